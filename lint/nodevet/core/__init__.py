@@ -1,0 +1,1 @@
+"""What every stage shares: located text, located values and findings."""

@@ -1,0 +1,28 @@
+"""What a rule reports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from nodevet.core.source import Related, Span
+
+
+class Severity(IntEnum):
+    NOTE = 1
+    WARNING = 2
+    ERROR = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+class Finding(NamedTuple):
+    """`message` gives object, value and consequence in a sentence; `help` gives the remedy."""
+
+    span: Span
+    message: str
+    help: str
+    severity: Severity | None = None  # None: the rule's own
+    related: Sequence[Related] = ()

@@ -1,0 +1,72 @@
+"""Files of the scanned project, and places in them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from typing import NamedTuple
+
+
+class SourceFile:
+    """A decoded file: no byte order mark, and every line end is LF."""
+
+    def __init__(self, path: str, content: str, *, has_bom: bool = False) -> None:
+        self.path = path  # POSIX, from the project's root
+        self.content = content
+        self.has_bom = has_bom
+
+    def __repr__(self) -> str:
+        return f"SourceFile({self.path!r})"
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(end.end() for end in re.finditer("\n", self.content))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Return line and column, from 1. Columns count code points."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def line(self, number: int) -> str:
+        start = self.line_starts[number - 1]
+        end = self.content.find("\n", start)
+        return self.content[start:] if end < 0 else self.content[start:end]
+
+
+class Span(NamedTuple):
+    """The characters `start` to `end` (exclusive) of a file."""
+
+    file: SourceFile
+    start: int
+    end: int
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def line(self) -> int:
+        return self.file.position(self.start)[0]
+
+    @property
+    def written(self) -> str:
+        return self.file.content[self.start : self.end]
+
+    def first_line(self) -> Span:
+        """Cut to one line: GitHub shows an alert only if all its lines are in the diff."""
+        head = self.written.partition("\n")[0].rstrip()
+        return Span(self.file, self.start, self.start + len(head))
+
+    def contains(self, other: Span) -> bool:
+        return self.path == other.path and self.start <= other.start and other.end <= self.end
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Related(NamedTuple):
+    """Another place that takes part in a finding."""
+
+    span: Span
+    message: str

@@ -1,0 +1,190 @@
+"""Strings that know, character by character, where they were written."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from nodevet.core.source import SourceFile, Span
+
+# Stands in a text for something that cannot be known, such as an unset template value. It is
+# a private-use character, so YAML, TOML and shell all take it for part of a word.
+HOLE = "\uf8f0"
+
+# Origins are worked out only when a finding needs them. This bounds the recursion that takes.
+_MAX_PENDING_STEPS = 40
+
+
+class _Run(NamedTuple):
+    """A stretch of a text with one origin. A verbatim run maps one to one onto its span."""
+
+    offset: int
+    length: int
+    span: Span
+    verbatim: bool
+
+
+class Text:
+    """An immutable string (`value`) whose slices and joins keep their origin."""
+
+    __slots__ = ("_pending_steps", "_runs", "value")
+
+    def __init__(
+        self, value: str, runs: list[_Run] | Callable[[], list[_Run]], pending_steps: int = 0
+    ) -> None:
+        self.value = value
+        self._runs = runs
+        self._pending_steps = pending_steps
+        if pending_steps > _MAX_PENDING_STEPS:
+            self._resolved()
+
+    @staticmethod
+    def of(file: SourceFile) -> Text:
+        size = len(file.content)
+        return Text(file.content, [_Run(0, size, Span(file, 0, size), True)])
+
+    @staticmethod
+    def at(value: str, span: Span) -> Text:
+        """Return computed or decoded text, every character of which points at all of `span`."""
+        return Text(value, [_Run(0, len(value), span, False)])
+
+    @staticmethod
+    def join(parts: Sequence[Text], separator: str = "") -> Text:
+        """Join one or more texts."""
+        if len(parts) == 1:
+            return parts[0]
+        kept = tuple(parts)
+
+        def runs() -> list[_Run]:
+            joined: list[_Run] = []
+            offset = 0
+            for part in kept:
+                if joined and separator:
+                    joined.append(_Run(offset, len(separator), _after(joined[-1].span), False))
+                    offset += len(separator)
+                for at, length, span, verbatim in part._resolved():
+                    joined.append(_Run(offset + at, length, span, verbatim))
+                offset += len(part.value)
+            return [run for run in joined if run.length] or joined[:1]
+
+        steps = 1 + max(part._pending_steps for part in kept)
+        return Text(separator.join([part.value for part in kept]), runs, steps)
+
+    def traced_by(self, value: str, trace: Callable[[], Text]) -> Text:
+        """Return `value`, derived from this text. `trace` rebuilds it with origins on demand."""
+        return Text(value, lambda: trace()._resolved(), self._pending_steps + 3)
+
+    def becomes(self, value: str) -> Text:
+        """Return what this text turns into when decoded or computed on, with the same origin."""
+        if value == self.value:
+            return self
+        return self.traced_by(value, lambda: Text.at(value, self.span()))
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def __repr__(self) -> str:
+        return f"Text({self.value!r})"
+
+    def __add__(self, other: Text | str) -> Text:
+        tail = self[len(self.value) :].becomes(other) if isinstance(other, str) else other
+        return Text.join((self, tail))
+
+    def __radd__(self, other: str) -> Text:
+        return Text.join((self[:0].becomes(other), self))
+
+    def __getitem__(self, part: slice) -> Text:
+        size = len(self.value)
+        start, end, _ = part.indices(size)
+        if start == 0 and end == size:
+            return self
+        end = max(start, end)
+        return Text(self.value[start:end], lambda: self._cut(start, end), self._pending_steps + 1)
+
+    @property
+    def known(self) -> bool:
+        return HOLE not in self.value
+
+    @property
+    def verbatim(self) -> bool:
+        """Whether the file holds exactly these characters in one piece, so they can be edited."""
+        return all(run.verbatim for run in self._resolved()) and self.span().written == self.value
+
+    def span(self, start: int = 0, end: int | None = None) -> Span:
+        """Return where a part was written. If in several places, where its beginning was."""
+        runs = self._cut(start, len(self.value) if end is None else end)
+        first = next((i for i, run in enumerate(runs) if run.span.end > run.span.start), 0)
+        file, left, right = runs[first].span
+        for run in runs[first + 1 :]:
+            if run.span.file is file and run.span.start >= right:
+                between = file.content[right : run.span.start]
+                if "\n" not in between or not between.strip(" \t\n\\"):
+                    right = run.span.end
+        return Span(file, left, right)
+
+    def span_of(self, part: str) -> Span:
+        """Return where the first occurrence of `part` was written, else the whole text."""
+        start = self.value.find(part)
+        return self.span() if start < 0 else self.span(start, start + len(part))
+
+    def group(self, match: re.Match[str], name: int | str = 0) -> Text:
+        """Return a group of a match that was made on `value`."""
+        return self[match.start(name) : match.end(name)]
+
+    def strip(self, characters: str | None = None) -> Text:
+        start = len(self.value) - len(self.value.lstrip(characters))
+        return self[start : len(self.value.rstrip(characters))]
+
+    def split(self, separator: str) -> list[Text]:
+        parts, start = [], 0
+        for part in self.value.split(separator):
+            parts.append(self[start : start + len(part)])
+            start += len(part) + len(separator)
+        return parts
+
+    def partition(self, separator: str) -> tuple[Text, Text | None]:
+        """Return what stands before and after the first separator; None if there is none."""
+        at = self.value.find(separator)
+        return (self, None) if at < 0 else (self[:at], self[at + len(separator) :])
+
+    def words(self) -> list[Text]:
+        return [self.group(word) for word in re.finditer(r"\S+", self.value)]
+
+    def spliced(self, edits: Iterable[tuple[int, int, Text | str]]) -> Text:
+        """Replace ranges, given in order. A plain string takes the origin of what it replaces."""
+        parts, done = [], 0
+        for start, end, new in edits:
+            parts.append(self[done:start])
+            if new:
+                parts.append(self[start:end].becomes(new) if isinstance(new, str) else new)
+            done = end
+        return Text.join([*parts, self[done:]]) if parts else self
+
+    def sub(self, pattern: re.Pattern[str], new: Callable[[re.Match[str]], Text | str]) -> Text:
+        return self.spliced((*match.span(), new(match)) for match in pattern.finditer(self.value))
+
+    def _resolved(self) -> list[_Run]:
+        if callable(self._runs):
+            self._runs, self._pending_steps = self._runs(), 0
+        return self._runs
+
+    def _cut(self, start: int, end: int) -> list[_Run]:
+        """Return the runs of a part, at least one, with offsets from `start`."""
+        runs = self._resolved()
+        index = max(bisect_right(runs, start, key=itemgetter(0)) - 1, 0)
+        cut: list[_Run] = []
+        while index < len(runs) and (not cut or runs[index].offset < end):
+            offset, length, span, verbatim = runs[index]
+            left, right = max(start, offset), min(end, offset + length)
+            if verbatim:
+                span = Span(span.file, span.start + left - offset, span.start + right - offset)
+            cut.append(_Run(left - start, right - left, span, verbatim))
+            index += 1
+        return cut
+
+
+def _after(span: Span) -> Span:
+    return Span(span.file, span.end, span.end)

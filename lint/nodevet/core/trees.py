@@ -1,0 +1,67 @@
+"""Making new located trees from old ones. Every value keeps the place where it was written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Node, Plain, Scalar
+from nodevet.core.values import Sequence as SequenceNode
+
+
+def merged(base: Node, override: Node, *, drop_nulls: bool = False) -> Node:
+    """Merge as Helm values and JSON merge patches do: maps by key, all else replaced whole.
+
+    A literal merged with an unknown still counts, but the result is open.
+    """
+    if isinstance(base, Mapping) and override.unknown:
+        return opened(base)
+    if not isinstance(override, Mapping):
+        return override
+    if not isinstance(base, Mapping):
+        base = override.with_entries({}, open=base.unknown)
+    entries = dict(base.entries)
+    for name, value in override.entries.items():
+        if drop_nulls and value.absent:
+            entries.pop(name, None)
+        elif isinstance(value, Mapping) or name in entries:
+            entries[name] = merged(base.get(name), value, drop_nulls=drop_nulls)
+        else:
+            entries[name] = value
+    return base.with_entries(entries, open=override.open)
+
+
+def opened(node: Node) -> Node:
+    """Return a tree in which no key is certainly absent. Lists are never merged, so they stay."""
+    if not isinstance(node, Mapping):
+        return node
+    return node.with_entries({k: opened(v) for k, v in node.entries.items()}, open=True)
+
+
+def nested(path: Sequence[str], value: Node, where: Text) -> Node:
+    """Return `value` below the keys of `path`, which stand at `where`."""
+    for name in reversed(path):
+        value = Mapping({name: value.under(Scalar(name, where))}, where)
+    return value
+
+
+def located(data: Plain, where: Text) -> Node:
+    """Return computed data as a tree that stands, all of it, at `where`."""
+    if isinstance(data, dict):
+        entries = {k: located(v, where).under(Scalar(k, where)) for k, v in data.items()}
+        return Mapping(entries, where)
+    if isinstance(data, list):
+        return SequenceNode([located(item, where) for item in data], where)
+    return Scalar(data, where)
+
+
+def with_leaves(node: Node, change: Callable[[Node], Node]) -> Node:
+    """Pass every scalar and unknown through `change`. Untouched branches are shared."""
+    if isinstance(node, Mapping):
+        entries = {name: with_leaves(value, change) for name, value in node.entries.items()}
+        return node if entries == node.entries else node.with_entries(entries)
+    if isinstance(node, SequenceNode):
+        items = [with_leaves(item, change) for item in node.items]
+        return node if items == node.items else node.with_items(items)
+    changed = change(node)
+    return changed if changed.key is node.key else changed.under(node.key)

@@ -1,0 +1,1 @@
+"""Finds the project and its files, and reads them safely."""

@@ -1,0 +1,112 @@
+"""Which folder is the project, and which files belong to it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nodevet.core.journal import Journal
+from nodevet.discover.git import GitError, run_git, work_tree
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+SETTINGS_FILE = ".nodevet.yaml"
+
+# Copies of other people's code, which nobody edits here.
+_CACHE_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", ".venv"})
+
+
+def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
+    """Return the folder from which the project's paths count. All arguments are absolute."""
+    roots = {_enclosing_project(target) for target in targets}
+    if None in roots and all(target.is_relative_to(working_folder) for target in targets):
+        roots.add(working_folder)
+    folders = [root for root in roots if root] + [_folder_of(target) for target in targets]
+    return Path(os.path.commonpath(folders))
+
+
+def list_files(
+    root: Path, targets: Sequence[Path], journal: Journal, *, tracked_only: bool = False
+) -> list[str]:
+    """List the projects that hold `targets`, and the targets themselves even if Git ignores them."""
+    paths: set[str] = set()
+    for folder in {_enclosing_project(target) or target for target in targets}:
+        if folder.is_dir():
+            paths.update(_list_folder(folder, _prefix(folder, root), journal, tracked_only))
+    for target in targets:
+        if not target.is_dir():
+            paths.add(target.relative_to(root).as_posix())
+        elif (prefix := _prefix(target, root)) and not any(p.startswith(prefix) for p in paths):
+            paths.update(_walk(target, prefix, journal))
+    return sorted(paths)
+
+
+def _folder_of(target: Path) -> Path:
+    return target if target.is_dir() else target.parent
+
+
+def _enclosing_project(target: Path) -> Path | None:
+    folder = _folder_of(target)
+    with_settings = (up for up in (folder, *folder.parents) if (up / SETTINGS_FILE).is_file())
+    return work_tree(folder) or next(with_settings, None)
+
+
+def _prefix(folder: Path, root: Path) -> str:
+    return "" if folder == root else f"{folder.relative_to(root).as_posix()}/"
+
+
+def _list_folder(folder: Path, prefix: str, journal: Journal, tracked_only: bool) -> list[str]:
+    if (folder / ".git").exists():
+        untracked = () if tracked_only else ("--others", "--exclude-standard")
+        with suppress(GitError):  # no Git, or a checkout that another user owns: walk instead
+            names = os.fsdecode(run_git(folder, "ls-files", "-z", "--cached", *untracked))
+            return [
+                prefix + name
+                for name in names.split("\0")
+                if name and not name.endswith("/") and _CACHE_FOLDERS.isdisjoint(name.split("/"))
+            ]
+    return list(_walk(folder, prefix, journal))
+
+
+def _walk(top: Path, top_prefix: str, journal: Journal) -> Iterator[str]:
+    pending: list[tuple[str, str, list[tuple[str, GitIgnoreSpec]]]] = [(str(top), top_prefix, [])]
+    while pending:
+        folder, prefix, ignores = pending.pop()
+        try:
+            entries = {entry.name: entry for entry in os.scandir(folder)}
+            if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
+                ignores = [(prefix, _ignore_rules(entries[".gitignore"].path)), *ignores]
+        except OSError as error:
+            journal.skip(prefix.rstrip("/") or ".", f"it cannot be listed: {error.strerror}")
+            continue
+        for name, entry in entries.items():
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = f"{prefix}{name}/" if is_folder else prefix + name
+            if name in _CACHE_FOLDERS or (ignores and _is_ignored(path, ignores)):
+                continue
+            if is_folder:
+                pending.append((entry.path, path, ignores))
+            else:
+                yield path
+
+
+def _ignore_rules(path: str) -> GitIgnoreSpec:
+    from pathspec import GitIgnoreSpec
+
+    patterns = []
+    for line in Path(path).read_text("utf-8-sig", errors="replace").splitlines():
+        with suppress(ValueError):  # Git, too, passes over a malformed pattern
+            patterns += GitIgnoreSpec.from_lines([line]).patterns
+    return GitIgnoreSpec(patterns)
+
+
+def _is_ignored(path: str, innermost_first: list[tuple[str, GitIgnoreSpec]]) -> bool:
+    for prefix, rules in innermost_first:
+        verdict = rules.check_file(path[len(prefix) :]).include
+        if verdict is not None:
+            return verdict
+    return False

@@ -1,0 +1,49 @@
+"""What a file's name says about it."""
+
+from __future__ import annotations
+
+from nodevet.discover.stores import STDIN_PATH
+
+_TEMPLATE_SUFFIXES = frozenset(
+    {"tpl", "tftpl", "tmpl", "j2", "jinja", "gotmpl", "template", "envsubst", "in"}
+)
+_DATA_SUFFIXES = frozenset({"yaml", "yml", "json"})
+_OTHER_SUFFIXES = frozenset(
+    {"", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg", "conf", "service"}
+    | {"tf", "tofu", "tfvars", "hcl"}
+)
+
+
+def folder_of(path: str) -> str:
+    """Return the folder of a path: "" for the root."""
+    return path.rpartition("/")[0]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def without_template_suffix(name: str) -> str:
+    stem, _, suffix = name.rpartition(".")
+    return stem if stem and suffix.lower() in _TEMPLATE_SUFFIXES else name
+
+
+def suffix_of(path: str) -> str:
+    """Return the lower-case extension that tells the format: `sh` for `boot.sh.tpl`."""
+    stem, _, suffix = without_template_suffix(name_of(path)).rpartition(".")
+    return suffix.lower() if stem else ""
+
+
+def is_template(path: str) -> bool:
+    return without_template_suffix(name := name_of(path)) != name
+
+
+def may_hold_yaml(path: str) -> bool:
+    suffix = suffix_of(path)
+    return suffix in _DATA_SUFFIXES or (not suffix and (path == STDIN_PATH or is_template(path)))
+
+
+def may_configure_nodes(path: str) -> bool:
+    """Prose, program code and binaries are never opened, unless a file refers to them."""
+    suffix = suffix_of(path)
+    return suffix in _DATA_SUFFIXES or suffix in _OTHER_SUFFIXES or is_template(path)

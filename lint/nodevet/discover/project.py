@@ -1,0 +1,175 @@
+"""The files of one scan, with cheap ways to find the few that matter."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from nodevet.core.journal import Fault, Journal, Problem
+from nodevet.core.limits import MIB, UnreadableError
+from nodevet.core.source import SourceFile, Span
+from nodevet.discover import names
+from nodevet.discover.decoding import decode, searchable
+from nodevet.discover.stores import Store
+
+_KIND = re.compile(rb"""kind["']?[ \t]*:[ \t]*["']?([A-Z]\w+)""")
+_CACHED_BYTES = 96 * MIB
+
+
+class Project:
+    """Paths are POSIX and count from the root. Nothing outside the store is ever opened."""
+
+    def __init__(
+        self,
+        store: Store,
+        journal: Journal,
+        *,
+        name: str = "",
+        excluded: Callable[[str], bool] | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        self.name = name  # of the root folder
+        self.journal = journal
+        self._store = store
+        self._progress = progress
+        self._listed = frozenset(store.paths)
+        self._bytes: dict[str, bytes | None] = {}
+        self._bytes_left = _CACHED_BYTES
+        self._files: dict[str, SourceFile | None] = {}
+        self._mentions: dict[str, list[str]] = {}
+        # Where a scan starts. An excluded file is still read when another file refers to it.
+        self.paths = [
+            path
+            for path in store.paths
+            if names.may_configure_nodes(path) and not (excluded and excluded(path))
+        ]
+
+    def is_file(self, path: str) -> bool:
+        return path in self._listed
+
+    def is_folder(self, path: str) -> bool:
+        return path in self._folders
+
+    def files_in(self, folder: str, *, recursive: bool = False) -> list[str]:
+        """List a folder ("" is the root), whatever the files' names."""
+        files, subfolders = self._folders.get(folder, ([], []))
+        if not recursive:
+            return files
+        return sorted(files + [p for sub in subfolders for p in self.files_in(sub, recursive=True)])
+
+    def resolve(self, folder: str, reference: str) -> str | None:
+        """Return what a relative reference names, whether it exists or not; None if outside."""
+        path = posixpath.normpath(posixpath.join(folder, reference))
+        if path == ".." or path.startswith(("../", "/")) or "\0" in path:
+            return None
+        followed = self._store.follow(path)
+        return "" if followed == "." else followed
+
+    def named(self, *file_names: str) -> list[str]:
+        return sorted(path for name in file_names for path in self._by_name.get(name, ()))
+
+    def with_suffix(self, *suffixes: str) -> list[str]:
+        """List files by `names.suffix_of`."""
+        return sorted(path for suffix in suffixes for path in self._by_suffix.get(suffix, ()))
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        """List the YAML and JSON files in which `kind: <one of these>` may occur."""
+        return sorted({path for kind in kinds for path in self._by_kind.get(kind, ())})
+
+    @property
+    def without_kind(self) -> list[str]:
+        """YAML and JSON that is no manifest: values, CloudFormation, cloud-config."""
+        return self._by_kind.get("", [])
+
+    def mentioning(self, word: str, among: Iterable[str] | None = None) -> list[str]:
+        """List the files that hold an ASCII word. Each new word without `among` costs a pass."""
+        if among is not None:
+            needle = word.encode()
+            return [path for path in among if needle in self.searchable(path)]
+        if word not in self._mentions:
+            wider = [paths for part, paths in self._mentions.items() if part in word]
+            self._mentions[word] = self.mentioning(word, min(wider, key=len, default=self.paths))
+        return self._mentions[word]
+
+    def searchable(self, path: str) -> bytes:
+        """Return a file's bytes for a prefilter; none if it cannot be read."""
+        return searchable(self.raw(path) or b"")
+
+    def raw(self, path: str) -> bytes | None:
+        if path in self._bytes:
+            return self._bytes[path]
+        try:
+            data = self._store.load(path) if path in self._listed else None
+        except UnreadableError as error:
+            self.journal.skip(path, str(error))
+            data = None
+        size = len(data or b"")
+        if size <= self._bytes_left:
+            self._bytes[path] = data
+            self._bytes_left -= size
+        return data
+
+    def read(self, path: str, *, ours: bool = False) -> SourceFile | None:
+        """Return a file, or None if it is missing or refused.
+
+        A refusal goes into the journal: as an error if the file is evidently `ours`.
+        """
+        if path not in self._files:
+            data = self.raw(path)
+            try:
+                self._files[path] = None if data is None else decode(path, data)
+            except UnreadableError as error:
+                if ours:
+                    nowhere = Span(SourceFile(path, ""), 0, 0)
+                    self.journal.report(Problem(Fault.UNREADABLE, nowhere, str(error)))
+                else:
+                    self.journal.skip(path, str(error))
+                self._files[path] = None
+        return self._files[path]
+
+    @property
+    def files_read(self) -> list[SourceFile]:
+        return [file for file in self._files.values() if file]
+
+    @cached_property
+    def _folders(self) -> dict[str, tuple[list[str], list[str]]]:
+        folders: dict[str, tuple[list[str], list[str]]] = {"": ([], [])}
+
+        def entry(folder: str) -> tuple[list[str], list[str]]:
+            if folder not in folders:
+                folders[folder] = ([], [])
+                entry(names.folder_of(folder))[1].append(folder)
+            return folders[folder]
+
+        for path in self._store.paths:
+            entry(names.folder_of(path))[0].append(path)
+        return folders
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return _grouped(self.paths, names.name_of)
+
+    @cached_property
+    def _by_suffix(self) -> dict[str, list[str]]:
+        return _grouped(self.paths, names.suffix_of)
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        candidates = list(filter(names.may_hold_yaml, self.paths))
+        for done, path in enumerate(candidates):
+            for kind in set(_KIND.findall(self.searchable(path))) or (b"",):
+                index[kind.decode()].append(path)
+            if self._progress:
+                self._progress(done + 1, len(candidates))
+        return index
+
+
+def _grouped(paths: list[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for path in paths:
+        groups[key(path)].append(path)
+    return groups

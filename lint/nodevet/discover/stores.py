@@ -1,0 +1,82 @@
+"""Where the bytes of a project come from."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
+
+STDIN_PATH = "<stdin>"
+
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class Store(Protocol):
+    @property
+    def paths(self) -> Sequence[str]:
+        """Every file, sorted, as a POSIX path from the root."""
+
+    def load(self, path: str) -> bytes | None:
+        """Return at most one byte over the size limit; None for a link, folder or deleted file."""
+
+    def follow(self, path: str) -> str | None:
+        """Return a path with its links resolved; None if it leaves the project."""
+
+
+class DiskStore:
+    def __init__(self, root: Path, paths: Sequence[str]) -> None:
+        self._root = os.path.realpath(root)
+        self._real_folders: dict[str, bool] = {}
+        self.paths = paths
+
+    def load(self, path: str) -> bytes | None:
+        location = f"{self._root}/{path}"
+        try:
+            status = os.lstat(location)
+            if stat.S_ISLNK(status.st_mode) or not self._is_real_folder(path.rpartition("/")[0]):
+                if self.follow(path) is None:
+                    raise UnreadableError("it is a link that leaves the project")
+                return None  # the target is checked under its own name
+            if stat.S_ISDIR(status.st_mode):
+                return None
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError("it is not a regular file")
+            with open(os.open(location, _OPEN_FLAGS), "rb", buffering=0) as file:
+                return file.read(min(status.st_size, MAX_FILE_BYTES + 1))
+        except (FileNotFoundError, NotADirectoryError):
+            return None  # Git lists a deleted file until the deletion is staged
+        except OSError as error:
+            raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
+
+    def follow(self, path: str) -> str | None:
+        real = Path(os.path.realpath(f"{self._root}/{path}"))
+        return real.relative_to(self._root).as_posix() if real.is_relative_to(self._root) else None
+
+    def _is_real_folder(self, folder: str) -> bool:
+        if folder not in self._real_folders:
+            parent = folder.rpartition("/")[0]
+            self._real_folders[folder] = not folder or (
+                not os.path.islink(f"{self._root}/{folder}") and self._is_real_folder(parent)
+            )
+        return self._real_folders[folder]
+
+
+class OverlayStore:
+    """Files held in memory, such as standard input, on top of another store or of nothing."""
+
+    def __init__(self, files: dict[str, bytes], below: Store | None = None) -> None:
+        self._files = files
+        self._below = below
+        self.paths = sorted({*files, *(below.paths if below else ())})
+
+    def load(self, path: str) -> bytes | None:
+        if path in self._files:
+            return self._files[path][: MAX_FILE_BYTES + 1]
+        return self._below.load(path) if self._below else None
+
+    def follow(self, path: str) -> str | None:
+        return self._below.follow(path) if self._below and path not in self._files else path

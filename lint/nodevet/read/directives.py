@@ -1,0 +1,124 @@
+"""Conditions and loops in a template that nothing in the project renders.
+
+Terraform, Go and Jinja directives are understood just well enough to keep the arms of a
+condition apart. Templates with a visible user are evaluated properly, in `nodevet.expand`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from nodevet.core.choices import Choices, explore
+from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.text import HOLE, Text
+from nodevet.read.placeholders import find_placeholders
+
+_KEYWORD = re.compile(
+    r"(?:%\{|\{\{|\{%)[-~+]?\s*"
+    r"(?:(?P<word>else\s+if|else\s+with|if|elif|else|with|for|range|define|block|end\w*|set)\b"
+    r"|(?P<silent>/\*|\$\w*\s*:?=))"
+)
+_OPENERS = frozenset({"if", "with", "for", "range", "define", "block"})
+_LOOPS = frozenset({"for", "range"})
+_NEGATION = re.compile(r"not\s+|!\s*")
+_INDENTATION = re.compile(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
+
+
+class _Directive(NamedTuple):
+    word: str
+    condition: str
+    start: int  # with its whole line, if it is alone there
+    end: int
+    alone: bool
+
+
+@dataclass
+class _Block:
+    arms: list[tuple[_Directive, list[Text | _Block]]] = field(default_factory=list)
+    end: int = 0
+
+
+def alternatives(text: Text) -> list[Text]:
+    """Return the texts that a template may render. A loop runs once; `[text]` if it has neither.
+
+    Where more may be rendered than is shown, a line holds a lone HOLE.
+    """
+    directives = list(_directives(text.value)) if _KEYWORD.search(text.value) else []
+    body = _parse(text, directives) if directives else None
+    if body is None:
+        return [text]
+    rendered = explore(lambda choices: Text.join(list(_render(text, body, choices))))
+    return list({version.value: version for version in rendered}.values())
+
+
+def gap_line(template: Text) -> Text:
+    """Return the line that tells the YAML reader that lines like these may or may not be here."""
+    widths = (len(indentation) for indentation in _INDENTATION.findall(template.value))
+    return template[:0].becomes(f"{' ' * min(widths, default=0)}{HOLE}\n")
+
+
+def _directives(value: str) -> Iterator[_Directive]:
+    for start, end in find_placeholders(value.replace("$(", "  ")):
+        match = _KEYWORD.match(value, start, end)
+        if match is None:
+            continue
+        condition = " ".join(value[match.end() : end].rstrip("}%~-+ ").split())
+        line_start = value.rfind("\n", 0, start) + 1
+        line_end = value.find("\n", end) + 1 or len(value)
+        alone = value[line_start:start].strip() in ("", "#") and not value[end:line_end].strip()
+        place = (line_start, line_end) if alone else (start, end)
+        yield _Directive(match["word"] or "set", condition, *place, alone)
+
+
+def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | None:
+    """Return None if they do not pair up: then it is no template of ours to take apart."""
+    top: list[Text | _Block] = []
+    blocks: list[_Block] = []
+    position = 0
+    for directive in directives:
+        body = blocks[-1].arms[-1][1] if blocks else top
+        body.append(text[position : directive.start])
+        position = directive.end
+        if directive.word in _OPENERS:
+            blocks.append(_Block([(directive, [])]))
+            body.append(blocks[-1])
+        elif directive.word == "set":
+            continue
+        elif not blocks or len(blocks) > MAX_DEPTH:
+            return None
+        elif directive.word.startswith("end"):
+            blocks.pop().end = directive.end
+        else:
+            blocks[-1].arms.append((directive, []))
+    return None if blocks else [*top, text[position:]]
+
+
+def _render(text: Text, body: list[Text | _Block], choices: Choices) -> Iterator[Text]:
+    for part in body:
+        if isinstance(part, Text):
+            yield part
+            continue
+        opener = part.arms[0][0]
+        arm = next((arm for head, arm in part.arms if _is_taken(head, choices)), None)
+        yield from _render(text, arm or [], choices)
+        if opener.alone:
+            yield gap_line(Text.join(list(_literal_parts(part))))
+        elif arm is None or opener.word in _LOOPS:
+            yield text[opener.start : part.end].becomes(HOLE)
+
+
+def _literal_parts(block: _Block) -> Iterator[Text]:
+    for _, arm in block.arms:
+        for part in arm:
+            yield from [part] if isinstance(part, Text) else _literal_parts(part)
+
+
+def _is_taken(head: _Directive, choices: Choices) -> bool:
+    if head.word in _LOOPS or head.word in ("else", "define", "block"):
+        return True
+    negation = _NEGATION.match(head.condition)
+    condition = head.condition[negation.end() :] if negation else head.condition
+    return choices.decide(condition.strip("() ")) != bool(negation)

@@ -1,0 +1,50 @@
+"""The blanks that envsubst, Flux, Terraform, Helm, Jinja or sed fill in later."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from nodevet.core.text import HOLE, Text
+
+_WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|(?<![a-z_])__[A-Z][A-Z0-9_]*__"
+_ANY = re.compile(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
+_NOT_SHELL = re.compile(rf"{_WORDS}|%\{{(?=[~ ])|(?<!\$)\{{\{{|\{{%")
+_CLOSERS = {"{": "}", "(": ")"}
+_BRACKETS = {"{": re.compile("[{}]"), "(": re.compile("[()]")}
+_LONGEST = 4000  # bounds the search for a closing bracket
+
+
+def has_placeholder(value: str) -> bool:
+    return _ANY.search(value) is not None and any(find_placeholders(value))
+
+
+def find_placeholders(value: str, *, in_shell: bool = False) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each. In shell, `$x` is the language's own and is left out."""
+    pattern, position = _NOT_SHELL if in_shell else _ANY, 0
+    while match := pattern.search(value, position):
+        end = _end_of(match)
+        if end is not None:
+            yield match.start(), end
+        position = end or match.end()
+
+
+def with_holes(text: Text, *, in_shell: bool = False) -> Text:
+    """Replace each placeholder by one HOLE."""
+    found = find_placeholders(text.value, in_shell=in_shell)
+    return text.spliced((start, end, HOLE) for start, end in found)
+
+
+def _end_of(match: re.Match[str]) -> int | None:
+    value, opener, start = match.string, match[0], match.end()
+    if opener in ("{{", "{%"):
+        end = value.find("}}" if opener == "{{" else "%}", start, start + _LONGEST)
+        return None if end < 0 else end + 2
+    if opener[-1] not in _CLOSERS:
+        return start
+    depth = 1
+    for bracket in _BRACKETS[opener[-1]].finditer(value, start, start + _LONGEST):
+        depth += 1 if bracket[0] == opener[-1] else -1
+        if depth == 0:
+            return bracket.end()
+    return None

@@ -1,0 +1,212 @@
+"""Builds located trees from parser events, in a loop, so that bombs are refused early."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import yaml
+
+from nodevet.core.journal import Fault, Problem
+from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
+from nodevet.core.source import Related
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.wording import quoted
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.masking import unmasked
+from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
+
+TagHandler = Callable[[str, Node], Node]
+
+_Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_STANDARD_TAG = "tag:yaml.org,2002:"
+
+
+class BrokenDocumentError(Exception):
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class _Frame:
+    """A mapping or list that has begun and not ended."""
+
+    __slots__ = ("anchor", "height", "key", "merged", "node", "nodes_before", "tag")
+
+    def __init__(self, node: Mapping | Sequence, event: Any, nodes_before: int) -> None:
+        self.node = node
+        self.anchor: str | None = event.anchor
+        self.tag: str | None = event.tag
+        self.nodes_before = nodes_before
+        self.height = 1
+        self.key: Node | None = None
+        self.merged: set[str] = set()
+
+
+class TreeBuilder:
+    """Reads `parsed`, which is `source` or its masked twin of the same length."""
+
+    def __init__(
+        self, source: Text, parsed: str, *, placeholders: bool, on_tag: TagHandler | None
+    ) -> None:
+        self.duplicates: list[Problem] = []
+        self._source = source
+        self._parsed = parsed
+        self._is_masked = parsed != source.value
+        self._placeholders = placeholders and has_placeholder(source.value)
+        self._on_tag = on_tag
+        self._base = 0
+        self._nodes = 0
+        self._frames: list[_Frame] = []
+        self._anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its size and its height
+
+    def documents(self, start: int, end: int) -> Iterator[Node]:
+        self._base, self._frames = start, []
+        try:
+            yield from self._build(_Parser(self._parsed[start:end]))
+        except yaml.MarkedYAMLError as error:
+            raise self._syntax_error(error) from error
+        except yaml.reader.ReaderError as error:
+            character = error.character
+            character = character if isinstance(character, str) else chr(character)
+            offset = max(self._parsed.find(character, start), start)
+            cause = f"the control character U+{ord(character):04X} is not allowed"
+            raise self._broken(Fault.SYNTAX, offset, cause) from error
+
+    def _build(self, parser: Any) -> Iterator[Node]:
+        frames = self._frames
+        while (event := parser.get_event()) is not None:
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                node = self._scalar(event)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                self._begin(event)
+                continue
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                node = self._end(event)
+            elif kind is yaml.AliasEvent:
+                node = self._alias(event)
+            else:
+                self._nodes, self._anchors = 0, {}
+                continue
+            self._nodes += 1
+            if self._nodes > MAX_DOCUMENT_NODES:
+                cause = f"a document has more than {MAX_DOCUMENT_NODES:,} values (the limit)"
+                raise self._broken(Fault.UNREADABLE, self._base + event.start_mark.index, cause)
+            if not frames:
+                yield node
+            elif isinstance((frame := frames[-1]).node, Sequence):
+                frame.node.items.append(node)
+            elif frame.key is None:
+                frame.key = node
+            else:
+                self._add_entry(frame, frame.node, frame.key, node)
+                frame.key = None
+
+    def _scalar(self, event: Any) -> Node:
+        written = unmasked(event.value) if self._is_masked else event.value
+        style, tag = event.style or "", event.tag
+        is_text = style if tag is None else tag == "!" or tag.endswith((":str", ":binary"))
+        start, end = self._base + event.start_mark.index, self._base + event.end_mark.index
+        value = written if is_text else resolve_plain(written)
+        scalar = YamlScalar(value, self._source, start, end, style)
+        node = (
+            Unknown.holding(scalar) if self._placeholders and has_placeholder(written) else scalar
+        )
+        if tag is not None:
+            node = self._tagged(tag, node)
+        if event.anchor:
+            self._anchors[event.anchor] = (node, 1, 0)
+        return node
+
+    def _tagged(self, tag: str, node: Any) -> Any:
+        if tag == "!" or tag.startswith(_STANDARD_TAG):
+            return node
+        if self._on_tag:
+            return self._on_tag(tag, node)
+        return Unknown(node.source, node.start, node.end)
+
+    def _begin(self, event: Any) -> None:
+        start = self._base + event.start_mark.index
+        self._check_depth(1, start)
+        self._anchors.pop(event.anchor, None)
+        is_map = type(event) is yaml.MappingStartEvent
+        source = self._source
+        node = Mapping({}, source, start, start) if is_map else Sequence([], source, start, start)
+        self._frames.append(_Frame(node, event, self._nodes))
+
+    def _end(self, event: Any) -> Node:
+        frame = self._frames.pop()
+        frame.node.end = self._base + event.end_mark.index
+        node: Node = frame.node if frame.tag is None else self._tagged(frame.tag, frame.node)
+        if frame.anchor:
+            self._anchors[frame.anchor] = (node, self._nodes - frame.nodes_before, frame.height)
+        self._raise_parent(frame.height)
+        return node
+
+    def _alias(self, event: Any) -> Node:
+        start = self._base + event.start_mark.index
+        if event.anchor not in self._anchors:
+            cause = f"no finished value has the anchor {quoted(unmasked(event.anchor))}"
+            raise self._broken(Fault.SYNTAX, start, cause)
+        node, size, height = self._anchors[event.anchor]
+        self._nodes += size
+        self._check_depth(height, start)
+        self._raise_parent(height)
+        return node.under(None)
+
+    def _raise_parent(self, height: int) -> None:
+        if self._frames and self._frames[-1].height <= height:
+            self._frames[-1].height = height + 1
+
+    def _check_depth(self, height: int, offset: int) -> None:
+        if len(self._frames) + height > MAX_DEPTH:
+            cause = f"it is nested more than {MAX_DEPTH} levels deep (the limit)"
+            raise self._broken(Fault.UNREADABLE, offset, cause)
+
+    def _add_entry(self, frame: _Frame, mapping: Mapping, key: Node, value: Node) -> None:
+        if isinstance(key, Scalar):
+            name = key.value if isinstance(key.value, str) else key_name(key.value)
+        elif key.unknown:
+            name, mapping.open = self._source.value[key.start : key.end].strip("\"'"), True
+        else:
+            raise self._broken(Fault.SYNTAX, key.start, "a map or list is used as a key")
+        if name == "<<" and isinstance(key, YamlScalar) and not key.style:
+            self._merge(frame, mapping, value)
+            return
+        if name in mapping.entries:
+            if name not in frame.merged and not key.unknown:
+                first = Related(mapping.entries[name].key_span, "first set here")
+                cause = f"the key {quoted(name)} is set twice"
+                self.duplicates.append(Problem(Fault.DUPLICATE_KEY, key.span, cause, (first,)))
+            frame.merged.discard(name)
+        value.key = key
+        mapping.entries[name] = value
+
+    def _merge(self, frame: _Frame, mapping: Mapping, value: Node) -> None:
+        """As in kubectl, a merge overrides the keys written above it."""
+        for other in reversed(value.items) if isinstance(value, Sequence) else (value,):
+            if isinstance(other, Mapping):
+                mapping.entries.update(other.entries)
+                frame.merged.update(other.entries)
+                mapping.open |= other.open
+            elif other.unknown:
+                mapping.open = True
+            else:
+                raise self._broken(Fault.SYNTAX, other.start, "`<<` can merge only maps")
+
+    def _syntax_error(self, error: yaml.MarkedYAMLError) -> BrokenDocumentError:
+        offset = self._base + (error.problem_mark.index if error.problem_mark else 0)
+        cause = " ".join(filter(None, (error.problem, error.context)))
+        if self._parsed.startswith("\t", offset):
+            cause = "a tab is used for indentation"
+        broken = self._broken(Fault.SYNTAX, offset, cause)
+        if error.context_mark and (start := self._base + error.context_mark.index) != offset:
+            begun = Related(self._source.span(start, start + 1), "what was being read begins here")
+            broken.problem = broken.problem._replace(related=(begun,))
+        return broken
+
+    def _broken(self, fault: Fault, offset: int, cause: str) -> BrokenDocumentError:
+        shown = max(min(offset, len(self._parsed.rstrip()) - 1), 0)
+        problem = Problem(fault, self._source.span(shown, shown + 1), cause)
+        return BrokenDocumentError(problem)

@@ -1,0 +1,114 @@
+"""Writes located trees as text again, keeping origins: `toYaml`, `yamlencode` and their kin."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.read.yaml.scalars import key_name, resolve_plain
+
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
+_NOT_PLAIN = re.compile(
+    r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.|<<$)|:(?:\s|$)|\s#|\s$"""
+    r"|[\x00-\x1f\x7f-\x9f\u2028\u2029]"
+)
+_NOT_LITERAL = re.compile(r"^\s|[ \t]\n|[ \t]\Z|\n\n\Z|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+def json_string(text: Text) -> Text:
+    """Return it in double quotes, as JSON and YAML both read them."""
+    return '"' + text.sub(_NEEDS_ESCAPE, lambda found: json.dumps(found[0])[1:-1]) + '"'
+
+
+def to_json(node: Node) -> Text:
+    """Return compact JSON with sorted keys. Whatever is unknown is a HOLE."""
+    if isinstance(node, Mapping):
+        parts = [json_string(key) + ":" + to_json(value) for key, value in _sorted_entries(node)]
+        if node.open:
+            parts.append(_at(node, f'"{HOLE}":"{HOLE}"'))
+        return _at(node, "{") + Text.join(parts or [_at(node, "")], ",") + "}"
+    if isinstance(node, Sequence):
+        parts = [to_json(item) for item in node.items] + [_at(node, f'"{HOLE}"')] * node.open
+        return _at(node, "[") + Text.join(parts or [_at(node, "")], ",") + "]"
+    text = _string_of(node)
+    return _other_scalar(node) if text is None else json_string(text)
+
+
+def to_yaml(node: Node) -> Text:
+    """Return block YAML with sorted keys and no final line end, as Helm writes it."""
+    return Text.join(list(_lines(node)), "\n")
+
+
+def _lines(node: Node) -> Iterator[Text]:
+    if isinstance(node, Mapping) and (node.entries or node.open):
+        for key, value in _sorted_entries(node):
+            yield from _entry_lines(_yaml_string(key), value)
+    elif isinstance(node, Sequence) and (node.items or node.open):
+        for item in node.items:
+            first, *rest = _lines(item)
+            yield _at(item, "- ") + first
+            yield from (("  " if _is_block(item) else "") + line for line in rest)
+    else:
+        yield from _scalar_lines(node)
+        return
+    if node.open:
+        yield _at(node, HOLE)
+
+
+def _entry_lines(key: Text, value: Node) -> Iterator[Text]:
+    lines = _lines(value)
+    if _is_block(value):
+        yield key + ":"
+        yield from (("  " if isinstance(value, Mapping) else "") + line for line in lines)
+    else:
+        yield key + ": " + next(lines)
+        yield from lines
+
+
+def _scalar_lines(node: Node) -> Iterator[Text]:
+    text = _string_of(node)
+    if isinstance(node, Mapping | Sequence):
+        yield _at(node, "{}" if isinstance(node, Mapping) else "[]")
+    elif text is None:
+        yield _other_scalar(node)
+    elif "\n" in text.value and not _NOT_LITERAL.search(text.value):
+        ends_with_break = text.value.endswith("\n")
+        yield _at(node, "|" if ends_with_break else "|-")
+        yield from ("  " + line for line in (text[:-1] if ends_with_break else text).split("\n"))
+    else:
+        yield _yaml_string(text)
+
+
+def _is_block(node: Node) -> bool:
+    if isinstance(node, Mapping):
+        return bool(node.entries) or node.open
+    return isinstance(node, Sequence) and (bool(node.items) or node.open)
+
+
+def _sorted_entries(node: Mapping) -> Iterator[tuple[Text, Node]]:
+    for name in sorted(node.entries):
+        value = node.entries[name]
+        written = value.key.text if value.key else None
+        yield (_at(value, name) if written is None else written.becomes(name)), value
+
+
+def _string_of(node: Node) -> Text | None:
+    return node.text if node.unknown or node.string is not None else None
+
+
+def _yaml_string(text: Text) -> Text:
+    is_plain = isinstance(resolve_plain(text.value), str) and not _NOT_PLAIN.search(text.value)
+    return text if is_plain else json_string(text)
+
+
+def _other_scalar(node: Node) -> Text:
+    if isinstance(node, Scalar):
+        return node.text.becomes(key_name(node.value))
+    return _at(node, HOLE if node.unknown else "null")
+
+
+def _at(node: Node, value: str) -> Text:
+    return node.source[node.start : node.start].becomes(value)

@@ -1,0 +1,69 @@
+"""Makes YAML with placeholders parse, without losing what was written."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from nodevet.core.text import HOLE, Text
+from nodevet.read.placeholders import find_placeholders
+
+# Each ASCII character of a placeholder gets a private-use twin, so masking can be undone.
+_MASK = {code: 0xF700 + code for code in range(128)}
+_UNMASK = {twin: code for code, twin in _MASK.items()}
+_BLOCK_HEADER = re.compile(r"(?:^|\s)[|>][-+0-9]{0,2}\s*(?:#.*)?$")
+_ENTRY_PREFIX = re.compile(r" *(?:- +)*")
+_ONLY_PLACEHOLDERS = re.compile(rf"[\uf700-\uf77f{HOLE} \t]+")
+
+
+class Gap(NamedTuple):
+    """Where a line stood that may render any number of entries."""
+
+    offset: int
+    column: int
+
+
+def masked(value: str) -> str:
+    """Return a text of the same length in which each placeholder is one plain word."""
+    parts, done = [], 0
+    for start, end in find_placeholders(value):
+        parts += (value[done:start], value[start:end].translate(_MASK))
+        done = end
+    return "".join([*parts, value[done:]])
+
+
+def unmasked(value: str) -> str:
+    return value if value.isascii() else value.translate(_UNMASK)
+
+
+def without_gap_lines(text: Text, mask: str) -> tuple[Text, str, list[Gap]]:
+    """Drop the lines that hold only placeholders, except where they are a block's content."""
+    kept, gaps, edits = [], [], []
+    offset = removed = 0
+    parent: int | None = None  # the column of the entry whose block scalar we are in
+    content: int | None = None
+    for line in mask.split("\n"):
+        column, is_blank = len(line) - len(line.lstrip(" ")), not line.strip()
+        inside = parent is not None and column >= (parent + 1 if content is None else content)
+        if not is_blank and not inside and _ONLY_PLACEHOLDERS.fullmatch(line):
+            edits.append((offset, offset + len(line) + 1, ""))
+            gaps.append(Gap(offset - removed, column))
+            removed += len(line) + 1
+        else:
+            kept.append(line)
+            if inside and not is_blank:
+                content = column if content is None else content
+            elif not is_blank:
+                parent, content = _block_parent(line), None
+        offset += len(line) + 1
+    shortened = text.spliced(edits)
+    return shortened, "\n".join(kept).ljust(len(shortened), "\n"), gaps
+
+
+def _block_parent(line: str) -> int | None:
+    header = _BLOCK_HEADER.search(line)
+    prefix = _ENTRY_PREFIX.match(line)
+    if header is None or prefix is None or line.lstrip().startswith("#"):
+        return None
+    is_list_item = header.start() < prefix.end()
+    return prefix[0].rfind("-") if is_list_item else prefix.end()

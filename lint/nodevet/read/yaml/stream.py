@@ -1,0 +1,94 @@
+"""Reads a whole YAML stream, going on after a broken document."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import NamedTuple
+
+from nodevet.core.journal import Fault, Problem
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Absent, Node
+from nodevet.read.directives import alternatives
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.builder import BrokenDocumentError, TagHandler, TreeBuilder
+from nodevet.read.yaml.gaps import open_gaps
+from nodevet.read.yaml.masking import masked, without_gap_lines
+
+_DOCUMENT_START = re.compile(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
+_SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_MAX_BROKEN_DOCUMENTS = 100
+
+
+class YamlStream(NamedTuple):
+    source: Text
+    documents: list[Node]  # without the empty ones
+    problems: list[Problem]
+    conditional: bool = False  # whether the documents come from the arms of template conditions
+
+    @property
+    def first(self) -> Node:
+        return self.documents[0] if self.documents else Absent(self.source, 0, 0)
+
+    @property
+    def failures(self) -> list[Problem]:
+        """The problems that cost a document."""
+        return [problem for problem in self.problems if problem.fault is not Fault.DUPLICATE_KEY]
+
+
+def read_yaml(
+    text: Text, *, placeholders: bool = True, on_tag: TagHandler | None = None
+) -> YamlStream:
+    """Read every document. Never raises: faults are in `problems`.
+
+    With `placeholders`, a scalar that holds one is `Unknown`, and a line that holds nothing else
+    opens the map or list around it. A value with a custom tag goes through `on_tag`, or is unknown.
+    """
+    if "\\u" in text.value and text.value.lstrip().startswith(("{", "[")):
+        text = text.sub(_SURROGATE_PAIR, lambda pair: str(json.loads(f'"{pair[0]}"')))
+    if not placeholders or HOLE not in text.value:
+        stream = _read(
+            TreeBuilder(text, text.value, placeholders=placeholders, on_tag=on_tag), text
+        )
+        if not (placeholders and stream.failures and has_placeholder(text.value)):
+            return stream
+    shortened, mask, gaps = without_gap_lines(text, masked(text.value))
+    stream = _read(TreeBuilder(shortened, mask, placeholders=True, on_tag=on_tag), shortened)
+    open_gaps(stream.documents, gaps)
+    return stream
+
+
+def read_template(text: Text) -> YamlStream:
+    """Read YAML that may hold template directives: the documents of all its alternatives."""
+    versions = alternatives(text)
+    if versions[0] is text:
+        return read_yaml(text)
+    streams = [read_yaml(version) for version in versions]
+    documents = {
+        (document.span.start, document.source.value[document.start : document.end]): document
+        for stream in streams
+        for document in stream.documents
+    }
+    # Conditions that exclude each other cannot always be told, so a repeated key proves nothing.
+    failures = dict.fromkeys(problem for stream in streams for problem in stream.failures)
+    return YamlStream(text, list(documents.values()), list(failures), conditional=True)
+
+
+def _read(builder: TreeBuilder, text: Text) -> YamlStream:
+    documents: list[Node] = []
+    problems: list[Problem] = []
+    # A control character fails a whole buffer at once, so after a failure go document by document.
+    pending = [(0, len(text))]
+    while pending and len(problems) < _MAX_BROKEN_DOCUMENTS:
+        start, end = pending.pop()
+        duplicates_before = len(builder.duplicates)
+        try:
+            documents += [node for node in builder.documents(start, end) if not node.absent]
+        except BrokenDocumentError as error:
+            cuts = [mark.start() for mark in _DOCUMENT_START.finditer(text.value, start + 1, end)]
+            if cuts:
+                del builder.duplicates[duplicates_before:]
+                pending += reversed(list(zip([start, *cuts], [*cuts, end], strict=True)))
+            else:
+                problems.append(error.problem)
+    return YamlStream(text, documents, problems + builder.duplicates)

@@ -1,0 +1,1 @@
+"""JSON Schemas and fact tables. No logic."""
