@@ -55,13 +55,18 @@ def located(data: Plain, where: Text) -> Node:
     return Scalar(data, where)
 
 
-def with_leaves(node: Node, change: Callable[[Node], Node]) -> Node:
+def with_leaves(
+    node: Node,
+    change: Callable[[Node], Node],
+    change_map: Callable[[Mapping], Mapping] | None = None,
+) -> Node:
     """Pass every scalar and unknown through `change`. Untouched branches are shared."""
     if isinstance(node, Mapping):
-        entries = {name: with_leaves(value, change) for name, value in node.entries.items()}
-        return node if entries == node.entries else node.with_entries(entries)
+        entries = {k: with_leaves(value, change, change_map) for k, value in node.entries.items()}
+        mapping = node if entries == node.entries else node.with_entries(entries)
+        return change_map(mapping) if change_map else mapping
     if isinstance(node, SequenceNode):
-        items = [with_leaves(item, change) for item in node.items]
+        items = [with_leaves(item, change, change_map) for item in node.items]
         return node if items == node.items else node.with_items(items)
     changed = change(node)
     return changed if changed.key is node.key else changed.under(node.key)

@@ -45,3 +45,11 @@ class Version(NamedTuple):
     def at_most(self, severity: Severity) -> Severity:
         """Cap a severity that rests on this version: an inferred one never makes an error."""
         return min(severity, Severity.WARNING) if self.inferred_from else severity
+
+
+class Versions(NamedTuple):
+    kubernetes: Version | None = None
+    karpenter: Version | None = None
+
+    def falling_back_on(self, other: Versions) -> Versions:
+        return Versions(self.kubernetes or other.kubernetes, self.karpenter or other.karpenter)

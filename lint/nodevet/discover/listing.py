@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nodevet.core.journal import Journal
 from nodevet.discover.git import GitError, run_git, work_tree
@@ -32,7 +32,7 @@ def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
 def list_files(
     root: Path, targets: Sequence[Path], journal: Journal, *, tracked_only: bool = False
 ) -> list[str]:
-    """List the projects that hold `targets`, and the targets themselves even if Git ignores them."""
+    """List the projects that hold `targets`, and the targets even if Git ignores them."""
     paths: set[str] = set()
     for folder in {_enclosing_project(target) or target for target in targets}:
         if folder.is_dir():
@@ -97,7 +97,7 @@ def _walk(top: Path, top_prefix: str, journal: Journal) -> Iterator[str]:
 def _ignore_rules(path: str) -> GitIgnoreSpec:
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in Path(path).read_text("utf-8-sig", errors="replace").splitlines():
         with suppress(ValueError):  # Git, too, passes over a malformed pattern
             patterns += GitIgnoreSpec.from_lines([line]).patterns

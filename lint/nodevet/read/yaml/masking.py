@@ -25,7 +25,8 @@ class Gap(NamedTuple):
 
 def masked(value: str) -> str:
     """Return a text of the same length in which each placeholder is one plain word."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in find_placeholders(value):
         parts += (value[done:start], value[start:end].translate(_MASK))
         done = end

@@ -19,7 +19,9 @@ _KEYWORDS: dict[str, Primitive] = {
     )
     for word in words.split()
     for spelling in (word, word.title(), word.upper())
-} | {"": None, **dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan"))}
+}
+_KEYWORDS[""] = None
+_KEYWORDS.update(dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan")))
 _NUMBER_STARTS = frozenset("0123456789+-.")
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|0|[1-9][0-9]{0,19})")
 _OCTAL = re.compile(r"[-+]?0[0-7]+")

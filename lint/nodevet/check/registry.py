@@ -1,0 +1,34 @@
+"""Finds the built-in rules: each module of `nodevet_rules` that has a page beside it."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+from importlib import import_module
+
+import nodevet_rules
+from nodevet.core.rules import Rule
+
+_HOME = os.path.dirname(nodevet_rules.__file__)
+AREAS = ("schema", "karpenter", "boot", "versions")
+
+
+@cache
+def built_in_rules() -> dict[str, Rule]:
+    rules = {}
+    for area in AREAS:
+        for name in sorted(os.listdir(os.path.join(_HOME, area))):
+            if name.endswith(".md"):
+                rule: Rule = import_module(f"nodevet_rules.{area}.{name[:-3]}").RULE
+                rule.package = area
+                rules[rule.id] = rule
+    return rules
+
+
+def page_of(rule: Rule) -> str:
+    """Return a rule's Markdown page. A team's own policy has only its summary."""
+    if rule.package is None:
+        return f"# {rule.id}\n\n{rule.summary}\n"
+    path = os.path.join(_HOME, rule.package, f"{rule.id.replace('-', '_')}.md")
+    with open(path, encoding="utf-8") as page:
+        return page.read()

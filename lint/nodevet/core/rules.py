@@ -1,0 +1,38 @@
+"""What a rule is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from nodevet.core.findings import Finding, Severity
+
+_Subject = TypeVar("_Subject")
+
+Check = Callable[[_Subject], Iterable[Finding]]
+
+
+class Rule:
+    """An id with its checks. `severity` is the usual one: a finding may name another."""
+
+    def __init__(
+        self, id: str, severity: Severity, summary: str, *, security: bool = False
+    ) -> None:
+        self.id = id
+        self.severity = severity
+        self.summary = summary
+        self.security = security
+        self.checks: list[tuple[type, Check[Any]]] = []
+        self.package: str | None = None  # where its page is; None for a team's own policy
+
+    def __repr__(self) -> str:
+        return f"Rule({self.id!r})"
+
+    def on(self, subject: type[_Subject]) -> Callable[[Check[_Subject]], Check[_Subject]]:
+        """Run the decorated function on every subject of this type."""
+
+        def register(check: Check[_Subject]) -> Check[_Subject]:
+            self.checks.append((subject, check))
+            return check
+
+        return register

@@ -1,0 +1,78 @@
+"""Kubernetes objects in YAML and JSON files. Each file is read once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from nodevet.core.journal import Fault, Journal
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Node
+from nodevet.discover import names
+from nodevet.discover.project import Project
+from nodevet.expand.model import Document, Maker
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml import YamlStream, read_template
+
+# Matched on raw text, since it has to tell whose a file is when the file does not parse.
+_KARPENTER_API_LINE = re.compile(
+    rb"""^(?:\xef\xbb\xbf)?[ \t{-]*["']?apiVersion["']?[ \t]*:[ \t]*"""
+    rb"""["']?karpenter\.(?:sh|k8s\.aws)/""",
+    re.MULTILINE,
+)
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+
+
+def is_evidently_ours(data: bytes) -> bool:
+    return b"karpenter." in data and _KARPENTER_API_LINE.search(data) is not None
+
+
+def objects_in(roots: Iterable[Node]) -> Iterator[Node]:
+    """Yield top-level documents and the items of Lists."""
+    for root in roots:
+        if not isinstance(root, Mapping):
+            yield from (item for item in root.items if isinstance(item, Mapping))
+        elif (root.get("kind").string or "").endswith("List") and "items" in root.entries:
+            yield from objects_in(root.get("items").items)
+        else:
+            yield root
+
+
+def report_faults(stream: YamlStream, journal: Journal) -> None:
+    """Record the faults of YAML that is ours: as errors, unless a placeholder may be the cause."""
+    for problem in stream.problems:
+        if problem.fault is Fault.SYNTAX and _may_be_template(stream.source.value):
+            reason = f"line {problem.span.line} does not parse, perhaps because of a placeholder"
+            journal.skip(problem.span.path, f"{reason} ({problem.cause})")
+        else:
+            journal.report(problem)
+
+
+def _may_be_template(content: str) -> bool:
+    return has_placeholder(_COMMENT_LINE.sub("", content))
+
+
+class Manifests:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._streams: dict[str, YamlStream | None] = {}
+
+    def stream(self, path: str) -> YamlStream | None:
+        """Read a file. If it is evidently ours, its faults go into the journal."""
+        if path not in self._streams:
+            ours = is_evidently_ours(self._project.searchable(path))
+            file = self._project.read(path, ours=ours)
+            stream = self._streams[path] = None if file is None else read_template(Text.of(file))
+            if stream and ours:
+                report_faults(stream, self._project.journal)
+        return self._streams[path]
+
+    def documents(self, path: str) -> list[Document]:
+        stream = self.stream(path)
+        if stream is None:
+            return []
+        maker = Maker.TEMPLATE if stream.conditional or names.is_template(path) else Maker.YAML
+        return [
+            Document(root, maker, conditional=stream.conditional)
+            for root in objects_in(stream.documents)
+        ]

@@ -1,0 +1,119 @@
+"""What every source of node configuration expands into."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
+
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.source import Related, Span
+from nodevet.core.text import Text
+from nodevet.core.values import Node
+from nodevet.core.versions import Version, Versions
+
+KARPENTER_GROUPS = ("karpenter.sh", "karpenter.k8s.aws")
+AUTO_MODE_GROUP = "eks.amazonaws.com"
+
+
+class Maker(Enum):
+    YAML = auto()  # a plain manifest, be it patched by Kustomize
+    TEMPLATE = auto()
+    HELM = auto()
+    TERRAFORM = auto()
+    SCRIPT = auto()
+
+
+class Document(NamedTuple):
+    """One Kubernetes object, as it would be applied."""
+
+    root: Node
+    made_by: Maker = Maker.YAML
+    patch: bool | None = None  # None: nothing says, so it is judged by its looks
+    conditional: bool = False  # it comes from one arm of an undecided condition
+    inferred: bool = False  # pieced together from the values of an unseen chart: no schema applies
+    label: str | None = None  # what messages call it, if not its kind and name
+    shaped_by: tuple[Related, ...] = ()  # the patches and values files that took part
+
+    @property
+    def kind(self) -> str:
+        return self.root.get("kind").string or ""
+
+    @property
+    def group(self) -> str:
+        """The API group, which may be known although the version is not."""
+        written = self.root.get("apiVersion").text
+        return written.value.rpartition("/")[0] if written else ""
+
+    @property
+    def version(self) -> str | None:
+        api_version = self.root.get("apiVersion").string
+        return api_version.rpartition("/")[2] if api_version else None
+
+    @property
+    def name(self) -> str | None:
+        return self.root.get("metadata", "name").string
+
+
+class Release(NamedTuple):
+    """An installation of a Helm chart, by Flux, Argo CD, helmfile, Terraform or a values file."""
+
+    name: str
+    span: Span
+    values: Node  # the user's, merged in Helm's order; nulls are kept
+    version: Node  # of the chart
+    chart: str | None = None  # its bare name: `karpenter`
+    local_chart: str | None = None  # its folder, if it is in the project
+    namespace: str | None = None
+    partial: bool = False  # more values are set out of sight
+    shaped_by: tuple[Related, ...] = ()
+
+
+class UserData(NamedTuple):
+    """A whole user data, or a piece that the launcher builds into one."""
+
+    text: Text
+    content_type: str | None = None  # given: it becomes a MIME part of this type
+    fragment: bool = False  # lines inside the launcher's own script, so they need no shebang
+
+
+class NodeGroup(NamedTuple):
+    """Nodes that Karpenter does not launch, or boot code whose nodes are out of sight."""
+
+    name: str
+    label: str  # opens a sentence: "Node group `web`"
+    launcher: Launcher
+    span: Span
+    os: OS | None = None
+    user_data: tuple[UserData, ...] = ()  # in the order in which they run
+    files: tuple[Text, ...] = ()  # standalone units, drop-ins, sysctl and containerd files
+    images: tuple[Node, ...] = ()  # AMI names, ids, SSM paths and release versions
+    ami_type: str | None = None  # `AL2023_ARM_64_STANDARD`
+    kubernetes: Version | None = None
+    instance_types: tuple[Node, ...] = ()
+    launcher_bootstraps: bool = False  # it appends its own bootstrap call or NodeConfig
+
+
+class BundleKind(StrEnum):
+    FOLDER = "folder"
+    STDIN = "standard input"
+    KUSTOMIZATION = "kustomization"
+    CHART = "chart release"
+    TERRAFORM = "Terraform root"
+    FILE = "file"  # an eksctl configuration, a CloudFormation template or a standalone file
+
+
+@dataclass(eq=False)
+class Bundle:
+    """What is applied together."""
+
+    name: str  # short, and the same in every revision: usually its folder
+    kind: BundleKind
+    span: Span  # its entry file, by whose path settings are looked up
+    documents: list[Document] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)
+    node_groups: list[NodeGroup] = field(default_factory=list)
+    other_files: list[str] = field(default_factory=list)  # its manifests that are read on demand
+    incomplete: bool = False  # some of its resources are remote or missing
+    versions: Versions = field(default_factory=Versions)  # inferred from what it pins
+    parent: Bundle | None = None  # the bundle whose release this is

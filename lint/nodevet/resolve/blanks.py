@@ -1,0 +1,54 @@
+"""Placeholders that count only in a pool or class, and defaults that are written into one."""
+
+from __future__ import annotations
+
+import re
+
+from nodevet.core.trees import with_leaves
+from nodevet.core.values import Mapping, Node, Scalar, Unknown
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
+
+_FILL_ME_IN = re.compile(
+    r"<[A-Za-z][^<>\n]{0,80}>|(?<!\w)(?!ON_DEMAND\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w=])"
+)
+_WITH_DEFAULT = re.compile(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
+
+
+def with_blanks_resolved(root: Node) -> Node:
+    """Make `<name>` and `VPC_ID` unknown, and `${TTL:=24h}` 24h. User data is left as it is."""
+    user_data = root.get("spec", "userData")
+    return with_leaves(
+        root, lambda leaf: leaf if leaf is user_data else _resolved(leaf), _open_at_blank_keys
+    )
+
+
+def _resolved(leaf: Node) -> Node:
+    if isinstance(leaf, Unknown):
+        return leaf if leaf.written is None else _with_default(leaf, leaf.written)
+    if isinstance(leaf, Scalar) and isinstance(value := leaf.value, str):
+        is_blank = ("_" in value or "<" in value) and _FILL_ME_IN.search(value)
+        return Unknown.holding(leaf) if is_blank else leaf
+    return leaf
+
+
+def _open_at_blank_keys(mapping: Mapping) -> Mapping:
+    blanks = {
+        name: value.under(Unknown.holding(value.key))
+        for name, value in mapping.entries.items()
+        if "<" in name and isinstance(value.key, Scalar) and _FILL_ME_IN.search(name)
+    }
+    return mapping.with_entries(mapping.entries | blanks, open=True) if blanks else mapping
+
+
+def _with_default(unknown: Unknown, written: Scalar) -> Node:
+    text = written.text
+    filled = text.sub(_WITH_DEFAULT, lambda match: text.group(match, 1))
+    if filled is text or has_placeholder(filled.value):
+        return unknown
+    if isinstance(written, YamlScalar) and not written.style:
+        unquoted = filled.strip("\"'")
+        if len(unquoted) == len(filled):
+            return _resolved(Scalar(resolve_plain(filled.value), filled))
+        return Scalar.of(unquoted) if unquoted.value else unknown
+    return _resolved(Scalar.of(filled))

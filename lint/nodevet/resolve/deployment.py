@@ -1,0 +1,110 @@
+"""What is applied together, which is as far as references reach."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nodevet.core.versions import Version, Versions
+from nodevet.expand.model import KARPENTER_GROUPS, Bundle, BundleKind, Document, Maker
+from nodevet.resolve.classes import NodeClass
+from nodevet.resolve.controllers import CHART, Controller
+from nodevet.resolve.machines import Machine
+from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.pools import Pool
+
+if TYPE_CHECKING:
+    from nodevet.resolve.scan import Scan
+
+_MODELS: dict[tuple[str, str], type[KarpenterObject]] = {
+    ("karpenter.sh", "NodePool"): Pool,
+    ("karpenter.sh", "Provisioner"): Pool,
+    ("karpenter.k8s.aws", "EC2NodeClass"): NodeClass,
+    ("karpenter.k8s.aws", "AWSNodeTemplate"): NodeClass,
+}
+
+
+class Deployment:
+    def __init__(self, bundle: Bundle, scan: Scan) -> None:
+        self.bundle = bundle
+        self.scan = scan
+        self.name = bundle.name
+        self.kind = bundle.kind
+        self.span = bundle.span
+        self._inferred = _inferred_versions(bundle)
+        self.objects = [
+            _MODELS.get((document.group, document.kind), KarpenterObject)(document, self)
+            for document in bundle.documents
+            if document.group in KARPENTER_GROUPS
+        ]
+        self.pools = [one for one in self.objects if isinstance(one, Pool)]
+        self.classes = [one for one in self.objects if isinstance(one, NodeClass)]
+        self.controllers = [Controller(one, self) for one in bundle.releases if one.chart == CHART]
+        self.machines = [node_class.machine for node_class in self.classes]
+        self.machines += [Machine.of_group(group, self) for group in bundle.node_groups]
+
+    def versions_at(self, path: str) -> Versions:
+        """What the user gave for this deployment, else for the file, else what it pins."""
+        given = self.scan.given_versions
+        if self.kind is BundleKind.FOLDER:
+            return given([path]).falling_back_on(self._inferred)
+        return given([path, self.span.path]).falling_back_on(self._inferred)
+
+    def manifests(self, *kinds: str) -> list[Document]:
+        """Its objects of any other kind. Their files are read only now."""
+        documents = [one for one in self.bundle.documents if one.kind in kinds]
+        return documents + self.scan.manifests(*kinds, among=self.bundle.other_files)
+
+    def class_of(self, pool: Pool) -> NodeClass | None:
+        """Find the class in the pool's file, else here, else the only one in the scan."""
+        name = pool.class_ref.get("name").text
+        if name is None:
+            return None
+        key = (pool.class_kind, name.value)
+        here = self.classes_by_name.get(key, [])
+        if len(here) > 1:
+            here = [one for one in here if one.span.path == pool.span.path]
+        elif not here and pool.class_ref.get("name").known and not self.lacks_class_of(pool):
+            here = self.scan.classes_by_name.get(key, [])
+        return here[0] if len(here) == 1 else None
+
+    def lacks_class_of(self, pool: Pool) -> bool:
+        """Whether it has classes, and the one that the pool names is certainly not deployed."""
+        name = pool.class_ref.get("name").string
+        names = self._class_names.get(pool.class_kind)
+        if name is None or not names or name in names or None in names:
+            return False
+        if self.bundle.incomplete or self.kind is BundleKind.STDIN:
+            return False
+        elsewhere = self.scan.classes_by_name.get((pool.class_kind, name), [])
+        if self.kind is BundleKind.KUSTOMIZATION:  # it says which plain manifests it deploys
+            return all(one.document.made_by is Maker.YAML for one in elsewhere)
+        return not elsewhere
+
+    @cached_property
+    def classes_by_name(self) -> dict[tuple[str, str], list[NodeClass]]:
+        """Its classes by kind and written name, without patches."""
+        index = defaultdict(list)
+        for one in self.classes:
+            name = one.written.get("metadata", "name").text
+            if name and not one.patch:
+                index[one.kind, name.value].append(one)
+        return index
+
+    @cached_property
+    def _class_names(self) -> dict[str, set[str | None]]:
+        names = defaultdict(set)
+        for one in self.classes:
+            if not one.patch:
+                names[one.kind].add(one.name)
+        return names
+
+
+def _inferred_versions(bundle: Bundle) -> Versions:
+    pins = [Version.pinned_by(one.version) for one in bundle.releases if one.chart == CHART]
+    agreed = len({pin and pin.numbers for pin in pins}) == 1
+    versions = bundle.versions.falling_back_on(Versions(karpenter=pins[0] if agreed else None))
+    return (
+        versions.falling_back_on(_inferred_versions(bundle.parent)) if bundle.parent else versions
+    )

@@ -1,0 +1,81 @@
+"""What all Karpenter objects have in common."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nodevet.core.source import Span
+from nodevet.core.trees import opened
+from nodevet.core.values import Mapping, Node
+from nodevet.core.wording import quoted
+from nodevet.expand.model import Document
+from nodevet.resolve.blanks import with_blanks_resolved
+
+if TYPE_CHECKING:
+    from nodevet.resolve.deployment import Deployment
+
+
+class KarpenterObject:
+    """An object of one of Karpenter's API groups, whatever its kind."""
+
+    def __init__(self, document: Document, deployment: Deployment) -> None:
+        self.document = document
+        self.deployment = deployment
+        self.kind = document.kind
+        self.group = document.group
+        self.version = document.version  # `v1`; None if it is a placeholder
+        self.written = with_blanks_resolved(document.root)  # what a schema judges
+        self.name = self.written.get("metadata", "name").string
+        self.kubernetes, self.karpenter = deployment.versions_at(self.span.path)
+
+    @cached_property
+    def root(self) -> Node:
+        """The object, in which nothing is absent if it is only a fragment."""
+        return opened(self.written) if self.fragment or self.patch else self.written
+
+    @property
+    def spec(self) -> Node:
+        return self.root.get("spec")
+
+    @cached_property
+    def span(self) -> Span:
+        name = self.written.get("metadata", "name")
+        return (name if name.present else self.written.get("kind")).span
+
+    @cached_property
+    def label(self) -> str:
+        """What messages call it. It can open a sentence."""
+        if self.document.label:
+            return self.document.label
+        name = self.written.get("metadata", "name").text
+        return f"{self.kind} {quoted(name.value)}" if name else f"This {self.kind}"
+
+    @cached_property
+    def fragment(self) -> bool:
+        """Whether it lacks a field without which it cannot be the whole object."""
+        return self.document.inferred or any(part.absent for part in self._essentials())
+
+    @cached_property
+    def patch(self) -> bool:
+        """Whether it is meant to be merged into another, and so is spared `required` and CEL."""
+        if self.document.patch is not None:
+            return self.document.patch
+        if not self.fragment:
+            return "$patch" in getattr(self.written, "entries", ())
+        if any(isinstance(n, Mapping) and "$patch" in n.entries for n in self.written.walk()):
+            return True
+        path = self.span.path.lower()
+        return "patch" in path or "overlay" in path or self._sets_only_details()
+
+    def _essentials(self) -> list[Node]:
+        return []
+
+    def _hallmarks(self) -> list[Node]:
+        """The fields of which even a faulty whole object has at least one."""
+        return self._essentials()
+
+    def _sets_only_details(self) -> bool:
+        values = self.written.get("spec").walk()
+        sets_a_value = any(not isinstance(node, Mapping) and node.present for node in values)
+        return sets_a_value and all(part.absent for part in self._hallmarks())

@@ -1,0 +1,84 @@
+"""Everything that one run sees."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+from nodevet.core.source import SourceFile
+from nodevet.core.versions import Versions
+from nodevet.expand.context import Expansion
+from nodevet.expand.model import Document
+from nodevet.resolve.classes import NodeClass
+from nodevet.resolve.deployment import Deployment
+from nodevet.resolve.pools import Pool
+
+
+class Givens(NamedTuple):
+    """What the user says about a scan, by flag or in the settings."""
+
+    versions: Callable[[Sequence[str]], Versions]  # for some paths, of which the last counts most
+    today: date | None = None  # None: the date of the bundled data
+    crd_files: Sequence[SourceFile] = ()
+    advisory_files: Sequence[SourceFile] = ()
+
+
+class Scan:
+    def __init__(self, expansion: Expansion, givens: Givens) -> None:
+        self.givens = givens
+        self.given_versions = givens.versions
+        self.journal = expansion.journal
+        self.project = expansion.project
+        self._expansion = expansion
+        self._kind_files: dict[tuple[str, ...], frozenset[str]] = {}
+        self._mentions: dict[str, bool] = {}
+        self.deployments: list[Deployment] = []
+        for bundle in expansion.bundles:
+            with self.journal.surviving(f"resolving {bundle.name}"):
+                self.deployments.append(Deployment(bundle, self))
+        self.objects = [one for each in self.deployments for one in each.objects]
+        self.pools = [one for each in self.deployments for one in each.pools]
+        self.classes = [one for each in self.deployments for one in each.classes]
+        self.controllers = [one for each in self.deployments for one in each.controllers]
+        self.machines = [one for each in self.deployments for one in each.machines]
+
+    def manifests(
+        self, *kinds: str, mentioning: str | None = None, among: Iterable[str] | None = None
+    ) -> list[Document]:
+        """Read objects of other kinds as their files have them. `mentioning` spares most files."""
+        if kinds not in self._kind_files:
+            self._kind_files[kinds] = frozenset(self.project.of_kind(*kinds))
+        files = self._kind_files[kinds]
+        paths = sorted(files if among is None else files.intersection(among))
+        if mentioning:
+            paths = self.project.mentioning(mentioning, paths)
+        documents = (one for path in paths for one in self._expansion.manifests.documents(path))
+        return [one for one in documents if one.kind in kinds]
+
+    def mentions(self, pattern: str) -> bool:
+        """Whether any scanned file holds a match. This reads all of them, so ask last."""
+        if pattern not in self._mentions:
+            search = re.compile(pattern.encode()).search
+            contents = map(self.project.searchable, self.project.paths)
+            self._mentions[pattern] = any(map(search, contents))
+        return self._mentions[pattern]
+
+    @cached_property
+    def classes_by_name(self) -> dict[tuple[str, str], list[NodeClass]]:
+        index: dict[tuple[str, str], list[NodeClass]] = defaultdict(list)
+        for deployment in self.deployments:
+            for key, classes in deployment.classes_by_name.items():
+                index[key] += classes
+        return index
+
+    @cached_property
+    def pools_by_class(self) -> dict[NodeClass, list[Pool]]:
+        index = defaultdict(list)
+        for pool in self.pools:
+            if pool.node_class:
+                index[pool.node_class].append(pool)
+        return index

@@ -1,0 +1,1 @@
+"""Rules about pools, classes and Karpenter's own release."""

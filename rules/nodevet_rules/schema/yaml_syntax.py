@@ -1,0 +1,16 @@
+from collections.abc import Iterator
+
+from nodevet.api import Fault, Finding, Problem, Rule, Severity
+
+RULE = Rule("yaml-syntax", Severity.ERROR, "A Karpenter manifest is not valid YAML")
+
+
+@RULE.on(Problem)
+def check(problem: Problem) -> Iterator[Finding]:
+    if problem.fault is Fault.SYNTAX:
+        yield Finding(
+            problem.span,
+            f"This document is not valid YAML, so it cannot be applied: {problem.cause}.",
+            "Mend the syntax here or just above. Until then the document is not checked.",
+            related=problem.related,
+        )

@@ -1,0 +1,1 @@
+"""Rules about pinned images, packages and releases."""

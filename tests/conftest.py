@@ -1,0 +1,27 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.running import check, write_files
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty working folder, in an environment that does not colour or narrow a scan."""
+    for name in ("PRE_COMMIT", "FORCE_COLOR", "NO_COLOR", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def lint(project):
+    """Write files, run `nodevet check` with some more arguments, and return its report."""
+
+    def write_and_check(files, *arguments):
+        write_files(project, files)
+        return check(project, *arguments)
+
+    return write_and_check
