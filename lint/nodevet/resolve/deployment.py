@@ -51,10 +51,11 @@ class Deployment:
             return given([path]).falling_back_on(self._inferred)
         return given([path, self.span.path]).falling_back_on(self._inferred)
 
-    def manifests(self, *kinds: str) -> list[Document]:
-        """Its objects of any other kind. Their files are read only now."""
+    def manifests(self, *kinds: str, mentioning: str | None = None) -> list[Document]:
+        """Its objects of any other kind. Their files are read only now, if they have the word."""
         documents = [one for one in self.bundle.documents if one.kind in kinds]
-        return documents + self.scan.manifests(*kinds, among=self.bundle.other_files)
+        others = self.bundle.other_files
+        return documents + self.scan.manifests(*kinds, mentioning=mentioning, among=others)
 
     def class_of(self, pool: Pool) -> NodeClass | None:
         """Find the class in the pool's file, else here, else the only one in the scan."""

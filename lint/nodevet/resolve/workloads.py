@@ -1,0 +1,110 @@
+"""What runs on the nodes. Its files far outnumber ours, so each is read only when asked for."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from nodevet.core.source import Span
+from nodevet.core.trees import opened
+from nodevet.core.values import Mapping, Node
+from nodevet.core.wording import quoted
+from nodevet.expand.model import Document
+
+if TYPE_CHECKING:
+    from nodevet.resolve.deployment import Deployment
+    from nodevet.resolve.scan import Scan
+
+# Other products have a Job or a Deployment too, so a kind counts only in its own API group.
+_GROUPS = {
+    "Pod": "",
+    "Deployment": "apps",
+    "StatefulSet": "apps",
+    "DaemonSet": "apps",
+    "ReplicaSet": "apps",
+    "Job": "batch",
+    "CronJob": "batch",
+}
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+
+
+class Manifest:
+    """A Kubernetes object that is not Karpenter's."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.kind = document.kind
+        self.name = document.name
+
+    @cached_property
+    def root(self) -> Node:
+        """The object, in which nothing is absent if it may be a patch."""
+        return opened(self.document.root) if self.patch else self.document.root
+
+    @property
+    def patch(self) -> bool:
+        return bool(self.document.patch) or any(part.absent for part in self._essentials())
+
+    @cached_property
+    def span(self) -> Span:
+        name = self.document.root.get("metadata", "name")
+        return (name if name.present else self.document.root.get("kind")).span
+
+    @property
+    def label(self) -> str:
+        """What messages call it. It can open a sentence."""
+        name = self.document.root.get("metadata", "name").text
+        return f"{self.kind} {quoted(name.value)}" if name else f"This {self.kind}"
+
+    def _essentials(self) -> list[Node]:
+        """The fields that a whole object has."""
+        return []
+
+
+class Workload(Manifest):
+    """A pod, or an object that makes pods from a template."""
+
+    @property
+    def pod(self) -> Node:
+        """Holds the `metadata` and `spec` of its pods."""
+        return self._pod_in(self.root)
+
+    @property
+    def containers(self) -> list[Node]:
+        spec = self.pod.get("spec")
+        return [*spec.get("initContainers").items, *spec.get("containers").items]
+
+    @property
+    def exec_probes(self) -> list[Node]:
+        probes = (one.get(probe, "exec") for one in self.containers for probe in _PROBES)
+        return [probe for probe in probes if isinstance(probe, Mapping)]
+
+    @property
+    def gpu_requests(self) -> list[Node]:
+        """The numbers of NVIDIA GPUs that its containers ask for, other than zero."""
+        amounts = (
+            container.get("resources", side, "nvidia.com/gpu")
+            for container in self.containers
+            for side in ("limits", "requests")
+        )
+        return [amount for amount in amounts if amount.present and amount.plain() not in (0, "0")]
+
+    def _pod_in(self, root: Node) -> Node:
+        if self.kind == "Pod":
+            return root
+        owner = root.get("spec", "jobTemplate") if self.kind == "CronJob" else root
+        return owner.get("spec", "template")
+
+    def _essentials(self) -> list[Node]:
+        root = self.document.root
+        containers = self._pod_in(root).get("spec", "containers")
+        selector = [root.get("spec", "selector")] if _GROUPS[self.kind] == "apps" else []
+        return [containers, *selector, *(one.get("image") for one in containers.items)]
+
+
+def workloads_in(
+    scope: Scan | Deployment, *kinds: str, mentioning: str | None = None
+) -> list[Workload]:
+    """List workloads, by default of all kinds. Files without `mentioning` are not parsed."""
+    documents = scope.manifests(*(kinds or _GROUPS), mentioning=mentioning)
+    return [Workload(one) for one in documents if one.group == _GROUPS[one.kind]]
