@@ -4,35 +4,48 @@ from __future__ import annotations
 
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
+from nodevet.discover.project import Project
 from nodevet.discover.stores import STDIN_PATH
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Bundle, BundleKind
 
 
-def expand_folders(expansion: Expansion) -> None:
-    project = expansion.project
+def node_files(project: Project) -> set[str]:
+    """Return the files that may hold a pool or a class."""
     candidates = [path for path in project.mentioning("karpenter.") if names.may_hold_yaml(path)]
-    ours = {path for group in KARPENTER_GROUPS for path in _using(expansion, group, candidates)}
-    ours.update(_using(expansion, AUTO_MODE_GROUP, project.of_kind("NodeClass")))
-    bundles: dict[str, Bundle] = {}
+    found = {p for group in KARPENTER_GROUPS for p in project.mentioning(f"{group}/v1", candidates)}
+    return found.union(project.mentioning(f"{AUTO_MODE_GROUP}/v1", project.of_kind("NodeClass")))
+
+
+def expand_folders(expansion: Expansion) -> None:
+    ours = node_files(expansion.project)
+    folders = FolderBundles(expansion)
     for path in sorted(ours - expansion.claimed):
         with expansion.journal.surviving(f"reading {path}"):
-            folder = STDIN_PATH if path == STDIN_PATH else names.folder_of(path)
-            if folder not in bundles:
-                bundles[folder] = _bundle(expansion, folder, path)
-            bundles[folder].documents += expansion.manifests.documents(path)
-    for bundle in bundles.values():
+            folders.holding(path).documents += expansion.manifests.documents(path)
+    for bundle in folders.bundles.values():
         bundle.other_files = [path for path in bundle.other_files if path not in ours]
-    expansion.bundles += bundles.values()
 
 
-def _using(expansion: Expansion, group: str, among: list[str]) -> list[str]:
-    return expansion.project.mentioning(f"{group}/v1", among)
+class FolderBundles:
+    """The bundle of each folder, made when it is first needed."""
 
+    def __init__(self, expansion: Expansion) -> None:
+        self._expansion = expansion
+        loose = (BundleKind.FOLDER, BundleKind.STDIN)
+        self.bundles = {one.name: one for one in expansion.bundles if one.kind in loose}
 
-def _bundle(expansion: Expansion, folder: str, first_path: str) -> Bundle:
-    start = Span(SourceFile(first_path, ""), 0, 0)
-    if folder == STDIN_PATH:
-        return Bundle(STDIN_PATH, BundleKind.STDIN, start)
-    others = [path for path in expansion.project.files_in(folder) if names.may_hold_yaml(path)]
-    return Bundle(folder or ".", BundleKind.FOLDER, start, other_files=others)
+    def holding(self, path: str) -> Bundle:
+        name = STDIN_PATH if path == STDIN_PATH else names.folder_of(path) or "."
+        if name not in self.bundles:
+            self.bundles[name] = self._new(name, path)
+            self._expansion.bundles.append(self.bundles[name])
+        return self.bundles[name]
+
+    def _new(self, name: str, first_path: str) -> Bundle:
+        start = Span(SourceFile(first_path, ""), 0, 0)
+        if first_path == STDIN_PATH:
+            return Bundle(name, BundleKind.STDIN, start)
+        beside = self._expansion.project.files_in(names.folder_of(first_path))
+        others = list(filter(names.may_hold_yaml, beside))
+        return Bundle(name, BundleKind.FOLDER, start, other_files=others)

@@ -2,8 +2,63 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from nodevet.expand.context import Expansion
+from nodevet.expand.folders import FolderBundles, node_files
+from nodevet.expand.model import Document, Release
+from nodevet.expand.releases.argo import argo_releases
+from nodevet.expand.releases.bare import bare_releases, values_files
+from nodevet.expand.releases.dotted import typed_setting, with_setting
+from nodevet.expand.releases.flux import flux_releases
+from nodevet.expand.releases.helmfile import helmfile_releases, helmfiles
+from nodevet.expand.releases.neighbours import Neighbours
+from nodevet.expand.releases.relevance import RELEASE_KINDS, may_hold_releases
+
+__all__ = ["collect_releases", "releases_in", "typed_setting", "with_setting"]
+
+
+def releases_in(
+    expansion: Expansion, documents: Sequence[Document], other_files: Sequence[str] = ()
+) -> list[Release]:
+    """Return the releases that bear on nodes among objects that are deployed together.
+
+    The values files that they use are claimed.
+    """
+    around = Neighbours(expansion, documents, other_files)
+    releases: list[Release] = []
+    for document in documents:
+        if document.kind not in RELEASE_KINDS or document.patch:
+            continue
+        if document.group == "helm.toolkit.fluxcd.io":
+            releases += flux_releases(expansion, document.root, around)
+        elif document.group == "argoproj.io":
+            is_set = document.kind == "ApplicationSet"
+            application = document.root.get("spec", "template") if is_set else document.root
+            releases += argo_releases(expansion, application)
+    return releases
 
 
 def collect_releases(expansion: Expansion) -> None:
-    """Not built yet."""
+    """Add releases to the bundles that hold them, and loose ones to the bundle of their folder."""
+    project, journal = expansion.project, expansion.journal
+    for bundle in expansion.bundles:
+        with journal.surviving(f"finding the releases of {bundle.name}"):
+            bundle.releases += releases_in(expansion, bundle.documents, bundle.other_files)
+    folders = FolderBundles(expansion)
+    manifests = may_hold_releases(project, project.of_kind(*RELEASE_KINDS))
+    bundled = node_files(project) if manifests else set()
+    for paths, read in (
+        ([path for path in manifests if path not in bundled], _loose_releases),
+        (may_hold_releases(project, helmfiles(project)), helmfile_releases),
+        (values_files(project), bare_releases),
+    ):
+        for path in paths:
+            with journal.surviving(f"reading {path}"):
+                if path not in expansion.claimed and (releases := read(expansion, path)):
+                    folders.holding(path).releases += releases
+
+
+def _loose_releases(expansion: Expansion, path: str) -> list[Release]:
+    beside = expansion.project.files_in(path.rpartition("/")[0])
+    return releases_in(expansion, expansion.manifests.documents(path), beside)

@@ -1,0 +1,71 @@
+"""Argo CD Applications that install a chart."""
+
+from __future__ import annotations
+
+from nodevet.core.values import Node, Scalar, Unknown
+from nodevet.expand.context import Expansion
+from nodevet.expand.model import Release
+from nodevet.expand.releases.charts import (
+    KARPENTER,
+    Chart,
+    in_repository,
+    local_chart,
+    remote_chart,
+)
+from nodevet.expand.releases.layers import Layers
+
+
+def sources_of(application: Node) -> list[Node]:
+    spec = application.get("spec")
+    return list(spec.get("sources").items) or [spec.get("source")]
+
+
+def argo_releases(expansion: Expansion, application: Node) -> list[Release]:
+    own_name = application.get("metadata", "name")
+    namespace = application.get("spec", "destination", "namespace").string
+    releases = []
+    for source in sources_of(application):
+        chart, helm = _chart(expansion, source), source.get("helm")
+        if chart is None:
+            continue
+        layers = Layers(expansion, own_name)
+        _add_values(expansion, layers, helm, chart)
+        name = helm.get("releaseName").text or own_name.text
+        releases += layers.release(name.value if name else "", chart, namespace)
+    return releases
+
+
+def _chart(expansion: Expansion, source: Node) -> Chart | None:
+    version, path, url = source.get("targetRevision"), source.get("path"), source.get("repoURL")
+    if source.get("chart").present:
+        return remote_chart(source.get("chart").string, version)
+    if (url.string or "").startswith("oci://"):
+        return remote_chart(url.string, version)
+    found = local_chart(expansion, in_repository(expansion.project, path), path)
+    if found or not source.get("helm").present:
+        return found
+    is_upstream = f"aws/{KARPENTER}" in (url.string or "")
+    return remote_chart(path.string if is_upstream else None, version)
+
+
+def _add_values(expansion: Expansion, layers: Layers, helm: Node, chart: Chart) -> None:
+    optional = helm.get("ignoreMissingValueFiles").boolean is True
+    for file in layers.each(helm.get("valueFiles")):
+        written = file.text
+        if written is None or not written.value.startswith("$"):
+            layers.add_file(chart.folder, file, optional=optional)
+            continue
+        # `$values/a.yaml` counts from the root of another source, which may be this repository.
+        rest = written.partition("/")[1]
+        path = rest and in_repository(expansion.project, Scalar.of(rest))
+        layers.add_file("" if path else None, Scalar(path or None, written))
+    # Argo CD ignores `values` when there is a `valuesObject`.
+    if helm.get("valuesObject").present:
+        layers.add(helm.get("valuesObject"))
+    else:
+        layers.add_text(helm.get("values"))
+    for parameter in layers.each(helm.get("parameters")):
+        as_string = parameter.get("forceString").boolean is True
+        layers.set(parameter.get("name"), parameter.get("value"), as_string=as_string)
+    for parameter in layers.each(helm.get("fileParameters")):
+        layers.set(parameter.get("name"), Unknown(parameter.source, parameter.start, parameter.end))

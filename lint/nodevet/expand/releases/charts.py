@@ -1,0 +1,60 @@
+"""Which chart a release installs."""
+
+from __future__ import annotations
+
+import posixpath
+from typing import NamedTuple
+
+from nodevet.core.values import Absent, Node
+from nodevet.discover import names
+from nodevet.discover.project import Project
+from nodevet.expand.context import Expansion
+
+KARPENTER = "karpenter"
+
+
+class Chart(NamedTuple):
+    version: Node
+    name: str | None = None
+    folder: str | None = None  # if it is in the project
+
+
+def remote_chart(reference: str | None, version: Node) -> Chart:
+    """Take the name from `karpenter`, `repo/karpenter` or `oci://host/karpenter:1.8.2`."""
+    name = names.name_of((reference or "").rstrip("/")).partition(":")[0].partition("@")[0]
+    return Chart(version, name or None)
+
+
+def local_chart(expansion: Expansion, folder: str | None, reference: Node) -> Chart | None:
+    """Return the chart in a folder, if there is one."""
+    description = _first_document(expansion, folder, "Chart.yaml")
+    if description is None:
+        return None
+    name = description.get("name").string
+    if name != KARPENTER:
+        return Chart(description.get("version"), name, folder)
+    # Teams give this name to wrappers and to charts of pools too. A copy has upstream's settings.
+    defaults = _first_document(expansion, folder, "values.yaml")
+    if defaults and defaults.get("settings", "featureGates").present:
+        return Chart(description.get("version"), name, folder)
+    return Chart(Absent(reference.source, reference.start, reference.end), None, folder)
+
+
+def in_repository(project: Project, reference: Node) -> str | None:
+    """Find what a path from the root of a Git repository names.
+
+    A project may hold several such repositories, so every folder above the reference is tried.
+    """
+    if reference.string is None:
+        return None
+    steps = names.folder_of(reference.span.path).split("/")
+    for depth in range(len(steps) + 1):
+        path = project.resolve("/".join(steps[:depth]), reference.string.lstrip("/"))
+        if path is not None and (project.is_folder(path) or project.is_file(path)):
+            return path
+    return None
+
+
+def _first_document(expansion: Expansion, folder: str | None, name: str) -> Node | None:
+    stream = None if folder is None else expansion.manifests.stream(posixpath.join(folder, name))
+    return stream.first if stream else None

@@ -1,0 +1,76 @@
+"""Helm's `--set`: dotted names such as `pools[0].labels.example\\.org/team`, and their values."""
+
+from __future__ import annotations
+
+import re
+
+from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.text import Text
+from nodevet.core.trees import opened
+from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.read.placeholders import has_placeholder
+
+_STEP = re.compile(r"\[(?P<index>[0-9]{1,3})\]|(?:^|\.)(?P<key>(?:\\.|[^.\[\\])+)")
+_ESCAPE = re.compile(r"\\(.)")
+_LIST_ITEM = re.compile(r"(?:\\.|[^,\\])+")
+_INTEGER = re.compile(r"0|[-+]?[1-9][0-9]{0,17}")
+_KEYWORDS = {"true": True, "false": False, "null": None}
+
+
+def with_setting(values: Node, name: Text, value: Node) -> Node:
+    """Return `values` with one more setting. A name that cannot be read may set anything."""
+    steps = _steps(name)
+    return opened(values) if steps is None else _put(values, steps, value, name)
+
+
+def typed_setting(value: Node, *, as_string: bool = False) -> Node:
+    """Type a value as `--set` does, or `--set-string`: `{a,b}` is a list, and `1.5` is text."""
+    text = value.text
+    if text is None or value.unknown or value.absent:
+        return value
+    if text.value.startswith("{") and text.value.endswith("}"):
+        inner = text[1:-1]
+        items = [inner.group(item) for item in _LIST_ITEM.finditer(inner.value)]
+        return Sequence([_typed(item, as_string) for item in items], text)
+    return _typed(text, as_string)
+
+
+def _typed(written: Text, as_string: bool) -> Node:
+    text = _unescaped(written)
+    if has_placeholder(text.value):
+        return Unknown.holding(Scalar.of(text))
+    if not as_string and text.value.lower() in _KEYWORDS:
+        return Scalar(_KEYWORDS[text.value.lower()], text)
+    if not as_string and _INTEGER.fullmatch(text.value):
+        return Scalar(int(text.value), text)
+    return Scalar.of(text)
+
+
+def _unescaped(text: Text) -> Text:
+    return text.sub(_ESCAPE, lambda escape: text.group(escape, 1))
+
+
+def _steps(name: Text) -> list[Text | int] | None:
+    steps: list[Text | int] = []
+    position = 0
+    while step := _STEP.match(name.value, position):
+        steps.append(_unescaped(name.group(step, "key")) if step["key"] else int(step["index"]))
+        position = step.end()
+    is_whole = position == len(name) and 0 < len(steps) <= MAX_DEPTH
+    return steps if is_whole and name.value[0] != "[" and not has_placeholder(name.value) else None
+
+
+def _put(node: Node, steps: list[Text | int], value: Node, where: Text) -> Node:
+    if not steps:
+        return value
+    step, rest = steps[0], steps[1:]
+    if isinstance(step, int):
+        holder = node if isinstance(node, Sequence) else Sequence([], where, open=node.unknown)
+        filler = Unknown(where) if holder.open else Scalar(None, where)
+        items = holder.items + [filler] * (step + 1 - len(holder.items))
+        items[step] = _put(items[step], rest, value, where).under(None)
+        return holder.with_items(items)
+    mapping = node if isinstance(node, Mapping) else Mapping({}, where, open=node.unknown)
+    child = _put(mapping.get(step.value), rest, value, where)
+    key = child.key if rest and child.key else Scalar.of(step)
+    return mapping.with_entries(mapping.entries | {step.value: child.under(key)})

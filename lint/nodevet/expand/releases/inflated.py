@@ -1,0 +1,39 @@
+"""The charts that a kustomization inflates with `helmCharts`."""
+
+from __future__ import annotations
+
+import posixpath
+
+from nodevet.core.values import Node
+from nodevet.expand.context import Expansion
+from nodevet.expand.model import Release
+from nodevet.expand.releases.charts import local_chart, remote_chart
+from nodevet.expand.releases.layers import Layers
+
+
+def inflated_releases(expansion: Expansion, kustomization: Node, folder: str) -> list[Release]:
+    home = kustomization.get("helmGlobals", "chartHome").string or "charts"
+    releases = []
+    for entry in kustomization.get("helmCharts").items:
+        name = entry.get("name")
+        path = name.string and expansion.project.resolve(folder, posixpath.join(home, name.string))
+        chart = local_chart(expansion, path, name) or remote_chart(
+            name.string, entry.get("version")
+        )
+        layers = Layers(expansion, name)
+        _add_values(layers, entry, folder)
+        release_name = entry.get("releaseName").string or "release-name"
+        releases += layers.release(release_name, chart, entry.get("namespace").string)
+    return releases
+
+
+def _add_values(layers: Layers, entry: Node, folder: str) -> None:
+    file, inline, how = entry.get("valuesFile"), entry.get("valuesInline"), entry.get("valuesMerge")
+    if how.string == "merge":
+        layers.add(inline)
+    if file.present and not (how.string == "replace" and inline.present):
+        layers.add_file(folder, file)
+    if how.string != "merge":
+        layers.add(inline)
+    for more in layers.each(entry.get("additionalValuesFiles")):
+        layers.add_file(folder, more)

@@ -1,0 +1,58 @@
+"""Tells the few releases that bear on nodes from the many that do not, mostly without parsing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from nodevet.discover import names
+from nodevet.discover.project import Project
+from nodevet.expand.model import Release
+from nodevet.expand.releases.charts import KARPENTER
+from nodevet.read.yaml import YamlStream
+
+RELEASE_KINDS = ("HelmRelease", "Application", "ApplicationSet")
+NODE_KEYS = ("amiSelectorTerms", "expireAfter")
+
+
+def matters(release: Release, streams: Iterable[YamlStream]) -> bool:
+    """`streams` are its layers of values, which count even if they do not parse."""
+    if release.chart == KARPENTER or release.local_chart is not None:
+        return True
+    if any(key in stream.source.value for stream in streams for key in NODE_KEYS):
+        return True
+    return any(name in NODE_KEYS for node in release.values.walk() for name, _ in node.pairs())
+
+
+def with_node_keys(project: Project, among: Iterable[str]) -> list[str]:
+    paths = list(among)
+    return sorted({path for key in NODE_KEYS for path in project.mentioning(key, paths)})
+
+
+def node_charts(project: Project) -> set[str]:
+    """Return the folders of the local charts that may install Karpenter or its objects."""
+    descriptions = project.named("Chart.yaml")
+    if not descriptions:
+        return set()
+    folders, found = set(map(names.folder_of, descriptions)), set()
+    for path in {*project.mentioning(KARPENTER), *with_node_keys(project, project.without_kind)}:
+        while path:
+            path = names.folder_of(path)
+            if path in folders:
+                found.add(path)
+    if found:
+        found.update(map(names.folder_of, project.mentioning("file://", descriptions)))
+    return found
+
+
+def may_hold_releases(project: Project, candidates: list[str]) -> list[str]:
+    """Keep the files that name Karpenter, a node setting, or a chart or file that has one."""
+    if not candidates:
+        return []
+    words = {KARPENTER, *NODE_KEYS}
+    words.update(names.name_of(folder) or "path" for folder in node_charts(project))
+    if values_files := with_node_keys(project, project.without_kind):
+        words.update(map(names.name_of, values_files))
+    if values_files or with_node_keys(project, project.of_kind("ConfigMap", "Secret")):
+        words.add("valuesFrom")
+    needles = [word.encode() for word in words]
+    return [path for path in candidates if any(map(project.searchable(path).__contains__, needles))]

@@ -1,0 +1,21 @@
+"""Expands real files, for tests that look at bundles and not at findings."""
+
+from nodevet.core.journal import Journal
+from nodevet.discover.listing import list_files
+from nodevet.discover.project import Project
+from nodevet.discover.stores import DiskStore
+from nodevet.expand.pipeline import expand
+from tests.support.running import write_files
+
+
+def expanded(folder, files):
+    write_files(folder, files)
+    journal = Journal()
+    expansion = expand(Project(DiskStore(folder, list_files(folder, [folder], journal)), journal))
+    for crash in journal.crashes:
+        raise crash.error
+    return expansion
+
+
+def releases_of(expansion):
+    return [one for bundle in expansion.bundles if not bundle.parent for one in bundle.releases]
