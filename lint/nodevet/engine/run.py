@@ -22,7 +22,7 @@ def scan_paths(
 ) -> Scan:
     root, journal = project_root(targets, folder), Journal()
     project = Project(DiskStore(root, list_files(root, targets, journal)), journal, name=root.name)
-    return Scan(expand(project, values_files), givens)
+    return Scan(expand(project, values_files, givens.versions), givens)
 
 
 def check_scan(scan: Scan, root: Path, folder: Path) -> Outcome:

@@ -51,7 +51,8 @@ class Scan:
     ) -> list[Document]:
         """Read objects of other kinds as their files have them. `mentioning` spares most files."""
         if kinds not in self._kind_files:
-            self._kind_files[kinds] = frozenset(self.project.of_kind(*kinds))
+            found = frozenset(self.project.of_kind(*kinds))
+            self._kind_files[kinds] = found - self._expansion.chart_templates
         files = self._kind_files[kinds]
         paths = sorted(files if among is None else files.intersection(among))
         if mentioning:
