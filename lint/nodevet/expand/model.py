@@ -11,6 +11,7 @@ from nodevet.core.source import Related, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.core.versions import Version, Versions
+from nodevet.read.userdata.payloads import UserData as UserData
 
 KARPENTER_GROUPS = ("karpenter.sh", "karpenter.k8s.aws")
 AUTO_MODE_GROUP = "eks.amazonaws.com"
@@ -67,14 +68,6 @@ class Release(NamedTuple):
     namespace: str | None = None
     partial: bool = False  # more values are set out of sight
     shaped_by: tuple[Related, ...] = ()
-
-
-class UserData(NamedTuple):
-    """A whole user data, or a piece that the launcher builds into one."""
-
-    text: Text
-    content_type: str | None = None  # given: it becomes a MIME part of this type
-    fragment: bool = False  # lines inside the launcher's own script, so they need no shebang
 
 
 class NodeGroup(NamedTuple):

@@ -1,9 +1,139 @@
-"""User data and unit files that nothing visibly uses."""
+"""User data and unit files that nothing visibly uses, told by their name or their content."""
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
+
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.source import SourceFile, Span
+from nodevet.core.text import Text
+from nodevet.core.wording import quoted
+from nodevet.discover import names
+from nodevet.discover.stores import STDIN_PATH
 from nodevet.expand.context import Expansion
+from nodevet.expand.model import Bundle, BundleKind, NodeGroup, UserData
+from nodevet.read.directives import alternatives
+from nodevet.read.userdata.formats import Format, format_of
+from nodevet.read.userdata.joining import joins_a_cluster
+
+_USER_DATA_NAME = re.compile(r"user[-_]?data", re.IGNORECASE)
+_SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
+_YAML_SUFFIXES = ("yaml", "yml")
+_NEVER = re.compile(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
+_CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.kubernetes")
+_YAML_MARKS = (b"node.eks.aws", b"#cloud-config")
+_NODE_CONFIG_PART = re.compile(r"^content-type:\s*application/node\.eks\.aws", re.I | re.MULTILINE)
+_RUNTIME = r"(?:containerd|kubelet|docker)\.service"
+_SYSTEM_FILE = re.compile(
+    rf"(?P<folder>(?:.*/)?)(?:{_RUNTIME}|(?:{_RUNTIME}|system\.conf|sysctl)\.d/[^/]+\.conf"
+    r"|system\.conf|sysctl\.conf|containerd/config\.toml|containerd-config\.toml)"
+)
 
 
 def expand_standalone(expansion: Expansion) -> None:
-    """Not built yet."""
+    project = expansion.project
+    system_files: dict[str, list[str]] = defaultdict(list)
+    for path in project.with_suffix("service", "conf", "toml"):
+        match = _SYSTEM_FILE.fullmatch(names.without_template_suffix(path))
+        if match and _is_free(expansion, path):
+            system_files[match["folder"]].append(path)
+    for folder, paths in system_files.items():
+        _add_system_files(expansion, folder.rstrip("/") or ".", paths)
+    for path in project.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES):
+        if _may_be_user_data(expansion, path) and _is_free(expansion, path):
+            with expansion.journal.surviving(f"reading {path}"):
+                _add_user_data(expansion, path)
+
+
+def _is_free(expansion: Expansion, path: str) -> bool:
+    return path not in expansion.claimed and not _NEVER.search(path)
+
+
+def _is_named_as_user_data(expansion: Expansion, path: str) -> bool:
+    if "user" not in path.lower() or path in expansion.elsewhere:
+        return False
+    return _USER_DATA_NAME.search("/".join(path.split("/")[-2:])) is not None
+
+
+def _may_be_user_data(expansion: Expansion, path: str) -> bool:
+    if path in expansion.baked:
+        return True
+    is_yaml = path.endswith(_YAML_SUFFIXES)
+    if not is_yaml and _is_named_as_user_data(expansion, path):
+        return True
+    data = expansion.project.searchable(path)
+    return any(mark in data for mark in (_YAML_MARKS if is_yaml else _CONTENT_MARKS))
+
+
+def _add_system_files(expansion: Expansion, folder: str, paths: list[str]) -> None:
+    files = [file for path in paths if (file := expansion.project.read(path, ours=True))]
+    if files:
+        texts = tuple(alternatives(Text.of(file))[0] for file in files)
+        start = Span(files[0], 0, 0)
+        group = NodeGroup(folder, "This configuration", Launcher.UNSEEN, start, files=texts)
+        expansion.bundles.append(Bundle(folder, BundleKind.FILE, start, node_groups=[group]))
+
+
+def _add_user_data(expansion: Expansion, path: str) -> None:
+    is_baked = path in expansion.baked
+    by_name = _is_named_as_user_data(expansion, path) and not is_baked
+    if not by_name and b"\0" in expansion.project.searchable(path):
+        return  # a program that mentions nodeadm
+    file = expansion.project.read(path)
+    if file is None:
+        return
+    if is_baked:
+        versions = [Text.of(file)] if ".service" in file.content else []
+    else:
+        versions = _node_configs(expansion, path) if _is_manifest(file) else _scripts(file, by_name)
+    start = Span(file, 0, 0)
+    launcher = Launcher.IMAGE_BUILD if is_baked else Launcher.UNSEEN
+    label = f"The {'image build' if is_baked else 'user data'} in {quoted(names.name_of(path))}"
+    groups = [
+        NodeGroup(path, label, launcher, start, _os_of(text, path), (UserData(text),))
+        for text in versions
+    ]
+    if groups:
+        expansion.bundles.append(Bundle(path, BundleKind.FILE, start, node_groups=groups))
+
+
+def _is_manifest(file: SourceFile) -> bool:
+    looks = format_of(file.content)
+    if file.path == STDIN_PATH or names.suffix_of(file.path) not in _YAML_SUFFIXES:
+        return looks is Format.NODE_CONFIG
+    return looks is not Format.CLOUD_CONFIG
+
+
+def _node_configs(expansion: Expansion, path: str) -> list[Text]:
+    stream = expansion.manifests.stream(path)
+    documents = expansion.manifests.documents(path)
+    roots = [
+        one.root for one in documents if (one.group, one.kind) == ("node.eks.aws", "NodeConfig")
+    ]
+    if stream and stream.failures and _is_named_as_user_data(expansion, path):
+        return [stream.source] if format_of(stream.source.value) is Format.NODE_CONFIG else []
+    if stream and roots and len(stream.documents) == 1:
+        return alternatives(stream.source)
+    return [root.source[root.start : root.end] for root in roots]
+
+
+def _scripts(file: SourceFile, by_name: bool) -> list[Text]:
+    versions = alternatives(Text.of(file))
+    return versions if by_name or _boots_a_node(versions[0]) else []
+
+
+def _os_of(text: Text, path: str) -> OS | None:
+    if names.suffix_of(path) == "ps1":
+        return OS.WINDOWS
+    is_toml = format_of(text.value) is Format.TOML and "settings" in text.value
+    return OS.BOTTLEROCKET if is_toml else None
+
+
+def _boots_a_node(text: Text) -> bool:
+    looks = format_of(text.value)
+    if looks is Format.TOML:
+        return re.search(r"^\s*\[?settings\.kubernetes\b", text.value, re.MULTILINE) is not None
+    if looks is Format.MIME and _NODE_CONFIG_PART.search(text.value):
+        return True
+    return joins_a_cluster(text)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
+from nodevet.read.userdata.formats import Format
+from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.images import Image, read_image
 
 if TYPE_CHECKING:
@@ -71,4 +74,33 @@ class Machine:
 
     @property
     def os(self) -> OS | None:
-        return self.declared_os
+        """The declared one, else AL2023 if the user data holds a NodeConfig."""
+        if self.declared_os:
+            return self.declared_os
+        has_node_config = any(part.format is Format.NODE_CONFIG for part in self.boot.parts)
+        return OS.AL2023 if has_node_config else None
+
+    @property
+    def alias(self) -> Image | None:
+        return self.node_class.alias if self.node_class else None
+
+    @property
+    def release(self) -> str | None:
+        """The AMI release (`v20240807`), if all of its images name the same one."""
+        releases = {image.release for image in self.images}
+        return releases.pop() if len(releases) == 1 else None
+
+    @property
+    def is_custom(self) -> bool:
+        return self.node_class is not None and self.node_class.is_custom
+
+    @property
+    def edit_warning(self) -> str:
+        """The sentence that ends advice to edit its user data; empty if Karpenter has no part."""
+        return " Any edit to `userData` replaces the class's nodes." if self.node_class else ""
+
+    @cached_property
+    def boot(self) -> Boot:
+        files = self.node_group.files if self.node_group else ()
+        journal = self.deployment.scan.journal
+        return Boot(self.user_data, files, self.declared_os, self.launcher, journal)

@@ -1,0 +1,31 @@
+"""Base64 and gzip. Decoded text points at the whole of what it was decoded from."""
+
+from __future__ import annotations
+
+import binascii
+import re
+import zlib
+
+from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, UnreadableError
+from nodevet.core.text import Text
+
+TOO_LARGE = f"its user data is larger than {MAX_USER_DATA_BYTES // MIB} MiB decoded (the limit)"
+
+_BASE64 = re.compile(r"\s*+(?:[A-Za-z0-9+/]++[ \t]*+\n?\s*+)++={0,2}\s*")
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def from_base64(text: Text) -> Text | None:
+    """Decode base64, and gzip inside it. Return None unless the result is text."""
+    if not _BASE64.fullmatch(text.value):
+        return None
+    try:
+        data = binascii.a2b_base64("".join(text.value.split()), strict_mode=True)
+        if data.startswith(_GZIP_MAGIC):
+            data = zlib.decompressobj(wbits=31).decompress(data, MAX_USER_DATA_BYTES + 1)
+        if len(data) > MAX_USER_DATA_BYTES:
+            raise UnreadableError(TOO_LARGE)
+        decoded = data.decode("utf-8-sig")
+    except (ValueError, zlib.error):
+        return None
+    return None if "\0" in decoded else text.becomes(decoded.replace("\r\n", "\n"))

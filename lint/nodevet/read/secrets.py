@@ -1,0 +1,106 @@
+"""Finds credentials in text of any format, to report them and to keep them out of all output."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nodevet.core.text import HOLE
+
+_VALUE = r"""(?:"(?P<double>(?:\\.|[^"\\\n])*+)"|'(?P<single>[^'\n]*+)'|(?P<bare>[^\s"';&|]++))"""
+_NAME_END = r"(?:password|passwd|secret|secret[_-]access[_-]key|token|api[_-]key)"
+_ASSIGNED = re.compile(rf"""{_NAME_END}\\?["']?[ \t]*+(?P<sign>[=:])[ \t]*+\\?{_VALUE}""", re.I)
+_LOGIN = re.compile(rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:--password[= ]|-p)[ \t]*+{_VALUE}")
+_URL = re.compile(r"://[^\s/:@'\"]{0,200}+:(?P<bare>[^\s/'\"]{1,200})@")
+_KEY_ID = re.compile(r"(?<![A-Z0-9])(?P<bare>AKIA[A-Z0-9]{16})(?![A-Z0-9])")
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?P<bare>.*)")
+_ANY_MARK = re.compile(rf"{_NAME_END}|login|://.*@|AKIA|PRIVATE KEY", re.IGNORECASE)
+
+# Masked although not reported: a wrong guess costs nothing here.
+_ALSO_MASKED = (
+    re.compile(rf"(?:--(?:password|token|secret|key)|\b(?:Bearer|Basic))[ \t]++{_VALUE}"),
+    re.compile(r"""(?:\s-u|--user)[ =]["']?[^\s:]{1,200}+:(?P<bare>[^\s"']+)"""),
+    re.compile(rf"""(?:[_-]key|\bauth|_pass|_pwd)\\?["']?[ \t]*+[=:][ \t]*+{_VALUE}""", re.I),
+    re.compile(
+        r"(?<![\w+/])(?=[\w+/]{0,60}[0-9])(?=[\w+/]{0,60}[A-Z])(?P<bare>[A-Za-z0-9+/]{60,})"
+    ),
+)
+_NOT_A_LITERAL = re.compile(
+    rf"[$`{HOLE}]|\{{\{{|%\{{|<.*>|^__\w+__$|^(?:~|\.{{0,2}})/|^[A-Za-z]:\\|^arn:|^\w+://|^[(\[{{]"
+    r"|^(?:required|optional|disabled)$|^[*xX]+$|^[A-Z]+(?:_[A-Z]+)+$"
+)
+_REFERENCE = re.compile(r"\$[({]|\$[A-Z_]+\b|\{\{")
+_SHORTEST = 8
+_LONGEST_NAME = 80
+_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_-"
+
+
+class Secret(NamedTuple):
+    kind: str  # "a private key"
+    start: int  # of what may be underlined, which stops short of the value
+    value_start: int
+    value_end: int
+
+
+def find_secrets(value: str) -> Iterator[Secret]:
+    if not _ANY_MARK.search(value):
+        return
+    for match in _PRIVATE_KEY.finditer(value):
+        if not _NOT_A_LITERAL.search(value[match.end("bare") :][:80].strip().partition("\n")[0]):
+            yield Secret("a private key", match.start(), *match.span("bare"))
+    for kind, pattern in (
+        ("an AWS access key id", _KEY_ID),
+        ("a password in a URL", _URL),
+        ("a login password", _LOGIN),
+    ):
+        for match in pattern.finditer(value):
+            start, end = _value_span(match)
+            if not _NOT_A_LITERAL.search(value[start:end]) and value[start : start + 1] != "-":
+                yield Secret(kind, match.start(), start, end)
+    yield from filter(None, map(_assigned, _ASSIGNED.finditer(value)))
+
+
+def masked(line: str) -> str:
+    """Return a text of the same length, with stars for whatever may be a secret."""
+    characters = list(line)
+    for pattern in (_ASSIGNED, _LOGIN, _URL, _KEY_ID, _PRIVATE_KEY, *_ALSO_MASKED):
+        for match in pattern.finditer(line):
+            start, end = _value_span(match)
+            if not _REFERENCE.match(line, start):
+                end = start + len(line[start:end].rstrip("`"))
+                characters[start:end] = "*" * (end - start)
+    return "".join(characters)
+
+
+def _assigned(match: re.Match[str]) -> Secret | None:
+    value = match.string
+    start, end = _value_span(match)
+    if end - start < _SHORTEST or _NOT_A_LITERAL.search(value[start:end]):
+        return None
+    before = value[max(match.start() - _LONGEST_NAME, 0) : match.start()]
+    prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
+    if before.removesuffix(prefix).endswith(("${", "$", "/")) or not _is_assignment(match):
+        return None
+    name = prefix + value[match.start() : match.start("sign")].rstrip("\\\"' \t")
+    return Secret(f"a value for `{name}`", match.start() - len(prefix), start, end)
+
+
+def _is_assignment(match: re.Match[str]) -> bool:
+    """Tell one from prose (`token: fetched twice`), an ARN, a test and a closing quote."""
+    value, sign = match.string, match.start("sign")
+    rest_of_line = value[match.end() : match.end() + 80].partition("\n")[0]
+    if match["bare"] is None:
+        is_closing_quote = value.count(match[0][-1], value.rfind("\n", 0, sign) + 1, sign) % 2
+        return not is_closing_quote and not rest_of_line.startswith("$")
+    if match["bare"].startswith("=") or rest_of_line.startswith(('"$', "'$")):
+        return False
+    if match["sign"] == "=":
+        return value[sign + 1] not in " \t" or value[sign - 1] in " \t"
+    return value[sign + 1] in " \t" and rest_of_line.strip()[:1] in ("", "#")
+
+
+def _value_span(match: re.Match[str]) -> tuple[int, int]:
+    groups = match.groupdict()
+    return match.span(next(n for n in ("double", "single", "bare") if groups.get(n) is not None))

@@ -1,0 +1,1 @@
+"""Shell, as bash reads it. Nothing here runs anything."""

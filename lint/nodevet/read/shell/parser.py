@@ -1,0 +1,197 @@
+"""Turns tree-sitter's view of a script's skeleton into statements."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import takewhile
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from nodevet.core.limits import MAX_DEPTH, UnreadableError
+from nodevet.core.text import Text
+from nodevet.read.shell.quoting import Skeleton, skeleton_of
+from nodevet.read.shell.syntax import (
+    ASSIGNMENT,
+    Block,
+    Function,
+    Loop,
+    Pipeline,
+    Redirect,
+    Runs,
+    Script,
+    ShellFault,
+    Simple,
+    Statement,
+)
+
+_MAX_PIPES = 2000  # recovering from an error in a longer pipeline exhausts tree-sitter's memory
+_PIPE = re.compile(r"(?<!\|)\|(?!\|)")
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+_OPERATOR = re.compile(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
+_SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
+_BLOCKS = {
+    "compound_statement": Runs.ALWAYS,
+    "subshell": Runs.ALWAYS,
+    "negated_command": Runs.ALWAYS,
+    "while_statement": Runs.ALWAYS,
+    "c_style_for_statement": Runs.ALWAYS,
+    "case_statement": Runs.ALWAYS,
+    "do_group": Runs.AFTER_TEST,
+    "case_item": Runs.IN_BRANCH,
+    "elif_clause": Runs.IN_BRANCH,
+    "else_clause": Runs.IN_BRANCH,
+    "ERROR": Runs.IN_BRANCH,
+}
+
+
+def parse_script(text: Text) -> Script:
+    """Read what can be read. Raises UnreadableError only past a limit."""
+    skeleton = skeleton_of(text.value)
+    if len(_PIPE.findall(skeleton.code)) > _MAX_PIPES:
+        raise UnreadableError(f"its shell has more than {_MAX_PIPES:,} pipes (the limit)")
+    root = _parser().parse(f"{skeleton.code}\n".encode()).root_node
+    body = _Builder(text, skeleton).statements([root] if root.is_error else root.children, 0)
+    return Script(text, body, skeleton.fault or _first_error(root))
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+def _first_error(node: Node) -> ShellFault | None:
+    if not node.has_error:
+        return None
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return ShellFault(node.start_byte, "it is not valid shell")
+
+
+class _Builder:
+    def __init__(self, text: Text, skeleton: Skeleton) -> None:
+        self._text = text
+        self._skeleton = skeleton
+        self._redirects_of: dict[int, list[Node]] = {}
+
+    def statements(self, nodes: Iterable[Node], depth: int) -> list[Statement]:
+        if depth > MAX_DEPTH:
+            raise UnreadableError(f"its shell is nested more than {MAX_DEPTH} levels (the limit)")
+        built = (self._statement(node, depth + 1) for node in nodes if node.is_named)
+        return [statement for statement in built if statement is not None]
+
+    def _statement(self, node: Node, depth: int) -> Statement | None:
+        redirects = self._redirects_of.pop(node.id, [])
+        if node.type in _SIMPLE:
+            return self._simple(node, node.children + redirects)
+        compound = self._compound(node, depth)
+        if compound is None or not redirects:
+            return compound
+        trailing = self._simple(node, redirects)
+        return Block(trailing.text, [compound], trailing.redirects)
+
+    def _compound(self, node: Node, depth: int) -> Statement | None:
+        kind = node.type
+        if kind in _BLOCKS:
+            return self._block(node, node.children, depth, _BLOCKS[kind])
+        if kind == "pipeline":
+            return Pipeline(self.statements(node.children, depth))
+        if kind == "function_definition":
+            name = node.child_by_field_name("name") or node
+            body = self.statements(node.children_by_field_name("body"), depth)
+            return Function(self._slice(name).value, body)
+        builders: dict[str, Callable[[Node, int], Statement | None]] = {
+            "list": self._list,
+            "if_statement": self._branches,
+            "for_statement": self._loop,
+            "redirected_statement": self._redirected,
+        }
+        return builders[kind](node, depth) if kind in builders else None
+
+    def _block(self, node: Node, inside: list[Node], depth: int, runs: Runs) -> Block:
+        return Block(self._slice(node), self.statements(inside, depth), [], runs)
+
+    def _list(self, node: Node, depth: int) -> Block:
+        """`a && b && c` nests to the left. It is flattened, so that its length is no depth."""
+        later: list[Node] = []
+        first = node
+        while first.type == "list" and first.named_children:
+            first, *rest = first.named_children
+            later += reversed(rest)
+            first = self._without_redirects(first)
+        tested = self._block(node, later[::-1], depth, Runs.AFTER_TEST)
+        return Block(tested.text, [*self.statements([first], depth), tested], [])
+
+    def _branches(self, node: Node, depth: int) -> Block:
+        parts = node.children
+        then = next((i for i, part in enumerate(parts) if part.type == "then"), 0)
+        others = [part for part in parts if part.type in ("elif_clause", "else_clause")]
+        arm = self._block(node, [p for p in parts[then:] if p not in others], depth, Runs.IN_BRANCH)
+        body = [*self.statements(parts[:then], depth), arm, *self.statements(others, depth)]
+        return Block(arm.text, body, [])
+
+    def _loop(self, node: Node, depth: int) -> Loop:
+        variable = self._slice(node.child_by_field_name("variable") or node).value
+        body = self._block(node, node.children_by_field_name("body"), depth, Runs.ALWAYS)
+        return Loop(variable, self._words(node.children_by_field_name("value")), body)
+
+    def _redirected(self, node: Node, depth: int) -> Statement | None:
+        body = self._without_redirects(node)
+        if body is node:
+            return self._simple(node, node.children)
+        return next(iter(self.statements([body], depth)), None)
+
+    def _without_redirects(self, node: Node) -> Node:
+        """tree-sitter hangs a redirection on a whole list or pipeline. It is the last command's."""
+        body = node.child_by_field_name("body") if node.type == "redirected_statement" else None
+        if body is None:
+            return node
+        last = body
+        while last.type in ("list", "pipeline", "negated_command") and last.named_children:
+            last = last.named_children[-1]
+        redirects = (child for child in node.children if child.type == "file_redirect")
+        self._redirects_of.setdefault(last.id, []).extend(redirects)
+        return body
+
+    def _simple(self, node: Node, parts: list[Node]) -> Simple:
+        words: list[Node] = []
+        redirects: list[Redirect] = []
+        for part in parts:
+            if part.type == "file_redirect":
+                target, *more = part.children_by_field_name("destination") or [part]
+                redirects += self._redirect(part, target)
+                words += more
+            else:
+                words.append(part)
+        text = self._text[node.start_byte : (parts[-1] if parts else node).end_byte]
+        written = self._words(words)
+        assignments = list(takewhile(lambda word: ASSIGNMENT.match(word.value), written))
+        return Simple(text, assignments, written[len(assignments) :], redirects)
+
+    def _redirect(self, node: Node, target: Node) -> list[Redirect]:
+        operator = _OPERATOR.match(self._text.value, node.start_byte)
+        if operator is None:
+            return []
+        document = self._skeleton.here_documents.get(operator.start(2))
+        if document is None:
+            return [Redirect(operator[2], operator[1], self._slice(target))]
+        body = self._text[document.start : document.end]
+        if document.strips_tabs:
+            body = body.sub(_LEADING_TABS, lambda _: "")
+        return [Redirect("<<", operator[1], body, document.expands)]
+
+    def _words(self, nodes: list[Node]) -> list[Text]:
+        """Nodes with no space between them are one word."""
+        ranges: list[list[int]] = []
+        for node in nodes:
+            start, end = node.start_byte, node.end_byte
+            if ranges and ranges[-1][1] == start:
+                ranges[-1][1] = end
+            elif end > start:
+                ranges.append([start, end])
+        return [self._text[start:end] for start, end in ranges]
+
+    def _slice(self, node: Node) -> Text:
+        return self._text[node.start_byte : node.end_byte]

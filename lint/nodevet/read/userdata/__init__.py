@@ -1,0 +1,1 @@
+"""User data: its wrappings, and the commands and files that its scripts amount to."""

@@ -1,0 +1,72 @@
+"""Tells what a piece of user data is by its looks."""
+
+from __future__ import annotations
+
+import re
+from enum import StrEnum
+
+from nodevet.core.text import HOLE
+from nodevet.read.placeholders import find_placeholders
+
+_FIRST_CODE_LINE = re.compile(rf"^[ \t]*(?!---[ \t]*$|{HOLE}[ \t]*$)([^\s#].*)", re.MULTILINE)
+_MIME_HEADER = re.compile(r"(?:mime-version|content-type):", re.IGNORECASE)
+_YAML_KEY = re.compile(r"""[{\s]*(?:["']?[\w-]+["']?:(?:\s|$|")|$)""")
+_TOML_START = re.compile(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
+_SETTINGS_TABLE = re.compile(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)
+_OTHER_INTERPRETER = re.compile(r"#!.*\b(?:python[0-9.]*|perl|ruby|node)\b")
+_CLOUD_CONFIG = re.compile(r"\s*(?:## template:.*\n)?#cloud-config\b(?!-)")
+_OTHER_STARTS = ("#include", "#cloud-config-", "#part-handler", "#upstart-job", '{"')
+
+
+class Format(StrEnum):
+    SHELL = "a shell script"
+    CLOUD_CONFIG = "cloud-config"
+    NODE_CONFIG = "a NodeConfig"
+    TOML = "Bottlerocket TOML"
+    POWERSHELL = "PowerShell"
+    MIME = "MIME"
+    OTHER = "something else"
+
+
+def first_code_line(value: str) -> re.Match[str] | None:
+    """Find the first line that is no comment. Group 1 is the line without its indentation."""
+    return _FIRST_CODE_LINE.search(value)
+
+
+def format_of(value: str) -> Format:
+    """Whatever has no mark of another format is taken for shell."""
+    start = value.lstrip()[:200]
+    code = first_code_line(value)
+    line = code[1] if code else ""
+    if _MIME_HEADER.match(line):
+        return Format.MIME
+    if _CLOUD_CONFIG.match(value):
+        return Format.CLOUD_CONFIG
+    if line.lower().startswith(("<powershell>", "<script>", "<persist>")):
+        return Format.POWERSHELL
+    if _YAML_KEY.match(line) and ("NodeConfig" in value or "node.eks.aws" in value) and line:
+        return Format.NODE_CONFIG
+    if _TOML_START.match(line) or (start[:2] != "#!" and _is_bare_toml(value)):
+        return Format.TOML
+    if start.startswith(_OTHER_STARTS) or _OTHER_INTERPRETER.match(start):
+        return Format.OTHER
+    return Format.SHELL
+
+
+def has_placeholder_line(value: str) -> bool:
+    """Whether a placeholder opens a line, and so may stand for whole lines of anything."""
+    return any(
+        not value[value.rfind("\n", 0, start) + 1 : start].strip()
+        and value[start : start + 2] != "$("
+        for start, _ in find_placeholders(value)
+    )
+
+
+def starts_with_placeholder(value: str) -> bool:
+    start = value.lstrip()
+    return next(find_placeholders(start), (None,))[0] == 0
+
+
+def _is_bare_toml(value: str) -> bool:
+    table = _SETTINGS_TABLE.search(value)
+    return table is not None and "<<" not in value[: table.start()]
