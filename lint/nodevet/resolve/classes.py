@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS
-from nodevet.core.values import Node
+from nodevet.core.text import HOLE
+from nodevet.core.values import Node, Sequence
+from nodevet.read.placeholders import with_holes
+from nodevet.resolve.capacity.kubelet import Kubelet
 from nodevet.resolve.images import Image, images_of_class
 from nodevet.resolve.machines import Machine
 from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.volumes import Volumes
 
 if TYPE_CHECKING:
     from nodevet.resolve.pools import Pool
@@ -29,6 +34,17 @@ class NodeClass(KarpenterObject):
     def kubelet(self) -> Node:
         return self.spec.get("kubelet")
 
+    @property
+    def own_kubelet(self) -> Kubelet | None:
+        """The kubelet settings that are its own to make, and so to report on."""
+        if self.version != "v1" and not (self.version is None and self.kubelet.present):
+            return None
+        return Kubelet(self.kubelet, self, [one for one in self.pools if not one.has_own_kubelet])
+
+    @cached_property
+    def volumes(self) -> Volumes:
+        return Volumes(self.spec.get("blockDeviceMappings"), partial=self.fragment or self.patch)
+
     @cached_property
     def images(self) -> list[Image]:
         return images_of_class(self.ami_selector)
@@ -36,6 +52,33 @@ class NodeClass(KarpenterObject):
     @property
     def alias(self) -> Image | None:
         return next((image for image in self.images if image.form == "alias"), None)
+
+    @property
+    def named_images(self) -> list[Image]:
+        """Its images if every one is visible and selected by name or SSM path; otherwise none."""
+        selector = self.ami_selector
+        is_whole = not selector.open if isinstance(selector, Sequence) else selector.known
+        are_named = all(image.form in ("name", "ssm") for image in self.images)
+        return self.images if is_whole and are_named else []
+
+    @property
+    def architectures(self) -> list[str]:
+        """The only ones that its images can boot; empty if nothing shows such a limit."""
+        if self.family is OS.WINDOWS:
+            return ["amd64"]
+        named = [image.arch or "" for image in self.named_images]
+        return sorted(set(named)) if all(named) else []
+
+    def user_data_may_mention(self, pattern: str) -> bool:
+        """Whether its user data holds a match, or has whole lines that are out of sight."""
+        written = self.spec.get("userData")
+        if written.text is None or written.absent:
+            return written.unknown
+        text = with_holes(written.text).value if written.unknown else written.text.value
+        has_unseen_line = HOLE in text and any(
+            set(one.strip()) == {HOLE} for one in text.split("\n")
+        )
+        return has_unseen_line or re.search(pattern, text) is not None
 
     @property
     def is_custom(self) -> bool:

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 
 from nodevet.core.values import Node, Unseen
 from nodevet.expand.model import AUTO_MODE_GROUP
+from nodevet.resolve.capacity.kubelet import Kubelet
+from nodevet.resolve.capacity.labels import AUTO_MODE_PREFIX, EC2_PREFIX
+from nodevet.resolve.capacity.pool import Capacity
 from nodevet.resolve.objects import KarpenterObject
 
 if TYPE_CHECKING:
@@ -19,6 +22,9 @@ class Provider(Enum):
     AUTO_MODE = auto()
     FOREIGN = auto()
     UNKNOWN = auto()
+
+
+_LABEL_PREFIXES = {Provider.EC2: EC2_PREFIX, Provider.AUTO_MODE: AUTO_MODE_PREFIX}
 
 
 class Pool(KarpenterObject):
@@ -63,6 +69,22 @@ class Pool(KarpenterObject):
         if self.node_class:
             return self.node_class.kubelet
         return Unseen(self.class_ref.source, self.class_ref.start, self.class_ref.end)
+
+    @property
+    def has_own_kubelet(self) -> bool:
+        return self.is_provisioner or self.version == "v1beta1"
+
+    @property
+    def own_kubelet(self) -> Kubelet | None:
+        """The kubelet settings for EC2 nodes that are its own to make, and so to report on."""
+        if self.has_own_kubelet and self.provider is Provider.EC2:
+            return Kubelet(self.kubelet, self.node_class, [self])
+        return None
+
+    @cached_property
+    def capacity(self) -> Capacity:
+        """What it can launch."""
+        return Capacity(self, _LABEL_PREFIXES.get(self.provider))
 
     @cached_property
     def provider(self) -> Provider:

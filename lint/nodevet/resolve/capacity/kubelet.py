@@ -1,0 +1,43 @@
+"""Kubelet settings, which are a class's in v1 and a pool's before it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from nodevet.core.platforms import OS
+from nodevet.core.units import quantity
+from nodevet.core.values import Node
+
+if TYPE_CHECKING:
+    from nodevet.resolve.classes import NodeClass
+    from nodevet.resolve.pools import Pool
+
+MIB = 1024**2
+
+
+class Kubelet(NamedTuple):
+    settings: Node
+    node_class: NodeClass | None  # None: it is out of sight
+    pools: Sequence[Pool]  # those known to get these settings
+
+    @property
+    def family(self) -> OS | None:
+        """The family for which Karpenter passes them on; None if it does not, or if unknown."""
+        node_class = self.node_class
+        if node_class is None or not node_class.spec.get("launchTemplate").absent:
+            return None
+        return node_class.family
+
+    def reserved(self, field: str, resource: str, default: float | None = 0) -> float | None:
+        """Return an entry of `kubeReserved` or `systemReserved` in bytes or cores, if known."""
+        node = self.settings.get(field, resource)
+        return default if node.absent else quantity(node)
+
+
+def percentage(node: Node) -> float | None:
+    """Return 5 for `5%`, and None for any other sort of value."""
+    written = node.string or ""
+    digits = written[:-1].replace(".", "", 1)
+    is_share = written.endswith("%") and digits.isascii() and digits.isdigit()
+    return float(written[:-1]) if is_share and float(written[:-1]) <= 100 else None

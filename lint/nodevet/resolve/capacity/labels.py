@@ -1,0 +1,87 @@
+"""The node labels that Karpenter understands, and how their values are spelled."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+ARCH = "kubernetes.io/arch"
+CAPACITY_TYPE = "karpenter.sh/capacity-type"
+INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+NODE_OS = "kubernetes.io/os"
+REGION = "topology.kubernetes.io/region"
+ZONE = "topology.kubernetes.io/zone"
+PLACEMENT = (ZONE, REGION, "topology.k8s.aws/zone-id")
+
+EC2_PREFIX = "karpenter.k8s.aws/instance-"
+AUTO_MODE_PREFIX = "eks.amazonaws.com/instance-"
+
+VALID_VALUES = {
+    CAPACITY_TYPE: ("spot", "on-demand", "reserved"),
+    ARCH: ("amd64", "arm64"),
+    NODE_OS: ("linux", "windows"),
+}
+ALIASES = {
+    "beta.kubernetes.io/arch": ARCH,
+    "beta.kubernetes.io/os": NODE_OS,
+    "beta.kubernetes.io/instance-type": INSTANCE_TYPE,
+    "failure-domain.beta.kubernetes.io/zone": ZONE,
+    "failure-domain.beta.kubernetes.io/region": REGION,
+    "topology.ebs.csi.aws.com/zone": ZONE,
+}
+# What follows a provider's prefix. With `_` for `-`, each is a column of the table.
+INSTANCE_LABELS = (
+    *("category", "family", "generation", "size", "memory", "hypervisor", "capability-flex"),
+    *("cpu", "cpu-manufacturer", "cpu-sustained-clock-speed-mhz"),
+    *("encryption-in-transit-supported", "local-nvme", "network-bandwidth", "ebs-bandwidth"),
+    *("gpu-name", "gpu-manufacturer", "gpu-count", "gpu-memory"),
+    *("accelerator-name", "accelerator-manufacturer", "accelerator-count"),
+)
+TINY_SIZES = ("nano", "micro")
+
+_FAMILY = r"(?=[a-z-]*[0-9])[a-z0-9-]+"
+_SIZE = r"[a-z0-9-]+"
+_PRODUCT = (r"[a-z0-9._-]+", "in lower case, with `-` for a space")
+# The columns that hold names, of which AWS makes new ones: a pattern, and its description.
+NAME_SHAPES = {
+    "name": (rf"{_FAMILY}\.{_SIZE}", "a family, a dot and a size, in lower case: `m6i.large`"),
+    "family": (_FAMILY, "what precedes the dot, in lower case: `m6i`"),
+    "category": (r"[a-z-]+", "the letters before the generation, in lower case: `m`"),
+    "size": (_SIZE, "what follows the dot, in lower case: `large`"),
+    "gpu_name": _PRODUCT,
+    "accelerator_name": _PRODUCT,
+}
+
+_LONGEST_NAME = 63
+_LONGEST_PREFIX = 253
+_NAME = r"[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?"
+_DNS_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+
+
+@lru_cache(maxsize=1024)
+def column_of(key: str, prefix: str | None) -> str | None:
+    """Return the column that a key selects on. `prefix` is None where the table does not apply."""
+    if prefix is None:
+        return None
+    if key.startswith(prefix) and (label := key.removeprefix(prefix)) in INSTANCE_LABELS:
+        return label.replace("-", "_")
+    return {INSTANCE_TYPE: "name", ARCH: "arch"}.get(key)
+
+
+@lru_cache(maxsize=4096)
+def is_well_formed(column: str, value: str) -> bool:
+    """Whether some instance type, be it a future one, could have this value in a name column."""
+    return is_label_value(value) and re.fullmatch(NAME_SHAPES[column][0], value) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_label_value(value: str) -> bool:
+    return not value or (len(value) <= _LONGEST_NAME and re.fullmatch(_NAME, value) is not None)
+
+
+@lru_cache(maxsize=1024)
+def is_label_key(key: str) -> bool:
+    prefix, slash, name = key.rpartition("/")
+    if not name or not is_label_value(name) or len(prefix) > _LONGEST_PREFIX:
+        return False
+    return not slash or all(re.fullmatch(_DNS_LABEL, part) for part in prefix.split("."))

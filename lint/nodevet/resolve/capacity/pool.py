@@ -1,0 +1,131 @@
+"""What one pool can launch."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from nodevet.core.platforms import OS
+from nodevet.resolve.capacity import labels
+from nodevet.resolve.capacity.allocatable import Allocatable, allocatable
+from nodevet.resolve.capacity.allowed import ANYTHING, Allowed
+from nodevet.resolve.capacity.kubelet import Kubelet
+from nodevet.resolve.capacity.requirements import (
+    Requirement,
+    auto_mode_floor,
+    label_requirements,
+    listed_requirements,
+    provisioner_defaults,
+)
+from nodevet.resolve.capacity.solver import Clash, solve
+from nodevet.resolve.capacity.table import InstanceSet, InstanceType
+
+if TYPE_CHECKING:
+    from nodevet.resolve.pools import Pool
+
+
+class Conflict(NamedTuple):
+    clash: Clash
+    requirements: list[Requirement]  # the fewest that cause it; the written ones come first
+
+
+class Capacity:
+    """A pool's requirements, solved.
+
+    `candidates` holds the types of the table that no known requirement rules out. How far that can
+    be trusted is said by two flags. If it is `bounded`, nothing else can launch, so "no candidate
+    has ..." and "all candidates have ..." are safe. If it is `exact`, every one of them can launch
+    too, so "some candidate has ..." is safe as well.
+    """
+
+    def __init__(self, pool: Pool, prefix: str | None) -> None:
+        self._pool = pool
+        self.prefix = prefix  # of its provider's instance labels; None if the table does not apply
+        entries = pool.node_spec.get("requirements")
+        self.listed, self.unread = listed_requirements(entries)
+        labelled, all_labelled = label_requirements(pool.node_metadata.get("labels"))
+        self.requirements = [*self.listed, *labelled]
+        self.all_keys_known = all_labelled and not self.unread
+        if prefix == labels.AUTO_MODE_PREFIX:
+            self.requirements += auto_mode_floor(entries)
+        elif prefix and pool.is_provisioner and not (self.unread or pool.fragment or pool.patch):
+            keys = {one.term.key for one in self.listed}
+            self.requirements += provisioner_defaults(keys, entries)
+        solution = solve(tuple(one.term for one in self.requirements), prefix)
+        self.allowed_by_key = solution.allowed
+        self.candidates = solution.candidates
+        self.bounded = not solution.open_ended
+        self.narrowable = solution.narrowable or not self.all_keys_known  # by what is unknown
+        self.exact = self.bounded and not self.narrowable
+        culprits = [self.requirements[position] for position in solution.culprits]
+        self.conflict = Conflict(solution.clash, culprits) if solution.clash else None
+
+    def allowed(self, key: str) -> Allowed:
+        """Return the values of a label that no known requirement rules out."""
+        return self.allowed_by_key.get(key, ANYTHING)
+
+    def on(self, key: str) -> list[Requirement]:
+        return [one for one in self.requirements if one.term.key == key]
+
+    def column_of(self, requirement: Requirement) -> str | None:
+        return labels.column_of(requirement.term.key, self.prefix)
+
+    def naming(self, *columns: str) -> list[Requirement]:
+        """Return the `In` lists that the author wrote on these columns of the table."""
+        lists = (one for one in self.requirements if one.term.operator == "In" and one.key)
+        return [one for one in lists if self.column_of(one) in columns]
+
+    @cached_property
+    def launchable(self) -> InstanceSet:
+        """The candidates, less those for whose architecture its class is known to have no image."""
+        node_class = self._pool.node_class
+        architectures = node_class and node_class.architectures
+        return self.candidates.having("arch", *architectures) if architectures else self.candidates
+
+    @property
+    def architectures(self) -> list[str]:
+        """Those that its requirements do not rule out."""
+        if self.bounded:
+            return sorted(self.candidates.values("arch"))
+        return [one for one in labels.VALID_VALUES[labels.ARCH] if one in self.allowed(labels.ARCH)]
+
+    @property
+    def capacity_types(self) -> list[str]:
+        """Those not ruled out, by its requirements or by a class that selects no reservation."""
+        allowed, node_class = self.allowed(labels.CAPACITY_TYPE), self._pool.node_class
+        types = [one for one in labels.VALID_VALUES[labels.CAPACITY_TYPE] if one in allowed]
+        if node_class and node_class.spec.get("capacityReservationSelectorTerms").absent:
+            return [one for one in types if one != "reserved"]
+        return types
+
+    @property
+    def operating_systems(self) -> list[str]:
+        """The values that its nodes' OS label may have. The class decides; Linux is assumed."""
+        node_class, allowed = self._pool.node_class, self.allowed(labels.NODE_OS)
+        if node_class and (node_class.family or node_class.is_custom):
+            return ["windows" if node_class.family is OS.WINDOWS else "linux"]
+        return [one for one in labels.VALID_VALUES[labels.NODE_OS] if one in allowed][:1]
+
+    @property
+    def can_be_accelerated(self) -> bool | None:
+        """Whether it can launch a type with a GPU or another accelerator; None if unknown."""
+        if self.launchable.accelerated:
+            return True if self.exact else None
+        return False if self.bounded else None
+
+    @property
+    def smallest(self) -> Allocatable | None:
+        """The launchable type with the least memory. Unless `exact`, it is only our best guess."""
+        smallest = self.launchable.smallest
+        return self.allocatable(smallest) if smallest else None
+
+    def allocatable(self, instance_type: InstanceType) -> Allocatable:
+        pool, node_class = self._pool, self._pool.node_class
+        if node_class is None or not (node_class.family or node_class.is_custom):
+            return Allocatable(instance_type)
+        is_old = pool.karpenter.minor < (1, 9) if pool.karpenter else pool.has_own_kubelet
+        return allocatable(
+            instance_type,
+            Kubelet(pool.kubelet, node_class, [pool]),
+            soft_eviction_counts=is_old and node_class.family is not OS.BOTTLEROCKET,
+        )

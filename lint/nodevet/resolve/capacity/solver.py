@@ -1,0 +1,154 @@
+"""Works out what some requirements allow. A term that is not wholly known removes nothing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache, lru_cache, reduce
+from operator import and_
+from typing import NamedTuple
+
+from nodevet.resolve.capacity import labels
+from nodevet.resolve.capacity.allowed import ANYTHING, Allowed, as_integer
+from nodevet.resolve.capacity.conflicts import smallest_conflict
+from nodevet.resolve.capacity.requirements import COMPARISONS, Term
+from nodevet.resolve.capacity.table import InstanceSet
+
+_OTHER_CLOUDS_ARCHITECTURES = ("arm", "ppc64le", "riscv64", "s390x")
+# EC2 has types from these makers (dl1, mac), and the table has none.
+_UNLISTED_MAKERS = {"gpu_manufacturer": "habana", "cpu_manufacturer": "apple"}
+
+
+class Clash(Enum):
+    NO_VALID_VALUE = auto()  # for capacity type, architecture or OS
+    NO_VALUE = auto()  # for another label that every node has
+    NO_INSTANCE_TYPE = auto()
+    NO_OPTIONAL_VALUE = auto()  # for an instance label that some types lack: only those launch
+    NO_CUSTOM_VALUE = auto()
+
+
+class Solution(NamedTuple):
+    allowed: dict[str, Allowed]  # by key
+    candidates: InstanceSet
+    open_ended: bool
+    narrowable: bool  # an unknown value may remove candidates
+    clash: Clash | None  # the gravest one
+    culprits: tuple[int, ...]  # the positions of the fewest terms that cause it
+
+
+@lru_cache(maxsize=4096)
+def solve(terms: tuple[Term, ...], prefix: str | None) -> Solution:
+    """`prefix` is that of the provider's instance labels; None if the table does not apply."""
+    by_key: dict[str, dict[int, Allowed]] = defaultdict(dict)
+    for position, term in enumerate(terms):
+        if (own := term.allowed) is not None:
+            by_key[term.key][position] = own
+    allowed = {key: reduce(and_, sets.values()) for key, sets in by_key.items()}
+    clashes = list(_clashes_on_keys(terms, by_key, prefix))
+    candidates, open_ended, narrowable = InstanceSet(), True, False
+    if prefix is not None:
+        selecting = [(c, term) for term in terms if (c := labels.column_of(term.key, prefix))]
+        matches = _matches(terms, allowed, prefix)
+        candidates = reduce(and_, matches.values(), InstanceSet.everything())
+        open_ended = _is_open_ended(selecting)
+        narrowable = any(term.allowed is None for _, term in selecting)
+        if not candidates and not open_ended:
+            culprits = smallest_conflict(matches, InstanceSet.everything())
+            clashes.append((Clash.NO_INSTANCE_TYPE, culprits))
+    clash, culprits = min(clashes, key=lambda one: (one[0].value, len(one[1])), default=(None, ()))
+    return Solution(allowed, candidates, open_ended, narrowable, clash, culprits)
+
+
+@lru_cache(maxsize=4096)
+def types_with(column: str, allowed: Allowed, or_without: bool) -> InstanceSet:
+    """Return the types whose label has an allowed value, and perhaps those that lack the label."""
+    everything = InstanceSet.everything()
+    if allowed.only is None:
+        found = everything.where(column, allowed.__contains__)
+    else:
+        found = everything.having(column, *allowed.only)
+    return found | everything.having(column, None) if or_without else found
+
+
+def _matches(
+    terms: tuple[Term, ...], allowed: dict[str, Allowed], prefix: str
+) -> dict[int, InstanceSet]:
+    """Return the types that each term admits. Those without its label depend on its fellows."""
+    unsure = {term.key for term in terms if term.allowed is None and term.operator == "NotIn"}
+    lenient = {
+        key
+        for key, left in allowed.items()
+        if left.admits_absence or (key in unsure and left.only is None)
+    }
+    return {
+        position: types_with(column, own, term.key in lenient)
+        for position, term in enumerate(terms)
+        if (column := labels.column_of(term.key, prefix)) and (own := term.allowed) is not None
+    }
+
+
+def _clashes_on_keys(
+    terms: tuple[Term, ...], by_key: dict[str, dict[int, Allowed]], prefix: str | None
+) -> Iterator[tuple[Clash, tuple[int, ...]]]:
+    for key, sets in by_key.items():
+        culprits = _contradiction(terms, sets)
+        if key in labels.VALID_VALUES:
+            valid = labels.VALID_VALUES[key]
+            if key == labels.ARCH and prefix is None:
+                valid += _OTHER_CLOUDS_ARCHITECTURES
+            invalid = smallest_conflict(sets, Allowed.of(*valid))
+            if invalid and (not culprits or len(invalid) < len(culprits)):
+                yield Clash.NO_VALID_VALUE, invalid
+        if culprits:
+            yield _clash_on(key, prefix), culprits
+
+
+def _contradiction(terms: tuple[Term, ...], sets: dict[int, Allowed]) -> tuple[int, ...]:
+    """Return the terms of one key that ask for a value and leave none."""
+    if len(sets) < 2:
+        return ()
+    demanding = [at for at in sets if terms[at].operator in ("In", *COMPARISONS)]
+    forbidding = [at for at in sets if terms[at].operator == "DoesNotExist"]
+    if not demanding:
+        return ()
+    if forbidding:
+        return tuple(sorted((demanding[0], forbidding[0])))
+    return smallest_conflict(sets, ANYTHING)
+
+
+def _clash_on(key: str, prefix: str | None) -> Clash:
+    if column := labels.column_of(key, prefix):
+        is_optional = InstanceSet.everything().having(column, None)
+        return Clash.NO_OPTIONAL_VALUE if is_optional else Clash.NO_VALUE
+    is_universal = key in (labels.INSTANCE_TYPE, *labels.VALID_VALUES, *labels.PLACEMENT)
+    return Clash.NO_VALUE if is_universal else Clash.NO_CUSTOM_VALUE
+
+
+def _is_open_ended(selecting: list[tuple[str, Term]]) -> bool:
+    if any(_asks_beyond_table(column, term) for column, term in selecting):
+        return True
+    # A placeholder may name a type that the table lacks, unless the families are fixed anyway.
+    lists = [(column, term) for column, term in selecting if term.operator in ("In", None)]
+    if any(column in ("name", "family") and term.allowed is not None for column, term in lists):
+        return False
+    return any(column in labels.NAME_SHAPES and term.allowed is None for column, term in lists)
+
+
+def _asks_beyond_table(column: str, term: Term) -> bool:
+    if column == "generation":
+        listed = map(as_integer, term.values if term.operator == "In" else ())
+        lowest = ANYTHING.low if term.allowed is None else term.allowed.low
+        return any(one and one > _newest_generation() for one in (lowest, *listed))
+    if term.operator != "In":
+        return False
+    if column not in labels.NAME_SHAPES:
+        return _UNLISTED_MAKERS.get(column) in term.values
+    everything = InstanceSet.everything()
+    unlisted = (value for value in term.values if not everything.having(column, value))
+    return any(labels.is_well_formed(column, value) for value in unlisted)
+
+
+@cache
+def _newest_generation() -> int:
+    return max(map(int, InstanceSet.everything().values("generation")))
