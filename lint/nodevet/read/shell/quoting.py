@@ -13,7 +13,7 @@ from typing import NamedTuple
 from nodevet.core.limits import MAX_DEPTH, UnreadableError
 from nodevet.read.shell.syntax import ShellFault
 
-FILLER = "%"
+FILLER = "."
 
 _OPENER = r"""\\.|['"`]|\$[({]"""
 _BRACKETED = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
@@ -37,7 +37,7 @@ _DELIMITER = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])++""")
 _TEST = re.compile(r"(?<![^\s;&|(!])\[\[\s.{0,2000}?\s\]\](?![^\s;&|)])", re.DOTALL)
 _TEST_OPERATORS = str.maketrans({**dict.fromkeys("&|<>()!;", FILLER), "\n": " "})
 _NOT_STRUCTURE = re.compile(
-    r"[^\t\n -~]|[\[\]$#=]|\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)"
+    r"[^A-Za-z0-9_\t\n ;&|()<>{}!]|\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)"
 )
 
 
