@@ -125,6 +125,13 @@ class Text:
                     right = run.span.end
         return Span(file, left, right)
 
+    def draws_on(self, place: Span) -> bool:
+        """Whether the first character of `place` went into this text."""
+        return any(
+            span.start <= place.start < span.end and span.path == place.path
+            for _, _, span, _ in self._resolved()
+        )
+
     def span_of(self, part: str) -> Span:
         """Return where the first occurrence of `part` was written, else the whole text."""
         start = self.value.find(part)

@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 from pathlib import Path
 
 
 class GitError(Exception):
-    """Git is missing or refused. The message is its own last line."""
+    """Git is missing or refused. The message is its own reason."""
 
 
 def work_tree(folder: Path) -> Path | None:
-    return next((up for up in (folder, *folder.parents) if (up / ".git").exists()), None)
+    return next((up for up in (folder, *folder.parents) if os.path.exists(up / ".git")), None)
 
 
-def run_git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    # A repository's own configuration can name a file monitor, which Git would run.
+def start_git(root: Path, *arguments: str) -> subprocess.Popen[bytes]:
+    # A repository's own configuration can name a file monitor, which Git would run, and a
+    # partial clone would fetch the files that it lacks.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
+    offline = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+    pipe = subprocess.PIPE
     try:
-        done = subprocess.run(command, input=stdin, capture_output=True, check=False)
+        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=offline)
     except OSError as error:
         raise GitError(f"git could not be started: {error.strerror}") from error
-    if done.returncode:
-        lines = done.stderr.decode(errors="replace").strip().splitlines()
-        raise GitError(lines[-1] if lines else f"git exited with status {done.returncode}")
-    return done.stdout
+
+
+def run_git(root: Path, *arguments: str) -> bytes:
+    with start_git(root, *arguments) as git:
+        output, complaint = git.communicate()
+    if git.returncode:
+        lines = complaint.decode(errors="replace").strip().splitlines()
+        reasons = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]
+        raise GitError([*reasons, *lines[-1:], f"git exited with status {git.returncode}"][0])
+    return output

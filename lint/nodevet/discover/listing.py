@@ -22,10 +22,10 @@ _CACHE_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", "node_mod
 
 def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
     """Return the folder from which the project's paths count. All arguments are absolute."""
-    roots = {_enclosing_project(target) for target in targets}
+    roots = {enclosing_project(target) for target in targets}
     if None in roots and all(target.is_relative_to(working_folder) for target in targets):
         roots.add(working_folder)
-    folders = [root for root in roots if root] + [_folder_of(target) for target in targets]
+    folders = [root for root in roots if root] + [nearest_folder(target) for target in targets]
     return Path(os.path.commonpath(folders))
 
 
@@ -34,7 +34,7 @@ def list_files(
 ) -> list[str]:
     """List the projects that hold `targets`, and the targets even if Git ignores them."""
     paths: set[str] = set()
-    for folder in {_enclosing_project(target) or target for target in targets}:
+    for folder in {enclosing_project(target) or target for target in targets}:
         if folder.is_dir():
             paths.update(_list_folder(folder, _prefix(folder, root), journal, tracked_only))
     for target in targets:
@@ -45,14 +45,22 @@ def list_files(
     return sorted(paths)
 
 
-def _folder_of(target: Path) -> Path:
+def is_cached_copy(path: str) -> bool:
+    return not _CACHE_FOLDERS.isdisjoint(path.split("/"))
+
+
+def nearest_folder(target: Path) -> Path:
     return target if target.is_dir() else target.parent
 
 
-def _enclosing_project(target: Path) -> Path | None:
-    folder = _folder_of(target)
-    with_settings = (up for up in (folder, *folder.parents) if (up / SETTINGS_FILE).is_file())
-    return work_tree(folder) or next(with_settings, None)
+def enclosing_project(target: Path) -> Path | None:
+    folder = nearest_folder(target)
+    return work_tree(folder) or folder_with_settings(folder)
+
+
+def folder_with_settings(folder: Path) -> Path | None:
+    above = (folder, *folder.parents)
+    return next((up for up in above if os.path.isfile(up / SETTINGS_FILE)), None)
 
 
 def _prefix(folder: Path, root: Path) -> str:
@@ -67,7 +75,7 @@ def _list_folder(folder: Path, prefix: str, journal: Journal, tracked_only: bool
             return [
                 prefix + name
                 for name in names.split("\0")
-                if name and not name.endswith("/") and _CACHE_FOLDERS.isdisjoint(name.split("/"))
+                if name and not name.endswith("/") and not is_cached_copy(name)
             ]
     return list(_walk(folder, prefix, journal))
 

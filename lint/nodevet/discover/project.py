@@ -35,6 +35,7 @@ class Project:
         self.journal = journal
         self._store = store
         self._progress = progress
+        self._loads = 0
         self._listed = frozenset(store.paths)
         self._bytes: dict[str, bytes | None] = {}
         self._bytes_left = _CACHED_BYTES
@@ -101,6 +102,9 @@ class Project:
     def raw(self, path: str) -> bytes | None:
         if path in self._bytes:
             return self._bytes[path]
+        if self._progress:
+            self._loads += 1
+            self._progress(self._loads, len(self.paths))
         try:
             data = self._store.load(path) if path in self._listed else None
         except UnreadableError as error:
@@ -159,12 +163,9 @@ class Project:
     @cached_property
     def _by_kind(self) -> dict[str, list[str]]:
         index = defaultdict(list)
-        candidates = list(filter(names.may_hold_yaml, self.paths))
-        for done, path in enumerate(candidates):
+        for path in filter(names.may_hold_yaml, self.paths):
             for kind in set(_KIND.findall(self.searchable(path))) or (b"",):
                 index[kind.decode()].append(path)
-            if self._progress:
-                self._progress(done + 1, len(candidates))
         return index
 
 
