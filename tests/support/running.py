@@ -19,8 +19,8 @@ def write_files(folder, files):
         target.write_bytes(dedent(content).removeprefix("\n").encode() if is_text else content)
 
 
-def run(*arguments, stdin=None):
-    return CliRunner().invoke(app, list(arguments), input=stdin, catch_exceptions=False)
+def run(*arguments, stdin=None, env=None):
+    return CliRunner().invoke(app, list(arguments), input=stdin, env=env, catch_exceptions=False)
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Report:
 
 def check(folder, *arguments):
     """Run `nodevet check` in the working folder, which must be `folder`."""
-    done = run("check", "--format", "json", *arguments)
+    done = run("check", "--format", "json", *arguments, env={"NODEVET_DEBUG": "1"})
     assert done.exit_code in (0, 1), done.stderr
     report = json.loads(done.stdout)
     return Report(folder, done.exit_code, report["findings"], report["skipped"], report["summary"])

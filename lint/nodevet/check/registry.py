@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from functools import cache
 from importlib import import_module
 
 import nodevet_rules
+from nodevet.core.errors import unknown
 from nodevet.core.rules import Rule
 
 _HOME = os.path.dirname(nodevet_rules.__file__)
@@ -25,10 +27,22 @@ def built_in_rules() -> dict[str, Rule]:
     return rules
 
 
+def unknown_rule(name: str, known: Collection[str]) -> str:
+    return unknown("rule", name, known, "`nodevet rules` lists them")
+
+
+def page_path(rule: Rule) -> str | None:
+    """Return where a built-in rule's page is, from the root of nodevet's own repository."""
+    return None if rule.package is None else f"rules/nodevet_rules/{_page_name(rule)}"
+
+
 def page_of(rule: Rule) -> str:
     """Return a rule's Markdown page. A team's own policy has only its summary."""
     if rule.package is None:
         return f"# {rule.id}\n\n{rule.summary}\n"
-    path = os.path.join(_HOME, rule.package, f"{rule.id.replace('-', '_')}.md")
-    with open(path, encoding="utf-8") as page:
+    with open(os.path.join(_HOME, _page_name(rule)), encoding="utf-8") as page:
         return page.read()
+
+
+def _page_name(rule: Rule) -> str:
+    return f"{rule.package}/{rule.id.replace('-', '_')}.md"

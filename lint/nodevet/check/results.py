@@ -1,23 +1,47 @@
-"""Findings as they are reported."""
+"""Findings, as the rules give them and as they are reported."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from nodevet.core.findings import Severity
+from nodevet.core.findings import Finding, Severity
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related, Span
 
 
-class Result(NamedTuple):
+class Hit(NamedTuple):
+    """A finding on one subject. A base that three overlays deploy gives three."""
+
+    rule: Rule
+    finding: Finding
+    subject: object
+    severity: Severity
+    nth: int  # of this rule's findings on this subject at this place
+
+    @property
+    def place(self) -> tuple[str, str, int, int, int]:
+        """What the hits that are reported as one have in common."""
+        span = self.finding.span
+        return self.rule.id, span.path, span.start, span.end, self.nth
+
+
+@dataclass(eq=False, slots=True)
+class Result:
+    """A finding for the user: its spans keep to one line, and its sentences hold no secret."""
+
     rule: Rule
     severity: Severity
     message: str
     help: str
     span: Span
-    related: tuple[Related, ...] = ()
-    object: str | None = None  # `NodePool/web`
-    fingerprint: str = ""
+    related: tuple[Related, ...]
+    objects: tuple[str, ...]  # `NodePool/web`; several if one template makes them all
+    finding: Finding  # as the rule gave it
+
+    @property
+    def object(self) -> str | None:
+        return self.objects[0] if self.objects else None
 
     @property
     def order(self) -> tuple[str, int, str, str]:

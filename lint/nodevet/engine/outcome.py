@@ -2,21 +2,46 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections import Counter
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from nodevet.check.results import Result
+from nodevet.core.findings import Severity
 from nodevet.core.journal import Crash, Skipped
 from nodevet.core.rules import Rule
+from nodevet.engine.places import Places
 
 
 class Outcome(NamedTuple):
-    root: Path  # absolute; all paths count from it
-    working_folder: Path
+    places: Places
     rules: list[Rule]  # those that ran
     results: list[Result]
+    fingerprint: Callable[[Result], str]
     skipped: list[Skipped]
     crashes: list[Crash]
+    fail_on: Severity | None  # None: never
     files: int
     objects: int
-    suppressed: int = 0
+    ignored: int  # by comments
+    baselined: int
+    older: int  # than `--since`
+    on_changed_lines: Collection[Result]  # known only with `--since`
+
+    @property
+    def suppressed(self) -> int:
+        return self.ignored + self.baselined + self.older
+
+    @property
+    def counts(self) -> Counter[Severity]:
+        return Counter(result.severity for result in self.results)
+
+    @property
+    def exit_status(self) -> int:
+        if self.crashes:
+            return 2
+        return int(self.fail_on is not None and max(self.counts, default=0) >= self.fail_on)
+
+    def most_urgent_first(self) -> list[Result]:
+        """The order for consumers that show only so many."""
+        return sorted(self.results, key=lambda r: (-r.severity, r not in self.on_changed_lines))

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import json
-import os
-from collections import Counter
-
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
 from nodevet.core.source import Span
 from nodevet.engine.outcome import Outcome
+from nodevet.report.escaping import encodable, json_text
+from nodevet.report.style import Style
 
 
-def render_json(outcome: Outcome) -> str:
-    counts = Counter(result.severity for result in outcome.results)
+def render(outcome: Outcome, style: Style) -> str:
+    counts = outcome.counts
     report = {
         "version": 1,
         "findings": [_finding(result, outcome) for result in outcome.results],
-        "skipped": [{"path": _path(s.path, outcome), "reason": s.reason} for s in outcome.skipped],
+        "skipped": [
+            {"path": _path(path, outcome), "reason": encodable(reason)}
+            for path, reason in outcome.skipped
+        ],
         "summary": {
             "files": outcome.files,
             "objects": outcome.objects,
@@ -25,7 +26,7 @@ def render_json(outcome: Outcome) -> str:
             "suppressed": outcome.suppressed,
         },
     }
-    return json.dumps(report, indent=2) + "\n"
+    return json_text(report)
 
 
 def _finding(result: Result, outcome: Outcome) -> dict[str, object]:
@@ -33,14 +34,17 @@ def _finding(result: Result, outcome: Outcome) -> dict[str, object]:
     return {
         "rule": result.rule.id,
         "severity": str(result.severity),
-        "message": result.message,
-        "help": result.help,
+        "message": encodable(result.message),
+        "help": encodable(result.help),
         **_place(result.span, outcome),
         "end_line": end_line,
         "end_column": end_column,
-        "object": result.object,
-        "fingerprint": result.fingerprint,
-        "related": [{**_place(r.span, outcome), "message": r.message} for r in result.related],
+        "object": result.object and encodable(result.object),
+        "fingerprint": outcome.fingerprint(result),
+        "related": [
+            {**_place(span, outcome), "message": encodable(message)}
+            for span, message in result.related
+        ],
     }
 
 
@@ -50,4 +54,4 @@ def _place(span: Span, outcome: Outcome) -> dict[str, object]:
 
 
 def _path(path: str, outcome: Outcome) -> str:
-    return os.path.relpath(outcome.root / path, outcome.working_folder).replace(os.sep, "/")
+    return encodable(outcome.places.from_working_folder(path))

@@ -1,0 +1,5 @@
+"""Inline ignore comments."""
+
+from nodevet.core.ignores import UnusedIgnore
+
+__all__ = ["UnusedIgnore"]

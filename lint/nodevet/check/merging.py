@@ -1,0 +1,71 @@
+"""Reports a finding once, however many deployments share it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from nodevet.check.results import Hit, Result
+from nodevet.check.secrecy import without_secrets
+from nodevet.check.subjects import builder_of, name_of, owner_of, shapers_of
+from nodevet.core.source import Related, Span
+from nodevet.core.wording import listed, quoted
+from nodevet.resolve.deployment import Deployment
+
+_MOST_DEPLOYMENTS_NAMED = 3
+
+
+def merged(hits: Iterable[Hit]) -> list[Result]:
+    alike: dict[object, list[Hit]] = {}
+    for hit in hits:
+        alike.setdefault(hit.place, []).append(hit)
+    return sorted(map(_result, alike.values()), key=lambda result: result.order)
+
+
+def _result(hits: list[Hit]) -> Result:
+    first = max(hits, key=lambda hit: hit.severity)
+    finding = first.finding
+    span = finding.span.first_line()
+    related = [*finding.related]
+    deployments: dict[Deployment, None] = {}
+    for hit in hits:
+        related += _whereabouts(hit.subject, span, is_first=hit is first)
+        if deployment := builder_of(hit.subject):
+            deployments[deployment] = None
+            related.append(Related(deployment.span, f"deployed by this {deployment.kind}"))
+    owners = filter(None, (owner_of(hit.subject) for hit in (first, *hits)))
+    return Result(
+        first.rule,
+        first.severity,
+        without_secrets(finding.message, span) + _affected(deployments, span),
+        without_secrets(finding.help, span),
+        span,
+        _distinct(related, span),
+        tuple(dict.fromkeys(map(name_of, owners))),
+        finding,
+    )
+
+
+def _distinct(related: list[Related], own: Span) -> tuple[Related, ...]:
+    places: dict[tuple[str, int], Related] = {}
+    for other in related:
+        places.setdefault((other.span.path, other.span.start), other)
+    places.pop((own.path, own.start), None)
+    return tuple(
+        Related(span.first_line(), without_secrets(message, own))
+        for span, message in places.values()
+    )
+
+
+def _whereabouts(subject: object, span: Span, *, is_first: bool) -> Iterator[Related]:
+    """Yield the object, where the finding does not show it, and the files that shaped it."""
+    if owner := owner_of(subject):
+        if not is_first or owner.span.path != span.path:
+            yield Related(owner.span, owner.label)
+        yield from shapers_of(owner)
+
+
+def _affected(deployments: Iterable[Deployment], span: Span) -> str:
+    names = sorted({deployment.name for deployment in deployments})
+    if not names or names == [span.path.rpartition("/")[0] or "."]:
+        return ""
+    return f" It affects {listed(map(quoted, names), most=_MOST_DEPLOYMENTS_NAMED)}."

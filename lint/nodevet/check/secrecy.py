@@ -1,0 +1,44 @@
+"""The only way by which scanned text reaches a report, a fingerprint or a baseline."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from nodevet.core.source import SourceFile, Span
+from nodevet.read.secrets import masked
+
+_STARS = re.compile(r"\*{6,}")
+# Base64 may be user data with a secret inside, or a line of a private key.
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
+_FEWEST_CAPITALS = 0.2  # base64 has about 40%, and paths and names far fewer
+
+
+@lru_cache(maxsize=4096)
+def safe_text(line: str) -> str:
+    """Return a line of the same length, with stars for whatever may be a secret."""
+    return _BASE64.sub(_starred_if_encoded, masked(line))
+
+
+@lru_cache(maxsize=256)
+def safe_line(file: SourceFile, number: int) -> str:
+    return safe_text(file.line(number))
+
+
+def without_secrets(message: str, span: Span) -> str:
+    """Also star the secrets on a finding's line, as a message may quote one without its name."""
+    for secret in _secrets_on(span.file, span.line):
+        message = message.replace(secret, "*" * len(secret))
+    return safe_text(message)
+
+
+@lru_cache(maxsize=256)
+def _secrets_on(file: SourceFile, number: int) -> frozenset[str]:
+    line, safe = file.line(number), safe_line(file, number)
+    return frozenset(line[stars.start() : stars.end()] for stars in _STARS.finditer(safe))
+
+
+def _starred_if_encoded(match: re.Match[str]) -> str:
+    word = match[0]
+    is_encoded = not word.isupper() and sum(map(str.isupper, word)) >= _FEWEST_CAPITALS * len(word)
+    return "*" * len(word) if is_encoded else word

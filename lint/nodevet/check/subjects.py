@@ -1,0 +1,52 @@
+"""What the subject of a finding is called, and what it belongs to."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from nodevet.core.source import Related
+from nodevet.expand.model import BundleKind
+from nodevet.resolve.controllers import Controller
+from nodevet.resolve.deployment import Deployment
+from nodevet.resolve.machines import Machine
+from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.scan import Scan
+
+# What the summary counts as an object. A machine is one only if it stands for a node group.
+Owner = KarpenterObject | Machine | Controller
+
+NODE_GROUP = "NodeGroup/"
+
+_BUILT = (BundleKind.KUSTOMIZATION, BundleKind.CHART, BundleKind.TERRAFORM)
+
+
+def owner_of(subject: object) -> Owner | None:
+    if isinstance(subject, Machine):
+        return subject.node_class or subject
+    return subject if isinstance(subject, Owner) else None
+
+
+def owners_in(scope: Scan | Deployment) -> list[Owner]:
+    groups = (machine for machine in scope.machines if machine.node_group)
+    return [*scope.objects, *groups, *scope.controllers]
+
+
+def name_of(owner: Owner) -> str:
+    if isinstance(owner, KarpenterObject):
+        return f"{owner.kind}/{owner.name}" if owner.name else owner.kind
+    if isinstance(owner, Controller):
+        return f"Release/{owner.release.name}"
+    return NODE_GROUP + (owner.node_group.name if owner.node_group else "")
+
+
+def shapers_of(owner: Owner) -> Sequence[Related]:
+    """The patches and values files that took part in it."""
+    if isinstance(owner, KarpenterObject):
+        return owner.document.shaped_by
+    return owner.release.shaped_by if isinstance(owner, Controller) else ()
+
+
+def builder_of(subject: object) -> Deployment | None:
+    """The overlay, chart release or Terraform root that deploys it."""
+    deployment = getattr(subject, "deployment", subject)
+    return deployment if isinstance(deployment, Deployment) and deployment.kind in _BUILT else None

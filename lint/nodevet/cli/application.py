@@ -1,0 +1,79 @@
+"""The commands, and the one place where a failure becomes a line and an exit status."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated, Any, NoReturn
+
+import typer
+from typer.core import TyperGroup
+
+from nodevet import HOMEPAGE, __version__
+from nodevet.cli.adopt import baseline, init
+from nodevet.cli.check import check
+from nodevet.cli.rules import explain, rules
+from nodevet.cli.streams import complain, report_crashes, show
+from nodevet.core.errors import RunError, unknown
+from nodevet.core.journal import Crash
+
+
+class _Commands(TyperGroup):
+    def main(self, *arguments: Any, **options: Any) -> NoReturn:
+        options["standalone_mode"] = False
+        try:
+            sys.exit(super().main(*arguments, **options) or 0)
+        except RunError as error:
+            complain(str(error))
+        except typer.TyperException as error:
+            complain(_usage_fault(error))
+        except Exception as error:
+            report_crashes([Crash("running the command", error)])
+        sys.exit(2)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in self.commands:
+            raise RunError(unknown("command", args[0], self.commands))
+        return super().resolve_command(ctx, args)
+
+
+def _usage_fault(error: Any) -> str:
+    if not hasattr(error, "possibilities"):
+        message: str = " ".join(error.format_message().split()).rstrip(".")
+        return message[:1].lower() + message[1:]
+    context = error.ctx
+    flags = [flag for one in context.command.get_params(context) for flag in one.opts]
+    known = [flag for flag in flags if flag.startswith("--")]
+    return unknown("flag", error.option_name, known, f"`{context.command_path} --help` lists them")
+
+
+app = typer.Typer(
+    name="nodevet",
+    cls=_Commands,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=f"Start with `nodevet check`. Manual: {HOMEPAGE}",
+)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and the date of the bundled data.")
+    ] = False,
+) -> None:
+    """Find the changes in Git that break Karpenter and EKS nodes, before merge."""
+    if version:
+        from nodevet.resolve.inventory import data_date
+
+        show(f"nodevet {__version__} (data of {data_date()})\n")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help(), err=True)
+        raise typer.Exit(2)
+
+
+for command in (check, baseline, rules, explain, init):
+    app.command()(command)

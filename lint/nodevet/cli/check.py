@@ -1,0 +1,68 @@
+"""`nodevet check`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from nodevet.cli import flags
+from nodevet.cli.outputs import deliver, outputs_of
+from nodevet.cli.progress import progress_bar
+from nodevet.cli.streams import report_crashes
+from nodevet.core.findings import Severity
+from nodevet.engine.checking import run_check
+from nodevet.engine.selection import Selection
+from nodevet.engine.workspace import Workspace
+from nodevet.report import FORMATS
+from nodevet.settings.model import THRESHOLDS
+
+_FORMAT_HELP = f"{', '.join(FORMATS)} (default: text). Repeat it for several reports."
+_IDS_HELP = "these rules or areas, separated by commas."
+
+
+def check(
+    paths: flags.Paths = None,
+    format: Annotated[list[str] | None, Option(metavar="NAME[=FILE]", help=_FORMAT_HELP)] = None,
+    output: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Write the report to a file.")
+    ] = None,
+    select: Annotated[list[str] | None, Option(metavar="IDS", help=f"Run only {_IDS_HELP}")] = None,
+    ignore: Annotated[list[str] | None, Option(metavar="IDS", help=f"Skip {_IDS_HELP}")] = None,
+    fail_on: Annotated[
+        str | None, Option(metavar="LEVEL", help="error, warning (the default), note or never.")
+    ] = None,
+    config: flags.Config = None,
+    kubernetes_version: flags.KubernetesVersion = None,
+    karpenter_version: flags.KarpenterVersion = None,
+    today: flags.Today = None,
+    crd: flags.Crd = None,
+    values: flags.Values = None,
+    baseline: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Accepted findings (default: .nodevet-baseline.json)."),
+    ] = None,
+    since: Annotated[
+        str | None, Option(metavar="REV", help="Report only what is new against a Git revision.")
+    ] = None,
+    colour: flags.Colour = "auto",
+) -> None:
+    """Check node configuration.
+
+    The PATH `-` is standard input. Exit status: 0 passed, 1 findings, 2 could not run.
+    """
+    outputs = outputs_of(format or (), output or ())
+    style = flags.style_of(colour)
+    if fail_on is not None:
+        flags.one_of("--fail-on value", fail_on, THRESHOLDS)
+    request = flags.request_of(
+        paths, config, kubernetes_version, karpenter_version, today, crd, values
+    )
+    with progress_bar() as progress:
+        workspace = Workspace(request, progress)
+        selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
+        threshold = workspace.settings.fail_on if fail_on is None else THRESHOLDS[fail_on]
+        outcome = run_check(workspace, selection, fail_on=threshold, baseline=baseline, since=since)
+    deliver(outcome, outputs, style._replace(fold=not select and threshold != Severity.NOTE))
+    report_crashes(outcome.crashes)
+    raise Exit(outcome.exit_status)

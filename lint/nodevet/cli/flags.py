@@ -1,0 +1,100 @@
+"""The flags that several commands share. They are plain text, so that their faults read alike."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Collection
+from datetime import date
+from typing import Annotated
+
+from typer import Argument, Option
+
+from nodevet.cli.streams import terminal_style
+from nodevet.core.errors import RunError, unknown
+from nodevet.core.limits import MAX_FILE_BYTES
+from nodevet.core.versions import Version, Versions
+from nodevet.core.wording import quoted
+from nodevet.engine.places import STDIN_ARGUMENT
+from nodevet.engine.workspace import Request
+from nodevet.report.style import Style
+from nodevet.settings.reading import given_version
+
+Paths = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="[PATH]...",
+        show_default=False,
+        help="Files and folders to report on (default: .). The whole project is their context.",
+    ),
+]
+Config = Annotated[
+    str | None, Option(metavar="FILE", help="Settings to use instead of .nodevet.yaml.")
+]
+KubernetesVersion = Annotated[
+    str | None, Option(metavar="X.Y", help="The version that the cluster runs.")
+]
+KarpenterVersion = Annotated[
+    str | None, Option(metavar="X.Y.Z", help="The version that the cluster runs.")
+]
+Today = Annotated[
+    str | None,
+    Option(metavar="YYYY-MM-DD|now", help="The day to judge ages by (default: that of the data)."),
+]
+Crd = Annotated[
+    list[str] | None,
+    Option(metavar="PATH", help="Karpenter CRDs to use instead of the bundled ones. Repeatable."),
+]
+Values = Annotated[
+    list[str] | None, Option(metavar="FILE", help="Helm values to render charts with. Repeatable.")
+]
+Colour = Annotated[str, Option("--color", metavar="WHEN", help="auto, always or never.")]
+
+
+def request_of(
+    paths: list[str] | None,
+    config: str | None,
+    kubernetes_version: str | None,
+    karpenter_version: str | None,
+    today: str | None,
+    crd: list[str] | None,
+    values: list[str] | None,
+) -> Request:
+    versions = Versions(
+        _version("kubernetes", kubernetes_version), _version("karpenter", karpenter_version)
+    )
+    request = Request(paths or (), config, versions, _day(today), crd or (), values or ())
+    return request._replace(stdin=_stdin()) if STDIN_ARGUMENT in request.paths else request
+
+
+def one_of(what: str, written: str, choices: Collection[str]) -> str:
+    if written not in choices:
+        raise RunError(unknown(what, written, choices))
+    return written
+
+
+def style_of(colour: str) -> Style:
+    return terminal_style(one_of("--color value", colour, ("auto", "always", "never")))
+
+
+def ids_in(arguments: list[str] | None) -> list[str]:
+    return [name for argument in arguments or () for name in argument.replace(",", " ").split()]
+
+
+def _version(product: str, written: str | None) -> Version | None:
+    try:
+        return given_version(written, product) if written else None
+    except ValueError as error:
+        raise RunError(f"--{product}-version: {error}") from None
+
+
+def _day(written: str | None) -> date | None:
+    if not written:
+        return None
+    try:
+        return date.today() if written == "now" else date.fromisoformat(written)
+    except ValueError:
+        raise RunError(f"--today: {quoted(written)} is not YYYY-MM-DD or `now`") from None
+
+
+def _stdin() -> bytes:
+    return sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""

@@ -1,0 +1,85 @@
+"""Standard output and error, whatever their encoding, and whether or not anyone still reads."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TextIO
+
+from nodevet import HOMEPAGE
+from nodevet.core.errors import RunError
+from nodevet.core.journal import Crash
+from nodevet.report.escaping import printable
+from nodevet.report.style import Style
+from nodevet.report.summary import crash_line
+
+_NARROWEST = 60
+_MOST_CRASHES_SHOWN = 10
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def terminal_style(colour: str) -> Style:
+    """The flag decides, else FORCE_COLOR, else NO_COLOR, else whether it is a terminal."""
+    on_terminal = is_terminal(sys.stdout)
+    by_default = os.environ.get("FORCE_COLOR") or (on_terminal and not os.environ.get("NO_COLOR"))
+    style = Style(
+        colour == "always" or (colour == "auto" and bool(by_default)), _encoding(sys.stdout)
+    )
+    if on_terminal:
+        return style._replace(width=max(shutil.get_terminal_size().columns, _NARROWEST))
+    return style
+
+
+def show(text: str, *, as_utf8: bool = False) -> None:
+    try:
+        _write(sys.stdout, text, "utf-8" if as_utf8 else _encoding(sys.stdout))
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise RunError(f"the output cannot be written: {error.strerror}") from None
+
+
+def tell(text: str) -> None:
+    """Write to standard error."""
+    with suppress(OSError):
+        _write(sys.stderr, text, _encoding(sys.stderr))
+
+
+def complain(message: str) -> None:
+    tell(f"nodevet: {printable(message, _encoding(sys.stderr))}\n")
+
+
+def report_crashes(crashes: Sequence[Crash]) -> None:
+    """One line for each bug, however many inputs set it off."""
+    distinct: dict[object, Crash] = {}
+    for crash in crashes:
+        distinct.setdefault((type(crash.error), str(crash.error)), crash)
+    for crash in list(distinct.values())[:_MOST_CRASHES_SHOWN]:
+        advice = f"please report it at {HOMEPAGE}/issues (NODEVET_DEBUG=1 shows more)"
+        complain(f"{crash_line(crash)}; {advice}")
+        if os.environ.get("NODEVET_DEBUG") == "1":
+            import traceback
+
+            tell("".join(traceback.format_exception(crash.error)))
+
+
+def _encoding(stream: TextIO | None) -> str:
+    return getattr(stream, "encoding", None) or "utf-8"
+
+
+def _write(stream: TextIO | None, text: str, encoding: str) -> None:
+    if stream is None:  # the caller closed it
+        return
+    try:
+        stream.buffer.write(text.encode(encoding, errors="backslashreplace"))
+        stream.buffer.flush()
+    except OSError:
+        # Python would flush it again when it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise

@@ -1,0 +1,73 @@
+"""What a scan checked, and what it did not, among the paths that the user asked about."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from nodevet.check.results import Result
+from nodevet.check.secrecy import safe_text
+from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
+from nodevet.core.journal import Skipped
+from nodevet.discover import names
+from nodevet.discover.listing import SETTINGS_FILE
+from nodevet.discover.stores import STDIN_PATH
+from nodevet.engine.workspace import Workspace
+from nodevet.resolve.scan import Scan
+
+
+class Coverage:
+    def __init__(self, workspace: Workspace, scan: Scan) -> None:
+        self._workspace = workspace
+        self._scan = scan
+        self._values = {file.path for file in workspace.values_files}
+
+    def has_path(self, path: str) -> bool:
+        return self._workspace.places.is_chosen(path) or path in self._values
+
+    def has_result(self, result: Result) -> bool:
+        related = (self.has_path(other.span.path) for other in result.related)
+        return self.has_path(result.span.path) or any(related)
+
+    @property
+    def files(self) -> int:
+        return sum(self.has_path(file.path) for file in self._scan.project.files_read)
+
+    @property
+    def objects(self) -> int:
+        return sum(map(self._has_owner, owners_in(self._scan)))
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        excludes = self._workspace.settings.excludes
+        unread = [one for one in self._scan.journal.skipped if not excludes(one.path)]
+        return sorted(
+            Skipped(path, safe_text(reason))
+            for path, reason in {*unread, *self._passed_over(), *self._unused_settings()}
+            if self.has_path(path)
+        )
+
+    def _has_owner(self, owner: Owner) -> bool:
+        around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))
+        return any(self.has_path(one.span.path) for one in around)
+
+    def _passed_over(self) -> Iterator[Skipped]:
+        """What the user named, and might otherwise take for clean."""
+        places, project = self._workspace.places, self._scan.project
+        if places.reads_stdin and not project.searchable(STDIN_PATH).strip():
+            yield Skipped(STDIN_PATH, "it is empty")
+        read = {file.path for file in project.files_read}
+        for target in places.targets:
+            path, is_folder = places.in_project(target), os.path.isdir(target)
+            if path and self._workspace.settings.excludes(path + "/" * is_folder):
+                yield Skipped(path, "the settings exclude it")
+            elif not (is_folder or path in read or names.may_configure_nodes(path)):
+                yield Skipped(path, "files of this type are read only when another refers to them")
+
+    def _unused_settings(self) -> Iterator[Skipped]:
+        project, in_use = self._scan.project, self._workspace.settings_path
+        if in_use is None and project.is_file(misspelt := ".nodevet.yml"):
+            yield Skipped(misspelt, f"settings are read from `{SETTINGS_FILE}`; rename it")
+        for path in project.named(SETTINGS_FILE):
+            if names.folder_of(path):
+                yield Skipped(path, "a scan has one settings file; move these into its `overrides`")

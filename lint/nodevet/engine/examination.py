@@ -1,0 +1,51 @@
+"""Runs the rules over a scan, with the settings' severities and the inline ignores."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from nodevet.check.merging import merged
+from nodevet.check.results import Hit, Result
+from nodevet.check.runner import run_rules, subjects_of
+from nodevet.core.journal import Fault
+from nodevet.engine.selection import Selection
+from nodevet.engine.workspace import Workspace
+from nodevet.resolve.scan import Scan
+from nodevet.suppress.identity import Identities
+from nodevet.suppress.inline import InlineIgnores
+
+
+class Examination(NamedTuple):
+    """All findings of a project, whichever paths the user asked about."""
+
+    scan: Scan
+    results: list[Result]
+    ignored: list[Result]
+    identities: Identities
+
+
+def examine(workspace: Workspace, selection: Selection, scan: Scan) -> Examination:
+    journal = scan.journal
+    hits = run_rules(selection.rules, subjects_of(scan, workspace.progress("Checking")), journal)
+    ignores = InlineIgnores([*workspace.values_files, *scan.project.files_read])
+    shown: list[Hit] = []
+    hidden: list[Hit] = []
+
+    def sort_out(hits: Iterable[Hit]) -> None:
+        for hit in hits:
+            is_ignored = ignores.cover(hit)  # even if it is then dropped, the comment has a use
+            if graded := selection.graded(hit):
+                (hidden if is_ignored else shown).append(graded)
+
+    sort_out(hits)
+    unread = {skipped.path for skipped in journal.skipped}
+    unread |= {one.span.path for one in journal.problems if one.fault is not Fault.DUPLICATE_KEY}
+
+    def ran(rule: str, path: str) -> bool:
+        return not journal.crashes and path not in unread and selection.applies(rule, path)
+
+    sort_out(run_rules(selection.rules, ignores.unused(workspace.rule_ids, ran), journal))
+    results, places = merged(shown), {hit.place for hit in shown}
+    ignored = merged(hit for hit in hidden if hit.place not in places)
+    return Examination(scan, results, ignored, Identities(results, workspace.places.from_home))

@@ -1,0 +1,88 @@
+"""Where the project is, which part of it the user asked about, and what its files are called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from nodevet.core.errors import RunError, suggestion
+from nodevet.discover import names
+from nodevet.discover.listing import enclosing_project, project_root
+from nodevet.discover.stores import STDIN_PATH
+
+STDIN_ARGUMENT = "-"
+
+
+class Places:
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self.working_folder = _working_folder()
+        self.reads_stdin = STDIN_ARGUMENT in arguments
+        self.targets = [existing(path) for path in arguments or ["."] if path != STDIN_ARGUMENT]
+        starts = self.targets or [self.working_folder]
+        # The paths of a scan count from the root. It lies above the home, which has the settings
+        # and the baseline, only if the targets are in several projects.
+        self.root = project_root(starts, self.working_folder)
+        self.home = next(filter(None, map(enclosing_project, starts)), self.root)
+        self._chosen = {self.in_project(target) for target in self.targets}
+
+    def in_project(self, location: Path) -> str:
+        """Return an absolute path as the scan knows it: "" for the root."""
+        path = _relative(location, self.root)
+        return "" if path == "." else path
+
+    def is_chosen(self, path: str) -> bool:
+        if path == STDIN_PATH:
+            return True
+        while path and path not in self._chosen:
+            path = names.folder_of(path)
+        return path in self._chosen
+
+    def from_home(self, path: str) -> str:
+        """Name a path for CI systems and baselines."""
+        return path if self.root == self.home else self._from(self.home, path)
+
+    def from_working_folder(self, path: str) -> str:
+        return path if self.root == self.working_folder else self._from(self.working_folder, path)
+
+    def _from(self, folder: Path, path: str) -> str:
+        return path if path == STDIN_PATH else _relative(self.root / path, folder)
+
+
+def existing(argument: str) -> Path:
+    """Return the real location of a path that the user gave."""
+    try:
+        os.stat(argument)
+    except FileNotFoundError:
+        raise RunError(f"`{argument}` does not exist{_similar_path(argument)}") from None
+    except OSError as error:
+        raise RunError(f"`{argument}` cannot be opened: {error.strerror}") from None
+    location = Path(os.path.realpath(argument))
+    if not location.exists():
+        raise RunError(f"`{argument}` is a pipe; send it to `nodevet check -`")
+    return location
+
+
+def _similar_path(argument: str) -> str:
+    """Mend the first part of the path that does not exist."""
+    path = Path(argument)
+    wrong = next((up for up in reversed(path.parents) if not up.exists()), path)
+    try:
+        siblings = set(os.listdir(wrong.parent)) - {wrong.name}
+    except OSError:
+        return ""
+    return suggestion(wrong.name, siblings)
+
+
+def _working_folder() -> Path:
+    try:
+        return Path.cwd().resolve()
+    except OSError as error:
+        raise RunError(f"the working folder cannot be opened: {error.strerror}") from None
+
+
+def _relative(location: Path, folder: Path) -> str:
+    try:
+        return os.path.relpath(location, folder).replace(os.sep, "/")
+    except ValueError:  # another drive, on Windows
+        return location.as_posix()

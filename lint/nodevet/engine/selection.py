@@ -1,0 +1,52 @@
+"""Which rules run, and how severe their findings are. Flags beat settings."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from nodevet.check.registry import AREAS, unknown_rule
+from nodevet.check.results import Hit
+from nodevet.check.subjects import builder_of, owner_of
+from nodevet.core.errors import RunError
+from nodevet.core.findings import Severity
+from nodevet.discover.stores import STDIN_PATH
+from nodevet.engine.workspace import Workspace
+
+
+class Selection:
+    def __init__(
+        self, workspace: Workspace, select: Sequence[str] = (), ignore: Sequence[str] = ()
+    ) -> None:
+        self._settings = workspace.settings
+        self._named = frozenset(select)
+        for name in (*select, *ignore):
+            if name not in (known := [*workspace.rule_ids, *AREAS]):
+                raise RunError(unknown_rule(name, known))
+        self.rules = [
+            rule
+            for rule in workspace.rules.values()
+            if (not select or rule.id in select or rule.package in select)
+            and rule.id not in ignore
+            and (rule.package not in ignore or rule.id in select)
+            and (rule.id in select or not self._settings.is_off_everywhere(rule.id))
+        ]
+        self._ids = {rule.id for rule in self.rules}
+
+    def applies(self, rule: str, path: str) -> bool:
+        return rule in self._ids and self._severity([path], rule, Severity.NOTE) is not None
+
+    def graded(self, hit: Hit) -> Hit | None:
+        """Return it with the severity that the settings give it; None if it is not wanted."""
+        path = hit.finding.span.path
+        if path != STDIN_PATH and self._settings.excludes(path):
+            return None
+        paths = [path]
+        if self._settings.overrides:
+            around = (owner_of(hit.subject), builder_of(hit.subject))
+            paths += (one.span.path for one in around if one)
+        severity = self._severity(paths, hit.rule.id, hit.severity)
+        return None if severity is None else hit._replace(severity=severity)
+
+    def _severity(self, paths: Sequence[str], rule: str, usual: Severity) -> Severity | None:
+        severity = self._settings.severity_at(paths, rule, usual)
+        return usual if severity is None and rule in self._named else severity

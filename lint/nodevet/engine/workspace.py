@@ -1,0 +1,155 @@
+"""A project with its settings and the user's flags: the one way to a `Scan`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from nodevet.check.registry import built_in_rules
+from nodevet.core.errors import RunError
+from nodevet.core.journal import Journal
+from nodevet.core.rules import Rule
+from nodevet.core.source import SourceFile
+from nodevet.core.values import Node
+from nodevet.core.versions import Versions
+from nodevet.discover.listing import (
+    SETTINGS_FILE,
+    enclosing_project,
+    folder_with_settings,
+    list_files,
+    nearest_folder,
+)
+from nodevet.discover.project import Project
+from nodevet.discover.stores import STDIN_PATH, DiskStore, OverlayStore, Store
+from nodevet.engine.given_files import GivenFiles, manifests_at
+from nodevet.engine.places import Places, existing
+from nodevet.expand.pipeline import expand
+from nodevet.resolve.scan import Givens, Scan
+from nodevet.settings.model import Settings
+from nodevet.settings.reading import read_settings
+from nodevet.suppress.baseline import BASELINE_FILE
+
+Progress = Callable[[str, int, int], None]  # the activity, steps done, and steps in all
+
+
+class Request(NamedTuple):
+    """What the command line says about a scan. Paths count from the working folder."""
+
+    paths: Sequence[str] = ()
+    config: str | None = None
+    versions: Versions = Versions()
+    today: date | None = None
+    crd: Sequence[str] = ()
+    values: Sequence[str] = ()
+    stdin: bytes | None = None
+
+
+class Workspace:
+    def __init__(self, request: Request, progress: Progress | None = None) -> None:
+        self.places = Places(request.paths)
+        self._request = request
+        self._progress = progress
+        self._files = GivenFiles(self.places)
+        self._settings_file = existing(request.config) if request.config else self._found_settings()
+        # The paths in settings count from their own folder; with `--config`, from the project's.
+        found = None if request.config else self._settings_file
+        self._base = found.parent if found else self.places.home
+        self.settings_path = self._settings_file and self.places.in_project(self._settings_file)
+        self.settings, self._advisories = self._settings_in(self._files)
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        """Every rule that this project can run."""
+        return built_in_rules()
+
+    @cached_property
+    def rule_ids(self) -> list[str]:
+        policies = (policy.get("id").string or "" for policy in self.settings.policies)
+        return list(dict.fromkeys([*self.rules, *policies]))
+
+    @cached_property
+    def values_files(self) -> list[SourceFile]:
+        return self._values_in(self._files)
+
+    def progress(self, activity: str) -> Callable[[int, int], None] | None:
+        return partial(self._progress, activity) if self._progress else None
+
+    def scan(self) -> Scan:
+        """Scan the work tree."""
+        journal, places = Journal(), self.places
+        targets = places.targets or [*filter(None, [enclosing_project(places.working_folder)])]
+        # In a hook, a file that was not added must not hide an error in the commit.
+        tracked_only = os.environ.get("PRE_COMMIT") == "1"
+        store: Store = DiskStore(
+            places.root, list_files(places.root, targets, journal, tracked_only=tracked_only)
+        )
+        if self._request.stdin is not None:
+            store = OverlayStore({STDIN_PATH: self._request.stdin}, store)
+        return self._scan(store, journal, self.settings, self._advisories, self.values_files)
+
+    def scan_revision(self, revision: str) -> Scan:
+        """Scan a Git revision, with the versions, excludes and advisories that it had then."""
+        from nodevet.discover.revisions import RevisionStore
+
+        store = RevisionStore(self.places.root, revision)
+        files = GivenFiles(self.places, store)
+        settings, advisories = self.settings, self._advisories
+        with suppress(RunError):  # the change may be what mends the settings
+            settings, advisories = self._settings_in(files)
+        return self._scan(store, Journal(), settings, advisories, self._values_in(files))
+
+    def _scan(
+        self,
+        store: Store,
+        journal: Journal,
+        settings: Settings,
+        advisories: list[SourceFile],
+        values: list[SourceFile],
+    ) -> Scan:
+        request = self._request
+        own = {self.settings_path, *(file.path for file in advisories)}
+
+        def is_excluded(path: str) -> bool:
+            is_own = path in own or path.endswith(BASELINE_FILE)
+            return is_own or (path != STDIN_PATH and settings.excludes(path))
+
+        def versions(paths: Sequence[str]) -> Versions:
+            return request.versions.falling_back_on(settings.versions_at(paths))
+
+        crds = [self._files.read(one) for given in request.crd for one in manifests_at(given)]
+        name, progress = self.places.root.name, self.progress("Reading")
+        project = Project(store, journal, name=name, excluded=is_excluded, progress=progress)
+        givens = Givens(versions, request.today, crds, advisories)
+        return Scan(expand(project, values, versions), givens)
+
+    def _found_settings(self) -> Path | None:
+        """The project's own; if it has none, the nearest above the targets."""
+        places = self.places
+        if os.path.lexists(places.home / SETTINGS_FILE):
+            return places.home / SETTINGS_FILE
+        folders = [nearest_folder(target) for target in places.targets] or [places.working_folder]
+        folder = folder_with_settings(Path(os.path.commonpath(folders)))
+        return folder / SETTINGS_FILE if folder and folder.is_relative_to(places.home) else None
+
+    def _settings_in(self, files: GivenFiles) -> tuple[Settings, list[SourceFile]]:
+        if self._settings_file is None:
+            return Settings(), []
+        file = (files.read if self._request.config else files.read_own)(self._settings_file)
+        shown = SourceFile(self.places.from_working_folder(file.path), file.content)
+        settings = read_settings(shown, self.places.in_project(self._base))
+        advisories = [self._advisory_file(files, entry) for entry in settings.advisories]
+        return settings, advisories
+
+    def _advisory_file(self, files: GivenFiles, entry: Node) -> SourceFile:
+        try:
+            return files.read_own(Path(os.path.normpath(self._base / (entry.string or ""))))
+        except (RunError, ValueError) as error:
+            raise RunError(f"{entry.span}: {error}") from None
+
+    def _values_in(self, files: GivenFiles) -> list[SourceFile]:
+        return [files.read(existing(argument)) for argument in self._request.values]

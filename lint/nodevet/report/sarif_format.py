@@ -1,0 +1,162 @@
+"""SARIF 2.1.0, within what GitHub and GitLab accept."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from urllib.parse import quote
+
+from nodevet import HOMEPAGE, __version__
+from nodevet.check.registry import page_of
+from nodevet.check.results import Result
+from nodevet.core.findings import Severity
+from nodevet.core.rules import Rule
+from nodevet.core.source import Span
+from nodevet.engine.outcome import Outcome
+from nodevet.report.escaping import clipped, json_text, printable
+from nodevet.report.line_hashes import LineHashes
+from nodevet.report.rule_pages import address_of, description_of
+from nodevet.report.style import Style
+from nodevet.report.summary import crash_line
+
+_Json = dict[str, object]
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_ROOT = "%SRCROOT%"
+_MOST_RESULTS = 25_000
+_MOST_RELATED = 99
+_MOST_LINKS = 3
+_LONGEST_DESCRIPTION = 1024
+_LONGEST_MESSAGE = 2048
+_LONGEST_LINK = 100
+_PROBLEMS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "recommendation"}
+_SECURITY_SCORES = {Severity.ERROR: "8.0", Severity.WARNING: "5.5", Severity.NOTE: "3.0"}
+
+
+def render(outcome: Outcome, style: Style) -> str:
+    results = outcome.results
+    if len(results) > _MOST_RESULTS:
+        results = outcome.most_urgent_first()[:_MOST_RESULTS]
+    driver = {
+        "name": "nodevet",
+        "version": __version__,
+        "semanticVersion": __version__,
+        "informationUri": HOMEPAGE,
+        "rules": [_rule(rule) for rule in outcome.rules],
+    }
+    writer = _Writer(outcome)
+    invocation = {
+        "executionSuccessful": not outcome.crashes,
+        "toolExecutionNotifications": writer.notifications(len(outcome.results) - len(results)),
+    }
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "originalUriBaseIds": {_ROOT: {"description": {"text": "The root of the repository."}}},
+        "columnKind": "unicodeCodePoints",
+        "results": [writer.result(result) for result in results],
+    }
+    return json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+
+
+def _rule(rule: Rule) -> _Json:
+    address, description = address_of(rule), description_of(rule)
+    link = f"\n[More about this rule]({address})\n" if address else ""
+    properties: _Json = {
+        "tags": [rule.package or "policy", "security" if rule.security else "reliability"],
+        "precision": "high",
+        "problem.severity": _PROBLEMS[rule.severity],
+    }
+    if rule.security:
+        properties["security-severity"] = _SECURITY_SCORES[rule.severity]
+    return {
+        "id": rule.id,
+        "name": rule.id.title().replace("-", ""),
+        "shortDescription": {"text": clipped(rule.summary, _LONGEST_DESCRIPTION)},
+        "fullDescription": {"text": clipped(description, _LONGEST_DESCRIPTION)},
+        "help": {"text": description, "markdown": page_of(rule) + link},
+        **({"helpUri": address} if address else {}),
+        "defaultConfiguration": {"level": str(rule.severity)},
+        "properties": properties,
+    }
+
+
+class _Writer:
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+        self._indexes = {rule: index for index, rule in enumerate(outcome.rules)}
+        self._hashes = cache(LineHashes)
+
+    def result(self, result: Result) -> _Json:
+        span = result.span
+        related = [
+            {"id": number, **self._location(other), "message": {"text": _literal(message)}}
+            for number, (other, message) in enumerate(result.related[:_MOST_RELATED], 1)
+        ]
+        return {
+            "ruleId": result.rule.id,
+            "ruleIndex": self._indexes[result.rule],
+            "level": str(result.severity),
+            "message": {"text": _message(result)},
+            "locations": [self._location(span)],
+            **({"relatedLocations": related} if related else {}),
+            "partialFingerprints": {
+                "primaryLocationLineHash": self._hashes(span.file).of_line(span.line),
+                "nodevet/v1": self._outcome.fingerprint(result),
+            },
+        }
+
+    def notifications(self, left_out: int) -> list[_Json]:
+        notes: list[_Json] = [
+            {
+                **_notification("note", f"Skipped: {reason}."),
+                "locations": [{"physicalLocation": {"artifactLocation": self._artifact(path)}}],
+            }
+            for path, reason in self._outcome.skipped
+        ]
+        notes += (_notification("error", crash_line(crash)) for crash in self._outcome.crashes)
+        if left_out:
+            reason = f"{left_out:,} findings beyond the most severe {_MOST_RESULTS:,} are left out."
+            notes.append(_notification("warning", reason))
+        return notes
+
+    def _location(self, span: Span) -> _Json:
+        line, column = span.file.position(span.start)
+        end = column + span.end - span.start
+        region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end}
+        return {
+            "physicalLocation": {"artifactLocation": self._artifact(span.path), "region": region}
+        }
+
+    def _artifact(self, path: str) -> _Json:
+        return {"uri": quote(os.fsencode(self._outcome.places.from_home(path))), "uriBaseId": _ROOT}
+
+
+def _notification(level: str, text: str) -> _Json:
+    return {"level": level, "message": {"text": _literal(text)}}
+
+
+def _message(result: Result) -> str:
+    """GitHub shows a related location only if the message links to it."""
+    links = [
+        f"[{_link_text(message)}]({number})"
+        for number, (_, message) in enumerate(result.related[:_MOST_LINKS], 1)
+    ]
+    tail = f" See: {', '.join(links)}." if links else ""
+    text = f"{result.message} {result.help}".strip()
+    length = len(text)
+    while len(written := _literal(clipped(text, length)) + tail) > _LONGEST_MESSAGE:
+        length = min(length * 3 // 4, _LONGEST_MESSAGE)
+    return written
+
+
+def _link_text(message: str) -> str:
+    return re.sub(r"[\[\]\\]", r"\\\g<0>", _literal(clipped(printable(message), _LONGEST_LINK)))
+
+
+def _literal(text: str) -> str:
+    """Keep text from being read as a placeholder or a link."""
+    return printable(text).replace("{", "{{").replace("}", "}}").replace("](", "] (")

@@ -1,0 +1,23 @@
+"""How a report looks where it is shown."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nodevet.core.findings import Severity
+
+BOLD = "1"
+DIM = "2"
+MARGIN = "1;34"
+GOOD = "1;32"
+SEVERITY_COLOURS = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.NOTE: "1;36"}
+
+
+class Style(NamedTuple):
+    colour: bool = False
+    encoding: str = "utf-8"
+    width: int = 120
+    fold: bool = True  # long lists of notes and skipped files
+
+    def paint(self, text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colour and text else text

@@ -1,0 +1,1 @@
+"""`.nodevet.yaml`: reading it, and what it says about a path."""

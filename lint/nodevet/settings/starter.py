@@ -1,0 +1,29 @@
+"""The settings that `nodevet init` writes."""
+
+from nodevet import HOMEPAGE
+from nodevet.settings.validation import SCHEMA
+
+STARTER = f"""\
+# yaml-language-server: $schema={HOMEPAGE}/raw/main/schemas/nodevet_schemas/{SCHEMA}
+# Reference: {HOMEPAGE}/blob/main/docs/settings.md
+
+# The lowest severity that fails a run: error, warning, note or never.
+fail-on: warning
+
+# With your versions, more checks apply.
+# kubernetes-version: "1.34"
+# karpenter-version: 1.8.2
+
+# Files that are not reported on, as in .gitignore.
+# exclude: [archive/**]
+
+# error, warning, note or off, by rule. `nodevet rules` lists them.
+# rules:
+#   missing-limits: off
+
+# The same for some paths only.
+# overrides:
+#   - paths: [clusters/prod/**]
+#     kubernetes-version: "1.33"
+#     rules: {{floating-ami: error}}
+"""

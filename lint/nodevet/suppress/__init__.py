@@ -1,0 +1,1 @@
+"""What hides a finding: an inline ignore, a baseline, or its presence in an earlier revision."""

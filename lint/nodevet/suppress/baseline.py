@@ -1,0 +1,69 @@
+"""The file that records the findings that a team has accepted for now."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+
+from nodevet.core.errors import RunError
+from nodevet.core.source import SourceFile
+from nodevet.core.text import Text
+from nodevet.core.values import Node
+from nodevet.read.yaml import read_yaml
+from nodevet.suppress.identity import Occurrence, Sighting
+
+BASELINE_FILE = ".nodevet-baseline.json"
+
+_VERSION = 1
+_FIELDS = (*Occurrence._fields, "context")
+
+
+def baseline_text(sightings: Iterable[Sighting]) -> str:
+    """One sorted entry a line, so that diffs are small and merges easy."""
+    entries = (
+        json.dumps({**occurrence._asdict(), "context": context})
+        for occurrence, context in sorted(sightings)
+    )
+    lines = ",\n".join(f"    {entry}" for entry in entries)
+    findings = f"[\n{lines}\n  ]" if lines else "[]"
+    return f'{{\n  "version": {_VERSION},\n  "findings": {findings}\n}}\n'
+
+
+def read_baseline(file: SourceFile) -> list[Sighting]:
+    try:
+        data = json.loads(file.content)
+    except (ValueError, RecursionError) as error:
+        line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "too large")
+        raise _damaged(file, line, f"it is not JSON ({cause})") from None
+    if not isinstance(data, dict) or type(data.get("version")) is not int:
+        raise _damaged(file, 1, "it has no `version`")
+    if data["version"] != _VERSION:
+        raise RunError(
+            f"{file.path}:{_tree(file).get('version').span.line}: this nodevet reads baselines "
+            f"of version {_VERSION}, not {data['version']}; upgrade it"
+        )
+    if not isinstance(data.get("findings"), list):
+        raise _damaged(file, 1, "it has no list of `findings`")
+    return [_sighting(file, index, entry) for index, entry in enumerate(data["findings"])]
+
+
+def _sighting(file: SourceFile, index: int, entry: object) -> Sighting:
+    fields = entry if isinstance(entry, dict) else {}
+    for name in _FIELDS:
+        if not isinstance(fields.get(name), str):
+            written = _tree(file).get("findings").items
+            line = written[index].span.line if index < len(written) else 1
+            raise _damaged(file, line, f"entry {index + 1} has no `{name}`")
+    return Sighting(Occurrence(*(fields[name] for name in Occurrence._fields)), fields["context"])
+
+
+def _tree(file: SourceFile) -> Node:
+    """Read it again, with positions."""
+    return read_yaml(Text.of(file), placeholders=False).first
+
+
+def _damaged(file: SourceFile, line: int, cause: str) -> RunError:
+    return RunError(
+        f"{file.path}:{line}: the baseline is damaged: {cause}; "
+        "mend it, or delete it and run `nodevet baseline`"
+    )

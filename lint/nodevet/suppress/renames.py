@@ -1,0 +1,43 @@
+"""Follows findings into renamed files, whether or not Git has been told of the move."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+from nodevet.check.subjects import NODE_GROUP
+from nodevet.suppress.identity import Occurrence, Sighting
+
+
+def after_renames(
+    old: Iterable[Sighting],
+    current: Iterable[Occurrence],
+    *,
+    existed: Callable[[str], bool],
+    exists: Callable[[str], bool],
+) -> list[Sighting]:
+    """Move each old sighting whose file is gone to a like finding in a file that is new."""
+    unclaimed = Counter(current)
+    arrivals = defaultdict(list)
+    for occurrence in unclaimed:
+        if not existed(occurrence.path):
+            arrivals[_likeness(occurrence)].append(occurrence)
+    followed = []
+    for occurrence, context in old:
+        if not exists(occurrence.path):
+            free = [one for one in arrivals[_likeness(occurrence)] if unclaimed[one] > 0]
+            occurrence = _most_like(occurrence, free)
+            unclaimed[occurrence] -= 1
+        followed.append(Sighting(occurrence, context))
+    return followed
+
+
+def _likeness(occurrence: Occurrence) -> Occurrence:
+    """A script that stands alone is named after its file, so its name may have changed too."""
+    name = NODE_GROUP if occurrence.object.startswith(NODE_GROUP) else occurrence.object
+    return occurrence._replace(path="", object=name)
+
+
+def _most_like(old: Occurrence, candidates: list[Occurrence]) -> Occurrence:
+    parts = set(old.path.split("/"))
+    return max(candidates, key=lambda one: len(parts & set(one.path.split("/"))), default=old)
