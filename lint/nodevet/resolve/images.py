@@ -3,29 +3,49 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from nodevet.core.platforms import OS
 from nodevet.core.source import Span
-from nodevet.core.text import Text
+from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Node
 from nodevet.read.placeholders import with_holes
 
+if TYPE_CHECKING:
+    from nodevet.resolve.classes import NodeClass
+
 Form = Literal["alias", "name", "ssm", "release", "id", "tags"]
 
-_DATED_RELEASE = re.compile(r"(?<![0-9A-Za-z])v?(20[0-9]{6})(?![0-9])")
-_NUMBERED_RELEASE = re.compile(r"(?<![0-9A-Za-z.])v?([0-9]+\.[0-9]+\.[0-9]+)(?![0-9.*?\uf8f0])")
-_RELEASE_VERSION = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+-[0-9a-f]{8}")
+_THREE_NUMBERS = r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}"
+_DATED_RELEASE = re.compile(r"(?:^v|-v|(?<=[0-9])-(?=[0-9]{8}$))(20[0-9]{6})(?![0-9])")
+_NUMBERED_RELEASE = re.compile(rf"(?<![0-9A-Za-z.])v?({_THREE_NUMBERS})(?![0-9.*?{HOLE}])")
+_BOTTLEROCKET_RELEASE_VERSION = rf"{_THREE_NUMBERS}-(?!20[0-9]{{6}})[0-9a-f]{{8}}"
+_WHOLE_RELEASE = rf"v[0-9]{{8}}|v{_THREE_NUMBERS}"
+_HOLE_FOR_MINOR = rf"(?:node|k8s|standard|nvidia|neuron)-(?:1\.)?{HOLE}-"
+_MINOR_OF_OTHER_SYSTEM = (
+    r"(?:^ubuntu-eks[a-z-]*/k8s_|^Windows_Server-.*EKS_Optimized-)1\.([0-9]{2})\b"
+)
 _MINOR = re.compile(
     r"(?:^|k8s-|node-|optimized-ami/|(?:standard|nvidia|neuron|560)-)1\.([0-9]{2})\b"
 )
 _OS_MARKS = (
-    (OS.AL2023, re.compile(r"^amazon-eks-node-al2023-|^/aws/service/.*/amazon-linux-2023/")),
-    (OS.AL2, re.compile(r"^amazon-eks-(?:gpu-|arm64-)?node-1\.|/amazon-linux-2(?:-gpu|-arm64)?/")),
-    (OS.BOTTLEROCKET, re.compile(r"^bottlerocket-aws-k8s-|^/aws/service/bottlerocket/")),
+    (OS.AL2023, re.compile(r"^amazon-eks-node-al2023-|/amazon-linux-2023/")),
+    (
+        OS.AL2,
+        re.compile(
+            r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"
+        ),
+    ),
+    (OS.BOTTLEROCKET, re.compile(r"^bottlerocket-aws-k8s-|/aws/service/bottlerocket/")),
 )
 _ARCHITECTURES = {"x86_64": "amd64", "arm64": "arm64", "aarch64": "arm64"}
 _BOTTLEROCKET_VARIANT = re.compile(r"k8s-1\.[0-9]+(-nvidia)?(?:-fips)?[-/](?:x86_64|aarch64|arm64)")
+_TERM_FIELDS: dict[str, Form] = {
+    "alias": "alias",
+    "ssmParameter": "ssm",
+    "id": "id",
+    "name": "name",
+}
 _TEMPLATE_SELECTORS: dict[str, Form] = {"aws::name": "name", "aws::ids": "id", "aws-ids": "id"}
 
 
@@ -40,6 +60,41 @@ class Image(NamedTuple):
     minor: tuple[int, int] | None = None  # of Kubernetes
     arch: str | None = None  # `amd64` or `arm64`
     variant: str | None = None  # `standard`, `gpu`, `nvidia` or `neuron`
+    own: bool = False  # the account's own build, however much its name looks like AWS's
+
+    @property
+    def fips(self) -> bool | None:
+        return None if self.variant is None else "-fips" in self.text.value
+
+    @property
+    def floats(self) -> bool:
+        """Whether it certainly follows each release that AWS publishes."""
+        value = self.text.value
+        if self.form == "alias":
+            return value.endswith("@latest")
+        if self.form == "ssm":
+            is_public = value.startswith("/aws/service/")
+            return is_public and not {"recommended", "latest"}.isdisjoint(value.split("/"))
+        if self.form != "name" or self.own or re.search(_WHOLE_RELEASE, value):
+            return False
+        is_pattern = value.startswith(("amazon-eks-", "bottlerocket-")) and {*value} & {*"*?"}
+        return bool(is_pattern) and not self._may_hide_release()
+
+    def _may_hide_release(self) -> bool:
+        holes = self.text.value.count(HOLE)
+        in_place_of_minor = holes == 1 and re.search(_HOLE_FOR_MINOR, self.text.value)
+        return bool(holes or self.node.unknown) and not in_place_of_minor
+
+    @property
+    def can_name_release(self) -> bool:
+        """False for an alias whose version has a form that no release has, such as `v1.62`."""
+        version = self.alias_version
+        if version is None or self.node.unknown or not version.known or version.value == "latest":
+            return True
+        if self.os is OS.BOTTLEROCKET:
+            return re.fullmatch(rf"v?{_THREE_NUMBERS}(?:-[\w.-]+)?", version.value) is not None
+        is_dated = self.os in (OS.AL2, OS.AL2023)
+        return not is_dated or re.fullmatch("v[0-9]{8}", version.value) is not None
 
     @property
     def alias_version(self) -> Text | None:
@@ -53,22 +108,34 @@ class Image(NamedTuple):
         return whole if whole.contains(part) else part
 
 
+def takes_default_image(node_class: NodeClass) -> bool:
+    """Whether it selects nothing, for which the APIs before v1 take the family's newest AMI."""
+    selector = node_class.ami_selector
+    is_empty = selector.absent or (selector.known and selector.plain() in ([], {}))
+    is_older = node_class.version in ("v1beta1", "v1alpha1")
+    return is_older and is_empty and node_class.spec.get("launchTemplate").absent
+
+
 def images_of_class(selector: Node) -> list[Image]:
+    owners = selector.get("aws::owners")
     images = [
-        read_image(value, _TEMPLATE_SELECTORS.get(k, "tags")) for k, value in selector.pairs()
+        _owned_by(owners, read_image(value, _TEMPLATE_SELECTORS.get(key, "tags")))
+        for key, value in selector.pairs()
+        if key != "aws::owners"
     ]
     for term in selector.items:
-        forms: dict[str, Form] = {
-            "alias": "alias",
-            "ssmParameter": "ssm",
-            "id": "id",
-            "name": "name",
-        }
-        field = next((field for field in forms if term.get(field).present), None)
-        images.append(
-            read_image(term.get(field), forms[field]) if field else read_image(term, "tags")
+        field = next((field for field in _TERM_FIELDS if term.get(field).present), None)
+        image = (
+            read_image(term.get(field), _TERM_FIELDS[field]) if field else read_image(term, "tags")
         )
+        images.append(_owned_by(term.get("owner"), image))
     return images
+
+
+def _owned_by(owner: Node, image: Image) -> Image:
+    """AWS's build scripts give a team's own AMIs the public names, with the day of the build."""
+    is_own = image.form == "name" and owner.string == "self"
+    return image._replace(own=True, release=None) if is_own else image
 
 
 def read_image(node: Node, form: Form | None = None, os: OS | None = None) -> Image:
@@ -81,11 +148,15 @@ def read_image(node: Node, form: Form | None = None, os: OS | None = None) -> Im
         os = OS.named(family) if family.isalnum() else None
         return Image(form, node, text, os, _release(version, os, whole=True))
     if form == "release":
+        os = os or (OS.BOTTLEROCKET if re.fullmatch(_BOTTLEROCKET_RELEASE_VERSION, value) else None)
         minor = None if os is OS.BOTTLEROCKET else _minor(value)
         return Image(form, node, text, os, _release(value, os), minor)
     os = next((os for os, mark in _OS_MARKS if mark.search(value)), None)
-    if form in ("id", "tags") or os is None:
+    if form in ("id", "tags"):
         return Image(form, node, text)
+    if os is None:
+        other = re.match(_MINOR_OF_OTHER_SYSTEM, value) if value.startswith(("u", "W")) else None
+        return Image(form, node, text, minor=(1, int(other[1])) if other else None)
     arch = next((arch for word, arch in _ARCHITECTURES.items() if word in value), None)
     arch = arch or ("amd64" if os is OS.AL2 else None)
     return Image(
@@ -96,16 +167,18 @@ def read_image(node: Node, form: Form | None = None, os: OS | None = None) -> Im
 def _form_of(value: str) -> Form:
     if value.startswith("ami-"):
         return "id"
-    if value.startswith("/"):
+    if value.startswith(("/", "resolve:ssm:")):
         return "ssm"
-    return "release" if _RELEASE_VERSION.fullmatch(value) or value[:1].isdigit() else "name"
+    return "release" if re.match(r"[0-9]+\.[0-9]", value) else "name"
 
 
 def _release(value: str, os: OS | None, *, whole: bool = False) -> str | None:
+    if whole and os not in (OS.AL2, OS.AL2023, OS.BOTTLEROCKET):
+        return None
     if os is OS.BOTTLEROCKET:
         match = _NUMBERED_RELEASE.match(value) if whole else _NUMBERED_RELEASE.search(value)
     elif whole:
-        match = _DATED_RELEASE.fullmatch(value) if value.startswith("v") else None
+        match = _DATED_RELEASE.fullmatch(value)
     else:
         match = _DATED_RELEASE.search(value)
     return f"v{match[1]}" if match else None

@@ -1,0 +1,128 @@
+"""Known faults, and the conditions under which a node has them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from nodevet.core.facts import bundled_text
+from nodevet.core.source import SourceFile
+from nodevet.resolve.inventory.ordering import Range, parse_bounds
+
+COMPONENTS = (
+    "containerd",
+    "runc",
+    "kernel",
+    "kubelet",
+    "docker",
+    "nvidia_driver",
+    "nvidia_toolkit",
+)
+LISTED_KEYS = ("family", "cgroup", "gpu", "build", "user_data")  # all others take ranges
+
+
+class Block(NamedTuple):
+    """Conditions that must all hold. The first names the thing at fault."""
+
+    conditions: Mapping[str, tuple[Any, ...]]
+    strict: bool
+
+    @staticmethod
+    def of(written: Mapping[str, Any]) -> Block:
+        conditions = {key: tuple(value) for key, value in written.items() if key != "strict"}
+        return Block(conditions, written.get("strict", False))
+
+    @property
+    def subject(self) -> str:
+        return next(iter(self.conditions)).removesuffix("_rpm")
+
+
+@dataclass(eq=False, frozen=True)
+class Advisory:
+    id: str
+    kind: str  # `regression`, `recall` or `vulnerability`
+    symptom: str
+    conditions: Block
+    unless: tuple[Block, ...]
+    also: tuple[Block, ...]
+    narrow: bool
+    aliases: tuple[str, ...]
+    trigger: str | None
+    workloads: tuple[str, ...]  # the traits of workloads that show the trigger
+    fixed_in: str | None
+    sources: tuple[str, ...]
+
+    @staticmethod
+    def of(written: Mapping[str, Any]) -> Advisory:
+        return Advisory(
+            written["id"],
+            written["kind"],
+            written["symptom"],
+            Block.of(written["conditions"]),
+            tuple(map(Block.of, written.get("unless", ()))),
+            tuple(map(Block.of, written.get("also", ()))),
+            written.get("narrow", False),
+            tuple(written.get("aliases", ())),
+            written.get("trigger"),
+            tuple(written.get("workloads", ())),
+            written.get("fixed_in"),
+            tuple(written.get("sources", ())),
+        )
+
+    @property
+    def subject(self) -> str:
+        """A component, `karpenter`, or a property of the image such as `release`."""
+        return self.conditions.subject
+
+    @property
+    def is_vulnerability(self) -> bool:
+        return self.kind == "vulnerability"
+
+
+@dataclass(eq=False)
+class Catalogue:
+    advisories: list[Advisory]
+    user_data_patterns: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        blocks = (b for one in self.advisories for b in (one.conditions, *one.unless, *one.also))
+        self.user_data_patterns = {p for b in blocks for p in b.conditions.get("user_data", ())}
+
+
+def load_advisories(own_files: Sequence[SourceFile] = ()) -> Catalogue:
+    """Return the bundled advisories and a team's own, which replace those of the same id.
+
+    The command line calls this before a scan if there are own files, and exits with status 2 on
+    an `AdvisoryError`, whose message is one line with file, line and cause. The scan then reuses
+    the result.
+    """
+    return _catalogue(tuple(own_files))
+
+
+@lru_cache(maxsize=4)
+def _catalogue(own_files: tuple[SourceFile, ...]) -> Catalogue:
+    by_id = {one.id: one for one in _bundled()}
+    if own_files:
+        from nodevet.resolve.inventory.validation import validated
+
+        by_id |= {one["id"]: Advisory.of(one) for one in validated(own_files)}
+    return Catalogue(list(by_id.values()))
+
+
+@cache
+def _bundled() -> list[Advisory]:
+    import yaml
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return [Advisory.of(one) for one in yaml.load(bundled_text("facts/advisories.yaml"), loader)]
+
+
+@cache
+def range_of(alternatives: tuple[str, ...]) -> Range:
+    return tuple(map(parse_bounds, alternatives))
+
+
+class AdvisoryError(Exception):
+    """A team's own advisory file is not valid."""

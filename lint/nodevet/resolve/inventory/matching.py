@@ -1,0 +1,170 @@
+"""Decides which advisories a node has. Each condition is true, false, or None for unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from nodevet.resolve.inventory.advisories import Advisory, Block, range_of
+from nodevet.resolve.inventory.ordering import (
+    Build,
+    Packager,
+    parse_build,
+    rpm_order,
+    upstream_order,
+    within,
+)
+
+
+class Profile(NamedTuple):
+    """One node that may boot. None, or a missing build, is unknown."""
+
+    builds: Mapping[str, Build | None]
+    family: str | None = None
+    release: str | None = None
+    kubernetes: str | None = None
+    gpu: bool | None = None
+    cgroup: int | None = None
+    user_data: frozenset[str] = frozenset()  # the advisories' patterns that it matches
+    optional: bool = False  # it boots only on accelerated instances, which may never be launched
+
+
+class Hit(NamedTuple):
+    """An advisory that holds, or may hold, for some of the nodes."""
+
+    advisory: Advisory
+    versions: tuple[str, ...] = ()  # of the component at fault
+    minors: tuple[str, ...] = ()  # of Kubernetes, if it spares others
+    gpu_only: bool = False
+    some_images: bool = False  # it spares some images in another way
+    unknown: tuple[str, ...] = ()  # the conditions that could not be decided
+
+    @property
+    def certain(self) -> bool:
+        in_part = self.minors or self.gpu_only or self.some_images
+        return not (self.advisory.narrow or in_part or self.unknown)
+
+    @property
+    def breaks_nodes(self) -> bool:
+        return self.certain and not self.advisory.is_vulnerability
+
+
+def hits_of(
+    advisories: Iterable[Advisory], profiles: Sequence[Profile], *, only: str | None = None
+) -> tuple[Hit, ...]:
+    """The most serious come first. With `only`, blocks about anything else do not count."""
+    hits = (_hit(advisory, profiles, only) for advisory in advisories)
+    return tuple(sorted(filter(None, hits), key=_rank))
+
+
+def _rank(hit: Hit) -> tuple[bool, ...]:
+    advisory = hit.advisory
+    return advisory.is_vulnerability, not hit.certain, advisory.narrow, hit.gpu_only
+
+
+def _hit(advisory: Advisory, profiles: Sequence[Profile], only: str | None) -> Hit | None:
+    outcomes = [(profile, _undecided(advisory, profile, only)) for profile in profiles]
+    struck = [(profile, keys) for profile, keys in outcomes if keys is not None]
+    if not struck:
+        return None
+    usual = [(profile, keys) for profile, keys in struck if not profile.optional]
+    counted = usual or struck
+    spared = [p for p, keys in outcomes if keys is None and p.optional == (not usual)]
+    minors = dict.fromkeys(profile.kubernetes for profile, _ in counted)
+    builds = (profile.builds.get(advisory.subject) for profile, _ in counted)
+    return Hit(
+        advisory,
+        tuple(dict.fromkeys(str(build) for build in builds if build)),
+        tuple(filter(None, minors)) if any(p.kubernetes not in minors for p in spared) else (),
+        not usual,
+        any(profile.kubernetes in minors for profile in spared),
+        tuple(dict.fromkeys(key for _, keys in counted for key in keys)),
+    )
+
+
+def _undecided(advisory: Advisory, profile: Profile, only: str | None) -> list[str] | None:
+    """Return the unknown keys of the surest block that hits; None if no block does."""
+    found = [
+        keys
+        for block in (advisory.conditions, *advisory.also)
+        if only in (None, block.subject)
+        and (keys := _unknown_keys(block, profile)) is not None
+        and not (keys and (block.strict or keys[0] == next(iter(block.conditions))))
+        and not (block is advisory.conditions and _is_exempt(advisory, profile))
+    ]
+    return min(found, key=len, default=None)
+
+
+def rules_out(advisory: Advisory, profile: Profile) -> bool:
+    """Whether known facts show the node to be free of it, which is more than having no hit."""
+    possible = _unknown_keys(advisory.conditions, profile) is not None
+    if possible and not _is_exempt(advisory, profile):
+        return False
+    return all(_unknown_keys(block, profile) is None for block in advisory.also)
+
+
+def _is_exempt(advisory: Advisory, profile: Profile) -> bool:
+    return any(_unknown_keys(block, profile) == [] for block in advisory.unless)
+
+
+def _unknown_keys(block: Block, profile: Profile) -> list[str] | None:
+    """Return None if a condition is false."""
+    unknown = []
+    for key, alternatives in block.conditions.items():
+        answer = _holds(key, alternatives, block, profile)
+        if answer is None:
+            unknown.append(key)
+        elif not answer:
+            return None
+    return unknown
+
+
+def _holds(key: str, alternatives: tuple[Any, ...], block: Block, profile: Profile) -> bool | None:
+    if key in ("family", "cgroup", "gpu"):
+        value = getattr(profile, key)
+        return None if value is None else value in alternatives
+    if key == "release":
+        return _release_within(profile.release, alternatives) if profile.release else None
+    if key == "kubernetes":
+        return _build_within(parse_build(profile.kubernetes or ""), alternatives, False)
+    if key == "user_data":
+        return not profile.user_data.isdisjoint(alternatives)
+    if key == "build":
+        build = profile.builds.get(block.subject)
+        return None if build is None else build.packager is Packager.UPSTREAM
+    component = key.removesuffix("_rpm")
+    if component not in profile.builds and _cannot_have(key, profile):
+        return False
+    return _build_within(profile.builds.get(component), alternatives, key != component)
+
+
+def _cannot_have(key: str, profile: Profile) -> bool:
+    if key.startswith("nvidia"):
+        return profile.gpu is False
+    return key.endswith("_rpm") and profile.family not in (None, "al2", "al2023")
+
+
+@cache
+def _build_within(build: Build | None, alternatives: tuple[str, ...], as_rpm: bool) -> bool | None:
+    if build is None:
+        return None
+    if as_rpm and build.packager is not Packager.AMAZON:
+        return False
+    return within(build, range_of(alternatives), rpm_order if as_rpm else upstream_order)
+
+
+@cache
+def _release_within(release: str, alternatives: tuple[str, ...]) -> bool | None:
+    """A date says nothing about a Bottlerocket release, and the reverse."""
+    build = parse_build(release)
+    if build is None:
+        return None
+    is_date = not build.is_whole
+    alike = tuple(
+        bounds
+        for bounds in range_of(alternatives)
+        if all(("." not in limit.written) == is_date for _, limit in bounds)
+    )
+    whole = build._replace(numbers=(*build.numbers, 0, 0)) if is_date else build
+    return within(whole, alike, upstream_order)

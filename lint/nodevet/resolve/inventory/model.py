@@ -1,0 +1,182 @@
+"""What one machine runs: its image's components, what user data replaces, and their advisories."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from nodevet.core.platforms import OS
+from nodevet.core.source import Span
+from nodevet.core.versions import Version
+from nodevet.resolve.images import Image
+from nodevet.resolve.inventory import verdicts
+from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, load_advisories
+from nodevet.resolve.inventory.matching import Hit, Profile, hits_of
+from nodevet.resolve.inventory.ordering import Build, parse_build
+from nodevet.resolve.inventory.packages.effects import Install, Upgrade, package_effects
+from nodevet.resolve.inventory.pins import Pin
+
+if TYPE_CHECKING:
+    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.scan import Scan
+
+
+class Component(NamedTuple):
+    name: str
+    versions: tuple[str, ...]  # several if the images differ; none if it is not known
+    source: str  # `AL2023 v20240817`, or `user data`
+    span: Span
+    floats: bool = False  # user data takes whatever the day offers
+
+
+class PinnedImage(NamedTuple):
+    image: Image
+    pin: Pin
+    setup: verdicts.Setup
+    kubernetes: Version | None  # if the reference leaves the minor open, what decided it
+
+    @property
+    def hits(self) -> tuple[Hit, ...]:
+        return verdicts.image_hits(self.pin, self.setup)
+
+    @property
+    def breaks_only_on_this_kubernetes(self) -> bool:
+        everywhere = verdicts.image_hits(self.pin._replace(minor=None), self.setup)
+        return not any(hit.breaks_nodes for hit in everywhere)
+
+    def nearest_free_of(self, advisories: list[Advisory]) -> str | None:
+        if not advisories:
+            return None
+        return verdicts.nearest_free_of(tuple(advisories), self.pin, self.setup)
+
+
+class PinnedPackage(NamedTuple):
+    install: Install
+    build: Build
+    hits: tuple[Hit, ...]
+    kubernetes: Version | None  # if it is what makes the package break nodes
+
+
+class Inventory:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        has_shell = machine.user_data and machine.os not in (OS.BOTTLEROCKET, OS.WINDOWS)
+        self._changes = package_effects(machine).final() if has_shell else {}
+
+    @cached_property
+    def images(self) -> list[PinnedImage]:
+        """The references that fix a release, unless no such release is known to exist."""
+        machine, pinned = self._machine, []
+        for image in machine.images:
+            if image.release and not (pin := Pin.of(machine, image)).is_unknown:
+                self._note_what_is_unlisted(pin, image)
+                decided_by = None if image.minor else machine.kubernetes
+                pinned.append(PinnedImage(image, self._launched(pin), self._setup, decided_by))
+        return pinned
+
+    @cached_property
+    def packages(self) -> list[PinnedPackage]:
+        """The components of which user data installs a known version."""
+        installs = (one for one in self._changes.values() if isinstance(one, Install))
+        return [self._judged(one, one.package.build) for one in installs if one.package.build]
+
+    @property
+    def hits(self) -> list[Hit]:
+        pins: list[PinnedImage | PinnedPackage] = [*self.images, *self.packages]
+        return [*{hit.advisory: hit for pinned in pins for hit in pinned.hits}.values()]
+
+    @property
+    def components(self) -> list[Component]:
+        """All that something is known about, once for each pinned image unless it is replaced."""
+        found = []
+        for name in COMPONENTS:
+            if change := self._changes.get(name):
+                found.append(_from_user_data(name, change))
+                continue
+            for image, pin, setup, _ in self.images:
+                builds = (node.builds.get(name) for node in verdicts.profiles(pin, setup))
+                if versions := tuple(dict.fromkeys(str(build) for build in builds if build)):
+                    found.append(Component(name, versions, str(pin), image.release_span))
+        return found
+
+    @cached_property
+    def _setup(self) -> verdicts.Setup:
+        machine = self._machine
+        catalogue = load_advisories(machine.deployment.scan.givens.advisory_files)
+        code = _without_comments(machine) if machine.user_data else ""
+        return verdicts.Setup(
+            catalogue,
+            tuple(sorted((name, _build_of(change)) for name, change in self._changes.items())),
+            frozenset(one for one in catalogue.user_data_patterns if code and re.search(one, code)),
+            parse_build(str(machine.karpenter)) if machine.karpenter else None,
+        )
+
+    def _judged(self, install: Install, build: Build) -> PinnedPackage:
+        machine, component = self._machine, install.package.component
+        references: list[Image | None] = [*machine.images] or [None]
+        suffix = re.search(r"\.amzn(2023|2)\b", build.written)
+        revealed = OS.named(f"al{suffix[1]}") if suffix else None
+        pins = [self._launched(Pin.of(machine, image)) for image in references]
+        pins = [pin._replace(os=pin.os or revealed) for pin in pins]
+        hits = verdicts.component_hits(component, tuple(pins), self._setup)
+        if not (machine.kubernetes and any(hit.breaks_nodes for hit in hits)):
+            return PinnedPackage(install, build, hits, None)
+        spelled = tuple(
+            pin if image and image.minor else pin._replace(minor=None)
+            for pin, image in zip(pins, references, strict=True)
+        )
+        anyway = verdicts.component_hits(component, spelled, self._setup)
+        is_decisive = not any(hit.breaks_nodes for hit in anyway)
+        return PinnedPackage(install, build, hits, machine.kubernetes if is_decisive else None)
+
+    def _launched(self, pin: Pin) -> Pin:
+        """Leave out the images for GPUs if no such instance can be launched."""
+        if pin.variant is None and _launches_no_gpu(self._machine):
+            return pin._replace(variant="standard")
+        return pin
+
+    def _note_what_is_unlisted(self, pin: Pin, image: Image) -> None:
+        if reason := pin.why_unlisted():
+            span = image.release_span
+            reason = f"the packages of {pin} (line {span.line}) are not checked: {reason}"
+            self._machine.deployment.scan.journal.skip(span.path, reason)
+
+
+def karpenter_hits(scan: Scan, version: Version) -> tuple[Hit, ...]:
+    advisories = load_advisories(scan.givens.advisory_files).advisories
+    profile = Profile({"karpenter": parse_build(str(version))})
+    return hits_of((a for a in advisories if a.subject == "karpenter"), [profile], only="karpenter")
+
+
+def _build_of(change: Install | Upgrade) -> Build | None:
+    return change.package.build if isinstance(change, Install) else None
+
+
+def _from_user_data(name: str, change: Install | Upgrade) -> Component:
+    if isinstance(change, Upgrade):
+        return Component(name, (), "user data", change.step.text.span(), floats=True)
+    _, _, build, floats = change.package
+    return Component(name, (str(build),) if build else (), "user data", change.span, floats)
+
+
+def _without_comments(machine: Machine) -> str:
+    lines = (line for part in machine.boot.parts for line in part.text.value.split("\n"))
+    return "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+
+
+def _launches_no_gpu(machine: Machine) -> bool:
+    if machine.node_class:
+        capacities = [pool.capacity for pool in machine.node_class.pools]
+        return bool(capacities) and all(
+            one.bounded and not one.launchable.having("gpu_manufacturer", "nvidia")
+            for one in capacities
+        )
+    from nodevet.resolve.capacity.table import InstanceSet
+
+    written = machine.node_group.instance_types if machine.node_group else ()
+    names = {node.string for node in written}
+    if not names or None in names:
+        return False
+    types = InstanceSet.everything().having("name", *names)
+    return len(types) == len(names) and not types.having("gpu_manufacturer", "nvidia")

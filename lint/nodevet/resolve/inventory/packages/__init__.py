@@ -1,0 +1,1 @@
+"""What boot code installs, upgrades and downloads."""

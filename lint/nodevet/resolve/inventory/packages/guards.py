@@ -1,0 +1,139 @@
+"""What keeps a component from moving: the user's locks and exclusions, and the image's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, NamedTuple
+
+from nodevet.core.facts import bundled_json
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.text import HOLE
+from nodevet.read.shell.options import Arguments
+from nodevet.read.userdata.effects import Change, Write
+from nodevet.resolve.inventory.packages.managers import Request, Tool, Verb
+from nodevet.resolve.inventory.packages.specs import components_held_by, package_of
+
+if TYPE_CHECKING:
+    from nodevet.resolve.machines import Machine
+
+_EXCLUSION = r"""(?<![\w#-])(?<!# )exclude(?:pkgs)?[ \t]*=[ \t]*([^\n/'"|\\]*)"""
+
+
+class Protection(NamedTuple):
+    """What holds for one command."""
+
+    by_user: frozenset[str]
+    by_image: frozenset[str]  # its version locks
+    frozen: bool  # AL2023 reads one snapshot of its repository
+    dated: bool  # the command names that snapshot
+
+    def lets_move(self, component: str) -> bool:
+        return not (self.frozen or component in self.by_user or component in self.by_image)
+
+
+class Guards:
+    """Follows boot code in order."""
+
+    def __init__(self, machine: Machine) -> None:
+        features = _features_of_image(machine)
+        self.ignores_package_keys = "ignores_package_keys" in features
+        self._image_locks = {one[len("locks_") :] for one in features if one.startswith("locks_")}
+        self._is_al2023 = machine.os is OS.AL2023
+        self._locks: set[str] = set()
+        self._excluded: set[str] = set()
+        self._releasever = ""
+
+    def follow_request(self, request: Request) -> None:
+        held = _held_by(spec.value for spec in request.specs)
+        if request.verb is Verb.LOCK:
+            self._locks |= held
+        elif request.verb is Verb.UNLOCK:
+            self._locks -= held
+            self._image_locks -= held
+        elif request.verb is Verb.CONFIGURE:
+            self._excluded |= _excluded_by(request.arguments)
+
+    def follow_write(self, write: Write) -> None:
+        if write.change is Change.REMOVE:
+            return
+        content = HOLE if write.content is None else write.content.value
+        if write.path.endswith(("/dnf/vars/releasever", "/yum/vars/releasever")):
+            self._releasever = content.strip()
+        elif write.path.endswith(("/yum.conf", "/dnf.conf")):
+            self._excluded |= _excluded_in(write)
+        elif write.path.endswith(".repo") and write.content:  # only the kubelet has one source
+            self._excluded |= _excluded_in(write) & {"kubelet"}
+        elif "/apt/preferences" in write.path:
+            lines = re.findall(r"^Package:(.*)", content, re.MULTILINE)
+            self._locks |= _held_by(name for line in lines for name in line.split() if name != "*")
+
+    def protection(self, request: Request | None = None) -> Protection:
+        """Without a request, for what cloud-init installs by itself."""
+        arguments = request.arguments if request else Arguments([], [])
+        plugins = (
+            name for one in arguments.values("--disableplugin") for name in _split(one.value)
+        )
+        unlocked = arguments.has("--noplugins", "--ignore-hold") or any(
+            fnmatchcase("versionlock", name) for name in plugins
+        )
+        by_user = set() if unlocked else set(self._locks)
+        if not arguments.has("--disableexcludes", "--disableexcludepkgs"):
+            by_user |= self._excluded | _excluded_by(arguments)
+        given = [one.value for one in arguments.values("--releasever")]
+        is_latest = [self._releasever, *given][-1] == "latest"
+        uses_yum = request is None or request.tool is Tool.YUM
+        return Protection(
+            frozenset(by_user),
+            frozenset(self._image_locks if uses_yum and not unlocked else ()),
+            frozen=self._is_al2023 and uses_yum and not is_latest,
+            dated=bool(given) and not is_latest,
+        )
+
+
+def _features_of_image(machine: Machine) -> set[str]:
+    """An AL2023 image is taken to be built as AWS's are; an AL2 image only if it is AWS's."""
+    images = machine.images
+    by_launcher = machine.launcher is Launcher.EKS or machine.node_class is not None
+    is_stock = all(one.os and not one.own for one in images) if images else by_launcher
+    if machine.os is not OS.AL2023 and not (machine.os is OS.AL2 and is_stock):
+        return set()
+    since = bundled_json("facts/image-features.json")[machine.os]
+    releases = [one.release for one in images if one.release]
+    return {name for name, first in since.items() if all(one >= first for one in releases)}
+
+
+def _split(names: str) -> list[str]:
+    return names.replace(",", " ").split()
+
+
+def _held_by(patterns: Iterable[str]) -> set[str]:
+    return {component for pattern in patterns for component in components_held_by(pattern)}
+
+
+def _excluding(lists: Iterable[str]) -> set[str]:
+    """Excluding one version holds nothing back from the others."""
+    patterns = (pattern for names in lists for pattern in _split(names))
+    return _held_by(one for one in patterns if not _names_one_version(one))
+
+
+def _names_one_version(pattern: str) -> bool:
+    package = package_of(pattern, is_rpm=True)
+    return bool(package and package.build and package.build.is_whole)
+
+
+def _excluded_by(arguments: Arguments) -> set[str]:
+    lists = [one.value for one in arguments.values("-x", "--exclude", "--excludepkgs")]
+    for setting in arguments.values("--setopt"):
+        lists += re.findall(_EXCLUSION, setting.value)
+    return _excluding(lists)
+
+
+def _excluded_in(write: Write) -> set[str]:
+    if write.change is Change.EDIT:
+        scripts = write.sed.scripts if write.sed else []
+        return _excluding(names for one in scripts for names in re.findall(_EXCLUSION, one.value))
+    if write.content is None:
+        return _held_by(["*"])
+    return _excluding(re.findall(_EXCLUSION, write.content.value))

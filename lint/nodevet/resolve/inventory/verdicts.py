@@ -1,0 +1,99 @@
+"""The advisories of an image as user data leaves it. Equal nodes are judged once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from nodevet.core.platforms import OS
+from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, Catalogue
+from nodevet.resolve.inventory.matching import Hit, Profile, hits_of, rules_out
+from nodevet.resolve.inventory.ordering import Build, Packager, parse_build
+from nodevet.resolve.inventory.pins import GPU_KINDS, Pin
+from nodevet.resolve.inventory.releases import Row
+
+_DEFAULT_CGROUP = {OS.AL2: 1, OS.AL2023: 2}
+_CACHED = 4096
+
+
+class Setup(NamedTuple):
+    """All that bears on the advisories of a node, apart from its image."""
+
+    catalogue: Catalogue
+    replaced: tuple[tuple[str, Build | None], ...] = ()  # by user data; None: by who knows what
+    user_data: frozenset[str] = frozenset()
+    karpenter: Build | None = None
+
+    @property
+    def image_advisories(self) -> list[Advisory]:
+        elsewhere = {"karpenter", *dict(self.replaced)}
+        return [one for one in self.catalogue.advisories if one.subject not in elsewhere]
+
+
+def profiles(pin: Pin, setup: Setup) -> Iterator[Profile]:
+    """Yield the nodes that may boot. With no row, they are only what the pin itself says."""
+    listed = False
+    for row, gpu in pin.rows():
+        listed = True
+        yield _profile(pin._replace(os=row.os, minor=row.minor), gpu, setup, row)
+    if not listed:
+        for gpu in (False, True) if pin.variant is None else (pin.variant in GPU_KINDS,):
+            yield _profile(pin, gpu, setup, None)
+
+
+def _profile(pin: Pin, gpu: bool, setup: Setup, row: Row | None) -> Profile:
+    cells = row.cells if row else {"kubelet": pin.minor or ""}
+    packager = Packager.AMAZON if pin.os in (OS.AL2, OS.AL2023) else Packager.OTHER
+    builds = {
+        name: parse_build(cells[name], packager)
+        for name in COMPONENTS
+        if cells.get(name) and (gpu or not name.startswith("nvidia"))
+    }
+    builds.update(setup.replaced, karpenter=setup.karpenter)
+    default_cgroup = _DEFAULT_CGROUP.get(pin.os) if pin.os else None
+    return Profile(
+        builds,
+        pin.os.lower() if pin.os else None,
+        pin.release,
+        pin.minor,
+        gpu,
+        int(cells["cgroup"]) if cells.get("cgroup") else default_cgroup,
+        setup.user_data,
+        optional=gpu and pin.variant is None,
+    )
+
+
+@lru_cache(_CACHED)
+def image_hits(pin: Pin, setup: Setup) -> tuple[Hit, ...]:
+    return hits_of(setup.image_advisories, list(profiles(pin, setup)))
+
+
+@lru_cache(_CACHED)
+def component_hits(component: str, pins: tuple[Pin, ...], setup: Setup) -> tuple[Hit, ...]:
+    """The advisories of a component that is installed on top of these images."""
+    about_it = [one for one in setup.catalogue.advisories if one.subject == component]
+    return hits_of(about_it, [one for pin in pins for one in profiles(pin, setup)], only=component)
+
+
+@lru_cache(_CACHED)
+def nearest_free_of(advisories: tuple[Advisory, ...], pin: Pin, setup: Setup) -> str | None:
+    """The first later release that is shown to have none of these, and breaks no node otherwise."""
+    suspects = list(advisories)
+    for later in pin.offered(pin.table.after(pin.release or "v0")):
+        culprit = _first_not_ruled_out(suspects, later, setup)
+        if culprit:  # it will most likely mar the next release too
+            suspects.sort(key=lambda one: one is not culprit)
+        elif not _breaks_nodes(later, setup):
+            return later.release
+    return None
+
+
+def _first_not_ruled_out(suspects: Sequence[Advisory], pin: Pin, setup: Setup) -> Advisory | None:
+    nodes = profiles(pin, setup)
+    return next((one for node in nodes for one in suspects if not rules_out(one, node)), None)
+
+
+def _breaks_nodes(pin: Pin, setup: Setup) -> bool:
+    serious = [a for a in setup.image_advisories if not (a.is_vulnerability or a.narrow)]
+    return any(hit.certain for hit in hits_of(serious, list(profiles(pin, setup))))

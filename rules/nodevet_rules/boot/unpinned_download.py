@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+from nodevet.api import HOLE, Finding, Machine, Rule, Severity, quoted
+from nodevet.api.inventory import Download, package_effects
+
+RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an address that moves")
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    if not machine.user_data:
+        return
+    effects = package_effects(machine)
+    for download in effects.downloads:
+        if download.is_local or download.is_versioned or effects.is_verified(download):
+            continue
+        if action := _action(download):
+            yield Finding(
+                download.command.span,
+                f"{machine.label} {action} at boot, so two nodes can get different contents "
+                "with no commit in between.",
+                f"Use an address with a version, and check a checksum.{machine.edit_warning}",
+            )
+
+
+def _action(download: Download) -> str | None:
+    host = quoted(download.host)
+    if download.moving_segment and download.host != HOLE:
+        return f"downloads from a `{download.moving_segment}` address on {host}"
+    if download.command.output_is_run and download.address.known:
+        return f"runs an unversioned script from {host}"
+    return None

@@ -1,0 +1,100 @@
+"""How the three known-bad rules put advisories into words."""
+
+from collections.abc import Sequence
+
+from nodevet.api import Severity, counted, listed
+from nodevet.api.inventory import Hit
+
+# GitLab drops a description of over 2,048 characters, and it holds both message and remedy.
+_ROOM_FOR_DETAILS = 750
+_ROOM_FOR_FIXES = 350
+_ROOM_FOR_NAMES = 220
+_MOST_VULNERABILITIES_IN_FULL = 2
+_UNKNOWNS = {
+    "kubernetes": "Kubernetes version",
+    "kubelet": "Kubernetes version",
+    "cgroup": "cgroup version",
+    "family": "image",
+    "release": "image",
+    "gpu": "image",
+}
+
+
+def severity_of(hits: Sequence[Hit]) -> Severity:
+    return Severity.ERROR if any(hit.breaks_nodes for hit in hits) else Severity.WARNING
+
+
+def described(hits: Sequence[Hit], *, versions: bool = True) -> str:
+    """Complete "..., which": the count, the worst in full, and the rest by name."""
+    detailed = _detailed(hits)
+    sentences = [f"{_counts(hits)}.", *(_in_full(hit, versions) for hit in detailed)]
+    for title, is_vulnerability in (("More faults", False), ("Vulnerabilities", True)):
+        rest = [h for h in hits[len(detailed) :] if h.advisory.is_vulnerability == is_vulnerability]
+        if names := [_named(hit, versions) for hit in rest]:
+            sentences.append(f"{title}: {listed(names, most=_fitting(names, _ROOM_FOR_NAMES))}.")
+    return " ".join(sentences)
+
+
+def fixes(hits: Sequence[Hit]) -> str:
+    """Say where the leading advisories are fixed, and give a source for the first."""
+    sentences = [
+        f"{one.id} is fixed in {one.fixed_in}." if one.fixed_in else f"No fix of {one.id} is known."
+        for one in (hit.advisory for hit in _detailed(hits) or hits)
+    ]
+    source = [f"Source: {address}" for address in hits[0].advisory.sources[:1]]
+    return " ".join(sentences[: _fitting(sentences, _ROOM_FOR_FIXES)] + source)
+
+
+def _detailed(hits: Sequence[Hit]) -> Sequence[Hit]:
+    if len(hits) > _MOST_VULNERABILITIES_IN_FULL:
+        hits = [hit for hit in hits if not hit.advisory.is_vulnerability]
+    return hits[: _fitting([_in_full(hit, True) for hit in hits], _ROOM_FOR_DETAILS)]
+
+
+def _fitting(texts: Sequence[str], room: int) -> int:
+    """Count how many of the first texts fit. The first always does."""
+    for count, text in enumerate(texts):
+        room -= len(text)
+        if room < 0:
+            return max(count, 1)
+    return len(texts)
+
+
+def _counts(hits: Sequence[Hit]) -> str:
+    clauses = []
+    for verb, is_had in (("has", True), ("may have", False)):
+        kinds = [hit.advisory.is_vulnerability for hit in hits if _is_had(hit) == is_had]
+        nouns = ((False, "known fault", None), (True, "vulnerability", "vulnerabilities"))
+        parts = [counted(kinds.count(kind), *noun) for kind, *noun in nouns if kind in kinds]
+        if parts:
+            clauses.append(f"{verb} {listed(parts)}")
+    return ", and ".join(clauses)
+
+
+def _is_had(hit: Hit) -> bool:
+    """A fault with a rare trigger is there all the same."""
+    return not (hit.minors or hit.gpu_only or hit.some_images or hit.unknown)
+
+
+def _in_full(hit: Hit, versions: bool) -> str:
+    advisory = hit.advisory
+    symptom = " ".join(advisory.symptom.split()).removesuffix(".")
+    trigger = f" Trigger: {advisory.trigger.strip().removesuffix('.')}." if advisory.trigger else ""
+    return f"{_named(hit, versions)}: {symptom}.{trigger}"
+
+
+def _named(hit: Hit, versions: bool) -> str:
+    advisory = hit.advisory
+    remarks = []
+    if versions and hit.versions:
+        remarks.append(f"{advisory.subject.replace('_', ' ')} {listed(hit.versions, 'or', most=2)}")
+    if hit.minors:
+        remarks.append(f"on Kubernetes {listed(sorted(hit.minors), most=4)}")
+    if hit.gpu_only:
+        remarks.append("on GPU nodes")
+    elif hit.some_images:
+        remarks.append("on some of its images")
+    if hit.unknown:
+        unknowns = dict.fromkeys(_UNKNOWNS.get(k, k.removesuffix("_rpm")) for k in hit.unknown)
+        remarks.append(f"depending on the {listed(unknowns)}")
+    return f"{advisory.id} ({', '.join(remarks)})" if remarks else advisory.id

@@ -1,0 +1,63 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, quoted
+from nodevet.api.inventory import Pin, takes_default_image
+
+RULE = Rule("floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes")
+
+_CONSEQUENCE = "so each new AMI replaces all its nodes with no commit to review or revert"
+_PARAMETERS = {
+    OS.AL2: "eks/optimized-ami/{}/amazon-linux-2/recommended/image_name",
+    OS.AL2023: "eks/optimized-ami/{}/amazon-linux-2023/x86_64/standard/recommended/image_name",
+    OS.BOTTLEROCKET: "bottlerocket/aws-k8s-{}/x86_64/latest/image_version",
+}
+
+
+@RULE.on(NodeClass)
+def check(node_class: NodeClass) -> Iterator[Finding]:
+    family = node_class.family
+    if family is OS.WINDOWS:
+        return
+    for image in node_class.images:
+        if image.floats and _can_be_pinned(image, family):
+            yield Finding(
+                _span(image),
+                f"{node_class.label} selects {quoted(image.text.value)}, {_CONSEQUENCE}.",
+                _remedy("Pin a release", node_class, image),
+            )
+    if family and takes_default_image(node_class):
+        field = "amiSelector" if node_class.is_template else "amiSelectorTerms"
+        written = node_class.spec.get("amiFamily")
+        yield Finding(
+            written.span if written.present else node_class.spec.key_span,
+            f"{node_class.label} has no `{field}` and takes the newest {family} AMI, "
+            f"{_CONSEQUENCE}.",
+            _remedy(f"Select one release by name in `{field}`", node_class, None),
+        )
+
+
+def _can_be_pinned(image: Image, family: OS | None) -> bool:
+    """Windows has only `latest`, and an alias whose family is a placeholder may be Windows."""
+    if image.form == "alias":
+        return (image.os or family) not in (None, OS.WINDOWS)
+    return "windows" not in image.text.value.lower()
+
+
+def _span(image: Image) -> Span:
+    """The whole value, unless the part that floats was written somewhere else."""
+    whole = image.text.span()
+    part = image.text.span_of("latest") if image.form == "alias" else whole
+    return whole if whole.contains(part) else part
+
+
+def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
+    pin = Pin.of(node_class.machine, image)
+    drift = "Nodes are replaced unless the pin is the release that they run."
+    if pin.os not in _PARAMETERS:
+        return f"{action}. {drift}"
+    newest = pin.newest_release()
+    parameter = _PARAMETERS[pin.os].format(pin.minor or "<kubernetes version>")
+    return (
+        f"{action}{f' (the newest known is {newest})' if newest else ''}. To find today's, run "
+        f"`aws ssm get-parameter --name /aws/service/{parameter} --query Parameter.Value`. {drift}"
+    )

@@ -1,0 +1,38 @@
+from collections.abc import Iterator
+
+from nodevet.api import Controller, Finding, KarpenterObject, Rule, Scan, Severity, Span, Version
+from nodevet.api.inventory import karpenter_hits
+from nodevet_rules.versions._advisories import described, fixes, severity_of
+
+RULE = Rule("known-bad-karpenter", Severity.ERROR, "The Karpenter version has known faults")
+
+
+@RULE.on(Controller)
+def check_chart(controller: Controller) -> Iterator[Finding]:
+    if controller.pinned:
+        span = controller.release.version.span
+        opening = f"{controller.label} installs"
+        yield from _findings(controller.deployment.scan, controller.pinned, span, opening)
+
+
+@RULE.on(Scan)
+def check_given(scan: Scan) -> Iterator[Finding]:
+    """A version from the flag or the settings has no line, so its first object stands in."""
+    objects: list[KarpenterObject | Controller] = [*scan.pools, *scan.classes]
+    objects.sort(key=lambda one: (one.span.path, one.span.start))
+    seen = set()
+    for one in objects + [each for each in scan.controllers if not each.pinned]:
+        version = one.karpenter
+        if version and version.inferred_from is None and version not in seen:
+            seen.add(version)
+            yield from _findings(scan, version, one.span, f"{one.label} runs with")
+
+
+def _findings(scan: Scan, version: Version, span: Span, opening: str) -> Iterator[Finding]:
+    if hits := karpenter_hits(scan, version):
+        yield Finding(
+            span,
+            f"{opening} Karpenter {version}, which {described(hits, versions=False)}",
+            f"Upgrade Karpenter. {fixes(hits)}",
+            severity_of(hits),
+        )

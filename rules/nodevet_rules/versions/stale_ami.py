@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api.inventory import Pin, today_of
+from nodevet_rules.versions._remedies import replaces_nodes
+
+RULE = Rule("stale-ami", Severity.NOTE, "A pinned AMI release is more than 180 days old")
+
+_MOST_DAYS = 180
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    for image in machine.images:
+        if not image.release:
+            continue
+        pin = Pin.of(machine, image)
+        if pin.is_unknown or not pin.date:
+            continue
+        age = (today_of(machine.deployment.scan) - pin.date).days
+        if age > _MOST_DAYS and (newest := Pin(pin.os, pin.release).newer_release()):
+            yield Finding(
+                image.release_span,
+                f"{machine.label} pins {pin}, which is more than {_MOST_DAYS} days old, so its "
+                f"nodes lack the fixes published since {pin.date}.",
+                _remedy(pin, newest) + replaces_nodes(machine),
+            )
+
+
+def _remedy(pin: Pin, newest_of_family: str) -> str:
+    if newest := pin.newer_release():
+        return f"Move to {newest}, the newest release known for this image, or a later one."
+    change = f"a newer Kubernetes than {pin.minor}" if pin.minor else "another variant"
+    return f"No later release is known for this image: move to {newest_of_family} with {change}."
