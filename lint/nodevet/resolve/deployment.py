@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
+from nodevet.core.text import HOLE
 from nodevet.core.versions import Version, Versions
 from nodevet.expand.model import KARPENTER_GROUPS, Bundle, BundleKind, Document, Maker
+from nodevet.read.placeholders import with_holes
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import CHART, Controller
 from nodevet.resolve.machines import Machine
@@ -67,7 +70,9 @@ class Deployment:
         if len(here) > 1:
             here = [one for one in here if one.span.path == pool.span.path]
         elif not here and pool.class_ref.get("name").known and not self.lacks_class_of(pool):
-            here = self.scan.classes_by_name.get(key, [])
+            unnamed = (one for one in self.classes if one.name is None and not one.patch)
+            if not any(_may_be(one, *key) for one in unnamed):
+                here = self.scan.classes_by_name.get(key, [])
         return here[0] if len(here) == 1 else None
 
     def lacks_class_of(self, pool: Pool) -> bool:
@@ -78,10 +83,20 @@ class Deployment:
             return False
         if self.bundle.incomplete or self.kind is BundleKind.STDIN:
             return False
-        elsewhere = self.scan.classes_by_name.get((pool.class_kind, name), [])
-        if self.kind is BundleKind.KUSTOMIZATION:  # it says which plain manifests it deploys
-            return all(one.document.made_by is Maker.YAML for one in elsewhere)
-        return not elsewhere
+        if pool.patch or pool.document.inferred or pool.spec.get("provider").present:
+            return False
+        return not self._may_come_from_elsewhere(pool.class_kind, name)
+
+    def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
+        scan = self.scan
+        if scan.project.mentioning(kind, scan.project.mentioning(name, scan.unread_files)):
+            return True
+        unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
+        # A kustomization says which plain manifests it deploys.
+        return any(
+            self.kind is not BundleKind.KUSTOMIZATION or one.document.made_by is not Maker.YAML
+            for one in chain(scan.classes_by_name.get((kind, name), ()), unnamed)
+        )
 
     @cached_property
     def classes_by_name(self) -> dict[tuple[str, str], list[NodeClass]]:
@@ -100,6 +115,14 @@ class Deployment:
             if not one.patch:
                 names[one.kind].add(one.name)
         return names
+
+
+def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
+    """Whether a name fits the letters before and after a class's placeholders."""
+    written = unnamed.written.get("metadata", "name").text
+    parts = with_holes(written).value.split(HOLE) if written else []
+    fits = len(parts) < 2 or (name.startswith(parts[0]) and name.endswith(parts[-1]))
+    return unnamed.kind == kind and fits
 
 
 def _inferred_versions(bundle: Bundle) -> Versions:

@@ -9,6 +9,7 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
+from nodevet.core.journal import Fault
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.expand.context import Expansion
@@ -57,8 +58,38 @@ class Scan:
         paths = sorted(files if among is None else files.intersection(among))
         if mentioning:
             paths = self.project.mentioning(mentioning, paths)
-        documents = (one for path in paths for one in self._expansion.manifests.documents(path))
+        documents = (one for path in paths for one in self.documents(path))
         return [one for one in documents if one.kind in kinds]
+
+    def documents(self, path: str) -> list[Document]:
+        return self._expansion.manifests.documents(path)
+
+    def deployed(self, *kinds: str, mentioning: str | None = None) -> list[Document]:
+        """Like `manifests`, but an object that a deployment has built or rendered comes as such."""
+        built = [one for kind in kinds for one in self._built_by_kind.get(kind, ())]
+        paths = {one.root.span.path for one in built}
+        written = self.manifests(*kinds, mentioning=mentioning)
+        return built + [one for one in written if one.root.span.path not in paths]
+
+    @cached_property
+    def _built_by_kind(self) -> dict[str, list[Document]]:
+        index = defaultdict(list)
+        for deployment in self.deployments:
+            for document in deployment.bundle.documents:
+                index[document.kind].append(document)
+        return index
+
+    @cached_property
+    def unnamed_classes(self) -> list[NodeClass]:
+        """The classes whose names are not known."""
+        return [one for one in self.classes if one.name is None and not one.patch]
+
+    @cached_property
+    def unread_files(self) -> list[str]:
+        """The files of which some part could not be read, and may hold more objects."""
+        journal = self.journal
+        broken = (one.span.path for one in journal.problems if one.fault is not Fault.DUPLICATE_KEY)
+        return sorted({*broken, *(one.path for one in journal.skipped)})
 
     def mentions(self, pattern: str) -> bool:
         """Whether any scanned file holds a match. This reads all of them, so ask last."""
