@@ -1,9 +1,6 @@
-from nodevet.core.versions import Versions
-from nodevet.engine.run import scan_paths
-from nodevet.resolve.scan import Givens
 from nodevet.resolve.workloads import workloads_in
+from tests.support.lifecycle import scan_of
 from tests.support.manifests import node_pool
-from tests.support.running import write_files
 
 CRON_JOB = """
 apiVersion: batch/v1
@@ -26,23 +23,22 @@ POD = "apiVersion: v1\nkind: Pod\nmetadata: {name: idle}\nspec: {containers: [{i
 VOLCANO_JOB = "apiVersion: batch.volcano.sh/v1alpha1\nkind: Job\nmetadata: {name: other}\n"
 
 
-def scan_of(project, files):
-    write_files(project, {"a/pool.yaml": node_pool(), **files})
-    return scan_paths([project], project, Givens(lambda _: Versions()))
+def scan_with(project, files):
+    return scan_of(project, {"a/pool.yaml": node_pool(), **files})
 
 
 def test_probes_and_gpus_are_found_in_the_pod_template(project):
-    (job,) = workloads_in(scan_of(project, {"a/job.yaml": CRON_JOB}))
+    (job,) = workloads_in(scan_with(project, {"a/job.yaml": CRON_JOB}))
     assert [probe.plain() for probe in job.exec_probes] == [{"command": ["ping"]}]
     assert [amount.integer for amount in job.gpu_requests] == [2]
 
 
 def test_a_deployment_has_only_its_own_workloads_of_kubernetes_groups(project):
-    scan = scan_of(project, {"a/job.yaml": CRON_JOB, "a/x.yaml": VOLCANO_JOB, "b/pod.yaml": POD})
+    scan = scan_with(project, {"a/job.yaml": CRON_JOB, "a/x.yaml": VOLCANO_JOB, "b/pod.yaml": POD})
     assert [one.label for one in workloads_in(scan.deployments[0])] == ["CronJob `train`"]
 
 
 def test_a_file_without_the_word_is_not_parsed(project):
-    scan = scan_of(project, {"a/job.yaml": CRON_JOB, "a/pod.yaml": POD})
+    scan = scan_with(project, {"a/job.yaml": CRON_JOB, "a/pod.yaml": POD})
     assert [one.name for one in workloads_in(scan.deployments[0], mentioning="exec")] == ["train"]
     assert "a/pod.yaml" not in [file.path for file in scan.project.files_read]

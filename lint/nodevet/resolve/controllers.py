@@ -6,15 +6,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.trees import opened
-from nodevet.core.values import Node
+from nodevet.core.values import Node, Sequence, Unseen
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.expand.model import Release
 
 if TYPE_CHECKING:
     from nodevet.resolve.deployment import Deployment
+    from nodevet.resolve.scan import Scan
 
 CHART = "karpenter"
+
+_FIRST_WITHOUT_AWS_SETTINGS = (0, 33)
 
 
 class Controller:
@@ -36,9 +39,45 @@ class Controller:
         """Whether more values are set elsewhere, as a missing cluster name shows."""
         settings = self.release.values.get("settings")
         names = (settings.get("clusterName"), settings.get("aws", "clusterName"))
-        return self.release.partial or not any(name.present for name in names)
+        return self.release.partial or not any(map(is_set, names))
 
     @cached_property
     def values(self) -> Node:
         """Its values, in which no key is missing for certain if it is partial."""
         return opened(self.release.values) if self.partial else self.release.values
+
+    @property
+    def reads_aws_settings(self) -> bool:
+        """Whether its chart is old enough to read `settings.aws`."""
+        if self.karpenter:
+            return self.karpenter.minor < _FIRST_WITHOUT_AWS_SETTINGS
+        # A later chart would refuse to render without `settings.clusterName`.
+        settings = self.release.values.get("settings")
+        return is_set(settings.get("aws", "clusterName")) and settings.get("clusterName").absent
+
+    def environment(self, name: str) -> Node | None:
+        """The value that `controller.env` visibly gives a variable; unknown if it may give one."""
+        entries = self.release.values.get("controller", "env")
+        if (entries.unknown and entries.present) or (
+            isinstance(entries, Sequence) and entries.open
+        ):
+            return Unseen(entries.source, entries.start, entries.end)
+        for entry in reversed(entries.items):
+            if entry.get("name").string == name and not entry.get("valueFrom").present:
+                return entry.get("value")
+            if entry.get("name").string == name or entry.get("name").unknown:
+                return Unseen(entry.source, entry.start, entry.end)
+        return None
+
+
+def is_set(value: Node) -> bool:
+    """Whether a Helm value is written and not blank. A placeholder counts."""
+    return value.present and value.string != ""
+
+
+def karpenters_around(scan: Scan, path: str) -> list[Version]:
+    """The versions that may manage a workload: the given one, else those of all installations."""
+    if given := scan.given_versions([path]).karpenter:
+        return [given]
+    pins = [Version.pinned_by(one.release.version) or one.karpenter for one in scan.controllers]
+    return [pin for pin in pins if pin] if all(pins) else []

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from nodevet.core.source import Span
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Node
 from nodevet.core.wording import quoted
 from nodevet.expand.model import Document
-
-if TYPE_CHECKING:
-    from nodevet.resolve.deployment import Deployment
-    from nodevet.resolve.scan import Scan
+from nodevet.resolve.deployment import Deployment
+from nodevet.resolve.scan import Scan
 
 # Other products have a Job or a Deployment too, so a kind counts only in its own API group.
 _GROUPS = {
@@ -51,6 +48,15 @@ class Manifest:
         return (name if name.present else self.document.root.get("kind")).span
 
     @property
+    def path(self) -> str:
+        return self.document.root.span.path
+
+    def may_share_namespace(self, other: Manifest) -> bool:
+        """An object without a namespace gets one when it is applied."""
+        names = {one.root.get("metadata", "namespace").string for one in (self, other)}
+        return len(names - {None}) < 2
+
+    @property
     def label(self) -> str:
         """What messages call it. It can open a sentence."""
         name = self.document.root.get("metadata", "name").text
@@ -68,6 +74,13 @@ class Workload(Manifest):
     def pod(self) -> Node:
         """Holds the `metadata` and `spec` of its pods."""
         return self._pod_in(self.root)
+
+    @property
+    def outer_metadata(self) -> list[Node]:
+        """The `metadata` maps that its pods do not inherit."""
+        if self.kind == "Pod":
+            return []
+        return [self.root.get("metadata"), self.root.get("spec", "jobTemplate", "metadata")]
 
     @property
     def containers(self) -> list[Node]:
@@ -106,5 +119,10 @@ def workloads_in(
     scope: Scan | Deployment, *kinds: str, mentioning: str | None = None
 ) -> list[Workload]:
     """List workloads, by default of all kinds. Files without `mentioning` are not parsed."""
-    documents = scope.manifests(*(kinds or _GROUPS), mentioning=mentioning)
-    return [Workload(one) for one in documents if one.group == _GROUPS[one.kind]]
+    read = scope.deployed if isinstance(scope, Scan) else scope.manifests
+    documents = read(*(kinds or _GROUPS), mentioning=mentioning)
+    return [Workload(one) for one in documents if is_workload(one)]
+
+
+def is_workload(document: Document) -> bool:
+    return document.group == _GROUPS.get(document.kind)

@@ -1,0 +1,1 @@
+"""When Karpenter ends a pool's nodes, and when its budgets let it."""

@@ -1,0 +1,52 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nodevet.api import Finding, KarpenterObject, Rule, Severity
+
+RULE = Rule("deprecated-api", Severity.WARNING, "An object uses an API that Karpenter has dropped")
+
+
+class _Retirement(NamedTuple):
+    superseded_in: tuple[int, int]
+    removed_in: tuple[int, int]
+
+
+_ALPHA = _Retirement((0, 32), (0, 33))
+_BETA = _Retirement((1, 0), (1, 1))
+_RETIRED = {
+    "karpenter.sh/v1alpha5": _ALPHA,
+    "karpenter.k8s.aws/v1alpha1": _ALPHA,
+    "karpenter.sh/v1beta1": _BETA,
+    "karpenter.k8s.aws/v1beta1": _BETA,
+}
+_MIGRATIONS = {
+    "Provisioner": "Rewrite it as a NodePool, by way of v1beta1: most fields move under "
+    "`spec.template`, and expiry and consolidation become the default.",
+    "AWSNodeTemplate": "Rewrite it as an EC2NodeClass, by way of v1beta1: selectors become lists "
+    "of terms, and in v1 the metadata hop limit falls to 1, which cuts pods off from IMDS.",
+    "NodePool": "Migrate it to v1: `expireAfter` moves to `spec.template.spec` and `kubelet` to "
+    "the class, `nodeClassRef` needs `group` and `kind`, and `WhenUnderutilized` becomes "
+    "`WhenEmptyOrUnderutilized`.",
+    "EC2NodeClass": "Migrate it to v1: `amiSelectorTerms` is required, the Ubuntu family is gone, "
+    "and the metadata hop limit falls to 1, which cuts pods off from IMDS.",
+}
+
+
+@RULE.on(KarpenterObject)
+def check(subject: KarpenterObject) -> Iterator[Finding]:
+    api = subject.written.get("apiVersion")
+    retirement, karpenter = _RETIRED.get(api.string or ""), subject.karpenter
+    if retirement is None or subject.kind not in _MIGRATIONS or subject.document.inferred:
+        return
+    if karpenter and karpenter.minor < retirement.superseded_in:
+        return
+    opening = f"{subject.label} uses `{api.string}`, which Karpenter"
+    remedy = f"{_MIGRATIONS[subject.kind]} Do not just change the version."
+    # A patch is never sent to the server, and a template may choose its arm by the version.
+    is_applied = not subject.patch and not subject.document.conditional
+    if karpenter and karpenter.minor >= retirement.removed_in and is_applied:
+        message = f"{opening} {karpenter.described} no longer serves, so it cannot be applied."
+        yield Finding(api.span, message, remedy, karpenter.at_most(Severity.ERROR))
+    else:
+        removal = ".".join(map(str, retirement.removed_in))
+        yield Finding(api.span, f"{opening} no longer serves from {removal} on.", remedy)

@@ -1,0 +1,24 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Pool, Rule, Severity, quoted
+from nodevet.api.lifecycle import passes_the_crd, timetable_of
+
+RULE = Rule("invalid-budget-schedule", Severity.ERROR, "A budget's schedule does not parse")
+
+
+@RULE.on(Pool)
+def check(pool: Pool) -> Iterator[Finding]:
+    for budget in timetable_of(pool).budgets:
+        if (fault := budget.fault) is None or (text := budget.schedule.text) is None:
+            continue
+        effect, remedy = "the API server refuses the pool", fault.remedy
+        if passes_the_crd(text.value):
+            effect = "drift and consolidation stop at all times"
+            remedy += " This releases the disruption that has been held back."
+        end = fault.offset + len(fault.part)
+        yield Finding(
+            text.span(fault.offset, end) if fault.part else budget.schedule.span,
+            f"The schedule {quoted(text.value)} of {pool.label} is invalid ({fault.cause}), "
+            f"so {effect}.",
+            remedy,
+        )

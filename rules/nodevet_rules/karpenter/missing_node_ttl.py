@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Pool, Provider, Rule, Severity
+from nodevet.api.lifecycle import Origin, lifetime_of
+
+RULE = Rule("missing-node-ttl", Severity.WARNING, "A pool's nodes have no chosen lifetime")
+
+_LEAKS = "so slow leaks of memory, cgroups or disk build up until a node fails"
+_ALL_AT_ONCE = "Every node that is older then expires at once."
+
+
+@RULE.on(Pool)
+def check(pool: Pool) -> Iterator[Finding]:
+    lifetime = lifetime_of(pool)
+    node = lifetime.node
+    if lifetime.endless and pool.is_provisioner:
+        yield Finding(
+            node.key_span,
+            f"{pool.label} has no `ttlSecondsUntilExpired` and never expires its nodes, {_LEAKS}.",
+            f"Set `ttlSecondsUntilExpired`, such as 2592000 for 30 days. {_ALL_AT_ONCE}",
+        )
+    elif node.string == "Never" and not pool.is_provisioner:
+        capped = f"but EKS Auto Mode replaces its nodes after {lifetime} at the latest"
+        effect = _ALL_AT_ONCE if pool.version == "v1beta1" else "This replaces the pool's nodes."
+        example = "336h" if lifetime.origin is Origin.CAPPED else "720h"
+        yield Finding(
+            node.span,
+            f"{pool.label} has `expireAfter: Never`, {_LEAKS if lifetime.endless else capped}.",
+            f"Choose a lifetime, such as `{example}`. {effect}",
+        )
+    elif lifetime.origin is Origin.DEFAULT and pool.provider is not Provider.AUTO_MODE:
+        parent = "spec.disruption" if pool.version == "v1beta1" else "spec.template.spec"
+        yield Finding(
+            node.key_span,
+            f"{pool.label} sets no `{parent}.expireAfter`, so its nodes are replaced after the "
+            f"default of {lifetime}.",
+            f"Write `expireAfter: {lifetime}` there to make that visible; it replaces no node.",
+            Severity.NOTE,
+        )

@@ -1,0 +1,60 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Related, Rule, Scan, Severity, counted
+from nodevet.api.lifecycle import PodBudget, blockers_of, drain_deadline_of, overlays_of
+
+RULE = Rule("pdb-blocks-drain", Severity.WARNING, "A PodDisruptionBudget never allows an eviction")
+
+_NO_EVICTION = {"maxUnavailable": (0, "0%"), "minAvailable": ("100%",)}
+_EFFECT = "so Karpenter can never consolidate or drain a node that runs one of its pods"
+
+
+@RULE.on(Scan)
+def check(scan: Scan) -> Iterator[Finding]:
+    pools = [pool for pool in scan.pools if not pool.patch]
+    if not pools or not (budgets := blockers_of(scan).pod_budgets):
+        return
+    endless = any(drain_deadline_of(pool).endless for pool in pools)
+    for budget in budgets:
+        finding = _total_block(budget, endless=endless) or _too_few_replicas(budget, scan)
+        if finding and _is_deployed_as_written(budget, scan):
+            yield finding
+
+
+def _total_block(budget: PodBudget, *, endless: bool) -> Finding | None:
+    for field, blocking in _NO_EVICTION.items():
+        value = budget.root.get("spec", field)
+        written = value.integer if value.string is None else value.string
+        if written in blocking:
+            deadline = "so its pods block consolidation, and a drain until the pool's deadline"
+            return Finding(
+                value.span,
+                f"{budget.label} has `{field}: {written}`, {_EFFECT if endless else deadline}.",
+                "Allow one eviction at a time, with `maxUnavailable: 1`.",
+                Severity.WARNING if endless else Severity.NOTE,
+            )
+    return None
+
+
+def _too_few_replicas(budget: PodBudget, scan: Scan) -> Finding | None:
+    least = budget.root.get("spec", "minAvailable")
+    if not least.integer or not (workload := blockers_of(scan).fixed_workload_of(budget)):
+        return None
+    replicas = workload.root.get("spec", "replicas")
+    if not replicas.integer or not 0 < replicas.integer <= least.integer:
+        return None
+    return Finding(
+        least.span,
+        f"{budget.label} has `minAvailable: {least.integer}` and {workload.label} only "
+        f"{counted(replicas.integer, 'replica')}, so Karpenter can evict none of its pods.",
+        "Use `maxUnavailable: 1`, or run more replicas.",
+        Severity.NOTE,
+        [Related(replicas.span, "the number of replicas")],
+    )
+
+
+def _is_deployed_as_written(budget: PodBudget, scan: Scan) -> bool:
+    overlays = overlays_of(scan)
+    if budget.patch and not overlays.applies(budget):
+        return False
+    return not overlays.may_change(budget, *_NO_EVICTION)

@@ -1,0 +1,122 @@
+import pytest
+
+from tests.support.lifecycle import auto_mode_pool, manifest, workload
+from tests.support.manifests import node_pool
+
+RULE = "pdb-blocks-drain"
+POOL = {"nodes/pool.yaml": node_pool()}
+
+
+def budget(limit, labels="app: app", metadata=""):
+    spec = f"{{{limit}, selector: {{matchLabels: {{{labels}}}}}}}"
+    return manifest("policy/v1", "PodDisruptionBudget", "app", spec, metadata)
+
+
+def autoscaler(target):
+    return manifest(
+        "keda.sh/v1alpha1", "ScaledObject", "app", f"{{scaleTargetRef: {{name: {target}}}}}"
+    )
+
+
+PATCH = manifest("policy/v1", "PodDisruptionBudget", "app", "{maxUnavailable: 0}")
+BASE = {
+    "base/pdb.yaml": budget("maxUnavailable: 0"),
+    "base/kustomization.yaml": "resources: [pdb.yaml]",
+}
+JSON_PATCH = "[{op: replace, path: /spec/maxUnavailable, value: 1}]"
+BY_FILE = "patches: [{path: patch.yaml, target: {kind: PodDisruptionBudget}}]"
+SINGLE = {
+    "a/pdb.yaml": budget("minAvailable: 1", metadata="namespace: shop"),
+    "a/app.yaml": workload(),
+}
+
+
+@pytest.mark.parametrize(
+    ("limit", "severities"),
+    [
+        ("maxUnavailable: 0", ["warning"]),
+        ("maxUnavailable: 0%", ["warning"]),
+        ("minAvailable: 100%", ["warning"]),
+        ("maxUnavailable: 1", []),
+        ("maxUnavailable: false", []),
+        ('maxUnavailable: "${N}"', []),
+        ("minAvailable: 0", []),
+    ],
+)
+def test_a_budget_that_allows_nothing(lint, limit, severities):
+    assert lint(POOL | {"pdb.yaml": budget(limit)}).severities(RULE) == severities
+
+
+@pytest.mark.parametrize(
+    ("pool", "severities"),
+    [
+        ("", []),
+        (auto_mode_pool(), ["note"]),
+        (node_pool(template="terminationGracePeriod: 1h"), ["note"]),
+    ],
+)
+def test_the_pools_set_the_severity(lint, pool, severities):
+    report = lint({"pool.yaml": pool, "pdb.yaml": budget("maxUnavailable: 0")})
+    assert report.severities(RULE) == severities
+
+
+@pytest.mark.parametrize(
+    ("more", "severities"),
+    [
+        ({}, ["note"]),
+        ({"b/scaler.yaml": autoscaler("other")}, ["note"]),
+        ({"b/scaler.yaml": autoscaler("app")}, []),
+        ({"a/app.yaml": workload(replicas=2)}, []),
+        ({"a/app.yaml": workload(replicas=0)}, []),
+        ({"a/app.yaml": workload(metadata="namespace: other")}, []),
+        ({"a/canary.yaml": workload("canary", pod_metadata="labels: {app: app}")}, []),
+        ({"a/kustomization.yaml": "resources: [app.yaml]\nreplicas: [{name: app, count: 3}]"}, []),
+    ],
+)
+def test_too_few_replicas_for_the_budget(lint, more, severities):
+    assert lint(POOL | SINGLE | more).severities(RULE) == severities
+
+
+@pytest.mark.parametrize(
+    ("files", "paths"),
+    [
+        (BASE | {"prod/kustomization.yaml": "resources: [../base]"}, ["base/pdb.yaml"]),
+        (
+            BASE
+            | {
+                "prod/kustomization.yaml": f"resources: [../base]\n{BY_FILE}",
+                "prod/patch.yaml": JSON_PATCH,
+            },
+            [],
+        ),
+        (
+            BASE | {"other/kustomization.yaml": BY_FILE, "other/patch.yaml": JSON_PATCH},
+            ["base/pdb.yaml"],
+        ),
+        (
+            BASE
+            | {
+                "prod/kustomization.yaml": "resources: [../base]\ncomponents: [../part]",
+                "part/kustomization.yaml": BY_FILE,
+                "part/patch.yaml": JSON_PATCH,
+            },
+            [],
+        ),
+        (
+            BASE
+            | {
+                "flux.yaml": manifest(
+                    "kustomize.toolkit.fluxcd.io/v1",
+                    "Kustomization",
+                    "apps",
+                    f'{{path: ./base, patches: [{{patch: "{JSON_PATCH}"}}]}}',
+                )
+            },
+            [],
+        ),
+        ({"prod/patch.yaml": PATCH}, []),
+        ({"prod/patch.yaml": PATCH, "prod/kustomization.yaml": BY_FILE}, ["prod/patch.yaml"]),
+    ],
+)
+def test_only_what_is_deployed_counts(lint, files, paths):
+    assert [finding["path"] for finding in lint(POOL | files).of(RULE)] == paths
