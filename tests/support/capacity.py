@@ -5,7 +5,7 @@ import json
 from nodevet.core.versions import Versions
 from nodevet.engine.run import scan_paths
 from nodevet.resolve.scan import Givens
-from tests.support.manifests import node_pool
+from tests.support.manifests import node_class, node_pool
 from tests.support.running import write_files
 
 _KEYS = {
@@ -89,3 +89,20 @@ def capacities(folder, *documents, karpenter=None):
     write_files(folder, together(*documents))
     scan = scan_paths([folder], folder, Givens(lambda _: Versions(karpenter=karpenter)))
     return [one.capacity for one in scan.pools]
+
+
+def disks(*mappings, alias="al2023", more="", **others):
+    """A class with mappings like `xvda 20Gi iops:3000`; `root` sets rootVolume."""
+    items = []
+    for mapping in mappings:
+        device, size, *words = mapping.split()
+        ebs = "".join(f", {word.replace(':', ': ')}" for word in words if word != "root")
+        root = ", rootVolume: true" if "root" in words else ""
+        items.append(f"{{deviceName: /dev/{device}{root}, ebs: {{volumeSize: {size}{ebs}}}}}")
+    others.setdefault("ami", f"alias: {alias}@latest")
+    return node_class(spec=f"blockDeviceMappings: [{', '.join(items)}]\n{more}", **others)
+
+
+def kubelet_class(settings, alias="al2023", **others):
+    others.setdefault("ami", f"alias: {alias}@latest")
+    return node_class(spec=f"kubelet: {settings}", **others)

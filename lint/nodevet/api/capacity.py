@@ -9,6 +9,8 @@ from nodevet.resolve.capacity.allocatable import (
     pod_capacity,
 )
 from nodevet.resolve.capacity.kubelet import MIB, Kubelet, percentage
+from nodevet.resolve.capacity.overlap import overlaps
+from nodevet.resolve.capacity.ownership import own_kubelet
 from nodevet.resolve.capacity.pool import Capacity, Conflict
 from nodevet.resolve.capacity.requirements import Requirement
 from nodevet.resolve.capacity.solver import Clash
@@ -31,6 +33,8 @@ __all__ = [
     "capacity_mib",
     "default_reservation_mib",
     "labels",
+    "overlaps",
+    "own_kubelet",
     "percentage",
     "pod_capacity",
 ]

@@ -10,7 +10,6 @@ from nodevet.core.platforms import OS
 from nodevet.core.text import HOLE
 from nodevet.core.values import Node, Sequence
 from nodevet.read.placeholders import with_holes
-from nodevet.resolve.capacity.kubelet import Kubelet
 from nodevet.resolve.images import Image, images_of_class
 from nodevet.resolve.machines import Machine
 from nodevet.resolve.objects import KarpenterObject
@@ -33,13 +32,6 @@ class NodeClass(KarpenterObject):
     @property
     def kubelet(self) -> Node:
         return self.spec.get("kubelet")
-
-    @property
-    def own_kubelet(self) -> Kubelet | None:
-        """The kubelet settings that are its own to make, and so to report on."""
-        if self.version != "v1" and not (self.version is None and self.kubelet.present):
-            return None
-        return Kubelet(self.kubelet, self, [one for one in self.pools if not one.has_own_kubelet])
 
     @cached_property
     def volumes(self) -> Volumes:

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nodevet.core.source import Span
 from nodevet.core.values import Node, Unseen
 from nodevet.expand.model import AUTO_MODE_GROUP
-from nodevet.resolve.capacity.kubelet import Kubelet
 from nodevet.resolve.capacity.labels import AUTO_MODE_PREFIX, EC2_PREFIX
 from nodevet.resolve.capacity.pool import Capacity
 from nodevet.resolve.objects import KarpenterObject
@@ -74,13 +74,6 @@ class Pool(KarpenterObject):
     def has_own_kubelet(self) -> bool:
         return self.is_provisioner or self.version == "v1beta1"
 
-    @property
-    def own_kubelet(self) -> Kubelet | None:
-        """The kubelet settings for EC2 nodes that are its own to make, and so to report on."""
-        if self.has_own_kubelet and self.provider is Provider.EC2:
-            return Kubelet(self.kubelet, self.node_class, [self])
-        return None
-
     @cached_property
     def capacity(self) -> Capacity:
         """What it can launch."""
@@ -107,6 +100,24 @@ class Pool(KarpenterObject):
     def node_class(self) -> NodeClass | None:
         """The class that it launches with, if that can be told."""
         return self.deployment.class_of(self) if self.provider is Provider.EC2 else None
+
+    def may_never_meet(self, *parts: Node) -> bool:
+        """Whether several of these depend on undecided conditions, which may exclude each other.
+
+        Such conditions are also tried all true, so what clashes only then proves nothing.
+        """
+        if not self.document.conditional:
+            return False
+        optional: set[Span] = set()
+        places = {part.span for part in parts}
+        for other in self.deployment.scan.pools:
+            if other.document.conditional and other._kind_span == self._kind_span:
+                optional |= places.difference(node.span for node in other.spec.walk())
+        return len(optional) > 1
+
+    @cached_property
+    def _kind_span(self) -> Span:
+        return self.written.get("kind").span
 
     def _essentials(self) -> list[Node]:
         spec = self.written.get("spec")

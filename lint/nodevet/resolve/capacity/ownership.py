@@ -1,0 +1,19 @@
+"""Which object makes a node's kubelet settings, so that they are reported on once."""
+
+from __future__ import annotations
+
+from nodevet.resolve.capacity.kubelet import Kubelet
+from nodevet.resolve.classes import NodeClass
+from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.pools import Pool, Provider
+
+
+def own_kubelet(owner: KarpenterObject) -> Kubelet | None:
+    """Return the settings of a v1 class or of an older EC2 pool; None for any other object."""
+    if isinstance(owner, Pool) and owner.has_own_kubelet and owner.provider is Provider.EC2:
+        return Kubelet(owner.kubelet, owner.node_class, [owner])
+    if not isinstance(owner, NodeClass):
+        return None
+    if owner.version != "v1" and not (owner.version is None and owner.kubelet.present):
+        return None
+    return Kubelet(owner.kubelet, owner, [one for one in owner.pools if not one.has_own_kubelet])

@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Node, Pool, Rule, Severity, counted, quantity, quoted
+from nodevet.api.capacity import MIB, InstanceSet, capacity_mib
+
+RULE = Rule("limit-blocks-launch", Severity.ERROR, "A limit is below a pool's smallest instance")
+
+_LEAST_MEMORY = 512 * MIB
+
+
+@RULE.on(Pool)
+def check(pool: Pool) -> Iterator[Finding]:
+    for resource, excess in (("memory", _memory_excess), ("cpu", _cpu_excess)):
+        written = pool.limits.get(resource)
+        limit = quantity(written)
+        if limit is not None and limit > 0 and (reason := excess(limit, _candidates(pool))):
+            yield _finding(pool, resource, written, reason)
+            return
+
+
+def _candidates(pool: Pool) -> InstanceSet:
+    return pool.capacity.candidates if pool.capacity.bounded else InstanceSet()
+
+
+def _memory_excess(limit: float, candidates: InstanceSet) -> str | None:
+    if limit < _LEAST_MEMORY:
+        amount = f"{limit / MIB:.0f} MiB" if limit >= MIB else f"{limit:,.10g} bytes"
+        return f"is {amount}, less than any instance has"
+    by_arch = (candidates.having("arch", arch).smallest for arch in candidates.values("arch"))
+    smallest = min(filter(None, by_arch), key=capacity_mib, default=None)
+    if smallest is None or limit >= capacity_mib(smallest) * MIB:
+        return None
+    return f"is below the {capacity_mib(smallest):,} MiB of its smallest type, `{smallest.name}`"
+
+
+def _cpu_excess(limit: float, candidates: InstanceSet) -> str | None:
+    fewest = min(candidates.values("cpu"), key=int, default=None)
+    smallest = candidates.having("cpu", fewest).smallest
+    if smallest is None or limit >= smallest.cpu:
+        return None
+    return f"is below the {counted(smallest.cpu, 'vCPU')} of its smallest type, `{smallest.name}`"
+
+
+def _finding(pool: Pool, resource: str, written: Node, reason: str) -> Finding:
+    unit = " Give memory a unit, as in `1000Gi`." if resource == "memory" else ""
+    return Finding(
+        written.span,
+        f"{pool.label} launches nothing: its {resource} limit of {quoted(written.plain())} "
+        f"{reason}.",
+        f"Raise it: a limit caps the total of all the pool's nodes.{unit}",
+    )

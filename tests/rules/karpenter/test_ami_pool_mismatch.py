@@ -1,0 +1,66 @@
+import pytest
+
+from tests.support.capacity import (
+    node_template,
+    pool,
+    provisioner,
+    together,
+)
+from tests.support.manifests import node_class
+
+RULE = "ami-pool-mismatch"
+
+
+def named(*builds):
+    terms = "\n    - ".join(f"name: amazon-eks-node-al2023-{build}-1.34-*" for build in builds)
+    return node_class(ami=terms, family="AL2023")
+
+
+WINDOWS = node_class(ami="alias: windows2022@latest")
+INTEL = named("x86_64-standard")
+
+
+@pytest.mark.parametrize(
+    ("lines", "used", "severity", "words"),
+    [
+        ("os In windows", node_class(), "error", "excludes the OS `linux`"),
+        ("os NotIn linux", node_class(ami="id: ami-1", family="Custom"), "error", "Custom family"),
+        ("os In linux", WINDOWS, "error", "excludes the OS `windows`"),
+        ("family In m7g", WINDOWS, "error", "no amd64 instance type"),
+        ("arch In arm64; family In m99g", INTEL, "error", "no amd64 instance type"),
+        ("family In g5g", node_class(ami="alias: al2@latest"), "error", "arm64 types with a GPU"),
+        ("arch In amd64 arm64", INTEL, "warning", "allows `arm64`"),
+        ("gpu-manufacturer In nvidia", INTEL, "warning", "no driver"),
+    ],
+)
+def test_a_mismatch_is_explained(lint, lines, used, severity, words):
+    finding = lint(together(pool(lines), used)).one(RULE)
+    assert (finding["severity"], finding["object"]) == (severity, "NodePool/web")
+    assert words in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "used"),
+    [
+        ("os In windows", node_class(ami="id: ami-1", family="${FAMILY}")),
+        ("os In ${OS}", WINDOWS),
+        ("arch In amd64 arm64", WINDOWS),
+        ("", INTEL),
+        ("arch In amd64 arm64; family In m6i", INTEL),
+        ("family In m7g m99i", INTEL),
+        ("family In m7g", named("x86_64-standard", "arm64-standard")),
+        ("family In m7g", named("x86_64-standard", "*-standard")),
+        ("family In m7g", INTEL.replace("-*\n", "-*\n    ${more}\n")),
+        ("family In g5", named("x86_64-standard", "x86_64-nvidia")),
+        ("family In g5 m5", INTEL),
+        ("family In g5g", node_class()),
+        ("os In windows; memory In 16", node_class()),
+    ],
+)
+def test_a_possible_match_is_not_reported(lint, lines, used):
+    assert lint(together(pool(lines), used)).of(RULE) == []
+
+
+def test_a_provisioner_excludes_windows_by_default(lint):
+    report = lint(together(provisioner(), node_template("amiFamily: Windows2022")))
+    assert report.graded(RULE) == [("error", "requirements")]
