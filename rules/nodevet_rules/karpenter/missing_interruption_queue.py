@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import Controller, Finding, Node, Pool, Provider, Related, Rule, Severity, quoted
+from nodevet.api.capacity import labels
 from nodevet.api.lifecycle import is_set
 
 RULE = Rule(
@@ -68,10 +69,7 @@ def _may_be_handled_elsewhere(controller: Controller) -> bool:
 
 
 def _asks_for_spot(pool: Pool) -> bool:
+    terms = (one.term for one in pool.capacity.on(labels.CAPACITY_TYPE))
     return pool.provider is Provider.EC2 and any(
-        value.string == "spot"
-        for entry in pool.node_spec.get("requirements").items
-        if entry.get("key").string == "karpenter.sh/capacity-type"
-        if entry.get("operator").string == "In"
-        for value in entry.get("values").items
+        term.operator == "In" and "spot" in term.values for term in terms
     )
