@@ -1,0 +1,102 @@
+"""CEL expressions, through the optional cel-expr-python. It is imported on first use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]`"
+
+Functions = tuple[tuple[str, Callable[[Any], Any]], ...]
+
+_STATUS_CODE = re.compile(r"^[A-Z_]+: (?:ERROR: <input>:)?| \[[A-Z_]+\]$")
+
+
+class CelError(Exception):
+    """An expression does not compile, or fails on its data. The message is one line."""
+
+
+class CelMissingError(CelError):
+    """The `cel` extra is not installed."""
+
+
+class CelLimitError(CelError):
+    """The library gave up, as on too many iterations: nothing is known of the result."""
+
+
+class Program:
+    def __init__(self, expression: Any) -> None:
+        self._expression = expression
+
+    def evaluate(self, variables: Mapping[str, Any]) -> Any:
+        """Return the result as plain data. An error's message may quote the data."""
+        try:
+            result = self._expression.eval(data=variables)
+        except RuntimeError as error:
+            raise CelLimitError(_first_line(error)) from error
+        if result.type().name() == "ERROR":
+            raise CelError(_first_line(result.plain_value()))
+        return result.plain_value()
+
+
+def compile_expression(
+    source: str, variables: tuple[str, ...], functions: Functions = ()
+) -> Program:
+    """Compile with untyped variables, and any more `functions` of one text or number.
+
+    The string, list, math, optional and binding extensions are on, with Kubernetes' `find` and
+    `findAll`. Raises CelMissingError without the extra, and CelError on a bad expression.
+    """
+    try:
+        return Program(_environment(variables, functions).compile(source))
+    except ImportError as error:
+        raise CelMissingError(HOW_TO_INSTALL) from error
+    except RuntimeError as error:
+        raise CelError(_first_line(error)) from error
+
+
+@cache
+def _environment(variables: tuple[str, ...], functions: Functions) -> Any:
+    from cel_expr_python import cel
+    from cel_expr_python.ext import ext_bindings, ext_lists, ext_math, ext_optional, ext_strings
+
+    text, types = cel.Type.STRING, cel.Type
+
+    def method(name: str, result: Any, body: Callable[[str, str], Any]) -> Any:
+        return cel.FunctionDecl(name, [cel.Overload(name, result, [text, text], True, body)])
+
+    def function(name: str, body: Callable[[Any], Any]) -> Any:
+        takes = (text, types.INT, types.UINT, types.DOUBLE)  # a DYN parameter matches nothing
+        overloads = [cel.Overload(f"{name}_{t.name()}", types.DYN, [t], False, body) for t in takes]
+        return cel.FunctionDecl(name, overloads)
+
+    return cel.NewEnv(
+        variables=dict.fromkeys(variables, types.DYN),
+        extensions=[
+            ext_bindings.ExtBindings(),
+            ext_lists.ExtLists(),
+            ext_math.ExtMath(),
+            ext_optional.ExtOptional(),
+            ext_strings.ExtStrings(),
+        ],
+        functions=[
+            method("find", text, _find),
+            method("findAll", types.List(text), _find_all),
+            *(function(name, body) for name, body in functions),
+        ],
+    )
+
+
+def _find(text: str, pattern: str) -> str:
+    match = re.search(pattern, text, re.ASCII)
+    return match[0] if match else ""
+
+
+def _find_all(text: str, pattern: str) -> list[str]:
+    return [match[0] for match in re.finditer(pattern, text, re.ASCII)]
+
+
+def _first_line(error: object) -> str:
+    return _STATUS_CODE.sub("", str(error).partition("\n")[0])
