@@ -14,6 +14,7 @@ from nodevet.resolve.blanks import with_blanks_resolved
 
 if TYPE_CHECKING:
     from nodevet.resolve.deployment import Deployment
+    from nodevet.resolve.validation.violation import Violation
 
 
 class KarpenterObject:
@@ -67,6 +68,13 @@ class KarpenterObject:
             return True
         path = self.span.path.lower()
         return "patch" in path or "overlay" in path or self._sets_only_details()
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        """Why the API server would refuse it."""
+        from nodevet.resolve.validation.verdict import violations_of  # loads the validator
+
+        return violations_of(self)
 
     def _essentials(self) -> list[Node]:
         return []

@@ -1,0 +1,89 @@
+"""Evaluates the CEL rules of a CRD that the user has supplied."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from nodevet.core import cel
+from nodevet.core.values import Mapping, Node, Plain
+from nodevet.core.wording import quoted
+from nodevet.resolve.validation.checks.pools import go_integer
+from nodevet.resolve.validation.checks.site import Check, Site
+from nodevet.resolve.validation.schema import Tree
+from nodevet.resolve.validation.violation import Violation
+from nodevet.resolve.validation.walk import Walk
+
+_RESERVED = """true false null in as break const continue else for function if import let loop
+    package namespace return var void while""".split()  # noqa: SIM905
+_ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
+_USES_OF_SELF = re.compile(r"\bself\b(?:\.\??(\w+)\b(?!\())?")
+_CALL_OF_INT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w.])int\(""")
+
+
+def _strict_int(value: Any) -> int:
+    """The library's `int()` skips white space, and the API server's does not."""
+    number = go_integer(value) if isinstance(value, str) else int(value)
+    if number is None:
+        raise ValueError("not an integer")
+    return number
+
+
+@cache
+def compiled(rule: str) -> cel.Program:
+    """Raises `cel.CelError`."""
+    source = _CALL_OF_INT.sub(lambda match: match[1] or "strictInt(", rule)
+    return cel.compile_expression(source, ("self",), (("strictInt", _strict_int),))
+
+
+def _rule(site: Site) -> Iterator[Violation]:
+    if not _is_decided(site["rule"], site.node):
+        return
+    walk = Walk(site.node, site.tree, patch=False)
+    data = walk.data
+    if walk.missing or site["types"].count_errors(data):  # these stop the server's CEL too
+        return
+    message = " ".join((site.options.get("message") or quoted(site["rule"])).split()).rstrip(".")
+    try:
+        if compiled(site["rule"]).evaluate({"self": _as_cel_sees(data, site.tree)}) is not False:
+            return
+        problem = f"{site.place.name} breaks a rule ({message})"
+    except cel.CelLimitError:
+        return
+    except cel.CelError:
+        problem = f"{site.place.name} lacks something that a rule reads ({message})"
+    violation = site.fault(site.place, problem, f"Make it meet {quoted(site['rule'])}.")
+    yield violation._replace(code=site["rule"])
+
+
+def _is_decided(rule: str, node: Node) -> bool:
+    """Whether no placeholder is among the fields that the rule reads."""
+    fields = _USES_OF_SELF.findall(rule)
+    if not isinstance(node, Mapping) or not all(fields) or any("__" in name for name in fields):
+        return node.known
+    return all(node.get(field).known for field in fields)
+
+
+def _as_cel_sees(data: Plain, tree: Tree) -> Any:
+    """Fill in defaults, and escape the names of fields."""
+    if isinstance(data, list):
+        return [_as_cel_sees(item, tree.get("items", {})) for item in data]
+    if not isinstance(data, dict):
+        return float(data) if isinstance(data, int) and tree.get("type") == "number" else data
+    fields, others = tree.get("properties", {}), tree.get("additionalProperties", {})
+    defaults = {name: field["default"] for name, field in fields.items() if "default" in field}
+    return {
+        _escaped(name) if name in fields else name: _as_cel_sees(value, fields.get(name, others))
+        for name, value in (defaults | data).items()
+    }
+
+
+def _escaped(name: str) -> str:
+    if name in _RESERVED:
+        return f"__{name}__"
+    return re.sub(r"__|[./-]", lambda match: _ESCAPES[match[0]], name)
+
+
+CHECKS: dict[str, Check] = {"cel": _rule}

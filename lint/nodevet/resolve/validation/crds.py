@@ -1,0 +1,82 @@
+"""Schemas from Karpenter CRDs that the user gives, or that a deployment installs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from nodevet.core.journal import Journal
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Node
+from nodevet.expand.manifests import objects_in
+from nodevet.expand.model import KARPENTER_GROUPS
+from nodevet.read.yaml import read_yaml
+from nodevet.resolve.validation.schema import Schema
+
+if TYPE_CHECKING:
+    from nodevet.resolve.deployment import Deployment
+    from nodevet.resolve.scan import Scan
+
+_KIND = "CustomResourceDefinition"
+
+
+class Crd(NamedTuple):
+    path: str
+    versions: dict[str, Node]  # the served ones
+
+
+Crds: TypeAlias = dict[tuple[str, str], list[Crd]]  # by group and kind
+
+
+@lru_cache(maxsize=4)
+def crds_of(deployment: Deployment) -> Crds:
+    """Those of `--crd` take the place of the deployment's own, kind by kind."""
+    documents = deployment.manifests(_KIND, mentioning="karpenter.")
+    return _indexed(one.root for one in documents if not one.patch) | _given(deployment.scan)
+
+
+@lru_cache(maxsize=64)
+def schema_of(version: Node, api_version: str, kind: str, journal: Journal) -> Schema:
+    """Convert one of a CRD's `versions`."""
+    from nodevet.resolve.validation.openapi import Converter
+
+    converter, path = Converter(), version.span.path
+    schema = Schema(api_version, kind, converter.root(version), path)
+    for reason in converter.omissions():
+        journal.skip(path, f"in the CRD of {kind} ({api_version}), {reason}")
+    return schema
+
+
+@lru_cache(maxsize=1)
+def _given(scan: Scan) -> Crds:
+    roots: list[Node] = []
+    for file in scan.givens.crd_files:
+        stream = read_yaml(Text.of(file), placeholders=False)
+        found = list(objects_in(stream.documents))
+        for failure in stream.failures:
+            reason = f"a CRD is not used, as line {failure.span.line} cannot be read"
+            scan.journal.skip(file.path, f"{reason}: {failure.cause}")
+        if not stream.failures and not _indexed(found):
+            scan.journal.skip(file.path, "it was given as a CRD, but holds none of Karpenter's")
+        roots += found
+    return _indexed(roots)
+
+
+def _indexed(roots: Iterable[Node]) -> Crds:
+    index: Crds = defaultdict(list)
+    for root in roots:
+        spec = root.get("spec")
+        group, kind = spec.get("group").string, spec.get("names", "kind").string
+        is_ours = root.get("kind").string == _KIND and group in KARPENTER_GROUPS
+        if is_ours and group and kind and (versions := dict(_served(spec.get("versions")))):
+            index[group, kind].append(Crd(root.span.path, versions))
+    return index
+
+
+def _served(versions: Node) -> Iterator[tuple[str, Node]]:
+    for version in versions.items:
+        name, schema = version.get("name").string, version.get("schema", "openAPIV3Schema")
+        if name and isinstance(schema, Mapping) and version.get("served").boolean is not False:
+            yield name, version

@@ -1,0 +1,130 @@
+"""One schema, and the two validators that judge plain data by its keywords.
+
+Fields, `required`, nulls and cross-field checks need the located tree: `walk` sees to those.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import jsonschema_rs
+
+from nodevet.resolve.validation.patterns import LINEAR, searcher, translated
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+Tree: TypeAlias = dict[str, Any]
+
+BOUNDS = ("maxItems", "minItems", "maxLength", "minLength", "maxProperties", "minProperties")
+NUMBERS = ("maximum", "minimum", "multipleOf")
+FLAGS = ("exclusiveMaximum", "exclusiveMinimum", "uniqueItems")
+JUNCTIONS = ("allOf", "anyOf", "oneOf")
+_AS_THEY_ARE = {"type", "enum", *BOUNDS, *NUMBERS, *FLAGS}
+_DATE_TIME = re.compile(
+    r"(\d{4})-(\d\d)-(\d\d)t(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[^t\n]\d+)?(?:z|[+-]\d\d:\d\d)(?:t|\Z)",
+    re.ASCII | re.IGNORECASE,
+)
+
+
+class Schema:
+    def __init__(self, api_version: str, kind: str, tree: Tree, origin: str | None = None) -> None:
+        self.api_version = api_version
+        self.kind = kind
+        self.tree = tree
+        self.origin = origin  # the file of the CRD that it comes from; None for our own
+
+    def count_errors(self, data: Any) -> int | None:
+        """The quick way. None if it cannot tell."""
+        if self._quick is None:
+            return None
+        return 0 if self._quick.is_valid(data) else len(list(self._quick.iter_errors(data)))
+
+    def errors(self, data: Any) -> Iterator[ValidationError]:
+        """The slow way, with reasons."""
+        yield from self._thorough.iter_errors(data)
+
+    @cached_property
+    def _quick(self) -> jsonschema_rs.Draft4Validator | None:
+        try:
+            return jsonschema_rs.Draft4Validator(
+                _keywords(self.tree, translate=True),
+                formats={"date-time": _is_date_time},
+                validate_formats=True,
+                pattern_options=LINEAR,
+            )
+        except ValueError:  # it is stricter about the schema itself than Kubernetes is
+            return None
+
+    @cached_property
+    def _thorough(self) -> Any:
+        return _validator_class()(_keywords(self.tree))
+
+
+def field_at(tree: Tree, path: Iterable[str | int]) -> Tree | None:
+    for step in path:
+        inner = tree.get("items") if isinstance(step, int) else tree.get("properties", {}).get(step)
+        if inner is None:
+            return None
+        tree = inner
+    return tree
+
+
+def allows(keywords: Tree, value: object) -> bool:
+    """Whether a value would pass where an error was found."""
+    return bool(_validator_class()(keywords).is_valid(value))
+
+
+def _keywords(tree: Tree, *, translate: bool = False, in_junction: bool = False) -> Tree:
+    def inner(part: Tree, junction: bool = in_junction) -> Tree:
+        return _keywords(part, translate=translate, in_junction=junction)
+
+    kept = {keyword: value for keyword, value in tree.items() if keyword in _AS_THEY_ARE}
+    if in_junction and tree.get("required"):
+        kept["required"] = tree["required"]
+    if tree.get("format") == "date-time":
+        kept["format"] = "date-time"
+    if "pattern" in tree:
+        kept["pattern"] = translated(tree["pattern"]) if translate else tree["pattern"]
+    if "properties" in tree:
+        kept["properties"] = {name: inner(field) for name, field in tree["properties"].items()}
+    if "not" in tree:
+        kept["not"] = inner(tree["not"], True)
+    for keyword in ("items", "additionalProperties"):
+        if isinstance(tree.get(keyword), dict):
+            kept[keyword] = inner(tree[keyword])
+    return kept | {
+        key: [inner(part, True) for part in tree[key]] for key in JUNCTIONS if key in tree
+    }
+
+
+def _is_date_time(text: str) -> bool:
+    if (match := _DATE_TIME.match(text)) is None:
+        return False
+    year, month, day = map(int, match.groups())
+    try:
+        date(year or 400, month, day)  # Go has a year 0, and it is a leap year
+    except ValueError:
+        return False
+    return True
+
+
+@cache
+def _validator_class() -> Any:
+    """Draft 4 is the one that OpenAPI 3.0 builds on, and in which `1e30` is no integer."""
+    from jsonschema import Draft4Validator, ValidationError, validators
+
+    def pattern(_: Any, wanted: str, value: object, __: Tree) -> Iterator[ValidationError]:
+        if isinstance(value, str) and not searcher(wanted)(value):
+            yield ValidationError("no match")
+
+    def date_time(_: Any, __: str, value: object, ___: Tree) -> Iterator[ValidationError]:
+        if isinstance(value, str) and not _is_date_time(value):
+            yield ValidationError("not a time")
+
+    extend: Any = validators.extend
+    return extend(Draft4Validator, {"pattern": pattern, "format": date_time})

@@ -1,0 +1,69 @@
+"""Objects of a kind or `apiVersion` that the API server does not have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from nodevet.core.findings import Severity
+from nodevet.core.versions import Version
+from nodevet.core.wording import closest, listed, quoted
+from nodevet.resolve.validation.crds import Crd
+from nodevet.resolve.validation.releases import (
+    newest_minor,
+    release_name,
+    releases_serving,
+    served_apis,
+)
+from nodevet.resolve.validation.violation import Place, Replace, Violation
+
+if TYPE_CHECKING:
+    from nodevet.resolve.objects import KarpenterObject
+
+_CODE = "not-served"
+# When one of these is too old for a release, `deprecated-api` says so.
+_POOLS_AND_CLASSES = ("NodePool", "Provisioner", "EC2NodeClass", "AWSNodeTemplate")
+
+
+def not_served(subject: KarpenterObject, api_version: str) -> Violation:
+    """Explain a pair of kind and `apiVersion` that no known release has."""
+    root, kind, apis = Place(subject.written), subject.kind, served_apis()
+    if not kind:
+        return root.child("kind").violates(_CODE, "it has no `kind`", "Add `kind`.")
+    problem = f"{quoted(api_version)} has no kind {quoted(kind)}"
+    homes = [api for api, kinds in apis.items() if kind in kinds]
+    near = closest(kind, apis.get(api_version, ()), within=2)
+    if near and not homes:
+        help = f"Did you mean {quoted(near)}?"
+        return root.child("kind").violates(_CODE, problem, help, Replace(near))
+    if homes:
+        help = f"Write {listed(map(quoted, homes), 'or')}, and the fields of that version."
+        violation = root.child("apiVersion").violates(_CODE, problem, help)
+    else:
+        help = "Correct it or, if it is newer than this nodevet, pass its CRD with `--crd`."
+        violation = root.child("kind").violates(_CODE, problem, help)
+    if (version := subject.karpenter) and version.minor > newest_minor():
+        return violation._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
+    return violation
+
+
+def not_in_release(
+    subject: KarpenterObject, api_version: str, version: Version
+) -> Iterator[Violation]:
+    serving = releases_serving(api_version, subject.kind)
+    later = [release for release in serving if release > version.numbers]
+    if subject.patch or (not later and subject.kind in _POOLS_AND_CLASSES):
+        return
+    problem = f"Karpenter {version.described} serves no {subject.kind} of {quoted(api_version)}"
+    help = f"Upgrade to {release_name(later[-1])} or later first." if later else "Migrate it to v1."
+    violation = Place(subject.written).child("apiVersion").violates(_CODE, problem, help)
+    yield violation._replace(severity=version.at_most(Severity.ERROR))
+
+
+def not_in_crd(subject: KarpenterObject, crd: Crd) -> Violation:
+    problem = (
+        f"its version is {quoted(subject.version)}, not {listed(map(quoted, crd.versions), 'or')}"
+    )
+    help = "Migrate the object, or install the CRD that it was written for."
+    violation = Place(subject.written).child("apiVersion").violates(_CODE, problem, help)
+    return violation._replace(judge=f"the CRD in {crd.path}")

@@ -1,0 +1,57 @@
+"""One object against one schema, or against several of which any may be the right one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from nodevet.core.values import Node
+from nodevet.resolve.validation.checks import failed_checks
+from nodevet.resolve.validation.checks.metadata import faults_of_name
+from nodevet.resolve.validation.fields import unknown_field
+from nodevet.resolve.validation.keywords import keyword_violations, missing_field
+from nodevet.resolve.validation.schema import Schema
+from nodevet.resolve.validation.violation import Violation
+from nodevet.resolve.validation.walk import Walk
+
+
+class Trial:
+    """Counts the faults quickly, and explains them only when asked."""
+
+    def __init__(self, root: Node, schema: Schema, *, patch: bool) -> None:
+        self.schema = schema
+        self._root = root
+        self._patch = patch
+        self._walk = walk = Walk(root, schema.tree, patch=patch)
+        self._failed = [*failed_checks(walk, patch=patch), *(() if patch else faults_of_name(root))]
+        errors = schema.count_errors(walk.data)
+        self._errors = len(list(schema.errors(walk.data))) if errors is None else errors
+        self.faults = len(walk.unknown) + len(walk.missing) + len(self._failed) + self._errors
+
+    @cached_property
+    def violations(self) -> list[Violation]:
+        if not self.faults:
+            return []
+        walk, schema = self._walk, self.schema
+        found = [unknown_field(place, parent, schema, self._root) for place, parent in walk.unknown]
+        found += (missing_field(place, tree) for place, tree in walk.missing)
+        if self._errors:
+            found += keyword_violations(walk, schema, patch=self._patch)
+        # A value of the wrong form breaks its checks too, which says nothing new.
+        malformed = {violation.path for violation in found}
+        failed = {one.identity: one for one in self._failed if one.path not in malformed}
+        return [*found, *failed.values()]
+
+
+def kindest(root: Node, schemas: Iterator[Schema], *, patch: bool) -> Trial:
+    """Find a schema that accepts the object, or else one that finds fewer of the first's faults."""
+    best = Trial(root, next(schemas), patch=patch)
+    while best.violations and (schema := next(schemas, None)):
+        trial = Trial(root, schema, patch=patch)
+        if trial.faults < best.faults and _identities(trial) < _identities(best):
+            best = trial
+    return best
+
+
+def _identities(trial: Trial) -> set[object]:
+    return {violation.identity for violation in trial.violations}

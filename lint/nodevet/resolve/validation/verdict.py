@@ -1,0 +1,78 @@
+"""Chooses the schemas that judge an object, and how much their verdict weighs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from nodevet.core.findings import Severity
+from nodevet.core.versions import Version
+from nodevet.resolve.validation.bundled import bundled_schemas
+from nodevet.resolve.validation.crds import Crd, crds_of, schema_of
+from nodevet.resolve.validation.releases import newest_minor, releases_serving
+from nodevet.resolve.validation.serving import not_in_crd, not_in_release, not_served
+from nodevet.resolve.validation.trial import kindest
+from nodevet.resolve.validation.violation import Violation
+
+if TYPE_CHECKING:
+    from nodevet.resolve.objects import KarpenterObject
+
+
+def violations_of(subject: KarpenterObject) -> list[Violation]:
+    """List every reason for which the API server would refuse to create the object."""
+    if subject.document.inferred:
+        return []
+    if subject.version is None or subject.written.get("kind").unknown:
+        reason = f"no schema judged {subject.label}, as its `apiVersion` or `kind` is a placeholder"
+        subject.deployment.scan.journal.skip(subject.span.path, reason)
+        return []
+    if not subject.kind and subject.written.get("spec").absent:  # chart values, perhaps
+        return []
+    api_version = f"{subject.group}/{subject.version}"
+    if crds := crds_of(subject.deployment).get((subject.group, subject.kind)):
+        return _by_crds(subject, api_version, subject.version, crds)
+    if not releases_serving(api_version, subject.kind):
+        return [] if subject.patch else [not_served(subject, api_version)]
+    if subject.karpenter is None:
+        return _by_releases(subject, api_version)
+    return list(_by_version(subject, api_version, subject.karpenter))
+
+
+def _by_crds(
+    subject: KarpenterObject, api_version: str, version: str, crds: list[Crd]
+) -> list[Violation]:
+    served = [crd.versions[version] for crd in crds if version in crd.versions]
+    if not served:
+        return [] if subject.patch else [not_in_crd(subject, crds[0])]
+    journal = subject.deployment.scan.journal
+    schemas = (schema_of(one, api_version, subject.kind, journal) for one in served)
+    trial = kindest(subject.written, schemas, patch=subject.patch)
+    return [one._replace(judge=f"the CRD in {trial.schema.origin}") for one in trial.violations]
+
+
+def _by_releases(
+    subject: KarpenterObject, api_version: str, numbers: tuple[int, ...] = ()
+) -> list[Violation]:
+    schemas = bundled_schemas(api_version, subject.kind, numbers)
+    return kindest(subject.written, schemas, patch=subject.patch).violations
+
+
+def _by_version(
+    subject: KarpenterObject, api_version: str, version: Version
+) -> Iterator[Violation]:
+    if not releases_serving(api_version, subject.kind, version.numbers):
+        yield from not_in_release(subject, api_version, version)
+        yield from _by_releases(subject, api_version)
+        return
+    violations = _by_releases(subject, api_version, version.numbers)
+    # What an object suffers with no version at all does not rest on our guess at one.
+    anyway = _by_releases(subject, api_version) if violations and version.inferred_from else []
+    regardless = {one.identity for one in anyway}
+    judge = f"the CRD of Karpenter {version.described}"
+    for one in violations:
+        if one.maybe_new and version.minor > newest_minor():
+            yield one._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
+        elif one.identity in regardless:
+            yield one
+        else:
+            yield one._replace(severity=version.at_most(Severity.ERROR), judge=judge)

@@ -1,0 +1,119 @@
+"""A reason for which the API server rejects an object, and the edits that would mend it."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple, TypeAlias
+
+from nodevet.core.findings import Severity
+from nodevet.core.source import Span
+from nodevet.core.values import Mapping, Node, Primitive, Scalar, Sequence
+from nodevet.core.wording import quoted
+
+Path: TypeAlias = tuple[str | int, ...]
+
+UNKNOWN_FIELD = "unknown-field"
+
+_NAME = re.compile(r"[\w./:@*$-]*")
+
+
+class Rename(NamedTuple):
+    """Give the key another name."""
+
+    name: str
+
+
+class Move(NamedTuple):
+    """Put the value at a path where nothing is set: in this object, or in the pool's class."""
+
+    path: Path
+    to_class: bool = False
+
+
+class Replace(NamedTuple):
+    """Write another value."""
+
+    value: Primitive
+
+
+Mend: TypeAlias = Rename | Move | Replace
+
+
+class Violation(NamedTuple):
+    code: str  # UNKNOWN_FIELD, a schema keyword or the name of a check
+    path: Path
+    node: Node  # what is at the path, be it absent
+    problem: str  # a clause, with no capital or full stop
+    help: str
+    mends: tuple[Mend, ...] = ()  # edits of `node`, to be made together
+    at_key: bool = False
+    maybe_new: bool = False  # an unknown field that is like no known one
+    severity: Severity = Severity.ERROR
+    judge: str = "the API server"  # whose schema it is
+
+    @property
+    def is_unknown_field(self) -> bool:
+        return self.code == UNKNOWN_FIELD
+
+    @property
+    def identity(self) -> tuple[Path, str]:
+        """What stays the same when another release finds the same fault."""
+        return self.path, self.code
+
+    @property
+    def span(self) -> Span:
+        is_block = isinstance(self.node, Mapping | Sequence)
+        at_key = self.at_key or is_block or _is_user_data(self.path)
+        return self.node.key_span if at_key else self.node.span
+
+
+class Place(NamedTuple):
+    """A value of an object, with its path."""
+
+    node: Node
+    path: Path = ()
+
+    def child(self, name: str) -> Place:
+        return Place(self.node.get(name), (*self.path, name))
+
+    def items(self) -> list[Place]:
+        return [Place(item, (*self.path, at)) for at, item in enumerate(self.node.items)]
+
+    def entries(self) -> list[tuple[str, Place]]:
+        """The entries of a map that have known keys and are not null."""
+        pairs = self.node.pairs()
+        return [(k, Place(value, (*self.path, k))) for k, value in pairs if value.present]
+
+    @property
+    def name(self) -> str:
+        return named(self.path)
+
+    @property
+    def shown(self) -> str:
+        """The value for a message. Whatever may be user data is only described."""
+        node = self.node
+        if not isinstance(node, Scalar):
+            return "a map" if isinstance(node, Mapping) else "a list"
+        if _is_user_data(self.path) or "\n" in (node.string or "").rstrip():
+            return "text" if node.string else "not text"
+        if isinstance(node.value, str):
+            return quoted(node.value.replace("\n", "\\n")) if node.value else "empty"
+        return "null" if node.absent else quoted(node.text.value)
+
+    def violates(
+        self, code: str, problem: str, help: str, *mends: Mend, at_key: bool = False
+    ) -> Violation:
+        return Violation(code, self.path, self.node, problem, help, mends, at_key)
+
+
+def named(path: Path) -> str:
+    """Return a path for a message. A key that is no name may be a stray line of a script."""
+    steps = (
+        f"[{step}]" if isinstance(step, int) else f".{step if _NAME.fullmatch(step) else '…'}"
+        for step in path
+    )
+    return f"`{''.join(steps).removeprefix('.')}`" if path else "the object"
+
+
+def _is_user_data(path: Path) -> bool:
+    return "userData" in path

@@ -1,0 +1,14 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, KarpenterObject, Rule, Severity
+
+RULE = Rule("schema-violation", Severity.ERROR, "The API server rejects a Karpenter object")
+
+
+@RULE.on(KarpenterObject)
+def check(subject: KarpenterObject) -> Iterator[Finding]:
+    for violation in subject.violations:
+        if not violation.is_unknown_field:
+            verb = "may be" if violation.severity is Severity.NOTE else "is"
+            message = f"{subject.label} {verb} rejected by {violation.judge}: {violation.problem}."
+            yield Finding(violation.span, message, violation.help, violation.severity)

@@ -1,0 +1,21 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, KarpenterObject, Rule, Severity
+
+RULE = Rule("unknown-field", Severity.ERROR, "A Karpenter object sets a field that its API lacks")
+
+
+@RULE.on(KarpenterObject)
+def check(subject: KarpenterObject) -> Iterator[Finding]:
+    for violation in subject.violations:
+        if not violation.is_unknown_field:
+            continue
+        opening, help = f"{subject.label} sets {violation.problem}", violation.help
+        if violation.severity is Severity.NOTE:
+            message = (
+                f"{opening} as far as this nodevet knows; {violation.judge} may have added it."
+            )
+            help = "To be sure, pass that release's CRDs with `--crd`."
+        else:
+            message = f"{opening}, so {violation.judge} rejects the object or drops the field."
+        yield Finding(violation.span, message, help, violation.severity)
