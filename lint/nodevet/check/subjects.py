@@ -17,7 +17,7 @@ Owner = KarpenterObject | Machine | Controller
 
 NODE_GROUP = "NodeGroup/"
 
-_BUILT = (BundleKind.KUSTOMIZATION, BundleKind.CHART, BundleKind.TERRAFORM)
+_BUILT = (BundleKind.KUSTOMIZATION, BundleKind.APPLICATION, BundleKind.CHART, BundleKind.TERRAFORM)
 
 
 def owner_of(subject: object) -> Owner | None:

@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.discover.project import Project
 from nodevet.expand.manifests import Manifests
-from nodevet.expand.model import Bundle
+from nodevet.expand.model import Bundle, Document
 
 GivenVersions = Callable[[Sequence[str]], Versions]  # for some paths, of which the last counts most
+
+
+class Built(NamedTuple):
+    documents: list[Document]
+    files: set[str]  # what went into them, patches included
 
 
 class Expansion:
@@ -28,6 +34,8 @@ class Expansion:
         self.bundles: list[Bundle] = []
         # Files that are judged as their users build them, and so not by themselves.
         self.claimed: set[str] = set()
+        # Builds the objects of some kinds in some files as overlays do, if the project has any.
+        self.as_built: Callable[[list[str], tuple[str, ...], str | None], Built] | None = None
         # The templates of Helm charts, which mean nothing until they are rendered.
         self.chart_templates: set[str] = set()
         # Scripts that are wired only to hosts that are not nodes.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
@@ -47,6 +48,11 @@ class Document(NamedTuple):
         return written.value.rpartition("/")[0] if written else ""
 
     @property
+    def configures_nodes(self) -> bool:
+        group = self.group
+        return group in KARPENTER_GROUPS or (group, self.kind) == (AUTO_MODE_GROUP, "NodeClass")
+
+    @property
     def version(self) -> str | None:
         api_version = self.root.get("apiVersion").string
         return api_version.rpartition("/")[2] if api_version else None
@@ -68,6 +74,7 @@ class Release(NamedTuple):
     namespace: str | None = None
     partial: bool = False  # more values are set out of sight
     shaped_by: tuple[Related, ...] = ()
+    post_render: Callable[[list[Document]], list[Document]] | None = None  # patches its output
 
 
 class NodeGroup(NamedTuple):
@@ -91,6 +98,7 @@ class BundleKind(StrEnum):
     FOLDER = "folder"
     STDIN = "standard input"
     KUSTOMIZATION = "kustomization"
+    APPLICATION = "Argo CD application"  # of a plain folder
     CHART = "chart release"
     TERRAFORM = "Terraform root"
     FILE = "file"  # an eksctl configuration, a CloudFormation template or a standalone file
@@ -107,6 +115,8 @@ class Bundle:
     releases: list[Release] = field(default_factory=list)
     node_groups: list[NodeGroup] = field(default_factory=list)
     other_files: list[str] = field(default_factory=list)  # its manifests that are read on demand
+    # Builds those on demand, given their kinds and perhaps a word that they have to hold.
+    built: Callable[[tuple[str, ...], str | None], list[Document]] | None = None
     incomplete: bool = False  # some of its resources are remote or missing
     versions: Versions = field(default_factory=Versions)  # inferred from what it pins
     parent: Bundle | None = None  # the bundle whose release this is

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Node, Scalar, Unknown
 
 _WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|(?<![a-z_])__[A-Z][A-Z0-9_]*__"
 _ANY = re.compile(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
@@ -17,6 +18,12 @@ _LONGEST = 4000  # bounds the search for a closing bracket
 
 def has_placeholder(value: str) -> bool:
     return _ANY.search(value) is not None and any(find_placeholders(value))
+
+
+def string_node(text: Text) -> Node:
+    """Return computed text as a value, which is unknown if it holds a placeholder."""
+    scalar = Scalar.of(text)
+    return Unknown.holding(scalar) if has_placeholder(text.value) else scalar
 
 
 def find_placeholders(value: str, *, in_shell: bool = False) -> Iterator[tuple[int, int]]:

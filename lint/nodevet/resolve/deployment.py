@@ -57,6 +57,9 @@ class Deployment:
     def manifests(self, *kinds: str, mentioning: str | None = None) -> list[Document]:
         """Its objects of any other kind. Their files are read only now, if they have the word."""
         documents = [one for one in self.bundle.documents if one.kind in kinds]
+        if self.bundle.built:
+            built = self.bundle.built(kinds, mentioning)
+            return documents + [one for one in built if not one.configures_nodes]
         others = self.bundle.other_files
         return documents + self.scan.manifests(*kinds, mentioning=mentioning, among=others)
 

@@ -1,4 +1,3 @@
-import base64
 import json
 
 import pytest
@@ -33,16 +32,14 @@ def release(tmp_path):
 
 def test_flux_values_are_merged_in_order(release):
     references = [
-        {"kind": "Secret", "name": "one", "valuesKey": "c", "targetPath": "c"},
+        {"kind": "ConfigMap", "name": "one", "valuesKey": "c", "targetPath": "c"},
         {"kind": "ConfigMap", "name": "all"},
     ]
     found = release(
         {
             "hr.yaml": helm_release(chart=UPSTREAM, values={"b": 2, "c": 2}, valuesFrom=references),
             "map.yaml": manifest("v1", "ConfigMap", "all", data={"values.yaml": "a: 1\nb: 1"}),
-            "key.yaml": manifest(
-                "v1", "Secret", "one", data={"c": base64.b64encode(b"3").decode()}
-            ),
+            "key.yaml": manifest("v1", "ConfigMap", "one", data={"c": "3"}),
         }
     )
     assert (found.chart, found.version.string, found.partial) == ("karpenter", "1.8.2", False)

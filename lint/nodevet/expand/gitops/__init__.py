@@ -2,8 +2,21 @@
 
 from __future__ import annotations
 
+from nodevet.discover.stores import STDIN_PATH
 from nodevet.expand.context import Expansion
+from nodevet.expand.gitops.inputs import KUSTOMIZATION_NAMES
 
 
 def expand_gitops(expansion: Expansion) -> None:
-    """Not built yet."""
+    project, templates = expansion.project, expansion.chart_templates
+    kustomizations = [one for one in project.named(*KUSTOMIZATION_NAMES) if one not in templates]
+    flux = project.mentioning("kustomize.toolkit.fluxcd.io/v", project.of_kind("Kustomization"))
+    argo = project.mentioning("argoproj.io/v", project.of_kind("Application", "ApplicationSet"))
+    appliers = sorted({*flux, *argo} - templates - {STDIN_PATH})
+    if kustomizations or appliers:
+        from nodevet.expand.gitops.bundles import Bundler
+        from nodevet.expand.gitops.site import Site
+
+        site = Site(expansion, kustomizations, appliers)
+        expansion.as_built = site.as_built
+        Bundler(site).add_bundles()

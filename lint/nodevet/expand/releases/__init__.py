@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from nodevet.expand.context import Expansion
 from nodevet.expand.folders import FolderBundles, node_files
 from nodevet.expand.model import Document, Release
+from nodevet.expand.releases.application_sets import applications_of
 from nodevet.expand.releases.argo import argo_releases
 from nodevet.expand.releases.bare import bare_releases, values_files
 from nodevet.expand.releases.dotted import typed_setting, with_setting
@@ -15,7 +16,7 @@ from nodevet.expand.releases.helmfile import helmfile_releases, helmfiles
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.relevance import RELEASE_KINDS, may_hold_releases
 
-__all__ = ["collect_releases", "releases_in", "typed_setting", "with_setting"]
+__all__ = ["collect_releases", "releases_in", "releases_of", "typed_setting", "with_setting"]
 
 
 def releases_in(
@@ -25,18 +26,19 @@ def releases_in(
 
     The values files that they use are claimed.
     """
-    around = Neighbours(expansion, documents, other_files)
-    releases: list[Release] = []
-    for document in documents:
-        if document.kind not in RELEASE_KINDS or document.patch:
-            continue
-        if document.group == "helm.toolkit.fluxcd.io":
-            releases += flux_releases(expansion, document.root, around)
-        elif document.group == "argoproj.io":
-            is_set = document.kind == "ApplicationSet"
-            application = document.root.get("spec", "template") if is_set else document.root
-            releases += argo_releases(expansion, application)
-    return releases
+    around = Neighbours.among(expansion, documents, other_files)
+    return [one for document in documents for one in releases_of(expansion, document, around)]
+
+
+def releases_of(expansion: Expansion, document: Document, around: Neighbours) -> list[Release]:
+    if document.kind not in RELEASE_KINDS or document.patch:
+        return []
+    if document.group == "helm.toolkit.fluxcd.io":
+        releases = flux_releases(expansion, document.root, around)
+    else:
+        applications = applications_of(expansion, document)
+        releases = [one for each in applications for one in argo_releases(expansion, each)]
+    return [one._replace(shaped_by=(*document.shaped_by, *one.shaped_by)) for one in releases]
 
 
 def collect_releases(expansion: Expansion) -> None:

@@ -8,7 +8,7 @@ from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.text import Text
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
-from nodevet.read.placeholders import has_placeholder
+from nodevet.read.placeholders import has_placeholder, string_node
 
 _STEP = re.compile(r"\[(?P<index>[0-9]{1,3})\]|(?:^|\.)(?P<key>(?:\\.|[^.\[\\])+)")
 _ESCAPE = re.compile(r"\\(.)")
@@ -37,13 +37,11 @@ def typed_setting(value: Node, *, as_string: bool = False) -> Node:
 
 def _typed(written: Text, as_string: bool) -> Node:
     text = _unescaped(written)
-    if has_placeholder(text.value):
-        return Unknown.holding(Scalar.of(text))
     if not as_string and text.value.lower() in _KEYWORDS:
         return Scalar(_KEYWORDS[text.value.lower()], text)
     if not as_string and _INTEGER.fullmatch(text.value):
         return Scalar(int(text.value), text)
-    return Scalar.of(text)
+    return string_node(text)
 
 
 def _unescaped(text: Text) -> Text:

@@ -72,8 +72,7 @@ def _chart_of_template(expansion: Expansion, template: Node) -> Chart:
 def _add_reference(
     layers: Layers, reference: Node, around: Neighbours, namespace: str | None
 ) -> None:
-    holder = around.find(reference, namespace)
-    data = (holder and data_of(holder)) or {}
+    data = data_of(around.find(reference, namespace))
     key = reference.get("valuesKey")
     value = data.get("values.yaml" if key.absent else key.string or "")
     if value is None:

@@ -11,20 +11,16 @@ from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
 
 
-def inflated_releases(expansion: Expansion, kustomization: Node, folder: str) -> list[Release]:
-    home = kustomization.get("helmGlobals", "chartHome").string or "charts"
-    releases = []
-    for entry in kustomization.get("helmCharts").items:
-        name = entry.get("name")
-        path = name.string and expansion.project.resolve(folder, posixpath.join(home, name.string))
-        chart = local_chart(expansion, path, name) or remote_chart(
-            name.string, entry.get("version")
-        )
-        layers = Layers(expansion, name)
-        _add_values(layers, entry, folder)
-        release_name = entry.get("releaseName").string or "release-name"
-        releases += layers.release(release_name, chart, entry.get("namespace").string)
-    return releases
+def inflated_release(
+    expansion: Expansion, kustomization: Node, entry: Node, folder: str
+) -> list[Release]:
+    home, name = kustomization.get("helmGlobals", "chartHome").string or "charts", entry.get("name")
+    path = name.string and expansion.project.resolve(folder, posixpath.join(home, name.string))
+    chart = local_chart(expansion, path, name) or remote_chart(name.string, entry.get("version"))
+    layers = Layers(expansion, name)
+    _add_values(layers, entry, folder)
+    release_name = entry.get("releaseName").string or "release-name"
+    return layers.release(release_name, chart, entry.get("namespace").string)
 
 
 def _add_values(layers: Layers, entry: Node, folder: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nodevet.core.source import Related
+from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Node, Sequence
 from nodevet.expand.context import Expansion
@@ -42,8 +42,11 @@ class Layers:
         """Add YAML that is held in a string."""
         if written.text is None or written.absent:
             self.add(written)
-        else:
-            self._add_stream(read_template(written.text))
+            return
+        span = written.span
+        if span.written == span.file.content:  # a values file, by way of a generated ConfigMap
+            self._note_file(span.file)
+        self._add_stream(read_template(written.text))
 
     def add_file(self, folder: str | None, reference: Node, *, optional: bool = False) -> None:
         """Add a values file. `folder` is None if the reference counts from outside the project."""
@@ -62,12 +65,15 @@ class Layers:
 
     def _add_path(self, path: str) -> None:
         stream = self._expansion.manifests.stream(path)
-        self._expansion.claimed.add(path)
         if stream is None:
             self.partial = True
             return
-        self._files.append(Related(stream.source.span(0, 0), "values of the release"))
+        self._note_file(stream.source.span(0, 0).file)
         self._add_stream(stream)
+
+    def _note_file(self, file: SourceFile) -> None:
+        self._expansion.claimed.add(file.path)
+        self._files.append(Related(Span(file, 0, 0), "values of the release"))
 
     def set(self, name: Node, value: Node, *, as_string: bool = False) -> None:
         if name.text is None or name.unknown:

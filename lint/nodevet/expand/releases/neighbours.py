@@ -2,76 +2,79 @@
 
 from __future__ import annotations
 
-import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
-from nodevet.core.values import Node, Scalar, Unknown
+from nodevet.core.values import Node
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Document
 
+Lookup = Callable[[str, str], Iterable[Document]]  # finds objects by kind and name
+
 
 class Neighbours:
-    """What is deployed together: some documents, and some files that are read on demand."""
+    """Places to look in, the nearest first. Their files are read on demand."""
 
-    def __init__(
-        self, expansion: Expansion, documents: Sequence[Document], files: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, expansion: Expansion, *lookups: Lookup) -> None:
         self._expansion = expansion
-        self._documents = documents
-        self._files = files
+        self._lookups = lookups
+
+    @staticmethod
+    def among(
+        expansion: Expansion, documents: Sequence[Document], files: Sequence[str]
+    ) -> Neighbours:
+        def in_files(kind: str, name: str) -> list[Document]:
+            return _read(
+                expansion, set(files).intersection(expansion.project.of_kind(kind)), kind, name
+            )
+
+        return Neighbours(expansion, partial(_named, documents), in_files)
+
+    def behind(self, nearer: Lookup) -> Neighbours:
+        return Neighbours(self._expansion, nearer, *self._lookups)
 
     def find(
         self, reference: Node, namespace: str | None, *, anywhere: bool = False
     ) -> Node | None:
         """Find the object with the reference's `kind` and `name`, unless several could be meant.
 
-        With `anywhere`, the only such object in the project will do.
+        With `anywhere`, the only such object in the project will do. Secrets are never read,
+        since a finding would print them.
         """
         kind, name = reference.get("kind").string, reference.get("name").string
-        if not kind or not name:
+        if not kind or not name or kind == "Secret":
             return None
-        wanted = (kind, name, reference.get("namespace").string or namespace)
-        of_kind = self._expansion.project.of_kind(kind)
-        found = _matching(self._documents, *wanted)
-        found = found or _matching(
-            self._read(set(self._files).intersection(of_kind), name), *wanted
-        )
-        if not found and anywhere:
-            found = _matching(self._read(of_kind, name), *wanted)
-        return found[0] if len(found) == 1 else None
-
-    def _read(self, paths: Iterable[str], name: str) -> list[Document]:
-        named = self._expansion.project.mentioning(name, sorted(paths))
-        return [one for path in named for one in self._expansion.manifests.documents(path)]
-
-
-def data_of(holder: Node) -> dict[str, Node] | None:
-    """Return what a ConfigMap or Secret holds; None if it is encrypted or not all in sight."""
-    parts = [holder.get("data"), holder.get("stringData")]
-    if holder.get("sops").present or any(p.unknown or getattr(p, "open", False) for p in parts):
+        namespace = reference.get("namespace").string or namespace
+        for lookup in (*self._lookups, self._anywhere) if anywhere else self._lookups:
+            found = [one.root for one in lookup(kind, name) if _may_be_in(one, namespace)]
+            if found:
+                return found[0] if len(found) == 1 else None
         return None
-    data = dict(parts[0].pairs())
-    if holder.get("kind").string == "Secret":
-        data = {name: _decoded(value) for name, value in data.items()}
-    return data | dict(parts[1].pairs())
+
+    def _anywhere(self, kind: str, name: str) -> list[Document]:
+        return _read(self._expansion, self._expansion.project.of_kind(kind), kind, name)
 
 
-def _decoded(value: Node) -> Node:
-    if value.string is not None and value.text is not None:
-        try:
-            plain = base64.b64decode("".join(value.string.split()), validate=True).decode()
-        except ValueError:
-            return Unknown(value.source, value.start, value.end)
-        return Scalar.of(value.text.becomes(plain))
-    return Unknown(value.source, value.start, value.end)
+def data_of(config_map: Node | None) -> dict[str, Node]:
+    """Return what can be seen of a ConfigMap's data."""
+    if config_map is None or config_map.get("sops").present:
+        return {}
+    return dict(config_map.get("data").pairs())
 
 
-def _matching(
-    documents: Iterable[Document], kind: str, name: str, namespace: str | None
-) -> list[Node]:
-    roots = [one.root for one in documents if one.kind == kind and one.name == name]
-    return [
-        root
-        for root in roots
-        if namespace is None or root.get("metadata", "namespace").string in (None, namespace)
-    ]
+def _read(expansion: Expansion, paths: Iterable[str], kind: str, name: str) -> list[Document]:
+    named = expansion.project.mentioning(name, sorted(set(paths) - expansion.chart_templates))
+    return _named(
+        (one for path in named for one in expansion.manifests.documents(path)), kind, name
+    )
+
+
+def _named(documents: Iterable[Document], kind: str, name: str) -> list[Document]:
+    return [one for one in documents if one.kind == kind and one.name == name]
+
+
+def _may_be_in(document: Document, namespace: str | None) -> bool:
+    return namespace is None or document.root.get("metadata", "namespace").string in (
+        None,
+        namespace,
+    )

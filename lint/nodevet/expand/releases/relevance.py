@@ -49,10 +49,12 @@ def may_hold_releases(project: Project, candidates: list[str]) -> list[str]:
     if not candidates:
         return []
     words = {KARPENTER, *NODE_KEYS}
-    words.update(names.name_of(folder) or "path" for folder in node_charts(project))
+    if charts := node_charts(project):
+        words.update(names.name_of(folder) or "path" for folder in charts)
+        words.add("ApplicationSet")  # its paths may be computed
     if values_files := with_node_keys(project, project.without_kind):
         words.update(map(names.name_of, values_files))
-    if values_files or with_node_keys(project, project.of_kind("ConfigMap", "Secret")):
+    if values_files or with_node_keys(project, project.of_kind("ConfigMap")):
         words.add("valuesFrom")
     needles = [word.encode() for word in words]
     return [path for path in candidates if any(map(project.searchable(path).__contains__, needles))]

@@ -1,0 +1,131 @@
+"""Flux Kustomizations and Argo CD Applications: objects that apply a folder of the repository."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from nodevet.core.values import Mapping, Node
+from nodevet.discover import names
+from nodevet.discover.project import Project
+from nodevet.expand.context import Expansion
+from nodevet.expand.gitops.build import Build
+from nodevet.expand.gitops.inputs import kustomization_in
+from nodevet.expand.gitops.planner import Planner
+from nodevet.expand.gitops.resources import literal
+from nodevet.expand.model import Document
+from nodevet.expand.releases.application_sets import applications_of
+from nodevet.expand.releases.argo import sources_of
+from nodevet.expand.releases.charts import in_repository
+
+FLUX_GROUP = "kustomize.toolkit.fluxcd.io"
+_BOOTSTRAP_SOURCE = "flux-system"
+_COMMON_FIELDS = ("namePrefix", "nameSuffix", "patches", "components")
+_FLUX_FIELDS = (*_COMMON_FIELDS, "patchesStrategicMerge", "patchesJson6902")
+_ARGO_FIELDS = (*_COMMON_FIELDS, "namespace", "commonLabels", "commonAnnotations", "replicas")
+
+
+class Applier(NamedTuple):
+    root: Node
+    source: Node  # holds `path`
+    is_flux: bool
+
+    @property
+    def name(self) -> Node:
+        return self.root.get("metadata", "name")
+
+    def folder(self, project: Project) -> str | None:
+        """Return the folder that it applies, if that is one of the project's."""
+        written = self.source.get("path")
+        path = "" if written.absent else in_repository(project, written)
+        # Every repository has a root, so only Flux's own source is taken to mean this one.
+        is_own = self.source.get("sourceRef", "name").string == _BOOTSTRAP_SOURCE
+        return path if path is not None and project.is_folder(path) and (path or is_own) else None
+
+
+def appliers_in(expansion: Expansion, document: Document) -> Iterator[Applier]:
+    if document.patch:
+        return
+    if (document.group, document.kind) == (FLUX_GROUP, "Kustomization"):
+        if (
+            document.root.get("spec", "sourceRef").present
+            or document.root.get("spec", "path").present
+        ):
+            yield Applier(document.root, document.root.get("spec"), True)
+        return
+    for application in applications_of(expansion, document):
+        for source in sources_of(application):
+            if source.get("path").present and not source.get("helm").present:
+                yield Applier(application, source, False)
+
+
+def destination_of(root: Node) -> str | None:
+    """Name the cluster that an object is for. None: the one that it is applied to."""
+    spec = root.get("spec")
+    server = literal(spec.get("destination", "server")) or literal(spec.get("destination", "name"))
+    if "kubernetes.default.svc" in server or server == "in-cluster":
+        return None
+    return server or literal(spec.get("kubeConfig", "secretRef", "name")) or None
+
+
+def build_for(planner: Planner, applier: Applier, folder: str) -> Build:
+    extras = _extras(applier)
+    if kustomization_in(planner.expansion.project, folder):
+        return planner.customized(folder, extras) if extras.entries else planner.build_of(folder)
+    build = planner.new_build(applier.name.span)
+    if applier.is_flux:
+        planner.include(build, _flux_resources(planner, folder))
+        planner.follow(build, folder, extras)
+    else:
+        planner.include(build, _argo_files(planner, folder, applier.source.get("directory")))
+    return build
+
+
+def _extras(applier: Applier) -> Mapping:
+    """Return what the controller adds to the kustomization, in Kustomize's words."""
+    source = applier.source
+    if applier.is_flux:
+        entries = {field: source.get(field) for field in _FLUX_FIELDS}
+        entries["namespace"] = source.get("targetNamespace")
+        entries["commonAnnotations"] = source.get("commonMetadata", "annotations")
+    else:
+        entries = {field: source.get("kustomize", field) for field in _ARGO_FIELDS}
+    given = {field: value for field, value in entries.items() if value.present}
+    return Mapping(given, source.source, source.start, source.end)
+
+
+def _flux_resources(planner: Planner, top: str) -> Iterator[str | Build]:
+    """Flux takes every YAML file, but stops at a folder that has a kustomization."""
+    project, bases = planner.expansion.project, set()
+    for path in project.files_in(top, recursive=True):
+        below = names.folder_of(path).removeprefix(top).strip("/").split("/")
+        folders = (posixpath.join(top, *below[:depth]) for depth in range(1, len(below) + 1))
+        base = next((one for one in folders if kustomization_in(project, one)), None)
+        if base is None and _is_manifest(planner, path, (".yaml", ".yml")):
+            yield path
+        elif base is not None and base not in bases:
+            bases.add(base)
+            yield planner.build_of(base)
+
+
+def _argo_files(planner: Planner, folder: str, options: Node) -> Iterator[str]:
+    recursive = options.get("recurse").boolean is True
+    include, exclude = (_globs(literal(options.get(field))) for field in ("include", "exclude"))
+    for path in planner.expansion.project.files_in(folder, recursive=recursive):
+        below = path.removeprefix(f"{folder}/")
+        is_included = not include or any(fnmatchcase(below, glob) for glob in include)
+        is_chosen = is_included and not any(fnmatchcase(below, glob) for glob in exclude)
+        if is_chosen and _is_manifest(planner, path, (".yaml", ".yml", ".json")):
+            yield path
+
+
+def _globs(written: str) -> list[str]:
+    before, _, rest = written.partition("{")
+    choices, _, after = rest.partition("}")
+    return [f"{before}{one.strip()}{after}" for one in choices.split(",")] if written else []
+
+
+def _is_manifest(planner: Planner, path: str, suffixes: tuple[str, ...]) -> bool:
+    return path.endswith(suffixes) and path not in planner.expansion.chart_templates

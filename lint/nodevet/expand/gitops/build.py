@@ -1,0 +1,136 @@
+"""One kustomization as a list of steps, which run only for the objects that someone asks for.
+
+Nearly every step treats each object by itself, so the pools of an overlay can be built without
+reading its workloads. A step that needs another object asks for that kind, as it stands by then.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from nodevet.core.journal import Skipped
+from nodevet.core.source import Span
+from nodevet.core.values import Node
+from nodevet.expand.context import Expansion
+from nodevet.expand.gitops.resources import Resource, Want
+from nodevet.expand.model import Document
+
+
+class Wants:
+    """The same question has to be the same object, or no answer could be reused."""
+
+    def __init__(self, expansion: Expansion) -> None:
+        self._project = expansion.project
+        self._made: dict[tuple[tuple[str, ...], str], Want] = {}
+
+    def of_kind(self, *kinds: str, word: str = "") -> Want:
+        """Ask for some kinds, in files that hold a word. An empty kind stands for all."""
+        if (kinds, word) not in self._made:
+            needles, is_any = [kind.encode() for kind in kinds], "" in kinds
+
+            def may_be_in(path: str) -> bool:
+                content = self._project.searchable(path)
+                return word.encode() in content and any(needle in content for needle in needles)
+
+            self._made[kinds, word] = Want(
+                may_be_in,
+                lambda document: is_any or document.kind in kinds,
+                config_maps=is_any or "ConfigMap" in kinds,
+            )
+        return self._made[kinds, word]
+
+
+class Moment(NamedTuple):
+    """What a step can see."""
+
+    build: Build
+    want: Want
+    step: int
+
+    def of_kind(self, kind: str) -> list[Resource]:
+        return self.build.objects(self.build.wants.of_kind(kind), self.step)
+
+    def skip(self, about: Resource, where: Node, reason: str) -> None:
+        """Say what could not be done to an object, if that bears on nodes."""
+        if about.document.configures_nodes:
+            span = where.span
+            self.build.expansion.journal.skip(span.path, f"line {span.line}: {reason}")
+
+
+Step = Callable[[list[Resource], Moment], list[Resource]]
+
+
+class Build:
+    def __init__(self, expansion: Expansion, wants: Wants, entry: Span) -> None:
+        self.expansion = expansion
+        self.wants = wants
+        self.entry = entry
+        self.steps: list[Step] = []
+        self.bases: list[Build] = []
+        self.files: list[str] = []  # its own resources
+        self.inputs: list[str] = []  # its kustomization files, patches and other instructions
+        self.gaps: list[Skipped] = []  # resources that are out of sight
+        self.charts: list[tuple[Node, Node, str]] = []  # kustomization, entry and folder
+        self.configurations: dict[Node, None] = {}  # with those of its bases
+        self.custom_schema = False  # `openapi` may give lists merge keys
+        self.is_component = False
+        self._states: dict[Want, list[list[Resource]]] = {}
+
+    def objects(self, want: Want, steps: int | None = None) -> list[Resource]:
+        """Return the wanted objects after some of the steps, by default all."""
+        steps = len(self.steps) if steps is None else steps
+        states = self._states.setdefault(want, [[]])
+        while (done := len(states) - 1) < steps:
+            states.append(self.steps[done](states[-1], Moment(self, want, done)))
+        return states[steps]
+
+    def documents(self, kinds: tuple[str, ...], word: str | None = None) -> list[Document]:
+        """Return objects of some kinds: at least those that hold the word once they are built."""
+        may_be_added = word and self.expansion.project.mentioning(word, self.instructions)
+        want = self.wants.of_kind(*kinds, word="" if may_be_added else word or "")
+        return [one.document for one in self.objects(want)]
+
+    def named(self, kind: str, name: str) -> list[Document]:
+        """Return the objects of a kind that have a name, or had it in a base."""
+        of_kind = self.objects(self.wants.of_kind(kind))
+        return [
+            one.document
+            for one in of_kind
+            if not one.document.patch and any(was.name == name for was in one.identities)
+        ]
+
+    def with_output(self, chart: Node, rendered: list[Document]) -> list[Document]:
+        """Return what becomes of the objects that an entry of `helmCharts` renders."""
+        want = Want(lambda _: False, lambda _: False, rendered=(chart, rendered))
+        return [one.document for one in self.objects(want)]
+
+    def build_on(self, base: Build) -> None:
+        self.bases.append(base)
+        self.configurations |= base.configurations
+        self.custom_schema |= base.custom_schema
+
+    def configured(self, section: str) -> list[Node]:
+        return [item for one in self.configurations for item in one.get(section).items]
+
+    @cached_property
+    def tree(self) -> list[Build]:
+        """Itself and all that it builds on, each once."""
+        found, pending = {self: None}, [self]
+        while pending:
+            for base in pending.pop().bases:
+                if base not in found:
+                    found[base] = None
+                    pending.append(base)
+        return list(found)
+
+    @cached_property
+    def instructions(self) -> list[str]:
+        """The files that say what happens to its objects, in its bases too."""
+        return sorted({self.entry.path, *(path for one in self.tree for path in one.inputs)})
+
+    @cached_property
+    def sees_everything(self) -> bool:
+        """Whether a target that selects nothing here selects nothing in the real build."""
+        return not self.is_component and not any(one.gaps or one.charts for one in self.tree)

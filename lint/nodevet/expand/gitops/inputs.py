@@ -1,0 +1,97 @@
+"""The files that a kustomization refers to."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from functools import cached_property
+
+from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.wording import quoted
+from nodevet.discover.project import Project
+from nodevet.expand.context import Expansion
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml import YamlStream, read_template
+
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
+_REMOTE = re.compile(r"[a-z+:]+://|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+(?:com|org|io)[/:]")
+_MAY_BE_SECRET = re.compile(r"(?<=://)[^/]*@|\?.*")
+
+
+def kustomization_in(project: Project, folder: str) -> str | None:
+    paths = (posixpath.join(folder, name) for name in KUSTOMIZATION_NAMES)
+    return next(filter(project.is_file, paths), None)
+
+
+def find(project: Project, folder: str, reference: str) -> str | None:
+    """Return the file or folder that a reference names, if the project has it."""
+    if not reference:
+        return None
+    path = posixpath.normpath(posixpath.join(folder, reference))
+    # Following links is slow, and what has contents is no link.
+    if project.is_folder(path) or (project.is_file(path) and project.raw(path) is not None):
+        return path
+    followed = project.resolve(folder, reference)
+    exists = followed is not None and (project.is_folder(followed) or project.is_file(followed))
+    return followed if exists else None
+
+
+def is_remote(reference: str) -> bool:
+    return _REMOTE.match(reference) is not None
+
+
+def why_not_found(project: Project, folder: str, reference: str) -> str:
+    """Return a clause such as "`../base` does not exist"."""
+    if is_remote(reference):
+        cause = "is remote"
+    elif has_placeholder(reference):
+        cause = "holds a placeholder"
+    elif project.resolve(folder, reference) is None:
+        cause = "leaves the project"
+    else:
+        cause = "does not exist"
+    return f"{quoted(_MAY_BE_SECRET.sub('', reference))} {cause}"
+
+
+def parse_fault(stream: YamlStream | None) -> str | None:
+    if stream is None:
+        return "cannot be read"
+    faults = (f"does not parse at {one.span}: {one.cause}" for one in stream.failures)
+    return next(faults, None)
+
+
+class Input:
+    """YAML that is written in place, in a string or in a file. It is parsed when first needed."""
+
+    def __init__(self, expansion: Expansion, written: Node, folder: str | None = None) -> None:
+        """With a `folder`, `written` is a path that counts from there."""
+        self._expansion = expansion
+        self._written = written
+        self._folder = folder
+        self._reference = "" if folder is None or written.text is None else written.text.value
+        self.path = None if folder is None else find(expansion.project, folder, self._reference)
+
+    @cached_property
+    def documents(self) -> list[Node] | None:
+        """None if there is a `fault`."""
+        if self._is_tree:
+            return [self._written]
+        return None if self._stream is None or self.fault else self._stream.documents
+
+    @cached_property
+    def fault(self) -> str | None:
+        if self._folder is not None and self.path is None:
+            return why_not_found(self._expansion.project, self._folder, self._reference)
+        return None if self._is_tree else parse_fault(self._stream)
+
+    @property
+    def _is_tree(self) -> bool:
+        return self._folder is None and isinstance(self._written, Mapping | Sequence)
+
+    @cached_property
+    def _stream(self) -> YamlStream | None:
+        if self._folder is not None:
+            return None if self.path is None else self._expansion.manifests.stream(self.path)
+        text = self._written.text
+        return None if text is None else read_template(text)

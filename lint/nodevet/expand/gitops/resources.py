@@ -1,0 +1,76 @@
+"""An object on its way through a build, and which objects a build is asked for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nodevet.core.source import Related
+from nodevet.core.trees import opened
+from nodevet.core.values import Node
+from nodevet.expand.model import Document
+
+_NODE_WORDS = re.compile("karpenter|node-?(?:pool|class)", re.IGNORECASE)
+
+
+def literal(node: Node) -> str:
+    """Return a scalar as Kustomize sees it, to which a placeholder is just text."""
+    text = None if node.absent else node.text
+    return "" if text is None else text.value
+
+
+def sounds_like_nodes(path: str) -> bool:
+    """Guess from its name whether something that is out of sight bears on nodes."""
+    return _NODE_WORDS.search(path) is not None
+
+
+class Identity(NamedTuple):
+    name: str
+    namespace: str
+
+    @staticmethod
+    def of(root: Node) -> Identity:
+        metadata = root.get("metadata")
+        return Identity(
+            literal(metadata.get("name")), literal(metadata.get("namespace")) or "default"
+        )
+
+
+class Resource:
+    __slots__ = ("affixes", "document", "identities", "kind", "root")
+
+    def __init__(
+        self, document: Document, earlier: tuple[Identity, ...] = (), affixes: tuple[str, ...] = ()
+    ) -> None:
+        self.document = document
+        self.root = document.root
+        self.kind = document.kind
+        identity = Identity.of(self.root)
+        # Oldest first: a patch may name an object as any base knew it.
+        self.identities = earlier if earlier[-1:] == (identity,) else (*earlier, identity)
+        self.affixes = affixes  # the prefixes and suffixes that it was given
+
+    def becomes(self, root: Node, shaped_by: Related | None = None) -> Resource:
+        if root is self.root:
+            return self
+        shapers = self.document.shaped_by
+        if shaped_by and shaped_by not in shapers:
+            shapers = (*shapers, shaped_by)
+        document = self.document._replace(root=root, shaped_by=shapers)
+        return Resource(document, self.identities, self.affixes)
+
+    def in_doubt(self) -> Resource:
+        """Return it as something out of sight may have changed it: nothing is absent for sure."""
+        return self.becomes(opened(self.root))
+
+
+@dataclass(frozen=True, eq=False)
+class Want:
+    """The objects that a caller needs. Files that cannot hold one are never parsed."""
+
+    may_be_in: Callable[[str], bool]
+    accepts: Callable[[Document], bool]
+    config_maps: bool = False  # whether generators have to run
+    rendered: tuple[Node, list[Document]] | None = None  # an entry of `helmCharts`, and its output

@@ -1,0 +1,119 @@
+"""Which objects a patch or replacement is meant for. None means that it cannot be told."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from nodevet.core.values import Node
+from nodevet.expand.gitops.resources import Identity, Resource, literal
+
+_PLAIN_NAME = re.compile(r"[\w-]*")
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
+_REQUIREMENT = re.compile(
+    r"(?P<without>!)?\s*(?P<key>[\w./-]+)"
+    r"(?:\s*(?P<sign>==?|!=)\s*(?P<value>[\w.-]*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?"
+)
+# Kustomize matches in linear time and Python may not, so these are left undecided.
+_MAY_BACKTRACK = re.compile(r"\)[*+{]|\[:")
+_MOST_REPEATS = 3
+_MOST_BRANCHES = 10
+
+
+class Selector:
+    def __init__(self, written: Node) -> None:
+        fields = ("group", "version", "kind", "name", "namespace")
+        self.group, self.version, self.kind, self.name, self.namespace = (
+            literal(written.get(field)) for field in fields
+        )
+        self._labels = literal(written.get("labelSelector"))
+        self._annotations = literal(written.get("annotationSelector"))
+
+    @property
+    def names_anything(self) -> bool:
+        return any((self.group, self.version, self.kind, self.name, self.namespace))
+
+    def selects(self, resource: Resource) -> bool | None:
+        by_identity = self.selects_identity(resource)
+        return by_identity is not False and _all([by_identity, self.selects_metadata(resource)])
+
+    def selects_identity(self, resource: Resource) -> bool | None:
+        if resource.document.patch or _matches(self.kind, resource.kind) is False:
+            return False
+        group, _, version = literal(resource.root.get("apiVersion")).rpartition("/")
+        ends = (resource.identities[0], resource.identities[-1])
+        return _all(
+            [
+                _matches(self.kind, resource.kind),
+                _matches(self.name, *(one.name for one in ends)),
+                _matches(self.namespace, *(one.namespace for one in ends)),
+                _matches(self.group, group),
+                _matches(self.version, version),
+            ]
+        )
+
+    def selects_metadata(self, resource: Resource) -> bool | None:
+        metadata = resource.root.get("metadata")
+        by_label = _satisfies(self._labels, metadata.get("labels"))
+        return _all([by_label, _satisfies(self._annotations, metadata.get("annotations"))])
+
+    def rejects(self, resource: Resource) -> bool:
+        if self.names_anything and self.selects_identity(resource):
+            return True
+        return bool(self._labels or self._annotations) and bool(self.selects_metadata(resource))
+
+
+def is_named_by(resource: Resource, patch: Resource) -> bool:
+    """Whether a patch without a target is for this object."""
+    if resource.kind != patch.kind or resource.document.patch:
+        return False
+    wanted: Identity = patch.identities[0]
+    return wanted in resource.identities and (
+        literal(resource.root.get("apiVersion")) == literal(patch.root.get("apiVersion"))
+    )
+
+
+def _all(answers: Iterable[bool | None]) -> bool | None:
+    given = set(answers)
+    return False if False in given else None if None in given else True
+
+
+def _matches(pattern: str, *values: str) -> bool | None:
+    if not pattern or pattern in values:
+        return True
+    if _PLAIN_NAME.fullmatch(pattern):
+        return False
+    compiled = _compiled(pattern)
+    return None if compiled is None else any(compiled.fullmatch(value[:253]) for value in values)
+
+
+@lru_cache(maxsize=256)
+def _compiled(pattern: str) -> re.Pattern[str] | None:
+    repeats, branches = sum(map(pattern.count, "*+{")), sum(map(pattern.count, "?("))
+    if repeats > _MOST_REPEATS or branches > _MOST_BRANCHES or _MAY_BACKTRACK.search(pattern):
+        return None
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError):
+        return None
+
+
+def _satisfies(selector: str, labels: Node) -> bool | None:
+    if not selector.strip():
+        return True
+    parts = _COMMA_OUTSIDE_BRACKETS.split(selector)
+    return _all(_meets(_REQUIREMENT.fullmatch(part.strip()), labels) for part in parts)
+
+
+def _meets(requirement: re.Match[str] | None, labels: Node) -> bool | None:
+    if requirement is None:
+        return None
+    label = labels.get(requirement["key"])
+    operator = requirement["sign"] or requirement["word"]
+    if operator is None:
+        return label.present != bool(requirement["without"])
+    values = [
+        value.strip() for value in (requirement["values"] or requirement["value"] or "").split(",")
+    ]
+    return (label.present and literal(label) in values) != (operator in ("!=", "notin"))

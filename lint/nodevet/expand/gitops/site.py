@@ -1,0 +1,170 @@
+"""Everything in a project that builds on some files, from the top down."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from nodevet.core.values import Node
+from nodevet.discover import names
+from nodevet.expand.context import Built, Expansion
+from nodevet.expand.gitops.appliers import Applier, appliers_in, build_for, destination_of
+from nodevet.expand.gitops.build import Build
+from nodevet.expand.gitops.inputs import kustomization_in, why_not_found
+from nodevet.expand.gitops.metadata import LABELS, add_pairs
+from nodevet.expand.gitops.planner import Planner
+from nodevet.expand.gitops.resources import Want, literal, sounds_like_nodes
+from nodevet.expand.gitops.substitution import Substitution
+from nodevet.expand.gitops.users import Users, folders_above
+from nodevet.expand.model import BundleKind, Document
+from nodevet.expand.releases.neighbours import Neighbours
+
+APPLIER_KINDS = ("Kustomization", "Application", "ApplicationSet")
+_MOST_NESTED_APPLIERS = 20
+_MOST_DEPLOYMENTS = 20_000
+
+
+class Cluster(NamedTuple):
+    """Deployments that start from one folder and have one destination share a cluster."""
+
+    top: str
+    destination: str | None = None
+
+    def reached_by(self, applier: Node) -> Cluster:
+        return Cluster(self.top, destination_of(applier) or self.destination)
+
+
+class Deployed(NamedTuple):
+    name: str
+    kind: BundleKind
+    build: Build
+    cluster: Cluster
+    around: Neighbours  # its own objects, then those of what applies it
+
+
+class Site:
+    def __init__(
+        self, expansion: Expansion, kustomizations: list[str], appliers: list[str]
+    ) -> None:
+        self.expansion = expansion
+        self.planner = Planner(expansion)
+        self.kustomizations = frozenset(kustomizations)
+        self.appliers = frozenset(appliers)
+
+    @cached_property
+    def users(self) -> Users:
+        return Users(self.expansion.project, sorted(self.kustomizations), sorted(self.appliers))
+
+    def as_built(self, paths: list[str], kinds: tuple[str, ...], word: str | None) -> Built:
+        """Return objects of other kinds as the users of their files build them."""
+        instructions = sorted(self.kustomizations | self.appliers)
+        patching = self.expansion.project.mentioning(word, instructions) if word else []
+        walk = Walk(self, [*paths, *patching])
+        found = (one for each in walk.deployments for one in each.build.documents(kinds, word))
+        return Built(list({one.root: one for one in found}.values()), walk.used)
+
+
+class Walk:
+    """The deployments that hold any of some files. A base is one only if nothing builds on it."""
+
+    def __init__(self, site: Site, seeds: Iterable[str]) -> None:
+        self._site = site
+        self._project = site.expansion.project
+        self.deployments: list[Deployed] = []
+        self.used: set[str] = set()
+        self._walked: set[Build] = set()
+        self._applied: set[tuple[object, ...]] = set()
+        wanted = set(seeds)
+        order = site.users.above([*wanted, *site.users.with_computed_paths] if wanted else ())
+        self._reached = frozenset(order)
+        self._folders = {folder for path in order for folder in folders_above(path)}
+        appliers = self._reached & site.appliers
+        self._want = Want(appliers.__contains__, lambda document: document.kind in APPLIER_KINDS)
+        # A path that is patched or computed shows what it uses only once it is built.
+        first = set(site.users.above(appliers))
+        for path in sorted(order, key=lambda path: path not in first):
+            if path not in self.used:
+                with site.expansion.journal.surviving(f"building {path}"):
+                    self._start_at(path)
+
+    def _start_at(self, path: str) -> None:
+        site, folder = self._site, names.folder_of(path)
+        cluster = Cluster(folder.removesuffix("/flux-system") or ".")
+        if path in site.kustomizations and path == kustomization_in(self._project, folder):
+            build = site.planner.finished(site.planner.build_of(folder))
+            around = Neighbours(site.expansion).behind(build.named)
+            self._add(Deployed(folder or ".", BundleKind.KUSTOMIZATION, build, cluster, around), 0)
+        elif path in site.appliers and path not in site.expansion.claimed:
+            documents = site.expansion.manifests.documents(path)
+            around = Neighbours.among(site.expansion, documents, self._project.files_in(folder))
+            self._follow(documents, cluster, around, 0)
+
+    def _add(self, deployed: Deployed, depth: int) -> None:
+        self.deployments.append(deployed)
+        for build in deployed.build.tree:
+            if build not in self._walked:
+                self._walked.add(build)
+                self.used.update(build.files, build.inputs)
+        documents = [one.document for one in deployed.build.objects(self._want)]
+        self._follow(documents, deployed.cluster, deployed.around, depth + 1)
+
+    def _follow(
+        self, documents: list[Document], cluster: Cluster, around: Neighbours, depth: int
+    ) -> None:
+        for applier, folder in self._new_appliers(documents, cluster):
+            if depth > _MOST_NESTED_APPLIERS or len(self.deployments) > _MOST_DEPLOYMENTS:
+                self._skip(applier, "it is not followed: there are too many deployments above it")
+                continue
+            planner = self._site.planner
+            build = planner.finished(build_for(planner, applier, folder), applier.name.span)
+            if applier.is_flux:
+                if applier.source.get("postBuild").present:
+                    build.steps.append(Substitution(applier.root, around))
+                build.steps.append(
+                    add_pairs(applier.source.get("commonMetadata", "labels"), LABELS)
+                )
+            is_listed = applier.is_flux or kustomization_in(self._project, folder)
+            kind = BundleKind.KUSTOMIZATION if is_listed else BundleKind.APPLICATION
+            name = f"{cluster.top}:{literal(applier.name)}".removeprefix(".:")
+            there = cluster.reached_by(applier.root)
+            self._add(Deployed(name, kind, build, there, around.behind(build.named)), depth)
+
+    def _new_appliers(
+        self, documents: list[Document], cluster: Cluster
+    ) -> Iterator[tuple[Applier, str]]:
+        """Flux's own Kustomization applies the folder that it is in, so each is followed once."""
+        for applier in (
+            one for each in documents for one in appliers_in(self._site.expansion, each)
+        ):
+            folder, name = applier.folder(self._project), applier.name
+            if folder is None:
+                self._note_unseen(applier)
+                continue
+            place = (
+                applier.source.span,
+                literal(name),
+                literal(applier.root.get("metadata", "namespace")),
+            )
+            key = (cluster.reached_by(applier.root), folder, *place)
+            if self._may_reach(applier, folder) and key not in self._applied:
+                self._applied.add(key)
+                yield applier, folder
+
+    def _may_reach(self, applier: Applier, folder: str) -> bool:
+        if not applier.is_flux and self._project.is_file(posixpath.join(folder, "Chart.yaml")):
+            return False
+        kustomization = kustomization_in(self._project, folder)
+        if kustomization is None or applier.source.get("components").items:
+            return folder in self._folders or bool(applier.source.get("components").items)
+        return kustomization in self._reached
+
+    def _note_unseen(self, applier: Applier) -> None:
+        path = literal(applier.source.get("path"))
+        if sounds_like_nodes(path):
+            self._skip(applier, f"the path {why_not_found(self._project, '', path.lstrip('/'))}")
+
+    def _skip(self, applier: Applier, reason: str) -> None:
+        span = applier.source.get("path").span
+        self._site.expansion.journal.skip(span.path, f"line {span.line}: {reason}")

@@ -1,0 +1,108 @@
+"""Flux's `postBuild`: variables, filled in after the build.
+
+Flux turns a variable that is not set into nothing. Here it stays a placeholder.
+"""
+
+from __future__ import annotations
+
+import re
+
+from nodevet.core.limits import MAX_USER_DATA_BYTES
+from nodevet.core.source import Related
+from nodevet.core.text import HOLE, Text
+from nodevet.core.trees import with_leaves
+from nodevet.core.values import Mapping, Node, Sequence, Unknown
+from nodevet.expand.gitops.build import Moment
+from nodevet.expand.gitops.resources import Resource
+from nodevet.expand.releases.neighbours import Neighbours, data_of
+from nodevet.read.placeholders import string_node
+from nodevet.read.yaml import read_yaml
+from nodevet.read.yaml.emit import to_yaml
+
+_OPT_OUT = "kustomize.toolkit.fluxcd.io/substitute"
+_VARIABLE = re.compile(r"\$\$|\$\{(?P<name>[A-Za-z_]\w*)(?P<form>(?:[^{}]|\{[^{}]*\})*)\}")
+_DEFAULT = re.compile(r":?=|:-")
+_SLICE = re.compile(r":([0-9]{1,6})(?::([0-9]{1,6}))?")
+_REPLACE = re.compile(r"/(/?)([^/\\$#%][^/\\$]*)/([^/\\$]*)")
+_CASES = {"^^": str.upper, ",,": str.lower}
+_LINE_BREAK = re.compile("\n")
+
+
+class Substitution:
+    def __init__(self, applier: Node, around: Neighbours) -> None:
+        self._post_build = applier.get("spec", "postBuild")
+        self._namespace = applier.get("metadata", "namespace").string
+        self._around = around
+        self._variables: dict[str, Node] | None = None
+        self._used: dict[str, Node] = {}  # by the object at hand, one for each file
+
+    def __call__(self, resources: list[Resource], _: Moment) -> list[Resource]:
+        return [self._substituted(one) for one in resources]
+
+    def _substituted(self, resource: Resource) -> Resource:
+        metadata = resource.root.get("metadata")
+        if "disabled" in (
+            metadata.get(part, _OPT_OUT).string for part in ("labels", "annotations")
+        ):
+            return resource
+        self._used = {}
+        root = with_leaves(resource.root, self._leaf)
+        document = resource.becomes(root).document
+        sources = (Related(one.span, "a variable is set here") for one in self._used.values())
+        shaped = document._replace(shaped_by=(*document.shaped_by, *sources))
+        return resource if root is resource.root else Resource(shaped, resource.identities)
+
+    def _leaf(self, leaf: Node) -> Node:
+        text = leaf.text if leaf.unknown or "$$" in (leaf.string or "") else None
+        if text is None or (filled := self._filled(text)).value == text.value:
+            return leaf
+        if len(filled) > MAX_USER_DATA_BYTES:
+            return Unknown(text)
+        # Flux writes the object without needless quotes, fills it in, and parses it again.
+        if to_yaml(leaf).value != text.value:
+            return string_node(filled)
+        stream = read_yaml(filled)
+        is_block = isinstance(stream.first, Mapping | Sequence) and filled.value[0] not in "[{"
+        return Unknown(text) if stream.failures or is_block else stream.first
+
+    def _filled(self, text: Text) -> Text:
+        return text.sub(_VARIABLE, lambda match: self._expanded(text, match))
+
+    def _expanded(self, text: Text, match: re.Match[str]) -> Text | str:
+        if match["name"] is None:
+            return "$"
+        form, value = text.group(match, "form"), self._value_of(match["name"])
+        if default := _DEFAULT.match(form.value):
+            return value or self._filled(form[default.end() :])
+        if value is not None and not form:
+            return value
+        changed = _transformed(value, form.value) if value and value.known else None
+        return text.group(match) if changed is None else changed
+
+    def _value_of(self, name: str) -> Text | None:
+        if self._variables is None:
+            self._variables = self._read_variables()
+        value = self._variables.get(name)
+        if value is None:
+            return None
+        self._used.setdefault(value.span.path, value)
+        if value.text is None:
+            return value.source[value.start : value.end].becomes(HOLE)
+        return value.text.sub(_LINE_BREAK, lambda _: "")
+
+    def _read_variables(self) -> dict[str, Node]:
+        variables: dict[str, Node] = {}
+        for reference in self._post_build.get("substituteFrom").items:
+            variables |= data_of(self._around.find(reference, self._namespace))
+        return variables | dict(self._post_build.get("substitute").pairs())
+
+
+def _transformed(value: Text, form: str) -> Text | None:
+    if "$" in value.value:
+        return None
+    if part := _SLICE.fullmatch(form):
+        rest = value[int(part[1]) :]
+        return rest[: int(part[2])] if part[2] else rest
+    if swap := _REPLACE.fullmatch(form):
+        return value.becomes(value.value.replace(swap[2], swap[3], -1 if swap[1] else 1))
+    return value.becomes(_CASES[form](value.value)) if form in _CASES else None
