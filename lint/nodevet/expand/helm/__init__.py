@@ -2,12 +2,41 @@
 
 from __future__ import annotations
 
+from nodevet.discover import names
 from nodevet.expand.context import Expansion
+from nodevet.expand.helm.layout import fetched_manifests, template_paths, values_paths
+from nodevet.expand.helm.unseen import inferred_documents
+from nodevet.expand.releases.charts import KARPENTER
+from nodevet.expand.releases.relevance import node_charts
 
 
 def claim_charts(expansion: Expansion) -> None:
-    """Not built yet."""
+    """Keep what only a chart gives meaning to from being read as plain manifests."""
+    project = expansion.project
+    for description in project.named("Chart.yaml"):
+        folder = names.folder_of(description)
+        templates = template_paths(project, folder)
+        expansion.chart_templates.update(templates)
+        expansion.claimed.update(templates, values_paths(project, folder))
+        expansion.claimed.update(fetched_manifests(project, folder, templates))
 
 
 def render_charts(expansion: Expansion) -> None:
-    """Not built yet."""
+    """Add a bundle for each installation of a local chart that bears on nodes."""
+    if _may_render(expansion):
+        from nodevet.expand.helm.installing import Installer
+
+        Installer(expansion).install_all()
+    for bundle in expansion.bundles:
+        for release in bundle.releases:
+            if release.local_chart is None and release.chart != KARPENTER:
+                bundle.documents += inferred_documents(release)
+
+
+def _may_render(expansion: Expansion) -> bool:
+    project = expansion.project
+    if any(one.local_chart is not None for bundle in expansion.bundles for one in bundle.releases):
+        return True
+    if not project.named("Chart.yaml"):
+        return False
+    return bool(expansion.values_files or project.mentioning(KARPENTER) or node_charts(project))

@@ -1,0 +1,168 @@
+"""The objects that a template sees: `.Values`, `.Release`, `.Chart`, `.Files` and the rest."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Callable
+
+from nodevet.core.text import Text
+from nodevet.core.trees import located
+from nodevet.core.values import Mapping, Node, Scalar
+from nodevet.core.versions import Version, Versions
+from nodevet.discover import names
+from nodevet.expand.helm.charts import Chart
+from nodevet.expand.helm.users import Installation
+from nodevet.expand.helm.values import Member
+from nodevet.expand.model import KARPENTER_GROUPS
+from nodevet.read.gotemplate.calls import Site, UnknowableError
+from nodevet.read.gotemplate.operands import Builtin, Opaque, adopted, blank, string
+from nodevet.read.yaml.emit import to_yaml
+
+# The Karpenter releases that serve each API version: from the first, up to but not the second.
+_SERVED = {"v1": ((1, 0), (99, 0)), "v1beta1": ((0, 32), (1, 1)), "v1alpha5": ((0, 0), (0, 33))}
+_GLOB_PART = re.compile(r"\*\*|\[!?[\w-]+\]|.", re.DOTALL)
+_GLOB_MEANINGS = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
+_MOST_WILDCARDS = 6
+
+
+def top_of(
+    member: Member, values: Node, user: Installation, versions: Versions, claimed: set[str]
+) -> Mapping:
+    """Return a chart's `$`, but for `.Template`. `values` are the top chart's."""
+    where = Text.at("", user.span)
+    subcharts: dict[str, Node] = {
+        inner.keys[-1]: top_of(inner, values, user, versions, claimed) for inner in member.subcharts
+    }
+    entries = {
+        "Values": values.get(*member.keys),
+        "Release": _release(user, where),
+        "Chart": _description(member, where),
+        "Files": _Files(member.chart, claimed).whole(where),
+        "Capabilities": _capabilities(versions, where),
+        "Subcharts": Mapping(subcharts, where),
+    }
+    return Builtin(entries, where, {})
+
+
+def _release(user: Installation, where: Text) -> Node:
+    def given(value: str | None) -> Node:
+        text = Text.at(value or "", user.span)
+        return string(text, may_hold_placeholders=True) if value else blank(text)
+
+    release = user.release
+    entries = {
+        "Name": given(release.name if release else None),
+        "Namespace": given(release.namespace if release else None),
+        "Service": Scalar("Helm", where),
+        "Revision": Scalar(1, where),
+        "IsInstall": Scalar(True, where),
+        "IsUpgrade": Scalar(False, where),
+    }
+    return Mapping(entries, where)
+
+
+def _description(member: Member, where: Text) -> Node:
+    entries: dict[str, Node] = {}
+    for name, value in member.chart.description.pairs():
+        field = "APIVersion" if name == "apiVersion" else name[:1].upper() + name[1:]
+        entries[field] = Scalar.of(value.text) if isinstance(value, Scalar) else value
+    if member.keys:
+        entries["Name"] = Scalar(member.keys[-1], where)
+    entries["IsRoot"] = Scalar(not member.keys, where)
+    return adopted(Mapping(entries, where))
+
+
+def _capabilities(versions: Versions, where: Text) -> Node:
+    def has(site: Site, api: str) -> bool:
+        group, _, rest = api.partition("/")
+        served = _SERVED.get(rest.partition("/")[0]) if group in KARPENTER_GROUPS else None
+        if served is None:
+            raise UnknowableError
+        first, end = served
+        if versions.karpenter:
+            return first <= versions.karpenter.minor < end
+        doubts, samples = site.evaluator.doubts, [start for start, _ in _SERVED.values()]
+        return doubts.holds("Karpenter", api, lambda it: first <= it < end, [*samples, (1, 1)])
+
+    entries = {
+        "KubeVersion": _kubernetes(versions.kubernetes, where),
+        "APIVersions": Builtin({}, where, {"Has": has}),
+        "HelmVersion": Opaque("Helm's version", where),
+    }
+    return Mapping(entries, where)
+
+
+def _kubernetes(version: Version | None, where: Text) -> Node:
+    whole: Node = Opaque("Kubernetes", where)
+    minor: Node = Opaque("Kubernetes' minor version", where)
+    if version:
+        whole = Scalar("v{}.{}.{}".format(*version.numbers, 0), where)
+        minor = Scalar(str(version.numbers[1]), where)
+    fields = {"Version": whole, "GitVersion": whole, "Major": Scalar("1", where), "Minor": minor}
+    return Mapping(fields, where)
+
+
+class _Files:
+    def __init__(self, chart: Chart, claimed: set[str]) -> None:
+        self._chart = chart
+        self._claimed = claimed
+
+    def whole(self, where: Text) -> Node:
+        """Files are read only when they are asked for, so it is open."""
+        files = self._holding({}, where)
+        files.open = True
+        return files
+
+    def _holding(self, entries: dict[str, Node], where: Text) -> Builtin:
+        def as_config() -> Text:
+            return to_yaml(_by_base_name(entries, where))
+
+        def as_secrets() -> Text:
+            texts = _by_base_name(entries, where).entries.items()
+            encoded = {k: base64.b64encode((v.string or "").encode()).decode() for k, v in texts}
+            return to_yaml(located(dict(encoded), where))
+
+        methods: dict[str, Callable[..., object]] = {"Lines": self._lines, "Glob": self._glob}
+        methods |= {"Get": self._get, "GetBytes": self._get}
+        methods |= {"AsConfig": as_config, "AsSecrets": as_secrets}
+        return Builtin(entries, where, methods)
+
+    def _get(self, site: Site, name: str) -> Node:
+        file = self._chart.read(name) if name in self._chart.file_names else None
+        if file is None:
+            if names.name_of(name):
+                site.evaluator.unresolved[f"the file `{name}`"] = None
+            return blank(site.where)
+        self._claimed.add(file.path)
+        return Scalar.of(Text.of(file))
+
+    def _lines(self, site: Site, name: str) -> list[Text]:
+        text = self._get(site, name).text
+        if text is None or name not in self._chart.file_names:
+            return []
+        return text[: len(text.value.removesuffix("\n"))].split("\n")
+
+    def _glob(self, site: Site, pattern: str) -> Node:
+        site.evaluator.budget.spend(len(self._chart.file_names))
+        found = filter(_compiled(pattern).fullmatch, self._chart.file_names)
+        return self._holding({name: self._get(site, name) for name in found}, site.where)
+
+
+def _by_base_name(entries: dict[str, Node], where: Text) -> Mapping:
+    return Mapping({names.name_of(name): value for name, value in entries.items()}, where)
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    if pattern.count("*") > _MOST_WILDCARDS:
+        raise UnknowableError
+    parts = [
+        part.replace("!", "^")
+        if part[1:] and part != "**"
+        else _GLOB_MEANINGS.get(part, re.escape(part))
+        for part in _GLOB_PART.findall(pattern)
+    ]
+    try:
+        return re.compile("".join(parts))
+    except re.error as error:
+        raise UnknowableError from error

@@ -1,0 +1,154 @@
+"""Turns the outputs of an installation's templates into documents, and says what is missing."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from nodevet.core.journal import Fault, Journal, Problem
+from nodevet.core.limits import UnreadableError
+from nodevet.core.source import Related, Span
+from nodevet.core.trees import opened
+from nodevet.core.wording import listed, quoted
+from nodevet.expand.helm import signs
+from nodevet.expand.helm.objects import lacks_essentials, with_blanks_unknown
+from nodevet.expand.helm.rendering import Output, Page, Renderer
+from nodevet.expand.manifests import objects_in
+from nodevet.expand.model import KARPENTER_GROUPS, Document, Maker
+from nodevet.read.gotemplate import TemplateSyntaxError
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml import read_yaml
+
+_MOST_RUNAWAYS = 3  # of one template, after which no more installations wait for it
+
+
+def is_node_object(document: Document) -> bool:
+    return document.group in KARPENTER_GROUPS
+
+
+class Collector:
+    def __init__(self, renderer: Renderer, journal: Journal, runaways: Counter[str]) -> None:
+        self._renderer = renderer
+        self._journal = journal
+        self._runaways = runaways
+        self._templates = {page.file.path for page in renderer.pages}
+        files = (member.chart.defaults_file for member in renderer.top.walk())
+        self._defaults = {file.path: file for file in files if file}
+        self.incomplete = renderer.is_partial
+        self.accounted: set[str] = set()  # templates that gave a node object, or a reason why not
+
+    def documents(self) -> list[Document]:
+        renderer = self._renderer
+        pages = [page for page in reversed(renderer.pages) if not page.is_helper]
+        found = [document for page in pages for document in self._as_installed(page)]
+        if renderer.user.is_bare and not any(map(is_node_object, found)):
+            found += [document for page in pages for document in self._as_if_switched_on(page)]
+        return found
+
+    def _as_installed(self, page: Page) -> list[Document]:
+        renderer = self._renderer
+        found, objected = self._collect(page, more_values=renderer.is_partial)
+        ours = [document for document in found if is_node_object(document)]
+        # Only a release shows all of its values. Elsewhere, what is needed is given on installing.
+        is_unfinished = objected or any(map(lacks_essentials, ours))
+        if is_unfinished and not (renderer.is_partial or renderer.user.release):
+            found, _ = self._collect(page, more_values=True)
+        self._account(page, found)
+        return found
+
+    def _as_if_switched_on(self, page: Page) -> list[Document]:
+        if page.file.path in self.accounted:
+            return []
+        found, _ = self._collect(page, more_values=True, forced=True)
+        shown = [one for one in found if is_node_object(one) and one.root.get("spec").plain()]
+        self.incomplete = True
+        self._account(page, shown)
+        return [document._replace(conditional=True) for document in shown]
+
+    def _account(self, page: Page, documents: list[Document]) -> None:
+        for document in filter(is_node_object, documents):
+            self.accounted.update((page.file.path, document.root.get("kind").key_span.path))
+
+    def _collect(
+        self, page: Page, *, more_values: bool, forced: bool = False
+    ) -> tuple[list[Document], bool]:
+        """Also return whether the template objected to its values."""
+        if self._runaways[page.file.path] >= _MOST_RUNAWAYS:
+            self.incomplete = True
+            return [], False
+        try:
+            outputs = self._renderer.outputs(page, more_values=more_values, forced=forced)
+        except (TemplateSyntaxError, UnreadableError) as error:
+            self._runaways[page.file.path] += isinstance(error, UnreadableError)
+            self._skip(page, f"it cannot be rendered: {error}")
+            return [], False
+        is_undecided = any(output.evaluator.doubts.count for output in outputs)
+        is_exact = not (is_undecided or more_values)
+        distinct: dict[object, Document] = {}
+        for output in outputs:
+            seen: Counter[str] = Counter()
+            for document in self._read(page, output, is_exact=is_exact):
+                written = document.root.source.value[document.root.start : document.root.end]
+                seen[written] += 1
+                distinct.setdefault((written, seen[written]), document)
+        is_conditional = is_undecided or page.member.doubtful
+        found = [document._replace(conditional=is_conditional) for document in distinct.values()]
+        return found, any(output.evaluator.objected for output in outputs)
+
+    def _read(self, page: Page, output: Output, *, is_exact: bool) -> list[Document]:
+        stream = read_yaml(output.text)
+        shaped_by = self._shaped_by(page)
+        found = [
+            Document(o, Maker.HELM, False, shaped_by=shaped_by)
+            for o in objects_in(stream.documents)
+        ]
+        is_ours = signs.NODE_OBJECT.search(output.text.value) is not None
+        is_exact = is_exact and is_ours and not output.evaluator.objected
+        for problem in stream.problems:
+            self._note(page, problem, output, is_exact=is_exact)
+        if output.evaluator.unresolved and (is_ours or not found):
+            self._note_unresolved(page, list(output.evaluator.unresolved), is_ours=is_ours)
+        return [self._finished(one, output) if is_node_object(one) else one for one in found]
+
+    def _finished(self, document: Document, output: Output) -> Document:
+        root = with_blanks_unknown(document.root, self._templates, self._defaults)
+        return document._replace(root=opened(root) if output.evaluator.blurred else root)
+
+    def _note(self, page: Page, problem: Problem, output: Output, *, is_exact: bool) -> None:
+        if problem.fault is Fault.DUPLICATE_KEY:
+            # Charts let values override a key by repeating it, so both must be the template's own.
+            first, second = problem.related[0].span, problem.span
+            if is_exact and first != second and first.path == second.path == page.file.path:
+                self._journal.report(problem)
+        elif is_exact and not has_placeholder(output.text.value):
+            rendered_by = Related(Span(page.file, 0, 0), "in what this template renders")
+            related = (*problem.related, rendered_by, *self._renderer.user.shaped_by)
+            self._journal.report(problem._replace(related=related))
+            self.accounted.add(page.file.path)
+            self.incomplete = True
+        else:
+            reason = f"what it renders does not parse at {problem.span} ({problem.cause})"
+            self._skip(page, reason, bears_on_nodes=bool(signs.NODE_API.search(output.text.value)))
+
+    def _note_unresolved(self, page: Page, missing: list[str], *, is_ours: bool) -> None:
+        renderer = self._renderer
+        causes = [str(fault) for fault in renderer.library.faults]
+        absent = [quoted(one.name) for member in renderer.top.walk() for one in member.absent]
+        causes += [f"the project lacks the chart {listed(absent)}"] if absent else []
+        reason = f"{listed(missing, most=3)} cannot be found, so part of it is unknown"
+        self._skip(page, "; ".join([reason, *causes]), bears_on_nodes=is_ours)
+
+    def _skip(self, page: Page, reason: str, *, bears_on_nodes: bool = False) -> None:
+        """A template that has nothing to do with nodes may fail in silence."""
+        if bears_on_nodes or self._renderer.may_bear_on_nodes(page):
+            self._journal.skip(page.file.path, reason)
+            self.accounted.add(page.file.path)
+            self.incomplete = True
+
+    def _shaped_by(self, page: Page) -> tuple[Related, ...]:
+        charts = (self._renderer.user.chart, page.member.chart)
+        defaults = dict.fromkeys(chart.defaults_file for chart in charts)
+        return (
+            *self._renderer.user.shaped_by,
+            *(Related(Span(file, 0, 0), "defaults of the chart") for file in defaults if file),
+            Related(Span(page.file, 0, 0), "rendered by this template"),
+        )

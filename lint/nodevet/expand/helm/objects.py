@@ -1,0 +1,62 @@
+"""Reads the objects in what a template rendered."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from nodevet.core.values import Mapping, Node, Sequence, Unknown
+from nodevet.expand.model import Document
+
+# What an installer often adds to a chart's values. One key of each group is needed.
+_CLASS_NEEDS = {
+    "EC2NodeClass": ("subnetSelectorTerms", "securityGroupSelectorTerms", "role instanceProfile"),
+    "AWSNodeTemplate": ("subnetSelector", "securityGroupSelector"),
+    "Provisioner": ("providerRef provider",),
+}
+
+
+def with_blanks_unknown(node: Node, templates: Collection[str], defaults: Collection[str]) -> Node:
+    """Make unknown each empty value that is a chart's default, or that a template left empty."""
+    if isinstance(node, Mapping) and node.entries:
+        entries = node.entries.items()
+        return node.with_entries(
+            {k: with_blanks_unknown(v, templates, defaults) for k, v in entries}
+        )
+    if isinstance(node, Sequence) and node.items:
+        return node.with_items([with_blanks_unknown(i, templates, defaults) for i in node.items])
+    if node.unknown or node.plain() not in (None, "", [], {}):
+        return node
+    written, path = node.source[node.start : node.end], node.span.path
+    if written.value and path not in defaults and (path not in templates or written.verbatim):
+        return node
+    place = node if written.value else node.key or node
+    return Unknown(place.source, place.start, place.end).under(node.key)
+
+
+def lacks_essentials(document: Document) -> bool:
+    """Whether the API server would refuse it for want of a field."""
+    spec = document.root.get("spec")
+    needs = _CLASS_NEEDS.get(document.kind, ())
+    if any(all(spec.get(key).absent for key in group.split()) for group in needs):
+        return True
+    if document.kind == "NodePool":
+        return _pool_lacks_essentials(spec, is_v1=document.version == "v1")
+    if document.kind != "EC2NodeClass":
+        return False
+    terms = spec.get("amiSelectorTerms")
+    has_alias = any(term.get("alias").present for term in terms.items)
+    return (terms.absent and document.version == "v1") or (
+        spec.get("amiFamily").absent and not has_alias
+    )
+
+
+def _pool_lacks_essentials(spec: Node, *, is_v1: bool) -> bool:
+    node_spec, disruption = spec.get("template", "spec"), spec.get("disruption")
+    reference = ("name", "group", "kind") if is_v1 else ("name",)
+    needed = [node_spec.get("nodeClassRef", key) for key in reference]
+    needed.append(node_spec.get("requirements"))
+    if disruption.present and (
+        is_v1 or disruption.get("consolidationPolicy").string == "WhenEmpty"
+    ):
+        needed.append(disruption.get("consolidateAfter"))
+    return any(field.absent for field in needed)

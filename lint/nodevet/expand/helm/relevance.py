@@ -1,0 +1,72 @@
+"""Which charts are worth rendering."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from nodevet.core.values import Node
+from nodevet.discover import names
+from nodevet.expand.context import Expansion
+from nodevet.expand.helm import signs
+from nodevet.expand.helm.charts import Chart, Charts
+from nodevet.expand.helm.layout import fetched_manifests, template_paths, values_paths
+from nodevet.expand.helm.users import given_files, namesakes
+from nodevet.expand.releases.charts import KARPENTER
+from nodevet.expand.releases.relevance import NODE_KEYS
+
+
+class Relevance:
+    def __init__(self, expansion: Expansion, charts: Charts) -> None:
+        self._expansion = expansion
+        self._charts = charts
+        self._own_texts: dict[Chart, str] = {}
+
+    def of(self, chart: Chart, values: Node | None = None) -> bool:
+        """Whether it may render node objects, or install a chart that bears on nodes."""
+        text = self._text(chart) + (
+            "" if values is None else repr(values.plain()) + _written(values)
+        )
+        if self._bears_on_nodes(chart, text):
+            return True
+        words = (KARPENTER, *self._node_chart_names)
+        return self.installs_charts(chart) and any(word in text for word in words)
+
+    def installs_charts(self, chart: Chart) -> bool:
+        return signs.RELEASE_OBJECT.search(self._text(chart)) is not None
+
+    def mentions(self, chart: Chart, other: Chart) -> bool:
+        return chart is not other and names.name_of(other.folder) in self._text(chart)
+
+    def _bears_on_nodes(self, chart: Chart, text: str) -> bool:
+        dependencies = [one for member in chart.family for one in member.dependencies]
+        if any(dependency.name == KARPENTER for dependency in dependencies):
+            return True
+        if any(key in text for key in NODE_KEYS) and (
+            self.installs_charts(chart) or any(one.chart is None for one in dependencies)
+        ):
+            return True
+        return KARPENTER in text and signs.NODE_API.search(text) is not None
+
+    @cached_property
+    def _node_chart_names(self) -> set[str]:
+        found = (chart for chart in self._charts if self._bears_on_nodes(chart, self._text(chart)))
+        return {names.name_of(chart.folder) for chart in found}
+
+    def _text(self, chart: Chart) -> str:
+        return "\n".join(map(self._own_text, chart.family))
+
+    def _own_text(self, chart: Chart) -> str:
+        """All that a chart's output can be made of, without a release."""
+        if chart not in self._own_texts:
+            project = self._expansion.project
+            paths = template_paths(project, chart.folder)
+            paths = [*paths, *fetched_manifests(project, chart.folder, paths)]
+            paths += [*values_paths(project, chart.folder), *namesakes(self._expansion, chart)]
+            texts = [project.searchable(path).decode("latin-1") for path in paths]
+            texts += [file.content for file in given_files(self._expansion, chart)]
+            self._own_texts[chart] = "\n".join(texts)
+        return self._own_texts[chart]
+
+
+def _written(values: Node) -> str:
+    return "\n".join(node.text.value for node in values.walk() if node.unknown and node.text)

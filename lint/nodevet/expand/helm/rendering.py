@@ -1,0 +1,148 @@
+"""Renders the templates of one installation, each by itself, so that none spoils another."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+from nodevet.core.choices import Choices, explore
+from nodevet.core.limits import Budget, UnreadableError
+from nodevet.core.source import SourceFile
+from nodevet.core.text import Text
+from nodevet.core.trees import located
+from nodevet.core.values import Node
+from nodevet.core.versions import Versions
+from nodevet.discover import names
+from nodevet.expand.context import Expansion
+from nodevet.expand.helm import signs
+from nodevet.expand.helm.builtins import top_of
+from nodevet.expand.helm.users import Installation
+from nodevet.expand.helm.values import Member, coalesced
+from nodevet.expand.releases.charts import KARPENTER
+from nodevet.read.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
+from nodevet.read.gotemplate.operands import adopted, is_open
+
+
+class Page(NamedTuple):
+    """A template of one of the installation's charts."""
+
+    name: str  # as Helm has it: `parent/charts/child/templates/pool.yaml`
+    file: SourceFile
+    member: Member
+
+    @property
+    def is_helper(self) -> bool:
+        return names.name_of(self.name).startswith("_")
+
+
+class Output(NamedTuple):
+    """What a template renders with its undecided conditions decided one way."""
+
+    text: Text
+    evaluator: Evaluator
+
+
+class Renderer:
+    def __init__(self, expansion: Expansion, user: Installation) -> None:
+        self.user = user
+        self.top = coalesced(user.chart, user.values)
+        self._expansion = expansion
+        self._versions = _versions(expansion, user)
+        # Helm's order, in which the definitions of a parent replace those of its subcharts.
+        self.pages = sorted(self._pages(), key=lambda p: (p.name.count("/"), p.name), reverse=True)
+        self.library = Library({page.name: page.file for page in self.pages})
+        self.is_partial = bool(user.release and user.release.partial) or any(
+            map(is_open, self.top.values.walk())
+        )
+        self._shared_values: dict[bool, Node] = {}
+
+    def _pages(self) -> Iterator[Page]:
+        for member in self.top.walk():
+            for name, file in member.chart.templates.items():
+                page = Page(posixpath.join(self._base(member), name), file, member)
+                if page.is_helper or not member.chart.is_library:
+                    yield page
+
+    def _base(self, member: Member) -> str:
+        return "/charts/".join((self.user.chart.name, *member.keys))
+
+    def outputs(self, page: Page, *, more_values: bool, forced: bool = False) -> list[Output]:
+        """Raises `TemplateSyntaxError` and `UnreadableError`.
+
+        If `forced`, the arms that hold node objects are entered although they are switched off.
+        """
+        budget = Budget("rendering it")
+        wanted = self._holds_node_object if forced else None
+
+        def run(choices: Choices) -> Output:
+            values = self._values(more_values)
+            for earlier in self._changing_values_before(page):
+                with suppress(TemplateSyntaxError, UnreadableError):
+                    evaluator = Evaluator(self.library, choices, Budget(earlier.name))
+                    self._render(earlier, evaluator, values)
+            evaluator = Evaluator(
+                self.library, choices, budget, more_values=more_values, wanted=wanted
+            )
+            text = self._render(page, evaluator, values)
+            return Output(settled(text if text.value.endswith("\n") else text + "\n"), evaluator)
+
+        return explore(run)
+
+    def _render(self, page: Page, evaluator: Evaluator, values: Node) -> Text:
+        top = top_of(page.member, values, self.user, self._versions, self._expansion.claimed)
+        about = {"Name": page.name, "BasePath": f"{self._base(page.member)}/templates"}
+        top.entries["Template"] = located(dict(about), Text.of(page.file)[:0])
+        return evaluator.render(self.library.file(page.name), top)
+
+    def _values(self, more_values: bool) -> Node:
+        """Return values that no other template has changed."""
+        if self._mutates or more_values not in self._shared_values:
+            self._shared_values[more_values] = adopted(self.top.values, open_maps=more_values)
+        return self._shared_values[more_values]
+
+    @cached_property
+    def _mutates(self) -> bool:
+        return any(signs.MUTATION.search(page.file.content) for page in self.pages)
+
+    @cached_property
+    def _changing_values(self) -> list[tuple[int, Page]]:
+        pages = ((index, page) for index, page in enumerate(self.pages) if not page.is_helper)
+        return [pair for pair in pages if signs.VALUES_MUTATION.search(pair[1].file.content)]
+
+    def _changing_values_before(self, page: Page) -> list[Page]:
+        position = self._changing_values and self.pages.index(page)
+        return [
+            earlier for index, earlier in self._changing_values if position and index < position
+        ]
+
+    def may_bear_on_nodes(self, page: Page) -> bool:
+        content = page.file.content
+        is_release = KARPENTER in content and signs.RELEASE_OBJECT.search(content)
+        return bool(is_release or signs.NODE_API.search(content)) or self._holds_node_object(
+            content
+        )
+
+    def _holds_node_object(self, source: str) -> bool:
+        return _holds(source, self._node_definitions)
+
+    @cached_property
+    def _node_definitions(self) -> list[str]:
+        sources = {name: one.source.value for name, one in self.library.defined.items()}
+        direct = [name for name, source in sources.items() if _holds(source, [])]
+        return [name for name, source in sources.items() if _holds(source, direct)]
+
+
+def _holds(source: str, definitions: list[str]) -> bool:
+    is_included = any(f'"{name}"' in source for name in definitions)
+    return is_included or signs.NODE_OBJECT.search(source) is not None
+
+
+def _versions(expansion: Expansion, user: Installation) -> Versions:
+    versions = expansion.given_versions([user.chart.span.path, user.span.path])
+    bundle = user.parent
+    while bundle:
+        versions, bundle = versions.falling_back_on(bundle.versions), bundle.parent
+    return versions

@@ -1,0 +1,195 @@
+"""Calls a template function, converting arguments and result as its annotations ask.
+
+    Node                as it is; `Tree` too, after paying for a pass over all of it
+    Text                printed, with its origin and its holes; `Marked` keeps its gaps too
+    str, int, float     a known value, converted as Sprig does
+    Mapping, Sequence   a known collection; a blank is an empty one
+    Site                no argument: the call itself
+
+If an argument is not known well enough, or Go would stop with an error, the result is unknown;
+a `bool` is decided instead, in each of its alternatives.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from inspect import CO_VARARGS
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+
+from nodevet.core.limits import MIB, UnreadableError
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.read.gotemplate.marks import unmarked, without_gaps
+from nodevet.read.gotemplate.operands import (
+    Guess,
+    Literal,
+    Opaque,
+    Vague,
+    guessed,
+    identity_of,
+    is_blank,
+    is_open,
+    measured,
+    place_of,
+    string,
+)
+from nodevet.read.gotemplate.printing import printed
+
+if TYPE_CHECKING:
+    from nodevet.read.gotemplate.evaluator import Evaluator
+
+Tree: TypeAlias = Node
+Marked: TypeAlias = Text
+
+MAX_TEXT_LENGTH = 2 * MIB
+FUNCTIONS: dict[str, Callable[..., object]] = {}
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_CHARACTERS_PER_STEP = 64
+_WHOLE_NUMBER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{1,21}|[0-9]{1,19})(?:\.0*)?")
+# The parameters through which a blank makes the result vague.
+_COMPUTED_FROM = frozenset({"str", "int", "float"})
+
+
+class UnknowableError(Exception):
+    """The result of a function cannot be told."""
+
+
+class Site(NamedTuple):
+    evaluator: Evaluator
+    where: Text
+
+
+def function(*names: str, must: bool = False) -> Callable[[_Function], _Function]:
+    """Register a function. With `must`, also as its variant that returns errors: `mustFirst`."""
+
+    def register(implementation: _Function) -> _Function:
+        variants = [f"must{name[0].upper()}{name[1:]}" for name in names] if must else []
+        FUNCTIONS.update(dict.fromkeys((*names, *variants), implementation))
+        return implementation
+
+    return register
+
+
+def check_length(length: int) -> None:
+    if length > MAX_TEXT_LENGTH:
+        raise UnreadableError(
+            f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
+        )
+
+
+def call(site: Site, name: str, run: Callable[..., object] | None, given: list[Node]) -> Node:
+    doubts = site.evaluator.doubts
+    doubts_before = doubts.count
+    doubts.count += any(isinstance(argument, Guess) for argument in given)
+    try:
+        result = _run(site, run, given)
+    except (UnknowableError, ArithmeticError, ValueError, IndexError):
+        identity = f"{name}({', '.join(map(identity_of, given))})"
+        if run is None or run.__annotations__["return"] != "bool":
+            return Opaque(str(hash(identity)), site.where)
+        result = Scalar(doubts.decide(identity), site.where)
+    if isinstance(result, Mapping | Sequence):
+        return result
+    length = len(result.text or "")
+    check_length(length)
+    site.evaluator.budget.spend(length // _CHARACTERS_PER_STEP)
+    return guessed(result) if doubts.count > doubts_before else result
+
+
+def as_integer(node: Node) -> int:
+    value = _known(node)
+    if not isinstance(value, str):
+        return int(value) if isinstance(value, int | float) else 0
+    number = _WHOLE_NUMBER.fullmatch(unmarked(value))
+    if number is None:
+        return 0
+    sign, digits = number.groups()
+    return int(sign + digits, 16 if "x" in digits.lower() else 8 if digits[0] == "0" else 10)
+
+
+def as_float(node: Node) -> float:
+    value = _known(node)
+    with suppress(ValueError):
+        if isinstance(value, str | int | float):
+            return float(unmarked(value) if isinstance(value, str) else value)
+    return 0.0
+
+
+def _known(node: Node) -> object:
+    if node.unknown:
+        raise UnknowableError
+    return node.value if isinstance(node, Scalar) else None
+
+
+def _run(site: Site, run: Any, given: list[Node]) -> Node:
+    if run is None:
+        raise UnknowableError
+    *kinds, _ = run.__annotations__.values()
+    leading = [site] if kinds[:1] == ["Site"] else []
+    kinds = kinds[len(leading) :]
+    if run.__code__.co_flags & CO_VARARGS:
+        kinds[-1:] = kinds[-1:] * (len(given) - len(kinds) + 1)
+    pairs = list(zip(kinds, given, strict=True))
+    result = run(*leading, *(_converted(site, kind, node) for kind, node in pairs))
+    return result if isinstance(result, Node) else _located(site, result, pairs)
+
+
+def _converted(site: Site, kind: str, node: Node) -> object:
+    budget = site.evaluator.budget
+    if kind == "Node":
+        return node
+    if kind == "Tree":
+        return measured(node, budget)
+    if kind in ("int", "float"):
+        return as_integer(node) if kind == "int" else as_float(node)
+    if kind in ("Mapping", "Sequence"):
+        collection = _collection(kind, node)
+        budget.spend(
+            len(collection.entries if isinstance(collection, Mapping) else collection.items)
+        )
+        return collection
+    if kind == "str" and isinstance(node, Vague):
+        return str(node.value)
+    text = printed(measured(node, budget))
+    if kind == "str":
+        _known(node)
+        return unmarked(text.value)
+    return text if kind == "Marked" else without_gaps(text)
+
+
+def _collection(kind: str, node: Node) -> Mapping | Sequence:
+    if isinstance(node, Mapping | Sequence) and isinstance(node, Mapping) == (kind == "Mapping"):
+        return node
+    is_empty = isinstance(node, Mapping | Sequence) and not node.plain()
+    if not (is_empty or node.unknown or is_blank(node)):
+        raise UnknowableError
+    where = place_of(node)
+    if kind == "Mapping":
+        return Mapping({}, where, open=node.unknown)
+    return Sequence([], where, open=node.unknown)
+
+
+def _located(site: Site, result: object, given: list[tuple[str, Node]]) -> Node:
+    """Make a node of a result. It stands where the last argument that is no constant does."""
+    nodes = [node for _, node in given]
+    is_partial = any(node.unknown or is_open(node) for node in nodes)
+    if isinstance(result, list):
+        site.evaluator.budget.spend(len(result))
+        items = [x if isinstance(x, Node) else _located(site, x, given) for x in result]
+        return Sequence(items, site.where, open=is_partial)
+    if isinstance(result, dict):
+        return Mapping(result, site.where, open=is_partial)
+    if isinstance(result, Text):
+        node = string(result, may_hold_placeholders=is_partial)
+        is_lost = not node.unknown and any(argument.unknown for argument in nodes)
+        if is_lost or result.value == HOLE:
+            raise UnknowableError
+        return node
+    subjects = [n for n in nodes if isinstance(n, Scalar) and not isinstance(n, Literal)]
+    where = place_of(subjects[-1]) if subjects else site.where
+    is_vague = any(kind in _COMPUTED_FROM and is_blank(node) for kind, node in given)
+    assert isinstance(result, str | int | float)
+    return (Vague if is_vague and not isinstance(result, bool) else Scalar)(result, where)
