@@ -18,6 +18,8 @@ from nodevet.resolve.volumes import Volumes
 if TYPE_CHECKING:
     from nodevet.resolve.pools import Pool
 
+_MAY_OPEN_WITH_PLACEHOLDER = rf"(?m)^[ \t]*[$%{{<_{HOLE}]"
+
 
 class NodeClass(KarpenterObject):
     @property
@@ -64,13 +66,14 @@ class NodeClass(KarpenterObject):
     def user_data_may_mention(self, pattern: str) -> bool:
         """Whether its user data holds a match, or has whole lines that are out of sight."""
         written = self.spec.get("userData")
-        if written.text is None or written.absent:
+        text = written.text if written.present else None
+        if text is None:
             return written.unknown
-        text = with_holes(written.text).value if written.unknown else written.text.value
-        has_unseen_line = HOLE in text and any(
-            set(one.strip()) == {HOLE} for one in text.split("\n")
-        )
-        return has_unseen_line or re.search(pattern, text) is not None
+        if re.search(pattern, text.value):
+            return True
+        if not written.unknown or not re.search(_MAY_OPEN_WITH_PLACEHOLDER, text.value):
+            return False
+        return any(set(line.strip()) == {HOLE} for line in with_holes(text).value.split("\n"))
 
     @property
     def is_custom(self) -> bool:

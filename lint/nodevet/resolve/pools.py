@@ -106,18 +106,19 @@ class Pool(KarpenterObject):
 
         Such conditions are also tried all true, so what clashes only then proves nothing.
         """
-        if not self.document.conditional:
+        if len(parts) < 2 or not self.document.conditional:
             return False
         optional: set[Span] = set()
         places = {part.span for part in parts}
         for other in self.deployment.scan.pools:
-            if other.document.conditional and other._kind_span == self._kind_span:
+            if other.document.conditional and other._identity == self._identity:
                 optional |= places.difference(node.span for node in other.spec.walk())
         return len(optional) > 1
 
     @cached_property
-    def _kind_span(self) -> Span:
-        return self.written.get("kind").span
+    def _identity(self) -> tuple[Span, str | None]:
+        """What the alternatives of one pool have in common, unlike the pools of one loop."""
+        return self.written.get("kind").span, self.name
 
     def _essentials(self) -> list[Node]:
         spec = self.written.get("spec")

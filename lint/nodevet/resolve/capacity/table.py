@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -106,6 +105,8 @@ def set_bits(mask: int) -> Iterator[int]:
 
 @cache
 def _table() -> tuple[list[str], list[list[str]]]:
+    import csv  # a scan with no pool never gets here
+
     header, *rows = csv.reader(bundled_text("facts/instance-types.csv").splitlines())
     name, cpu, memory = map(header.index, ("name", "cpu", "memory"))
     return header, sorted(rows, key=lambda row: (int(row[memory]), int(row[cpu]), row[name]))
