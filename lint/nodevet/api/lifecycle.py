@@ -13,8 +13,7 @@ from nodevet.resolve.disruption.budgets import (
 from nodevet.resolve.disruption.cron import passes_the_crd
 from nodevet.resolve.disruption.lifetime import HOUR, Origin, drain_deadline_of, lifetime_of
 from nodevet.resolve.disruption.windows import WHOLE_WEEK
-from nodevet.resolve.overlays import overlays_of
-from nodevet.resolve.workloads import Workload, workloads_in
+from nodevet.resolve.workloads import workloads_in
 
 __all__ = [
     "DO_NOT_DISRUPT",
@@ -25,14 +24,12 @@ __all__ = [
     "PodBudget",
     "Reason",
     "Timetable",
-    "Workload",
     "blockers_of",
     "drain_deadline_of",
     "incompatibility",
     "is_set",
     "karpenters_around",
     "lifetime_of",
-    "overlays_of",
     "passes_the_crd",
     "reasons_in_use",
     "timetable_of",

@@ -51,28 +51,36 @@ class Scan:
         self, *kinds: str, mentioning: str | None = None, among: Iterable[str] | None = None
     ) -> list[Document]:
         """Read objects of other kinds as their files have them. `mentioning` spares most files."""
+        return self._written(self._paths_of(kinds, mentioning, among), kinds)
+
+    def deployed(
+        self, *kinds: str, mentioning: str | None = None, among: Iterable[str] | None = None
+    ) -> list[Document]:
+        """Like `manifests`, but as overlays and charts make them, and so perhaps with others."""
+        paths = self._paths_of(kinds, mentioning, among)
+        as_built = self._expansion.as_built
+        built, used = as_built(paths, kinds, mentioning) if as_built else ([], set())
+        held = (one for kind in kinds for one in self._bundled_by_kind.get(kind, ()))
+        rendered = [one for one in held if one.root.span.path not in used]
+        done = used.union(one.root.span.path for one in rendered)
+        return built + rendered + self._written([one for one in paths if one not in done], kinds)
+
+    def _paths_of(
+        self, kinds: tuple[str, ...], mentioning: str | None, among: Iterable[str] | None
+    ) -> list[str]:
         if kinds not in self._kind_files:
             found = frozenset(self.project.of_kind(*kinds))
             self._kind_files[kinds] = found - self._expansion.chart_templates
         files = self._kind_files[kinds]
         paths = sorted(files if among is None else files.intersection(among))
-        if mentioning:
-            paths = self.project.mentioning(mentioning, paths)
-        documents = (one for path in paths for one in self.documents(path))
+        return self.project.mentioning(mentioning, paths) if mentioning else paths
+
+    def _written(self, paths: list[str], kinds: tuple[str, ...]) -> list[Document]:
+        documents = (one for path in paths for one in self._expansion.manifests.documents(path))
         return [one for one in documents if one.kind in kinds]
 
-    def documents(self, path: str) -> list[Document]:
-        return self._expansion.manifests.documents(path)
-
-    def deployed(self, *kinds: str, mentioning: str | None = None) -> list[Document]:
-        """Like `manifests`, but an object that a deployment has built or rendered comes as such."""
-        built = [one for kind in kinds for one in self._built_by_kind.get(kind, ())]
-        paths = {one.root.span.path for one in built}
-        written = self.manifests(*kinds, mentioning=mentioning)
-        return built + [one for one in written if one.root.span.path not in paths]
-
     @cached_property
-    def _built_by_kind(self) -> dict[str, list[Document]]:
+    def _bundled_by_kind(self) -> dict[str, list[Document]]:
         index = defaultdict(list)
         for deployment in self.deployments:
             for document in deployment.bundle.documents:

@@ -4,9 +4,7 @@ from typing import NamedTuple
 from nodevet.api import Finding, Node, Pool, Rule, Scan, Severity, Version, duration_seconds, quoted
 from nodevet.api.lifecycle import (
     DO_NOT_DISRUPT,
-    Workload,
     karpenters_around,
-    overlays_of,
     workloads_in,
 )
 
@@ -45,17 +43,10 @@ def check_pool(pool: Pool) -> Iterator[Finding]:
 @RULE.on(Scan)
 def check_workloads(scan: Scan) -> Iterator[Finding]:
     alpha = bool(scan.pools) and all(pool.is_provisioner for pool in scan.pools)
-    for one in workloads_in(scan, mentioning="karpenter.sh/do-not-"):
+    for one in workloads_in(scan, mentioning="do-not-"):
         inner, karpenters = one.pod.get("metadata"), karpenters_around(scan, one.path)
         owner = _Owner(one.label, "pod", inner, one.outer_metadata, karpenters, alpha)
-        if (findings := list(_findings(owner))) and _is_deployed_as_written(one, scan):
-            yield from findings
-
-
-def _is_deployed_as_written(workload: Workload, scan: Scan) -> bool:
-    overlays = overlays_of(scan)
-    is_patch_in_disguise = overlays.applies(workload) and not workload.patch
-    return not is_patch_in_disguise and not overlays.may_change(workload, "do-not-")
+        yield from _findings(owner)
 
 
 def _findings(owner: _Owner) -> Iterator[Finding]:

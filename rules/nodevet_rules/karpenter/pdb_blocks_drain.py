@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import Finding, Related, Rule, Scan, Severity, counted
-from nodevet.api.lifecycle import PodBudget, blockers_of, drain_deadline_of, overlays_of
+from nodevet.api.lifecycle import PodBudget, blockers_of, drain_deadline_of
 
 RULE = Rule("pdb-blocks-drain", Severity.WARNING, "A PodDisruptionBudget never allows an eviction")
 
@@ -16,8 +16,7 @@ def check(scan: Scan) -> Iterator[Finding]:
         return
     endless = any(drain_deadline_of(pool).endless for pool in pools)
     for budget in budgets:
-        finding = _total_block(budget, endless=endless) or _too_few_replicas(budget, scan)
-        if finding and _is_deployed_as_written(budget, scan):
+        if finding := _total_block(budget, endless=endless) or _too_few_replicas(budget, scan):
             yield finding
 
 
@@ -38,23 +37,15 @@ def _total_block(budget: PodBudget, *, endless: bool) -> Finding | None:
 
 def _too_few_replicas(budget: PodBudget, scan: Scan) -> Finding | None:
     least = budget.root.get("spec", "minAvailable")
-    if not least.integer or not (workload := blockers_of(scan).fixed_workload_of(budget)):
+    workload = least.integer and blockers_of(scan).short_of_replicas(budget, least.integer)
+    if not workload:
         return None
     replicas = workload.root.get("spec", "replicas")
-    if not replicas.integer or not 0 < replicas.integer <= least.integer:
-        return None
     return Finding(
         least.span,
         f"{budget.label} has `minAvailable: {least.integer}` and {workload.label} only "
-        f"{counted(replicas.integer, 'replica')}, so Karpenter can evict none of its pods.",
+        f"{counted(replicas.integer or 0, 'replica')}, so Karpenter can evict none of its pods.",
         "Use `maxUnavailable: 1`, or run more replicas.",
         Severity.NOTE,
         [Related(replicas.span, "the number of replicas")],
     )
-
-
-def _is_deployed_as_written(budget: PodBudget, scan: Scan) -> bool:
-    overlays = overlays_of(scan)
-    if budget.patch and not overlays.applies(budget):
-        return False
-    return not overlays.may_change(budget, *_NO_EVICTION)

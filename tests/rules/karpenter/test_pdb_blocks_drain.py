@@ -70,53 +70,59 @@ def test_the_pools_set_the_severity(lint, pool, severities):
         ({"a/app.yaml": workload(replicas=0)}, []),
         ({"a/app.yaml": workload(metadata="namespace: other")}, []),
         ({"a/canary.yaml": workload("canary", pod_metadata="labels: {app: app}")}, []),
-        ({"a/kustomization.yaml": "resources: [app.yaml]\nreplicas: [{name: app, count: 3}]"}, []),
     ],
 )
 def test_too_few_replicas_for_the_budget(lint, more, severities):
     assert lint(POOL | SINGLE | more).severities(RULE) == severities
 
 
+def overlay(more="", patch=JSON_PATCH):
+    return {"prod/kustomization.yaml": f"resources: [../base]\n{more}", "prod/patch.yaml": patch}
+
+
+FLUX = manifest(
+    "kustomize.toolkit.fluxcd.io/v1",
+    "Kustomization",
+    "apps",
+    f'{{path: ./base, patches: [{{patch: "{JSON_PATCH}", target: {{name: app}}}}]}}',
+)
+REMOTE = "resources: [https://example.com/apps]\npatches: [{path: patch.yaml}]"
+
+
 @pytest.mark.parametrize(
     ("files", "paths"),
     [
-        (BASE | {"prod/kustomization.yaml": "resources: [../base]"}, ["base/pdb.yaml"]),
+        (BASE | overlay(), ["base/pdb.yaml"]),
+        (BASE | overlay(BY_FILE), []),
         (
-            BASE
-            | {
-                "prod/kustomization.yaml": f"resources: [../base]\n{BY_FILE}",
-                "prod/patch.yaml": JSON_PATCH,
-            },
-            [],
-        ),
-        (
-            BASE | {"other/kustomization.yaml": BY_FILE, "other/patch.yaml": JSON_PATCH},
+            BASE | overlay(BY_FILE) | {"dev/kustomization.yaml": "resources: [../base]"},
             ["base/pdb.yaml"],
         ),
         (
-            BASE
-            | {
-                "prod/kustomization.yaml": "resources: [../base]\ncomponents: [../part]",
-                "part/kustomization.yaml": BY_FILE,
-                "part/patch.yaml": JSON_PATCH,
-            },
-            [],
+            BASE | overlay(BY_FILE, PATCH) | {"base/pdb.yaml": budget("maxUnavailable: 1")},
+            ["prod/patch.yaml"],
         ),
-        (
-            BASE
-            | {
-                "flux.yaml": manifest(
-                    "kustomize.toolkit.fluxcd.io/v1",
-                    "Kustomization",
-                    "apps",
-                    f'{{path: ./base, patches: [{{patch: "{JSON_PATCH}"}}]}}',
-                )
-            },
-            [],
-        ),
+        (BASE | {"flux.yaml": FLUX}, []),
         ({"prod/patch.yaml": PATCH}, []),
-        ({"prod/patch.yaml": PATCH, "prod/kustomization.yaml": BY_FILE}, ["prod/patch.yaml"]),
+        ({"prod/patch.yaml": PATCH, "prod/kustomization.yaml": REMOTE}, ["prod/patch.yaml"]),
     ],
 )
 def test_only_what_is_deployed_counts(lint, files, paths):
     assert [finding["path"] for finding in lint(POOL | files).of(RULE)] == paths
+
+
+@pytest.mark.parametrize(
+    ("more", "severities"),
+    [
+        ("namePrefix: prod-\ncommonLabels: {stage: production}", ["note"]),
+        ("replicas: [{name: app, count: 3}]", []),
+        ("  - scaler.yaml\nnamePrefix: prod-", []),
+    ],
+)
+def test_replicas_are_counted_as_an_overlay_builds_them(lint, more, severities):
+    files = {
+        "a/kustomization.yaml": "resources: [app.yaml, pdb.yaml]",
+        "prod/kustomization.yaml": f"resources:\n  - ../a\n{more}",
+        "prod/scaler.yaml": autoscaler("app") if "scaler" in more else "",
+    }
+    assert lint(POOL | SINGLE | files).severities(RULE) == severities
