@@ -1,0 +1,86 @@
+"""Runs tree-sitter-hcl, within guards, and builds blocks from its tree."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, partial
+
+import tree_sitter
+import tree_sitter_hcl
+
+from nodevet.core.limits import MAX_DEPTH, MIB
+from nodevet.core.text import Text
+from nodevet.read.hcl.expressions import TOO_DEEP, ExpressionBuilder
+from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
+
+MAX_HCL_CHARACTERS = MIB
+
+# The grammar lacks `1e3`. Values are read from the source, so the mask needs only the shape.
+_EXPONENT = re.compile(r"(?<![\w.])[0-9]+[eE][-+]?[0-9]+\b")
+_NOT_PRINTABLE_ASCII = re.compile(r"[^\t\n\r -~]")
+_MARKER = "END_OF_THE_TEMPLATE_FILE"
+
+
+def parse_body(source: Text) -> Body:
+    """Read a configuration file. Raises HclError."""
+    root = _parse(source, "", "\n")
+    return _body(root, ExpressionBuilder(source, 0), 0)
+
+
+def parse_template(source: Text) -> Expression:
+    """Read a template file. Raises HclError."""
+    # The grammar has no entry for a bare template, so it is read as a heredoc.
+    opening = f"t = <<{_MARKER}\n"
+    node = _parse(source, opening, f"\n{_MARKER}\n")
+    while node.type != "heredoc_template":
+        node = node.named_children[-1]
+    return ExpressionBuilder(source, len(opening)).template(node, 0, len(source), "file")
+
+
+@cache
+def _parser() -> tree_sitter.Parser:
+    return tree_sitter.Parser(tree_sitter.Language(tree_sitter_hcl.language()))
+
+
+def _parse(source: Text, before: str, after: str) -> tree_sitter.Node:
+    if len(source) > MAX_HCL_CHARACTERS:
+        raise HclError(f"it has more than {MAX_HCL_CHARACTERS:,} characters (the limit for HCL)")
+    # One byte a character, so that the tree's byte offsets count code points.
+    mask = _NOT_PRINTABLE_ASCII.sub("_", source.value).replace(_MARKER, _MARKER.lower())
+    mask = _EXPONENT.sub(lambda number: "0" * len(number[0]), mask)
+    root = _parser().parse(f"{before}{mask}{after}".encode()).root_node
+    if root.has_error:
+        offset = min(max(_first_error(root) - len(before), 0), len(source))
+        raise HclError(f"line {source.span(offset, offset).line} is not valid HCL")
+    return root
+
+
+def _first_error(node: tree_sitter.Node) -> int:
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    # An error node may start with whole blocks that were read well.
+    rest = (child for child in node.children if child.type not in ("block", "body", "comment"))
+    return next(rest, node).start_byte
+
+
+def _body(parent: tree_sitter.Node, builder: ExpressionBuilder, depth: int) -> Body:
+    if depth > MAX_DEPTH:
+        raise HclError(TOO_DEEP)
+    body = Body({}, [])
+    for holder in parent.children:
+        for node in holder.children if holder.type == "body" else ():
+            if node.type == "attribute":
+                name = builder.text(node.children[0])
+                value = next(child for child in node.children if child.type == "expression")
+                build = partial(builder.expression, value)
+                body.attributes[name.value] = Attribute(name, builder.text(value), build)
+            elif node.type == "block":
+                body.blocks.append(_block(node, builder, depth))
+    return body
+
+
+def _block(node: tree_sitter.Node, builder: ExpressionBuilder, depth: int) -> Block:
+    words = [child for child in node.children if child.type in ("identifier", "string_lit")]
+    kind, *labels = (builder.text(word).value.strip('"') for word in words)
+    header = builder.text(words[0], words[-1])
+    return Block(builder.text(node), kind, tuple(labels), header, _body(node, builder, depth + 1))

@@ -1,0 +1,155 @@
+"""The parts of an HCL file. Each has `at`: the characters that it is written with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from nodevet.core.text import Text
+from nodevet.core.values import Node
+
+
+class HclError(Exception):
+    """HCL that does not parse, or that is past a limit. The message is a clause."""
+
+
+class Literal(NamedTuple):
+    at: Text
+    value: Node
+
+
+class Name(NamedTuple):
+    at: Text
+
+
+class Step(NamedTuple):
+    """`.name` or `[key]`. With no key it is a splat, which applies `each` to every item."""
+
+    at: Text
+    key: Expression | None
+    each: tuple[Step, ...] = ()
+
+
+class Traversal(NamedTuple):
+    at: Text
+    subject: Expression
+    steps: tuple[Step, ...]
+
+
+class Call(NamedTuple):
+    at: Text
+    name: str
+    arguments: tuple[Expression, ...]
+    spread: bool  # the last argument is followed by `...`
+
+
+class Operation(NamedTuple):
+    at: Text
+    operator: str
+    operands: tuple[Expression, ...]
+
+
+class Conditional(NamedTuple):
+    """`test ? yes : no`, or `%{ if }` in a template."""
+
+    at: Text
+    test: Expression
+    yes: Expression
+    no: Expression
+    in_template: bool = False
+
+
+class ListOf(NamedTuple):
+    at: Text
+    items: tuple[Expression, ...]
+
+
+class ObjectOf(NamedTuple):
+    at: Text
+    entries: tuple[tuple[Expression, Expression], ...]
+
+
+class Loop(NamedTuple):
+    """The `for key, value in collection` of an expression or a template."""
+
+    key_name: str | None
+    value_name: str
+    collection: Expression
+
+
+class For(NamedTuple):
+    """It makes an object if it has a `key`, else a list."""
+
+    at: Text
+    loop: Loop
+    key: Expression | None
+    value: Expression
+    test: Expression | None
+    grouped: bool
+
+
+class Template(NamedTuple):
+    at: Text
+    parts: tuple[Expression, ...]
+
+
+class Repeat(NamedTuple):
+    """`%{ for }` in a template."""
+
+    at: Text
+    loop: Loop
+    body: Template
+
+
+Expression: TypeAlias = (
+    Literal
+    | Name
+    | Traversal
+    | Call
+    | Operation
+    | Conditional
+    | ListOf
+    | ObjectOf
+    | For
+    | Template
+    | Repeat
+)
+
+
+class Attribute:
+    """`name = expression`. Most are never asked for, so the expression is built on demand."""
+
+    def __init__(self, name: Text, written: Text, build: Callable[[], Expression]) -> None:
+        self.name = name
+        self.written = written  # the expression
+        self._build = build
+
+    @cached_property
+    def expression(self) -> Expression:
+        """Raises HclError if it is nested too deeply."""
+        return self._build()
+
+
+class Body(NamedTuple):
+    attributes: dict[str, Attribute]
+    blocks: list[Block]
+
+    def blocks_of(self, kind: str) -> list[Block]:
+        return [block for block in self.blocks if block.kind == kind]
+
+    def literal(self, name: str) -> str | None:
+        """Return an attribute that is written as a plain string."""
+        try:
+            expression = self.attributes[name].expression
+        except (KeyError, HclError):
+            return None
+        return expression.value.string if isinstance(expression, Literal) else None
+
+
+class Block(NamedTuple):
+    at: Text
+    kind: str
+    labels: tuple[str, ...]
+    header: Text  # `resource "type" "name"`
+    body: Body
