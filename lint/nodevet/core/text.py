@@ -113,6 +113,11 @@ class Text:
         """Whether the file holds exactly these characters in one piece, so they can be edited."""
         return all(run.verbatim for run in self._resolved()) and self.span().written == self.value
 
+    @property
+    def paths(self) -> set[str]:
+        """The files that its characters come from."""
+        return {run.span.path for run in self._resolved()}
+
     def span(self, start: int = 0, end: int | None = None) -> Span:
         """Return where a part was written. If in several places, where its beginning was."""
         runs = self._cut(start, len(self.value) if end is None else end)

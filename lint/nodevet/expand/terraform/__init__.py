@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 from nodevet.expand.context import Expansion
+from nodevet.expand.terraform.survey import Survey
 
 
 def expand_terraform(expansion: Expansion) -> None:
-    """Not built yet."""
+    survey = Survey(expansion.project)
+    if survey.relevant or survey.units:
+        from nodevet.expand.terraform.roots import expand_roots
+
+        expand_roots(expansion, survey)

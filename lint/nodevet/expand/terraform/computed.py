@@ -1,0 +1,140 @@
+"""The attributes that providers work out from arguments and files alone."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Node, Scalar, Sequence
+from nodevet.expand.model import UserData
+from nodevet.expand.terraform.language.evaluate import evaluate
+from nodevet.expand.terraform.language.functions.arguments import Call, text
+from nodevet.expand.terraform.language.functions.files import matching_files, read_file, render
+from nodevet.expand.terraform.language.scope import Scope
+from nodevet.expand.terraform.language.values import (
+    EvaluationError,
+    NotKnownError,
+    Packed,
+    is_open,
+    mapping_of,
+    place_of,
+    string_of,
+)
+
+_Arguments = Callable[[str], Node]
+
+_DOCUMENT_START = re.compile(r"^---[ \t]*(?:#.*)?$", re.MULTILINE)
+_CODE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
+# cloud-init tells the type of an untyped part by how it starts.
+_TYPES_BY_START = {
+    "#!": "text/x-shellscript",
+    "#cloud-config": "text/cloud-config",
+    "#cloud-boothook": "text/cloud-boothook",
+}
+
+
+def computed_attribute(
+    kind: str, name: str, argument: _Arguments, at: Text, scope: Scope
+) -> Node | None:
+    compute = _COMPUTED.get((kind, name))
+    try:
+        return compute(Call(at, scope, evaluate), argument) if compute else None
+    except (EvaluationError, NotKnownError):
+        return None
+
+
+def mime_parts(listed: Node) -> tuple[UserData, ...]:
+    """Read a list of `{content, content_type}`. What is out of sight becomes a HOLE."""
+    parts = []
+    for part in listed.items:
+        content, given = part.get("content"), part.get("content_type")
+        if not content.absent:
+            written = content.text or place_of(content).becomes(HOLE)
+            by_start = (
+                t for start, t in _TYPES_BY_START.items() if written.value.startswith(start)
+            )
+            declared = None if given.string == "text/plain" else given.string
+            parts.append(UserData(written, declared or next(by_start, "text/plain")))
+    if is_open(listed):
+        parts.append(UserData(place_of(listed).becomes(HOLE), "text/plain"))
+    return tuple(parts)
+
+
+def _cloudinit(call: Call, argument: _Arguments) -> Node:
+    packed = Packed(call.at, mime_parts(argument("part")))
+    if argument("base64_encode").boolean is False:
+        boundary = argument("boundary").string or "MIMEBOUNDARY"
+        header = f'Content-Type: multipart/mixed; boundary="{boundary}"\nMIME-Version: 1.0\n'
+        parts = [
+            f"\n--{boundary}\nContent-Type: {part.content_type}\n\n" + part.text
+            for part in packed.parts
+        ]
+        whole = Text.join([call.at.becomes(header), *parts]) + f"\n--{boundary}--\n"
+        call.scope.run.check_length(len(whole))
+        packed.written = Scalar.of(whole)
+    return packed
+
+
+def _variables(argument: _Arguments) -> Node:
+    given = argument("vars")
+    return given.items[0] if given.items else given  # a block, before Terraform 0.12
+
+
+def _template_file(call: Call, argument: _Arguments) -> Node:
+    return render(call, text(argument("template")), _variables(argument))
+
+
+def _split(stream: Text) -> list[Node]:
+    marks = list(_DOCUMENT_START.finditer(stream.value))
+    starts, ends = [0, *(m.end() + 1 for m in marks)], [*(m.start() for m in marks), len(stream)]
+    documents = (stream[start:end] for start, end in zip(starts, ends, strict=True))
+    return [string_of(one) for one in documents if _CODE.search(one.value)]
+
+
+def _file_documents(call: Call, argument: _Arguments) -> Node:
+    return Sequence(_split(text(argument("content"))), call.at)
+
+
+def _matches(call: Call, argument: _Arguments) -> Node:
+    files = call.scope.files
+    pattern = files.resolve(text(argument("pattern")).value)
+    if pattern is None:
+        raise NotKnownError
+    paths = matching_files(call, "", pattern)
+    return Sequence([Scalar(files.absolute(path), call.at) for path in paths], call.at)
+
+
+def _path_documents(call: Call, argument: _Arguments) -> Node:
+    documents = []
+    for path in _matches(call, argument).items:
+        content = read_file(call, path)
+        if argument("disable_template").boolean is not True:
+            content = text(render(call, content, _variables(argument)))
+        documents += _split(content)
+    return Sequence(documents, call.at)
+
+
+def _by_key(listing: Callable[[Call, _Arguments], Node]) -> Callable[[Call, _Arguments], Node]:
+    def manifests(call: Call, argument: _Arguments) -> Node:
+        documents = enumerate(listing(call, argument).items)
+        return mapping_of(((Scalar(index, call.at), one) for index, one in documents), call.at)
+
+    return manifests
+
+
+_COMPUTED: dict[tuple[str, str], Callable[[Call, _Arguments], Node]] = {
+    ("cloudinit_config", "rendered"): _cloudinit,
+    ("template_cloudinit_config", "rendered"): _cloudinit,
+    ("template_file", "rendered"): _template_file,
+    ("local_file", "content"): lambda call, argument: (
+        argument("content")
+        if argument("content").present
+        else string_of(read_file(call, argument("filename")))
+    ),
+    ("kubectl_file_documents", "documents"): _file_documents,
+    ("kubectl_file_documents", "manifests"): _by_key(_file_documents),
+    ("kubectl_path_documents", "documents"): _path_documents,
+    ("kubectl_path_documents", "manifests"): _by_key(_path_documents),
+    ("kubectl_filename_list", "matches"): _matches,
+}

@@ -1,0 +1,143 @@
+"""Reads the blocks of one deployment, each in all its alternatives, into a bundle."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import partial
+
+from nodevet.core.choices import Choices, explore
+from nodevet.core.limits import MAX_DEPTH, Budget, UnreadableError
+from nodevet.core.source import Span
+from nodevet.core.text import Text
+from nodevet.core.versions import Version, Versions
+from nodevet.core.wording import quoted
+from nodevet.expand.context import Expansion
+from nodevet.expand.model import Bundle, BundleKind, Document, NodeGroup, Release
+from nodevet.expand.terraform.configuration import Configuration
+from nodevet.expand.terraform.language.run import Run
+from nodevet.expand.terraform.modules import Instance, Module
+from nodevet.expand.terraform.sources import Reader, Stage, read_call, reader_for
+from nodevet.expand.terraform.sources.calls import ModuleCall
+from nodevet.expand.terraform.sources.ledger import Found, Ledger
+from nodevet.expand.terraform.survey import Survey
+from nodevet.read.hcl import Block
+from nodevet.read.yaml.emit import to_json
+
+_Chain = tuple[Block, ...]  # the module calls that lead to a block, and the block
+
+_MAX_BLOCKS = 20_000
+
+
+class Harvest:
+    def __init__(self, expansion: Expansion, survey: Survey) -> None:
+        self._expansion = expansion
+        self._survey = survey
+        self._ledger = Ledger(expansion)
+        self._found: list[Found] = []
+        self._budget = Budget("going through its modules", _MAX_BLOCKS)
+
+    def read_module(self, root: Module) -> None:
+        if root.configuration.folder not in self._survey.relevant:
+            return
+        try:
+            work = list(self._work(root, (), (root.configuration,)))
+        except UnreadableError as error:
+            self._expansion.journal.skip(root.configuration.paths[0], f"it is not checked: {error}")
+            return
+        for stage, reader, chain in sorted(work, key=lambda one: one[0]):
+            if stage is Stage.LOOKUPS and not self._may_use_lookups():
+                break
+            read = partial(self._read, root, chain, reader, stage is Stage.OTHER_HOSTS)
+            self._explore(read, chain[-1].header, root.scope.run)
+
+    def read_call(self, call: Callable[[], ModuleCall], at: Text, run: Run) -> None:
+        self._explore(lambda: read_call(call(), self._ledger), at, run)
+
+    def finish(self, name: str, span: Span) -> None:
+        bundle = Bundle(name, BundleKind.TERRAFORM, span, incomplete=self._ledger.incomplete)
+        bundle.documents = [one for one in self._found if isinstance(one, Document)]
+        bundle.releases = [one for one in self._found if isinstance(one, Release)]
+        bundle.node_groups = [one for one in self._found if isinstance(one, NodeGroup)]
+        versions = [one for one in self._found if isinstance(one, Version)]
+        if len({version.minor for version in versions}) == 1:
+            bundle.versions = Versions(kubernetes=versions[0])
+        if bundle.documents or bundle.releases or bundle.node_groups:
+            self._expansion.bundles.append(bundle)
+
+    def _may_use_lookups(self) -> bool:
+        """Beside node groups alone, a lookup that none of them uses is a spare."""
+        kinds = set(map(type, self._found))
+        return NodeGroup not in kinds or Document in kinds or Release in kinds
+
+    def _work(
+        self, root: Module, calls: _Chain, callers: tuple[Configuration, ...]
+    ) -> Iterator[tuple[Stage, Reader, _Chain]]:
+        for block in callers[-1].blocks.values():
+            self._budget.spend(block.kind in ("module", "resource"))
+            called = root.library.called_by(callers[-1], block) if block.kind == "module" else None
+            if called is None:
+                yield from ((*found, (*calls, block)) for found in reader_for(block))
+            elif called in callers or len(callers) > MAX_DEPTH // 2:
+                span = block.header.span()
+                cause = "calls itself" if called in callers else "is nested too deeply"
+                reason = f"line {span.line}: the module {quoted(block.labels[0])} {cause}"
+                self._expansion.journal.skip(span.path, reason)
+            elif called.folder in self._survey.relevant or called.folder in self._survey.clusters:
+                yield from self._work(root, (*calls, block), (*callers, called))
+
+    def _read(self, root: Module, chain: _Chain, reader: Reader, even_if_off: bool) -> list[Found]:
+        instances = _instances(root, chain, suppose=False)
+        if not instances and even_if_off:
+            # Nothing is launched, but its scripts are still no node's.
+            for instance in _instances(root, chain, suppose=True):
+                reader(instance, self._ledger)
+        return [found for instance in instances for found in reader(instance, self._ledger)]
+
+    def _explore(self, read: Callable[[], Iterable[Found]], at: Text, run: Run) -> None:
+        def alternative(choices: Choices) -> dict[Hashable, Found]:
+            run.choose(choices)
+            return {_signature(found): found for found in read()}
+
+        run.begin()
+        self._ledger.bears_on_nodes = False
+        journal = self._expansion.journal
+        try:
+            alternatives = explore(alternative)
+        except UnreadableError as error:
+            span = at.span()
+            journal.skip(span.path, f"line {span.line}: {quoted(at.value)} is not checked: {error}")
+            self._ledger.incomplete = True
+            return
+        everything = {key: found for one in alternatives for key, found in one.items()}
+        for key, found in everything.items():
+            if isinstance(found, Document) and not all(key in one for one in alternatives):
+                found = found._replace(conditional=True)
+            self._found.append(found)
+        if self._ledger.bears_on_nodes:
+            for trouble in run.troubles:
+                journal.skip(*trouble)
+
+
+def _instances(root: Module, chain: _Chain, *, suppose: bool) -> list[Instance]:
+    modules, instances = [root], []
+    for block in chain:
+        instances = [
+            instance
+            for module in modules
+            for instance in module.instances(block) or [module.supposed_instance(block)] * suppose
+        ]
+        modules = [instance.inner for instance in instances if instance.inner]
+    return instances
+
+
+def _signature(found: Found) -> Hashable:
+    """Return what is equal for the same result of two alternatives."""
+    if isinstance(found, Document):
+        return to_json(found.root).value
+    if isinstance(found, Release):
+        return found.name, found.chart, to_json(found.version).value, to_json(found.values).value
+    if isinstance(found, NodeGroup):
+        texts = tuple(piece.text.value for piece in found.user_data)
+        nodes = tuple(to_json(node).value for node in (*found.images, *found.instance_types))
+        return found.name, found.launcher, found.os, found.ami_type, found.kubernetes, texts, nodes
+    return found.numbers

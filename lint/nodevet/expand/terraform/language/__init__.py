@@ -1,0 +1,1 @@
+"""Terraform's expression language, evaluated over located values."""

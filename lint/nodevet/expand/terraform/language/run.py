@@ -1,0 +1,167 @@
+"""The state of an evaluation: its limits, its decisions and what it could not read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from nodevet.core.choices import Choices
+from nodevet.core.journal import Skipped
+from nodevet.core.limits import (
+    MAX_DEPTH,
+    MAX_DOCUMENT_NODES,
+    MAX_USER_DATA_BYTES,
+    Budget,
+    UnreadableError,
+)
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.expand.terraform.language.values import (
+    Blank,
+    EvaluationError,
+    Opaque,
+    Test,
+    children,
+    name_of,
+)
+
+_Value = TypeVar("_Value")
+
+_MAX_STEPS = 500_000
+_CHARACTERS_A_STEP = 20
+_MAX_NESTED_EXPRESSIONS = 120
+
+
+class Run:
+    """One root with one set of variables. `begin` starts on a block, `choose` on an alternative."""
+
+    def __init__(self) -> None:
+        self.trying = False  # inside `try` or `can`
+        self._depth = 0
+        self._lasting: dict[Hashable, Any] = {}
+        self._pending: set[Hashable] = set()
+        self._sizes: dict[int, tuple[object, int, int]] = {}
+        self._guesses = 0
+        self.begin()
+
+    def begin(self) -> None:
+        self._budget = Budget("its evaluation", _MAX_STEPS)
+        self.troubles: dict[Skipped, None] = {}
+        self.choose(Choices())
+
+    def choose(self, choices: Choices) -> None:
+        self._choices = choices
+        self._passing: dict[Hashable, Any] = {}
+        self._equal_to: dict[str, str] = {}
+
+    @property
+    def has_decided(self) -> bool:
+        """Whether this alternative has had to decide a condition."""
+        return bool(self._choices.asked)
+
+    def spend(self, steps: int = 1) -> None:
+        self._budget.spend(steps)
+
+    def note(self, at: Text, cause: str) -> None:
+        """Record why something stays unknown. It is reported if it turns out to bear on nodes."""
+        self._guesses += 1
+        span = at.span()
+        self.troubles[Skipped(span.path, f"line {span.line}: {cause}")] = None
+
+    def descend(self) -> None:
+        """Count one step and one level. Call `ascend` afterwards."""
+        self._budget.spend()
+        if self._depth >= _MAX_NESTED_EXPRESSIONS:
+            raise UnreadableError(
+                f"its references nest more than {_MAX_NESTED_EXPRESSIONS} levels deep (the limit)"
+            )
+        self._depth += 1
+
+    def ascend(self) -> None:
+        self._depth -= 1
+
+    def once(
+        self, key: Hashable, name: str, at: Text, compute: Callable[[], _Value]
+    ) -> _Value | Opaque:
+        """Compute a named value. One that rests on a decision is kept for this alternative only."""
+        if key in self._passing:
+            self._guesses += 1
+        for kept in (self._passing, self._lasting):
+            if key in kept:
+                value: _Value = kept[key]
+                return value
+        if key in self._pending:
+            self.note(at, f"`{name}` depends on itself")
+            return Opaque(at, name)
+        guesses, trying, self.trying = self._guesses, self.trying, False
+        self._pending.add(key)
+        try:
+            value = compute()
+        finally:
+            self._pending.discard(key)
+            self.trying = trying
+        (self._lasting if guesses == self._guesses else self._passing)[key] = value
+        return value
+
+    def truth(self, node: Node) -> bool:
+        """Decide a test, by this alternative's choices if it is unknown."""
+        if isinstance(node, Blank):
+            return False
+        if not node.unknown:
+            return boolean(node)
+        self._guesses += 1
+        if not isinstance(node, Test):
+            return self._choices.decide(name_of(node))
+        if node.operator == "==":
+            return self._equal(node)
+        self.descend()
+        try:
+            answers = map(self.truth, node.operands)
+            if node.operator == "!":
+                return not next(answers)
+            return all(answers) if node.operator == "&&" else any(answers)
+        finally:
+            self.ascend()
+
+    def _equal(self, test: Test) -> bool:
+        """What is taken to equal one constant equals no other."""
+        subject, other = map(name_of, test.operands)
+        if not isinstance(test.operands[1], Scalar):
+            return self._choices.decide(test.name)
+        if subject not in self._equal_to and self._choices.decide(test.name):
+            self._equal_to[subject] = other
+        return self._equal_to.get(subject) == other
+
+    def check_length(self, length: int) -> None:
+        """Pay for a string that is about to be built."""
+        if length > MAX_USER_DATA_BYTES:
+            raise UnreadableError(
+                f"it builds a string of more than {MAX_USER_DATA_BYTES:,} characters (the limit)"
+            )
+        self.spend(length // _CHARACTERS_A_STEP)
+
+    def size_of(self, node: Node) -> int:
+        """Count a value's parts, shared ones each time, and refuse what is too big to walk."""
+        return self._measure(node)[0]
+
+    def _measure(self, node: Node) -> tuple[int, int]:
+        if not isinstance(node, Mapping | Sequence):
+            return 1 + (node.end - node.start) // 100, 0
+        holder = node.entries if isinstance(node, Mapping) else node.items
+        if id(holder) not in self._sizes:
+            inner = [self._measure(child) for child in children(node)]
+            size = 1 + sum(size for size, _ in inner)
+            height = 1 + max((height for _, height in inner), default=0)
+            if size > MAX_DOCUMENT_NODES or height > MAX_DEPTH:
+                raise UnreadableError(
+                    f"it builds a value of more than {MAX_DOCUMENT_NODES:,} parts"
+                    f" or {MAX_DEPTH} levels (the limit)"
+                )
+            self._sizes[id(holder)] = holder, size, height  # holding it keeps its id unique
+        return self._sizes[id(holder)][1:]
+
+
+def boolean(node: Node) -> bool:
+    if node.boolean is None and node.string not in ("true", "false", "1", "0"):
+        raise EvaluationError("a bool is required")
+    return node.boolean or node.string in ("true", "1")

@@ -1,0 +1,222 @@
+"""Modules and the instances of their blocks. Nothing is evaluated until it is asked for."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+from typing import TypeAlias
+
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence
+from nodevet.expand.terraform.computed import computed_attribute
+from nodevet.expand.terraform.configuration import Configuration, Library
+from nodevet.expand.terraform.language.bodies import argument_of, each_of, repetitions
+from nodevet.expand.terraform.language.constraints import conformed, left_to_user
+from nodevet.expand.terraform.language.evaluate import value_of
+from nodevet.expand.terraform.language.operators import number
+from nodevet.expand.terraform.language.scope import Scope
+from nodevet.expand.terraform.language.values import (
+    EvaluationError,
+    Lazy,
+    NotKnownError,
+    Opaque,
+    children,
+    derived,
+    mapping_of,
+)
+from nodevet.read.hcl import Attribute, Block, HclError
+from nodevet.read.hcl.syntax import Expression
+
+Inputs: TypeAlias = Callable[[str], Node]  # gives Absent for a name that is not set
+
+# Arguments that serve to tell which resource is meant, so a reference must keep its owner.
+_IDENTIFIERS = {"aws_launch_template": "name", "aws_launch_configuration": "name"}
+# The outputs of a remote module that repeat one of its inputs.
+_ECHOED_OUTPUTS = {"cluster_version": ("cluster_version", "kubernetes_version")}
+
+
+class Module:
+    """A root, or one instance of a local module."""
+
+    def __init__(
+        self,
+        library: Library,
+        configuration: Configuration,
+        outer: Scope,
+        inputs: Inputs,
+        call: Instance | None = None,
+    ) -> None:
+        self.library = library
+        self.configuration = configuration
+        self.call = call
+        self.prefix = f"{call.name}." if call else ""
+        self.callers: tuple[str, ...] = (
+            *(call.module.callers if call else ()),
+            configuration.folder,
+        )
+        self.scope = Scope(outer.run, outer.files, {}, self._resolve)
+        self._inputs = inputs
+
+    def instances(self, block: Block) -> list[Instance]:
+        value = self._expanded(block)
+        return [one for one in (value, *children(value)) if isinstance(one, Instance)]
+
+    def supposed_instance(self, block: Block) -> Instance:
+        """Return an instance that stands for any that a block may have."""
+        key = Opaque(block.header, self.prefix + ".".join(block.labels))
+        names = {"each": each_of(key, derived(block.header, "value", [key]))}
+        return Instance(self, block, key, names | {"count": _count_of(key, block.header)})
+
+    def output(self, name: str, at: Text) -> Node:
+        block = self.configuration.blocks.get(("output", name))
+        return self._named("output", name, at, block and block.body.attributes.get("value"))
+
+    def _resolve(self, name: str, at: Text) -> Node:
+        def local(key: str, at: Text) -> Node:
+            return self._named(name, key, at, self.configuration.locals.get(key))
+
+        def data(kind: str, at: Text) -> Node:
+            return Lazy(at, kind, lambda key, at: self._reference(("data", kind, key), at))
+
+        def block(key: str, at: Text) -> Node:
+            return self._reference((name, key) if name == "module" else ("resource", name, key), at)
+
+        special = {"var": self._variable, "local": local, "path": self._path, "data": data}
+        return Lazy(at, name, special.get(name, block))
+
+    def _named(self, kind: str, name: str, at: Text, attribute: Attribute | None) -> Node:
+        label = f"{self.prefix}{kind}.{name}"
+        if attribute is None:
+            return Opaque(at, label)
+        return self.scope.run.once(
+            (self, label), label, at, lambda: value_of(attribute, self.scope)
+        )
+
+    def _path(self, name: str, at: Text) -> Node:
+        files = self.scope.files
+        if name == "module":
+            return Scalar(
+                posixpath.relpath(f"/{self.configuration.folder}", f"/{files.folder}"), at
+            )
+        return Scalar("." if name == "root" else files.absolute(files.folder), at)
+
+    def _variable(self, name: str, at: Text) -> Node:
+        label = f"{self.prefix}var.{name}"
+        return self.scope.run.once((self, label), label, at, lambda: self._value(name, label, at))
+
+    def _value(self, name: str, label: str, at: Text) -> Node:
+        block, given = self.configuration.blocks.get(("variable", name)), self._inputs(name)
+        if block is None:
+            return Opaque(at, label) if given.absent else given
+        constraint = _constraint(block)
+        refuses_null = argument_of(block, "nullable", self.scope).boolean is False
+        if not isinstance(given, Absent) and not (given.absent and refuses_null):
+            return conformed(given, constraint, self.scope)
+        default = conformed(_default(block, self.scope), constraint, self.scope)
+        if self.call is None or isinstance(default, Absent):
+            return left_to_user(default, label, constraint, self.scope)
+        return default
+
+    def _reference(self, key: tuple[str, ...], at: Text) -> Node:
+        block = self.configuration.blocks.get(key)
+        return self._expanded(block) if block else Opaque(at, self.prefix + ".".join(key))
+
+    def _expanded(self, block: Block) -> Node:
+        """Return what a reference to a block gives: its instance, or a list or map of them."""
+        label = self.prefix + ".".join((block.kind, *block.labels)).removeprefix("resource.")
+        return self.scope.run.once((self, label), label, block.header, lambda: self._expand(block))
+
+    def _expand(self, block: Block) -> Node:
+        at, attributes = block.header, block.body.attributes
+        if "for_each" in attributes:
+            collection = value_of(attributes["for_each"], self.scope)
+            pairs = [(v if k.integer is not None else k, v) for k, v in repetitions(collection)]
+            pairs = [
+                (k if k.text and not k.absent else derived(at, "key", [k]), v) for k, v in pairs
+            ]
+            return mapping_of(
+                ((key, Instance(self, block, key, {"each": each_of(key, v)})) for key, v in pairs),
+                at,
+            )
+        if "count" not in attributes:
+            return Instance(self, block, None, {})
+        count = value_of(attributes["count"], self.scope)
+        try:
+            self.scope.run.spend(10 * max(int(number(count)), 0))
+            indexes: list[Node] = [Scalar(index, at) for index in range(int(number(count)))]
+        except (EvaluationError, NotKnownError):
+            indexes = [derived(at, "index", [count])]
+        return Sequence(
+            [Instance(self, block, i, {"count": _count_of(i, at)}) for i in indexes], at
+        )
+
+
+class Instance(Lazy):
+    """One instance of a resource, a data source or a module call."""
+
+    def __init__(self, module: Module, block: Block, key: Node | None, names: dict[str, Node]):
+        self.address = module.prefix + ".".join((block.kind, *block.labels))
+        self.address += "" if key is None else f"[{HOLE if key.unknown else key.plain()}]"
+        super().__init__(block.header, self.address.removeprefix("resource."), self._attribute)
+        module.scope.run.spend(5)
+        self.module: Module = module
+        self.block = block
+        self.type = "module" if block.kind == "module" else block.labels[0]
+        self.index = key
+        self.scope = module.scope.binding(names)
+        self.owners = (self,)
+        self.inner: Module | None = None
+        if block.kind == "module":
+            called = module.library.called_by(module.configuration, block)
+            if called and called.folder not in module.callers:
+                self.inner = Module(module.library, called, self.scope, self.argument, self)
+
+    @property
+    def is_supposed(self) -> bool:
+        """Whether it stands for instances that may not exist."""
+        outer = self.module.call
+        return bool(self.index and self.index.unknown) or bool(outer and outer.is_supposed)
+
+    @property
+    def short_name(self) -> str:
+        """Its key if that is a word, else the name of its block."""
+        return (self.index and self.index.string) or self.block.labels[-1]
+
+    def argument(self, name: str) -> Node:
+        """Return an argument as it is configured. Nested blocks make a list of objects."""
+        return self.scope.run.once(
+            (self.owners[0], name),
+            f"{self.name}.{name}",
+            self.block.header,
+            lambda: argument_of(self.block, name, self.scope),
+        )
+
+    def _attribute(self, name: str, at: Text) -> Node:
+        if self.inner:
+            return self.inner.output(name, at)
+        unknown = Opaque(at, f"{self.name}.{name}", self.owners)
+        if self.block.kind == "module":
+            echoed = map(self.argument, _ECHOED_OUTPUTS.get(name, ()))
+            return next((value for value in echoed if value.present), unknown)
+        computed = computed_attribute(self.type, name, self.argument, at, self.scope)
+        if computed is not None or name not in self.block.body.attributes:
+            return computed or unknown
+        configured = unknown if _IDENTIFIERS.get(self.type) == name else self.argument(name)
+        return unknown if configured.absent else configured
+
+
+def _count_of(index: Node, at: Text) -> Node:
+    return Mapping({"index": index}, at)
+
+
+def _constraint(variable: Block) -> Expression | None:
+    try:
+        return variable.body.attributes["type"].expression
+    except (KeyError, HclError):
+        return None
+
+
+def _default(variable: Block, scope: Scope) -> Node:
+    default = argument_of(variable, "default", scope)
+    # Before Terraform 0.12, a map could be written as a block.
+    return default.items[0] if variable.body.blocks_of("default") else default

@@ -1,0 +1,132 @@
+"""Works out what is applied: roots, each with its sets of variables, and Terragrunt units."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from nodevet.core.limits import UnreadableError
+from nodevet.core.source import SourceFile, Span
+from nodevet.core.text import Text
+from nodevet.core.values import Node
+from nodevet.discover import names
+from nodevet.expand.context import Expansion
+from nodevet.expand.terraform import variable_files
+from nodevet.expand.terraform.configuration import Configuration, Library
+from nodevet.expand.terraform.harvest import Harvest
+from nodevet.expand.terraform.language.run import Run
+from nodevet.expand.terraform.language.scope import Files, Scope
+from nodevet.expand.terraform.modules import Module
+from nodevet.expand.terraform.sources.calls import ModuleCall
+from nodevet.expand.terraform.survey import Survey
+from nodevet.expand.terraform.terragrunt import Unit
+
+
+def expand_roots(expansion: Expansion, survey: Survey) -> None:
+    library, journal = Library(expansion.project), expansion.journal
+    relevant = [library.configuration(folder) for folder in sorted(survey.relevant)]
+    for fault in (fault for configuration in relevant for fault in configuration.faults):
+        if survey.mentions_nodes(fault.path):
+            journal.skip(*fault)
+    applied = _expand_units(expansion, survey, library)
+    roots = _roots([one for one in relevant if one.paths], applied, library)
+    named = variable_files.named_files(library, roots, survey.folders)
+    for root in roots:
+        automatic = variable_files.automatic_files(library, root.folder)
+        others = named.get(root.folder, [])
+        is_applied_as_it_is = not others or any(map(variable_files.is_main_file, automatic))
+        for other in [None] * is_applied_as_it_is + [*others]:
+            with journal.surviving(f"evaluating {other or root.folder or '.'}"):
+                _expand_root(Harvest(expansion, survey), library, root, automatic, other)
+    expansion.elsewhere -= expansion.claimed
+
+
+def _roots(
+    relevant: list[Configuration], applied: list[Configuration], library: Library
+) -> list[Configuration]:
+    """Return those that nothing calls, and one of each ring that only calls itself."""
+
+    def callees(caller: Configuration) -> Iterator[Configuration]:
+        return filter(None, (library.called_by(caller, call) for call in caller.of_kind("module")))
+
+    def reach(start: Configuration) -> None:
+        pending = [start]
+        while pending:
+            if (one := pending.pop()) not in reached:
+                reached.add(one)
+                pending += (callee for callee in callees(one) if callee in known)
+
+    known, roots = set(relevant), []
+    reached: set[Configuration] = set()
+    called = {callee for caller in relevant for callee in callees(caller)}
+    for unit in applied:
+        reach(unit)
+    for candidate in sorted(relevant, key=called.__contains__):
+        if candidate not in reached:
+            roots.append(candidate)
+            reach(candidate)
+    return roots
+
+
+def _expand_root(
+    harvest: Harvest, library: Library, root: Configuration, automatic: list[str], other: str | None
+) -> None:
+    main = next((path for path in root.paths if names.name_of(path) == "main.tf"), root.paths[0])
+    start, scope = _start(other or main), Scope(Run(), Files(library.project, root.folder), {})
+    paths = [*automatic, *filter(None, [other])]
+    inputs = variable_files.inputs_from(library, paths, scope, start)
+    harvest.read_module(Module(library, root, scope, inputs))
+    name = root.folder or "."
+    harvest.finish(f"{name} with {other.removeprefix(f'{name}/')}" if other else name, start.span())
+
+
+def _expand_units(expansion: Expansion, survey: Survey, library: Library) -> list[Configuration]:
+    """Return the local modules that the units apply."""
+    project, journal = expansion.project, expansion.journal
+    units = [Unit(library, p, Run(), Files(project, names.folder_of(p))) for p in survey.units]
+    sources: dict[Unit, Node | None] = {}
+    included: dict[str, Unit] = {}
+    for unit in units:
+        with journal.surviving(f"reading {unit.path}"):
+            try:
+                sources[unit] = unit.source()
+                included.update((one.path, one) for _, one in unit.included() if one)
+            except UnreadableError as error:
+                journal.skip(unit.path, f"it is not checked: {error}")
+    for unit in (*units, *included.values()):
+        if unit.fault and survey.mentions_nodes(unit.path):
+            journal.skip(*unit.fault)
+    applied = []
+    for unit, source in sources.items():
+        if unit.path not in included:
+            with journal.surviving(f"evaluating {unit.path}"):
+                applied += _expand_unit(Harvest(expansion, survey), library, unit, source)
+    return applied
+
+
+def _expand_unit(
+    harvest: Harvest, library: Library, unit: Unit, source: Node | None
+) -> list[Configuration]:
+    files, start = unit.scope.files, _start(unit.path)
+    address = source.text.value if source and source.text else ""
+    is_local = source is None or address.startswith((".", Files.absolute("")))
+    module = library.module_at(files.resolve(address or ".") if is_local else None)
+    if module:
+        scope = Scope(unit.scope.run, Files(library.project, module.folder), {})
+        harvest.read_module(Module(library, module, scope, lambda n: unit.inputs(start).get(n)))
+    else:
+        written = unit.body.attributes.get("inputs")
+        at = written.name if written else start
+
+        def call() -> ModuleCall:
+            inputs = unit.inputs(at)
+            given = [name for name, _ in inputs.pairs()]
+            name = names.name_of(files.folder) or library.project.name
+            return ModuleCall(name, at, address, "", inputs.get, given, unit.scope)
+
+        harvest.read_call(call, at, unit.scope.run)
+    harvest.finish(files.folder or ".", start.span())
+    return [module] if module else []
+
+
+def _start(path: str) -> Text:
+    return Text.at("", Span(SourceFile(path, ""), 0, 0))

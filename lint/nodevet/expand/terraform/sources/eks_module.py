@@ -1,0 +1,137 @@
+"""terraform-aws-modules/eks from version 18 on, with its node group and user data submodules.
+
+Its inputs are recognised by their names, so forks and wrappers that pass them on are read too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.values import Node, Scalar
+from nodevet.core.versions import Version
+from nodevet.expand.model import NodeGroup, UserData
+from nodevet.expand.terraform.computed import mime_parts
+from nodevet.expand.terraform.language.values import is_blank, is_falsy, place_of
+from nodevet.expand.terraform.sources import hosts, pieces
+from nodevet.expand.terraform.sources.calls import Group, ModuleCall
+from nodevet.expand.terraform.sources.images import images_of
+from nodevet.expand.terraform.sources.ledger import Ledger
+
+_SCRIPT_INPUTS = ("pre_bootstrap_user_data", "bootstrap_extra_args", "post_bootstrap_user_data")
+_OWN_INPUTS = (
+    *_SCRIPT_INPUTS[::2],
+    "cloudinit_pre_nodeadm",
+    "cloudinit_post_nodeadm",
+    "user_data_template_path",
+)
+_SUBMODULES = {
+    "modules/eks-managed-node-group": Launcher.EKS,
+    "modules/self-managed-node-group": Launcher.SELF_MANAGED,
+}
+_PLATFORMS = {"bottlerocket": OS.BOTTLEROCKET, "windows": OS.WINDOWS, "al2023": OS.AL2023}
+_FORMAT_BY_AMI_TYPE_SINCE = 20
+_AL2023_BY_DEFAULT_SINCE = 21
+
+
+def eks_module_groups(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
+    if "blueprints" in call.source:
+        return
+    for prefix, launcher in (("eks", Launcher.EKS), ("self", Launcher.SELF_MANAGED)):
+        name = f"{prefix}_managed_node_group"
+        for group in call.groups(f"{name}s", f"{name}_defaults"):
+            yield from _nodes(call, group, launcher, ledger)
+    submodule = next((one for path, one in _SUBMODULES.items() if path in call.source), None)
+    if submodule or call.has(*_OWN_INPUTS):
+        is_self_managed = call.get("is_eks_managed_node_group").boolean is False
+        launcher = submodule or (Launcher.SELF_MANAGED if is_self_managed else Launcher.EKS)
+        yield from _nodes(call, call.as_group(), launcher, ledger)
+
+
+def _major(call: ModuleCall) -> int | None:
+    """A wrapper's version says nothing about the module inside it."""
+    return call.major if "terraform-aws-modules" in call.source else None
+
+
+def _nodes(call: ModuleCall, group: Group, launcher: Launcher, ledger: Ledger) -> list[NodeGroup]:
+    get, major = group.get, _major(call)
+    own_versions = (
+        Version.pinned_by(get(name)) for name in ("kubernetes_version", "cluster_version")
+    )
+    nodes = hosts.node_group(group, launcher, get("ami_type"))
+    nodes = nodes._replace(
+        os=nodes.os or _implied_os(group, launcher, major),
+        images=images_of(ledger, get("ami_id")) or _release(group, major, ledger),
+        kubernetes=next(filter(None, own_versions), call.stated_kubernetes),
+        instance_types=hosts.instance_types_of(get),
+    )
+    if get("use_custom_launch_template").boolean is False:
+        return [ledger.launch(nodes._replace(launcher_bootstraps=True))]
+    if get("create_launch_template").boolean is False:
+        references = (get("launch_template_id"), get("launch_template_name"))
+        templates = ledger.use(references, *hosts.TEMPLATE_TYPES)
+        return [hosts.with_template(nodes, one, ledger) for one in templates] or [nodes]
+    is_by_platform = major is not None and major < _FORMAT_BY_AMI_TYPE_SINCE
+    layout = _PLATFORMS.get(get("platform").string or "", OS.AL2) if is_by_platform else nodes.os
+    user_data, bootstraps = _user_data(call, group, launcher, layout)
+    return [
+        ledger.launch(nodes._replace(user_data=tuple(user_data), launcher_bootstraps=bootstraps))
+    ]
+
+
+def _implied_os(group: Group, launcher: Launcher, major: int | None) -> OS | None:
+    platform = _PLATFORMS.get(group.get("platform").string or "")
+    if platform or major is None:
+        return platform
+    if not all(group.get(name).absent for name in ("ami_type", "ami_id", "platform")):
+        return None
+    if major >= _AL2023_BY_DEFAULT_SINCE:
+        return OS.AL2023
+    # For a managed group EKS chooses, by the cluster's version when the group was made.
+    return OS.AL2 if launcher is Launcher.SELF_MANAGED else None
+
+
+def _release(group: Group, major: int | None, ledger: Ledger) -> tuple[Node, ...]:
+    """`ami_release_version` is ignored while `use_latest_ami_release_version` is on."""
+    latest = group.get("use_latest_ami_release_version")
+    is_on_by_default = latest.absent and (major or 0) >= _AL2023_BY_DEFAULT_SINCE
+    is_ignored = is_on_by_default or latest.boolean is True
+    return () if is_ignored else images_of(ledger, group.get("ami_release_version"))
+
+
+def _user_data(
+    call: ModuleCall, group: Group, launcher: Launcher, layout: OS | None
+) -> tuple[list[UserData], bool]:
+    """Return the pieces that the module uses for an OS, and whether the launcher bootstraps."""
+    get = group.get
+    switch = get("enable_bootstrap_user_data")
+    # In a map that is partly out of sight, the switch is as likely to be off as it is by default.
+    by_module = launcher is Launcher.SELF_MANAGED or (switch.present and not is_falsy(switch))
+    by_eks = launcher is Launcher.EKS and (get("ami_id").absent or get("ami_id").string == "")
+    before, arguments, after = map(get, _SCRIPT_INPUTS)
+    first = _parts(get("cloudinit_pre_nodeadm")) if layout in (OS.AL2023, None) else []
+    last = (
+        _parts(get("cloudinit_post_nodeadm")) if layout in (OS.AL2023, None) and by_module else []
+    )
+    path = get("user_data_template_path")
+    if path.present and not is_blank(path):
+        given = {name: get(name) for name in _SCRIPT_INPUTS}
+        given["enable_bootstrap_user_data"] = Scalar(by_module, place_of(path))
+        own = pieces.own_template(path, pieces.template_variables(given, path), call.scope)
+        return [*first, *own, *last], by_eks
+    if layout is OS.BOTTLEROCKET:
+        return pieces.bottlerocket_settings(
+            arguments, in_kubernetes_table=by_module
+        ), by_module or by_eks
+    if layout is OS.AL2023:
+        return [*first, *last], by_module or by_eks
+    if not by_module:
+        return [*first, *pieces.fragments(before)], by_eks
+    if layout is OS.WINDOWS:
+        return pieces.fragments(before, after), True
+    script, bootstraps = pieces.around_bootstrap(before, arguments, None, after)
+    return [*first, *script, *last], bootstraps
+
+
+def _parts(listed: Node) -> list[UserData]:
+    return list(mime_parts(listed)) if listed.present and not is_blank(listed) else []

@@ -1,0 +1,201 @@
+"""Launch templates and instances: which of them are nodes, and what they boot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.text import HOLE
+from nodevet.core.values import Mapping, Node
+from nodevet.core.versions import Version
+from nodevet.core.wording import quoted
+from nodevet.expand.model import NodeGroup, UserData
+from nodevet.expand.terraform.language.functions.encodings import decoded
+from nodevet.expand.terraform.language.scope import Files
+from nodevet.expand.terraform.language.values import (
+    EvaluationError,
+    NotKnownError,
+    Packed,
+    is_blank,
+    place_of,
+)
+from nodevet.expand.terraform.modules import Inputs, Instance
+from nodevet.expand.terraform.sources.calls import Group, ModuleCall
+from nodevet.expand.terraform.sources.images import images_of, is_eks_image
+from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.read.userdata.formats import Format, format_of
+from nodevet.read.userdata.joining import joins_a_cluster
+from nodevet.read.userdata.payloads import read_payload
+
+TEMPLATE_TYPES = ("aws_launch_template", "aws_launch_configuration")
+EC2_TYPES = (*TEMPLATE_TYPES, "aws_instance", "aws_spot_instance_request")
+
+_USER_DATA_NAME = re.compile(r"user_?data|custom_data|startup_script")
+_CLUSTER_TAG = "kubernetes.io/cluster/"
+
+
+def user_data_names(names: Iterable[str]) -> list[str]:
+    return [name for name in names if _USER_DATA_NAME.search(name) and "replace_on" not in name]
+
+
+def user_data_of(value: Node) -> tuple[UserData, ...]:
+    """Return whole user data, decoded."""
+    if isinstance(value, Packed):
+        return value.parts
+    if is_blank(value) or not value.present:
+        return ()
+    try:
+        return (UserData(decoded(value)),)
+    except (EvaluationError, NotKnownError):
+        return (UserData(value.text or place_of(value).becomes(HOLE)),)
+
+
+def node_group(group: Group, launcher: Launcher, ami_type: Node | None = None) -> NodeGroup:
+    """Return a group with what its name and `ami_type` tell."""
+    written = ami_type.string if ami_type else None
+    label = f"Node group {quoted(group.name)}"
+    os = OS.named(written) if written else None
+    return NodeGroup(group.name, label, launcher, group.span, os, ami_type=written or None)
+
+
+def with_template(group: NodeGroup, template: Instance, ledger: Ledger) -> NodeGroup:
+    """Return a group as it boots from a launch template."""
+    get, image = template.argument, template.argument("image_id")
+    has_own_image = not image.absent and image.string != ""
+    return ledger.launch(
+        group._replace(
+            user_data=user_data_of(get("user_data")) or user_data_of(get("user_data_base64")),
+            images=images_of(ledger, image) or group.images,
+            instance_types=group.instance_types or instance_types_of(get),
+            launcher_bootstraps=group.launcher is Launcher.EKS and not has_own_image,
+        )
+    )
+
+
+def instance_types_of(get: Inputs) -> tuple[Node, ...]:
+    given = (get("instance_types"), get("instance_type"))
+    listed = (one for value in given for one in value.items or [value])
+    return tuple(one for one in listed if one.present and not is_blank(one))
+
+
+def eks_node_group(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
+    get = instance.argument
+    inputs = Group(
+        get("node_group_name").string or _name(instance), instance.block.header.span(), get
+    )
+    group = node_group(inputs, Launcher.EKS, get("ami_type"))._replace(
+        images=images_of(ledger, get("release_version")),
+        kubernetes=Version.pinned_by(get("version")),
+        instance_types=instance_types_of(get),
+        launcher_bootstraps=get("launch_template").absent,
+    )
+    templates = _templates(instance, ledger, get("launch_template"))
+    return [with_template(group, one, ledger) for one in templates] or [ledger.launch(group)]
+
+
+def autoscaling_group(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
+    get = instance.argument
+    if not _is_tagged_as_node([get("tag"), get("tags")]):
+        return []
+    fields = ("launch_template", "launch_configuration", "mixed_instances_policy")
+    inputs = Group(get("name").string or _name(instance), instance.block.header.span(), get)
+    group = node_group(inputs, Launcher.SELF_MANAGED)
+    templates = _templates(instance, ledger, *map(get, fields))
+    return [_with_evident_os(with_template(group, one, ledger)) for one in templates]
+
+
+def other_host(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
+    """Read what no node group uses. It is a node only if it shows that by itself."""
+    if ledger.is_used(instance):
+        return []
+    inputs = Group(_name(instance), instance.block.header.span(), instance.argument)
+    names = user_data_names(instance.block.body.attributes)
+    host = _host(inputs, names, ledger)
+    is_template = instance.type in TEMPLATE_TYPES
+    is_node = instance.type in EC2_TYPES and _joins(host.user_data)
+    if is_template and not is_node:
+        is_unread = all(piece.text.value == HOLE for piece in host.user_data)
+        is_node = (is_unread and any(map(is_eks_image, host.images))) or _is_tagged_as_node(
+            [instance.argument("tag_specifications")]
+        )
+    if not is_node:
+        _excuse(host, map(inputs.get, names), instance.scope.files, ledger)
+        return []
+    label = f"{'Launch template' if is_template else 'Instance'} {quoted(host.name)}"
+    return [ledger.launch(host._replace(label=label))]
+
+
+def module_hosts(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
+    """Read a module that takes whole user data, such as one for an instance or a scaling group."""
+    names = user_data_names(call.given)
+    host = _host(call.as_group(), names, ledger)
+    tags = [call.get(name) for name in ("tags", "autoscaling_group_tags") if names]
+    if host.user_data and (_joins(host.user_data) or _is_tagged_as_node(tags)):
+        yield ledger.launch(host)
+    elif not call.may_make_nodes:
+        _excuse(host, map(call.get, names), call.scope.files, ledger)
+
+
+def _host(inputs: Group, names: list[str], ledger: Ledger) -> NodeGroup:
+    values = [one for name in names for one in inputs.get(name).items or [inputs.get(name)]]
+    texts = [value for value in values if value.unknown or value.string]
+    host = node_group(inputs, Launcher.SELF_MANAGED)._replace(
+        user_data=tuple(piece for value in texts for piece in user_data_of(value)),
+        images=images_of(ledger, inputs.get("image_id"), inputs.get("ami")),
+        instance_types=instance_types_of(inputs.get),
+    )
+    return _with_evident_os(host)
+
+
+def _excuse(host: NodeGroup, values: Iterable[Node], files: Files, ledger: Ledger) -> None:
+    elsewhere = ledger.expansion.elsewhere
+    for piece in host.user_data:
+        elsewhere |= piece.text.paths
+    # A module may take the path of a script rather than its text.
+    paths = (
+        files.resolve(value.string) for value in values if value.string and "\n" not in value.string
+    )
+    elsewhere.update(path for path in paths if path and files.project.is_file(path))
+
+
+def _joins(user_data: tuple[UserData, ...]) -> bool:
+    parts = [part for piece in user_data for part in read_payload(piece, None).parts]
+    return any(
+        part.format is Format.NODE_CONFIG
+        or (part.format is Format.TOML and "settings.kubernetes" in part.text.value)
+        for part in parts
+    ) or any(joins_a_cluster(piece.text) for piece in user_data)
+
+
+def _with_evident_os(group: NodeGroup) -> NodeGroup:
+    is_toml = any(format_of(piece.text.value) is Format.TOML for piece in group.user_data)
+    return group._replace(os=OS.BOTTLEROCKET) if is_toml else group
+
+
+def _is_tagged_as_node(values: Iterable[Node]) -> bool:
+    """Subnets and admin hosts are tagged `shared`; only what a cluster owns can be its node."""
+    for tags in (one for value in values for one in value.walk() if isinstance(one, Mapping)):
+        key = tags.get("key").text
+        pairs = [(key.value, tags.get("value"))] if key else list(tags.entries.items())
+        if any(name.startswith(_CLUSTER_TAG) and value.string == "owned" for name, value in pairs):
+            return True
+    return False
+
+
+def _templates(user: Instance, ledger: Ledger, *references: Node) -> list[Instance]:
+    """Find the templates that are referred to, or else named in so many words."""
+    found = ledger.use(references, *TEMPLATE_TYPES)
+    named = {one.get("name").string for node in references for one in node.walk()} - {None}
+    if found or not named:
+        return found
+    blocks = user.module.configuration.of_kind("resource")
+    beside = (t for b in blocks if b.labels[0] in TEMPLATE_TYPES for t in user.module.instances(b))
+    return ledger.use([t for t in beside if t.argument("name").string in named], *TEMPLATE_TYPES)
+
+
+def _name(instance: Instance) -> str:
+    """Modules call their resources `this`, so there the call's name tells more."""
+    call = instance.module.call
+    is_generic = instance.short_name in ("this", "default", "main")
+    return call.short_name if call and is_generic else instance.short_name

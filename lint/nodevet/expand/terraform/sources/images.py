@@ -1,0 +1,54 @@
+"""The images that nodes boot, followed into `aws_ami` and `aws_ssm_parameter` lookups."""
+
+from __future__ import annotations
+
+import re
+
+from nodevet.core.platforms import Launcher
+from nodevet.core.values import Node
+from nodevet.core.wording import quoted
+from nodevet.expand.model import NodeGroup
+from nodevet.expand.terraform.language.values import is_blank, string_of
+from nodevet.expand.terraform.modules import Instance
+from nodevet.expand.terraform.sources.ledger import Ledger
+
+LOOKUPS = ("aws_ami", "aws_ami_ids", "aws_ssm_parameter")
+
+_EKS_IMAGE = re.compile(
+    r"^amazon-eks-|^bottlerocket-aws-k8s-|^/aws/service/(?:eks/optimized-ami/|bottlerocket/aws-k8s-)"
+    r"|EKS_Optimized|^ubuntu-eks/"
+)
+_SSM_PREFIX = "resolve:ssm:"
+
+
+def images_of(ledger: Ledger, *references: Node) -> tuple[Node, ...]:
+    """Return what names the image: an id or release as it is, else what its lookup asks for."""
+    images: list[Node] = []
+    for reference in references:
+        asked = [name for one in ledger.use([reference], *LOOKUPS) for name in _asked_for(one)]
+        if reference.text and reference.text.value.startswith(_SSM_PREFIX):
+            asked = [string_of(reference.text[len(_SSM_PREFIX) :])]
+        if asked or (reference.present and not is_blank(reference)):
+            images += asked or [reference]
+    return tuple(images)
+
+
+def is_eks_image(image: Node) -> bool:
+    return image.text is not None and _EKS_IMAGE.search(image.text.value) is not None
+
+
+def unused_lookup(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
+    """Read a lookup whose result goes out of sight, as into a Karpenter class or an output."""
+    asked = () if ledger.is_used(instance) else _asked_for(instance)
+    if not asked:
+        return []
+    name, span = instance.block.labels[1], instance.block.header.span()
+    return [NodeGroup(name, f"Image lookup {quoted(name)}", Launcher.UNSEEN, span, images=asked)]
+
+
+def _asked_for(lookup: Instance) -> tuple[Node, ...]:
+    names = [lookup.argument("name")]
+    for one in lookup.argument("filter").items:
+        if one.get("name").string == "name":
+            names += one.get("values").items
+    return tuple(filter(is_eks_image, names))

@@ -1,0 +1,121 @@
+"""Kubernetes objects that Terraform applies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from nodevet.core.text import HOLE
+from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.core.wording import quoted
+from nodevet.expand.manifests import objects_in, report_faults
+from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Document, Maker
+from nodevet.expand.releases.relevance import NODE_KEYS, RELEASE_KINDS
+from nodevet.expand.terraform.language.functions.conversions import as_string
+from nodevet.expand.terraform.language.values import place_of
+from nodevet.expand.terraform.modules import Instance
+from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.read.yaml import read_yaml
+from nodevet.read.yaml.emit import to_json
+from nodevet.read.yaml.scalars import resolve_plain
+
+_NAMED_AS_OURS = re.compile(r"karpenter|node[-_]?(?:pool|class|template)", re.IGNORECASE)
+_OUR_API = re.compile(r"""apiVersion["']?\s*:\s*["']?karpenter\.(?:sh|k8s\.aws)/""")
+_OUR_KINDS = ("NodePool", "EC2NodeClass", "Provisioner", "AWSNodeTemplate")
+_WORDS = ("karpenter", AUTO_MODE_GROUP + "/v1", *NODE_KEYS)
+
+# The kubernetes provider converts each value to the type that the CRD gives its field.
+_TEXT_FIELDS = frozenset(
+    {"values", "value", "labels", "annotations", "tags", "name", "owner", "nodes", "volumeSize"}
+    | {"kubeReserved", "systemReserved", "evictionHard", "evictionSoft", "consolidateAfter"}
+    | {"ownerID"}
+)
+_TYPED_FIELD = re.compile(
+    r"weight|minValues|replicas|maxPods|podsPerCore|iops|throughput|httpPutResponseHopLimit"
+    r"|evictionMaxPodGracePeriod|imageGC\w+|ttlSeconds\w+|volumeInitializationRate|cpuCFSQuota"
+    r"|encrypted|deleteOnTermination|rootVolume|detailedMonitoring|associatePublicIPAddress|enabled"
+)
+
+
+def kubectl_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
+    body = instance.argument("yaml_body").text
+    if body is None or not body.value.strip(HOLE + " \n"):
+        return _unevaluated(instance, ledger, "yaml_body")
+    if not any(word in body.value for word in (*_WORDS, *_OUR_KINDS)):
+        return []
+    instance.scope.run.check_length(len(body))
+    stream = read_yaml(body)
+    if _OUR_API.search(body.value):
+        ledger.claim([body])
+        ledger.incomplete |= bool(stream.failures)
+        # Conditions that exclude each other cannot always be told, so a repeat proves nothing.
+        is_guess = instance.scope.run.has_decided or not body.known
+        faulty = stream._replace(problems=stream.failures) if is_guess else stream
+        report_faults(faulty, ledger.expansion.journal)
+    documents = _documents(instance, ledger, stream.documents)
+    if any(map(_is_judged_here, documents)):
+        ledger.claim([body])
+    return documents
+
+
+def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
+    root = instance.argument("manifest")
+    if not isinstance(root, Mapping):
+        return _unevaluated(instance, ledger, "manifest")
+    written = to_json(root).value
+    if not any(word in written for word in (*_WORDS, *_OUR_KINDS)):
+        return []
+    documents = _documents(instance, ledger, [_converted(root, "", in_text=False)])
+    if any(map(_is_judged_here, documents)):
+        ledger.claim(node.text or place_of(node) for node in root.walk())
+    return documents
+
+
+def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> list[Document]:
+    documents = [
+        Document(root, Maker.TERRAFORM, patch=False, conditional=instance.is_supposed)
+        for root in objects_in(roots)
+    ]
+    for document in documents:
+        has_unknown_kind = document.group in KARPENTER_GROUPS and document.root.get("kind").unknown
+        has_unknown_group = document.kind in _OUR_KINDS and HOLE in (document.group or HOLE)
+        if has_unknown_kind or (has_unknown_group and document.root.get("apiVersion").unknown):
+            ledger.unread(instance.block.header, f"the type of {_named(instance)} is not known")
+    return documents
+
+
+def _is_judged_here(document: Document) -> bool:
+    return document.group in (*KARPENTER_GROUPS, AUTO_MODE_GROUP) or document.kind in RELEASE_KINDS
+
+
+def _unevaluated(instance: Instance, ledger: Ledger, argument: str) -> list[Document]:
+    attributes = instance.block.body.attributes
+    clues = [
+        attributes[name].written.value for name in (argument, "for_each") if name in attributes
+    ]
+    if instance.argument(argument).unknown and _NAMED_AS_OURS.search(
+        " ".join([instance.name, *clues])
+    ):
+        ledger.unread(instance.block.header, f"{_named(instance)} cannot be evaluated")
+    return []
+
+
+def _named(instance: Instance) -> str:
+    return f"the manifest {quoted('.'.join(instance.block.labels))}"
+
+
+def _converted(node: Node, field: str, *, in_text: bool) -> Node:
+    in_text |= field in _TEXT_FIELDS
+    if isinstance(node, Mapping):
+        entries = node.entries.items()
+        return node.with_entries({k: _converted(v, k, in_text=in_text) for k, v in entries})
+    if isinstance(node, Sequence):
+        return node.with_items([_converted(item, field, in_text=in_text) for item in node.items])
+    if not isinstance(node, Scalar) or node.absent:
+        return node
+    if in_text:
+        return as_string(node).under(node.key)
+    spells_a_value = node.string in ("true", "false") or (node.string or "").isdecimal()
+    if spells_a_value and _TYPED_FIELD.fullmatch(field):
+        return Scalar(resolve_plain(node.text.value), node.text).under(node.key)
+    return node

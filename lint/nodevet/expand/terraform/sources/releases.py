@@ -1,0 +1,121 @@
+"""Helm releases: `helm_release`, and the modules that wrap it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from nodevet.core.source import Related, SourceFile, Span
+from nodevet.core.text import Text
+from nodevet.core.values import Node, Scalar, Sequence, Unknown
+from nodevet.expand.model import Release
+from nodevet.expand.releases.charts import KARPENTER, Chart, local_chart, remote_chart
+from nodevet.expand.releases.dotted import typed_setting
+from nodevet.expand.releases.layers import Layers
+from nodevet.expand.releases.relevance import NODE_KEYS
+from nodevet.expand.terraform.language.bodies import repetitions
+from nodevet.expand.terraform.language.functions.conversions import as_string
+from nodevet.expand.terraform.language.scope import Files
+from nodevet.expand.terraform.language.values import is_blank, is_falsy, place_of
+from nodevet.expand.terraform.modules import Inputs, Instance
+from nodevet.expand.terraform.sources.calls import ModuleCall
+from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.expand.terraform.survey import CONFIGURATION_SUFFIXES
+from nodevet.read.yaml.emit import to_json
+
+# In the order in which the provider applies them.
+_SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
+_SECRET_SETTINGS = ("set_sensitive", "set_wo")
+
+
+def helm_release(instance: Instance, ledger: Ledger) -> list[Release]:
+    get, at = instance.argument, instance.block.header
+    chart = _chart(ledger, get("chart"), get("version"), get("repository"), instance.scope.files)
+    if chart.name is None and chart.folder is None and KARPENTER in instance.block.labels[1]:
+        ledger.unread(at, "the chart of this release is not known")
+    return _release(ledger, get, instance.short_name, at, chart)
+
+
+def module_releases(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
+    """Read the blueprints' add-on modules, and those that install any one chart."""
+    if "blueprints" in call.source and _is_on(call.get("enable_karpenter")):
+        yield from _blueprint_controller(call, ledger)
+    if _is_on(call.get("enable_karpenter_resources")):
+        for key, config in repetitions(call.get("karpenter_resources_helm_config")):
+            chart = remote_chart("karpenter-resources", _version(config.get))
+            yield from _release(ledger, config.get, key.string or call.name, place_of(key), chart)
+    if call.has("chart", "app") and call.get("create_release").boolean is not False:
+        yield from _single_chart(call, ledger)
+
+
+def _blueprint_controller(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
+    config = call.get("karpenter_helm_config" if call.has("karpenter_helm_config") else KARPENTER)
+    chart = remote_chart(config.get("chart").string or KARPENTER, _version(config.get))
+    at = place_of(config.key) if config.key else call.at
+    for release in _release(ledger, config.get, KARPENTER, at, chart):
+        yield release._replace(partial=True)  # the module adds settings of its own
+
+
+def _single_chart(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
+    reference, version = call.get("chart"), call.get("chart_version")
+    if not call.has("chart"):
+        reference, version = call.get("app").get("chart"), call.get("app").get("version")
+    chart = _chart(ledger, reference, version, call.get("repository"), call.scope.files)
+    for release in _release(ledger, call.get, call.name, call.at, chart):
+        yield release._replace(partial=True)
+
+
+def _is_on(switch: Node) -> bool:
+    return not is_falsy(switch) or getattr(switch, "tentative", False)
+
+
+def _version(get: Inputs) -> Node:
+    return get("chart_version") if get("chart_version").present else get("version")
+
+
+def _chart(ledger: Ledger, reference: Node, version: Node, repository: Node, files: Files) -> Chart:
+    written = reference.text.value if reference.text else None
+    if written and "://" not in written:
+        place = repository.text.value if repository.text and not is_blank(repository) else "."
+        folder = files.resolve(written if written.startswith("/") else f"{place}/{written}")
+        if found := local_chart(ledger.expansion, folder, reference):
+            return found
+    chart = remote_chart(written, version)
+    return chart if Files.is_known(chart.name or "") else Chart(version)
+
+
+def _release(ledger: Ledger, get: Inputs, name: str, at: Text, chart: Chart) -> list[Release]:
+    if chart.name != KARPENTER and chart.folder is None:
+        written = "".join(to_json(get(field)).value for field in ("values", *_SETTINGS))
+        if not any(key in written for key in NODE_KEYS):
+            return []
+    layers = Layers(ledger.expansion, Scalar.of(at))
+    values = get("values")
+    listed = [values] if values.text and not values.absent else layers.each(values)
+    for layer in listed:
+        layers.add_text(layer)
+    for field in _SETTINGS:
+        for setting in layers.each(get(field)):
+            _set(layers, setting, field)
+    texts = [layer.text for layer in listed if layer.text]
+    ledger.claim(texts)
+    files = sorted({path for text in texts for path in text.paths})
+    shaped_by = tuple(
+        Related(Span(SourceFile(path, ""), 0, 0), "values of the release")
+        for path in files
+        if not path.endswith(CONFIGURATION_SUFFIXES)
+    )
+    releases = layers.release(get("name").string or name, chart, get("namespace").string)
+    return [release._replace(shaped_by=shaped_by) for release in releases]
+
+
+def _set(layers: Layers, setting: Node, field: str) -> None:
+    value = setting.get("value")
+    if field in _SECRET_SETTINGS:
+        value = Unknown(value.source, value.start, value.end)
+    elif isinstance(value, Scalar) and not value.absent:
+        value = as_string(value)
+    elif isinstance(value, Sequence):
+        value = value.with_items([typed_setting(item) for item in value.items])
+    layers.set(
+        setting.get("name"), value, as_string=setting.get("type").string in ("string", "literal")
+    )

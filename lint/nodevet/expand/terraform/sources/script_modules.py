@@ -1,0 +1,128 @@
+"""Modules that wrap their inputs in one script: Cloud Posse's, the blueprints up to version 4,
+and terraform-aws-modules/eks up to version 17."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.trees import merged
+from nodevet.core.values import Node
+from nodevet.expand.model import NodeGroup, UserData
+from nodevet.expand.terraform.language.values import is_falsy
+from nodevet.expand.terraform.sources import hosts, pieces
+from nodevet.expand.terraform.sources.calls import Group, ModuleCall
+from nodevet.expand.terraform.sources.images import images_of
+from nodevet.expand.terraform.sources.ledger import Ledger
+
+_Boot = tuple[list[UserData], bool]  # the pieces, and whether the launcher bootstraps after them
+
+_CLOUD_POSSE_INPUTS = ("before_cluster_joining_userdata", "after_cluster_joining_userdata")
+_BLUEPRINT_SYSTEMS = {"bottlerocket": OS.BOTTLEROCKET, "windows": OS.WINDOWS}
+
+
+def script_module_groups(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
+    for nodes in _groups(call, ledger):
+        yield ledger.launch(nodes._replace(kubernetes=call.stated_kubernetes))
+
+
+def _groups(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
+    source = call.source
+    is_cloud_posse = "cloudposse" in source and (
+        "eks-node-group" in source or "eks-workers" in source
+    )
+    if is_cloud_posse or call.has(*_CLOUD_POSSE_INPUTS):
+        yield from _cloud_posse(call, ledger)
+    elif "blueprints" in source:
+        for name, launcher in (
+            ("managed_node_groups", Launcher.EKS),
+            ("self_managed_node_groups", Launcher.SELF_MANAGED),
+        ):
+            yield from (_blueprint(group, launcher, ledger) for group in call.groups(name))
+    elif "terraform-aws-modules" in source or call.has("worker_groups", "workers_group_defaults"):
+        for name in ("worker_groups", "worker_groups_launch_template"):
+            for group in call.groups(name, "workers_group_defaults"):
+                yield _old_worker_group(call, group, ledger)
+        for group in call.groups("node_groups", "node_groups_defaults"):
+            yield from _old_managed_group(group, ledger)
+
+
+def _nodes(group: Group, launcher: Launcher, ledger: Ledger, *image_inputs: str) -> NodeGroup:
+    given = (one for name in image_inputs for one in group.get(name).items or [group.get(name)])
+    return hosts.node_group(group, launcher, group.get("ami_type"))._replace(
+        images=images_of(ledger, *given)[:1], instance_types=hosts.instance_types_of(group.get)
+    )
+
+
+def _booting(nodes: NodeGroup, boot: _Boot) -> NodeGroup:
+    return nodes._replace(user_data=tuple(boot[0]), launcher_bootstraps=boot[1])
+
+
+def _is_set(value: Node) -> bool:
+    return value.present and not is_falsy(value)
+
+
+def _cloud_posse(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
+    get = call.get
+    launcher = Launcher.SELF_MANAGED if "eks-workers" in call.source else Launcher.EKS
+    nodes = _nodes(
+        call.as_group(), launcher, ledger, "ami_image_id", "image_id", "ami_release_version"
+    )
+    if templates := ledger.use([get("launch_template_id")], *hosts.TEMPLATE_TYPES):
+        return [hosts.with_template(nodes, template, ledger) for template in templates]
+    before, after = map(get, _CLOUD_POSSE_INPUTS)
+    override = get("userdata_override_base64")
+    if _is_set(override):
+        whole = hosts.user_data_of(override.items[0] if override.items else override)
+        return [_booting(nodes, (list(whole), not _is_set(get("ami_image_id"))))]
+    if nodes.os in (OS.AL2023, OS.BOTTLEROCKET):
+        return [_booting(nodes, (pieces.fragments(before), True))]
+    if nodes.os is OS.WINDOWS:
+        return [_booting(nodes, (pieces.fragments(before, after), True))]
+    suffix = "extra_args" if launcher is Launcher.SELF_MANAGED else "additional_options"
+    arguments, kubelet = get(f"bootstrap_{suffix}"), get(f"kubelet_{suffix}")
+    return [_booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))]
+
+
+def _blueprint(group: Group, launcher: Launcher, ledger: Ledger) -> NodeGroup:
+    get = group.get
+    nodes = _nodes(group, launcher, ledger, "custom_ami_id", "release_version")
+    nodes = nodes._replace(
+        os=nodes.os or _BLUEPRINT_SYSTEMS.get(get("launch_template_os").string or "")
+    )
+    before, after = get("pre_userdata"), get("post_userdata")
+    if launcher is Launcher.EKS and not _is_set(get("create_launch_template")):
+        return _booting(nodes, ([], True))
+    if nodes.os is OS.BOTTLEROCKET:
+        settings = pieces.bottlerocket_settings(before, in_kubernetes_table=False)
+        return _booting(
+            nodes, (settings + pieces.bottlerocket_settings(after, in_kubernetes_table=True), True)
+        )
+    if nodes.os is OS.WINDOWS or (launcher is Launcher.EKS and not _is_set(get("custom_ami_id"))):
+        return _booting(nodes, (pieces.fragments(before, after), True))
+    arguments, kubelet = get("bootstrap_extra_args"), get("kubelet_extra_args")
+    return _booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))
+
+
+def _old_worker_group(call: ModuleCall, group: Group, ledger: Ledger) -> NodeGroup:
+    get, nodes = group.get, _nodes(group, Launcher.SELF_MANAGED, ledger, "ami_id")
+    names = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
+    before, arguments, kubelet, after = map(get, names)
+    if _is_set(path := get("userdata_template_file")):
+        variables: Node = pieces.template_variables({name: get(name) for name in names}, path)
+        if _is_set(extra := get("userdata_template_extra_args")):
+            variables = merged(variables, extra)
+        return _booting(nodes, (pieces.own_template(path, variables, call.scope), False))
+    if get("platform").string == "windows":
+        return _booting(nodes._replace(os=OS.WINDOWS), (pieces.fragments(before, after), True))
+    return _booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))
+
+
+def _old_managed_group(group: Group, ledger: Ledger) -> list[NodeGroup]:
+    nodes = _nodes(group, Launcher.EKS, ledger, "ami_id", "ami_release_version")
+    if templates := ledger.use([group.get("launch_template_id")], *hosts.TEMPLATE_TYPES):
+        return [hosts.with_template(nodes, template, ledger) for template in templates]
+    has_template = _is_set(group.get("create_launch_template"))
+    return [
+        _booting(nodes, (pieces.fragments(group.get("pre_userdata")) if has_template else [], True))
+    ]

@@ -1,0 +1,160 @@
+"""Terragrunt units: a module's source and its `inputs`, with what they include."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator
+from functools import reduce
+
+from nodevet.core.journal import Skipped
+from nodevet.core.text import Text
+from nodevet.core.trees import merged
+from nodevet.core.values import Absent, Mapping, Node, Scalar
+from nodevet.discover import names
+from nodevet.expand.terraform.configuration import Library
+from nodevet.expand.terraform.language.bodies import argument_of
+from nodevet.expand.terraform.language.evaluate import value_of
+from nodevet.expand.terraform.language.run import Run
+from nodevet.expand.terraform.language.scope import Files, Scope
+from nodevet.expand.terraform.language.values import (
+    EvaluationError,
+    Lazy,
+    NotKnownError,
+    Opaque,
+    is_open,
+)
+from nodevet.read.hcl import Attribute, Block, Body
+
+
+class Unit:
+    """One Terragrunt file, evaluated for the unit in `files.folder`."""
+
+    def __init__(self, library: Library, path: str, run: Run, files: Files) -> None:
+        body = library.body(path)
+        self.path = path
+        self.fault = body if isinstance(body, Skipped) else None
+        self.body = Body({}, []) if isinstance(body, Skipped) else body
+        self.scope = Scope(run, files, {}, self._resolve, self._call)
+        self._library = library
+
+    def included(self) -> Iterator[tuple[Block, Unit | None]]:
+        for block in self.body.blocks_of("include"):
+            yield block, self._other(argument_of(block, "path", self.scope), self.scope.files)
+
+    def source(self) -> Node | None:
+        """Return `terraform.source`, the unit's own or else the last included one."""
+        units = [self, *reversed([unit for _, unit in self.included() if unit])]
+        sources = (
+            argument_of(block, "source", unit.scope)
+            for unit in units
+            for block in unit.body.blocks_of("terraform")
+        )
+        return next((source for source in sources if source.present), None)
+
+    def inputs(self, at: Text) -> Node:
+        return self.scope.run.once((self, "all"), "inputs", at, lambda: self._all_inputs(at))
+
+    def _all_inputs(self, at: Text) -> Node:
+        layers, is_deep = [], False
+        for block, unit in self.included():
+            strategy = block.body.literal("merge_strategy")
+            if strategy != "no_merge":
+                is_deep |= strategy == "deep"
+                layers.append(unit._attribute("inputs", at) if unit else Opaque(at, "include"))
+        layers = [one for one in (*layers, self._attribute("inputs", at)) if not one.absent]
+        if is_deep and layers:
+            return reduce(merged, layers)
+        entries = {name: value for one in layers for name, value in one.pairs()}
+        return Mapping(entries, at, open=any(map(is_open, layers)))
+
+    def _resolve(self, name: str, at: Text) -> Node:
+        if name == "local":
+            return self._attribute("locals", at)
+        if name != "include":
+            return Opaque(at, name)
+        if not any(block.labels for block in self.body.blocks_of(name)):
+            return self._exposed("", at)
+        return Lazy(at, name, self._exposed)
+
+    def _exposed(self, label: str, at: Text) -> Node:
+        for block in self.body.blocks_of("include"):
+            if "".join(block.labels) == label:
+                unit = self._other(argument_of(block, "path", self.scope), self.scope.files)
+                return Lazy(at, label, unit._attribute) if unit else Opaque(at, label)
+        return Opaque(at, label)
+
+    def _attribute(self, name: str, at: Text) -> Node:
+        if self.fault:
+            return Opaque(at, name)
+        if name == "locals":
+            return Lazy(at, name, self._local)
+        attribute = self.body.attributes.get(name)
+        if attribute is None:
+            return Absent(at) if name == "inputs" else Opaque(at, name)
+        return self._value(name, attribute)
+
+    def _local(self, name: str, at: Text) -> Node:
+        for block in self.body.blocks_of("locals"):
+            if name in block.body.attributes:
+                return self._value(f"local.{name}", block.body.attributes[name])
+        raise EvaluationError("there is no such local")
+
+    def _value(self, name: str, attribute: Attribute) -> Node:
+        key = (self.path, self.scope.files.folder, name)
+        return self.scope.run.once(
+            key, name, attribute.name, lambda: value_of(attribute, self.scope)
+        )
+
+    def _other(self, reference: Node, files: Files | None) -> Unit | None:
+        """Open another file, for this unit's `files` or else for its own folder."""
+        project = self._library.project
+        path = self.scope.files.resolve(reference.text.value) if reference.text else None
+        if path is None or not project.is_file(path):
+            return None
+        files = files or Files(project, names.folder_of(path))
+        return Unit(self._library, path, self.scope.run, files)
+
+    def _call(self, name: str, arguments: list[Node], at: Text) -> Node | None:
+        here, home = self.scope.files.folder, names.folder_of(self.path)
+        folders = {
+            "get_terragrunt_dir": Files.absolute(here),
+            "get_original_terragrunt_dir": Files.absolute(here),
+            "get_parent_terragrunt_dir": Files.absolute(self._parent_folder(name)),
+            "get_repo_root": Files.absolute(""),
+            "get_path_from_repo_root": here,
+            "get_path_to_repo_root": posixpath.relpath("/", f"/{here}"),
+            "path_relative_to_include": posixpath.relpath(f"/{here}", f"/{home}"),
+            "path_relative_from_include": posixpath.relpath(f"/{home}", f"/{here}"),
+        }
+        if name in folders:
+            return Scalar(folders[name], at)
+        if name == "get_env":
+            return arguments[1] if len(arguments) > 1 and arguments[1].string else None
+        if name == "find_in_parent_folders":
+            return self._found_above(arguments, at)
+        if name == "read_terragrunt_config" and arguments:
+            unit = self._other(arguments[0], None)
+            return Lazy(at, unit.path, unit._attribute) if unit else None
+        return None
+
+    def _parent_folder(self, function: str) -> str:
+        blocks = self.body.blocks_of("include") if function == "get_parent_terragrunt_dir" else []
+        paths = (block.body.attributes.get("path") for block in blocks[:1])
+        for attribute in filter(None, paths):
+            if unit := self._other(self._value("include.path", attribute), None):
+                return unit.scope.files.folder
+        return names.folder_of(self.path)
+
+    def _found_above(self, arguments: list[Node], at: Text) -> Node:
+        wanted = arguments[0].string if arguments else "terragrunt.hcl"
+        if wanted is None:
+            raise NotKnownError
+        folder, project = self.scope.files.folder, self._library.project
+        while folder:
+            folder = names.folder_of(folder)
+            path = posixpath.join(folder, wanted)
+            if project.is_file(path) or project.is_folder(path):
+                return Scalar(Files.absolute(path), at)
+        if len(arguments) > 1:
+            return arguments[1]
+        raise EvaluationError("no folder above holds that file")
