@@ -1,0 +1,1 @@
+"""Rebuilds the bundled tables from local checkouts: `python -m tools.refresh --help`."""
