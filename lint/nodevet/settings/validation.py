@@ -1,59 +1,14 @@
-"""Checks settings against the published schema, and words the first fault."""
+"""Checks settings against the published schema."""
 
 from __future__ import annotations
 
-from typing import Any
+from nodevet.core.values import Node
+from nodevet.read.validation import fault_at, validate_against
 
-from nodevet.core.errors import RunError, unknown
-from nodevet.core.facts import bundled_json
-from nodevet.core.source import Span
-from nodevet.core.values import Node, Scalar
-from nodevet.core.wording import listed, quoted
+__all__ = ["SCHEMA", "fault_at", "validate"]
 
 SCHEMA = "settings.schema.json"
 
-_TYPES = {"object": "a map", "array": "a list", "string": "text", "number": "a number"}
-
-
-def fault_at(span: Span, cause: str) -> RunError:
-    return RunError(f"{span}: {cause}")
-
 
 def validate(root: Node) -> None:
-    from jsonschema import Draft7Validator
-
-    errors = list(Draft7Validator(bundled_json(SCHEMA)).iter_errors(root.plain()))
-    # A misspelt key is also a missing one, and the first says more.
-    telling = [error for error in errors if error.validator != "required"] or errors
-    faults = [_worded(error, root) for error in telling]
-    if faults:
-        raise fault_at(*min(faults, key=lambda fault: fault[0].start))
-
-
-def _worded(error: Any, root: Node) -> tuple[Span, str]:
-    node, name = root, "the file"
-    for step in error.absolute_path:
-        if isinstance(step, int):
-            node, name = node.items[step], f"an item of {name}"
-        else:
-            node, name = node.get(step), quoted(step)
-    wanted = error.validator_value
-    if error.validator == "additionalProperties":
-        keys = error.schema["properties"]
-        key = next(key for key in error.instance if key not in keys)
-        return node.get(key).key_span, unknown("setting", key, keys)
-    if error.validator == "required":
-        missing = [quoted(key) for key in wanted if key not in error.instance]
-        return node.span, f"{name} lacks {listed(missing)}"
-    if error.validator == "enum":
-        choices = [choice for choice in wanted if isinstance(choice, str)]
-        if isinstance(node, Scalar) and node.present:
-            return node.span, unknown(f"{name} value", node.text.value, choices)
-        return node.key_span, f"{name} must be {listed(choices, 'or')}"
-    if error.validator == "type":
-        types = [wanted] if isinstance(wanted, str) else wanted
-        words = [_TYPES[one] for one in types if one in _TYPES]
-        return node.key_span, f"{name} must be {listed(words, 'or')}"
-    if error.validator == "pattern":
-        return node.span, f"{name} must be like {quoted(error.schema['examples'][0])}"
-    return node.key_span, f"{name} must not be empty"
+    validate_against(SCHEMA, root, "setting")
