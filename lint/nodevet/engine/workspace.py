@@ -29,6 +29,7 @@ from nodevet.discover.stores import STDIN_PATH, DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles, manifests_at
 from nodevet.engine.places import Places, existing
 from nodevet.expand.pipeline import expand
+from nodevet.resolve.inventory.advisories import load_advisories
 from nodevet.resolve.scan import Givens, Scan
 from nodevet.settings.model import Settings
 from nodevet.settings.reading import read_settings
@@ -143,6 +144,8 @@ class Workspace:
         shown = SourceFile(self.places.from_working_folder(file.path), file.content)
         settings = read_settings(shown, self.places.in_project(self._base))
         advisories = [self._advisory_file(files, entry) for entry in settings.advisories]
+        if advisories:
+            load_advisories(advisories)
         return settings, advisories
 
     def _advisory_file(self, files: GivenFiles, entry: Node) -> SourceFile:

@@ -40,6 +40,7 @@ def fixes(hits: Sequence[Hit]) -> str:
     sentences = [
         f"{one.id} is fixed in {one.fixed_in}." if one.fixed_in else f"No fix of {one.id} is known."
         for one in (hit.advisory for hit in _detailed(hits) or hits)
+        if one.fixed_in or not one.is_fixable
     ]
     source = [f"Source: {address}" for address in hits[0].advisory.sources[:1]]
     return " ".join(sentences[: _fitting(sentences, _ROOM_FOR_FIXES)] + source)
@@ -61,19 +62,18 @@ def _fitting(texts: Sequence[str], room: int) -> int:
 
 
 def _counts(hits: Sequence[Hit]) -> str:
-    clauses = []
-    for verb, is_had in (("has", True), ("may have", False)):
-        kinds = [hit.advisory.is_vulnerability for hit in hits if _is_had(hit) == is_had]
-        nouns = ((False, "known fault", None), (True, "vulnerability", "vulnerabilities"))
-        parts = [counted(kinds.count(kind), *noun) for kind, *noun in nouns if kind in kinds]
-        if parts:
-            clauses.append(f"{verb} {listed(parts)}")
-    return ", and ".join(clauses)
-
-
-def _is_had(hit: Hit) -> bool:
-    """A fault with a rare trigger is there all the same."""
-    return not (hit.minors or hit.gpu_only or hit.some_images or hit.unknown)
+    faults = [hit for hit in hits if not hit.advisory.is_vulnerability]
+    kinds = (
+        (faults, "known fault", None),
+        (hits[len(faults) :], "vulnerability", "vulnerabilities"),
+    )
+    amounts_by_verb: dict[str, list[str]] = {}
+    for some, noun, plural in kinds:
+        sure = sum(hit.everywhere for hit in some)
+        if some:
+            amount = f"{'up to ' if 0 < sure < len(some) else ''}{counted(len(some), noun, plural)}"
+            amounts_by_verb.setdefault("has" if sure else "may have", []).append(amount)
+    return listed(f"{verb} {listed(amounts)}" for verb, amounts in amounts_by_verb.items())
 
 
 def _in_full(hit: Hit, versions: bool) -> str:

@@ -21,4 +21,4 @@ def lacking_al2(machine: Machine, image: Image | None) -> tuple[Severity, str] |
 def support_ends(today: date) -> str:
     end = al2_end()
     ends = "ended" if today > end else "ends"
-    return f"whose support on EKS {ends} on {end}, so its nodes get no fixes after that"
+    return f"whose support on EKS {ends} on {end}, leaving its nodes without fixes"

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, Machine, Rule, Severity, listed
 from nodevet.api.inventory import Inventory, PinnedImage, triggering_workloads
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 from nodevet_rules.versions._remedies import replaces_nodes
@@ -29,22 +29,20 @@ def check(machine: Machine) -> Iterator[Finding]:
 
 
 def _move(pinned: PinnedImage) -> str:
-    advisories = [hit.advisory for hit in pinned.hits]
-    fixable = [one for one in advisories if one.fixed_in]
-    faults = [one for one in fixable if not one.is_vulnerability]
-    all_of_them = "it" if len(advisories) == 1 else "them all"
-    if fixable != advisories:
-        all_of_them = "all that have a known fix"
-    clean, working = pinned.nearest_free_of(fixable), pinned.nearest_free_of(faults)
+    """Name the nearest release without the worst advisories, then one without any of them."""
+    hits = pinned.hits
+    faults = [hit for hit in hits if not hit.advisory.is_vulnerability]
+    worst = [hit.advisory for hit in [one for one in faults if one.certain] or faults]
+    working, clean = pinned.nearest_free_of(worst), pinned.nearest_free_of(h.advisory for h in hits)
     nearest = "the nearest later release known to be free of"
-    if working and working != clean:
-        further = f", or to {clean}, which is free of {all_of_them}" if clean else ""
-        return f"Move to {working}, {nearest} the {'faults' if faults[1:] else 'fault'}{further}."
-    if clean:
-        return f"Move to {clean}, {nearest} {all_of_them}."
-    minor = f" for Kubernetes {pinned.pin.minor}" if pinned.pin.minor else ""
+    these = "all of these" if hits[1:] else "it"
+    if clean and working in (None, clean):
+        return f"Move to {clean}, {nearest} {these}."
     newest = pinned.pin.newer_release()
-    return (
-        f"No later release{minor} is known to be free of {'them all' if advisories[1:] else 'it'}: "
-        f"move to the newest image that you can{f' ({newest} or later)' if newest else ''}."
-    )
+    if working:
+        further = f" {clean} is free of {these}." if clean else f" The newest known is {newest}."
+        names = listed((one.id for one in worst), most=2)
+        return f"Move to {working}, {nearest} {names}.{further if working != newest else ''}"
+    minor = f" for Kubernetes {pinned.pin.minor}" if pinned.pin.minor else ""
+    remedy = f"the newest known is {newest}" if newest else "move to a newer image"
+    return f"No later release{minor} is known to be free of {these}; {remedy}."

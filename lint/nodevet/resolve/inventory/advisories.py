@@ -20,6 +20,7 @@ COMPONENTS = (
     "nvidia_driver",
     "nvidia_toolkit",
 )
+FLAGS = ("strict", "unconfirmed")
 LISTED_KEYS = ("family", "cgroup", "gpu", "build", "user_data")  # all others take ranges
 
 
@@ -28,11 +29,12 @@ class Block(NamedTuple):
 
     conditions: Mapping[str, tuple[Any, ...]]
     strict: bool
+    unconfirmed: bool  # an exemption that silences the advisory, but shows no fix
 
     @staticmethod
     def of(written: Mapping[str, Any]) -> Block:
-        conditions = {key: tuple(value) for key, value in written.items() if key != "strict"}
-        return Block(conditions, written.get("strict", False))
+        conditions = {key: tuple(value) for key, value in written.items() if key not in FLAGS}
+        return Block(conditions, *(written.get(flag, False) for flag in FLAGS))
 
     @property
     def subject(self) -> str:
@@ -52,6 +54,7 @@ class Advisory:
     trigger: str | None
     workloads: tuple[str, ...]  # the traits of workloads that show the trigger
     fixed_in: str | None
+    is_fixable: bool  # false only if `fixed_in` is null: the end of its range then proves nothing
     sources: tuple[str, ...]
 
     @staticmethod
@@ -68,6 +71,7 @@ class Advisory:
             written.get("trigger"),
             tuple(written.get("workloads", ())),
             written.get("fixed_in"),
+            written.get("fixed_in", "") is not None,
             tuple(written.get("sources", ())),
         )
 
@@ -94,9 +98,8 @@ class Catalogue:
 def load_advisories(own_files: Sequence[SourceFile] = ()) -> Catalogue:
     """Return the bundled advisories and a team's own, which replace those of the same id.
 
-    The command line calls this before a scan if there are own files, and exits with status 2 on
-    an `AdvisoryError`, whose message is one line with file, line and cause. The scan then reuses
-    the result.
+    Raises `RunError`, with file, line and cause, if an own file is not valid. The workspace calls
+    this before it scans, so that no rule meets that error.
     """
     return _catalogue(tuple(own_files))
 
@@ -122,7 +125,3 @@ def _bundled() -> list[Advisory]:
 @cache
 def range_of(alternatives: tuple[str, ...]) -> Range:
     return tuple(map(parse_bounds, alternatives))
-
-
-class AdvisoryError(Exception):
-    """A team's own advisory file is not valid."""

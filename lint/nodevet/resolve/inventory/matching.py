@@ -41,9 +41,13 @@ class Hit(NamedTuple):
     unknown: tuple[str, ...] = ()  # the conditions that could not be decided
 
     @property
+    def everywhere(self) -> bool:
+        """Whether every node has the fault, however rare its trigger."""
+        return not (self.minors or self.gpu_only or self.some_images or self.unknown)
+
+    @property
     def certain(self) -> bool:
-        in_part = self.minors or self.gpu_only or self.some_images
-        return not (self.advisory.narrow or in_part or self.unknown)
+        return self.everywhere and not self.advisory.narrow
 
     @property
     def breaks_nodes(self) -> bool:
@@ -91,7 +95,7 @@ def _undecided(advisory: Advisory, profile: Profile, only: str | None) -> list[s
         if only in (None, block.subject)
         and (keys := _unknown_keys(block, profile)) is not None
         and not (keys and (block.strict or keys[0] == next(iter(block.conditions))))
-        and not (block is advisory.conditions and _is_exempt(advisory, profile))
+        and not (block is advisory.conditions and _any_holds(advisory.unless, profile))
     ]
     return min(found, key=len, default=None)
 
@@ -99,13 +103,14 @@ def _undecided(advisory: Advisory, profile: Profile, only: str | None) -> list[s
 def rules_out(advisory: Advisory, profile: Profile) -> bool:
     """Whether known facts show the node to be free of it, which is more than having no hit."""
     possible = _unknown_keys(advisory.conditions, profile) is not None
-    if possible and not _is_exempt(advisory, profile):
+    fixes = (block for block in advisory.unless if not block.unconfirmed)
+    if possible and not _any_holds(fixes, profile):
         return False
     return all(_unknown_keys(block, profile) is None for block in advisory.also)
 
 
-def _is_exempt(advisory: Advisory, profile: Profile) -> bool:
-    return any(_unknown_keys(block, profile) == [] for block in advisory.unless)
+def _any_holds(blocks: Iterable[Block], profile: Profile) -> bool:
+    return any(_unknown_keys(block, profile) == [] for block in blocks)
 
 
 def _unknown_keys(block: Block, profile: Profile) -> list[str] | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,10 +46,12 @@ class PinnedImage(NamedTuple):
         everywhere = verdicts.image_hits(self.pin._replace(minor=None), self.setup)
         return not any(hit.breaks_nodes for hit in everywhere)
 
-    def nearest_free_of(self, advisories: list[Advisory]) -> str | None:
-        if not advisories:
-            return None
-        return verdicts.nearest_free_of(tuple(advisories), self.pin, self.setup)
+    def nearest_free_of(self, advisories: Iterable[Advisory]) -> str | None:
+        """No release is known to be free of an advisory whose fix is not established."""
+        wanted = tuple(advisories)
+        if wanted and all(one.is_fixable for one in wanted):
+            return verdicts.nearest_free_of(wanted, self.pin, self.setup)
+        return None
 
 
 class PinnedPackage(NamedTuple):

@@ -1,0 +1,103 @@
+import pytest
+
+from tests.support.images import booting, cloud_config
+
+RULE = "unpinned-package-upgrade"
+ALL = "containerd runc kernel"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "yum -y update --security",
+        "dnf --setopt retries=3 up -y",
+        "dnf distro-sync -y",
+        "yum update -y 'container*'",
+        "yum update -y containerd-1.7.*",
+        "yum update -y kernel",
+        "yum update -y --exclude='containerd*,kernel*'",
+        "yum update -y --exclude=containerd-1.4.0,runc-1.1.6,kernel-5.4.217",
+        "apt-get -o Dpkg::Options::=--force-confold -y dist-upgrade",
+        "unattended-upgrade -d",
+    ],
+)
+def test_an_upgrade_that_can_move_the_runtime_is_a_warning(lint, command):
+    assert lint(booting(command)).graded(RULE) == [("warning", command)]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "apt-get update; apt-get -s upgrade; apt-get -dy upgrade",
+        "yum check-update; yum update --downloadonly; dnf update --assumeno",
+        "yum update -y curl kernel-headers containerd-1.7.27",
+        "dnf update -y --advisory ALAS2023-2025-1263",
+        "yum update -y $PACKAGES",
+        "yum update -y --exclude=$HELD",
+        "yum update -y -x 'containerd*' -x runc --setopt=exclude='kernel*'",
+        f"yum versionlock {ALL}-$(uname -r); yum update -y",
+        f"sed -i '/^\\[main\\]/a exclude={ALL}' /etc/yum.conf; yum update -y",
+        f"dnf config-manager --save --setopt='excludepkgs={ALL}'; dnf update -y",
+        "aws s3 cp s3://ours/yum.conf - > /etc/yum.conf; yum update -y",
+        "apt-mark hold containerd.io linux-aws; apt-get -y upgrade",
+    ],
+)
+def test_what_cannot_be_shown_to_move_it_is_silent(lint, script):
+    assert lint(booting(script)).of(RULE) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        f"yum versionlock add {ALL}; yum versionlock delete 'containerd*'; yum update -y; reboot",
+        f"yum versionlock add {ALL}; yum --noplugins update -y",
+        f"echo 'exclude={ALL}' >> /etc/yum.conf; yum update -y --disableexcludes=all",
+        f"echo '#exclude={ALL}' >> /etc/yum.conf; yum update -y",
+        "yum update -y -x containerd,runc; shutdown -r +1",
+        f"yum install -y docker-25.0.8; yum versionlock {ALL}; yum update -y",
+    ],
+)
+def test_a_guard_that_is_cancelled_or_incomplete_does_not_count(lint, script):
+    assert lint(booting(script)).severities(RULE) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("ami", "script", "severity", "words"),
+    [
+        ("al2@latest", "yum update", "warning", "the image locks containerd, runc and the kernel"),
+        ("al2@v20221112", "yum update", "warning", "can replace the kernel (the image locks"),
+        ("al2@latest", "yum update -x 'kernel*'", "note", "other packages still move"),
+        ("al2023@latest", "dnf update", "warning", "fixed snapshot"),
+        ("al2023@latest", "dnf update --releasever 2023.9.20251117", "note", "fixed snapshot"),
+        ("al2023@v20250317", "dnf update -x kernel", "warning", "replace containerd or another"),
+        ("al2023@latest", "dnf update --releasever latest -x runc", "note", "still move"),
+        (
+            "al2023@latest",
+            "echo latest > /etc/dnf/vars/releasever; dnf update -x kernel",
+            "warning",
+            "can replace runc",
+        ),
+    ],
+)
+def test_the_message_fits_the_image(lint, ami, script, severity, words):
+    finding = lint(booting(script, ami)).one(RULE)
+    assert (finding["severity"], words in finding["message"]) == (severity, True)
+
+
+@pytest.mark.parametrize(
+    ("body", "ami", "graded"),
+    [
+        ("package_upgrade: true", "id: ami-1", [("warning", "package_upgrade")]),
+        ("repo_upgrade: security", "al2@v20221112", [("warning", "repo_upgrade")]),
+        ("repo_upgrade: security", "al2@v20221222", [("note", "repo_upgrade")]),
+        ("repo_upgrade: ${LEVEL}\npackage_upgrade: false\npackage_update: true", "id: ami-1", []),
+        (f"bootcmd: [yum versionlock {ALL}]\npackage_upgrade: true", "id: ami-1", []),
+    ],
+)
+def test_cloud_config_keys_count_where_the_image_acts_on_them(lint, body, ami, graded):
+    assert lint(cloud_config(body, ami)).graded(RULE) == graded
+
+
+def test_a_standalone_script_gets_no_advice_about_karpenter(lint):
+    finding = lint({"userdata.sh": "#!/bin/bash\napt-get -y upgrade\n"}).one(RULE)
+    assert finding["help"].endswith("with `apt-mark hold`.")

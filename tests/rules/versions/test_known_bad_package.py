@@ -1,0 +1,76 @@
+import pytest
+
+from tests.support.images import booting, cloud_config
+
+RULE = "known-bad-package"
+CONTAINERD = "https://github.com/containerd/containerd/releases/download"
+RUNC = "https://github.com/opencontainers/runc/releases/download"
+
+
+@pytest.mark.parametrize(
+    ("command", "pin"),
+    [
+        ("yum install -y jq {}", "containerd-1.4.0"),
+        ("yum -y downgrade {}", "containerd-1.4.0-1.amzn2.x86_64"),
+        ("dnf upgrade -y {}", "containerd-1.7.20-*"),
+        ("dnf install -y {}", "containerd-0:1.7.20-1.amzn2023.0.1"),
+        ("apt-get install -y {}", "containerd.io=1.6.33-1"),
+        ("rpm -Uvh {}", "/tmp/containerd-1.7.20-1.amzn2.0.1.aarch64.rpm"),
+        ("dpkg -i {}", "containerd.io_1.7.18-1_amd64.deb"),
+        ("yum install -y {}", "runc-1.0.0-0.1.20210225.git12644e6.amzn2"),
+        ("wget {}", f"{CONTAINERD}/v1.4.0/cri-containerd-cni-1.4.0-linux-amd64.tar.gz"),
+        ("yum install -y {} && reboot", "kernel-5.4.217-126.408.amzn2"),
+    ],
+)
+def test_a_version_with_a_regression_is_an_error_at_its_pin(lint, command, pin):
+    assert lint(booting(command.format(pin))).graded(RULE) == [("error", pin)]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "yum remove -y containerd-1.4.0",
+        "yum versionlock add containerd-1.4.0",
+        "yum install --downloadonly containerd-1.4.0",
+        "rpm -q containerd-1.4.0",
+        "echo yum install containerd-1.4.0",
+        "yum install -y containerd-1.7.*",
+        "yum install -y containerd-$VERSION",
+        "yum install -y containerd-stress-1.4.0",
+        "yum install -y containerd-1.4.0; yum install -y containerd-2.3.2",
+        "yum install -y kernel-5.4.217-126.408.amzn2",
+        "reboot; yum install -y kernel-5.4.217-126.408.amzn2",
+        "dnf install -y containerd-2.2.4-1.amzn2023.0.3",
+        f"curl -O {CONTAINERD}/v1.4.0/containerd-1.4.0-linux-amd64.tar.gz.sha256sum",
+    ],
+)
+def test_what_does_not_end_up_running_a_bad_version_is_silent(lint, script):
+    assert lint(booting(script)).of(RULE) == []
+
+
+def test_amazons_patched_candidate_has_only_vulnerabilities(lint):
+    script = "yum install -y runc-1.0.0-0.3.20210225.git12644e6.amzn2"
+    assert lint(booting(script)).severities(RULE) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("before", "image", "severity"),
+    [
+        ("amazon-linux-extras install -y kernel-5.15; reboot", "1.24-v20230304", "error"),
+        ("true", "1.24-v20230304", "warning"),
+        ("amazon-linux-extras install -y kernel-5.15; reboot", "1.28-v20231002", "warning"),
+    ],
+)
+def test_other_conditions_come_from_the_image_and_other_installs(lint, before, image, severity):
+    script = f"curl -LO {RUNC}/v1.1.6/runc.amd64\n{before}"
+    report = lint(booting(script, f"name: amazon-eks-node-{image}"))
+    assert report.severities(RULE) == [severity]
+
+
+def test_a_version_from_a_variable_is_a_related_place(lint):
+    finding = lint(booting(f"V=1.1.11\ncurl -LO {RUNC}/v$V/runc.amd64")).one(RULE)
+    assert [one["line"] for one in finding["related"]] == [finding["line"] - 1]
+
+
+def test_cloud_config_packages_are_pins(lint):
+    assert lint(cloud_config("packages: [jq, [containerd, 1.4.0]]")).severities(RULE) == ["error"]
