@@ -10,7 +10,6 @@ from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
-from nodevet.read.userdata.formats import Format
 from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.images import Image, read_image
 
@@ -75,10 +74,21 @@ class Machine:
     @property
     def os(self) -> OS | None:
         """The declared one, else AL2023 if the user data holds a NodeConfig."""
-        if self.declared_os:
-            return self.declared_os
-        has_node_config = any(part.format is Format.NODE_CONFIG for part in self.boot.parts)
-        return OS.AL2023 if has_node_config else None
+        return self.declared_os or self.boot.os
+
+    @property
+    def kubernetes_minor(self) -> tuple[int, ...] | None:
+        """The one that its images spell out, else the deployment's."""
+        spelt = {image.minor for image in self.images}
+        minor = spelt.pop() if len(spelt) == 1 else None
+        return minor or (self.kubernetes.minor if self.kubernetes else None)
+
+    @property
+    def user_data_span(self) -> Span:
+        """Where something that its user data lacks is reported."""
+        if self.node_class:
+            return self.node_class.spec.get("userData").key_span
+        return self.boot.payloads[0].first_line.span() if self.boot.payloads else self.span
 
     @property
     def alias(self) -> Image | None:

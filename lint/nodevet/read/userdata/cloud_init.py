@@ -22,9 +22,11 @@ class CloudInit:
     def __init__(self, effects: Effects) -> None:
         self.configs: list[CloudConfig] = []
         self._effects = effects
+        self._size = 0
 
     def run(self, parts: list[Part]) -> None:
         """Boothooks and `bootcmd` come first, then files and packages, then scripts."""
+        self._size = sum(len(part.text) for part in parts)
         configs = {part: self._read(part) for part in parts if part.format is Format.CLOUD_CONFIG}
         for part in parts:
             if part in configs:
@@ -45,7 +47,7 @@ class CloudInit:
     def _shell(self) -> Interpreter:
         from nodevet.read.userdata.interpreter import Interpreter
 
-        return Interpreter(self._effects)
+        return Interpreter(self._effects, self._size)
 
     def _read(self, part: Part) -> Node:
         stream = read_yaml(part.text)

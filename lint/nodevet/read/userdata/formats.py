@@ -11,6 +11,7 @@ from nodevet.read.placeholders import find_placeholders
 _FIRST_CODE_LINE = re.compile(rf"^[ \t]*(?!---[ \t]*$|{HOLE}[ \t]*$)([^\s#].*)", re.MULTILINE)
 _MIME_HEADER = re.compile(r"(?:mime-version|content-type):", re.IGNORECASE)
 _YAML_KEY = re.compile(r"""[{\s]*(?:["']?[\w-]+["']?:(?:\s|$|")|$)""")
+_ENCODED = re.compile(r"[A-Za-z0-9+][A-Za-z0-9+/]{59,}=*")
 _TOML_START = re.compile(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
 _SETTINGS_TABLE = re.compile(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)
 _OTHER_INTERPRETER = re.compile(r"#!.*\b(?:python[0-9.]*|perl|ruby|node)\b")
@@ -50,7 +51,8 @@ def format_of(value: str) -> Format:
         return Format.TOML
     if start.startswith(_OTHER_STARTS) or _OTHER_INTERPRETER.match(start):
         return Format.OTHER
-    return Format.SHELL
+    is_data = _YAML_KEY.match(line) or _ENCODED.fullmatch(line)
+    return Format.OTHER if line and is_data and start[:2] != "#!" else Format.SHELL
 
 
 def has_placeholder_line(value: str) -> bool:

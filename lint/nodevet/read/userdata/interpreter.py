@@ -31,19 +31,19 @@ _DECLARATIONS = frozenset({"export", "declare", "local", "readonly", "typeset"})
 _WRITES = {">": Change.REPLACE, ">|": Change.REPLACE, "&>": Change.REPLACE}
 _WRITES |= {">>": Change.APPEND, "&>>": Change.APPEND}
 _MAX_ROUNDS = 16
-_MAX_STEPS = 200_000
+_SPARE_STEPS = 20_000  # for calls and loops, beyond what reading each line once takes
 _CHARACTERS_A_STEP = 200
 
 
 class Interpreter:
     """All parts of one user data go through one interpreter, and so share its state."""
 
-    def __init__(self, effects: Effects) -> None:
+    def __init__(self, effects: Effects, size: int) -> None:
         self._effects = effects
         self._utilities = Utilities(effects)
         self._variables = Variables()
         self._functions: dict[str, Function] = {}
-        self._budget = Budget("its shell", _MAX_STEPS)
+        self._budget = Budget("its shell", _SPARE_STEPS + size // 4)
         self._depth = 0
         self._runs = Runs.ALWAYS
         self._calls: list[tuple[str, Text]] = []  # the functions and scripts being run

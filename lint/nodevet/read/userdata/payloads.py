@@ -77,7 +77,7 @@ def read_payload(given: UserData, os: OS | None) -> Payload:
         archive = _archive(text)
         return Payload(given, text, is_encoded, looks, archive, _parts_of(archive, 0))
     expected = _FORMATS_BY_TYPE.get(given.content_type or "", looks)
-    if os in _FORMATS_BY_OS and looks is Format.SHELL and not text.value.lstrip().startswith("#!"):
+    if os in _FORMATS_BY_OS and looks in (Format.SHELL, Format.OTHER):
         expected = _FORMATS_BY_OS[os]
     part = Part(text, expected, given.content_type, fragment=given.fragment)
     return Payload(given, text, is_encoded, looks, None, [part])
@@ -110,6 +110,6 @@ def _part(entity: Entity) -> Part:
         encoding = None
     body = (from_base64(entity.body) if encoding else None) or entity.body
     looks = format_of(body.value)
-    if looks is Format.SHELL or entity.content_type == NODE_CONFIG_TYPE:
+    if looks in (Format.SHELL, Format.OTHER) or entity.content_type == NODE_CONFIG_TYPE:
         looks = _FORMATS_BY_TYPE.get(entity.content_type, looks)
     return Part(body, looks, entity.content_type, entity.headers.get("content-type"), encoding)

@@ -8,10 +8,19 @@ from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.limits import UnreadableError
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
-from nodevet.expand.model import UserData
+from nodevet.read.secrets import Secret, find_secrets
+from nodevet.read.toml import Toml, read_toml
 from nodevet.read.userdata.cloud_init import CloudInit
 from nodevet.read.userdata.effects import Change, CloudConfig, Command, Effects, Write
-from nodevet.read.userdata.payloads import Payload, read_payload
+from nodevet.read.userdata.formats import Format
+from nodevet.read.userdata.joining import is_bootstrap
+from nodevet.read.userdata.payloads import Payload, UserData, read_payload
+from nodevet.resolve.boot.containerd import ContainerdConfig, resolve_containerd
+from nodevet.resolve.boot.kubelet import Kubelet
+from nodevet.resolve.boot.limits import Limit, resolve_limits
+from nodevet.resolve.boot.node_configs import NodeConfig, resolve_node_configs
+from nodevet.resolve.boot.sysctls import Sysctl, resolve_sysctls
+from nodevet.resolve.boot.units import Unit, UnitPath, resolve_units, unit_path
 
 
 class Boot:
@@ -27,44 +36,111 @@ class Boot:
         self.cloud_configs: list[CloudConfig] = []
         self._effects = effects = Effects()
         self._journal = journal
+        self._has_project_paths = bool(files)
+        self._is_refused = False
         for file in files:
-            path = f"/{file.span().path}"
-            effects.record(Write(path, Change.REPLACE, file, file[:0], effects.next_order()))
-        try:
-            self._run(user_data, os)
-        except UnreadableError as error:
-            refused = user_data[min(len(self.payloads), len(user_data) - 1)].text
-            effects.unread.append((refused, ""))
-            journal.report(Problem(Fault.UNREADABLE, refused.span(0, 1), str(error)))
-        self._report_unread()
-        is_baked = launcher is Launcher.IMAGE_BUILD
-        self.parts = [] if is_baked else [part for one in self.payloads for part in one.parts]
-        self.commands: list[Command] = [] if is_baked else effects.commands
+            path, first_line = f"/{file.span().path}", file.strip().partition("\n")[0]
+            effects.record(Write(path, Change.REPLACE, file, first_line, effects.next_order()))
+        self._run(user_data, os)
+        if launcher is Launcher.IMAGE_BUILD:
+            self._keep_only_units()
+        for text, cause in effects.unread:
+            self._skip(text, cause)
+        self.parts = [part for payload in self.payloads for part in payload.parts]
+        self.commands = effects.commands
         self.writes = effects.writes
         self.files = effects.files
         self.variables = effects.variables
+        has_node_config = any(part.format is Format.NODE_CONFIG for part in self.parts)
+        self.os = os or (OS.AL2023 if has_node_config else None)
 
     @cached_property
     def has_unseen_code(self) -> bool:
         """Whether more may happen than is shown: then nothing can be called missing."""
-        return bool(self._effects.unread) or any(
-            not command.program.known or command.output_is_run for command in self.commands
-        )
+        if self._is_refused or self._effects.unread:
+            return True
+        return any(not one.program.known or one.output_is_run for one in self.commands)
+
+    @property
+    def bootstraps(self) -> bool:
+        """Whether it visibly tells the node which cluster to join."""
+        clusters = [config.spec.get("cluster") for config in self.node_configs]
+        clusters += [
+            toml.root.get("settings", "kubernetes", "api-server") for toml in self.bottlerocket
+        ]
+        return any(one.present for one in clusters) or any(map(is_bootstrap, self.commands))
 
     def called(self, *names: str) -> list[Command]:
         """Return the commands with one of these names, in order."""
         return [command for command in self.commands if command.name in names]
 
+    def unit_path(self, path: str) -> UnitPath | None:
+        """Tell which runtime unit a file belongs to."""
+        return unit_path(path, anywhere=self._has_project_paths)
+
+    @cached_property
+    def units(self) -> dict[str, Unit]:
+        return resolve_units(self.files, self.writes, anywhere=self._has_project_paths)
+
+    @cached_property
+    def node_configs(self) -> list[NodeConfig]:
+        return resolve_node_configs(self.parts, self.files)
+
+    @cached_property
+    def bottlerocket(self) -> list[Toml]:
+        return [self.toml(part.text) for part in self.parts if part.format is Format.TOML]
+
+    @cached_property
+    def containerd(self) -> list[ContainerdConfig]:
+        return list(resolve_containerd(self))
+
+    @cached_property
+    def kubelet(self) -> Kubelet:
+        return Kubelet(self)
+
+    @cached_property
+    def limits(self) -> list[Limit]:
+        return list(resolve_limits(self))
+
+    @cached_property
+    def sysctls(self) -> dict[str, Sysctl]:
+        return resolve_sysctls(self)
+
+    def secrets(self) -> list[tuple[Text, Secret]]:
+        """Each with the text that it is in. An encoded file counts too."""
+        texts = [part.text for part in self.parts]
+        written = (file.content for file in self.files.values() if file.content and texts)
+        texts += [text for text in written if not any(text.value in one.value for one in texts)]
+        return [(text, secret) for text in texts for secret in find_secrets(text.value)]
+
+    def toml(self, text: Text) -> Toml:
+        toml = read_toml(text)
+        if toml.error and toml.error_at is None:
+            self._skip(text, f"its TOML does not parse, perhaps for a placeholder ({toml.error})")
+        return toml
+
     def _run(self, user_data: tuple[UserData, ...], os: OS | None) -> None:
-        for given in user_data:
-            self.payloads.append(read_payload(given, os))
         cloud_init = CloudInit(self._effects)
-        cloud_init.run([part for payload in self.payloads for part in payload.parts])
+        try:
+            for given in user_data:
+                self.payloads.append(read_payload(given, os))
+            cloud_init.run([part for payload in self.payloads for part in payload.parts])
+        except UnreadableError as error:
+            self._is_refused = True
+            refused = user_data[min(len(self.payloads), len(user_data) - 1)].text
+            self._journal.report(Problem(Fault.UNREADABLE, refused.span(0, 1), str(error)))
         self.cloud_configs = cloud_init.configs
 
-    def _report_unread(self) -> None:
-        for text, cause in self._effects.unread:
-            if cause:
-                span = text.span(0, 1)
-                reason = f"the user data is only partly checked from line {span.line}: {cause}"
-                self._journal.skip(span.path, reason)
+    def _keep_only_units(self) -> None:
+        """What an image build runs is not boot code, but the units that it writes count."""
+        effects = self._effects
+        self.payloads, self.cloud_configs = [], []
+        effects.commands, effects.unread, effects.variables = [], [], {}
+        effects.files = {path: file for path, file in effects.files.items() if unit_path(path)}
+        effects.writes = [write for write in effects.writes if write.path in effects.files]
+
+    def _skip(self, text: Text, cause: str) -> None:
+        span = text.span(0, 1)
+        self._journal.skip(
+            span.path, f"boot code from line {span.line} is only partly read: {cause}"
+        )

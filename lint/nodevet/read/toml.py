@@ -1,0 +1,148 @@
+"""TOML. tomllib gives the values; tree-sitter is asked for a position only when one is needed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.read.placeholders import with_holes
+
+if TYPE_CHECKING:
+    from tree_sitter import Node as Syntax
+
+_Path = tuple[str | int, ...]
+
+_GAP_LINE = re.compile(rf"^[ \t]*{HOLE}[^=\n]*$|^[^=\n\"'#]*{HOLE}[^\n\]]*=.*$", re.MULTILINE)
+_BARE_HOLE = re.compile(rf"(?<==)[^=\"'\n#]*{HOLE}[^\"'\n]*$", re.MULTILINE)
+_ERROR_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
+_TOO_DEEP = re.compile(rf"[\[{{]{{{MAX_DEPTH}}}|(?:\.[\w\"'-]*+){{{MAX_DEPTH}}}")
+
+
+class Toml(NamedTuple):
+    text: Text
+    root: Node  # unknown if it does not parse
+    error: str | None = None
+    error_at: Text | None = None  # None if a placeholder may be the cause
+
+
+def read_toml(written: Text) -> Toml:
+    import tomllib
+
+    text = with_holes(written)
+    without_gaps = text.sub(_GAP_LINE, lambda _: "")
+    is_open = without_gaps is not text
+    parsed = without_gaps.sub(_BARE_HOLE, lambda _: f' "{HOLE}"')
+    try:
+        if _TOO_DEEP.search(parsed.value):
+            raise RecursionError
+        root = _Builder(parsed, is_open).node(tomllib.loads(parsed.value), ())
+    except RecursionError:
+        return Toml(text, Unknown(text), f"it is nested more than {MAX_DEPTH} levels deep")
+    except ValueError as error:
+        cause = _ERROR_PLACE.sub("", str(error))
+        cause = "a table is declared twice" if cause.startswith("Cannot declare") else cause
+        line = _line_of(parsed, str(error))
+        is_excused = is_open or not line.known
+        return Toml(
+            text, Unknown(text), cause[:1].lower() + cause[1:], None if is_excused else line
+        )
+    return Toml(text, root)
+
+
+def _line_of(text: Text, error: str) -> Text:
+    place, lines = _ERROR_PLACE.search(error), text.split("\n")
+    earlier = lines[: int(place[1])] if place and place[1] else lines
+    return next((line.strip() for line in reversed(earlier) if line.value.strip()), text)
+
+
+class _Builder:
+    def __init__(self, text: Text, is_open: bool) -> None:
+        self._text = text
+        self._is_open = is_open
+
+    def node(self, data: Any, path: _Path) -> Node:
+        if len(path) > MAX_DEPTH:
+            raise RecursionError
+        source = self._located(data if isinstance(data, str) else "?", path, is_key=False)
+        if isinstance(data, dict):
+            entries = {name: self._entry(value, (*path, name)) for name, value in data.items()}
+            return Mapping(entries, source, open=self._is_open or HOLE in "".join(data))
+        if isinstance(data, list):
+            items = [self.node(item, (*path, index)) for index, item in enumerate(data)]
+            return Sequence(items, source, open=self._is_open)
+        scalar = Scalar(data if isinstance(data, str | int | float) else str(data), source)
+        return Unknown.holding(scalar) if HOLE in source.value else scalar
+
+    def _entry(self, data: Any, path: _Path) -> Node:
+        value, key = self.node(data, path), Scalar.of(self._located(str(path[-1]), path, True))
+        value.key = Unknown.holding(key) if HOLE in key.source.value else key
+        return value
+
+    def _located(self, value: str, path: _Path, is_key: bool) -> Text:
+        def trace() -> Text:
+            known = next(path[:n] for n in range(len(path), -1, -1) if path[:n] in self._places)
+            key, written = self._places[known]
+            return (key if is_key else written).strip("\"'").becomes(value)
+
+        return self._text.traced_by(value, trace)
+
+    @cached_property
+    def _places(self) -> dict[_Path, tuple[Text, Text]]:
+        """Where the key and the value of each path are first written."""
+        import tree_sitter_toml
+        from tree_sitter import Language, Parser
+
+        # One byte a character keeps offsets, and spares tree-sitter what is not ASCII.
+        ascii_only = self._text.value.encode("ascii", errors="replace")
+        root = Parser(Language(tree_sitter_toml.language())).parse(ascii_only).root_node
+        first_line = self._text.strip().partition("\n")[0]
+        places: dict[_Path, tuple[Text, Text]] = {(): (first_line, first_line)}
+        for path, key, value in self._walk(root, (), {}):
+            places.setdefault(path, (self._slice(key), self._slice(value)))
+        return places
+
+    def _walk(
+        self, parent: Syntax, prefix: _Path, counts: dict[_Path, int]
+    ) -> Iterator[tuple[_Path, Syntax, Syntax]]:
+        for child in parent.named_children:
+            if child.type not in ("pair", "table", "table_array_element"):
+                continue
+            key, last = child.named_children[0], child.named_children[0]
+            path = prefix
+            for last in _key_parts(key):
+                path = (*path, counts[path]) if path in counts else path
+                path = (*path, self._slice(last).value.strip("\"'"))
+                if last.end_byte < key.end_byte:
+                    yield path, last, key
+            if child.type == "pair":
+                yield from self._value(path, last, child.named_children[1:2], counts)
+                continue
+            yield path, last, key
+            if child.type == "table_array_element":
+                counts[path] = counts.get(path, -1) + 1
+                path = (*path, counts[path])
+            yield from self._walk(child, path, counts)
+
+    def _value(
+        self, path: _Path, key: Syntax, values: list[Syntax], counts: dict[_Path, int]
+    ) -> Iterator[tuple[_Path, Syntax, Syntax]]:
+        for value in values:
+            yield path, key, value
+            yield from self._walk(value, path, counts)
+            items = [one for one in value.named_children if one.type != "comment"]
+            for index, item in enumerate(items if value.type == "array" else ()):
+                yield from self._value((*path, index), item, [item], counts)
+
+    def _slice(self, node: Syntax) -> Text:
+        return self._text[node.start_byte : node.end_byte]
+
+
+def _key_parts(key: Syntax) -> list[Syntax]:
+    if key.type != "dotted_key":
+        return [key]
+    return [part for child in key.named_children for part in _key_parts(child)]

@@ -1,0 +1,135 @@
+"""How Karpenter takes a class's user data, and what it replaces in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from nodevet.core.facts import bundled_json
+from nodevet.core.platforms import OS
+from nodevet.core.values import Mapping, Node
+from nodevet.read.userdata.formats import Format, first_code_line, has_placeholder_line
+from nodevet.read.userdata.payloads import Payload
+from nodevet.read.yaml import read_yaml
+from nodevet.resolve.boot.kubelet import KubeletSetting, Via
+
+if TYPE_CHECKING:
+    from nodevet.resolve.machines import Machine
+
+_NEXT_DOCUMENT = re.compile(r"^---(?=\s|$)", re.MULTILINE)
+_TOML_LINE = re.compile(r"""^[ \t]*(?:\[[\w"\[]|[\w."'-]+[ \t]+=|settings\.)""", re.MULTILINE)
+_LOST_ON_LINUX = (Format.TOML, Format.POWERSHELL)
+_VIAS = {OS.AL2: Via.JQ, OS.AL2023: Via.NODE_CONFIG, OS.BOTTLEROCKET: Via.BOTTLEROCKET}
+
+
+class Misfit(Enum):
+    TAKEN_FOR_NODE_CONFIG = auto()
+    NOT_TOML = auto()
+    RUN_AS_SHELL = auto()
+    NOT_POWERSHELL = auto()
+
+
+class Override(NamedTuple):
+    key: Node
+    name: str
+    by: Node | None  # the class's own value; None where Karpenter always sets it
+
+
+def is_mime_to_karpenter(payload: Payload) -> bool:
+    start = payload.given.text.value.lstrip()
+    return start.startswith(("MIME-Version:", "Content-Type:"))
+
+
+def misfit_of(machine: Machine) -> Misfit | None:
+    """Tell whether the user data is in a format that the class's family cannot use."""
+    if machine.family is None or not machine.boot.payloads:
+        return None
+    payload = machine.boot.payloads[0]
+    if machine.family is OS.BOTTLEROCKET:
+        return Misfit.NOT_TOML if _is_other_than_toml(payload) else None
+    if machine.family is OS.WINDOWS:
+        is_foreign = payload.format in (Format.MIME, Format.POWERSHELL) or _has_shebang(payload)
+        return Misfit.NOT_POWERSHELL if is_foreign else None
+    if machine.family is OS.AL2023 and _is_taken_for_node_config(payload):
+        return Misfit.TAKEN_FOR_NODE_CONFIG
+    is_lost = payload.is_encoded or payload.format in _LOST_ON_LINUX
+    if machine.family is OS.AL2:
+        is_lost |= payload.format is Format.CLOUD_CONFIG
+        is_lost |= any(part.format is Format.NODE_CONFIG for part in payload.parts)
+    return Misfit.RUN_AS_SHELL if is_lost and machine.family in (OS.AL2, OS.AL2023) else None
+
+
+def overrides_of(machine: Machine) -> Iterator[Override]:
+    """Yield the kubelet settings in the user data that Karpenter's own values replace."""
+    family, facts = machine.family, bundled_json("facts/kubelet.json")
+    if machine.node_class is None or family not in _VIAS:
+        return
+    own = dict(machine.node_class.kubelet.pairs())
+    if family is OS.BOTTLEROCKET:
+        own = {facts["bottlerocket_names"].get(name): value for name, value in own.items()}
+    for setting in machine.boot.kubelet.settings:
+        if setting.via is not _VIAS[family]:
+            continue
+        is_always = setting.name in facts["replaced_by_karpenter"][family]
+        if setting.name in own and own[setting.name].present:
+            yield from _differences(setting, own[setting.name], maps_merge=family is OS.AL2023)
+        elif is_always and not machine.node_class.kubelet.unknown:
+            yield Override(setting.key, setting.name, None)
+    for config in machine.boot.node_configs:
+        expression = config.spec.get("kubelet", "maxPodsExpression")
+        if family is OS.AL2023 and config.part and expression.present and expression.key:
+            yield Override(expression.key, "maxPodsExpression", None)
+
+
+def _differences(setting: KubeletSetting, own: Node, *, maps_merge: bool) -> Iterator[Override]:
+    if maps_merge and isinstance(setting.value, Mapping):
+        for name, value in setting.value.pairs():
+            if own.get(name).present and _differs(value, own.get(name)):
+                yield Override(value.key or value, f"{setting.name}.{name}", own.get(name))
+    elif _differs(setting.value, own):
+        yield Override(setting.key, setting.name, own)
+
+
+def _differs(written: Node, own: Node) -> bool:
+    if not written.known or not own.known:
+        return False
+    if isinstance(written, Mapping):
+        return any(_differs(value, own.get(name)) for name, value in written.pairs())
+    values = [[str(one.plain()) for one in node.items or [node]] for node in (written, own)]
+    return values[0] != values[1]
+
+
+def _has_shebang(payload: Payload) -> bool:
+    return payload.text.value.lstrip().startswith("#!")
+
+
+def _is_other_than_toml(payload: Payload) -> bool:
+    value = payload.text.value
+    if payload.is_encoded or payload.format not in (Format.TOML, Format.SHELL):
+        return first_code_line(value) is not None
+    if payload.format is Format.TOML or first_code_line(value) is None:
+        return False
+    return not has_placeholder_line(value) and (
+        _has_shebang(payload) or not _TOML_LINE.search(value)
+    )
+
+
+def _is_taken_for_node_config(payload: Payload) -> bool:
+    """Karpenter labels it one if YAML reads its first document as a map, or as nothing."""
+    text = payload.given.text
+    if is_mime_to_karpenter(payload) or payload.is_encoded or payload.format is Format.NODE_CONFIG:
+        return False
+    code = first_code_line(text.value)
+    if has_placeholder_line(text.value) or not text.known or "{{" in text.value:
+        return False
+    if code is None:
+        return True
+    if ":" not in code[1]:
+        return False
+    end = _NEXT_DOCUMENT.search(text.value, code.end())
+    stream = read_yaml(text[: end.start()] if end else text, placeholders=False)
+    root = stream.first
+    is_map = isinstance(root, Mapping) and not stream.failures
+    return is_map and not (root.get("kind").present or root.get("apiVersion").present)

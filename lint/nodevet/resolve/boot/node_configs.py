@@ -1,0 +1,46 @@
+"""The NodeConfigs that nodeadm reads on AL2023."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nodevet.core.facts import bundled_json
+from nodevet.core.text import Text
+from nodevet.core.values import Node
+from nodevet.read.userdata.effects import File
+from nodevet.read.userdata.formats import Format
+from nodevet.read.userdata.payloads import Part
+from nodevet.read.yaml import YamlStream, read_yaml
+from nodevet.resolve.blanks import with_blanks_resolved
+from nodevet.resolve.boot.shapes import Mismatch, mismatches
+
+_DROP_IN = re.compile(r"/etc/eks/nodeadm\.d/[^/]+\.(?:ya?ml|json)")
+
+
+class NodeConfig(NamedTuple):
+    stream: YamlStream
+    root: Node  # the first document: nodeadm reads no other
+    part: Part | None  # None: a file in /etc/eks/nodeadm.d, which wins over Karpenter's
+
+    @property
+    def spec(self) -> Node:
+        return self.root.get("spec")
+
+    def mismatches(self) -> Iterator[Mismatch]:
+        return mismatches(self.spec, bundled_json("facts/nodeconfig.json"), ("spec",))
+
+
+def resolve_node_configs(parts: list[Part], files: dict[str, File]) -> list[NodeConfig]:
+    """Return them in the order in which they are merged."""
+    configs = [_read(part.text, part) for part in parts if part.format is Format.NODE_CONFIG]
+    for path in sorted(filter(_DROP_IN.fullmatch, files)):
+        if content := files[path].content:
+            configs.append(_read(content, None))
+    return configs
+
+
+def _read(text: Text, part: Part | None) -> NodeConfig:
+    stream = read_yaml(text)
+    return NodeConfig(stream, with_blanks_resolved(stream.first), part)

@@ -1,0 +1,42 @@
+"""What boot code asks of systemd, and its reboots."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nodevet.read.userdata.effects import Command
+
+_WITH_VALUE = ("-t", "--type", "-p", "--property", "-s", "--signal", "--root")
+
+
+class Systemctl(NamedTuple):
+    verb: str
+    units: list[str]  # with `.service` where no type is given
+    command: Command
+
+    def has(self, option: str) -> bool:
+        return self.command.has_argument([option])
+
+
+def as_systemctl(command: Command) -> Systemctl | None:
+    if command.name not in ("systemctl", "service"):
+        return None
+    words = [word.value for word in command.split(*_WITH_VALUE).operands]
+    if command.name == "service":
+        words = words[1::-1]
+    if not words:
+        return None
+    units = [name if "." in name else f"{name}.service" for name in words[1:]]
+    return Systemctl(words[0], units, command)
+
+
+def reboots_now(command: Command) -> bool:
+    if command.name == "shutdown":
+        arguments = command.split("-t")
+        when = [word.value for word in arguments.operands[:1]]
+        return arguments.has("-r", "--reboot") and when in ([], ["now"], ["+0"], ["0"])
+    if command.name in ("init", "telinit"):
+        return command.has_argument(["6"])
+    if systemctl := as_systemctl(command):
+        return systemctl.verb == "reboot"
+    return command.name == "reboot" and not command.has_argument(["--help"])

@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api.boot import Format, Part, misfit_of, starts_with_placeholder
+
+RULE = Rule(
+    "bad-shebang", Severity.WARNING, "A boot script does not begin with a shebang, so it never runs"
+)
+
+_SCRIPT_TYPES = ("text/x-shellscript", "text/cloud-boothook")
+_CLOUD_INIT_MARKS = ("#!", "#cloud-", "## template")
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    for part in machine.boot.parts:
+        if part.format is Format.SHELL and _never_runs(part, machine) and not misfit_of(machine):
+            has_one = part.text.value.lstrip().startswith("#!")
+            remedy = (
+                "Remove the white space before `#!`."
+                if has_one
+                else "Make `#!/bin/bash` its first line."
+            )
+            yield Finding(
+                part.first_line.span(),
+                f"{machine.label} has a script that does not begin with `#!`, so cloud-init never "
+                "runs it.",
+                remedy + machine.edit_warning,
+            )
+
+
+def _never_runs(part: Part, machine: Machine) -> bool:
+    script = part.text.value
+    if part.is_boothook and script.startswith("#cloud-boothook"):
+        script = script.partition("\n")[2]
+    if part.fragment or not script.strip() or starts_with_placeholder(script):
+        return False
+    if machine.os is OS.AL2023:
+        is_bare = part.content_type is None and machine.node_class is not None
+        return (is_bare or part.content_type in _SCRIPT_TYPES) and not script.startswith(
+            _CLOUD_INIT_MARKS
+        )
+    is_bare = part.content_type is None and machine.is_custom
+    return is_bare and not part.text.value.lstrip().startswith(_CLOUD_INIT_MARKS)

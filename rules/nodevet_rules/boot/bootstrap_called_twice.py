@@ -1,0 +1,27 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api.boot import is_bootstrap, windows_bootstrap_calls
+
+RULE = Rule(
+    "bootstrap-called-twice",
+    Severity.WARNING,
+    "User data bootstraps a node that Karpenter bootstraps too",
+)
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    if machine.family is OS.AL2:
+        calls = [command.text for command in machine.boot.commands if is_bootstrap(command)]
+        fault = (
+            "`bootstrap.sh` before Karpenter does, so the kubelet starts without Karpenter's "
+            "labels and taints"
+        )
+    elif machine.family is OS.WINDOWS:
+        calls = list(windows_bootstrap_calls(machine.boot.parts))
+        fault = "`Start-EKSBootstrap.ps1`, which Karpenter then runs a second time"
+    else:
+        return
+    remedy = f"Remove the call, or use `amiFamily: Custom`.{machine.edit_warning}"
+    yield from (Finding(call.span(), f"{machine.label} runs {fault}.", remedy) for call in calls)

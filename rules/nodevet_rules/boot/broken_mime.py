@@ -1,0 +1,120 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nodevet.api import OS, Finding, Machine, Rule, Severity, Text
+from nodevet.api.boot import (
+    NODE_CONFIG_TYPE,
+    Flaw,
+    Format,
+    Payload,
+    has_placeholder,
+    has_placeholder_line,
+    is_mime_to_karpenter,
+    starts_with_placeholder,
+)
+
+RULE = Rule("broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part")
+
+_FATAL = {
+    Flaw.NO_BLANK_LINE: (
+        "has no blank line between its headers and this line",
+        "Add a blank line above this one.",
+    ),
+    Flaw.NOT_MULTIPART: (
+        "is not of type `multipart/*`",
+        'Begin with `Content-Type: multipart/mixed; boundary="..."`.',
+    ),
+    Flaw.NO_BOUNDARY: ("declares no boundary", 'Add `; boundary="..."` to this header.'),
+    Flaw.UNQUOTED_BOUNDARY: ("has a boundary that needs quotes", "Put it in double quotes."),
+    Flaw.UNCLOSED: (
+        "never ends the part that begins here",
+        "End with the closing delimiter, `--BOUNDARY--`, unindented.",
+    ),
+}
+_LOSSY = {
+    Flaw.BOUNDARY_UNUSED: (
+        "never uses the boundary that it declares, so all its parts are lost",
+        "Use the same boundary in the header and the delimiter lines.",
+    ),
+    Flaw.PART_AFTER_END: (
+        "has a part after its closing delimiter, and that part is lost",
+        "End only the last delimiter with `--`.",
+    ),
+}
+
+
+class _Fault(NamedTuple):
+    where: Text
+    what: str
+    remedy: str
+    is_fatal: bool = False
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    is_merged = machine.family in (OS.AL2, OS.AL2023)
+    if machine.family and not is_merged:
+        return
+    for payload in machine.boot.payloads:
+        has_node_config = any(part.format is Format.NODE_CONFIG for part in payload.parts)
+        if is_merged:
+            outcome = "Karpenter cannot build the launch template and no node launches"
+        else:
+            outcome = (
+                "nodeadm fails and the node never joins"
+                if has_node_config
+                else "its parts may not run"
+            )
+        faults = (
+            [*_in_wrapping(payload, is_merged), *_in_parts(payload, machine)]
+            if payload.archive
+            else []
+        )
+        for where, what, remedy, is_fatal in faults:
+            yield Finding(
+                where.span(),
+                f"{machine.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
+                remedy + machine.edit_warning,
+                Severity.ERROR if is_fatal and (is_merged or has_node_config) else Severity.WARNING,
+            )
+
+
+def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
+    text = payload.text
+    if payload.archive is None or (is_merged and payload.is_encoded):
+        return
+    if is_merged and not is_mime_to_karpenter(payload):
+        if not starts_with_placeholder(text.value):
+            what = (
+                "does not begin with exactly `MIME-Version:` or `Content-Type:`, so Karpenter "
+                "does not split it into its parts"
+            )
+            yield _Fault(payload.first_line, what, "Make that header the first line.")
+        return
+    if text.value[0].isspace():
+        what = "has white space before its first header"
+        yield _Fault(payload.first_line, what, "Remove it.", is_fatal=True)
+    for flaw, where in payload.archive.flaws:
+        # A placeholder may hold the missing line.
+        around = payload.parts[-1].text if flaw is Flaw.UNCLOSED else text
+        may_be_hidden = flaw in (Flaw.UNCLOSED, Flaw.BOUNDARY_UNUSED) and has_placeholder_line(
+            around.value
+        )
+        is_unknown = has_placeholder(payload.archive.boundary) or starts_with_placeholder(
+            where.value
+        )
+        if not may_be_hidden and not is_unknown:
+            yield _Fault(where, *(_FATAL | _LOSSY)[flaw], is_fatal=flaw in _FATAL)
+
+
+def _in_parts(payload: Payload, machine: Machine) -> Iterator[_Fault]:
+    for part in payload.parts:
+        is_typed = part.content_type == NODE_CONFIG_TYPE or has_placeholder(part.content_type or "")
+        if part.format is Format.NODE_CONFIG and not is_typed and machine.family is not OS.AL2:
+            if not (part.content_type or "").startswith("multipart/"):
+                what = "holds a NodeConfig in a part of another type, which nodeadm passes over"
+                remedy = f"Give the part `Content-Type: {NODE_CONFIG_TYPE}`."
+                yield _Fault(part.type_header or part.first_line, what, remedy)
+        elif part.encoding_header and machine.family is OS.AL2023 and not is_typed:
+            what = "has a base64 part, whose encoding header Karpenter drops, so it never runs"
+            yield _Fault(part.encoding_header, what, "Give the part as plain text.")

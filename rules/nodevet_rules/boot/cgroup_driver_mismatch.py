@@ -1,0 +1,86 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Machine, Node, Rule, Severity, Span
+from nodevet.api.boot import CRI_V2, Role, containerd_major
+
+RULE = Rule(
+    "cgroup-driver-mismatch",
+    Severity.ERROR,
+    "The kubelet and containerd use different cgroup drivers",
+)
+
+_FIRST_TO_ASK_THE_RUNTIME = (1, 31)
+_REMEDY = "Leave both on the systemd driver."
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    if machine.os not in (OS.AL2, OS.AL2023):
+        return
+    configs = machine.boot.containerd
+    kubelet_off = _kubelet_on_cgroupfs(machine)
+    if not (configs or kubelet_off) or not _drivers_must_be_set_alike(machine):
+        return
+    drivers = [driver for config in configs if (driver := config.systemd_cgroup())]
+    if kubelet_off and not _may_be_off(machine, drivers):
+        version = machine.kubernetes if machine.os is OS.AL2023 else None
+        yield Finding(
+            kubelet_off,
+            f"{machine.label} puts the kubelet on `cgroupfs` while containerd stays on systemd, "
+            "so no pod starts.",
+            _REMEDY + machine.edit_warning,
+            version.at_most(Severity.ERROR) if version else None,
+        )
+    elif not kubelet_off and not machine.boot.kubelet.is_uncertain:
+        for span, how in _containerd_on_cgroupfs(machine, drivers):
+            message = (
+                f"{machine.label} {how} while the kubelet stays on systemd, so two managers fight "
+                "over the pods' cgroups."
+            )
+            yield Finding(span, message, _REMEDY + machine.edit_warning, Severity.WARNING)
+
+
+def _drivers_must_be_set_alike(machine: Machine) -> bool:
+    major, minor = containerd_major(machine), machine.kubernetes_minor
+    return major == 1 or (major == 2 and minor is not None and minor < _FIRST_TO_ASK_THE_RUNTIME)
+
+
+def _kubelet_on_cgroupfs(machine: Machine) -> Span | None:
+    kubelet = machine.boot.kubelet
+    if flag := kubelet.flag("cgroup-driver"):
+        return flag.text.span() if flag.value and flag.value.value == "cgroupfs" else None
+    setting = kubelet.setting("cgroupDriver")
+    # On AL2, bootstrap.sh puts `systemd` back into the file, unless it has already run.
+    is_overwritten = machine.family is OS.AL2
+    return (
+        setting.key.span
+        if setting and setting.value.string == "cgroupfs" and not is_overwritten
+        else None
+    )
+
+
+def _may_be_off(machine: Machine, drivers: list[Node]) -> bool:
+    boot = machine.boot
+    is_edited = any("containerd" in path and path.endswith(".toml") for path in boot.files)
+    if drivers:
+        return drivers[-1].boolean is not True
+    return (
+        is_edited or boot.has_unseen_code or not all(one.toml.root.known for one in boot.containerd)
+    )
+
+
+def _containerd_on_cgroupfs(machine: Machine, drivers: list[Node]) -> Iterator[tuple[Span, str]]:
+    if drivers and drivers[-1].boolean is False:
+        yield drivers[-1].key_span, "turns off containerd's `SystemdCgroup`"
+    for config in machine.boot.containerd if machine.os is OS.AL2 else ():
+        table = config.plugins.get(CRI_V2)
+        if (
+            config.role is Role.IMPORTED
+            and table.present
+            and table.known
+            and not config.systemd_cgroup()
+        ):
+            yield (
+                table.key_span,
+                "imports a CRI section that replaces containerd's own, `SystemdCgroup` included,",
+            )

@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET, Setting
+
+RULE = Rule(
+    "execstart-not-reset",
+    Severity.ERROR,
+    "A runtime unit ends up with two ExecStart commands, or none",
+)
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    for name in (CONTAINERD, DOCKER, KUBELET):
+        unit = machine.boot.units[name]
+        settings = unit.all("ExecStart")
+        kind = unit.last("Type")
+        if not settings or unit.is_uncertain or (kind and kind.value.value == "oneshot"):
+            continue
+        commands: list[Setting | None] = [] if unit.full else [None]  # None is the vendor's
+        for setting in settings:
+            commands = [*commands, setting] if setting.value.value else []
+        if not commands:
+            yield Finding(
+                settings[-1].line.span(),
+                f"This leaves {name} with no `ExecStart`, so systemd refuses to start it.",
+                f"Add the new command on the next line.{machine.edit_warning}",
+            )
+        elif len(commands) > 1 and (second := commands[1]):
+            yield Finding(
+                second.line.span(),
+                f"This gives {name} a second `ExecStart`, so systemd refuses to start it.",
+                f"Put an empty `ExecStart=` line above this one.{machine.edit_warning}",
+            )

@@ -1,0 +1,48 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Machine, Rule, Severity, Version, quoted
+from nodevet.api.boot import bottlerocket, misfit_of
+
+RULE = Rule(
+    "ignored-bottlerocket-setting", Severity.WARNING, "Karpenter drops a Bottlerocket setting"
+)
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    if machine.family is not OS.BOTTLEROCKET or misfit_of(machine):
+        return
+    for toml in machine.boot.bottlerocket:
+        for name, value in toml.root.pairs():
+            if name.lower() != "settings":
+                yield Finding(
+                    value.key_span,
+                    f"{quoted(name)} stands outside `settings`, so Karpenter drops it.",
+                    f"Put it under a `[settings...]` table.{machine.edit_warning}",
+                )
+        for name, value in toml.root.get("settings", "kubernetes").pairs():
+            if dropped := _why_dropped(name, machine.karpenter):
+                who, remedy = dropped
+                yield Finding(
+                    value.key_span,
+                    f"{who} drops {quoted(f'settings.kubernetes.{name}')}, so nodes never get it.",
+                    remedy + machine.edit_warning,
+                )
+
+
+def _why_dropped(name: str, karpenter: Version | None) -> tuple[str, str] | None:
+    """Return who drops it, and the remedy."""
+    if bottlerocket.is_kept(name):
+        since = bottlerocket.kept_since(name)
+        if karpenter and since and karpenter.numbers < since.numbers[: len(karpenter.numbers)]:
+            return (
+                f"Karpenter {karpenter.described}",
+                "Upgrade Karpenter, or use `amiFamily: Custom`.",
+            )
+        return None
+    known = bottlerocket.kubernetes_names()
+    near = None if name in known else bottlerocket.near_miss(name, known)
+    return (
+        "Karpenter",
+        f"Did you mean `{near}`?" if near else "Remove it, or use `amiFamily: Custom`.",
+    )

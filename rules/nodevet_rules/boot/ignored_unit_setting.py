@@ -1,0 +1,54 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity, quoted
+from nodevet.api.boot import Skip, has_placeholder
+
+RULE = Rule(
+    "ignored-unit-setting", Severity.WARNING, "systemd skips a line or file of a runtime unit"
+)
+
+_WORDING = {
+    Skip.NO_SECTION: ("{text} stands before any section", "Put `[{intended}]` above it."),
+    Skip.SECTION_CASE: ("There is no section {text}", "Write `[{intended}]`."),
+    Skip.WRONG_SECTION: ("{text} does not belong in this section", "Move it to `[{intended}]`."),
+    Skip.MISSPELT: ("There is no setting {text}", "Did you mean `{intended}`?"),
+    Skip.BAD_VALUE: (
+        "The value in {text} is not valid",
+        "{intended} takes {values}, with no quotes or comment after it.",
+    ),
+}
+_VALUES = {
+    "TasksMax": "a positive number, a percentage or `infinity`",
+    "OOMScoreAdjust": "a number from -1000 to 1000",
+    "KillMode": "`process`, `mixed`, `control-group` or `none`",
+    "Delegate": "`yes`, `no` or the names of controllers",
+}
+_LIMIT_VALUES = "a number, `infinity` or `soft:hard`"
+
+
+@RULE.on(Machine)
+def check_lines(machine: Machine) -> Iterator[Finding]:
+    for unit in machine.boot.units.values():
+        for why, text, intended in (one for file in unit.files for one in file.text.skipped):
+            fault, remedy = _WORDING[why]
+            values = _VALUES.get(intended.removeprefix("Default"), _LIMIT_VALUES)
+            yield Finding(
+                text.span(),
+                f"{fault.format(text=quoted(text.value))}, so systemd skips it when it reads "
+                f"{unit.name}.",
+                remedy.format(intended=intended, values=values) + machine.edit_warning,
+            )
+
+
+@RULE.on(Machine)
+def check_file_names(machine: Machine) -> Iterator[Finding]:
+    for path, file in machine.boot.files.items():
+        place = machine.boot.unit_path(path)
+        # A copy of something out of sight is most likely a backup.
+        if place and not place.is_read and file.content is not None and not has_placeholder(path):
+            yield Finding(
+                file.write.span,
+                f"The name of the drop-in {quoted(place.drop_in)} does not end in `.conf`, so "
+                f"systemd never applies it to {place.name}.",
+                f"Add `.conf` to its name.{machine.edit_warning}",
+            )

@@ -1,0 +1,70 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nodevet.api import OS, Finding, Machine, Rule, Severity, Span
+from nodevet.api.boot import CRI_V2, CRI_V3, ContainerdConfig, Role, containerd_major
+
+RULE = Rule("invalid-containerd-config", Severity.ERROR, "containerd cannot load its configuration")
+
+_REMOVED_IN_2 = ("io.containerd.runtime.v1.linux", "io.containerd.runc.v1")
+_USE_VERSION_2 = "Use the version 2 syntax, which works on both."
+
+
+class _Fault(NamedTuple):
+    span: Span
+    what: str
+    remedy: str
+    major: int | None = None  # the only containerd that refuses it
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    for config in machine.boot.containerd:
+        if config.role is Role.IMPORTED or (
+            config.role is Role.NODE_CONFIG and machine.os is not OS.AL2023
+        ):
+            continue
+        for span, what, remedy, major in _faults(config):
+            if major and major != containerd_major(machine):
+                continue
+            version = machine.kubernetes if major and machine.os is OS.AL2023 else None
+            runs = f" of Kubernetes {version.described}" if version else ""
+            which = f"the containerd {major}.x{runs}" if major else "containerd"
+            yield Finding(
+                span,
+                f"This containerd configuration {what}, so {which} cannot run pods with it.",
+                remedy + machine.edit_warning,
+                version.at_most(Severity.ERROR) if version else None,
+            )
+
+
+def _faults(config: ContainerdConfig) -> Iterator[_Fault]:
+    toml = config.toml
+    if toml.error_at is not None:
+        yield _Fault(toml.error_at.span(), f"is not valid TOML ({toml.error})", "Mend this line.")
+    newer = [table.key_span for name, table in config.plugins.pairs() if name in CRI_V3]
+    version = toml.root.get("version")
+    for span in ([version.key_span] if (version.integer or 0) > 2 else newer)[:1]:
+        yield _Fault(span, "is written for containerd 2", _USE_VERSION_2, major=1)
+    if (old := config.plugins.get(CRI_V2, "systemd_cgroup")).boolean:
+        remedy = "Set `SystemdCgroup = true` in runc's `options` instead."
+        yield _Fault(
+            old.key_span, "sets `systemd_cgroup`, which runc's shim does not take", remedy, major=1
+        )
+    for _, runtime in config.runtimes():
+        if (kind := runtime.get("runtime_type")).string in _REMOVED_IN_2:
+            yield _Fault(
+                kind.span,
+                f"names the removed runtime `{kind.string}`",
+                "Use `io.containerd.runc.v2`.",
+                major=2,
+            )
+    for table in config.cri_tables():
+        mirrors, path = table.get("registry", "mirrors"), table.get("registry", "config_path")
+        is_nodeadms = path.absent and config.role is Role.NODE_CONFIG
+        if any(mirrors.pairs()) and (path.string or is_nodeadms):
+            what = f"has `registry.mirrors` beside {'the' if is_nodeadms else 'a'} `config_path`"
+            remedy = "Put each mirror in `/etc/containerd/certs.d/<host>/hosts.toml`."
+            yield _Fault(
+                mirrors.key_span, f"{what} that nodeadm sets" if is_nodeadms else what, remedy
+            )

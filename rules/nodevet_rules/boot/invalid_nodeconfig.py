@@ -1,0 +1,91 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Machine, Mapping, Rule, Severity, closest, listed, quoted
+from nodevet.api.boot import NODE_CONFIG_TYPE, Mismatch, NodeConfig, has_placeholder, misfit_of
+
+RULE = Rule(
+    "invalid-nodeconfig", Severity.ERROR, "nodeadm rejects a NodeConfig, or ignores part of it"
+)
+
+_IDENTITY = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
+_CLUSTER_FIELDS = ("name", "apiServerEndpoint", "certificateAuthority", "cidr")
+_FAILS = "so nodeadm fails and the node never joins"
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    configs = machine.boot.node_configs
+    if not configs or machine.os not in (OS.AL2023, None) or misfit_of(machine):
+        return
+    for config in configs:
+        if config.part and config.part.content_type not in (None, NODE_CONFIG_TYPE):
+            continue  # nodeadm never sees it
+        findings = [*_unreadable(config, machine)] or [*_in_fields(config)]
+        yield from (one._replace(help=one.help + machine.edit_warning) for one in findings)
+    if machine.is_custom and not machine.boot.has_unseen_code:
+        yield from _missing_cluster(configs, machine)
+
+
+def _unreadable(config: NodeConfig, machine: Machine) -> Iterator[Finding]:
+    part, stream = config.part, config.stream
+    if stream.failures and not has_placeholder(stream.source.value):
+        problem = stream.failures[0]
+        is_relabelled = (
+            machine.family is not None and part is not None and part.content_type is None
+        )
+        outcome = (
+            "so Karpenter labels it a shell script and its settings are lost"
+            if is_relabelled
+            else _FAILS
+        )
+        message = f"This NodeConfig is not valid YAML ({problem.cause}), {outcome}."
+        severity = Severity.WARNING if is_relabelled else Severity.ERROR
+        yield Finding(problem.span, message, "Mend the syntax.", severity)
+    elif not isinstance(config.root, Mapping) and not has_placeholder(stream.source.value):
+        where = part.first_line if part else stream.source
+        message = f"This part is typed as a NodeConfig but holds none, {_FAILS}."
+        yield Finding(where.span(), message, "Write a NodeConfig here, or remove the part.")
+
+
+def _in_fields(config: NodeConfig) -> Iterator[Finding]:
+    if not isinstance(config.root, Mapping) or config.stream.failures:
+        return
+    for key, expected in _IDENTITY.items():
+        value = config.root.get(key)
+        if value.known and value.string != expected:
+            message = f"The `{key}` of this NodeConfig is not `{expected}`, {_FAILS}."
+            yield Finding(value.span, message, f"Write `{key}: {expected}`.")
+    yield from map(_mismatch, config.mismatches())
+    for extra in config.stream.documents[1:2]:
+        message = "nodeadm reads only the first YAML document of a part, so this one is lost."
+        yield Finding(extra.span, message, "Give it a MIME part of its own.", Severity.WARNING)
+
+
+def _mismatch(mismatch: Mismatch) -> Finding:
+    field = quoted(mismatch.dotted)
+    if mismatch.expected:
+        message = f"{field} of this NodeConfig is not {mismatch.expected}, {_FAILS}."
+        return Finding(mismatch.node.key_span, message, f"Make it {mismatch.expected}.")
+    near = closest(mismatch.path[-1], mismatch.siblings)
+    remedy = f"Use one of {listed(map(quoted, mismatch.siblings), 'or')}."
+    if near or mismatch.path[-2] == "kubelet":
+        remedy = f"Did you mean `{near}`?" if near else "Move it under `spec.kubelet.config`."
+    message = f"A NodeConfig has no field {field}, so nodeadm ignores it without a word."
+    return Finding(mismatch.node.key_span, message, remedy, Severity.WARNING)
+
+
+def _missing_cluster(configs: list[NodeConfig], machine: Machine) -> Iterator[Finding]:
+    if any(config.stream.failures or not isinstance(config.root, Mapping) for config in configs):
+        return
+    if not any(config.part for config in configs) or machine.boot.called("nodeadm"):
+        return  # the image or the script supplies the rest
+    clusters = [config.spec.get("cluster") for config in configs]
+    missing = [name for name in _CLUSTER_FIELDS if all(one.get(name).absent for one in clusters)]
+    if missing:
+        yield Finding(
+            clusters[0].key_span,
+            f"{machine.label} is of family Custom, where Karpenter adds nothing, and its "
+            "NodeConfig "
+            f"lacks {listed(f'`cluster.{name}`' for name in missing)}, {_FAILS}.",
+            f"Set them under `spec.cluster`.{machine.edit_warning}",
+        )

@@ -1,0 +1,43 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api.boot import Scope
+
+RULE = Rule(
+    "low-process-limit",
+    Severity.WARNING,
+    "A limit on processes or threads is too low for a busy node",
+)
+
+_FEWEST_TASKS = 16384
+_FEWEST_PIDS = 32769
+
+
+@RULE.on(Machine)
+def check_limits(machine: Machine) -> Iterator[Finding]:
+    for limit in machine.boot.limits:
+        if (
+            limit.resource in ("nproc", "tasks")
+            and limit.soft is not None
+            and limit.soft < _FEWEST_TASKS
+        ):
+            value = "a far higher value" if limit.scope is Scope.PODS else "`infinity`"
+            yield Finding(
+                limit.span,
+                f"{limit.described} allows only {limit.soft:,.0f} processes and threads, so on a "
+                "busy node new ones fail to start.",
+                f"Set {value}, and cap each pod with `podPidsLimit` instead.{machine.edit_warning}",
+            )
+
+
+@RULE.on(Machine)
+def check_kernel(machine: Machine) -> Iterator[Finding]:
+    for name in ("kernel.pid_max", "kernel.threads-max"):
+        sysctl = machine.boot.sysctls.get(name)
+        if sysctl and sysctl.integer is not None and sysctl.integer < _FEWEST_PIDS:
+            yield Finding(
+                sysctl.span,
+                f"`{name}` allows only {sysctl.integer:,} threads on the whole node, so one busy "
+                "pod can leave none for the kubelet and containerd.",
+                f"Set 4194304, and cap each pod with `podPidsLimit` instead.{machine.edit_warning}",
+            )

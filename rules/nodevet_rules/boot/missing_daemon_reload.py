@@ -1,0 +1,57 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Related, Rule, Severity
+from nodevet.api.boot import (
+    CONTAINERD,
+    KUBELET,
+    Command,
+    Write,
+    as_systemctl,
+    is_bootstrap,
+    is_nodeadm_init,
+)
+
+RULE = Rule(
+    "missing-daemon-reload", Severity.WARNING, "A changed unit is restarted without a reload"
+)
+
+_RELOADS = ("daemon-reload", "daemon-reexec", "enable", "reenable", "disable")
+_RESTARTS = ("restart", "try-restart", "reload-or-restart")
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    boot = machine.boot
+    edits = [write for write in boot.writes if boot.unit_path(write.path)]
+    stale: dict[str, Write] = {}
+    started: set[str] = set()
+    steps: list[Write | Command] = [*edits, *boot.commands] if edits else []
+    for step in sorted(steps, key=lambda step: step.order):
+        if isinstance(step, Write):
+            if (place := boot.unit_path(step.path)) and place.is_read:
+                stale[place.name] = step
+        elif is_bootstrap(step) or is_nodeadm_init(step):
+            stale.clear()
+            started.update((CONTAINERD, KUBELET))
+        elif not step.program.known:
+            stale.clear()
+        elif call := as_systemctl(step):
+            if call.verb in _RELOADS:
+                stale.clear()
+            for unit in stale.keys() & call.units if call.verb in _RESTARTS else ():
+                yield _finding(machine, step, unit, stale.pop(unit), is_loaded=unit in started)
+            if call.verb in ("start", *_RESTARTS) or call.has("--now"):
+                started.update(call.units)
+
+
+def _finding(
+    machine: Machine, restart: Command, unit: str, edit: Write, *, is_loaded: bool
+) -> Finding:
+    return Finding(
+        restart.span,
+        f"{machine.label} changes {unit} and restarts it with no reload between, so it "
+        f"{'keeps' if is_loaded else 'may keep'} its old definition.",
+        f"Run `systemctl daemon-reload` first.{machine.edit_warning}",
+        Severity.WARNING if is_loaded else Severity.NOTE,
+        [Related(edit.span, "the unit is changed here")],
+    )

@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET
+
+RULE = Rule(
+    "missing-limit-nproc",
+    Severity.WARNING,
+    "A runtime unit replaces the vendor's and sets no LimitNPROC",
+)
+
+_CONSEQUENCE = (
+    "so containers inherit systemd's finite default, which all non-root containers with one user "
+    "id share"
+)
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    for name in (CONTAINERD, DOCKER, KUBELET):
+        unit = machine.boot.units[name]
+        if not unit.lacks("LimitNPROC"):
+            continue
+        if unit.header is None:
+            yield Finding(
+                unit.deleted["LimitNPROC"].span,
+                f"This deletes `LimitNPROC=infinity` from {name}, {_CONSEQUENCE}.",
+                f"Keep the vendor's line.{machine.edit_warning}",
+            )
+            continue
+        remedy = (
+            f"Add `LimitNPROC=infinity` under `[Service]`, or use a drop-in.{machine.edit_warning}"
+        )
+        if name == KUBELET:
+            message = (
+                f"This {name} sets no `LimitNPROC`, so systemd's default applies, as in EKS's own "
+                "unit."
+            )
+            yield Finding(unit.header.span(), message, remedy, Severity.NOTE)
+        else:
+            message = f"This {name} replaces the vendor's but sets no `LimitNPROC`, {_CONSEQUENCE}."
+            yield Finding(unit.header.span(), message, remedy)

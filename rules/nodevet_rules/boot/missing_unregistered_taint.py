@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+
+RULE = Rule(
+    "missing-unregistered-taint",
+    Severity.WARNING,
+    "Custom user data starts the kubelet without Karpenter's registration taint",
+)
+
+_KEY = "karpenter.sh/unregistered"
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    node_class, boot = machine.node_class, machine.boot
+    if node_class is None or node_class.version != "v1" or not machine.is_custom:
+        return
+    if not boot.bootstraps or boot.kubelet.may_register_taint(_KEY, "NoExecute"):
+        return
+    how = f"`--register-with-taints={_KEY}:NoExecute` to the kubelet's flags"
+    if boot.bottlerocket:
+        how = f'`"{_KEY}" = [":NoExecute"]` to `[settings.kubernetes.node-taints]`'
+    yield Finding(
+        machine.user_data_span,
+        f"{machine.label} is of family Custom and starts the kubelet without the taint "
+        f"`{_KEY}:NoExecute`, so pods can land on a node before it has its pool's labels and "
+        "taints.",
+        f"Add {how}.{machine.edit_warning}",
+    )

@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api.boot import reboots_now
+
+RULE = Rule("reboot-in-user-data", Severity.ERROR, "User data reboots the node")
+
+_RUN_ONCE_MARKER = "config_scripts_user"
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    boot = machine.boot
+    for command in filter(reboots_now, boot.commands):
+        if machine.family is None and command is boot.commands[-1]:
+            continue
+        if machine.family is OS.AL2 and not command.part.is_boothook:
+            if any(
+                _RUN_ONCE_MARKER in arg.value
+                for one in boot.called("rm", "find", "unlink")
+                for arg in one.args
+            ):
+                continue
+            outcome = "cuts off Karpenter's bootstrap for good, so the node never joins"
+            severity = Severity.ERROR
+        else:
+            outcome, severity = (
+                "drops the commands after it, and may hit pods that are already starting",
+                Severity.NOTE,
+            )
+        yield Finding(
+            command.span,
+            f"{machine.label} reboots the node, which {outcome}.",
+            f"Bake the change into the image instead.{machine.edit_warning}",
+            severity,
+        )

@@ -1,0 +1,35 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api.boot import removed_in
+
+RULE = Rule(
+    "removed-kubelet-flag", Severity.ERROR, "The kubelet is given a flag that it no longer has"
+)
+
+_GONE_FROM_EVERY_SUPPORTED_VERSION = (1, 27)
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    version = machine.kubernetes
+    for flag in machine.boot.kubelet.flags:
+        removal = removed_in(flag)
+        if removal is None or (version and version.minor < removal.minor):
+            continue
+        if version:
+            outcome, severity = (
+                f"so on {version.described} it exits",
+                version.at_most(Severity.ERROR),
+            )
+        else:
+            is_long_gone = removal.minor <= _GONE_FROM_EVERY_SUPPORTED_VERSION
+            outcome = "so from that version on it exits"
+            severity = Severity.ERROR if is_long_gone else Severity.NOTE
+        yield Finding(
+            flag.text.span(),
+            f"The kubelet lost `--{flag.name}` in Kubernetes {removal}, {outcome} and the node "
+            "never joins.",
+            f"Remove the flag.{machine.edit_warning}",
+            severity,
+        )

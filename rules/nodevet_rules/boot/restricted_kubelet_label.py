@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity, quoted
+from nodevet.api.boot import is_restricted_label
+
+RULE = Rule(
+    "restricted-kubelet-label",
+    Severity.ERROR,
+    "The kubelet is told to register a label that it may not set",
+)
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    for key in machine.boot.kubelet.labels():
+        if is_restricted_label(key.value):
+            yield Finding(
+                key.span(),
+                f"The kubelet may not give itself the label {quoted(key.value)}, so it exits and "
+                "the node never joins.",
+                f"Use a prefix of your own, or `node.kubernetes.io/`.{machine.edit_warning}",
+            )

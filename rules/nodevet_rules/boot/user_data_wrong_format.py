@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+
+from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api.boot import Format, Misfit, Payload, misfit_of
+
+RULE = Rule(
+    "user-data-wrong-format",
+    Severity.ERROR,
+    "User data is in a format that the AMI family does not take",
+)
+
+_WRAP = "Wrap it in MIME multipart, as a part of type"
+
+
+@RULE.on(Machine)
+def check(machine: Machine) -> Iterator[Finding]:
+    misfit = misfit_of(machine)
+    if misfit is None:
+        return
+    payload = machine.boot.payloads[0]
+    what = _described(payload)
+    severity = Severity.ERROR
+    if misfit is Misfit.TAKEN_FOR_NODE_CONFIG:
+        is_cloud_config = payload.format is Format.CLOUD_CONFIG
+        fault = (
+            "parses as YAML, so Karpenter labels it a NodeConfig, nodeadm fails and nodes never "
+            "join"
+        )
+        remedy = f"{_WRAP} `{'text/cloud-config' if is_cloud_config else 'text/x-shellscript'}`."
+    elif misfit is Misfit.NOT_TOML:
+        fault = f"is {what}, but Bottlerocket takes only TOML, so no node launches"
+        remedy = "Write Bottlerocket settings as plain TOML. Scripts go in a bootstrap container."
+    elif misfit is Misfit.NOT_POWERSHELL:
+        fault = f"is {what}, which Karpenter pastes inside its own `<powershell>` block"
+        remedy, severity = "Give bare PowerShell, with no tags around it.", Severity.WARNING
+    else:
+        fault = f"holds {what}, which {machine.family} does not read here, so its settings are lost"
+        remedy, severity = _remedy_on_linux(payload), Severity.WARNING
+    message = f"The user data of {machine.label} {fault}."
+    yield Finding(payload.first_line.span(), message, remedy + machine.edit_warning, severity)
+
+
+def _described(payload: Payload) -> str:
+    if payload.is_encoded:
+        return "base64"
+    if payload.format is Format.POWERSHELL:
+        return "a tagged PowerShell block"
+    if payload.format is Format.OTHER:
+        return "not TOML"
+    has_node_config = any(part.format is Format.NODE_CONFIG for part in payload.parts)
+    return Format.NODE_CONFIG if has_node_config else payload.format
+
+
+def _remedy_on_linux(payload: Payload) -> str:
+    if payload.is_encoded:
+        return "Give it as plain text: Karpenter does the encoding."
+    if payload.format is Format.CLOUD_CONFIG:
+        return f"{_WRAP} `text/cloud-config`."
+    return "Port it to this family's format, or change the family."

@@ -1,0 +1,35 @@
+import pytest
+
+from tests.support.boot import script, writes_drop_in
+
+RULE = "missing-daemon-reload"
+FIRING = [
+    (
+        script(
+            "systemctl enable --now kubelet\n"
+            + writes_drop_in("Restart=no", "kubelet")
+            + "service kubelet restart"
+        ),
+        "warning",
+        "service kubelet restart",
+    ),
+    (
+        script(writes_drop_in("Restart=no") + "systemctl restart containerd"),
+        "note",
+        "systemctl restart containerd",
+    ),
+]
+NEAR_MISSES = [
+    script(writes_drop_in("Restart=no") + "systemctl restart kubelet"),
+    script(writes_drop_in("Restart=no") + "systemctl daemon-reexec\nsystemctl restart containerd"),
+]
+
+
+@pytest.mark.parametrize(("files", "severity", "underlined"), FIRING)
+def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
+    assert lint(files).graded(RULE) == [(severity, underlined)]
+
+
+@pytest.mark.parametrize("files", NEAR_MISSES)
+def test_a_near_miss_is_silent(lint, files):
+    assert lint(files).of(RULE) == []

@@ -1,0 +1,25 @@
+import pytest
+
+from tests.support.boot import AL2, script, standalone
+
+RULE = "reboot-in-user-data"
+FIRING = [
+    (script("needs-restarting -r || shutdown -r now", AL2), "error", "shutdown -r now"),
+    (script("systemctl reboot"), "note", "systemctl reboot"),
+    (standalone("init 6\nls"), "note", "init 6"),
+]
+NEAR_MISSES = [
+    script("rm /var/lib/cloud/instances/*/sem/config_scripts_user\nreboot", AL2),
+    script("shutdown -r +5\necho reboot", AL2),
+    standalone("ls\nreboot"),
+]
+
+
+@pytest.mark.parametrize(("files", "severity", "underlined"), FIRING)
+def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
+    assert lint(files).graded(RULE) == [(severity, underlined)]
+
+
+@pytest.mark.parametrize("files", NEAR_MISSES)
+def test_a_near_miss_is_silent(lint, files):
+    assert lint(files).of(RULE) == []
