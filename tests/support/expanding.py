@@ -19,3 +19,17 @@ def expanded(folder, files):
 
 def releases_of(expansion):
     return [one for bundle in expansion.bundles if not bundle.parent for one in bundle.releases]
+
+
+def built(expansion, *path):
+    """Map each bundle's name to the value at a path, in each of its objects that has one."""
+    return {
+        bundle.name: [
+            value.plain() for one in bundle.documents if (value := one.root.get(*path)).present
+        ]
+        for bundle in expansion.bundles
+    }
+
+
+def reasons(expansion):
+    return [f"{path}: {reason}" for path, reason in expansion.journal.skipped]

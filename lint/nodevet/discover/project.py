@@ -35,6 +35,7 @@ class Project:
         self.journal = journal
         self._store = store
         self._progress = progress
+        self._excluded = excluded
         self._loads = 0
         self._listed = frozenset(store.paths)
         self._bytes: dict[str, bytes | None] = {}
@@ -75,6 +76,11 @@ class Project:
     def with_suffix(self, *suffixes: str) -> list[str]:
         """List files by `names.suffix_of`."""
         return sorted(path for suffix in suffixes for path in self._by_suffix.get(suffix, ()))
+
+    def unscanned(self, *endings: str) -> list[str]:
+        """List files of formats that a scan does not read, such as program code."""
+        found = (path for path in self._store.paths if path.endswith(endings))
+        return [path for path in found if not (self._excluded and self._excluded(path))]
 
     def of_kind(self, *kinds: str) -> list[str]:
         """List the YAML and JSON files in which `kind: <one of these>` may occur."""

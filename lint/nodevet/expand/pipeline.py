@@ -10,13 +10,14 @@ from nodevet.expand.cloudformation import expand_cloudformation
 from nodevet.expand.context import Expansion, GivenVersions
 from nodevet.expand.eksctl import expand_eksctl
 from nodevet.expand.folders import expand_folders
-from nodevet.expand.gitops import expand_gitops
+from nodevet.expand.gitops import expand_gitops, patch_rendered_charts
 from nodevet.expand.helm import claim_charts, render_charts
 from nodevet.expand.packer import note_image_builds
 from nodevet.expand.releases import collect_releases
 from nodevet.expand.scripts import expand_scripts
 from nodevet.expand.standalone import expand_standalone
 from nodevet.expand.terraform import expand_terraform
+from nodevet.expand.unreached import list_unreached
 
 # Users come before what they use: a file is judged by itself only if nothing has claimed it.
 # Each step starts with a cheap prefilter, and imports its parser only if something passes.
@@ -31,7 +32,9 @@ _STEPS = {
     "reading manifests": expand_folders,
     "finding releases": collect_releases,
     "rendering charts": render_charts,
+    "patching rendered charts": patch_rendered_charts,
     "reading standalone boot files": expand_standalone,
+    "listing what is out of reach": list_unreached,
 }
 
 

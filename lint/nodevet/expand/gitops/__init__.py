@@ -20,3 +20,16 @@ def expand_gitops(expansion: Expansion) -> None:
         site = Site(expansion, kustomizations, appliers)
         expansion.as_built = site.as_built
         Bundler(site).add_bundles()
+
+
+def patch_rendered_charts(expansion: Expansion) -> None:
+    """Apply what a kustomization or a HelmRelease does to a chart's output."""
+    patching = {
+        (bundle, release.span): release.post_render
+        for bundle in expansion.bundles
+        for release in bundle.releases
+        if release.post_render
+    }
+    for bundle in expansion.bundles:
+        if bundle.parent and (post_render := patching.get((bundle.parent, bundle.span))):
+            bundle.documents = post_render(bundle.documents)

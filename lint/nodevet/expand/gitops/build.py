@@ -133,4 +133,6 @@ class Build:
     @cached_property
     def sees_everything(self) -> bool:
         """Whether a target that selects nothing here selects nothing in the real build."""
-        return not self.is_component and not any(one.gaps or one.charts for one in self.tree)
+        if self.is_component or not any(one.files for one in self.tree):
+            return False
+        return not any(one.gaps or one.charts for one in self.tree)

@@ -9,6 +9,7 @@ from functools import partial
 from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
 from nodevet.expand.folders import node_files
+from nodevet.expand.gitops.patches import API_GROUPS
 from nodevet.expand.gitops.resources import Want, sounds_like_nodes
 from nodevet.expand.gitops.site import Cluster, Deployed, Site, Walk
 from nodevet.expand.model import Bundle, Document, Release
@@ -35,12 +36,7 @@ class Bundler:
         self._pins: dict[Cluster, list[Release]] = defaultdict(list)
 
     def add_bundles(self) -> None:
-        instructions = sorted(self._site.kustomizations | self._site.appliers)
-        hinting = [
-            *may_hold_releases(self._project, instructions),
-            *filter(sounds_like_nodes, instructions),
-        ]
-        walk = Walk(self._site, [*self._node_files, *self._release_files, *hinting])
+        walk = Walk(self._site, [*self._node_files, *self._release_files, *self._hinting()])
         clusters: dict[Cluster, list[Bundle]] = defaultdict(list)
         for deployed in walk.deployments:
             with self._expansion.journal.surviving(f"building {deployed.name}"):
@@ -53,6 +49,14 @@ class Bundler:
             _share_version(bundles, self._pins[cluster])
             _note_shared_classes(bundles)
         _make_names_distinct([bundle for bundles in clusters.values() for bundle in bundles])
+
+    def _hinting(self) -> Iterator[str]:
+        """Yield the instructions that may bear on nodes although no file that they list does."""
+        instructions = sorted(self._site.kustomizations | self._site.appliers)
+        yield from may_hold_releases(self._project, instructions)
+        yield from filter(sounds_like_nodes, instructions)
+        for kind in API_GROUPS:
+            yield from self._project.mentioning(kind, instructions)
 
     def _may_hold_nodes(self, path: str) -> bool:
         """An excluded file counts too, as a kustomization names it."""

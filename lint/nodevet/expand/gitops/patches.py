@@ -17,7 +17,7 @@ from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import Document
 
-_API_GROUPS = {
+API_GROUPS = {
     "NodePool": "karpenter.sh",
     "Provisioner": "karpenter.sh",
     "EC2NodeClass": "karpenter.k8s.aws",
@@ -64,6 +64,8 @@ class Patch:
         """Whether it is checked by itself if nothing in sight takes it."""
         if self._target and moment.build.sees_everything:
             return False
+        if self._target and self._target.kind in API_GROUPS:
+            return True
         files = (self._content.path, self._entry.span.path)
         return any(moment.want.may_be_in(path) for path in files if path)
 
@@ -123,9 +125,9 @@ class Patch:
     def _sketch(self, operations: Node) -> list[Resource]:
         """Piece together what the operations set in a pool or class that is out of sight."""
         target, where = self._target, self._entry.get("target", "kind").text
-        if not target or where is None or target.kind not in _API_GROUPS:
+        if not target or where is None or target.kind not in API_GROUPS:
             return []
-        group = _API_GROUPS[target.kind]
+        group = API_GROUPS[target.kind]
         if target.group not in ("", group):
             return []
         version = Scalar(f"{group}/{target.version or HOLE}", where)

@@ -161,7 +161,7 @@ class Planner:
         build.steps += (ConfigMapGenerator(self._project, entry, folder) for entry in entries)
         for entry in spec.get("helmCharts").items:
             build.charts.append((spec, entry, folder))
-            build.steps.append(_inflating(entry))
+            build.steps.append(inflating(entry))
 
     def _plugins(
         self, build: Build, folder: str, reference: Node, transformers: Transformers
@@ -202,7 +202,7 @@ def _doubting_all(resources: list[Resource], _: Moment) -> list[Resource]:
     return [one.in_doubt() for one in resources]
 
 
-def _inflating(entry: Node) -> Step:
+def inflating(entry: Node) -> Step:
     def step(resources: list[Resource], moment: Moment) -> list[Resource]:
         chart, documents = moment.want.rendered or (None, [])
         return [*resources, *map(Resource, documents)] if chart is entry else resources

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from nodevet.core.values import Node, Scalar
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Release
@@ -32,7 +34,13 @@ def flux_releases(expansion: Expansion, root: Node, around: Neighbours) -> list[
             _add_reference(layers, reference, around, namespace)
     target = spec.get("targetNamespace").string
     name = "-".join(filter(None, (target, own_name.text.value if own_name.text else None)))
-    return layers.release(spec.get("releaseName").string or name, chart, target or namespace)
+    releases = layers.release(spec.get("releaseName").string or name, chart, target or namespace)
+    if chart.folder is None or not spec.get("postRenderers").items:
+        return releases
+    from nodevet.expand.gitops.post_render import post_rendered
+
+    post_render = partial(post_rendered, expansion, spec.get("postRenderers"))
+    return [one._replace(post_render=post_render) for one in releases]
 
 
 def _chart(
