@@ -70,6 +70,18 @@ class Project:
         followed = self._store.follow(path)
         return "" if followed == "." else followed
 
+    def find(self, folder: str, reference: str) -> str | None:
+        """Like `resolve`, but only for a file or folder that the project has."""
+        if not reference:
+            return None
+        path = posixpath.normpath(posixpath.join(folder, reference))
+        # Following links is slow, and what has contents is no link.
+        if self.is_folder(path) or (self.is_file(path) and self.raw(path) is not None):
+            return path
+        followed = self.resolve(folder, reference)
+        exists = followed is not None and (self.is_folder(followed) or self.is_file(followed))
+        return followed if exists else None
+
     def named(self, *file_names: str) -> list[str]:
         return sorted(path for name in file_names for path in self._by_name.get(name, ()))
 

@@ -48,6 +48,23 @@ def test_a_file_that_is_not_listed_is_still_checked(tmp_path):
     ]
 
 
+def test_a_base_may_be_a_link(tmp_path):
+    (tmp_path / "prod").mkdir()
+    (tmp_path / "prod/shared").symlink_to("../base", target_is_directory=True)
+    files = BASE | {"prod/kustomization.yaml": f"resources: [shared]\n{ttl_patch('1h')}"}
+    assert built(expanded(tmp_path, files), *TTL) == {"prod": ["1h"]}
+
+
+def test_an_excluded_base_still_takes_part(lint):
+    files = {
+        ".nodevet.yaml": "exclude: [vendor/**]",
+        "vendor/class.yaml": node_class(),
+        "prod/gpu.yaml": node_class("gpu"),
+        "prod/kustomization.yaml": "resources: [../base, gpu.yaml, ../vendor/class.yaml]",
+    }
+    assert not lint(BASE | files).of("dangling-nodeclass-ref")
+
+
 def test_a_finding_stands_in_the_patch_and_names_its_overlays(lint):
     component = {"part/kustomization.yaml": f"kind: Component\n{ttl_patch('Never')}"}
     users = [overlay("components: [../part]", name) for name in ("east", "west")]

@@ -10,7 +10,6 @@ from nodevet.core.values import Mapping, Node, Scalar, Unknown
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.gitops.build import Moment
-from nodevet.expand.gitops.inputs import find
 from nodevet.expand.gitops.resources import Resource
 from nodevet.expand.model import Document
 from nodevet.read.placeholders import string_node
@@ -71,7 +70,7 @@ class ConfigMapGenerator:
         return Mapping(keyed, self._where, open=None in env_files)
 
     def _read(self, reference: Text) -> Text | None:
-        path = find(self._project, self._folder, reference.value)
+        path = self._project.find(self._folder, reference.value)
         file = None if path is None else self._project.read(path)
         return None if file is None else Text.of(file)
 

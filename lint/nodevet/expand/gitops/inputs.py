@@ -24,19 +24,6 @@ def kustomization_in(project: Project, folder: str) -> str | None:
     return next(filter(project.is_file, paths), None)
 
 
-def find(project: Project, folder: str, reference: str) -> str | None:
-    """Return the file or folder that a reference names, if the project has it."""
-    if not reference:
-        return None
-    path = posixpath.normpath(posixpath.join(folder, reference))
-    # Following links is slow, and what has contents is no link.
-    if project.is_folder(path) or (project.is_file(path) and project.raw(path) is not None):
-        return path
-    followed = project.resolve(folder, reference)
-    exists = followed is not None and (project.is_folder(followed) or project.is_file(followed))
-    return followed if exists else None
-
-
 def is_remote(reference: str) -> bool:
     return _REMOTE.match(reference) is not None
 
@@ -70,7 +57,7 @@ class Input:
         self._written = written
         self._folder = folder
         self._reference = "" if folder is None or written.text is None else written.text.value
-        self.path = None if folder is None else find(expansion.project, folder, self._reference)
+        self.path = None if folder is None else expansion.project.find(folder, self._reference)
 
     @cached_property
     def documents(self) -> list[Node] | None:

@@ -12,7 +12,7 @@ from nodevet.core.wording import quoted
 from nodevet.expand.context import Expansion
 from nodevet.expand.gitops.build import Build, Moment, Step, Wants
 from nodevet.expand.gitops.generators import ConfigMapGenerator
-from nodevet.expand.gitops.inputs import find, kustomization_in, parse_fault, why_not_found
+from nodevet.expand.gitops.inputs import kustomization_in, parse_fault, why_not_found
 from nodevet.expand.gitops.metadata import follow_renames
 from nodevet.expand.gitops.resources import Resource, literal
 from nodevet.expand.gitops.transformers import Transformers
@@ -90,7 +90,7 @@ class Planner:
 
     def _read(self, build: Build, folder: str) -> Mapping | None:
         listed = kustomization_in(self._project, folder) or folder
-        path = find(self._project, "", listed) or listed
+        path = self._project.find("", listed) or listed
         build.inputs += {listed, path}
         stream = self.expansion.manifests.stream(path)
         if stream and not stream.failures and isinstance(stream.first, Mapping):
@@ -112,7 +112,7 @@ class Planner:
         return self.build_of(path) if self._can_enter(build, path, reference) else None
 
     def _found(self, build: Build, folder: str, reference: Node, noun: str) -> str | None:
-        path = find(self._project, folder, literal(reference))
+        path = self._project.find(folder, literal(reference))
         if path is None:
             cause = why_not_found(self._project, folder, literal(reference))
             note_gap(build, reference, f"the {noun} {cause}")

@@ -63,7 +63,7 @@ class Users:
             if not word.endswith(":"):
                 target = _normal(folder, word)
                 if project.is_folder(target) or project.is_file(target):
-                    self._listing[self._followed(target)].append(path)
+                    self._listing[project.find("", target) or target].append(path)
 
     def _index_applier(self, path: str) -> None:
         references = {one.partition(" #")[0] for one in _PATH_FIELD.findall(self._content(path))}
@@ -77,11 +77,9 @@ class Users:
                     break
 
     def _content(self, path: str) -> str:
-        return self._project.searchable(self._followed(path)).decode(errors="replace")
-
-    def _followed(self, path: str) -> str:
-        is_link = self._project.is_file(path) and self._project.raw(path) is None
-        return (self._project.resolve("", path) or path) if is_link else path
+        return self._project.searchable(self._project.find("", path) or path).decode(
+            errors="replace"
+        )
 
 
 def _normal(folder: str, reference: str) -> str:

@@ -49,8 +49,8 @@ def in_repository(project: Project, reference: Node) -> str | None:
         return None
     steps = names.folder_of(reference.span.path).split("/")
     for depth in range(len(steps) + 1):
-        path = project.resolve("/".join(steps[:depth]), reference.string.lstrip("/"))
-        if path is not None and (project.is_folder(path) or project.is_file(path)):
+        path = project.find("/".join(steps[:depth]), reference.string.lstrip("/") or ".")
+        if path is not None:
             return path
     return None
 

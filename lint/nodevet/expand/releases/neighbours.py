@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from nodevet.core.values import Node
+from nodevet.discover import names
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Document
 
@@ -25,7 +26,10 @@ class Neighbours:
     ) -> Neighbours:
         def in_files(kind: str, name: str) -> list[Document]:
             return _read(
-                expansion, set(files).intersection(expansion.project.of_kind(kind)), kind, name
+                expansion,
+                expansion.project.mentioning(kind, filter(names.may_hold_yaml, files)),
+                kind,
+                name,
             )
 
         return Neighbours(expansion, partial(_named, documents), in_files)
