@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from nodevet.core.source import SourceFile, Span
 from nodevet.read.secrets import masked
 
 _STARS = re.compile(r"\*{6,}")
+_MOST_SECRETS_TRACED = 50  # to their other occurrences; minified files hold any number
 # Base64 may be user data with a secret inside, or a line of a private key.
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
 _FEWEST_CAPITALS = 0.2  # base64 has about 40%, and paths and names far fewer
 
 
-@lru_cache(maxsize=4096)
 def safe_text(line: str) -> str:
     """Return a line of the same length, with stars for whatever may be a secret."""
-    return _BASE64.sub(_starred_if_encoded, masked(line))
+    return _examined(line)[0]
 
 
 @lru_cache(maxsize=256)
@@ -27,15 +28,26 @@ def safe_line(file: SourceFile, number: int) -> str:
 
 def without_secrets(message: str, span: Span) -> str:
     """Also star the secrets on a finding's line, as a message may quote one without its name."""
-    for secret in _secrets_on(span.file, span.line):
-        message = message.replace(secret, "*" * len(secret))
-    return safe_text(message)
+    return safe_text(_starred(message, _secrets_on(span.file, span.line)))
 
 
 @lru_cache(maxsize=256)
 def _secrets_on(file: SourceFile, number: int) -> frozenset[str]:
-    line, safe = file.line(number), safe_line(file, number)
-    return frozenset(line[stars.start() : stars.end()] for stars in _STARS.finditer(safe))
+    return _examined(file.line(number))[1]
+
+
+@lru_cache(maxsize=4096)
+def _examined(line: str) -> tuple[str, frozenset[str]]:
+    safe = _BASE64.sub(_starred_if_encoded, masked(line))
+    found = islice(_STARS.finditer(safe), _MOST_SECRETS_TRACED)
+    secrets = frozenset(line[stars.start() : stars.end()] for stars in found)
+    return _starred(safe, secrets), secrets
+
+
+def _starred(text: str, secrets: frozenset[str]) -> str:
+    for secret in sorted(secrets, key=lambda one: (-len(one), one)):
+        text = text.replace(secret, "*" * len(secret))
+    return text
 
 
 def _starred_if_encoded(match: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-INTERRUPTED = 130
+_INTERRUPTED = 130
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,4 +25,7 @@ def main() -> None:
 
         app(prog_name="nodevet")
     except KeyboardInterrupt:
-        sys.exit(INTERRUPTED)
+        sys.exit(_INTERRUPTED)
+    except ImportError as error:  # Python's own status, 1, would mean findings
+        print(f"nodevet: the installation is broken: {error}", file=sys.stderr)
+        sys.exit(2)

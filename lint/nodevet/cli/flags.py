@@ -22,7 +22,7 @@ from nodevet.settings.reading import given_version
 Paths = Annotated[
     list[str] | None,
     Argument(
-        metavar="[PATH]...",
+        metavar="PATH",
         show_default=False,
         help="Files and folders to report on (default: .). The whole project is their context.",
     ),

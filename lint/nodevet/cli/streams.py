@@ -32,7 +32,7 @@ def terminal_style(colour: str) -> Style:
         colour == "always" or (colour == "auto" and bool(by_default)), _encoding(sys.stdout)
     )
     if on_terminal:
-        return style._replace(width=max(shutil.get_terminal_size().columns, _NARROWEST))
+        return style._replace(width=max(shutil.get_terminal_size().columns, _NARROWEST), wrap=True)
     return style
 
 

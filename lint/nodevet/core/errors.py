@@ -16,6 +16,8 @@ class RunError(Exception):
 
 def nearest(name: str, known: Collection[str]) -> str | None:
     """Return the name that was misspelt, or else cut short."""
+    if not name:
+        return None
     longer = [one for one in known if name.lower() in one] if len(name) >= _SHORTEST_HINT else []
     return closest(name, known) or min(longer, key=len, default=None)
 

@@ -108,5 +108,5 @@ def _commit(root: Path, revision: str) -> str:
                 "(`fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab)"
             ) from None
         refs = os.fsdecode(run_git(root, "for-each-ref", "--format=%(refname:short)")).split()
-        hint = suggestion(revision, ["HEAD", *refs])
+        hint = suggestion(revision, ["HEAD", *refs]) if refs else "; nothing is committed yet"
         raise RunError(f"unknown revision {quoted(revision)}{hint}") from None

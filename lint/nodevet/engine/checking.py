@@ -9,7 +9,6 @@ from nodevet.engine.history import known_before, load_baseline, on_changed_lines
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
-from nodevet.suppress.identity import united
 
 
 def run_check(
@@ -27,10 +26,8 @@ def run_check(
     coverage = Coverage(workspace, now.scan)
     found = list(filter(coverage.has_result, now.results))
     # Known findings are matched across the project, so that PATHs do not change which are new.
-    unaccepted = now.identities.new(now.results, accepted) if accepted else now.results
-    new = unaccepted
-    if then:
-        new = now.identities.new(now.results, united(accepted, known_before(then, now, places)))
+    unaccepted = now.identities.new(accepted) if accepted else now.results
+    new = now.identities.new(accepted, known_before(then, now, places)) if then else unaccepted
     results = list(filter(coverage.has_result, new))
     baselined = len(found) - sum(map(coverage.has_result, unaccepted))
     return Outcome(

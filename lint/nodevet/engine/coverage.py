@@ -41,10 +41,11 @@ class Coverage:
     def skipped(self) -> list[Skipped]:
         excludes = self._workspace.settings.excludes
         unread = [one for one in self._scan.journal.skipped if not excludes(one.path)]
+        given = {file.path for file in self._scan.givens.crd_files}
         return sorted(
             Skipped(path, safe_text(reason))
             for path, reason in {*unread, *self._passed_over(), *self._unused_settings()}
-            if self.has_path(path)
+            if self.has_path(path) or path in given
         )
 
     def _has_owner(self, owner: Owner) -> bool:

@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from nodevet.check.results import Result
-from nodevet.core.findings import Severity
 from nodevet.core.source import SourceFile
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.examination import Examination
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing
 from nodevet.suppress.baseline import BASELINE_FILE, read_baseline
-from nodevet.suppress.identity import Occurrence, Sighting, united
+from nodevet.suppress.identity import Sighting, united
 from nodevet.suppress.renames import after_renames
 
 
@@ -40,22 +39,10 @@ def updated_baseline(
 
 
 def known_before(then: Examination, now: Examination, places: Places) -> list[Sighting]:
-    """Return the earlier findings under their files' present names, but for those grown worse."""
-    current: list[Occurrence] = []
-    mildest: dict[Occurrence, Severity] = {}
-    for result in now.results:
-        for occurrence in now.identities.occurrences(result):
-            current.append(occurrence)
-            mildest[occurrence] = min(result.severity, mildest.get(occurrence, Severity.ERROR))
-    earlier = [
-        sighting
-        for result in then.results
-        for sighting in then.identities.sightings([result])
-        if result.severity >= mildest.get(sighting.occurrence, Severity.NOTE)
-    ]
+    """Return the earlier findings, under their files' present names."""
     return after_renames(
-        earlier,
-        current,
+        then.identities.sightings(then.results),
+        now.identities.by_occurrence,
         existed=lambda path: then.scan.project.is_file(_in_project(places, path)),
         exists=lambda path: os.path.lexists(places.home / path),
     )

@@ -18,7 +18,10 @@ class Places:
     def __init__(self, arguments: Sequence[str]) -> None:
         self.working_folder = _working_folder()
         self.reads_stdin = STDIN_ARGUMENT in arguments
-        self.targets = [existing(path) for path in arguments or ["."] if path != STDIN_ARGUMENT]
+        self._typed = {
+            existing(path): path for path in arguments or ["."] if path != STDIN_ARGUMENT
+        }
+        self.targets = list(self._typed)
         starts = self.targets or [self.working_folder]
         # The paths of a scan count from the root. It lies above the home, which has the settings
         # and the baseline, only if the targets are in several projects.
@@ -40,13 +43,20 @@ class Places:
 
     def from_home(self, path: str) -> str:
         """Name a path for CI systems and baselines."""
-        return path if self.root == self.home else self._from(self.home, path)
+        if self.root == self.home or path == STDIN_PATH:
+            return path
+        return _relative(self.root / path, self.home)
 
     def from_working_folder(self, path: str) -> str:
-        return path if self.root == self.working_folder else self._from(self.working_folder, path)
-
-    def _from(self, folder: Path, path: str) -> str:
-        return path if path == STDIN_PATH else _relative(self.root / path, folder)
+        """Name a path for the user: through the link that led to it, if it lies elsewhere."""
+        if self.root == self.working_folder or path == STDIN_PATH:
+            return path
+        location = self.root / path
+        if not location.is_relative_to(self.working_folder):
+            real = next((up for up in (location, *location.parents) if up in self._typed), None)
+            if real and os.path.realpath(typed := os.path.abspath(self._typed[real])) == str(real):
+                location = typed / location.relative_to(real)
+        return _relative(location, self.working_folder)
 
 
 def existing(argument: str) -> Path:

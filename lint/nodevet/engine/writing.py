@@ -8,12 +8,15 @@ from pathlib import Path
 
 from nodevet.core.errors import RunError
 
+_DEVICE_FOLDERS = ("/dev", "/dev/fd")
+
 
 def write_file(path: Path, data: bytes) -> None:
     """Replace a file, and keep its mode and the links to it."""
     try:
-        if path.exists() and not path.is_file():  # a device or a pipe is not ours to replace
-            path.write_bytes(data)
+        if path.parent.as_posix() in _DEVICE_FOLDERS or (path.exists() and not path.is_file()):
+            with path.open("ab") as stream:  # a device or a pipe is not ours to replace
+                stream.write(data)
         else:
             _replace(Path(os.path.realpath(path)), data)
     except OSError as error:

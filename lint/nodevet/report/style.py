@@ -17,7 +17,8 @@ class Style(NamedTuple):
     colour: bool = False
     encoding: str = "utf-8"
     width: int = 120
+    wrap: bool = False  # sentences, at `width`; a pipe gets each on one line
     fold: bool = True  # long lists of notes and skipped files
 
     def paint(self, text: str, code: str) -> str:
-        return f"\x1b[{code}m{text}\x1b[0m" if self.colour and text else text
+        return f"\x1b[{code}m{text}\x1b[0m" if self.colour and text and code else text

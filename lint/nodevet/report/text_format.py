@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -10,7 +11,7 @@ from nodevet.core.findings import Severity
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
 from nodevet.report.escaping import log_line, printable
-from nodevet.report.excerpt import excerpt_of
+from nodevet.report.excerpt import cells, excerpt_of
 from nodevet.report.style import BOLD, DIM, GOOD, MARGIN, SEVERITY_COLOURS, Style
 from nodevet.report.summary import details, extent, place, tally
 
@@ -18,6 +19,8 @@ _MOST_RELATED = 5
 _MOST_NOTES_UNFOLDED = 10
 _FEWEST_NOTES_FOLDED = 3
 _MOST_SKIPPED = 20
+_HANGING_INDENT = 2
+_WORD = re.compile(r"(?:`[^`]*`|\S)+")
 
 
 def render(outcome: Outcome, style: Style) -> str:
@@ -38,7 +41,7 @@ class _Printer:
     def finding(self, result: Result) -> Iterator[str]:
         paint, number = self._style.paint, str(result.span.line)
         margin = " " * (len(number) + 3)
-        yield self._headline(result, BOLD)
+        yield from self._headline(result, BOLD)
         width = self._style.width - len(margin) - 2
         text, offset, length = excerpt_of(result.span, width, self._style.encoding)
         if text:
@@ -49,7 +52,8 @@ class _Printer:
         for line in details(result, self._name, _MOST_RELATED):
             yield f"{bullet} {self._safe(line)}"
         if result.help:
-            yield f"{bullet} {paint('help:', BOLD)} {self._safe(result.help)}"
+            taken = len(f"{margin}= help: ")
+            yield from self._wrapped(f"{bullet} {paint('help:', BOLD)} ", result.help, taken, taken)
 
     def notes(self, notes: list[Result]) -> Iterator[str]:
         by_rule = defaultdict(list)
@@ -57,7 +61,7 @@ class _Printer:
             by_rule[note.rule].append(note)
         is_long = self._style.fold and len(notes) > _MOST_NOTES_UNFOLDED
         folded = {r: v for r, v in by_rule.items() if is_long and len(v) >= _FEWEST_NOTES_FOLDED}
-        yield from (self._headline(note) for note in notes if note.rule not in folded)
+        yield from (line for one in notes if one.rule not in folded for line in self._headline(one))
         for rule, alike in folded.items():
             first = self._safe(place(alike[0].span, self._name))
             where = f"{counted(len(alike), 'place')}, such as {first}"
@@ -83,12 +87,27 @@ class _Printer:
         if worst:
             yield paint(f"For more about a rule, run `nodevet explain {worst.rule.id}`.", DIM)
 
-    def _headline(self, result: Result, emphasis: str | None = None) -> str:
+    def _headline(self, result: Result, emphasis: str = "") -> Iterator[str]:
         where = log_line(self._safe(place(result.span, self._name)))
-        message = self._safe(result.message)
-        if emphasis:
-            message = self._style.paint(message, emphasis)
-        return f"{where}: {self._label(result)}: {message}"
+        taken = cells(f"{where}: {result.severity}[{result.rule.id}]: ")
+        opening = f"{where}: {self._label(result)}: "
+        return self._wrapped(opening, result.message, taken, _HANGING_INDENT, emphasis)
+
+    def _wrapped(
+        self, opening: str, sentence: str, taken: int, indent: int, emphasis: str = ""
+    ) -> Iterator[str]:
+        """`taken` is the width of the opening. Code stays in one piece, so it can be copied."""
+        lines = [self._safe(sentence)]
+        if self._style.wrap:
+            words, lines, room = _WORD.findall(lines[0]), [""], self._style.width - taken
+            for word in words:
+                if cells(lines[-1] + word) >= room and not word.startswith("::"):
+                    lines.append("")
+                    room = self._style.width - indent
+                lines[-1] += f"{word} "
+        for number, line in enumerate(lines):
+            painted = self._style.paint(line.rstrip(), emphasis)
+            yield f"{' ' * indent if number else opening}{painted}".rstrip()
 
     def _label(self, result: Result) -> str:
         label = f"{result.severity}[{result.rule.id}]"

@@ -11,8 +11,8 @@ from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Node, Plain, Sequence
 from nodevet.discover.decoding import decode, detect_encoding
+from nodevet.read.validation import fault_at
 from nodevet.read.yaml import read_yaml
-from nodevet.settings.validation import fault_at
 
 CONFIGURATION = ".pre-commit-config.yaml"
 HOOK = f"- repo: {HOMEPAGE}\n  rev: v{__version__}\n  hooks:\n    - id: nodevet\n"

@@ -11,9 +11,11 @@ from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
+from nodevet.read.validation import fault_at, validate_against
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES, THRESHOLDS, Override, Patterns, Settings
-from nodevet.settings.validation import fault_at, validate
+
+SCHEMA = "settings.schema.json"
 
 
 def read_settings(file: SourceFile, folder: str = "") -> Settings:
@@ -26,7 +28,7 @@ def read_settings(file: SourceFile, folder: str = "") -> Settings:
     root = stream.first
     if root.absent:
         return Settings()
-    validate(root)
+    validate_against(SCHEMA, root, "setting")
     rule_ids = _rule_ids(root.get("policies"))
     overrides = [
         Override(_patterns(one.get("paths"), folder), _versions(one), _rules(one, rule_ids))

@@ -1,7 +1,7 @@
 """The settings that `nodevet init` writes."""
 
 from nodevet import HOMEPAGE
-from nodevet.settings.validation import SCHEMA
+from nodevet.settings.reading import SCHEMA
 
 STARTER = f"""\
 # yaml-language-server: $schema={HOMEPAGE}/raw/main/schemas/nodevet_schemas/{SCHEMA}

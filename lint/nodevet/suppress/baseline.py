@@ -10,19 +10,20 @@ from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.read.yaml import read_yaml
+from nodevet.settings.model import SEVERITIES
 from nodevet.suppress.identity import Occurrence, Sighting
 
 BASELINE_FILE = ".nodevet-baseline.json"
 
 _VERSION = 1
-_FIELDS = (*Occurrence._fields, "context")
+_FIELDS = (*Occurrence._fields, "severity", "context")
 
 
 def baseline_text(sightings: Iterable[Sighting]) -> str:
     """One sorted entry a line, so that diffs are small and merges easy."""
     entries = (
-        json.dumps({**occurrence._asdict(), "context": context})
-        for occurrence, context in sorted(sightings)
+        json.dumps({**occurrence._asdict(), "severity": str(severity), "context": context})
+        for occurrence, severity, context in sorted(sightings)
     )
     lines = ",\n".join(f"    {entry}" for entry in entries)
     findings = f"[\n{lines}\n  ]" if lines else "[]"
@@ -49,12 +50,14 @@ def read_baseline(file: SourceFile) -> list[Sighting]:
 
 def _sighting(file: SourceFile, index: int, entry: object) -> Sighting:
     fields = entry if isinstance(entry, dict) else {}
-    for name in _FIELDS:
-        if not isinstance(fields.get(name), str):
-            written = _tree(file).get("findings").items
-            line = written[index].span.line if index < len(written) else 1
-            raise _damaged(file, line, f"entry {index + 1} has no `{name}`")
-    return Sighting(Occurrence(*(fields[name] for name in Occurrence._fields)), fields["context"])
+    wrong = [name for name in _FIELDS if not isinstance(fields.get(name), str)]
+    if wrong or fields["severity"] not in SEVERITIES:
+        written = _tree(file).get("findings").items
+        line = written[index].span.line if index < len(written) else 1
+        name = wrong[0] if wrong else "severity"
+        raise _damaged(file, line, f"entry {index + 1} has no valid `{name}`")
+    occurrence = Occurrence(*(fields[name] for name in Occurrence._fields))
+    return Sighting(occurrence, SEVERITIES[fields["severity"]], fields["context"])
 
 
 def _tree(file: SourceFile) -> Node:

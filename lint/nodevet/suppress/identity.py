@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_line
+from nodevet.core.findings import Severity
 from nodevet.core.source import Span
 
 # Quotes, brackets, commas, dashes, escapes and the stars over a secret are not part of a word.
@@ -32,6 +33,7 @@ class Occurrence(NamedTuple):
 
 class Sighting(NamedTuple):
     occurrence: Occurrence
+    severity: Severity  # as the rule gave it, so that settings do not disturb a baseline
     context: str  # a digest of the lines around it, to tell which of equal occurrences is new
 
 
@@ -42,57 +44,70 @@ class Identities:
         self._results = results
         self._name_path = name_path
 
-    def occurrences(self, result: Result) -> list[Occurrence]:
-        """One for each object, so that another pool from the same template is a new finding."""
-        path, digest = self._name_path(result.span.path), _digest(_words(result.finding.span), 12)
-        return [Occurrence(path, result.rule.id, name, digest) for name in result.objects or [""]]
-
     def sightings(self, results: Iterable[Result]) -> list[Sighting]:
         return [
-            Sighting(occurrence, _context(result.span))
+            Sighting(occurrence, _own_severity(result), _context(result.span))
             for result in results
-            for occurrence in self.occurrences(result)
+            for occurrence in self._occurrences(result)
         ]
 
     def fingerprint(self, result: Result) -> str:
         return self._fingerprints[result]
 
-    def new(self, results: Sequence[Result], known: Iterable[Sighting]) -> list[Result]:
-        """Return the results that `known` does not account for. Each sighting hides one."""
-        contexts = _contexts(known)
-        claims = defaultdict(list)
-        for result in results:
-            for occurrence in self.occurrences(result):
-                claims[occurrence].append(result)
+    def new(self, *records: Iterable[Sighting]) -> list[Result]:
+        """Return the results that the records do not account for. Each sighting hides one."""
+        known = [_grouped(record) for record in records]
         fresh: set[Result] = set()
-        for occurrence, claimants in claims.items():
-            fresh.update(_surplus(claimants, contexts.get(occurrence, [])))
-        return [result for result in results if result in fresh]
+        for occurrence, claimants in self.by_occurrence.items():
+            mildest = min(map(_own_severity, claimants))  # a finding that grew worse is new
+            contexts = (
+                [one.context for one in record[occurrence] if one.severity >= mildest]
+                for record in known
+            )
+            fresh.update(_surplus(claimants, max(contexts, key=len)))
+        return [result for result in self._results if result in fresh]
+
+    @cached_property
+    def by_occurrence(self) -> dict[Occurrence, list[Result]]:
+        results = defaultdict(list)
+        for result in self._results:
+            for occurrence in self._occurrences(result):
+                results[occurrence].append(result)
+        return results
 
     @cached_property
     def _fingerprints(self) -> dict[Result, str]:
         seen: Counter[Occurrence] = Counter()
         fingerprints = {}
         for result in self._results:
-            occurrence = min(self.occurrences(result))
+            occurrence = min(self._occurrences(result))
             seen[occurrence] += 1
             fingerprints[result] = _digest([*occurrence, str(seen[occurrence])], 32)
         return fingerprints
 
+    def _occurrences(self, result: Result) -> list[Occurrence]:
+        """One for each object, so that another pool from the same template is a new finding."""
+        path, digest = self._name_path(result.span.path), _digest(_words(result.finding.span), 12)
+        return [Occurrence(path, result.rule.id, name, digest) for name in result.objects or [""]]
+
 
 def united(first: Iterable[Sighting], second: Iterable[Sighting]) -> list[Sighting]:
     """Join two records of the same findings: the counts of an occurrence do not add up."""
-    contexts = _contexts(first)
-    for occurrence, others in _contexts(second).items():
-        contexts[occurrence] = max(others, contexts[occurrence], key=len)
-    return [Sighting(one, context) for one, each in contexts.items() for context in each]
+    groups = _grouped(first)
+    for occurrence, others in _grouped(second).items():
+        groups[occurrence] = max(others, groups[occurrence], key=len)
+    return [sighting for group in groups.values() for sighting in group]
 
 
-def _contexts(sightings: Iterable[Sighting]) -> dict[Occurrence, list[str]]:
-    contexts = defaultdict(list)
-    for occurrence, context in sightings:
-        contexts[occurrence].append(context)
-    return contexts
+def _grouped(sightings: Iterable[Sighting]) -> defaultdict[Occurrence, list[Sighting]]:
+    groups = defaultdict(list)
+    for sighting in sightings:
+        groups[sighting.occurrence].append(sighting)
+    return groups
+
+
+def _own_severity(result: Result) -> Severity:
+    return result.finding.severity or result.rule.severity
 
 
 def _surplus(claimants: list[Result], contexts: list[str]) -> list[Result]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sized
 
 from nodevet.check.subjects import NODE_GROUP
 from nodevet.suppress.identity import Occurrence, Sighting
@@ -11,24 +11,25 @@ from nodevet.suppress.identity import Occurrence, Sighting
 
 def after_renames(
     old: Iterable[Sighting],
-    current: Iterable[Occurrence],
+    current: Mapping[Occurrence, Sized],
     *,
     existed: Callable[[str], bool],
     exists: Callable[[str], bool],
 ) -> list[Sighting]:
     """Move each old sighting whose file is gone to a like finding in a file that is new."""
-    unclaimed = Counter(current)
+    unclaimed = Counter({occurrence: len(found) for occurrence, found in current.items()})
     arrivals = defaultdict(list)
     for occurrence in unclaimed:
         if not existed(occurrence.path):
             arrivals[_likeness(occurrence)].append(occurrence)
     followed = []
-    for occurrence, context in old:
+    for sighting in old:
+        occurrence = sighting.occurrence
         if not exists(occurrence.path):
             free = [one for one in arrivals[_likeness(occurrence)] if unclaimed[one] > 0]
             occurrence = _most_like(occurrence, free)
             unclaimed[occurrence] -= 1
-        followed.append(Sighting(occurrence, context))
+        followed.append(sighting._replace(occurrence=occurrence))
     return followed
 
 

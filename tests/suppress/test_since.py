@@ -1,0 +1,102 @@
+import pytest
+
+from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
+from nodevet.discover.revisions import RevisionStore
+from tests.support.manifests import node_class
+from tests.support.repositories import commit, git
+from tests.support.running import check, run, write_files
+from tests.support.samples import TTL, UPGRADE, immortal_pool, mortal_pool
+
+
+def since(project, revision="HEAD"):
+    return check(project, "--since", revision)
+
+
+def test_only_what_is_new_is_reported_and_the_checkout_is_untouched(project):
+    commit(project, {"a.yaml": immortal_pool("a")})
+    commit(project, {"a.yaml": f"# Moved\n{immortal_pool('a')}", "b.yaml": immortal_pool("b")})
+    files = {path: path.stat().st_mtime_ns for path in project.rglob("*")}
+    assert since(project, "HEAD~1").one(TTL)["path"] == "b.yaml"
+    assert since(project).findings == []
+    assert {path: path.stat().st_mtime_ns for path in project.rglob("*")} == files
+
+
+def test_a_finding_that_a_deletion_causes_in_an_untouched_file_is_new(project):
+    commit(project, {"pool.yaml": mortal_pool(), "a.yaml": node_class(), "b.yaml": node_class("b")})
+    (project / "a.yaml").unlink()
+    assert since(project).one("dangling-nodeclass-ref")["path"] == "pool.yaml"
+
+
+def test_a_renamed_file_brings_no_new_finding_but_a_copy_does(project):
+    script = "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh shop\n"
+    commit(project, {"old/pool.yaml": immortal_pool(), "old/userdata.sh": script})
+    assert check(project).of(UPGRADE)
+    (project / "old").rename(project / "new")
+    (project / "new/userdata.sh").rename(project / "new/node-userdata.sh")
+    assert since(project).findings == []
+    write_files(project, {"copy/other.yaml": immortal_pool()})
+    assert since(project).one(TTL)["path"] == "copy/other.yaml"
+
+
+def test_mending_one_file_does_not_excuse_another(project):
+    commit(project, {"dev/pool.yaml": immortal_pool()})
+    write_files(project, {"dev/pool.yaml": mortal_pool(), "prod/pool.yaml": immortal_pool()})
+    assert since(project).one(TTL)["path"] == "prod/pool.yaml"
+
+
+def test_a_new_version_in_the_settings_brings_its_findings(project):
+    files = {"class.yaml": node_class(ami="alias: al2@latest")}
+    commit(project, {**files, ".nodevet.yaml": "kubernetes-version: 1.32"})
+    write_files(project, {".nodevet.yaml": "kubernetes-version: 1.33"})
+    assert since(project).severities("al2-end-of-life") == ["error"]
+
+
+def test_a_baseline_and_a_revision_do_not_hide_one_occurrence_each(project):
+    def upgrading(times):
+        return {"class.yaml": node_class(user_data="#!/bin/bash\n" + "yum update -y\n" * times)}
+
+    commit(project, upgrading(1))
+    run("baseline")
+    write_files(project, upgrading(2))
+    assert len(since(project).of(UPGRADE)) == 1
+
+
+def refusal(revision):
+    done = run("check", f"--since={revision}")
+    assert (done.exit_code, done.stderr.count("\n")) == (2, 1)
+    return done.stderr
+
+
+def test_what_is_not_a_revision_is_refused(project):
+    assert "is not a Git repository" in refusal("main")
+    git(project, "init", "--initial-branch=main")
+    assert "nothing is committed yet" in refusal("HEAD")
+    commit(project, {"a.yaml": ""})
+    assert "unknown revision `mian`; did you mean `main`?" in refusal("mian")
+    assert all("unknown revision" in refusal(one) for one in ("", "--all", "HEAD:a.yaml"))
+
+
+@pytest.mark.parametrize(
+    ("flag", "said"), [("--depth=1", "shallow clone"), ("--filter=blob:none", "partial clone")]
+)
+def test_a_clone_that_lacks_the_revision_says_so(project, monkeypatch, flag, said):
+    commit(project, {"a.yaml": immortal_pool("a")})
+    commit(project, {"a.yaml": immortal_pool("b")})
+    git(project, "config", "uploadpack.allowFilter", "true")
+    git(project, "clone", flag, project.as_uri(), "clone")
+    monkeypatch.chdir(project / "clone")
+    assert said in refusal("HEAD~1")
+
+
+def test_a_revision_keeps_to_the_limits_of_the_disk(project):
+    links = {"in": "real", "real/up": "../in/a.yaml", "out": "../elsewhere", "loop": "loop"}
+    write_files(project, {"real/a.yaml": "a", "big": b"x" * (MAX_FILE_BYTES + 99)})
+    for name, target in links.items():
+        (project / name).symlink_to(target)
+    commit(project, {})
+    store = RevisionStore(project, "HEAD")
+    assert [store.follow(path) for path in links] == ["real", "real/a.yaml", None, "loop"]
+    assert len(store.load("big")) == MAX_FILE_BYTES + 1
+    assert (store.load("real/a.yaml"), store.load("real/up")) == (b"a", None)
+    with pytest.raises(UnreadableError):
+        store.load("out")
