@@ -1,0 +1,19 @@
+import subprocess
+import sys
+
+from nodevet.check.registry import built_in_rules, page_path
+from tests.support.shared import REPOSITORY
+
+
+def test_the_index_links_every_page_and_check_notices_a_stale_one(tmp_path):
+    index = tmp_path / "rules.md"
+
+    def status(*flags):
+        command = [sys.executable, REPOSITORY / "tools/rule_index.py", index, *flags]
+        return subprocess.run(command, capture_output=True).returncode
+
+    index.write_text("# Rules\n")
+    assert [status("--check"), status(), status("--check")] == [1, 0, 0]
+    for page in map(page_path, built_in_rules().values()):
+        assert f"(../{page})" in index.read_text(encoding="utf-8")
+        assert (REPOSITORY / page).is_file()
