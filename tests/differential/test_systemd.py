@@ -31,7 +31,7 @@ def generated_line(rng):
     key = rng.choice(list(VALUES))
     value = rng.choice(VALUES[key])
     forms = [f"{key}={value}"] * 8 + [f"  {key} = {value}", f"#{key}={value}", f";{key}={value}"]
-    forms += [f"{rng.choice(MISSPELT)}=1", f"X-{key}={value}", f"{key}=\\\n  {value}x"]
+    forms += [f"{rng.choice(MISSPELT)}=1", f"X-{key}={value}", f"{key}=\\\n  {value or 1}"]
     forms += ["[Service]", "[Service]", "[Unit]", "[Install]", "[service]"]
     return rng.choice(forms)
 
@@ -65,9 +65,13 @@ def test_the_same_lines_are_skipped_and_the_same_units_refused(project):
     for name, files in projects.items():
         write_files(project / name, {path: text.encode() for path, text in files.items()})
     report = check(project)
+    disagreements = []
     for name, files in projects.items():
         ours = [one for one in report.findings if one["path"].startswith(f"{name}/")]
         skips = [one for one in ours if one["rule"] == "ignored-unit-setting"]
         lines = {(one["path"].partition("/")[2], one["line"]) for one in skips}
         is_refused = any(one["rule"] == "execstart-not-reset" for one in ours)
-        assert (lines, is_refused) == systemd_verdict(project / name, files), files
+        their_lines, they_refuse = systemd_verdict(project / name, files)
+        disagreements += [files[path].split("\n")[line - 1] for path, line in lines ^ their_lines]
+        disagreements += [files] if is_refused != they_refuse else []
+    assert disagreements == []

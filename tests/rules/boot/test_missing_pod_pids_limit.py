@@ -13,7 +13,8 @@ NEAR_MISSES = [
     embedded(node_config("kubelet: {config: {podPidsLimit: '${PIDS}'}}")),
     standalone('/etc/eks/bootstrap.sh a --kubelet-extra-args "--v=2 $MORE"'),
     script(
-        'F=/etc/kubernetes/kubelet/kubelet-config.json\necho "$(jq \'. += {"podPidsLimit": 99}\' $F)" > $F',
+        "F=/etc/kubernetes/kubelet/kubelet-config.json\n"
+        'echo "$(jq \'. += {"podPidsLimit": 99}\' $F)" > $F',
         AL2,
     ),
     script("mkdir /data"),

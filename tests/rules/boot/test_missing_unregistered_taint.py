@@ -7,7 +7,8 @@ FIRING = [
     (script("/etc/eks/bootstrap.sh a", CUSTOM), "warning", "userData"),
     (
         script(
-            "/etc/eks/bootstrap.sh a --kubelet-extra-args --register-with-taints=karpenter.sh/unregistered:NoSchedule",
+            "/etc/eks/bootstrap.sh a --kubelet-extra-args "
+            "--register-with-taints=karpenter.sh/unregistered:NoSchedule",
             CUSTOM,
         ),
         "warning",
@@ -19,12 +20,14 @@ FIRING = [
 NEAR_MISSES = [
     embedded(
         node_config(
-            "cluster: {name: a}\nkubelet: {config: {registerWithTaints: [{key: karpenter.sh/unregistered, effect: NoExecute}]}}"
+            "cluster: {name: a}\nkubelet: {config: {registerWithTaints: "
+            "[{key: karpenter.sh/unregistered, effect: NoExecute}]}}"
         ),
         CUSTOM,
     ),
     embedded(
-        "[settings.kubernetes]\napi-server = 'a'\nnode-taints = {'karpenter.sh/unregistered' = 'true:NoExecute'}",
+        "[settings.kubernetes]\napi-server = 'a'\n"
+        "node-taints = {'karpenter.sh/unregistered' = 'true:NoExecute'}",
         CUSTOM,
     ),
     script('/etc/eks/bootstrap.sh a --kubelet-extra-args "$ARGS"', CUSTOM),
