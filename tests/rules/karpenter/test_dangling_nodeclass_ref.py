@@ -55,3 +55,11 @@ def test_a_near_miss_of_group_and_kind_is_an_error(lint, group, kind, underlined
 def test_the_only_class_elsewhere_is_used_unless_a_nearer_one_may_be_meant(project, beside, found):
     files = {"a/pool.yaml": node_pool(), "a/x.yaml": node_class(beside), "b/x.yaml": node_class()}
     assert (scan_of(project, files).pools[0].node_class is not None) is found
+
+
+@pytest.mark.parametrize(
+    ("path", "reported"), [("b/class.yaml", True), ("b/class.yaml.tpl", False)]
+)
+def test_a_kustomization_counts_only_classes_that_it_could_not_have_listed(lint, path, reported):
+    listing = {"a/kustomization.yaml": "resources: [class.yaml, pool.yaml]"}
+    assert len(lint(TYPO | listing | {path: node_class("wrokers")}).of(RULE)) == reported

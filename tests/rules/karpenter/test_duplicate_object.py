@@ -23,3 +23,14 @@ def test_the_later_name_is_reported(lint):
 )
 def test_objects_that_may_not_meet_are_no_duplicates(lint, files):
     assert not lint(files).of(RULE)
+
+
+@pytest.mark.parametrize(("name", "reported"), [("web", True), ("{{ . }}", False)])
+def test_a_loop_in_a_chart_must_vary_the_name(lint, name, reported):
+    chart = {
+        "nodes/Chart.yaml": "apiVersion: v2\nname: nodes\nversion: 1.0.0\n",
+        "nodes/templates/pools.yaml": "{{ range list 1 2 | toStrings }}\n---\n"
+        + node_pool(f"p{name}")
+        + "{{ end }}\n",
+    }
+    assert len(lint(chart).of(RULE)) == reported

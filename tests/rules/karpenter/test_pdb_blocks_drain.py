@@ -126,3 +126,14 @@ def test_replicas_are_counted_as_an_overlay_builds_them(lint, more, severities):
         "prod/scaler.yaml": autoscaler("app") if "scaler" in more else "",
     }
     assert lint(POOL | SINGLE | files).severities(RULE) == severities
+
+
+def test_a_chart_template_that_is_switched_off_is_not_read_as_a_manifest(lint):
+    chart = {
+        "app/Chart.yaml": "apiVersion: v2\nname: app\nversion: 1.0.0\n",
+        "app/values.yaml": "strict: false\n",
+        "app/templates/pdb.yaml": "{{ if .Values.strict }}\n"
+        + budget("maxUnavailable: 0")
+        + "{{ end }}\n",
+    }
+    assert not lint(POOL | chart).of(RULE)
