@@ -57,7 +57,7 @@ class ApiServer:
         raise RuntimeError(f"the server did not come to serve {path}")
 
     def _request(self, path: str, body: Json | None = None) -> tuple[int, str]:
-        method, payload = ("POST", json.dumps(body)) if body else ("GET", None)
+        method, payload = ("POST", _as_kubectl_sends(body)) if body else ("GET", None)
         self._connection.request(method, path, payload, self._headers)
         response = self._connection.getresponse()
         return response.status, response.read().decode()
@@ -83,6 +83,15 @@ def api_server(crds: Sequence[Json]) -> Iterator[ApiServer]:
         for crd in crds:
             server.install(crd)
         yield server
+
+
+def _as_kubectl_sends(body: Json) -> str:
+    """Go writes the number 2.0 as `2`."""
+
+    def number(written: str) -> float:
+        return int(written[:-2]) if written.endswith(".0") else float(written)
+
+    return json.dumps(json.loads(json.dumps(body), parse_float=number))
 
 
 def _make_certificate(home: Path) -> None:

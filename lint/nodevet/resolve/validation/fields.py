@@ -42,7 +42,7 @@ def unknown_field(place: Place, parent: Tree, schema: Schema, root: Node) -> Vio
     advice = (
         _moved(place, schema, root)
         or _added_later(place, schema)
-        or _misspelt(place, known, root, min(_MOST_SLIPS, len(name) // 4))
+        or _misspelt(place, known, root, min(_MOST_SLIPS, (len(name) + 1) // 4))
         or _misplaced(place, schema, root)
         or _of_partner(place, schema)
         or _of_other_version(place, schema)
@@ -113,6 +113,7 @@ def _misspelt(place: Place, known: list[str], root: Node, slips: int) -> _Advice
 
 def _misplaced(place: Place, schema: Schema, root: Node) -> _Advice | None:
     homes = [_aligned(home, place.path) for home in _homes(schema.tree, place.path[-1])]
+    homes = [home for home in homes if _is_within_reach(home, place.path)]
     ranked = sorted((_distance(home, place.path), index) for index, home in enumerate(homes))
     nearest = [homes[index] for distance, index in ranked if distance == ranked[0][0]]
     if not nearest or place.path[0] == "status":
@@ -166,6 +167,11 @@ def _aligned(home: Path, path: Path) -> Path:
             break
         shared += 1
     return (*path[:shared], *home[shared:])
+
+
+def _is_within_reach(home: Path, path: Path) -> bool:
+    """The `operator` of a taint was not meant for a requirement."""
+    return _ANY_ITEM not in home or not any(isinstance(step, int) for step in path)
 
 
 def _distance(home: Path, path: Path) -> int:

@@ -19,7 +19,7 @@ def release_of(written: str) -> Release:
 
 
 def release_name(release: Release) -> str:
-    return ".".join(map(str, release if release[2] else release[:2]))
+    return ".".join(map(str, release if any(release[2:]) else release[:2]))
 
 
 @cache

@@ -8,8 +8,6 @@ from functools import cached_property
 from nodevet.core.values import Node
 from nodevet.resolve.validation.checks import failed_checks
 from nodevet.resolve.validation.checks.metadata import faults_of_name
-from nodevet.resolve.validation.fields import unknown_field
-from nodevet.resolve.validation.keywords import keyword_violations, missing_field
 from nodevet.resolve.validation.schema import Schema
 from nodevet.resolve.validation.violation import Violation
 from nodevet.resolve.validation.walk import Walk
@@ -28,10 +26,15 @@ class Trial:
         self._errors = len(list(schema.errors(walk.data))) if errors is None else errors
         self.faults = len(walk.unknown) + len(walk.missing) + len(self._failed) + self._errors
 
-    @cached_property
+    @property
     def violations(self) -> list[Violation]:
-        if not self.faults:
-            return []
+        return self._explained if self.faults else []
+
+    @cached_property
+    def _explained(self) -> list[Violation]:
+        from nodevet.resolve.validation.fields import unknown_field  # most scans need neither
+        from nodevet.resolve.validation.keywords import keyword_violations, missing_field
+
         walk, schema = self._walk, self.schema
         found = [unknown_field(place, parent, schema, self._root) for place, parent in walk.unknown]
         found += (missing_field(place, tree) for place, tree in walk.missing)

@@ -9,7 +9,7 @@ from nodevet.core.findings import Severity
 from nodevet.core.versions import Version
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import Crd, crds_of, schema_of
-from nodevet.resolve.validation.releases import newest_minor, releases_serving
+from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.serving import not_in_crd, not_in_release, not_served
 from nodevet.resolve.validation.trial import kindest
 from nodevet.resolve.validation.violation import Violation
@@ -68,11 +68,16 @@ def _by_version(
     # What an object suffers with no version at all does not rest on our guess at one.
     anyway = _by_releases(subject, api_version) if violations and version.inferred_from else []
     regardless = {one.identity for one in anyway}
-    judge = f"the CRD of Karpenter {version.described}"
+    is_newer = version.minor > newest_minor()
+    judge = (
+        f"the CRD of Karpenter {release_name(newest_minor()) if is_newer else version.described}"
+    )
     for one in violations:
-        if one.maybe_new and version.minor > newest_minor():
+        if one.maybe_new and is_newer:
             yield one._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
         elif one.identity in regardless:
             yield one
         else:
             yield one._replace(severity=version.at_most(Severity.ERROR), judge=judge)
+            if one.is_unknown_field:  # the releases that have the field may refuse its value
+                yield from (other for other in anyway if other.path[: len(one.path)] == one.path)

@@ -24,7 +24,7 @@ class Rename(NamedTuple):
 
 
 class Move(NamedTuple):
-    """Put the value at a path where nothing is set: in this object, or in the pool's class."""
+    """Put the value at a path: a free one in this object, or one in the pool's class."""
 
     path: Path
     to_class: bool = False

@@ -41,7 +41,7 @@ class Walk:
             self.checked.append((Place(node, path), tree))
         if isinstance(node, Scalar):
             value = node.value
-            return value if isinstance(value, str | bool | None) else _as_decoded(value)
+            return _as_decoded(value) if type(value) is int or type(value) is float else value
         if isinstance(node, Mapping):
             return self._map(node, tree, path) if "object" in tree.get("type", "object") else {}
         if isinstance(node, Sequence):
@@ -62,17 +62,19 @@ class Walk:
         fields, others = tree.get("properties", _NOTHING), tree.get("additionalProperties")
         if not isinstance(others, dict):
             others = _ANYTHING if KEEPS_UNKNOWN in tree else None
-        data = {}
+        data: dict[str, Plain] = {}
         for name, value in node.pairs():
             field = fields.get(name, others)
             if self._patch and name.startswith(_PATCH_DIRECTIVES):
                 continue
             if field is None:
                 self.unknown.append((Place(value, (*path, name)), tree))
+            elif "x-dropped" in field:
+                self._value(value, field, (*path, name))
+            elif (text := value.string) is not None and "x-checks" not in field:
+                data[name] = text  # the commonest case, spared a call
             elif not value.unknown and (not value.absent or "nullable" in field):
-                kept = self._value(value, field, (*path, name))
-                if "x-dropped" not in field:
-                    data[name] = kept
+                data[name] = self._value(value, field, (*path, name))
         for name in () if self._patch else tree.get("required", ()):
             field = fields.get(name, _NOTHING)
             if name not in data and node.get(name).absent and "default" not in field:
@@ -84,4 +86,4 @@ def _as_decoded(number: float) -> float:
     """The server takes `2.0` for an integer, and no number beyond 64 bits."""
     if -_INT64 <= number < _INT64:
         return int(number) if number == int(number) else number
-    return float(number) if isinstance(number, int) and abs(number) < _INT64**16 else float("inf")
+    return float("inf") if number > 0 else float("-inf")

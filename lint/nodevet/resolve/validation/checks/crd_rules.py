@@ -17,7 +17,7 @@ from nodevet.resolve.validation.violation import Violation
 from nodevet.resolve.validation.walk import Walk
 
 _RESERVED = """true false null in as break const continue else for function if import let loop
-    package namespace return var void while""".split()  # noqa: SIM905
+    package namespace return var void while"""
 _ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
 _USES_OF_SELF = re.compile(r"\bself\b(?:\.\??(\w+)\b(?!\())?")
 _CALL_OF_INT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w.])int\(""")
@@ -53,7 +53,9 @@ def _rule(site: Site) -> Iterator[Violation]:
     except cel.CelLimitError:
         return
     except cel.CelError:
-        problem = f"{site.place.name} lacks something that a rule reads ({message})"
+        problem = (
+            f"{site.place.name} cannot pass a rule, as a value is missing or malformed ({message})"
+        )
     violation = site.fault(site.place, problem, f"Make it meet {quoted(site['rule'])}.")
     yield violation._replace(code=site["rule"])
 
@@ -81,7 +83,7 @@ def _as_cel_sees(data: Plain, tree: Tree) -> Any:
 
 
 def _escaped(name: str) -> str:
-    if name in _RESERVED:
+    if name in _RESERVED.split():
         return f"__{name}__"
     return re.sub(r"__|[./-]", lambda match: _ESCAPES[match[0]], name)
 

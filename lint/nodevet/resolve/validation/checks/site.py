@@ -28,7 +28,7 @@ class Site:
         """The keys of a map, or the text itself."""
         if self.tree["type"] == "object":
             return self.place.entries()
-        return [] if self.node.string is None else [(self.node.string, self.place)]
+        return [] if (text := self.node.string) is None else [(text, self.place)]
 
     def fault(self, at: Place, problem: str, help: str, *mends: Mend) -> Violation:
         return at.violates(self["check"], problem, help, *mends)
