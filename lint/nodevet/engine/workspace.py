@@ -29,7 +29,6 @@ from nodevet.discover.stores import STDIN_PATH, DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles, manifests_at
 from nodevet.engine.places import Places, existing
 from nodevet.expand.pipeline import expand
-from nodevet.resolve.inventory.advisories import load_advisories
 from nodevet.resolve.scan import Givens, Scan
 from nodevet.settings.model import Settings
 from nodevet.settings.reading import read_settings
@@ -145,7 +144,9 @@ class Workspace:
         settings = read_settings(shown, self.places.in_project(self._base))
         advisories = [self._advisory_file(files, entry) for entry in settings.advisories]
         if advisories:
-            load_advisories(advisories)
+            from nodevet.resolve.inventory.advisories import load_advisories
+
+            load_advisories(advisories)  # a fault in them ends the run here, not in a rule
         return settings, advisories
 
     def _advisory_file(self, files: GivenFiles, entry: Node) -> SourceFile:

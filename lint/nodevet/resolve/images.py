@@ -173,7 +173,7 @@ def _form_of(value: str) -> Form:
 
 
 def _release(value: str, os: OS | None, *, whole: bool = False) -> str | None:
-    if whole and os not in (OS.AL2, OS.AL2023, OS.BOTTLEROCKET):
+    if os in (OS.UBUNTU, OS.WINDOWS) or (whole and os is None):
         return None
     if os is OS.BOTTLEROCKET:
         match = _NUMBERED_RELEASE.match(value) if whole else _NUMBERED_RELEASE.search(value)

@@ -1,7 +1,8 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from nodevet.api import HOLE, Finding, Machine, Rule, Severity, quoted
-from nodevet.api.inventory import Download, package_effects
+from nodevet.api import HOLE, Finding, Machine, Rule, Severity, inventory, quoted
 
 RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an address that moves")
 
@@ -10,7 +11,7 @@ RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an addre
 def check(machine: Machine) -> Iterator[Finding]:
     if not machine.user_data:
         return
-    effects = package_effects(machine)
+    effects = inventory.package_effects(machine)
     for download in effects.downloads:
         if download.is_local or download.is_versioned or effects.is_verified(download):
             continue
@@ -23,7 +24,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             )
 
 
-def _action(download: Download) -> str | None:
+def _action(download: inventory.Download) -> str | None:
     host = quoted(download.host)
     if download.moving_segment and download.host != HOLE:
         return f"downloads from a `{download.moving_segment}` address on {host}"

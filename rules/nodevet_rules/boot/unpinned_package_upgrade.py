@@ -1,7 +1,8 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity, listed
-from nodevet.api.inventory import Upgrade, package_effects
+from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
 
 RULE = Rule("unpinned-package-upgrade", Severity.WARNING, "User data upgrades packages at boot")
 
@@ -14,7 +15,7 @@ _ON_THE_COMMAND = "`--exclude='containerd*,runc*,docker*,kernel*'`"
 def check(machine: Machine) -> Iterator[Finding]:
     if not machine.user_data:
         return
-    effects = package_effects(machine)
+    effects = inventory.package_effects(machine)
     for upgrade in effects.upgrades:
         step = upgrade.step
         if not upgrade.unguarded:
@@ -39,7 +40,7 @@ def check(machine: Machine) -> Iterator[Finding]:
         )
 
 
-def _consequence(upgrade: Upgrade) -> str:
+def _consequence(upgrade: inventory.Upgrade) -> str:
     protection = upgrade.step.protection
     locked = _names([one for one in upgrade.unguarded if one in protection.by_image])
     movable = _names(upgrade.movable)
@@ -55,7 +56,7 @@ def _consequence(upgrade: Upgrade) -> str:
     return f", which can replace {movable}{locked and f' (the image locks {locked})'}, {_DAY}"
 
 
-def _guard(upgrade: Upgrade) -> str:
+def _guard(upgrade: inventory.Upgrade) -> str:
     if upgrade.step.key:
         return ""
     if upgrade.step.uses_apt:

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from nodevet.api import Finding, Machine, Rule, Severity, listed, quoted
-from nodevet.api.inventory import RUNTIME, package_effects
+from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed, quoted
 
 RULE = Rule(
     "unpinned-runtime-install",
@@ -13,8 +12,10 @@ RULE = Rule(
 
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
-    installs = package_effects(machine).installs if machine.user_data else []
-    floating = (one for one in installs if one.package.floats and one.package.component in RUNTIME)
+    installs = inventory.package_effects(machine).installs if machine.user_data else []
+    floating = (
+        one for one in installs if one.package.floats and one.package.component in inventory.RUNTIME
+    )
     for step, together in groupby(floating, lambda install: install.step):
         names = listed(dict.fromkeys(quoted(install.package.name) for install in together))
         if step.ignored:

@@ -1,9 +1,11 @@
 """How the three known-bad rules put advisories into words."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from nodevet.api import Severity, counted, listed
-from nodevet.api.inventory import Hit
+from collections.abc import Sequence
+from functools import lru_cache
+
+from nodevet.api import Severity, counted, inventory, listed
 
 # GitLab drops a description of over 2,048 characters, and it holds both message and remedy.
 _ROOM_FOR_DETAILS = 750
@@ -20,22 +22,31 @@ _UNKNOWNS = {
 }
 
 
-def severity_of(hits: Sequence[Hit]) -> Severity:
+def severity_of(hits: Sequence[inventory.Hit]) -> Severity:
     return Severity.ERROR if any(hit.breaks_nodes for hit in hits) else Severity.WARNING
 
 
-def described(hits: Sequence[Hit], *, versions: bool = True) -> str:
+@lru_cache(maxsize=256)  # classes with the same pin share their hits
+def described(hits: tuple[inventory.Hit, ...], *, versions: bool = True) -> str:
     """Complete "..., which": the count, the worst in full, and the rest by name."""
     detailed = _detailed(hits)
+    if not detailed:
+        return f"{_counts(hits)}: {_names(hits, versions)}."
     sentences = [f"{_counts(hits)}.", *(_in_full(hit, versions) for hit in detailed)]
     for title, is_vulnerability in (("More faults", False), ("Vulnerabilities", True)):
         rest = [h for h in hits[len(detailed) :] if h.advisory.is_vulnerability == is_vulnerability]
-        if names := [_named(hit, versions) for hit in rest]:
-            sentences.append(f"{title}: {listed(names, most=_fitting(names, _ROOM_FOR_NAMES))}.")
+        if rest:
+            sentences.append(f"{title}: {_names(rest, versions)}.")
     return " ".join(sentences)
 
 
-def fixes(hits: Sequence[Hit]) -> str:
+def _names(hits: Sequence[inventory.Hit], versions: bool) -> str:
+    names = [_named(hit, versions) for hit in hits]
+    return listed(names, most=_fitting(names, _ROOM_FOR_NAMES))
+
+
+@lru_cache(maxsize=256)
+def fixes(hits: tuple[inventory.Hit, ...]) -> str:
     """Say where the leading advisories are fixed, and give a source for the first."""
     sentences = [
         f"{one.id} is fixed in {one.fixed_in}." if one.fixed_in else f"No fix of {one.id} is known."
@@ -46,7 +57,7 @@ def fixes(hits: Sequence[Hit]) -> str:
     return " ".join(sentences[: _fitting(sentences, _ROOM_FOR_FIXES)] + source)
 
 
-def _detailed(hits: Sequence[Hit]) -> Sequence[Hit]:
+def _detailed(hits: Sequence[inventory.Hit]) -> Sequence[inventory.Hit]:
     if len(hits) > _MOST_VULNERABILITIES_IN_FULL:
         hits = [hit for hit in hits if not hit.advisory.is_vulnerability]
     return hits[: _fitting([_in_full(hit, True) for hit in hits], _ROOM_FOR_DETAILS)]
@@ -61,7 +72,7 @@ def _fitting(texts: Sequence[str], room: int) -> int:
     return len(texts)
 
 
-def _counts(hits: Sequence[Hit]) -> str:
+def _counts(hits: Sequence[inventory.Hit]) -> str:
     faults = [hit for hit in hits if not hit.advisory.is_vulnerability]
     kinds = (
         (faults, "known fault", None),
@@ -76,14 +87,14 @@ def _counts(hits: Sequence[Hit]) -> str:
     return listed(f"{verb} {listed(amounts)}" for verb, amounts in amounts_by_verb.items())
 
 
-def _in_full(hit: Hit, versions: bool) -> str:
+def _in_full(hit: inventory.Hit, versions: bool) -> str:
     advisory = hit.advisory
     symptom = " ".join(advisory.symptom.split()).removesuffix(".")
     trigger = f" Trigger: {advisory.trigger.strip().removesuffix('.')}." if advisory.trigger else ""
     return f"{_named(hit, versions)}: {symptom}.{trigger}"
 
 
-def _named(hit: Hit, versions: bool) -> str:
+def _named(hit: inventory.Hit, versions: bool) -> str:
     advisory = hit.advisory
     remarks = []
     if versions and hit.versions:

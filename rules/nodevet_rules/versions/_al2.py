@@ -2,8 +2,7 @@
 
 from datetime import date
 
-from nodevet.api import Image, Machine, Severity, Version
-from nodevet.api.inventory import al2_end, al2_last_minor
+from nodevet.api import Image, Machine, Severity, Version, inventory
 
 
 def lacking_al2(machine: Machine, image: Image | None) -> tuple[Severity, str] | None:
@@ -12,13 +11,13 @@ def lacking_al2(machine: Machine, image: Image | None) -> tuple[Severity, str] |
         version = machine.kubernetes
     else:
         version = Version(image.minor) if image.minor else None
-    if version is None or version.minor <= al2_last_minor():
+    if version is None or version.minor <= inventory.al2_last_minor():
         return None
     clause = f"for which no EKS AMI exists on Kubernetes {version.described}, so no node launches"
     return version.at_most(Severity.ERROR), clause
 
 
 def support_ends(today: date) -> str:
-    end = al2_end()
+    end = inventory.al2_end()
     ends = "ended" if today > end else "ends"
     return f"whose support on EKS {ends} on {end}, leaving its nodes without fixes"

@@ -1,16 +1,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from nodevet.api import OS, Finding, Image, Launcher, Machine, Rule, Severity, Span
-from nodevet.api.inventory import (
-    Install,
-    Packager,
-    al2_end,
-    containerd_end,
-    kubernetes_support_ended,
-    package_effects,
-    today_of,
-)
+from nodevet.api import OS, Finding, Image, Launcher, Machine, Rule, Severity, Span, inventory
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
@@ -34,11 +25,11 @@ def check_images(machine: Machine) -> Iterator[Finding]:
 
 
 def _today(machine: Machine) -> date:
-    return today_of(machine.deployment.scan)
+    return inventory.today_of(machine.deployment.scan)
 
 
 def _kubernetes(machine: Machine, image: Image) -> Iterator[Finding]:
-    if image.minor and (ended := kubernetes_support_ended(image.minor, _today(machine))):
+    if image.minor and (ended := inventory.kubernetes_support_ended(image.minor, _today(machine))):
         minor = ".".join(map(str, image.minor))
         yield Finding(
             image.text.span_of(minor),
@@ -53,7 +44,7 @@ def _al2(machine: Machine, image: Image | None, span: Span) -> Iterator[Finding]
     if lack := lacking_al2(machine, image):
         severity, clause = lack
         yield Finding(span, f"{machine.label} selects Amazon Linux 2, {clause}.", remedy, severity)
-    elif _today(machine) > al2_end():
+    elif _today(machine) > inventory.al2_end():
         message = f"{machine.label} selects Amazon Linux 2, {support_ends(_today(machine))}."
         yield Finding(span, message, remedy)
 
@@ -61,11 +52,13 @@ def _al2(machine: Machine, image: Image | None, span: Span) -> Iterator[Finding]
 @RULE.on(Machine)
 def check_downloads(machine: Machine) -> Iterator[Finding]:
     """Distributions patch their own packages for longer, so only upstream builds count."""
-    change = package_effects(machine).final().get("containerd") if machine.user_data else None
-    if not isinstance(change, Install) or not (build := change.package.build):
+    change = (
+        inventory.package_effects(machine).final().get("containerd") if machine.user_data else None
+    )
+    if not change or not (build := change.build):
         return
-    end = containerd_end(build.numbers)
-    if build.packager is Packager.UPSTREAM and end and end < _today(machine):
+    end = inventory.containerd_end(build.numbers)
+    if build.packager is inventory.Packager.UPSTREAM and end and end < _today(machine):
         yield Finding(
             change.span,
             f"{machine.label} downloads containerd {build}, whose branch has had no fixes since "

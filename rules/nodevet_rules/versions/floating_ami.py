@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, quoted
-from nodevet.api.inventory import Pin, takes_default_image
+from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, inventory, quoted
 
 RULE = Rule("floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes")
 
@@ -25,7 +24,7 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
                 f"{node_class.label} selects {quoted(image.text.value)}, {_CONSEQUENCE}.",
                 _remedy("Pin a release", node_class, image),
             )
-    if family and takes_default_image(node_class):
+    if family and inventory.takes_default_image(node_class):
         field = "amiSelector" if node_class.is_template else "amiSelectorTerms"
         written = node_class.spec.get("amiFamily")
         yield Finding(
@@ -51,7 +50,7 @@ def _span(image: Image) -> Span:
 
 
 def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
-    pin = Pin.of(node_class.machine, image)
+    pin = inventory.Pin.of(node_class.machine, image)
     drift = "Nodes are replaced unless the pin is the release that they run."
     if pin.os not in _PARAMETERS:
         return f"{action}. {drift}"

@@ -1,7 +1,8 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity, listed
-from nodevet.api.inventory import Inventory, PinnedImage, triggering_workloads
+from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 from nodevet_rules.versions._remedies import replaces_nodes
 
@@ -12,7 +13,7 @@ RULE = Rule("known-bad-ami", Severity.ERROR, "A pinned AMI release has known fau
 def check(machine: Machine) -> Iterator[Finding]:
     if not any(image.release for image in machine.images):
         return
-    for pinned in Inventory(machine).images:
+    for pinned in inventory.Inventory(machine).images:
         if not pinned.hits:
             continue
         version, severity = pinned.kubernetes, severity_of(pinned.hits)
@@ -24,11 +25,11 @@ def check(machine: Machine) -> Iterator[Finding]:
             f"{machine.label} pins {pinned.pin}, which{on} {described(pinned.hits)}",
             f"{_move(pinned)}{replaces_nodes(machine)} {fixes(pinned.hits)}",
             severity,
-            triggering_workloads(machine.deployment, (h.advisory for h in pinned.hits)),
+            inventory.triggering_workloads(machine.deployment, (h.advisory for h in pinned.hits)),
         )
 
 
-def _move(pinned: PinnedImage) -> str:
+def _move(pinned: inventory.PinnedImage) -> str:
     """Name the nearest release without the worst advisories, then one without any of them."""
     hits = pinned.hits
     faults = [hit for hit in hits if not hit.advisory.is_vulnerability]

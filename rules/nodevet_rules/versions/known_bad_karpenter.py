@@ -1,7 +1,16 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, KarpenterObject, Rule, Scan, Severity, Span, Version
-from nodevet.api.inventory import karpenter_hits
+from nodevet.api import (
+    Controller,
+    Finding,
+    KarpenterObject,
+    Rule,
+    Scan,
+    Severity,
+    Span,
+    Version,
+    inventory,
+)
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 
 RULE = Rule("known-bad-karpenter", Severity.ERROR, "The Karpenter version has known faults")
@@ -29,7 +38,7 @@ def check_given(scan: Scan) -> Iterator[Finding]:
 
 
 def _findings(scan: Scan, version: Version, span: Span, opening: str) -> Iterator[Finding]:
-    if hits := karpenter_hits(scan, version):
+    if hits := inventory.karpenter_hits(scan, version):
         yield Finding(
             span,
             f"{opening} Karpenter {version}, which {described(hits, versions=False)}",

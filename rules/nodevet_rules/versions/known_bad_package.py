@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Related, Rule, Severity
-from nodevet.api.inventory import Inventory, triggering_workloads
+from nodevet.api import Finding, Machine, Related, Rule, Severity, inventory
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 
 RULE = Rule(
@@ -13,12 +12,12 @@ RULE = Rule(
 def check(machine: Machine) -> Iterator[Finding]:
     if not machine.user_data:
         return
-    for install, build, hits, kubernetes in Inventory(machine).packages:
+    for install, build, hits, kubernetes in inventory.Inventory(machine).packages:
         if not hits:
             continue
         severity = kubernetes.at_most(severity_of(hits)) if kubernetes else severity_of(hits)
         on = f" on Kubernetes {kubernetes.described}" if kubernetes else ""
-        related = triggering_workloads(machine.deployment, (hit.advisory for hit in hits))
+        related = inventory.triggering_workloads(machine.deployment, (hit.advisory for hit in hits))
         if not install.span.contains(version := install.word.span_of(build.dotted)):
             related.insert(0, Related(version, "the version is set here"))
         yield Finding(

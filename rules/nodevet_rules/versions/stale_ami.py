@@ -1,7 +1,8 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
-from nodevet.api.inventory import Pin, today_of
+from nodevet.api import Finding, Machine, Rule, Severity, inventory
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule("stale-ami", Severity.NOTE, "A pinned AMI release is more than 180 days old")
@@ -14,11 +15,11 @@ def check(machine: Machine) -> Iterator[Finding]:
     for image in machine.images:
         if not image.release:
             continue
-        pin = Pin.of(machine, image)
+        pin = inventory.Pin.of(machine, image)
         if pin.is_unknown or not pin.date:
             continue
-        age = (today_of(machine.deployment.scan) - pin.date).days
-        if age > _MOST_DAYS and (newest := Pin(pin.os, pin.release).newer_release()):
+        age = (inventory.today_of(machine.deployment.scan) - pin.date).days
+        if age > _MOST_DAYS and (newest := inventory.Pin(pin.os, pin.release).newer_release()):
             yield Finding(
                 image.release_span,
                 f"{machine.label} pins {pin}, which is more than {_MOST_DAYS} days old, so its "
@@ -27,7 +28,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             )
 
 
-def _remedy(pin: Pin, newest_of_family: str) -> str:
+def _remedy(pin: inventory.Pin, newest_of_family: str) -> str:
     if newest := pin.newer_release():
         return f"Move to {newest}, the newest release known for this image, or a later one."
     change = f"a newer Kubernetes than {pin.minor}" if pin.minor else "another variant"

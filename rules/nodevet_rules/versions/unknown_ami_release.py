@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity, listed
-from nodevet.api.inventory import Pin
+from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
 
 RULE = Rule("unknown-ami-release", Severity.WARNING, "A pinned AMI release is not known to exist")
 
@@ -9,7 +8,7 @@ RULE = Rule("unknown-ami-release", Severity.WARNING, "A pinned AMI release is no
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
     for image in machine.images:
-        if image.release and (pin := Pin.of(machine, image)).is_unknown:
+        if image.release and (pin := inventory.Pin.of(machine, image)).is_unknown:
             yield Finding(
                 image.release_span,
                 f"{machine.label} pins {pin}, which is not a known release: if AWS published "

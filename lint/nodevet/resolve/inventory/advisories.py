@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from nodevet.core.facts import bundled_text
 from nodevet.core.source import SourceFile
+from nodevet.core.text import Text
+from nodevet.read.yaml import read_yaml
 from nodevet.resolve.inventory.ordering import Range, parse_bounds
 
 COMPONENTS = (
@@ -41,7 +43,7 @@ class Block(NamedTuple):
         return next(iter(self.conditions)).removesuffix("_rpm")
 
 
-@dataclass(eq=False, frozen=True)
+@dataclass(eq=False, repr=False)
 class Advisory:
     id: str
     kind: str  # `regression`, `recall` or `vulnerability`
@@ -85,13 +87,10 @@ class Advisory:
         return self.kind == "vulnerability"
 
 
-@dataclass(eq=False)
 class Catalogue:
-    advisories: list[Advisory]
-    user_data_patterns: set[str] = field(init=False)
-
-    def __post_init__(self) -> None:
-        blocks = (b for one in self.advisories for b in (one.conditions, *one.unless, *one.also))
+    def __init__(self, advisories: list[Advisory]) -> None:
+        self.advisories = advisories
+        blocks = (b for one in advisories for b in (one.conditions, *one.unless, *one.also))
         self.user_data_patterns = {p for b in blocks for p in b.conditions.get("user_data", ())}
 
 
@@ -116,10 +115,10 @@ def _catalogue(own_files: tuple[SourceFile, ...]) -> Catalogue:
 
 @cache
 def _bundled() -> list[Advisory]:
-    import yaml
-
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return [Advisory.of(one) for one in yaml.load(bundled_text("facts/advisories.yaml"), loader)]
+    name = "facts/advisories.yaml"
+    stream = read_yaml(Text.of(SourceFile(name, bundled_text(name))), placeholders=False)
+    written: Any = stream.first.plain()
+    return [Advisory.of(one) for one in written]
 
 
 @cache

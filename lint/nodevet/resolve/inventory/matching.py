@@ -58,8 +58,25 @@ def hits_of(
     advisories: Iterable[Advisory], profiles: Sequence[Profile], *, only: str | None = None
 ) -> tuple[Hit, ...]:
     """The most serious come first. With `only`, blocks about anything else do not count."""
-    hits = (_hit(advisory, profiles, only) for advisory in advisories)
+    common = _common(profiles)
+    hits = (_hit(one, profiles, only) for one in advisories if not rules_out(one, common))
     return tuple(sorted(filter(None, hits), key=_rank))
+
+
+def _common(profiles: Sequence[Profile]) -> Profile:
+    """Keep what holds for all of them, which is enough to rule most advisories out."""
+    first = profiles[0]
+    builds = {
+        name: build if all(one.builds.get(name) == build for one in profiles) else None
+        for profile in profiles
+        for name, build in profile.builds.items()
+    }
+    facts: dict[str, Any] = {
+        name: None
+        for name in ("family", "release", "kubernetes", "gpu", "cgroup")
+        if any(getattr(one, name) != getattr(first, name) for one in profiles)
+    }
+    return first._replace(builds=builds, **facts)
 
 
 def _rank(hit: Hit) -> tuple[bool, ...]:

@@ -15,10 +15,10 @@ from nodevet.resolve.inventory import verdicts
 from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, load_advisories
 from nodevet.resolve.inventory.matching import Hit, Profile, hits_of
 from nodevet.resolve.inventory.ordering import Build, parse_build
-from nodevet.resolve.inventory.packages.effects import Install, Upgrade, package_effects
 from nodevet.resolve.inventory.pins import Pin
 
 if TYPE_CHECKING:
+    from nodevet.resolve.inventory.packages.effects import Install, PackageEffects
     from nodevet.resolve.machines import Machine
     from nodevet.resolve.scan import Scan
 
@@ -64,8 +64,12 @@ class PinnedPackage(NamedTuple):
 class Inventory:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        has_shell = machine.user_data and machine.os not in (OS.BOTTLEROCKET, OS.WINDOWS)
-        self._changes = package_effects(machine).final() if has_shell else {}
+        self._effects: PackageEffects | None = None
+        if machine.user_data and machine.os not in (OS.BOTTLEROCKET, OS.WINDOWS):
+            from nodevet.resolve.inventory.packages.effects import package_effects
+
+            self._effects = package_effects(machine)
+        self._changes = self._effects.final() if self._effects else {}
 
     @cached_property
     def images(self) -> list[PinnedImage]:
@@ -81,8 +85,7 @@ class Inventory:
     @cached_property
     def packages(self) -> list[PinnedPackage]:
         """The components of which user data installs a known version."""
-        installs = (one for one in self._changes.values() if isinstance(one, Install))
-        return [self._judged(one, one.package.build) for one in installs if one.package.build]
+        return [self._judged(*pin) for pin in self._effects.pinned()] if self._effects else []
 
     @property
     def hits(self) -> list[Hit]:
@@ -95,7 +98,8 @@ class Inventory:
         found = []
         for name in COMPONENTS:
             if change := self._changes.get(name):
-                found.append(_from_user_data(name, change))
+                given = (str(change.build),) if change.build else ()
+                found.append(Component(name, given, "user data", change.span, change.floats))
                 continue
             for image, pin, setup, _ in self.images:
                 builds = (node.builds.get(name) for node in verdicts.profiles(pin, setup))
@@ -110,7 +114,7 @@ class Inventory:
         code = _without_comments(machine) if machine.user_data else ""
         return verdicts.Setup(
             catalogue,
-            tuple(sorted((name, _build_of(change)) for name, change in self._changes.items())),
+            tuple(sorted((name, change.build) for name, change in self._changes.items())),
             frozenset(one for one in catalogue.user_data_patterns if code and re.search(one, code)),
             parse_build(str(machine.karpenter)) if machine.karpenter else None,
         )
@@ -150,17 +154,6 @@ def karpenter_hits(scan: Scan, version: Version) -> tuple[Hit, ...]:
     advisories = load_advisories(scan.givens.advisory_files).advisories
     profile = Profile({"karpenter": parse_build(str(version))})
     return hits_of((a for a in advisories if a.subject == "karpenter"), [profile], only="karpenter")
-
-
-def _build_of(change: Install | Upgrade) -> Build | None:
-    return change.package.build if isinstance(change, Install) else None
-
-
-def _from_user_data(name: str, change: Install | Upgrade) -> Component:
-    if isinstance(change, Upgrade):
-        return Component(name, (), "user data", change.step.text.span(), floats=True)
-    _, _, build, floats = change.package
-    return Component(name, (str(build),) if build else (), "user data", change.span, floats)
 
 
 def _without_comments(machine: Machine) -> str:

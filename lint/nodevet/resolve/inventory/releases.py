@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache, cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json, bundled_text
 from nodevet.core.platforms import OS
 
+_LINES_OF_A_RELEASE = r"([^,\n]+),.*\n(?:\1,.*\n)*+"
 _FAMILIES = {"al2": OS.AL2, "al2023": OS.AL2023}
 
 
@@ -32,11 +33,10 @@ class Table:
     """A table's lines by release. A release's lines are split only when it is asked about."""
 
     def __init__(self, name: str) -> None:
-        header, *lines = bundled_text(f"facts/{name}.csv").splitlines()
+        header, _, body = bundled_text(f"facts/{name}.csv").partition("\n")
         self.is_bottlerocket = name == "bottlerocket"
         self._columns = header.split(",")
-        by_release = groupby(lines, lambda line: line[: line.find(",")])
-        self._lines: dict[str, list[str]] = {release: [*group] for release, group in by_release}
+        self._lines = {match[1]: match[0] for match in re.finditer(_LINES_OF_A_RELEASE, body)}
         self._complete = bundled_json("facts/lifecycle.json")["every_release_listed"][name]
         self.releases = list(self._lines)  # oldest first
 
@@ -46,7 +46,7 @@ class Table:
 
     def rows(self, release: str) -> Iterator[Row]:
         """Yield nothing for a release that is only known to exist."""
-        for line in self._lines.get(release, ()):
+        for line in self._lines.get(release, "").splitlines():
             cells = self._cells(line)
             if cells["kubernetes"]:
                 yield _bottlerocket_row(cells) if self.is_bottlerocket else _amazon_row(cells)
@@ -74,7 +74,8 @@ class Table:
         return [one for one in self.releases if sort_key(one) > key]
 
     def _first(self, release: str) -> dict[str, str]:
-        return self._cells(self._lines[release][0]) if release in self._lines else {}
+        lines = self._lines.get(release)
+        return self._cells(lines.partition("\n")[0]) if lines else {}
 
     def _cells(self, line: str) -> dict[str, str]:
         return dict(zip(self._columns, line.split(","), strict=True))  # no cell is quoted

@@ -11,6 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.read.placeholders import with_holes
 from nodevet.read.userdata.effects import CloudConfig, Command, Write
+from nodevet.resolve.inventory.ordering import Build
 from nodevet.resolve.inventory.packages.downloads import Download, downloads_of, verifies_checksum
 from nodevet.resolve.inventory.packages.guards import Guards, Protection
 from nodevet.resolve.inventory.packages.managers import Request, Verb, request_of
@@ -48,6 +49,14 @@ class Install(NamedTuple):
     is_package: bool = True  # false for a binary that is downloaded
 
     @property
+    def build(self) -> Build | None:
+        return self.package.build
+
+    @property
+    def floats(self) -> bool:
+        return self.package.floats
+
+    @property
     def span(self) -> Span:
         """The word, or the command if the word comes from a variable."""
         word, command = self.word.span(), self.step.text.span()
@@ -57,6 +66,12 @@ class Install(NamedTuple):
 class Upgrade(NamedTuple):
     step: Step
     exposed: frozenset[str]  # before any guard
+    build: None = None
+    floats: bool = True
+
+    @property
+    def span(self) -> Span:
+        return self.step.text.span()
 
     @property
     def unguarded(self) -> list[str]:
@@ -113,6 +128,11 @@ class PackageEffects:
             if not change.step.ignored
             and (component != "kernel" or self.reboots_after(change.step))
         }
+
+    def pinned(self) -> list[tuple[Install, Build]]:
+        """The final changes that give a version."""
+        changes = self.final().values()
+        return [(one, one.build) for one in changes if isinstance(one, Install) and one.build]
 
     def _follow_command(self, command: Command) -> None:
         if request := request_of(command):
