@@ -53,6 +53,31 @@ def test_an_ignore_in_one_overlay_leaves_the_finding_to_the_others(lint):
     assert not report.of("unused-ignore")
 
 
+@pytest.mark.parametrize(
+    ("above", "hidden"), [("resource", True), ("  user_data", True), ("  image_id", False)]
+)
+def test_an_ignore_in_terraform_covers_the_script_that_it_loads(lint, above, hidden):
+    template = (
+        'resource "aws_launch_template" "nodes" {\n  image_id = var.ami\n'
+        '  user_data = filebase64("${path.module}/boot.sh")\n}\n'
+        'resource "aws_eks_node_group" "a" {\n'
+        "  launch_template { id = aws_launch_template.nodes.id }\n}\n"
+    )
+    files = {
+        "main.tf": template.replace(above, f"# nodevet: ignore[{UPGRADE}] audit\n{above}", 1),
+        "boot.sh": "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh shop\n",
+    }
+    assert bool(lint(files).of(UPGRADE)) != hidden
+
+
+@pytest.mark.parametrize(("comment", "hidden"), [(IGNORE, True), ("", False)])
+def test_an_ignore_above_a_resource_covers_what_a_variable_puts_there(lint, comment, hidden):
+    pool = node_pool(template="expireAfter: ${var.ttl}")
+    resource = f'resource "kubectl_manifest" "pool" {{\n  yaml_body = <<YAML\n{pool}YAML\n}}\n'
+    files = {"main.tf": f"{comment}\n{resource}", "v.tf": 'variable "ttl" { default = "Never" }'}
+    assert bool(lint(files).of(TTL)) != hidden
+
+
 def test_an_ignore_inside_user_data_covers_its_command(lint):
     script = f"#!/bin/bash\n# nodevet: ignore[{UPGRADE}]\nyum update -y\ndnf upgrade -y\n"
     (left,) = lint({"class.yaml": node_class(user_data=script)}).underlined(UPGRADE)
