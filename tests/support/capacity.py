@@ -3,8 +3,7 @@
 import json
 
 from nodevet.core.versions import Versions
-from nodevet.engine.run import scan_paths
-from nodevet.resolve.scan import Givens
+from nodevet.engine.workspace import Request, Workspace
 from tests.support.manifests import node_class, node_pool
 from tests.support.running import write_files
 
@@ -87,7 +86,7 @@ def together(*documents):
 def capacities(folder, *documents, karpenter=None):
     """Scan the documents, and return what each pool among them can launch."""
     write_files(folder, together(*documents))
-    scan = scan_paths([folder], folder, Givens(lambda _: Versions(karpenter=karpenter)))
+    scan = Workspace(Request([str(folder)], versions=Versions(karpenter=karpenter))).scan()
     return [one.capacity for one in scan.pools]
 
 

@@ -1,17 +1,15 @@
 """Older pools, workloads and Karpenter releases for tests to vary. Arguments are flow YAML."""
 
 from nodevet.core.versions import Version, Versions
-from nodevet.engine.run import scan_paths
-from nodevet.resolve.scan import Givens
+from nodevet.engine.workspace import Request, Workspace
 from tests.support.manifests import node_pool
 from tests.support.running import write_files
 
 
 def scan_of(project, files, karpenter=""):
     write_files(project, files)
-    return scan_paths(
-        [project], project, Givens(lambda _: Versions(None, Version.parse(karpenter)))
-    )
+    versions = Versions(None, Version.parse(karpenter))
+    return Workspace(Request([str(project)], versions=versions)).scan()
 
 
 def manifest(api, kind, name, spec, metadata=""):
