@@ -70,4 +70,4 @@ def test_no_fingerprint_depends_on_a_secret(project):
         return fingerprints, (project / "accepted.txt").read_text()
 
     assert report(SECRET)[0]
-    assert report(SECRET) == report(SECRET[::-1])
+    assert report(SECRET) == report("a-shorter-one")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections import Counter
 from itertools import accumulate
@@ -16,10 +17,12 @@ _BLANKS = str.maketrans("", "", " \t")
 
 
 class LineHashes:
-    """Equal to GitHub's own, except within reach of a secret: that is hashed as stars."""
+    """Equal to GitHub's own, except within reach of a secret: that is hashed as one star."""
 
     def __init__(self, file: SourceFile) -> None:
-        lines = [f"{safe_text(line).translate(_BLANKS)}\n" for line in file.content.split("\n")]
+        lines = [
+            f"{_without_secrets(line).translate(_BLANKS)}\n" for line in file.content.split("\n")
+        ]
         lines[0] = "\ufeff" * file.has_bom + lines[0]
         lines[-1] = lines[-1][:-1] + "\uffff" + "\0" * _WINDOW
         encoded = [line.encode(_NATIVE_UTF16, errors="surrogatepass") for line in lines]
@@ -37,3 +40,8 @@ class LineHashes:
         for unit in memoryview(window).cast("H"):
             value = (value * 37 + unit) % 2**64
         return f"{value:x}:{occurrence}"
+
+
+def _without_secrets(line: str) -> str:
+    safe = safe_text(line)
+    return line if safe == line else re.sub(r"\*+", "*", safe)
