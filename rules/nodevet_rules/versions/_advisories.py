@@ -99,6 +99,8 @@ def _named(hit: inventory.Hit, versions: bool) -> str:
     remarks = []
     if versions and hit.versions:
         remarks.append(f"{advisory.subject.replace('_', ' ')} {listed(hit.versions, 'or', most=2)}")
+    if advisory.aliases:
+        remarks.append(f"also {listed(advisory.aliases, most=2)}")
     if hit.minors:
         remarks.append(f"on Kubernetes {listed(sorted(hit.minors), most=4)}")
     if hit.gpu_only:

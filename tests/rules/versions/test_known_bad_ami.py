@@ -34,6 +34,7 @@ def test_the_message_leads_with_the_fault_and_says_where_it_holds(lint):
     message = lint(pinned("bottlerocket@v1.13.4")).one(RULE)["message"]
     assert "may have 1 known fault" in message
     assert "runc-1.1.6-misc-cgroup (runc 1.1.6, on Kubernetes 1.24 and 1.25): runc" in message
+    assert "CVE-2025-31133 (runc 1.1.6, also CVE-2025-52565 and CVE-2025-52881)" in message
     assert message.index("misc-cgroup") < message.index("CVE-2024-21626")
 
 

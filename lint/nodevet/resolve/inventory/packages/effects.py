@@ -11,6 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.read.placeholders import with_holes
 from nodevet.read.userdata.effects import CloudConfig, Command, Write
+from nodevet.resolve.boot.services import reboots_now
 from nodevet.resolve.inventory.ordering import Build
 from nodevet.resolve.inventory.packages.downloads import Download, downloads_of, verifies_checksum
 from nodevet.resolve.inventory.packages.guards import Guards, Protection
@@ -212,8 +213,8 @@ def _upgrading_keys(root: Node) -> Iterator[tuple[str, Node]]:
 
 
 def _reboots(command: Command) -> bool:
-    wanted = {"shutdown": ("-r", "--reboot"), "systemctl": ("reboot", "kexec"), "init": ("6",)}
-    return command.name == "reboot" or command.has_argument(wanted.get(command.name, ()))
+    is_scheduled = command.name == "shutdown" and command.has_argument(("-r", "--reboot"))
+    return is_scheduled or reboots_now(command)
 
 
 @lru_cache(maxsize=1)  # the rules for one machine run one after the other
