@@ -15,13 +15,13 @@ from nodevet.expand.context import Expansion
 from nodevet.expand.model import Bundle, BundleKind, Document, NodeGroup, Release
 from nodevet.expand.terraform.configuration import Configuration
 from nodevet.expand.terraform.language.run import Run
+from nodevet.expand.terraform.language.values import outline
 from nodevet.expand.terraform.modules import Instance, Module
 from nodevet.expand.terraform.sources import Reader, Stage, read_call, reader_for
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Found, Ledger
 from nodevet.expand.terraform.survey import Survey
 from nodevet.read.hcl import Block
-from nodevet.read.yaml.emit import to_json
 
 _Chain = tuple[Block, ...]  # the module calls that lead to a block, and the block
 
@@ -133,11 +133,11 @@ def _instances(root: Module, chain: _Chain, *, suppose: bool) -> list[Instance]:
 def _signature(found: Found) -> Hashable:
     """Return what is equal for the same result of two alternatives."""
     if isinstance(found, Document):
-        return to_json(found.root).value
+        return outline(found.root)
     if isinstance(found, Release):
-        return found.name, found.chart, to_json(found.version).value, to_json(found.values).value
+        return found.name, found.chart, outline(found.version), outline(found.values)
     if isinstance(found, NodeGroup):
         texts = tuple(piece.text.value for piece in found.user_data)
-        nodes = tuple(to_json(node).value for node in (*found.images, *found.instance_types))
+        nodes = tuple(outline(node) for node in (*found.images, *found.instance_types))
         return found.name, found.launcher, found.os, found.ami_type, found.kubernetes, texts, nodes
     return found.numbers

@@ -31,12 +31,11 @@ def expand_roots(expansion: Expansion, survey: Survey) -> None:
     roots = _roots([one for one in relevant if one.paths], applied, library)
     named = variable_files.named_files(library, roots, survey.folders)
     for root in roots:
-        automatic = variable_files.automatic_files(library, root.folder)
-        others = named.get(root.folder, [])
-        is_applied_as_it_is = not others or any(map(variable_files.is_main_file, automatic))
-        for other in [None] * is_applied_as_it_is + [*others]:
+        files, others = Files(library.project, root.folder), named.get(root.folder, [])
+        has_main_file = any(map(variable_files.is_main_file, library.project.files_in(root.folder)))
+        for other in [None] * (has_main_file or not others) + [*others]:
             with journal.surviving(f"evaluating {other or root.folder or '.'}"):
-                _expand_root(Harvest(expansion, survey), library, root, automatic, other)
+                _expand_root(Harvest(expansion, survey), library, files, other)
     expansion.elsewhere -= expansion.claimed
 
 
@@ -67,12 +66,11 @@ def _roots(
     return roots
 
 
-def _expand_root(
-    harvest: Harvest, library: Library, root: Configuration, automatic: list[str], other: str | None
-) -> None:
+def _expand_root(harvest: Harvest, library: Library, files: Files, other: str | None) -> None:
+    root = library.configuration(files.folder)
     main = next((path for path in root.paths if names.name_of(path) == "main.tf"), root.paths[0])
-    start, scope = _start(other or main), Scope(Run(), Files(library.project, root.folder), {})
-    paths = [*automatic, *filter(None, [other])]
+    start, scope = _start(other or main), Scope(Run(), files, {})
+    paths = [*variable_files.automatic_files(library, root.folder), *filter(None, [other])]
     inputs = variable_files.inputs_from(library, paths, scope, start)
     harvest.read_module(Module(library, root, scope, inputs))
     name = root.folder or "."

@@ -48,6 +48,7 @@ def _parse(source: Text, before: str, after: str) -> tree_sitter.Node:
     # One byte a character, so that the tree's byte offsets count code points.
     mask = _NOT_PRINTABLE_ASCII.sub("_", source.value).replace(_MARKER, _MARKER.lower())
     mask = _EXPONENT.sub(lambda number: "0" * len(number[0]), mask)
+    mask = mask.replace("$${", "___").replace("%%{", "___")  # the grammar misreads `$$${`
     root = _parser().parse(f"{before}{mask}{after}".encode()).root_node
     if root.has_error:
         offset = min(max(_first_error(root) - len(before), 0), len(source))

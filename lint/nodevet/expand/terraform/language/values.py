@@ -100,6 +100,18 @@ def children(node: Node) -> Iterable[Node]:
     return node.entries.values() if isinstance(node, Mapping) else node.items
 
 
+def outline(node: Node) -> str:
+    """Return all keys and values as one string, to compare or to search. No origins are traced."""
+    if isinstance(node, Mapping):
+        inner = ",".join([f"{key}:{outline(value)}" for key, value in node.entries.items()])
+        return f"{{{inner}{HOLE * node.open}}}"
+    if isinstance(node, Sequence):
+        return f"[{','.join(map(outline, node.items))}{HOLE * node.open}]"
+    if isinstance(node, Unknown):
+        return str(node.written.value) if node.written else HOLE
+    return repr(node.plain())
+
+
 def owners_of(nodes: Iterable[Node]) -> list[Node]:
     near = (one for node in nodes for one in (node, *children(node)))
     return [owner for one in near if isinstance(one, Opaque) for owner in one.owners]

@@ -12,17 +12,19 @@ from nodevet.expand.manifests import objects_in, report_faults
 from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Document, Maker
 from nodevet.expand.releases.relevance import NODE_KEYS, RELEASE_KINDS
 from nodevet.expand.terraform.language.functions.conversions import as_string
-from nodevet.expand.terraform.language.values import place_of
+from nodevet.expand.terraform.language.values import outline, place_of
 from nodevet.expand.terraform.modules import Instance
 from nodevet.expand.terraform.sources.ledger import Ledger
 from nodevet.read.yaml import read_yaml
-from nodevet.read.yaml.emit import to_json
 from nodevet.read.yaml.scalars import resolve_plain
 
 _NAMED_AS_OURS = re.compile(r"karpenter|node[-_]?(?:pool|class|template)", re.IGNORECASE)
 _OUR_API = re.compile(r"""apiVersion["']?\s*:\s*["']?karpenter\.(?:sh|k8s\.aws)/""")
 _OUR_KINDS = ("NodePool", "EC2NodeClass", "Provisioner", "AWSNodeTemplate")
-_WORDS = ("karpenter", AUTO_MODE_GROUP + "/v1", *NODE_KEYS)
+# Other objects are kept only if they say something about nodes.
+_ABOUT_NODES = re.compile(
+    "|".join(("karpenter", f"{AUTO_MODE_GROUP}/v1", *NODE_KEYS, *(rf"\b{k}\b" for k in _OUR_KINDS)))
+)
 
 # The kubernetes provider converts each value to the type that the CRD gives its field.
 _TEXT_FIELDS = frozenset(
@@ -41,7 +43,7 @@ def kubectl_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
     body = instance.argument("yaml_body").text
     if body is None or not body.value.strip(HOLE + " \n"):
         return _unevaluated(instance, ledger, "yaml_body")
-    if not any(word in body.value for word in (*_WORDS, *_OUR_KINDS)):
+    if not _ABOUT_NODES.search(body.value):
         return []
     instance.scope.run.check_length(len(body))
     stream = read_yaml(body)
@@ -62,8 +64,7 @@ def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
     root = instance.argument("manifest")
     if not isinstance(root, Mapping):
         return _unevaluated(instance, ledger, "manifest")
-    written = to_json(root).value
-    if not any(word in written for word in (*_WORDS, *_OUR_KINDS)):
+    if not _ABOUT_NODES.search(outline(root)):
         return []
     documents = _documents(instance, ledger, [_converted(root, "", in_text=False)])
     if any(map(_is_judged_here, documents)):

@@ -15,12 +15,11 @@ from nodevet.expand.releases.relevance import NODE_KEYS
 from nodevet.expand.terraform.language.bodies import repetitions
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.scope import Files
-from nodevet.expand.terraform.language.values import is_blank, is_falsy, place_of
+from nodevet.expand.terraform.language.values import is_blank, is_falsy, outline, place_of
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
 from nodevet.expand.terraform.survey import CONFIGURATION_SUFFIXES
-from nodevet.read.yaml.emit import to_json
 
 # In the order in which the provider applies them.
 _SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
@@ -85,7 +84,7 @@ def _chart(ledger: Ledger, reference: Node, version: Node, repository: Node, fil
 
 def _release(ledger: Ledger, get: Inputs, name: str, at: Text, chart: Chart) -> list[Release]:
     if chart.name != KARPENTER and chart.folder is None:
-        written = "".join(to_json(get(field)).value for field in ("values", *_SETTINGS))
+        written = "".join(outline(get(field)) for field in ("values", *_SETTINGS))
         if not any(key in written for key in NODE_KEYS):
             return []
     layers = Layers(ledger.expansion, Scalar.of(at))

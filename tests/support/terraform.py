@@ -1,0 +1,43 @@
+"""Evaluates Terraform in a folder, without the rest of a scan."""
+
+from nodevet.core.journal import Journal
+from nodevet.core.source import SourceFile
+from nodevet.core.text import Text
+from nodevet.discover.listing import list_files
+from nodevet.discover.project import Project
+from nodevet.discover.stores import DiskStore
+from nodevet.expand.context import Expansion
+from nodevet.expand.terraform import expand_terraform
+from nodevet.expand.terraform.configuration import Library
+from nodevet.expand.terraform.language.run import Run
+from nodevet.expand.terraform.language.scope import Files, Scope
+from nodevet.expand.terraform.modules import Module
+from nodevet.expand.terraform.variable_files import automatic_files, inputs_from
+from tests.support.running import write_files
+
+
+def project_in(folder):
+    journal = Journal()
+    return Project(DiskStore(folder, list_files(folder, [folder], journal)), journal)
+
+
+def root_module(folder):
+    """Return the module in a folder, whose outputs can then be asked for."""
+    library = Library(project_in(folder))
+    configuration = library.configuration("")
+    assert configuration.faults == []
+    scope = Scope(Run(), Files(library.project, ""), {})
+    inputs = inputs_from(library, automatic_files(library, ""), scope, nowhere())
+    return Module(library, configuration, scope, inputs)
+
+
+def nowhere():
+    return Text.of(SourceFile("nowhere", ""))
+
+
+def expanded(folder, files):
+    write_files(folder, files)
+    expansion = Expansion(project_in(folder))
+    expand_terraform(expansion)
+    assert expansion.journal.crashes == []
+    return expansion
