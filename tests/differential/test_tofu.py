@@ -95,7 +95,9 @@ def random_template(chance, depth=0):
         if kind == "for":
             return tag("%{", "for v in [1, 2]") + inner + "${v}" + tag("%{", "endfor")
         other = chance.choice(["", tag("%{", "else") + random_template(chance, depth + 1)])
-        return tag("%{", f"if {chance.choice(['true', 'false'])}") + inner + other + tag("%{", "endif")
+        return (
+            tag("%{", f"if {chance.choice(['true', 'false'])}") + inner + other + tag("%{", "endif")
+        )
 
     pieces = (chance.choice(SPACES) + piece() for _ in range(chance.randint(0, 4)))
     return "".join(pieces) + chance.choice(SPACES)

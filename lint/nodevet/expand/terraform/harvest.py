@@ -19,6 +19,7 @@ from nodevet.expand.terraform.language.values import outline
 from nodevet.expand.terraform.modules import Instance, Module
 from nodevet.expand.terraform.sources import Reader, Stage, read_call, reader_for
 from nodevet.expand.terraform.sources.calls import ModuleCall
+from nodevet.expand.terraform.sources.hosts import user_data_names
 from nodevet.expand.terraform.sources.ledger import Found, Ledger
 from nodevet.expand.terraform.survey import Survey
 from nodevet.read.hcl import Block
@@ -47,8 +48,9 @@ class Harvest:
         for stage, reader, chain in sorted(work, key=lambda one: one[0]):
             if stage is Stage.LOOKUPS and not self._may_use_lookups():
                 break
-            read = partial(self._read, root, chain, reader, stage is Stage.OTHER_HOSTS)
-            self._explore(read, chain[-1].header, root.scope.run)
+            self._explore(
+                partial(self._read, root, chain, reader), chain[-1].header, root.scope.run
+            )
 
     def read_call(self, call: Callable[[], ModuleCall], at: Text, run: Run) -> None:
         self._explore(lambda: read_call(call(), self._ledger), at, run)
@@ -85,12 +87,13 @@ class Harvest:
             elif called.folder in self._survey.relevant or called.folder in self._survey.clusters:
                 yield from self._work(root, (*calls, block), (*callers, called))
 
-    def _read(self, root: Module, chain: _Chain, reader: Reader, even_if_off: bool) -> list[Found]:
+    def _read(self, root: Module, chain: _Chain, reader: Reader) -> list[Found]:
         instances = _instances(root, chain, suppose=False)
-        if not instances and even_if_off:
+        if not instances and user_data_names(chain[-1].body.attributes):
             # Nothing is launched, but its scripts are still no node's.
             for instance in _instances(root, chain, suppose=True):
                 reader(instance, self._ledger)
+            self._ledger.bears_on_nodes = False
         return [found for instance in instances for found in reader(instance, self._ledger)]
 
     def _explore(self, read: Callable[[], Iterable[Found]], at: Text, run: Run) -> None:

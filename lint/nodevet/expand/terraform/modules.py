@@ -81,6 +81,8 @@ class Module:
         def block(key: str, at: Text) -> Node:
             return self._reference((name, key) if name == "module" else ("resource", name, key), at)
 
+        if name == "terraform":
+            return Lazy(at, name, lambda key, at: Opaque(at, f"{name}.{key}"))
         special = {"var": self._variable, "local": local, "path": self._path, "data": data}
         return Lazy(at, name, special.get(name, block))
 

@@ -70,7 +70,7 @@ def inputs_from(library: Library, paths: Iterable[str], scope: Scope, at: Text) 
 def _root_of(
     library: Library, path: str, roots: list[Configuration], folders: Collection[str]
 ) -> Configuration | None:
-    """Find the root above a file, else the nearest one that declares all that it sets."""
+    """Find the root above a file, else the nearest that it is named after or wholly fits."""
     home = names.folder_of(path)
     while home and home not in folders:
         home = names.folder_of(home)
@@ -83,10 +83,12 @@ def _root_of(
     keys = {("variable", name) for name in body.attributes}
     if home in folders:
         return candidates[0] if keys & candidates[0].blocks.keys() else None
+    stem = names.name_of(path).partition(".")[0]
     nearness = {
         root: len(posixpath.commonpath([root.folder, path]))
         for root in candidates
-        if keys and keys <= root.blocks.keys()
+        if keys & root.blocks.keys()
+        and (keys <= root.blocks.keys() or stem == names.name_of(root.folder))
     }
     nearest = [root for root, near in nearness.items() if near == max(nearness.values())]
     return nearest[0] if len(nearest) == 1 else None

@@ -45,7 +45,10 @@ class ExpressionBuilder:
         return self._source[first.start_byte - self._shift : (last or first).end_byte - self._shift]
 
     def expression(self, node: Tree, depth: int = 0) -> Expression:
-        return self._conditional(deque(_flattened(node, _WRAPPERS)), depth + 1)
+        try:
+            return self._conditional(deque(_flattened(node, _WRAPPERS)), depth + 1)
+        except RecursionError:  # it was asked for deep inside an evaluation
+            raise HclError(TOO_DEEP) from None
 
     def template(
         self, node: Tree, start: int, end: int, style: Style, depth: int = 0

@@ -75,7 +75,8 @@ def _follow(value: Node, steps: tuple[syntax.Step, ...], at: Text, scope: Scope)
     for step in steps:
         scope.run.spend()
         if step.key is not None:
-            value = item_of(value, evaluate(step.key, scope), at, trying=scope.run.trying)
+            key = scope.run.key_into(value, evaluate(step.key, scope))
+            value = item_of(value, key, at, trying=scope.run.trying)
         elif value.unknown and not isinstance(value, Lazy):
             value = value if isinstance(value, Blank) else derived(at, at.value, [value])
         else:

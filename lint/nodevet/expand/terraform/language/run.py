@@ -10,6 +10,7 @@ from nodevet.core.journal import Skipped
 from nodevet.core.limits import (
     MAX_DEPTH,
     MAX_DOCUMENT_NODES,
+    MAX_TEMPLATE_STEPS,
     MAX_USER_DATA_BYTES,
     Budget,
     UnreadableError,
@@ -22,14 +23,22 @@ from nodevet.expand.terraform.language.values import (
     Opaque,
     Test,
     children,
+    is_unset,
+    members,
     name_of,
 )
 
 _Value = TypeVar("_Value")
 
-_MAX_STEPS = 500_000
+WORKSPACE = "terraform.workspace"
+
+_MAX_STEPS_A_ROOT = 4 * MAX_TEMPLATE_STEPS
 _CHARACTERS_A_STEP = 20
-_MAX_NESTED_EXPRESSIONS = 120
+# Levels stand for Python's frames, of which a reference takes more than an expression.
+_MAX_LEVELS = 250
+_LEVELS_A_REFERENCE = 3
+_TOO_DEEP = "its expressions and references are nested too deeply (the limit)"
+_MOST_KEYS_TRIED = 8
 
 
 class Run:
@@ -42,10 +51,11 @@ class Run:
         self._pending: set[Hashable] = set()
         self._sizes: dict[int, tuple[object, int, int]] = {}
         self._guesses = 0
+        self._whole = Budget("the evaluation of its root", _MAX_STEPS_A_ROOT)
         self.begin()
 
     def begin(self) -> None:
-        self._budget = Budget("its evaluation", _MAX_STEPS)
+        self._budget = Budget("its evaluation")
         self.troubles: dict[Skipped, None] = {}
         self.choose(Choices())
 
@@ -61,6 +71,7 @@ class Run:
 
     def spend(self, steps: int = 1) -> None:
         self._budget.spend(steps)
+        self._whole.spend(steps)
 
     def note(self, at: Text, cause: str) -> None:
         """Record why something stays unknown. It is reported if it turns out to bear on nodes."""
@@ -70,11 +81,9 @@ class Run:
 
     def descend(self) -> None:
         """Count one step and one level. Call `ascend` afterwards."""
-        self._budget.spend()
-        if self._depth >= _MAX_NESTED_EXPRESSIONS:
-            raise UnreadableError(
-                f"its references nest more than {_MAX_NESTED_EXPRESSIONS} levels deep (the limit)"
-            )
+        self.spend()
+        if self._depth + _LEVELS_A_REFERENCE * len(self._pending) >= _MAX_LEVELS:
+            raise UnreadableError(_TOO_DEEP)
         self._depth += 1
 
     def ascend(self) -> None:
@@ -97,6 +106,8 @@ class Run:
         self._pending.add(key)
         try:
             value = compute()
+        except RecursionError:
+            raise UnreadableError(_TOO_DEEP) from None
         finally:
             self._pending.discard(key)
             self.trying = trying
@@ -132,13 +143,33 @@ class Run:
             self._equal_to[subject] = other
         return self._equal_to.get(subject) == other
 
+    def key_into(self, subject: Node, key: Node) -> Node:
+        """Take the entries of a small map for alternatives, if the user chooses among them."""
+        is_choice = is_unset(key) or (key.unknown and name_of(key) == WORKSPACE)
+        if not is_choice or not isinstance(subject, Mapping) or subject.open:
+            return key
+        options = [option for option, _ in members(subject)]
+        if not 0 < len(options) <= _MOST_KEYS_TRIED:
+            return key
+        self._guesses += 1
+        chooser = name_of(key)
+        if chooser not in self._equal_to:
+            bits = range((len(options) - 1).bit_length())
+            index = sum((not self._choices.decide(f"{chooser}#{bit}")) << bit for bit in bits)
+            self._equal_to[chooser] = name_of(options[min(index, len(options) - 1)])
+        return next((one for one in options if name_of(one) == self._equal_to[chooser]), key)
+
+    def read_characters(self, length: int) -> None:
+        """Pay for going through a string."""
+        self.spend(length // _CHARACTERS_A_STEP)
+
     def check_length(self, length: int) -> None:
         """Pay for a string that is about to be built."""
         if length > MAX_USER_DATA_BYTES:
             raise UnreadableError(
                 f"it builds a string of more than {MAX_USER_DATA_BYTES:,} characters (the limit)"
             )
-        self.spend(length // _CHARACTERS_A_STEP)
+        self.read_characters(length)
 
     def size_of(self, node: Node) -> int:
         """Count a value's parts, shared ones each time, and refuse what is too big to walk."""

@@ -44,6 +44,7 @@ def reader_for(block: Block) -> list[tuple[Stage, Reader]]:
 def read_call(call: ModuleCall, ledger: Ledger) -> list[Found]:
     """Read the inputs of a module whose files are out of sight."""
     if call.is_switched_off:
+        hosts.module_hosts(call, ledger)  # it launches nothing, but its scripts are no node's
         return []
     groups = [*eks_module_groups(call, ledger), *script_module_groups(call, ledger)]
     found: list[Found] = [*groups, *releases.module_releases(call, ledger)]

@@ -17,6 +17,7 @@ from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
 from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.read.userdata.formats import Format, format_of
 
 _SCRIPT_INPUTS = ("pre_bootstrap_user_data", "bootstrap_extra_args", "post_bootstrap_user_data")
 _OWN_INPUTS = (
@@ -109,6 +110,8 @@ def _user_data(
     by_module = launcher is Launcher.SELF_MANAGED or (switch.present and not is_falsy(switch))
     by_eks = launcher is Launcher.EKS and (get("ami_id").absent or get("ami_id").string == "")
     before, arguments, after = map(get, _SCRIPT_INPUTS)
+    if layout is None and arguments.text and format_of(arguments.text.value) is Format.TOML:
+        layout = OS.BOTTLEROCKET
     first = _parts(get("cloudinit_pre_nodeadm")) if layout in (OS.AL2023, None) else []
     last = (
         _parts(get("cloudinit_post_nodeadm")) if layout in (OS.AL2023, None) and by_module else []

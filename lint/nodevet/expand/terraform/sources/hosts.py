@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
@@ -126,15 +126,16 @@ def other_host(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
     return [ledger.launch(host._replace(label=label))]
 
 
-def module_hosts(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
+def module_hosts(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
     """Read a module that takes whole user data, such as one for an instance or a scaling group."""
     names = user_data_names(call.given)
     host = _host(call.as_group(), names, ledger)
     tags = [call.get(name) for name in ("tags", "autoscaling_group_tags") if names]
     if host.user_data and (_joins(host.user_data) or _is_tagged_as_node(tags)):
-        yield ledger.launch(host)
-    elif not call.may_make_nodes:
+        return [ledger.launch(host)]
+    if not call.may_make_nodes:
         _excuse(host, map(call.get, names), call.scope.files, ledger)
+    return []
 
 
 def _host(inputs: Group, names: list[str], ledger: Ledger) -> NodeGroup:

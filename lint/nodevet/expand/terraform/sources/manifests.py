@@ -45,7 +45,7 @@ def kubectl_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
         return _unevaluated(instance, ledger, "yaml_body")
     if not _ABOUT_NODES.search(body.value):
         return []
-    instance.scope.run.check_length(len(body))
+    instance.scope.run.read_characters(len(body))
     stream = read_yaml(body)
     if _OUR_API.search(body.value):
         ledger.claim([body])

@@ -15,7 +15,7 @@ from nodevet.expand.releases.relevance import NODE_KEYS
 from nodevet.expand.terraform.language.bodies import repetitions
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.scope import Files
-from nodevet.expand.terraform.language.values import is_blank, is_falsy, outline, place_of
+from nodevet.expand.terraform.language.values import Blank, is_blank, is_falsy, outline, place_of
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
@@ -64,7 +64,9 @@ def _single_chart(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
 
 
 def _is_on(switch: Node) -> bool:
-    return not is_falsy(switch) or getattr(switch, "tentative", False)
+    return (
+        switch.tentative if isinstance(switch, Blank) else switch.present and not is_falsy(switch)
+    )
 
 
 def _version(get: Inputs) -> Node:

@@ -44,14 +44,14 @@ _GROUPS = (
     patterns,
     strings,
 )
-_FUNCTIONS: dict[str, Function] = {k: v for group in _GROUPS for k, v in group.FUNCTIONS.items()}
+FUNCTIONS: dict[str, Function] = {k: v for group in _GROUPS for k, v in group.FUNCTIONS.items()}
 # Their results have the same kind of items as their arguments.
 _KEEP_ITEMS = frozenset({"tolist", "toset", "tomap", "merge", "concat", "distinct", "values"})
 _VARIADIC = 0x04  # in a code object's flags
 
 
 def call_function(name: str, call: Call, arguments: list[Node]) -> Node:
-    function = _FUNCTIONS.get(name.removeprefix("core::"))
+    function = FUNCTIONS.get(name.removeprefix("core::"))
     if function is None:
         return derived(call.at, name, arguments)
     _check_count(function, len(arguments))

@@ -58,7 +58,7 @@ def _documents(call: Call, node: Node) -> list[Node]:
     written = text(node)
     if not written.value.strip(HOLE + " \n") and node.unknown:
         raise NotKnownError
-    call.scope.run.check_length(len(written))
+    call.scope.run.read_characters(len(written))
     stream = read_yaml(written, placeholders=not written.known)
     for problem in stream.failures:
         if not call.scope.run.trying:

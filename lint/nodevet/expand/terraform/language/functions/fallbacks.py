@@ -55,7 +55,7 @@ def _coalescelist(call: Call, *lists: Node) -> Node:
 
 def _lookup(call: Call, subject: Node, key: Node, default: Node | None = None) -> Node:
     if not subject.unknown:
-        mapping(subject)
+        key = call.scope.run.key_into(mapping(subject), key)
     try:
         found = item_of(subject, key, call.at, trying=default is not None)
     except EvaluationError:

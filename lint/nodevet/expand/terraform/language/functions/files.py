@@ -21,6 +21,7 @@ from nodevet.expand.terraform.language.values import (
     EvaluationError,
     NotKnownError,
     SetOf,
+    string_of,
 )
 from nodevet.read.hcl import HclError
 
@@ -125,7 +126,7 @@ def _dirname(call: Call, node: Node) -> Text:
 
 
 _READERS: dict[str, Function] = {
-    "file": read_file,
+    "file": lambda call, path: string_of(read_file(call, path)),
     "filebase64": lambda call, path: encoded(call, read_file(call, path)),
     "templatefile": lambda call, path, variables: render(call, read_file(call, path), variables),
     "templatestring": lambda call, template, variables: render(call, text(template), variables),

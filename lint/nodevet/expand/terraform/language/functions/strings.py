@@ -57,7 +57,10 @@ def _indent(call: Call, width: Node, node: Node) -> Text:
     if spaces < 0:
         raise EvaluationError("the width is negative")
     call.scope.run.check_length(spaces * (1 + whole.value.count("\n")))
-    return whole.spliced((e.end(), e.end(), " " * spaces) for e in _LINE_END.finditer(whole.value))
+    edits = ((end.end(), end.end(), " " * spaces) for end in _LINE_END.finditer(whole.value))
+    return whole.traced_by(
+        whole.value.replace("\n", "\n" + " " * spaces), lambda: whole.spliced(edits)
+    )
 
 
 def _substr(call: Call, node: Node, offset: Node, length: Node) -> Text:
