@@ -1,0 +1,1 @@
+"""Measures CPU time and memory beside a peer and a floor."""

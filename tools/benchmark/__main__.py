@@ -1,0 +1,95 @@
+"""Run `python -m tools.benchmark`, with conftest on the PATH. It needs Linux or macOS."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tools.benchmark import growth
+from tools.benchmark.repositories import write_repository
+
+HERE = Path(__file__).resolve().parent
+NODEVET = [sys.executable, "-m", "nodevet", "check", "."]
+FLOOR = [sys.executable, str(HERE / "floor.py"), "."]
+CONFTEST = ["conftest", "test", "--no-color", "-p", str(HERE / "four_checks.rego"), "."]
+RSS_UNITS_A_MIB = 1024 * 1024 if sys.platform == "darwin" else 1024
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mebibytes: float
+
+
+def run_once(command: list[str], folder: Path) -> Cost:
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status) not in (0, 1):
+        sys.exit(f"{' '.join(command)} failed in {folder}")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / RSS_UNITS_A_MIB)
+
+
+def side_by_side(rounds: int, *runs: tuple[list[str], Path]) -> list[Cost]:
+    """Alternate the runs, so that a change in the machine's load hits all alike."""
+    costs = [[run_once(*run) for run in runs] for _ in range(rounds)]
+    return [
+        Cost(median(one.seconds for one in same), max(one.mebibytes for one in same))
+        for same in zip(*costs, strict=True)
+    ]
+
+
+def row(name: str, ours: Cost, other: Cost, against: str, target: float) -> str:
+    ratio = ours.seconds / other.seconds
+    return (
+        f"| {name} | {ours.seconds:.2f} s, {ours.mebibytes:.0f} MiB "
+        f"| {against}: {other.seconds:.2f} s | {ratio:.2f} | {target} |"
+    )
+
+
+def rows(work: Path, rounds: int) -> Iterator[str]:
+    dense = write_repository(work / "dense", 2000, dense=True)
+    mixed = write_repository(work / "mixed", 5000)
+    (one := work / "one").mkdir()
+    shutil.copy(min(dense.rglob("*-class.yaml")), one)
+    run_once(NODEVET, one)  # writes the byte code that an installation has
+    ours, floor = side_by_side(rounds * 3, (NODEVET, one), (FLOOR, one))
+    yield row("One class with user data", ours, floor, "floor", 1.8)
+    for name, folder, target in (
+        ("5,000 mixed files", mixed, 0.15),
+        ("2,000 Karpenter files", dense, 1.0),
+    ):
+        ours, peer = side_by_side(rounds, (NODEVET, folder), (CONFTEST, folder))
+        yield row(name, ours, peer, "conftest", target)
+    large = write_repository(work / "large", 50_000)
+    ours, small = side_by_side(rounds, (NODEVET, large), (NODEVET, mixed))
+    yield row("50,000 mixed files", ours, small, "5,000", 11)
+    for write, count in (
+        (growth.overlays, 200),
+        (growth.releases, 200),
+        (growth.user_data_lines, 5000),
+    ):
+        sizes = (count * 4, count)
+        runs = [(NODEVET, write(work / f"{write.__name__}-{size}", size)) for size in sizes]
+        ours, quarter = side_by_side(rounds, *runs)
+        name = f"{sizes[0]:,} {write.__name__.replace('_', ' ')}"
+        yield row(name, ours, quarter, f"{count:,}", 4)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5, help="the median of these is shown")
+    rounds = parser.parse_args().rounds
+    if not shutil.which("conftest"):
+        parser.error("conftest is not on the PATH")
+    print("| Input | nodevet | Beside | Ratio | Target |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as work:
+        for line in rows(Path(work), rounds):
+            print(line, flush=True)
+
+
+main()
