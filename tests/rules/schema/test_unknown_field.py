@@ -30,6 +30,7 @@ spec: {chart: {spec: {chart: karpenter, version: %s}}}
             "operator",
             "Remove it",
         ),
+        (node_pool(spec="name: web"), "name", "Remove it"),
         (node_class(spec="taints: []"), "taints", "belongs in the NodePool"),
         (node_class(spec="amiSelector: {}"), "amiSelector", "`amiSelectorTerms`, a list"),
         (

@@ -29,6 +29,7 @@ _Advice = tuple[str, tuple[Mend, ...]]
 _ANY_ITEM = "*"
 _MOST_FIELDS_NAMED = 12
 _MOST_SLIPS = 2
+_COMMON_NAMES = ("name", "kind", "apiVersion", "id", "key", "value")
 _PARTNERS = {
     "NodePool": ("karpenter.k8s.aws", "EC2NodeClass"),
     "EC2NodeClass": ("karpenter.sh", "NodePool"),
@@ -77,7 +78,7 @@ def _migrated(place: Place, move: dict[str, Any], root: Node) -> _Advice:
     )
     where = f"{named(target)}{' of the EC2NodeClass' if to_class else ''}"
     if not to_class and _is_set(root, target):
-        return f"It has become {where}, which is set already: remove it.", ()
+        return f"It has become {where}, which is set too: keep only that one.", ()
     mend = Move(target, to_class) if "to" in move else Rename(move["rename"])
     if value is not None:
         return f"It has become {where}, with the value {quoted(value)}.", (mend, Replace(value))
@@ -129,7 +130,7 @@ def _of_partner(place: Place, schema: Schema) -> _Advice | None:
     partner = next(bundled_schemas(f"{group}/{schema.api_version.rpartition('/')[2]}", kind), None)
     homes = _homes(partner.tree, place.path[-1]) if partner and place.path[0] == "spec" else ()
     home = next((one for one in homes if one[0] == "spec" and _ANY_ITEM not in one), None)
-    if home is None:
+    if home is None or home[-1] in _COMMON_NAMES:
         return None
     mends = (Move(home, to_class=True),) if kind == "EC2NodeClass" else ()
     return f"It belongs in the {kind}, at {named(home)}.", mends
@@ -170,14 +171,17 @@ def _aligned(home: Path, path: Path) -> Path:
 
 
 def _is_within_reach(home: Path, path: Path) -> bool:
-    """The `operator` of a taint was not meant for a requirement."""
+    """The `operator` of a taint was not meant for a requirement, nor a `name` for a distant one."""
+    if path[-1] in _COMMON_NAMES and _distance(home, path) > 1:
+        return False
     return _ANY_ITEM not in home or not any(isinstance(step, int) for step in path)
 
 
 def _distance(home: Path, path: Path) -> int:
+    """Count the steps up and down between the maps that hold two fields."""
     pairs = enumerate(zip(home[:-1], path[:-1], strict=False))
     shared = next((at for at, (one, other) in pairs if one != other), min(len(home), len(path)) - 1)
-    return len(home) + len(path) - 2 * shared
+    return len(home) + len(path) - 2 * (shared + 1)
 
 
 def _is_set(root: Node, path: Path) -> bool:

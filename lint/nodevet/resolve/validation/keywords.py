@@ -30,6 +30,7 @@ _NEEDS_WHOLE_OBJECT = ("required", "minProperties", "anyOf", "oneOf", "not")
 _USUAL_VALUES = {
     "consolidateAfter": "Add it. `0s` is what applies when `disruption` is left out altogether.",
     "group": "Add it. For an EC2NodeClass it is `karpenter.k8s.aws`.",
+    "kind": "Add it. With Karpenter on AWS it is `EC2NodeClass`.",
     "requirements": "Add it. An empty list, `[]`, allows every instance type.",
     "amiSelectorTerms": "Add it, with one term such as `alias: al2023@` and a release.",
 }
@@ -132,6 +133,10 @@ def _remedy(place: Place, keyword: str, keywords: Tree) -> str:
         return "Put its entries directly under `limits`: only a Provisioner has `resources`."
     if place.node.absent:
         return "Remove the empty item."
+    if keyword == "type" and "enum" in keywords:
+        return f"Write {_choices(keywords)}."
+    if keyword == "type" and keywords["type"] == "object":
+        return "Write `key: value` lines, indented below it."
     if keyword == "type" and keywords["type"] == "array":
         return "Write it as a list, with `- ` before each item."
     if keyword == "type" and (form := form_of(keywords.get("pattern"))):
