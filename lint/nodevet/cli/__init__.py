@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ def __getattr__(name: str) -> object:
 
 
 def main() -> None:
+    # Nearly all that a scan builds lives to its end, so looking for cycles is most of its time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         from nodevet.cli.application import app
 
@@ -29,3 +33,5 @@ def main() -> None:
     except ImportError as error:  # Python's own status, 1, would mean findings
         print(f"nodevet: the installation is broken: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.freeze()  # spares the last collection, at exit
