@@ -53,7 +53,11 @@ def read_yaml(
         if not (placeholders and stream.failures and has_placeholder(text.value)):
             return stream
     shortened, mask, gaps = without_gap_lines(text, masked(text.value))
-    stream = _read(TreeBuilder(shortened, mask, placeholders=True, on_tag=on_tag), shortened)
+    # Masking also hides the escapes and indentation inside `$(...)`, so it is the last resort.
+    for parsed in dict.fromkeys((shortened.value, mask)):
+        stream = _read(TreeBuilder(shortened, parsed, placeholders=True, on_tag=on_tag), shortened)
+        if not stream.failures:
+            break
     open_gaps(stream.documents, gaps)
     return stream
 
