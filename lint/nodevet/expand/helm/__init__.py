@@ -9,6 +9,8 @@ from nodevet.expand.helm.unseen import inferred_documents
 from nodevet.expand.releases.charts import KARPENTER
 from nodevet.expand.releases.relevance import node_charts
 
+_CHARTS_WITHOUT_NODES = (KARPENTER, f"{KARPENTER}-crd")
+
 
 def claim_charts(expansion: Expansion) -> None:
     """Keep what only a chart gives meaning to from being read as plain manifests."""
@@ -29,8 +31,9 @@ def render_charts(expansion: Expansion) -> None:
         Installer(expansion).install_all()
     for bundle in expansion.bundles:
         for release in bundle.releases:
-            if release.local_chart is None and release.chart != KARPENTER:
-                bundle.documents += inferred_documents(release)
+            if release.local_chart is None and release.chart not in _CHARTS_WITHOUT_NODES:
+                with expansion.journal.surviving(f"reading the values of {release.name}"):
+                    bundle.documents += inferred_documents(release, expansion.journal)
 
 
 def _may_render(expansion: Expansion) -> bool:

@@ -10,7 +10,7 @@ from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
 from nodevet.expand.helm import signs
-from nodevet.expand.helm.objects import lacks_essentials, with_blanks_unknown
+from nodevet.expand.helm.objects import lacks_essentials, with_blanks_unknown, without_defaults
 from nodevet.expand.helm.rendering import Output, Page, Renderer
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import KARPENTER_GROUPS, Document, Maker
@@ -56,13 +56,18 @@ class Collector:
         return found
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:
+        """Judge what the template itself writes. Values that nothing renders are dead."""
         if page.file.path in self.accounted:
             return []
         found, _ = self._collect(page, more_values=True, forced=True)
-        shown = [one for one in found if is_node_object(one) and one.root.get("spec").plain()]
-        self.incomplete = True
-        self._account(page, shown)
-        return [document._replace(conditional=True) for document in shown]
+        roots = ((one, without_defaults(one.root, self._defaults)) for one in found)
+        bare = [one._replace(root=root, conditional=True) for one, root in roots]
+        shown = [one for one in bare if is_node_object(one) and one.root.get("spec").plain()]
+        if shown:
+            reason = "it is switched off by default, so it is checked without the chart's values"
+            self._skip(page, reason, bears_on_nodes=True)
+            self._account(page, shown)
+        return shown
 
     def _account(self, page: Page, documents: list[Document]) -> None:
         for document in filter(is_node_object, documents):

@@ -33,6 +33,19 @@ def with_blanks_unknown(node: Node, templates: Collection[str], defaults: Collec
     return Unknown(place.source, place.start, place.end).under(node.key)
 
 
+def without_defaults(node: Node, defaults: Collection[str]) -> Node:
+    """Make unknown all that a chart's defaults wrote."""
+    if node.span.path in defaults:
+        return Unknown(node.source, node.start, node.end).under(node.key)
+    if isinstance(node, Sequence):
+        return node.with_items([without_defaults(item, defaults) for item in node.items])
+    if not isinstance(node, Mapping):
+        return node
+    own = {k: v for k, v in node.entries.items() if v.key_span.path not in defaults}
+    entries = {name: without_defaults(value, defaults) for name, value in own.items()}
+    return node.with_entries(entries, open=len(own) < len(node.entries))
+
+
 def lacks_essentials(document: Document) -> bool:
     """Whether the API server would refuse it for want of a field."""
     spec = document.root.get("spec")

@@ -19,17 +19,23 @@ class Relevance:
     def __init__(self, expansion: Expansion, charts: Charts) -> None:
         self._expansion = expansion
         self._charts = charts
+        self._verdicts: dict[Chart, bool] = {}
         self._own_texts: dict[Chart, str] = {}
 
     def of(self, chart: Chart, values: Node | None = None) -> bool:
         """Whether it may render node objects, or install a chart that bears on nodes."""
-        text = self._text(chart) + (
-            "" if values is None else repr(values.plain()) + _written(values)
-        )
+        if chart not in self._verdicts:
+            self._verdicts[chart] = self._matters(chart, self._text(chart))
+        if self._verdicts[chart] or values is None:
+            return self._verdicts[chart]
+        return self._matters(chart, self._text(chart) + _words_in(values))
+
+    def _matters(self, chart: Chart, text: str) -> bool:
         if self._bears_on_nodes(chart, text):
             return True
-        words = (KARPENTER, *self._node_chart_names)
-        return self.installs_charts(chart) and any(word in text for word in words)
+        if not self.installs_charts(chart):
+            return False
+        return any(word in text for word in (KARPENTER, *self._node_chart_names))
 
     def installs_charts(self, chart: Chart) -> bool:
         return signs.RELEASE_OBJECT.search(self._text(chart)) is not None
@@ -68,5 +74,6 @@ class Relevance:
         return self._own_texts[chart]
 
 
-def _written(values: Node) -> str:
-    return "\n".join(node.text.value for node in values.walk() if node.unknown and node.text)
+def _words_in(values: Node) -> str:
+    partly_known = (node.text.value for node in values.walk() if node.unknown and node.text)
+    return "\n".join([repr(values.plain()), *partly_known])

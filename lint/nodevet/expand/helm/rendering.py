@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -24,6 +25,8 @@ from nodevet.expand.helm.values import Member, coalesced
 from nodevet.expand.releases.charts import KARPENTER
 from nodevet.read.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
 from nodevet.read.gotemplate.operands import adopted, is_open
+
+_SEPARATOR = re.compile(r"^(?P<dashes>---)\s*|\A\s+(?=[^\s-])", re.MULTILINE)
 
 
 class Page(NamedTuple):
@@ -86,8 +89,9 @@ class Renderer:
             evaluator = Evaluator(
                 self.library, choices, budget, more_values=more_values, wanted=wanted
             )
-            text = self._render(page, evaluator, values)
-            return Output(settled(text if text.value.endswith("\n") else text + "\n"), evaluator)
+            return Output(
+                _as_helm_splits(settled(self._render(page, evaluator, values))), evaluator
+            )
 
         return explore(run)
 
@@ -133,6 +137,12 @@ class Renderer:
         sources = {name: one.source.value for name, one in self.library.defined.items()}
         direct = [name for name, source in sources.items() if _holds(source, [])]
         return [name for name, source in sources.items() if _holds(source, direct)]
+
+
+def _as_helm_splits(text: Text) -> Text:
+    """Helm trims each document, so `---apiVersion` and an indented first line both work."""
+    text = text.sub(_SEPARATOR, lambda found: "---\n" if found["dashes"] else "")
+    return text if text.value.endswith("\n") else text + "\n"
 
 
 def _holds(source: str, definitions: list[str]) -> bool:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nodevet.core.journal import Journal
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged, nested, opened
 from nodevet.core.values import Mapping, Node
-from nodevet.core.wording import quoted
+from nodevet.core.wording import listed, quoted
 from nodevet.expand.model import Document, Maker, Release
+from nodevet.expand.releases.charts import KARPENTER
 
 _PLACES = {
     "amiSelectorTerms": ("karpenter.k8s.aws/v1", "EC2NodeClass", ("spec",)),
@@ -18,12 +20,18 @@ _PLACES = {
 _HINTS = ("karpenter", "node", "pool", "provisioner", "disruption", "consolidat", "amiselector")
 
 
-def inferred_documents(release: Release) -> list[Document]:
-    return [
+def inferred_documents(release: Release, journal: Journal) -> list[Document]:
+    documents = [
         _document(release, name, value)
         for name, value, context in _settings(release.values, f"{release.name} {release.chart}")
         if name != "expireAfter" or value.string == "Never" or _speaks_of_nodes(context)
     ]
+    if documents or KARPENTER in (release.chart or ""):
+        chart = f"the chart {quoted(release.chart)}" if release.chart else "its chart"
+        settings = listed(map(quoted, _PLACES))
+        reason = f"{chart} is not unpacked in the project, so only {settings} are checked"
+        journal.skip(release.span.path, f"{reason} in the values of {quoted(release.name)}")
+    return documents
 
 
 def _settings(node: Node, context: str) -> Iterator[tuple[str, Node, str]]:

@@ -39,7 +39,7 @@ def by_itself(chart: Chart) -> Installation:
 
 
 def by_release(chart: Chart, release: Release, parent: Bundle) -> Installation:
-    name = f"{parent.name}:{release.name or chart.name}"
+    name = f"{parent.name}:{release.name or chart.name}".removeprefix(".:")
     return Installation(
         chart, name, release.span, release.values, release.shaped_by, release, parent
     )

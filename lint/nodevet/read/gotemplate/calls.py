@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from nodevet.core.limits import MIB, UnreadableError
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.read.gotemplate.marks import unmarked, without_gaps
 from nodevet.read.gotemplate.operands import (
     Guess,
@@ -47,7 +47,7 @@ MAX_TEXT_LENGTH = 2 * MIB
 FUNCTIONS: dict[str, Callable[..., object]] = {}
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
-_CHARACTERS_PER_STEP = 64
+_CHARACTERS_PER_STEP = 16
 _WHOLE_NUMBER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{1,21}|[0-9]{1,19})(?:\.0*)?")
 # The parameters through which a blank makes the result vague.
 _COMPUTED_FROM = frozenset({"str", "int", "float"})
@@ -93,10 +93,17 @@ def call(site: Site, name: str, run: Callable[..., object] | None, given: list[N
         result = Scalar(doubts.decide(identity), site.where)
     if isinstance(result, Mapping | Sequence):
         return result
-    length = len(result.text or "")
-    check_length(length)
-    site.evaluator.budget.spend(length // _CHARACTERS_PER_STEP)
+    _pay_for(site, result)
     return guessed(result) if doubts.count > doubts_before else result
+
+
+def _pay_for(site: Site, result: Node) -> None:
+    """Line ends and escapes cost more than other characters, since origins are cut at each."""
+    written = result.written if isinstance(result, Unknown) else result
+    if value := written and written.string:
+        check_length(len(value))
+        cuts = value.count("\n") + value.count("\\") + value.count('"')
+        site.evaluator.budget.spend(len(value) // _CHARACTERS_PER_STEP + cuts)
 
 
 def as_integer(node: Node) -> int:

@@ -16,7 +16,15 @@ from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.read.gotemplate.calls import Marked, Site, Tree, UnknowableError, function
 from nodevet.read.gotemplate.doubts import known_truth
 from nodevet.read.gotemplate.marks import BLANK, with_gap_lines
-from nodevet.read.gotemplate.operands import adopted, is_blank, key_of, measured, place_of
+from nodevet.read.gotemplate.operands import (
+    Vague,
+    adopted,
+    is_blank,
+    key_of,
+    measured,
+    place_of,
+    string,
+)
 from nodevet.read.gotemplate.printing import printed
 from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.emit import json_string, to_json, to_yaml
@@ -37,8 +45,10 @@ def _exact(value: Node) -> Node:
 
 
 @function("toYaml", "toYamlPretty", must=True)
-def yaml_of(value: Tree) -> Text:
-    return place_of(value).becomes(BLANK) if _is_unfilled(value) else to_yaml(_exact(value))
+def yaml_of(value: Tree) -> Node:
+    if _is_unfilled(value):
+        return Vague(to_yaml(value).value.replace(BLANK, '""'), place_of(value))
+    return string(to_yaml(_exact(value)), may_hold_placeholders=not value.known)
 
 
 @function("toJson", "toRawJson", must=True)

@@ -74,7 +74,7 @@ def _quoted(site: Site, values: tuple[Node, ...], enclose: Callable[[Text], Text
 def indent(site: Site, width: int, text: Marked) -> Text:
     lines = text.value.count("\n") + 1
     check_length(len(text) + width * lines)
-    site.evaluator.budget.spend(lines // 4)
+    site.evaluator.budget.spend(lines)
     padding = " " * width
     moved = with_gaps_moved(text, max(width, 0))
     return padding + moved.sub(_LINE_END, lambda _: "\n" + padding)

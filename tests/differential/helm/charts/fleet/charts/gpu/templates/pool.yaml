@@ -1,0 +1,1 @@
+{{ include "common.pool" (dict "root" . "name" .Chart.Name "pool" .Values.pool) }}

@@ -1,0 +1,1 @@
+{{- $_ := set .Values "role" (printf "%s-node" .Release.Name) }}
