@@ -43,6 +43,44 @@ def test_a_fault_in_rendered_yaml_is_an_error_unless_an_unknown_may_cause_it(lin
     assert [one["path"] for one in report.skipped] == ["b/main.tf"]
 
 
+CLASS = """
+variable "role" {{ default = null }}
+locals {{
+  role = {role}
+  head = {{
+    apiVersion = "karpenter.k8s.aws/v1"
+    kind       = "EC2NodeClass"
+    metadata   = {{ name = "a" }}
+  }}
+  spec = {{
+    amiSelectorTerms           = [{{ alias = "al2023@latest" }}]
+    subnetSelectorTerms        = [{{ id = "subnet-1" }}]
+    securityGroupSelectorTerms = [{{ id = "sg-1" }}]
+  }}
+  whole = yamlencode(merge(local.head, {{ spec = local.spec }}))
+}}
+resource "kubectl_manifest" "class" {{
+  yaml_body = {body}
+}}
+"""
+
+
+@pytest.mark.parametrize(("role", "errors"), [("var.role", 0), ("data.a.b.c", 0), ("null", 1)])
+@pytest.mark.parametrize(
+    "body",
+    [
+        '"${local.whole}%{ if local.role != null }  role: ${local.role}%{ endif }"',
+        "yamlencode(merge(local.head, {\n"
+        "spec = merge(local.spec, local.role != null ? { role = local.role } : {})\n}))",
+    ],
+    ids=["template", "object"],
+)
+def test_a_field_that_the_user_may_switch_on_is_not_missing(lint, body, role, errors):
+    report = lint({"main.tf": CLASS.format(role=role, body=body)})
+    assert report.summary["errors"] == errors
+    assert report.underlined("floating-ami")
+
+
 def test_the_kubernetes_provider_converts_values_to_their_fields_types(lint):
     content = """
         resource "kubernetes_manifest" "pool" {

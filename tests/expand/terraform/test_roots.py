@@ -124,6 +124,8 @@ def test_json_syntax_is_read(tmp_path):
         ("count = 0", []),
         ("count = var.off ? 1 : 0", []),
         ("for_each = {}", []),
+        ('for_each = toset(length(var.no_items) > 0 ? ["a"] : [])', []),
+        ("count = length(var.no_items) > 0 ? 1 : 0", []),
         ('for_each = toset(["a"])', [False]),
         ("count = var.unset ? 1 : 0", [True]),
         ("for_each = var.unset", [True]),
@@ -161,6 +163,18 @@ def test_folders_that_cannot_bear_on_nodes_are_not_read(tmp_path):
     expansion = expanded(tmp_path, files)
     assert reasons(expansion) == []
     assert "dns/main.tf" not in [file.path for file in expansion.project.files_read]
+
+
+def test_a_broken_file_is_listed_if_nodes_may_need_it(tmp_path):
+    expansion = expanded(tmp_path, {"main.tf": pool("local.ttl"), "locals.tf": "locals { ttl = }"})
+    assert reasons(expansion) == ["locals.tf: line 1 is not valid HCL"]
+
+
+def test_credentials_in_a_source_are_not_printed(tmp_path):
+    content = 'module "k" { source = "git::https://me:hunter2@example.org/karpenter?sshkey=abc" }'
+    assert reasons(expanded(tmp_path, {"main.tf": content})) == [
+        "main.tf: line 1: the module `git::https://example.org/karpenter` is not in the project"
+    ]
 
 
 def chain(first, step, length):

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from nodevet.expand.context import Expansion
-from nodevet.expand.terraform.survey import Survey
+
+CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
 
 
 def expand_terraform(expansion: Expansion) -> None:
+    suffixes = (*CONFIGURATION_SUFFIXES, "terragrunt.hcl")
+    if not any(path.endswith(suffixes) for path in expansion.project.paths):
+        return
+    from nodevet.expand.terraform.survey import Survey
+
     survey = Survey(expansion.project)
     if survey.relevant or survey.units:
         from nodevet.expand.terraform.roots import expand_roots

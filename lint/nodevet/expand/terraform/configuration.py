@@ -6,7 +6,7 @@ from nodevet.core.journal import Skipped
 from nodevet.core.text import Text
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.terraform.survey import CONFIGURATION_SUFFIXES
+from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 from nodevet.read.hcl import Attribute, Block, Body, HclError, parse_body
 from nodevet.read.hcl.json_syntax import parse_json_body
 

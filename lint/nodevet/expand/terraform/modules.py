@@ -20,6 +20,7 @@ from nodevet.expand.terraform.language.values import (
     Lazy,
     NotKnownError,
     Opaque,
+    SwitchedOff,
     children,
     derived,
     mapping_of,
@@ -89,10 +90,16 @@ class Module:
     def _named(self, kind: str, name: str, at: Text, attribute: Attribute | None) -> Node:
         label = f"{self.prefix}{kind}.{name}"
         if attribute is None:
-            return Opaque(at, label)
+            return self._undeclared(label, at)
         return self.scope.run.once(
             (self, label), label, at, lambda: value_of(attribute, self.scope)
         )
+
+    def _undeclared(self, label: str, at: Text) -> Node:
+        """It may be declared in a file that does not parse."""
+        for fault in self.configuration.faults:
+            self.scope.run.add_trouble(fault)
+        return Opaque(at, label)
 
     def _path(self, name: str, at: Text) -> Node:
         files = self.scope.files
@@ -109,7 +116,7 @@ class Module:
     def _value(self, name: str, label: str, at: Text) -> Node:
         block, given = self.configuration.blocks.get(("variable", name)), self._inputs(name)
         if block is None:
-            return Opaque(at, label) if given.absent else given
+            return self._undeclared(label, at) if given.absent else given
         constraint = _constraint(block)
         refuses_null = argument_of(block, "nullable", self.scope).boolean is False
         if not isinstance(given, Absent) and not (given.absent and refuses_null):
@@ -121,7 +128,7 @@ class Module:
 
     def _reference(self, key: tuple[str, ...], at: Text) -> Node:
         block = self.configuration.blocks.get(key)
-        return self._expanded(block) if block else Opaque(at, self.prefix + ".".join(key))
+        return self._expanded(block) if block else self._undeclared(self.prefix + ".".join(key), at)
 
     def _expanded(self, block: Block) -> Node:
         """Return what a reference to a block gives: its instance, or a list or map of them."""
@@ -143,6 +150,7 @@ class Module:
         if "count" not in attributes:
             return Instance(self, block, None, {})
         count = value_of(attributes["count"], self.scope)
+        count = count.value if isinstance(count, SwitchedOff) else count
         try:
             self.scope.run.spend(10 * max(int(number(count)), 0))
             indexes: list[Node] = [Scalar(index, at) for index in range(int(number(count)))]

@@ -8,8 +8,7 @@ from functools import cached_property
 
 from nodevet.discover import names
 from nodevet.discover.project import Project
-
-CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
+from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 
 _NODES = re.compile(
     rb"[Kk]arpenter|node_groups?\b|node-group|worker_groups|eks-workers|amiSelectorTerms|expireAfter"

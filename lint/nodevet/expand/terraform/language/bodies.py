@@ -5,7 +5,13 @@ from __future__ import annotations
 from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence
 from nodevet.expand.terraform.language.evaluate import value_of
 from nodevet.expand.terraform.language.scope import Scope
-from nodevet.expand.terraform.language.values import derived, is_open, members, place_of
+from nodevet.expand.terraform.language.values import (
+    SwitchedOff,
+    derived,
+    is_open,
+    members,
+    place_of,
+)
 from nodevet.read.hcl import Block
 
 
@@ -22,7 +28,7 @@ def argument_of(block: Block, name: str, scope: Scope) -> Node:
             objects.append(_object(inner, scope))
             continue
         collection = argument_of(inner, "for_each", scope)
-        partial |= is_open(collection)
+        partial |= is_open(collection) and not isinstance(collection, SwitchedOff)
         iterator = inner.body.attributes.get("iterator")
         bound = iterator.written.value if iterator else name
         for key, value in repetitions(collection):
@@ -33,7 +39,7 @@ def argument_of(block: Block, name: str, scope: Scope) -> Node:
 
 def repetitions(collection: Node) -> list[tuple[Node, Node]]:
     """Return the keys and values of a `for_each`. If none is in sight, one stands for all."""
-    if isinstance(collection, Scalar | Absent):
+    if isinstance(collection, Scalar | Absent | SwitchedOff):
         return []
     visible = members(collection)
     if visible or not is_open(collection):

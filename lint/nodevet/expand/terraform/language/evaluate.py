@@ -19,6 +19,7 @@ from nodevet.expand.terraform.language.values import (
     Lazy,
     NotKnownError,
     Opaque,
+    SwitchedOff,
     blank_like,
     derived,
     is_blank,
@@ -100,14 +101,21 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Node:
     taken, other = arms if scope.run.truth(test) else arms[::-1]
     value = evaluate(taken, scope)
     if conditional.in_template:
+        if test.unknown and value.string is not None and not value.string.strip():
+            scope.run.leave_out()
         return value
-    is_guess = test.tentative if isinstance(test, Blank) else test.unknown
-    if is_guess and is_falsy(value):
-        # This arm may never be taken, so what it leaves out is not certainly missing.
+    # The other arm may be taken, so what this one leaves out is not certainly missing.
+    if _is_guess(test) and is_falsy(value):
         return Blank(tested(value), taken.at.value, tentative=True)
+    if test.unknown and is_blank(value) and value.string is None:
+        return SwitchedOff(tested(value), taken.at.value)
     if isinstance(value, Scalar) and not value.absent and _is_string(other):
         return Scalar.of(printed(value, taken.at)) if value.string is None else value
     return value
+
+
+def _is_guess(test: Node) -> bool:
+    return test.tentative if isinstance(test, Blank) else test.unknown
 
 
 def _is_string(expression: Expression) -> bool:
@@ -136,9 +144,8 @@ def _for(loop: syntax.For, scope: Scope) -> Node:
     partial, pairs = is_open(collection), []
     for inner in _rounds(loop.loop, collection, scope):
         test = Scalar(True, loop.at) if loop.test is None else evaluate(loop.test, inner)
-        is_guess = test.tentative if isinstance(test, Blank) else test.unknown
-        partial |= is_guess
-        if is_guess or (not test.unknown and boolean(test)):
+        partial |= _is_guess(test)
+        if _is_guess(test) or (not test.unknown and boolean(test)):
             key = test if loop.key is None else evaluate(loop.key, inner)
             pairs.append((key, evaluate(loop.value, inner)))
     if collection.unknown:

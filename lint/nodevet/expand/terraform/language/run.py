@@ -61,6 +61,7 @@ class Run:
 
     def choose(self, choices: Choices) -> None:
         self._choices = choices
+        self.has_left_out = False
         self._passing: dict[Hashable, Any] = {}
         self._equal_to: dict[str, str] = {}
 
@@ -75,9 +76,17 @@ class Run:
 
     def note(self, at: Text, cause: str) -> None:
         """Record why something stays unknown. It is reported if it turns out to bear on nodes."""
-        self._guesses += 1
         span = at.span()
-        self.troubles[Skipped(span.path, f"line {span.line}: {cause}")] = None
+        self.add_trouble(Skipped(span.path, f"line {span.line}: {cause}"))
+
+    def add_trouble(self, trouble: Skipped) -> None:
+        self._guesses += 1  # so that each block that needs the value meets the trouble
+        self.troubles[trouble] = None
+
+    def leave_out(self) -> None:
+        """Record that a template dropped a section that other values would keep."""
+        self._guesses += 1
+        self.has_left_out = True
 
     def descend(self) -> None:
         """Count one step and one level. Call `ascend` afterwards."""

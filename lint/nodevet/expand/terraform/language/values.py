@@ -55,6 +55,10 @@ class Blank(Opaque):
         self.tentative = tentative
 
 
+class SwitchedOff(Blank):
+    """The empty arm that a blank default selects. As a `for_each`, it makes nothing."""
+
+
 class Test(Opaque):
     """An undecided `!`, `&&`, `||` or `==`. It is decided only if a conditional needs it."""
 
@@ -170,7 +174,8 @@ def blank_like(result: Node, inputs: Iterable[Node]) -> Node:
     blanks = [node for node in inputs if isinstance(node, Blank)]
     if not blanks or not is_falsy(result):
         return result
-    return Blank(tested(result), blanks[0].name, tentative=any(one.tentative for one in blanks))
+    kind = SwitchedOff if all(isinstance(one, SwitchedOff) for one in blanks) else Blank
+    return kind(tested(result), blanks[0].name, tentative=any(one.tentative for one in blanks))
 
 
 def printed(node: Node, at: Text) -> Text:

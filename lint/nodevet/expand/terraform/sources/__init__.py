@@ -51,7 +51,7 @@ def read_call(call: ModuleCall, ledger: Ledger) -> list[Found]:
     if not found:
         found += hosts.module_hosts(call, ledger)
     if not found and call.may_make_nodes:
-        ledger.unread(call.at, f"the module {quoted(call.source)} is not in the project")
+        ledger.unread(call.at, f"the module {quoted(call.public_source)} is not in the project")
     return [*found, *filter(None, [call.kubernetes])]
 
 

@@ -15,6 +15,7 @@ from nodevet.expand.terraform.language.scope import Scope
 from nodevet.expand.terraform.modules import Inputs, Instance
 
 _PINNED_MAJOR = re.compile(r"(?:^\s*=?|~>|[?&](?:ref|version)=)\s*v?([0-9]{1,3})\b")
+_CREDENTIALS = re.compile(r"(?<=://).*@|\?.*")
 _UPPER_BOUND = re.compile(r"<\s*v?([0-9]{1,3})(?:\.0)*\s*(?:,|$)")
 _MAKES_NODES = re.compile(
     r"karpenter|node[-_]?(?:group|pool|class)|eks[-_](?:worker|node)|(?:^|[/-])eks(?:/aws)?/?(?:\.git)?(?:\?|$)"
@@ -48,6 +49,11 @@ class ModuleCall(NamedTuple):
             return int(pinned[1])
         bound = _UPPER_BOUND.search(self.version)
         return int(bound[1]) - 1 if bound else None
+
+    @property
+    def public_source(self) -> str:
+        """Its source without the parts that may hold credentials."""
+        return _CREDENTIALS.sub("", self.source)
 
     @property
     def may_make_nodes(self) -> bool:

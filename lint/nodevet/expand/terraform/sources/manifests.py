@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from nodevet.core.text import HOLE
+from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Node, Scalar, Sequence
 from nodevet.core.wording import quoted
 from nodevet.expand.manifests import objects_in, report_faults
@@ -73,6 +74,8 @@ def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
 
 
 def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> list[Document]:
+    if instance.scope.run.has_left_out:
+        roots = map(opened, roots)
     documents = [
         Document(root, Maker.TERRAFORM, patch=False, conditional=instance.is_supposed)
         for root in objects_in(roots)

@@ -12,6 +12,7 @@ from nodevet.expand.releases.charts import KARPENTER, Chart, local_chart, remote
 from nodevet.expand.releases.dotted import typed_setting
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.relevance import NODE_KEYS
+from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 from nodevet.expand.terraform.language.bodies import repetitions
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.scope import Files
@@ -19,7 +20,6 @@ from nodevet.expand.terraform.language.values import Blank, is_blank, is_falsy, 
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
-from nodevet.expand.terraform.survey import CONFIGURATION_SUFFIXES
 
 # In the order in which the provider applies them.
 _SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
