@@ -107,6 +107,13 @@ def test_override_files_and_tofu_files_win(tmp_path):
     }
 
 
+def test_a_linked_file_belongs_to_the_root_that_links_it(tmp_path):
+    (tmp_path / "prod").mkdir()
+    (tmp_path / "prod/pool.tf").symlink_to("../shared/pool.tf")
+    files = {"shared/pool.tf": MODULE, "prod/terraform.tfvars": 'ttl = "2h"'}
+    assert ttls(expanded(tmp_path, files)) == {"prod": [("2h", "prod/terraform.tfvars")]}
+
+
 def test_json_syntax_is_read(tmp_path):
     spec = {"template": {"spec": {"expireAfter": "${var.ttl}"}}}
     manifest = {"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "spec": spec}

@@ -71,7 +71,7 @@ class Library:
         return configuration if configuration and configuration.paths else None
 
     def _parse(self, path: str) -> Body | Skipped:
-        file = self.project.read(path)
+        file = self.project.read(self.project.resolve("", path) or path)  # it may be a link
         try:
             if file is None:
                 raise HclError("it cannot be read")

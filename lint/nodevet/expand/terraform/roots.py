@@ -28,7 +28,10 @@ def expand_roots(expansion: Expansion, survey: Survey) -> None:
         if survey.mentions_nodes(fault.path):
             journal.skip(*fault)
     applied = _expand_units(expansion, survey, library)
-    roots = _roots([one for one in relevant if one.paths], applied, library)
+    # A folder whose files are all linked into others is a store of parts.
+    targets = {path: library.project.resolve("", path) for one in relevant for path in one.paths}
+    linked = {target for path, target in targets.items() if target != path}
+    roots = _roots([one for one in relevant if not linked.issuperset(one.paths)], applied, library)
     named = variable_files.named_files(library, roots, survey.folders)
     for root in roots:
         files, others = Files(library.project, root.folder), named.get(root.folder, [])

@@ -18,7 +18,7 @@ _NODES = re.compile(
 _MANIFESTS = re.compile(rb"kubectl_manifest|kubernetes_manifest|helm[-_]release")
 _USER_DATA = re.compile(rb"user[-_]?data|custom_data|startup[-_]script", re.IGNORECASE)
 _CLUSTER = re.compile(rb"kubernetes\.io/cluster/|aws_eks_cluster|settings\.kubernetes")
-_CLUSTER_MAKERS = ('"aws_eks_cluster"', "cluster_version", "kubernetes_version")
+_CLUSTER_VERSION = re.compile(rb'"aws_eks_cluster"|cluster_version|kubernetes_version')
 _LOCAL_SOURCE = re.compile(rb"""\bsource"?\s*[=:]\s*"(\.[^"\n]*)""")
 
 
@@ -38,16 +38,21 @@ class Survey:
     @cached_property
     def clusters(self) -> set[str]:
         """The folders that may tell a cluster's version, and those that may call them."""
-        paths = [path for paths in self.folders.values() for path in paths]
-        found = [path for word in _CLUSTER_MAKERS for path in self._project.mentioning(word, paths)]
+        paths = (path for paths in self.folders.values() for path in paths)
+        found = (path for path in paths if _CLUSTER_VERSION.search(self._content(path)))
         return self._with_callers(set(map(names.folder_of, found)))
 
     def mentions_nodes(self, path: str) -> bool:
-        data = self._project.searchable(path)
+        data = self._content(path)
         return bool(_NODES.search(data) or (_USER_DATA.search(data) and _CLUSTER.search(data)))
 
+    def _content(self, path: str) -> bytes:
+        """Roots often share files through links, which have no content of their own."""
+        project = self._project
+        return project.searchable(path) or project.searchable(project.resolve("", path) or path)
+
     def _bears_on_nodes(self, folder: str) -> bool:
-        data = b"\n".join(map(self._project.searchable, self.folders[folder]))
+        data = b"\n".join(map(self._content, self.folders[folder]))
         if _NODES.search(data):
             return True
         if _MANIFESTS.search(data) and self._has_node_manifests:
@@ -74,7 +79,7 @@ class Survey:
         callers = defaultdict(set)
         for folder, paths in self.folders.items() if found else ():
             for path in paths:
-                for source in _LOCAL_SOURCE.findall(self._project.searchable(path)):
+                for source in _LOCAL_SOURCE.findall(self._content(path)):
                     callers[self._project.resolve(folder, source.decode("latin-1"))].add(folder)
         pending = list(found)
         while pending:
