@@ -74,11 +74,14 @@ def test_each_other_variable_file_is_a_deployment(tmp_path):
         "eks/envs/prod.tfvars": 'ttl = "4h"',
         "eks/backend.tfvars": 'bucket = "state"',
         "vars/dev.tfvars.json": '{"ttl": "5h"}',
+        "shared/common.tf": 'variable "region" {}',
+        "shared/test/eks.tfvars": 'ttl = "7h"\nregion = "a"',
         "vars/network.tfvars": 'ttl = "6h"\ncidr = "10.0.0.0/8"',
     }
     assert ttls(expanded(tmp_path, files)) == {
         "eks": [("3h", "eks/x.auto.tfvars")],
         "eks with envs/prod.tfvars": [("4h", "eks/envs/prod.tfvars")],
+        "eks with shared/test/eks.tfvars": [("7h", "shared/test/eks.tfvars")],
         "eks with vars/dev.tfvars.json": [("5h", "vars/dev.tfvars.json")],
     }
 

@@ -71,19 +71,20 @@ def _root_of(
     library: Library, path: str, roots: list[Configuration], folders: Collection[str]
 ) -> Configuration | None:
     """Find the root above a file, else the nearest that it is named after or wholly fits."""
-    home = names.folder_of(path)
+    home, stem = names.folder_of(path), names.name_of(path).partition(".")[0]
     while home and home not in folders:
         home = names.folder_of(home)
-    candidates = [root for root in roots if root.folder == home or home not in folders]
-    if not candidates:
+    above = next((root for root in roots if root.folder == home), None)
+    # Below another configuration, only its name can tie a file to a root.
+    candidates = [r for r in roots if home not in folders or stem == names.name_of(r.folder)]
+    if not above and not candidates:
         return None
     body = library.body(path)
     if isinstance(body, Skipped):
-        return candidates[0] if home in folders else None
+        return above
     keys = {("variable", name) for name in body.attributes}
-    if home in folders:
-        return candidates[0] if keys & candidates[0].blocks.keys() else None
-    stem = names.name_of(path).partition(".")[0]
+    if above:
+        return above if keys & above.blocks.keys() else None
     nearness = {
         root: len(posixpath.commonpath([root.folder, path]))
         for root in candidates
