@@ -1,6 +1,7 @@
 """Run `python -m tools.benchmark`, with conftest on the PATH. It needs Linux or macOS."""
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+import nodevet
+import nodevet_rules
 from tools.benchmark import growth
 from tools.benchmark.repositories import write_repository
 
@@ -56,7 +59,6 @@ def rows(work: Path, rounds: int) -> Iterator[str]:
     mixed = write_repository(work / "mixed", 5000)
     (one := work / "one").mkdir()
     shutil.copy(min(dense.rglob("*-class.yaml")), one)
-    run_once(NODEVET, one)  # writes the byte code that an installation has
     ours, floor = side_by_side(rounds * 3, (NODEVET, one), (FLOOR, one))
     yield row("One class with user data", ours, floor, "floor", 1.8)
     for name, folder, target in (
@@ -86,6 +88,8 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     if not shutil.which("conftest"):
         parser.error("conftest is not on the PATH")
+    for package in (nodevet, nodevet_rules):  # an installation has byte code
+        compileall.compile_dir(package.__path__[0], quiet=1)
     print("| Input | nodevet | Beside | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as work:
         for line in rows(Path(work), rounds):
