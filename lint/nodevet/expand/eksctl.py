@@ -1,9 +1,150 @@
-"""Node groups of eksctl ClusterConfigs."""
+"""Node groups of eksctl ClusterConfigs, with the user data that eksctl builds for them."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
+from nodevet.core.journal import Journal
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.source import Span
+from nodevet.core.text import HOLE, Text
+from nodevet.core.trees import located, merged, nested
+from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.versions import Version, Versions
+from nodevet.core.wording import quoted
 from nodevet.expand.context import Expansion
+from nodevet.expand.manifests import objects_in
+from nodevet.expand.model import Bundle, BundleKind, Document, NodeGroup, Release, UserData
+from nodevet.read.userdata.formats import Format, format_of
+from nodevet.read.userdata.payloads import NODE_CONFIG_TYPE
+from nodevet.read.yaml import YamlStream
+from nodevet.read.yaml.emit import to_toml, to_yaml
+
+_GROUP = "eksctl.io"
+_CLUSTER_CONFIG = (_GROUP, "ClusterConfig")
+_LISTS = {"nodeGroups": Launcher.SELF_MANAGED, "managedNodeGroups": Launcher.EKS}
+_AMI_RESOLVERS = ("auto", "auto-ssm", "static")
+# Before this version of Kubernetes, the default family depends on the version of eksctl.
+_ONLY_AL2023_SINCE = (1, 33)
 
 
 def expand_eksctl(expansion: Expansion) -> None:
-    """Not built yet."""
+    project = expansion.project
+    for path in project.mentioning(f"{_GROUP}/", project.of_kind("ClusterConfig")):
+        if path in expansion.chart_templates or project.searchable(path).startswith(b"#!"):
+            continue
+        with expansion.journal.surviving(f"reading {path}"):
+            if stream := expansion.manifests.stream(path):
+                expansion.bundles += cluster_bundles(path, stream, expansion.journal)
+
+
+def cluster_bundles(name: str, stream: YamlStream, journal: Journal) -> list[Bundle]:
+    """Return a bundle for each ClusterConfig of a stream."""
+    for problem in stream.failures:
+        reason = f"line {problem.span.line}: the eksctl configuration is not read"
+        journal.skip(problem.span.path, f"{reason} ({problem.cause})")
+    documents = map(Document, objects_in(stream.documents))
+    configs = [one.root for one in documents if (one.group, one.kind) == _CLUSTER_CONFIG]
+    return [_bundle(name, config, journal) for config in configs]
+
+
+def _bundle(name: str, config: Node, journal: Journal) -> Bundle:
+    kubernetes = Version.pinned_by(config.get("metadata", "version"))
+    start = Span(config.get("kind").span.file, 0, 0)
+    bundle = Bundle(name, BundleKind.FILE, start, versions=Versions(kubernetes))
+    for field, launcher in _LISTS.items():
+        groups = _written_groups(config.get(field), field, journal)
+        bundle.node_groups += [_node_group(group, launcher, kubernetes) for group in groups]
+    version = config.get("karpenter", "version")
+    if version.present:
+        values = Mapping({}, version.source, version.start, version.end, open=True)
+        release = Release("karpenter", version.span, values, version, "karpenter", partial=True)
+        bundle.releases.append(release)
+    return bundle
+
+
+def _written_groups(listed: Node, field: str, journal: Journal) -> Iterator[Node]:
+    for group in listed.items if isinstance(listed, Sequence) else [listed]:
+        if isinstance(group, Mapping) and group is not listed:
+            yield group
+        elif group.present:
+            reason = f"`{field}` holds something other than a list of node groups"
+            journal.skip(group.span.path, f"line {group.span.line}: {reason}")
+
+
+def _node_group(group: Node, launcher: Launcher, kubernetes: Version | None) -> NodeGroup:
+    written_name, ami = group.get("name"), group.get("ami")
+    name = written_name.text.value if written_name.text else "unnamed"
+    has_own_image = ami.present and ami.string not in _AMI_RESOLVERS
+    images = [ami] if has_own_image else [group.get("releaseVersion")]
+    os = _os_of(group, kubernetes, has_own_image)
+    is_overridden = group.get("overrideBootstrapCommand").present and os is not OS.AL2023
+    return NodeGroup(
+        name,
+        f"Node group {quoted(name)}",
+        launcher,
+        (written_name if written_name.present else group).span,
+        os,
+        tuple(_user_data(group, os)),
+        images=tuple(image for image in images if image.present),
+        kubernetes=kubernetes,
+        instance_types=_instance_types(group),
+        launcher_bootstraps=not is_overridden or (launcher is Launcher.EKS and not has_own_image),
+    )
+
+
+def _os_of(group: Node, kubernetes: Version | None, has_own_image: bool) -> OS | None:
+    family = group.get("amiFamily")
+    if not family.absent:
+        return OS.named(family.string or "")
+    takes_default = not has_own_image and group.get("launchTemplate").absent
+    is_certain = kubernetes is not None and kubernetes.minor >= _ONLY_AL2023_SINCE
+    return OS.AL2023 if takes_default and is_certain else None
+
+
+def _instance_types(group: Node) -> tuple[Node, ...]:
+    mixed = group.get("instancesDistribution", "instanceTypes").items
+    given = [group.get("instanceType"), *group.get("instanceTypes").items, *mixed]
+    return tuple(one for one in given if one.present and one.string != "mixed")
+
+
+def _user_data(group: Node, os: OS | None) -> Iterable[UserData]:
+    if os is OS.BOTTLEROCKET:
+        return _bottlerocket_settings(group.get("bottlerocket", "settings"))
+    commands = group.get("preBootstrapCommands")
+    texts = [_text_of(one) for one in (commands.items or [commands]) if one.present]
+    if isinstance(commands, Sequence) and commands.open:
+        texts.append(_hole_at(commands))
+    pieces = [UserData(text, fragment=True) for text in texts if text]
+    pieces += _kubelet_config(group.get("kubeletExtraConfig"), os)
+    override = group.get("overrideBootstrapCommand")
+    if override.present and (text := _text_of(override)):
+        is_config = format_of(text.value) is Format.NODE_CONFIG
+        pieces.append(UserData(text, NODE_CONFIG_TYPE if is_config else None, not is_config))
+    return pieces
+
+
+def _text_of(value: Node) -> Text | None:
+    return (value.text or _hole_at(value)) if value.unknown else value.text
+
+
+def _hole_at(value: Node) -> Text:
+    return value.source[value.start : value.end].becomes(HOLE)
+
+
+def _bottlerocket_settings(settings: Node) -> list[UserData]:
+    if not settings.present:
+        return []
+    return [UserData(to_toml(nested(["settings"], settings, _hole_at(settings.key or settings))))]
+
+
+def _kubelet_config(extra: Node, os: OS | None) -> list[UserData]:
+    """It is a NodeConfig on AL2023. Elsewhere eksctl's own script, which is unseen, applies it."""
+    if not extra.present:
+        return []
+    place = _hole_at(extra.key or extra)
+    if os is not OS.AL2023 or not isinstance(extra, Mapping):
+        return [UserData(place, fragment=True)]
+    identity = located({"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}, place)
+    config = merged(identity, nested(["spec", "kubelet", "config"], extra, place))
+    return [UserData(to_yaml(config), NODE_CONFIG_TYPE)]

@@ -15,7 +15,7 @@ from nodevet.expand.context import Expansion
 from nodevet.expand.model import Bundle, BundleKind, NodeGroup, UserData
 from nodevet.read.directives import alternatives
 from nodevet.read.userdata.formats import Format, format_of
-from nodevet.read.userdata.joining import joins_a_cluster
+from nodevet.read.userdata.joining import evident_os, makes_a_node
 
 _USER_DATA_NAME = re.compile(r"user[-_]?data", re.IGNORECASE)
 _SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
@@ -23,8 +23,8 @@ _YAML_SUFFIXES = ("yaml", "yml")
 _NEVER = re.compile(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
 _CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.kubernetes")
 _YAML_MARKS = (b"node.eks.aws", b"#cloud-config")
-_NODE_CONFIG_PART = re.compile(r"^content-type:\s*application/node\.eks\.aws", re.I | re.MULTILINE)
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
+_RUNTIME_UNIT = re.compile(_RUNTIME.encode())
 _SYSTEM_FILE = re.compile(
     rf"(?P<folder>(?:.*/)?)(?:{_RUNTIME}|(?:{_RUNTIME}|system\.conf|sysctl)\.d/[^/]+\.conf"
     r"|system\.conf|sysctl\.conf|containerd/config\.toml|containerd-config\.toml)"
@@ -58,7 +58,7 @@ def _is_named_as_user_data(expansion: Expansion, path: str) -> bool:
 
 def _may_be_user_data(expansion: Expansion, path: str) -> bool:
     if path in expansion.baked:
-        return True
+        return _RUNTIME_UNIT.search(expansion.project.searchable(path)) is not None
     is_yaml = path.endswith(_YAML_SUFFIXES)
     if not is_yaml and _is_named_as_user_data(expansion, path):
         return True
@@ -84,7 +84,7 @@ def _add_user_data(expansion: Expansion, path: str) -> None:
     if file is None:
         return
     if is_baked:
-        versions = [Text.of(file)] if ".service" in file.content else []
+        versions = [Text.of(file)] if format_of(file.content) is Format.SHELL else []
     else:
         versions = _node_configs(expansion, path) if _is_manifest(file) else _scripts(file, by_name)
     start = Span(file, 0, 0)
@@ -120,20 +120,8 @@ def _node_configs(expansion: Expansion, path: str) -> list[Text]:
 
 def _scripts(file: SourceFile, by_name: bool) -> list[Text]:
     versions = alternatives(Text.of(file))
-    return versions if by_name or _boots_a_node(versions[0]) else []
+    return versions if by_name or makes_a_node(UserData(versions[0])) else []
 
 
 def _os_of(text: Text, path: str) -> OS | None:
-    if names.suffix_of(path) == "ps1":
-        return OS.WINDOWS
-    is_toml = format_of(text.value) is Format.TOML and "settings" in text.value
-    return OS.BOTTLEROCKET if is_toml else None
-
-
-def _boots_a_node(text: Text) -> bool:
-    looks = format_of(text.value)
-    if looks is Format.TOML:
-        return re.search(r"^\s*\[?settings\.kubernetes\b", text.value, re.MULTILINE) is not None
-    if looks is Format.MIME and _NODE_CONFIG_PART.search(text.value):
-        return True
-    return joins_a_cluster(text)
+    return OS.WINDOWS if names.suffix_of(path) == "ps1" else evident_os(text)

@@ -7,7 +7,7 @@ import warnings
 from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
-from nodevet.core.text import Text
+from nodevet.core.text import HOLE, Text
 from nodevet.read.shell.words import unescaped
 
 _COMMAND = re.compile(
@@ -41,7 +41,7 @@ class Sed(NamedTuple):
                 position = 0
                 while position < len(script):
                     command = _COMMAND.match(script.value, position)
-                    if command is None or not script.known:
+                    if command is None or HOLE in f"{command['address']}{command['old']}":
                         return None
                     lines = self._run(script, command, lines)
                     position = command.end()

@@ -43,6 +43,7 @@ class Interpreter:
         self._utilities = Utilities(effects)
         self._variables = Variables()
         self._functions: dict[str, Function] = {}
+        self._entered: set[str] = set()
         self._budget = Budget("its shell", _SPARE_STEPS + size // 4)
         self._depth = 0
         self._runs = Runs.ALWAYS
@@ -52,6 +53,14 @@ class Interpreter:
     def run_part(self, part: Part, code: Text) -> None:
         self._part, self._utilities.folder = part, "/"
         self._run_code(code, Stream())
+
+    def run_uncalled_functions(self) -> None:
+        """Callers are mostly defined after what they call, so the last one goes first."""
+        for function in reversed(list(self._functions.values())):
+            if function.name not in self._entered:
+                self._entered.add(function.name)
+                with self._variables.in_branch():
+                    self._run_all(function.body, Stream())
 
     def values_of(self, name: str) -> list[Text] | None:
         values = self._variables.get(name)
@@ -123,6 +132,8 @@ class Interpreter:
         is_declaration = bool(simple.words) and simple.words[0].value in _DECLARATIONS
         for word in simple.assignments + (simple.words[1:] if is_declaration else []):
             self._assign(word, lasting=is_declaration or not simple.words)
+        if is_declaration and simple.words[0].value == "export":
+            self._variables.exported.update(word.value.partition("=")[0] for word in simple.words)
         words = [] if is_declaration else [f for w in simple.words for f in fields_of(w, self)]
         stdin = self._input(simple.redirects, stdin)
         if not words:
@@ -230,6 +241,7 @@ class Interpreter:
         is_first = all(name != running for running, _ in self._calls)
         outer, self._variables.arguments = self._variables.arguments, arguments
         self._calls.append((name, call))
+        self._entered.add(name)
         with self._nested():
             yield is_first
         self._calls.pop()

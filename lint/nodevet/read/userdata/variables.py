@@ -11,6 +11,7 @@ from nodevet.core.text import HOLE, Text
 class Variables:
     def __init__(self) -> None:
         self.arguments: list[Text] | None = None  # of the function or script being run
+        self.exported: set[str] = set()
         self._values: dict[str, list[Text]] = {}
         self._before: list[dict[str, list[Text] | None]] = []  # one for each open branch
 

@@ -106,7 +106,7 @@ class TreeBuilder:
     def _scalar(self, event: Any) -> Node:
         written = unmasked(event.value) if self._is_masked else event.value
         style, tag = event.style or "", event.tag
-        is_text = style if tag is None else tag == "!" or tag.endswith((":str", ":binary"))
+        is_text = style if tag is None else tag[0] == "!" or tag.endswith((":str", ":binary"))
         start, end = self._base + event.start_mark.index, self._base + event.end_mark.index
         value = written if is_text else resolve_plain(written)
         scalar = YamlScalar(value, self._source, start, end, style)

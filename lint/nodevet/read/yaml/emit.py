@@ -15,6 +15,7 @@ _NOT_PLAIN = re.compile(
     r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.|<<$)|:(?:\s|$)|\s#|\s$"""
     r"|[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 )
+_BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _NOT_LITERAL = re.compile(r"^\s|[ \t]\n|[ \t]\Z|\n\n\Z|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -40,6 +41,32 @@ def to_json(node: Node) -> Text:
 def to_yaml(node: Node) -> Text:
     """Return block YAML with sorted keys and no final line end, as Helm writes it."""
     return Text.join(list(_lines(node)), "\n")
+
+
+def to_toml(node: Node) -> Text:
+    """Return a map as TOML, with a dotted key for each value. Nulls are left out."""
+    return Text.join(list(_toml_lines([], node)) or [_at(node, "")], "\n")
+
+
+def _toml_lines(keys: list[Text], node: Node) -> Iterator[Text]:
+    if isinstance(node, Mapping):
+        for key, value in _sorted_entries(node):
+            is_bare = _BARE_TOML_KEY.fullmatch(key.value)
+            yield from _toml_lines([*keys, key if is_bare else json_string(key)], value)
+        if node.open:
+            yield _at(node, HOLE)
+    elif keys and not node.absent:
+        yield Text.join(keys, ".") + " = " + _toml_value(node)
+
+
+def _toml_value(node: Node) -> Text:
+    if isinstance(node, Mapping):
+        entries = [line for line in _toml_lines([], node) if line.value != HOLE]
+        return "{" + Text.join(entries or [_at(node, "")], ", ") + "}"
+    if isinstance(node, Sequence):
+        items = [_toml_value(item) for item in node.items if not item.absent]
+        return "[" + Text.join(items or [_at(node, "")], ", ") + "]"
+    return to_json(node)
 
 
 def _lines(node: Node) -> Iterator[Text]:

@@ -1,0 +1,28 @@
+"""Node groups of CloudFormation templates."""
+
+from __future__ import annotations
+
+import re
+
+from nodevet.discover import names
+from nodevet.expand.context import Expansion
+
+_DECLARES_A_HOST = re.compile(
+    rb"""Type["']?\s*:\s*["']?AWS::"""
+    rb"(?:EKS::Nodegroup|EC2::(?:LaunchTemplate|Instance)|AutoScaling::LaunchConfiguration)(?![\w:])"
+)
+
+
+def expand_cloudformation(expansion: Expansion) -> None:
+    project = expansion.project
+    paths = [
+        path
+        for path in project.mentioning("AWS::")
+        if names.may_hold_yaml(path)
+        and path not in expansion.chart_templates
+        and _DECLARES_A_HOST.search(project.searchable(path))
+    ]
+    if paths:
+        from nodevet.expand.cloudformation.stacks import expand_stacks
+
+        expand_stacks(expansion, paths)

@@ -1,0 +1,172 @@
+"""The resources that launch machines: which of them make nodes, and what those boot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from nodevet.core.choices import explore
+from nodevet.core.limits import Budget
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.text import Text
+from nodevet.core.values import Node
+from nodevet.core.versions import Version
+from nodevet.core.wording import quoted
+from nodevet.expand.cloudformation.functions import Encoded, Evaluator, Reference, printed
+from nodevet.expand.model import NodeGroup, UserData
+from nodevet.read.placeholders import string_node
+from nodevet.read.userdata.joining import evident_os, makes_a_node
+
+_NODE_GROUP = "AWS::EKS::Nodegroup"
+_TEMPLATE = "AWS::EC2::LaunchTemplate"
+_HOSTS = {
+    _TEMPLATE: "Launch template",
+    "AWS::AutoScaling::LaunchConfiguration": "Launch configuration",
+    "AWS::EC2::Instance": "Instance",
+}
+_SCALING_GROUP_TEMPLATES = (
+    ("LaunchTemplate", "LaunchTemplateId"),
+    ("LaunchTemplate", "LaunchTemplateName"),
+    ("LaunchConfigurationName",),
+    ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification", "LaunchTemplateId"),
+    ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification", "LaunchTemplateName"),
+)
+_SSM_REFERENCE = re.compile(r"(?:\{\{)?resolve:ssm:(/[^:}]*)(?::[0-9]+)?(?:\}\})?")
+
+
+class Host(NamedTuple):
+    """One alternative of what a resource launches."""
+
+    group: NodeGroup
+    resource: Node  # the one that holds its user data
+    is_node: bool
+
+
+class Stack:
+    def __init__(self, template: Node, embed: Callable[[str], Text | None]) -> None:
+        self._template = template
+        self._embed = embed
+        self._budget = Budget("the template")
+        self._resources = dict(template.get("Resources").pairs())
+        self._used: set[str] = set()  # the launch templates of managed node groups
+        self._owned: set[str] = set()  # those of scaling groups that a cluster owns
+
+    def hosts(self) -> Iterator[Host]:
+        for name in self._of_type(_NODE_GROUP):
+            yield from self._alternatives(self._managed, name)
+        for name in self._of_type("AWS::AutoScaling::AutoScalingGroup"):
+            self._alternatives(self._note_owned, name)
+        for name in self._of_type(*_HOSTS):
+            hosts = [] if name in self._used else self._alternatives(self._unmanaged, name)
+            is_node = any(host.is_node for host in hosts)
+            yield from (host._replace(is_node=is_node) for host in hosts)
+
+    def _of_type(self, *types: str) -> list[str]:
+        return [name for name, one in self._resources.items() if one.get("Type").string in types]
+
+    def _alternatives(self, read: Callable[[Evaluator, str], Host | None], name: str) -> list[Host]:
+        found = explore(
+            lambda choices: read(
+                Evaluator(self._template, choices, self._budget, self._embed), name
+            )
+        )
+        return list({_identity(host.group): host for host in found if host}.values())
+
+    def _managed(self, values: Evaluator, name: str) -> Host:
+        resource = self._resources[name]
+        properties = values.get(resource, "Properties")
+        ami_type = values.get(properties, "AmiType").string
+        release = values.get(properties, "ReleaseVersion")
+        own_version = Version.pinned_by(values.get(properties, "Version"))
+        shown = values.get(properties, "NodegroupName").string or name
+        group = NodeGroup(
+            shown,
+            f"Node group {quoted(shown)}",
+            Launcher.EKS,
+            resource.key_span,
+            OS.named(ami_type or ""),
+            images=(release,) if release.present else (),
+            ami_type=ami_type,
+            kubernetes=own_version or self._cluster_version(values, properties),
+            instance_types=tuple(values.items(properties, "InstanceTypes")),
+            launcher_bootstraps=values.get(properties, "LaunchTemplate").absent,
+        )
+        references = [values.get(properties, "LaunchTemplate", key) for key in ("Id", "Name")]
+        for template in self._referred_to(values, references):
+            self._used.add(template)
+            return Host(self._booting(values, group, template), self._resources[template], True)
+        return Host(group, resource, True)
+
+    def _note_owned(self, values: Evaluator, name: str) -> None:
+        properties = values.get(self._resources[name], "Properties")
+        if _is_owned_by_a_cluster(values, values.items(properties, "Tags")):
+            references = [values.get(properties, *path) for path in _SCALING_GROUP_TEMPLATES]
+            self._owned.update(self._referred_to(values, references))
+
+    def _unmanaged(self, values: Evaluator, name: str) -> Host:
+        resource = self._resources[name]
+        label = f"{_HOSTS[resource.get('Type').string or '']} {quoted(name)}"
+        group = NodeGroup(name, label, Launcher.SELF_MANAGED, resource.key_span)
+        group = self._booting(values, group, name)
+        group = group._replace(kubernetes=self._cluster_version(values, resource))
+        is_node = name in self._owned or any(map(makes_a_node, group.user_data))
+        return Host(group, resource, is_node)
+
+    def _booting(self, values: Evaluator, group: NodeGroup, name: str) -> NodeGroup:
+        """Return a group as it boots from a launch template, launch configuration or instance."""
+        resource = self._resources[name]
+        data = values.get(resource, "Properties")
+        if resource.get("Type").string == _TEMPLATE:
+            data = values.get(data, "LaunchTemplateData")
+        image, size, given = (values.get(data, k) for k in ("ImageId", "InstanceType", "UserData"))
+        text = given.content if isinstance(given, Encoded) else printed(given)
+        return group._replace(
+            os=group.os or evident_os(text),
+            user_data=(UserData(text),) if given.present and text else (),
+            images=(_image(image),) if image.present else group.images,
+            instance_types=group.instance_types or ((size,) if size.present else ()),
+            launcher_bootstraps=group.launcher is Launcher.EKS and image.absent,
+        )
+
+    def _referred_to(self, values: Evaluator, references: list[Node]) -> Iterator[str]:
+        """Find the launch templates that are referred to, or else named in so many words."""
+        for reference in references:
+            if isinstance(reference, Reference) and reference.name in self._resources:
+                if self._resources[reference.name].get("Type").string in _HOSTS:
+                    yield reference.name
+            elif reference.string:
+                for name in self._of_type(_TEMPLATE):
+                    own = values.get(self._resources[name], "Properties", "LaunchTemplateName")
+                    if own.string == reference.string:
+                        yield name
+
+    def _cluster_version(self, values: Evaluator, properties: Node) -> Version | None:
+        """That of the cluster that it refers to, else that of the template's only cluster."""
+        clusters, named = self._of_type("AWS::EKS::Cluster"), values.get(properties, "ClusterName")
+        if isinstance(named, Reference) and named.name in clusters:
+            clusters = [named.name]
+        if len(clusters) != 1:
+            return None
+        return Version.pinned_by(values.get(self._resources[clusters[0]], "Properties", "Version"))
+
+
+def _is_owned_by_a_cluster(values: Evaluator, tags: list[Node]) -> bool:
+    return any(
+        printed(values.get(tag, "Key")).value.startswith("kubernetes.io/cluster/")
+        and values.get(tag, "Value").string == "owned"
+        for tag in tags
+    )
+
+
+def _image(image: Node) -> Node:
+    """An image that is looked up in SSM is known by its path."""
+    text = printed(image)
+    lookup = _SSM_REFERENCE.fullmatch(text.value)
+    return string_node(text.group(lookup, 1)) if lookup else image
+
+
+def _identity(group: NodeGroup) -> tuple[object, ...]:
+    values = tuple(printed(value).value for value in (*group.images, *group.instance_types))
+    scripts = tuple(piece.text.value for piece in group.user_data)
+    return group.name, group.ami_type, group.kubernetes, values, scripts

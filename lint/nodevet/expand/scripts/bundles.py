@@ -1,0 +1,103 @@
+"""Turns what a script applies into bundles, and lists the objects that it does not apply."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from nodevet.core.journal import Journal
+from nodevet.core.limits import UnreadableError
+from nodevet.core.source import SourceFile, Span
+from nodevet.core.text import Text
+from nodevet.core.versions import Version, Versions
+from nodevet.discover import names
+from nodevet.expand.context import Expansion
+from nodevet.expand.eksctl import cluster_bundles
+from nodevet.expand.manifests import is_evidently_ours, objects_in, report_faults
+from nodevet.expand.model import Bundle, BundleKind, Document, Maker, UserData
+from nodevet.expand.scripts.deploying import Deployer, Input, Tools
+from nodevet.read.directives import alternatives
+from nodevet.read.placeholders import with_holes
+from nodevet.read.userdata.effects import Effects
+from nodevet.read.userdata.formats import Format
+from nodevet.read.userdata.payloads import read_payload
+from nodevet.read.yaml import read_yaml
+
+_API_LINE = re.compile(
+    r"""^[ \t{-]*["']?(apiVersion)["']?[ \t]*:[ \t]*["']?(karpenter\.|eksctl\.io/)""", re.MULTILINE
+)
+_DESTINATIONS = {
+    "karpenter.": "a Karpenter object is not checked, as it does not visibly reach kubectl",
+    "eksctl.io/": "a ClusterConfig is not checked, as it does not visibly reach eksctl",
+}
+
+
+def add_script(expansion: Expansion, path: str) -> None:
+    file, journal = expansion.project.read(path), expansion.journal
+    if file is None:
+        return
+    if names.may_hold_yaml(path):
+        expansion.claimed.add(path)  # lest it be read as a manifest
+    texts = alternatives(Text.of(file)) if names.is_template(path) else [Text.of(file)]
+    runs = [_followed(text, path, journal) for text in texts]
+    clusters = [
+        bundle
+        for config in _distinct(one for run in runs for one in run.cluster_configs)
+        for bundle in cluster_bundles(path, read_yaml(config.text), journal)
+    ]
+    applied = _distinct(one for run in runs for one in run.applied)
+    documents = [document for one in applied for document in _documents(one, journal)]
+    versions = Versions(
+        _agreed([bundle.versions.kubernetes for bundle in clusters]),
+        _agreed([version for run in runs for version in run.karpenter_versions]),
+    )
+    expansion.bundles += clusters
+    if any(document.configures_nodes for document in documents):
+        bundle = Bundle(path, BundleKind.FILE, Span(file, 0, 0), documents, versions=versions)
+        bundle.incomplete = any(run.applies_unseen for run in runs)
+        expansion.bundles.append(bundle)
+    used = [one for run in runs for one in (*run.applied, *run.deleted, *run.cluster_configs)]
+    _list_unused(file, used, journal)
+
+
+def _followed(text: Text, path: str, journal: Journal) -> Tools:
+    deployer = Deployer(Effects(), len(text))
+    try:
+        for part in read_payload(UserData(text), None).parts:
+            if part.format is Format.SHELL:
+                deployer.run_part(part, with_holes(part.text, in_shell=True))
+                deployer.run_uncalled_functions()
+    except UnreadableError as error:
+        journal.skip(path, str(error))
+    return deployer.tools
+
+
+def _distinct(inputs: Iterable[Input]) -> list[Input]:
+    """A function that is called twice, or a retry, applies the same text again."""
+    return list({(one.text.span(0, 1), one.text.value): one for one in inputs}.values())
+
+
+def _documents(applied: Input, journal: Journal) -> list[Document]:
+    stream = read_yaml(applied.text)
+    if is_evidently_ours(applied.text.value.encode(errors="replace")):
+        report_faults(stream, journal)
+    return [
+        Document(root, Maker.SCRIPT, patch=False, conditional=applied.conditional)
+        for root in objects_in(stream.documents)
+    ]
+
+
+def _agreed(versions: list[Version | None]) -> Version | None:
+    return versions[0] if len({one and one.numbers for one in versions}) == 1 else None
+
+
+def _list_unused(file: SourceFile, used: list[Input], journal: Journal) -> None:
+    seen = {
+        one.text.span(*line.span(1)).start
+        for one in used
+        for line in _API_LINE.finditer(one.text.value)
+    }
+    for line in _API_LINE.finditer(file.content):
+        if line.start(1) not in seen:
+            number = Span(file, *line.span(1)).line
+            journal.skip(file.path, f"line {number}: {_DESTINATIONS[line[2]]}")

@@ -1,0 +1,155 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nodevet.core.choices import Choices
+from nodevet.core.limits import Budget
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.source import SourceFile
+from nodevet.core.text import HOLE, Text
+from nodevet.core.trees import located
+from nodevet.expand.cloudformation.functions import Evaluator, printed
+from tests.support.expanding import expanded, reasons
+
+UPGRADE = "unpinned-package-upgrade"
+HEAD = """\
+Parameters:
+  Open: {Type: String}
+  Blank: {Type: String, Default: ""}
+  Minor: {Type: String, Default: "1.30"}
+  Step: {Type: String, Default: yum update -y}
+  Zones: {Type: CommaDelimitedList, Default: "a, b"}
+  Image:
+    Type: AWS::SSM::Parameter::Value<AWS::EC2::Image::Id>
+    Default: /aws/service/eks/optimized-ami/1.30/amazon-linux-2/recommended/image_id
+Mappings:
+  Releases: {1.30: {Name: thirty}}
+Conditions:
+  IsA: !Equals [!Ref Open, a]
+  IsB: !Equals [b, !Ref Open]
+  NotA: !Not [!Condition IsA]
+  IsBlank: !Equals [!Ref Blank, ""]
+  Both: !And [!Condition IsA, !Condition IsBlank]
+  Circular: !Not [!Condition Circular]
+Resources:
+  Cluster: {Type: AWS::EKS::Cluster, Properties: {Version: !Ref Minor}}
+"""
+GROUP = """\
+  Group:
+    Type: AWS::EKS::Nodegroup
+    Properties: {AmiType: AL2_x86_64, LaunchTemplate: {Id: !Ref Template}}
+"""
+
+
+def stack(user_data, users=GROUP, more=""):
+    template = "  Template:\n    Type: AWS::EC2::LaunchTemplate\n    Properties:\n"
+    data = f"      LaunchTemplateData:\n        {more}\n        UserData:\n"
+    return {"s.yaml": f"{HEAD}{users}{template}{data}          Fn::Base64: {user_data}\n"}
+
+
+def groups(folder, files):
+    return [group for bundle in expanded(folder, files).bundles for group in bundle.node_groups]
+
+
+@pytest.mark.parametrize(
+    ("written", "texts"),
+    [
+        ("!Sub '${Minor} ${Open} ${Blank} ${!HOME} ${Cluster.Arn}'", ["1.30 ? ? ${HOME} ?"]),
+        ("!Sub ['${Minor}${N}', {Minor: x, N: !Ref Minor}]", ["x1.30"]),
+        ("!Join ['-', [a, !Ref 'AWS::NoValue', 2, !Ref Open]]", ["a-2-?"]),
+        ("!Join ['+', !Ref Zones]", ["a+b"]),
+        ("!Select [1, !Split [., !Ref Minor]]", ["30"]),
+        ("!Select [2, [a]]", ["?"]),
+        ("!Select [0, !Split [., !Sub '${Open}.x']]", ["?"]),
+        ("!FindInMap [Releases, !Ref Minor, Name]", ["thirty"]),
+        ("!FindInMap [Releases, other, Name, {DefaultValue: d}]", ["d"]),
+        ("!FindInMap [Releases, !Ref Open, Name]", ["?"]),
+        ("!If [IsBlank, a, b]", ["a"]),
+        ("!If [Both, a, b]", ["a", "b"]),
+        ("!Join ['', [!If [IsA, a, '-'], !If [NotA, n., '-']]]", ["a-", "-n."]),
+        ("!Join ['', [!If [IsA, a, '-'], !If [IsB, b, '-']]]", ["a-", "--", "-b"]),
+        ("!Sub ['echo ${X}', {X: !Base64 reboot}]", ["echo ?"]),
+        ("!ImportValue script", ["?"]),
+    ],
+)
+def test_functions(tmp_path, written, texts):
+    found = groups(tmp_path, stack(written))
+    assert [one.user_data[0].text.value.replace(HOLE, "?") for one in found] == texts
+
+
+def test_a_finding_stands_at_the_default(lint):
+    report = lint(stack('!Sub "#!/bin/bash\\n${Step}"'))
+    assert report.underlined(UPGRADE) == ["yum update -y"]
+
+
+def test_a_group_takes_its_image_and_version(tmp_path):
+    (group,) = groups(tmp_path, stack("x", more="ImageId: !Ref Image"))
+    assert (group.launcher, group.os, group.kubernetes.numbers) == (Launcher.EKS, OS.AL2, (1, 30))
+    assert group.images[0].string.startswith("/aws/service/eks/")
+    assert not group.launcher_bootstraps
+
+
+@pytest.mark.parametrize(("value", "found"), [("owned", 1), ("shared", 0)])
+def test_a_scaling_group_that_a_cluster_owns_makes_nodes(lint, value, found):
+    users = f"""\
+  Scaling:
+    Type: AWS::AutoScaling::AutoScalingGroup
+    Properties:
+      LaunchTemplate: {{LaunchTemplateId: !Ref Template}}
+      Tags: [{{Key: !Sub "kubernetes.io/cluster/${{Cluster}}", Value: {value}}}]
+"""
+    assert len(lint(stack("!Ref Step", users)).of(UPGRADE)) == found
+
+
+def test_json_with_tabs(lint):
+    script = {"Fn::Join": ["\n", ["#!/bin/bash", "yum update -y", "/etc/eks/bootstrap.sh oak"]]}
+    properties = {"UserData": {"Fn::Base64": script}}
+    resource = {"Type": "AWS::AutoScaling::LaunchConfiguration", "Properties": properties}
+    files = {"nodes.template": json.dumps({"Resources": {"Nodes": resource}}, indent="\t")}
+    assert lint(files).underlined(UPGRADE) == ["yum update -y"]
+
+
+@pytest.mark.parametrize(
+    "wiring", ["!Rain::Embed boot/userdata.sh", "aws s3 cp s3://b/boot/userdata.sh - | sh"]
+)
+@pytest.mark.parametrize(("users", "found"), [(GROUP, 1), ("", 0)])
+def test_wiring_beats_a_scripts_name(lint, wiring, users, found):
+    files = stack(wiring, users) | {"boot/userdata.sh": "#!/bin/bash\nyum update -y\n"}
+    assert len(lint(files).of(UPGRADE)) == found
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        ("!If [Circular, a, b]", "refer to themselves"),
+        ("[a", "does not parse"),
+        ("!Sub ['${a}${a}${a}${a}', {a: " * 20 + "x" + "}]" * 20, "steps"),
+    ],
+    ids=["cycle", "syntax", "bomb"],
+)
+def test_what_cannot_be_read_is_listed(tmp_path, written, reason):
+    (listed,) = reasons(expanded(tmp_path, stack(written)))
+    assert reason in listed
+
+
+NAMES = "Sub Join Split Select FindInMap If Base64 GetAtt Equals Not And"
+CALLS = st.recursive(
+    st.sampled_from(["", "a", "${a}", 0, True, None]),
+    lambda inner: (
+        st.lists(inner, max_size=4)
+        | st.dictionaries(
+            st.sampled_from(["Ref", "Condition", *(f"Fn::{name}" for name in NAMES.split())]),
+            inner,
+            max_size=1,
+        )
+    ),
+)
+
+
+@given(CALLS)
+def test_arguments_of_any_type_give_a_located_value(call):
+    root = located(call, Text.of(SourceFile("s.json", "call")))
+    value = Evaluator(root, Choices(), Budget("it"), lambda _: None).get(root)
+    assert printed(value).span().file is root.span.file
