@@ -41,7 +41,10 @@ def test_the_default_family_counts_only_where_it_is_certain(tmp_path, fields, ve
 def test_launchers_images_sizes_and_version(tmp_path):
     body = """
     nodeGroups:
-      - {name: a, ami: ami-1, instanceType: mixed, instancesDistribution: {instanceTypes: [m5.large]}}
+      - name: a
+        ami: ami-1
+        instanceType: mixed
+        instancesDistribution: {instanceTypes: [m5.large]}
     managedNodeGroups:
       - {name: b, releaseVersion: 1.30.2-20240807, instanceTypes: [c5.large]}
     """

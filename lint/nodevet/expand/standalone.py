@@ -36,7 +36,7 @@ def expand_standalone(expansion: Expansion) -> None:
     system_files: dict[str, list[str]] = defaultdict(list)
     for path in project.with_suffix("service", "conf", "toml"):
         match = _SYSTEM_FILE.fullmatch(names.without_template_suffix(path))
-        if match and _is_free(expansion, path):
+        if match and _is_free(expansion, path) and not _goes_into_a_container(expansion, path):
             system_files[match["folder"]].append(path)
     for folder, paths in system_files.items():
         _add_system_files(expansion, folder.rstrip("/") or ".", paths)
@@ -48,6 +48,16 @@ def expand_standalone(expansion: Expansion) -> None:
 
 def _is_free(expansion: Expansion, path: str) -> bool:
     return path not in expansion.claimed and not _NEVER.search(path)
+
+
+def _goes_into_a_container(expansion: Expansion, path: str) -> bool:
+    """A unit that a Dockerfile above it names is a container's, as in tests of nodeadm."""
+    for dockerfile in expansion.project.named("Dockerfile"):
+        folder = dockerfile.removesuffix("Dockerfile")
+        relative = path.removeprefix(folder).encode(errors="replace")
+        if path.startswith(folder) and relative in expansion.project.searchable(dockerfile):
+            return True
+    return False
 
 
 def _is_named_as_user_data(expansion: Expansion, path: str) -> bool:
