@@ -61,11 +61,11 @@ def _whereabouts(subject: object, span: Span, *, is_first: bool) -> Iterator[Rel
     if owner := owner_of(subject):
         if not is_first or owner.span.path != span.path:
             yield Related(owner.span, owner.label)
-        yield from shapers_of(owner)
+        yield from (one for one in shapers_of(owner) if one.span.path != span.path)
 
 
 def _affected(deployments: Iterable[Deployment], span: Span) -> str:
-    names = sorted({deployment.name for deployment in deployments})
-    if not names or names == [span.path.rpartition("/")[0] or "."]:
+    names = sorted({deployment.name.removeprefix(".:") for deployment in deployments})
+    if names in ([], ["."], [span.path.rpartition("/")[0]]):
         return ""
     return f" It affects {listed(map(quoted, names), most=_MOST_DEPLOYMENTS_NAMED)}."

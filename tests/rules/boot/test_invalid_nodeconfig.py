@@ -18,6 +18,7 @@ FIRING = [
     ({"node.yaml": node_config("featureGates: {FastImagePull: 'yes'}")}, "error", "FastImagePull"),
 ]
 NEAR_MISSES = [
+    {"node.yaml": node_config("cluster: {region: a}\nhybrid: {ssm: {activationId: b}}")},
     embedded("---\n" + node_config("instance: {localStorage: {strategy: raid0}}\nkubelet:")),
     embedded(node_config("cluster: {certificateAuthority: <ca>, enableOutpost: '${X}'}")),
     {"node.yaml": node_config("cluster: {name: a}")},

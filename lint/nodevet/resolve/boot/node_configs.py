@@ -38,7 +38,8 @@ def resolve_node_configs(parts: list[Part], files: dict[str, File]) -> list[Node
     for path in sorted(filter(_DROP_IN.fullmatch, files)):
         if content := files[path].content:
             configs.append(_read(content, None))
-    return configs
+    # EKS Hybrid Nodes have a nodeadm of their own, with other fields under the same API version.
+    return [config for config in configs if not config.spec.get("hybrid").present]
 
 
 def _read(text: Text, part: Part | None) -> NodeConfig:

@@ -1,0 +1,1 @@
+kubernetes-version: "1.25"

@@ -1,0 +1,3 @@
+settings:
+  clusterName: shop
+  interruptionQueue: shop
