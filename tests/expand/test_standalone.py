@@ -30,3 +30,8 @@ def test_a_unit_that_goes_into_a_container_is_not_a_nodes(lint, dockerfile, copi
 def test_a_script_counts_by_its_name_or_by_what_it_runs(lint, path, last_line, found):
     report = lint({path: f"#!/bin/bash\nyum update -y\n{last_line}\n"})
     assert len(report.of("unpinned-package-upgrade")) == found
+
+
+def test_a_template_suffix_may_follow_a_dash(lint):
+    report = lint({"userdata.sh-template": "#!/bin/bash\nyum update -y\n"})
+    assert report.underlined("unpinned-package-upgrade") == ["yum update -y"]

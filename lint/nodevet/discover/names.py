@@ -25,6 +25,8 @@ def name_of(path: str) -> str:
 
 def without_template_suffix(name: str) -> str:
     stem, _, suffix = name.rpartition(".")
+    if suffix.endswith(("-template", "_template")) and stem:  # `pool.yaml-template`
+        return name[: -len("-template")]
     return stem if stem and suffix.lower() in _TEMPLATE_SUFFIXES else name
 
 

@@ -65,11 +65,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 if has_node_config
                 else "its parts may not run"
             )
-        faults = (
-            [*_in_wrapping(payload, is_merged), *_in_parts(payload, machine)]
-            if payload.archive
-            else []
-        )
+        faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, machine)]
         for where, what, remedy, is_fatal in faults:
             yield Finding(
                 where.span(),
@@ -109,7 +105,9 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
 
 def _in_parts(payload: Payload, machine: Machine) -> Iterator[_Fault]:
     for part in payload.parts:
-        is_typed = part.content_type == NODE_CONFIG_TYPE or has_placeholder(part.content_type or "")
+        is_typed = part.content_type in (NODE_CONFIG_TYPE, None) or has_placeholder(
+            part.content_type or ""
+        )
         if part.format is Format.NODE_CONFIG and not is_typed and machine.family is not OS.AL2:
             if not (part.content_type or "").startswith("multipart/"):
                 what = "holds a NodeConfig in a part of another type, which nodeadm passes over"

@@ -25,7 +25,10 @@ def check(machine: Machine) -> Iterator[Finding]:
         else:
             is_long_gone = removal.minor <= _GONE_FROM_EVERY_SUPPORTED_VERSION
             outcome = "so from that version on it exits"
-            severity = Severity.ERROR if is_long_gone else Severity.NOTE
+            # The file may well belong to an older cluster that the project shows elsewhere.
+            minors = (other.kubernetes_minor for other in machine.deployment.scan.machines)
+            may_have_it = any(minor and minor < removal.minor for minor in minors)
+            severity = Severity.ERROR if is_long_gone and not may_have_it else Severity.NOTE
         yield Finding(
             flag.text.span(),
             f"The kubelet lost `--{flag.name}` in Kubernetes {removal}, {outcome} and the node "

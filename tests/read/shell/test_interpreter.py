@@ -50,6 +50,7 @@ def calls(code):
         ("for ((i=0; i<3; i++)); do x a; done", ["a"]),
         ("bash <<'E'\nx a\nE", ["a"]),
         ("cat > /s <<'E'\nx $1\nE\nchmod +x /s; /s a", ["a"]),
+        ("echo 'x a' > /usr/bin/s; s", ["a"]),
         ("cat > /s <<E\n$(x a)\nE", ["a"]),
         ("f() { f; x é; }; f", ["é"]),
     ],

@@ -33,3 +33,14 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_an_older_cluster_in_the_project_makes_it_a_note(lint):
+    cluster = """
+        apiVersion: eksctl.io/v1alpha5
+        kind: ClusterConfig
+        metadata: {name: old, version: "1.21"}
+        nodeGroups: [{name: web}]
+    """
+    files = drop_in("ExecStart=\nExecStart=/k --container-runtime remote", "kubelet")
+    assert lint(files | {"cluster.yaml": cluster}).severities(RULE) == ["note"]

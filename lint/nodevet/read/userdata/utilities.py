@@ -17,6 +17,7 @@ from nodevet.read.userdata.effects import Change, Command, Effects, Write
 
 _ECHO_OPTIONS = re.compile(r"-[neE]+")
 _CONVERSION = re.compile(r"%(%|[-0-9.]*[a-z])")
+_PATH = ("/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/", "/usr/bin/", "/sbin/", "/bin/")
 _KNOWN_FOLDERS = (".d", "/system", "/containerd", "/kubelet", "/bin", "/sbin", "/etc", "/tmp")
 
 
@@ -53,6 +54,13 @@ class Utilities:
     def absolute(self, path: Text | str) -> str:
         written = path if isinstance(path, str) else path.value
         return written if written.startswith(HOLE) else posixpath.join(self.folder, written)
+
+    def found_on_path(self, program: Text) -> Text:
+        """Return the path of a program. For a bare name, only a written one is of interest."""
+        if "/" in program.value:
+            return program
+        written = (one for one in _PATH if one + program.value in self._effects.files)
+        return next(written, _PATH[0]) + program
 
     def read(self, path: Text) -> Stream:
         file = self._effects.files.get(posixpath.normpath(self.absolute(path)))

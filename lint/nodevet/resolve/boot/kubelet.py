@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from nodevet.core.facts import bundled_json
 from nodevet.core.platforms import OS
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Mapping, Node, Scalar, Unknown
+from nodevet.core.values import Node
 from nodevet.core.versions import Version
 from nodevet.read.placeholders import has_placeholder, with_holes
 from nodevet.read.userdata.effects import Command
 from nodevet.read.userdata.joining import is_bootstrap
+from nodevet.read.userdata.jq import assignments_of
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.boot.units import KUBELET
 
@@ -34,11 +35,6 @@ _ENVIRONMENT_FILES = (
 )
 _ARGUMENT_VARIABLE = re.compile(
     r"""(?P<quote>["']?)\b(?P<name>(?:NODEADM_)?KUBELET_(?:EXTRA_)?ARGS)=(?P<value>.*)"""
-)
-_JQ_PATH = re.compile(r"""\.?(?:\[?"([^"]+)"\]?|(\w+))""")
-_JQ_ASSIGNMENT = re.compile(
-    r"""(?<![\w\]"])(?P<path>(?:\.\w+|\.?\[?"[^"\n]+"\]?)++|\.)\s*+(?:[|+*]=|=(?!=)|(?<=\. )[+*])"""
-    r"""\s*+(?P<value>[^|]*)"""
 )
 
 
@@ -169,7 +165,8 @@ class Kubelet:
             for command in write.producers:
                 if command.name == "jq" and command not in seen:
                     seen.add(command)
-                    yield from _jq_settings(command)
+                    for assigned in assignments_of(command):
+                        yield from _settings(assigned, Via.JQ)
 
 
 def removed_in(flag: Flag) -> Version | None:
@@ -216,18 +213,3 @@ def _flags_in(line: Text) -> Iterator[Flag]:
 
 def _settings(config: Node, via: Via) -> Iterator[KubeletSetting]:
     return (KubeletSetting(name, value.key or value, value, via) for name, value in config.pairs())
-
-
-def _jq_settings(command: Command) -> Iterator[KubeletSetting]:
-    for program in command.args:
-        for match in _JQ_ASSIGNMENT.finditer(program.value):
-            written = program.group(match, "value").strip()
-            value = read_yaml(written).first if written.value[:1] != "." else Unknown(written)
-            path = program.group(match, "path")
-            names = [quoted or bare for quoted, bare in _JQ_PATH.findall(path.value)]
-            if not names:
-                yield from _settings(value, Via.JQ)
-                continue
-            for name in reversed(names[1:]):
-                value = Mapping({name: value}, path)
-            yield KubeletSetting(names[0], Scalar(names[0], path), value, Via.JQ)

@@ -24,9 +24,7 @@ from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of, is_eks_image
 from nodevet.expand.terraform.sources.ledger import Ledger
-from nodevet.read.userdata.formats import Format, format_of
-from nodevet.read.userdata.joining import joins_a_cluster
-from nodevet.read.userdata.payloads import read_payload
+from nodevet.read.userdata.joining import evident_os, makes_a_node
 
 TEMPLATE_TYPES = ("aws_launch_template", "aws_launch_configuration")
 EC2_TYPES = (*TEMPLATE_TYPES, "aws_instance", "aws_spot_instance_request")
@@ -113,7 +111,7 @@ def other_host(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
     names = user_data_names(instance.block.body.attributes)
     host = _host(inputs, names, ledger)
     is_template = instance.type in TEMPLATE_TYPES
-    is_node = instance.type in EC2_TYPES and _joins(host.user_data)
+    is_node = instance.type in EC2_TYPES and any(map(makes_a_node, host.user_data))
     if is_template and not is_node:
         is_unread = all(piece.text.value == HOLE for piece in host.user_data)
         is_node = (is_unread and any(map(is_eks_image, host.images))) or _is_tagged_as_node(
@@ -131,7 +129,7 @@ def module_hosts(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
     names = user_data_names(call.given)
     host = _host(call.as_group(), names, ledger)
     tags = [call.get(name) for name in ("tags", "autoscaling_group_tags") if names]
-    if host.user_data and (_joins(host.user_data) or _is_tagged_as_node(tags)):
+    if host.user_data and (any(map(makes_a_node, host.user_data)) or _is_tagged_as_node(tags)):
         return [ledger.launch(host)]
     if not call.may_make_nodes:
         _excuse(host, map(call.get, names), call.scope.files, ledger)
@@ -160,18 +158,9 @@ def _excuse(host: NodeGroup, values: Iterable[Node], files: Files, ledger: Ledge
     elsewhere.update(path for path in paths if path and files.project.is_file(path))
 
 
-def _joins(user_data: tuple[UserData, ...]) -> bool:
-    parts = [part for piece in user_data for part in read_payload(piece, None).parts]
-    return any(
-        part.format is Format.NODE_CONFIG
-        or (part.format is Format.TOML and "settings.kubernetes" in part.text.value)
-        for part in parts
-    ) or any(joins_a_cluster(piece.text) for piece in user_data)
-
-
 def _with_evident_os(group: NodeGroup) -> NodeGroup:
-    is_toml = any(format_of(piece.text.value) is Format.TOML for piece in group.user_data)
-    return group._replace(os=OS.BOTTLEROCKET) if is_toml else group
+    evident = (evident_os(piece.text) for piece in group.user_data)
+    return group._replace(os=next(filter(None, evident), group.os))
 
 
 def _is_tagged_as_node(values: Iterable[Node]) -> bool:
