@@ -11,6 +11,7 @@ from typer.core import TyperGroup
 from nodevet import HOMEPAGE, __version__
 from nodevet.cli.adopt import baseline, init
 from nodevet.cli.check import check
+from nodevet.cli.nodes import nodes
 from nodevet.cli.rules import explain, rules
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.errors import RunError, unknown
@@ -75,5 +76,5 @@ def _root(
         raise typer.Exit(2)
 
 
-for command in (check, baseline, rules, explain, init):
+for command in (check, nodes, baseline, rules, explain, init):
     app.command()(command)

@@ -35,7 +35,7 @@ class Coverage:
 
     @property
     def objects(self) -> int:
-        return sum(map(self._has_owner, owners_in(self._scan)))
+        return sum(map(self.has_owner, owners_in(self._scan)))
 
     @property
     def skipped(self) -> list[Skipped]:
@@ -48,7 +48,7 @@ class Coverage:
             if self.has_path(path) or path in given
         )
 
-    def _has_owner(self, owner: Owner) -> bool:
+    def has_owner(self, owner: Owner) -> bool:
         around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))
         return any(self.has_path(one.span.path) for one in around)
 

@@ -1,0 +1,1 @@
+"""Commands that describe nodes instead of judging them."""

@@ -1,0 +1,1 @@
+"""`nodevet nodes`: the node that each pool would boot."""

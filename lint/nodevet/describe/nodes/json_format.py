@@ -1,0 +1,63 @@
+"""Nodes for scripts. The names are those that policies use."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from nodevet.check.secrecy import safe_text
+from nodevet.core.source import Span
+from nodevet.core.text import HOLE
+from nodevet.describe.nodes.survey import Survey
+from nodevet.report.escaping import encodable, json_text
+from nodevet.report.style import Style
+from nodevet.resolve.nodes.facts import Fact, Listing
+from nodevet.resolve.nodes.model import SECTIONS, ResolvedNode
+
+
+def render(survey: Survey, style: Style) -> str:
+    def name(path: str) -> str:
+        return encodable(survey.places.from_working_folder(path))
+
+    skipped = [{"path": name(path), "reason": encodable(why)} for path, why in survey.skipped]
+    pools = [_node(node, name) for node in survey.nodes]
+    return json_text({"version": 1, "pools": pools, "skipped": skipped})
+
+
+def _node(node: ResolvedNode, name: Callable[[str], str]) -> dict[str, object]:
+    def place(span: Span | None) -> dict[str, object]:
+        return {"path": name(span.path), "line": span.line} if span else {}
+
+    def section(part: Any) -> object:
+        if isinstance(part, Fact):
+            words = {key: text for key, text in (("text", part.text), ("note", part.note)) if text}
+            said = _safe({"value": part.value, "source": part.source, **words})
+            return said | place(part.span)
+        if isinstance(part, Listing):
+            entries = {_safe(key): section(fact) for key, fact in part.entries.items()}
+            return {"complete": part.complete, "entries": entries}
+        return part and {key: section(inner) for key, inner in part._asdict().items()}
+
+    node_class = node.machine and node.machine.node_class
+    return {
+        "name": _safe(node.name),
+        **place(node.owner.span),
+        "kind": node.kind,
+        "deployment": _safe(node.owner.deployment.name),
+        "conditional": bool(node.pool and node.pool.document.conditional),
+        "class": node_class and {"name": _safe(node_class.name), **place(node_class.span)},
+        **{key: section(getattr(node, key)) for key in SECTIONS},
+    }
+
+
+def _safe(value: Any) -> Any:
+    if isinstance(value, str):
+        return encodable(safe_text(value).replace(HOLE, "…"))
+    if isinstance(value, list):
+        return [_safe(item) for item in value]
+    if isinstance(value, dict):
+        return {_safe(key): _safe(inner) for key, inner in value.items()}
+    if isinstance(value, float) and not math.isfinite(value):  # JSON has no such numbers
+        return str(value).replace("inf", "infinity")
+    return value

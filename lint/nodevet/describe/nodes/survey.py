@@ -1,0 +1,63 @@
+"""The nodes that the user asked about, and what could not be read."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nodevet.check.secrecy import safe_text
+from nodevet.core.journal import Crash, Fault, Skipped
+from nodevet.core.wording import counted, listed
+from nodevet.engine.coverage import Coverage
+from nodevet.engine.places import Places
+from nodevet.engine.workspace import Workspace
+from nodevet.resolve.nodes.model import SECTIONS, ResolvedNode, is_node_group
+
+
+class Survey(NamedTuple):
+    places: Places
+    nodes: list[ResolvedNode]
+    skipped: list[Skipped]
+    crashes: list[Crash]
+
+    @property
+    def summary(self) -> str:
+        pools = sum(node.pool is not None for node in self.nodes)
+        counts = {"pool": pools, "node group": len(self.nodes) - pools}
+        found = listed(counted(number, noun) for noun, number in counts.items() if number)
+        skipped = f"; {len(self.skipped):,} skipped" if self.skipped else ""
+        return f"Found {found or 'no pool or node group'}{skipped}."
+
+
+def survey(workspace: Workspace) -> Survey:
+    scan = workspace.scan()
+    coverage, journal = Coverage(workspace, scan), scan.journal
+    pools = (pool for pool in scan.pools if not pool.patch)
+    candidates = [
+        *map(ResolvedNode, pools),
+        *map(ResolvedNode, filter(is_node_group, scan.machines)),
+    ]
+    nodes = []
+    for node in candidates:
+        with journal.surviving(f"resolving {node.owner.span}"):
+            if _is_chosen(node, coverage):
+                for section in SECTIONS:
+                    getattr(node, section)
+                nodes.append(node)
+    nodes.sort(key=lambda one: (one.owner.span.path, one.owner.span.start))
+    unread = {
+        Skipped(span.path, safe_text(f"line {span.line}: {cause}"))
+        for fault, span, cause, _ in journal.problems
+        if fault is not Fault.DUPLICATE_KEY and coverage.has_path(span.path)
+    }
+    return Survey(workspace.places, nodes, sorted({*coverage.skipped, *unread}), journal.crashes)
+
+
+def _is_chosen(node: ResolvedNode, coverage: Coverage) -> bool:
+    """Naming a class or a boot script shows the nodes that it shapes."""
+    if coverage.has_owner(node.owner):
+        return True
+    machine = node.machine
+    if machine is None:
+        return False
+    scripts = (path for given in machine.user_data for path in given.text.paths)
+    return coverage.has_owner(machine.node_class or machine) or any(map(coverage.has_path, scripts))

@@ -1,0 +1,172 @@
+"""A node's image, the packages on it, and their advisories."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from nodevet.core.platforms import Launcher
+from nodevet.core.values import Plain
+from nodevet.resolve.images import takes_default_image
+from nodevet.resolve.inventory.model import Component, Inventory
+from nodevet.resolve.inventory.ordering import parse_build
+from nodevet.resolve.inventory.pins import Pin
+from nodevet.resolve.machines import Machine
+from nodevet.resolve.nodes.facts import Fact, Listing, Source
+
+
+class ImageFacts(NamedTuple):
+    os: Fact
+    selectors: Fact
+    release: Fact
+    floating: Fact
+    kubernetes: Fact
+
+
+class Packages(NamedTuple):
+    """Each value lists the versions that the node may have."""
+
+    containerd: Fact
+    runc: Fact
+    kernel: Fact
+    kubelet: Fact
+
+
+def floats(machine: Machine) -> bool:
+    """Whether every new node gets the newest release."""
+    if machine.node_class and takes_default_image(machine.node_class):
+        return not machine.is_custom
+    return bool(machine.images) and all(image.floats for image in machine.images)
+
+
+def has_stock_image(machine: Machine) -> bool:
+    """Whether it certainly boots an AMI as AWS built it."""
+    if machine.images:
+        return all(image.os and not image.own for image in machine.images)
+    return floats(machine) or (machine.launcher is Launcher.EKS and machine.declared_os is not None)
+
+
+def image_of(machine: Machine) -> ImageFacts:
+    images = machine.images
+    span = images[0].node.span if images else None
+    why = _why_no_release(machine)
+    if machine.release:
+        release = Fact(machine.release, Source.FILE, images[0].release_span)
+    else:
+        release = Fact.unknown(why, span)
+    if floats(machine) or any(image.floats for image in images):
+        floating = Fact(True, Source.FILE if images else Source.DEFAULT, span)
+    elif images and all(one.release or (one.form == "id" and one.node.known) for one in images):
+        floating = Fact(False, Source.FILE, span)
+    else:
+        floating = Fact.unknown(why, span)
+    return ImageFacts(_os(machine), _selectors(machine), release, floating, _kubernetes(machine))
+
+
+def packages_of(machine: Machine, inventory: Inventory) -> Packages:
+    components = inventory.components
+    return Packages(
+        *(
+            _package(name, [one for one in components if one.name == name], machine, inventory)
+            for name in Packages._fields
+        )
+    )
+
+
+def advisories_of(machine: Machine, inventory: Inventory) -> Listing:
+    """Each has its kind as the value, unless it holds only for some of the nodes."""
+    entries = {}
+    for hit in inventory.hits:
+        fact = Fact(hit.advisory.kind, Source.IMAGE)
+        for package in inventory.packages:
+            if hit in package.hits:
+                fact = fact._replace(source=Source.FILE, span=package.install.span)
+        doubt = "" if hit.everywhere else "on some of its nodes, at most"
+        entries[hit.advisory.id] = Fact.unknown(doubt, guess=fact.shown) if doubt else fact
+    return Listing(entries, _all_are_listed(machine, inventory))
+
+
+def _os(machine: Machine) -> Fact:
+    systems = {image.os for image in machine.images}
+    if len(systems) == 1 and (os := systems.pop()):
+        return Fact(str(os), Source.FILE, machine.images[0].node.span)
+    if machine.os is None:
+        return Fact.unknown("no family or image names it")
+    family = machine.node_class.spec.get("amiFamily") if machine.node_class else None
+    span = family.span if family and family.present else machine.span
+    return Fact(str(machine.os), Source.FILE, span)
+
+
+def _selectors(machine: Machine) -> Fact:
+    images, node_class = machine.images, machine.node_class
+    if not images:
+        is_default = has_stock_image(machine)
+        return Fact([], Source.DEFAULT) if is_default else Fact.unknown("none is in sight")
+    written: list[Plain] = [
+        "by tags" if image.form == "tags" else image.text.value or "…" for image in images
+    ]
+    fact = Fact(written, Source.FILE, images[0].node.span)
+    is_known = node_class.ami_selector.known if node_class else all(i.node.known for i in images)
+    return fact if is_known else fact.doubted("it has a placeholder")
+
+
+def _kubernetes(machine: Machine) -> Fact:
+    minor, version = machine.kubernetes_minor, machine.kubernetes
+    if minor is None:
+        return Fact.unknown("pass --kubernetes-version")
+    written = ".".join(map(str, minor))
+    if version is None or version.minor != minor:
+        return Fact(written, Source.FILE, machine.images[0].node.span)
+    span = version.inferred_from
+    return Fact(written, Source.FILE if span else Source.GIVEN, span)
+
+
+def _why_no_release(machine: Machine) -> str:
+    images = machine.images
+    if floats(machine):
+        return "the image floats"
+    if not images:
+        return "no release is pinned" if has_stock_image(machine) else "the image is out of sight"
+    if all(image.release for image in images):
+        return "its images differ"
+    if not all(image.node.known for image in images):
+        return "the image has a placeholder"
+    return "the image names no AWS release"
+
+
+def _all_are_listed(machine: Machine, inventory: Inventory) -> bool:
+    listed = [one for one in inventory.images if not one.pin.why_unlisted()]
+    return bool(listed) and len(listed) == len(machine.images)
+
+
+def _package(name: str, found: list[Component], machine: Machine, inventory: Inventory) -> Fact:
+    versions: list[Plain] = [*dict.fromkeys(v for one in found for v in one.versions)]
+    text = _alternatives([str(version) for version in versions])
+    if found and found[0].source == "user data":
+        if versions:
+            return Fact(versions, Source.FILE, found[0].span, text)
+        why = "user data updates it at boot" if found[0].floats else "user data replaces it"
+        return Fact.unknown(why, found[0].span)
+    if versions:
+        fact = Fact(versions, Source.IMAGE, found[0].span, text)
+        return fact if _all_are_listed(machine, inventory) else fact.doubted("an image is unlisted")
+    if machine.release:
+        return Fact.unknown("the bundled data lacks it")
+    return _newest(name, machine) if floats(machine) else Fact.unknown(_why_no_release(machine))
+
+
+def _newest(name: str, machine: Machine) -> Fact:
+    pin = Pin.of(machine, machine.images[0] if machine.images else None)
+    offered = pin.offered(reversed(pin.table.releases)) if pin.os else ()
+    newest = next((one for one in offered if any(one.rows())), None)
+    if newest is None:
+        return Fact.unknown("the image floats")
+    builds = (parse_build(row.cells.get(name, "")) for row, _ in newest.rows())
+    guess = _alternatives([*dict.fromkeys(str(build) for build in builds if build)])
+    return Fact.unknown(f"the image floats; as in {newest.release}", guess=guess)
+
+
+def _alternatives(versions: list[str]) -> str:
+    if len(versions) <= 2:
+        return " or ".join(versions)
+    ordered = sorted(versions, key=lambda one: build.numbers if (build := parse_build(one)) else ())
+    return f"{ordered[0]} to {ordered[-1]}"
