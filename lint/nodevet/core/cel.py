@@ -10,6 +10,7 @@ from typing import Any
 HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]`"
 
 Functions = tuple[tuple[str, Callable[[Any], Any]], ...]
+Predicates = tuple[tuple[str, Callable[[Any, str], bool]], ...]
 
 _STATUS_CODE = re.compile(r"^[A-Z_]+: (?:ERROR: <input>:)?| \[[A-Z_]+\]$")
 
@@ -30,6 +31,15 @@ class Program:
     def __init__(self, expression: Any) -> None:
         self._expression = expression
 
+    @property
+    def serialized(self) -> bytes:
+        """A `google.protobuf.Any` that holds the `cel.expr.CheckedExpr`."""
+        return bytes(self._expression.serialize())
+
+    @property
+    def may_be_boolean(self) -> bool:
+        return self._expression.return_type().name() in ("BOOL", "DYN")
+
     def evaluate(self, variables: Mapping[str, Any]) -> Any:
         """Return the result as plain data. An error's message may quote the data."""
         try:
@@ -42,15 +52,16 @@ class Program:
 
 
 def compile_expression(
-    source: str, variables: tuple[str, ...], functions: Functions = ()
+    source: str, variables: tuple[str, ...], functions: Functions = (), predicates: Predicates = ()
 ) -> Program:
     """Compile with untyped variables, and any more `functions` of one text or number.
 
+    `predicates` are methods of a text or a list that take a text.
     The string, list, math, optional and binding extensions are on, with Kubernetes' `find` and
     `findAll`. Raises CelMissingError without the extra, and CelError on a bad expression.
     """
     try:
-        return Program(_environment(variables, functions).compile(source))
+        return Program(_environment(variables, functions, predicates).compile(source))
     except ImportError as error:
         raise CelMissingError(HOW_TO_INSTALL) from error
     except RuntimeError as error:
@@ -58,7 +69,7 @@ def compile_expression(
 
 
 @cache
-def _environment(variables: tuple[str, ...], functions: Functions) -> Any:
+def _environment(variables: tuple[str, ...], functions: Functions, predicates: Predicates) -> Any:
     from cel_expr_python import cel
     from cel_expr_python.ext import ext_bindings, ext_lists, ext_math, ext_optional, ext_strings
 
@@ -70,6 +81,13 @@ def _environment(variables: tuple[str, ...], functions: Functions) -> Any:
     def function(name: str, body: Callable[[Any], Any]) -> Any:
         takes = (text, types.INT, types.UINT, types.DOUBLE)  # a DYN parameter matches nothing
         overloads = [cel.Overload(f"{name}_{t.name()}", types.DYN, [t], False, body) for t in takes]
+        return cel.FunctionDecl(name, overloads)
+
+    def predicate(name: str, body: Callable[[Any, str], bool]) -> Any:
+        overloads = [
+            cel.Overload(f"{name}_{number}", types.BOOL, [owner, text], True, body)
+            for number, owner in enumerate((text, types.LIST))
+        ]
         return cel.FunctionDecl(name, overloads)
 
     return cel.NewEnv(
@@ -85,6 +103,7 @@ def _environment(variables: tuple[str, ...], functions: Functions) -> Any:
             method("find", text, _find),
             method("findAll", types.List(text), _find_all),
             *(function(name, body) for name, body in functions),
+            *(predicate(name, body) for name, body in predicates),
         ],
     )
 

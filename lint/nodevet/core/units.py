@@ -20,7 +20,11 @@ def quantity(node: Node) -> float | None:
     """Return a quantity in base units (bytes, cores); None if it is unknown or malformed."""
     if not isinstance(node, Scalar) or node.value is None or isinstance(node.value, bool):
         return None
-    match = _QUANTITY.fullmatch(str(node.value))
+    return parse_quantity(str(node.value))
+
+
+def parse_quantity(written: str) -> float | None:
+    match = _QUANTITY.fullmatch(written)
     if match is None:
         return None
     return float(f"{match[1]}e{match[2] or 0}") * _SCALES[match[3] or ""]

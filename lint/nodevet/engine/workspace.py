@@ -65,12 +65,15 @@ class Workspace:
     @cached_property
     def rules(self) -> dict[str, Rule]:
         """Every rule that this project can run."""
-        return built_in_rules()
+        if not self.settings.policies:
+            return built_in_rules()
+        from nodevet.policy.rules import rule_of
 
-    @cached_property
+        return built_in_rules() | {rule.id: rule for rule in map(rule_of, self.settings.policies)}
+
+    @property
     def rule_ids(self) -> list[str]:
-        policies = (policy.get("id").string or "" for policy in self.settings.policies)
-        return list(dict.fromkeys([*self.rules, *policies]))
+        return list(self.rules)
 
     @cached_property
     def values_files(self) -> list[SourceFile]:

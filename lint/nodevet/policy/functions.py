@@ -1,0 +1,52 @@
+"""What policies can call, beyond CEL's own functions."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from nodevet.core.cel import Functions, Predicates
+from nodevet.core.units import duration_seconds, parse_quantity
+from nodevet.core.wording import quoted
+from nodevet.resolve.inventory.ordering import parse_bounds, parse_build, upstream_order, within
+
+UNDECIDED = "the possible versions disagree"
+
+
+def _quantity(written: Any) -> float:
+    return _number(parse_quantity(str(written)), written, "a quantity")
+
+
+def _seconds(written: Any) -> float:
+    seconds = math.inf if written == "Never" else duration_seconds(str(written))
+    return _number(seconds, written, "a duration")
+
+
+def _number(value: float | None, written: Any, wanted: str) -> float:
+    if value is None:
+        raise ValueError(f"{quoted(written)} is not {wanted}")
+    return int(value) if value.is_integer() and abs(value) < 2**63 else value
+
+
+def _within(versions: Any, bounds: str) -> bool:
+    """Several versions are alternatives: there is an answer only if they agree."""
+    try:
+        wanted = (parse_bounds(bounds),)
+    except ValueError as error:
+        raise ValueError(f"{quoted(error)} is not a bound such as `>=1.7.27`") from None
+    answers = set()
+    for version in versions if isinstance(versions, list) else [versions]:
+        if (build := parse_build(str(version))) is None:
+            raise ValueError(f"{quoted(version)} is not a version")
+        answers.add(within(build, wanted, upstream_order))
+    if answers not in ({True}, {False}):
+        raise ValueError(UNDECIDED)
+    return answers == {True}
+
+
+def _at_least(versions: Any, least: str) -> bool:
+    return _within(versions, f">={least}")
+
+
+FUNCTIONS: Functions = (("quantity", _quantity), ("seconds", _seconds))
+PREDICATES: Predicates = (("atLeast", _at_least), ("within", _within))
