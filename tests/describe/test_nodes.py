@@ -184,3 +184,13 @@ def test_wrong_types_do_not_stop_it(nodes, wrong, format):
     )
     files = {"a.yaml": pool, "b.yaml": node_class(ami=wrong, spec=f"userData: {wrong}")}
     assert "web" in nodes(files, f"--format={format}")
+
+
+def test_an_image_tells_the_system_where_no_family_does(node):
+    found = node(ami="name: amazon-eks-node-al2023-x86_64-standard-1.30-v20240729", family="Custom")
+    assert said(found["limits"]["pods"]["nofile"]) == (65536, "image")
+
+
+def test_an_unknown_budget_is_not_shown_as_no_limit(nodes):
+    text = nodes({"a.yaml": node_pool(spec="disruption: {budgets: [{nodes: '${N}'}]}")})
+    assert "Drifted, Underutilized, Empty: ? " in text

@@ -120,7 +120,7 @@ class _Writer:
             why = {
                 Provider.AUTO_MODE: "EKS Auto Mode chooses the image",
                 Provider.FOREIGN: "its class is not EC2's",
-            }.get(pool.provider, "its class is out of sight")
+            }.get(pool.provider, "its class is out of sight, or one of several")
             fact = Fact.unknown(why, pool.class_ref.key_span)
             yield from self._facts("image", [("", fact)])
 
@@ -129,7 +129,7 @@ class _Writer:
         if image.selectors.value == []:
             facts.append(("no release pinned", image.selectors))
         elif image.selectors.shown:
-            facts.append(("", image.selectors))
+            facts.append(("AMI" if image.selectors.value is None else "", image.selectors))
         if image.floating.value and image.floating.span:
             facts.append(("floating", image.floating._replace(value=None)))
         yield from self._facts("image", facts)
@@ -214,6 +214,8 @@ def _captioned(caption: str, fact: Fact) -> str:
 
 
 def _pace(periods: tuple[Period, ...]) -> str:
+    if not any(one.allowance.limits or one.allowance.certain for one in periods):
+        return ""
     if len(periods) == 1:
         return "never" if periods[0].is_blocked else f"{periods[0].nodes} at once, at any time"
     hours, minutes = divmod(sum(one.end - one.start for one in periods if not one.is_blocked), 60)

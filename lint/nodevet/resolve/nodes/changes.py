@@ -86,10 +86,14 @@ def _hidden(name: str, fact: Fact, secrets: list[str]) -> Fact:
 
 def _commands(boot: Boot) -> Iterator[tuple[str, Fact]]:
     own_words = _SHELL_WORDS.split()
-    commands = [one for one in boot.commands if one.name not in own_words and HOLE not in one.name]
+    commands = [one for one in boot.commands if one.name not in own_words and _is_name(one.name)]
     first = {one.name: one for one in reversed(commands)}
     for name, calls in Counter(one.name for one in commands).items():
         yield name, _written(calls, first[name].span)
+
+
+def _is_name(program: str) -> bool:
+    return HOLE not in program and not program.startswith("((")
 
 
 def _files(boot: Boot) -> Iterator[tuple[str, Fact]]:

@@ -14,7 +14,7 @@ from nodevet.resolve.boot.units import CONTAINERD, KUBELET
 from nodevet.resolve.machines import Machine
 from nodevet.resolve.nodes.changes import is_all_in_sight
 from nodevet.resolve.nodes.facts import Fact, Source
-from nodevet.resolve.nodes.software import floats, has_stock_image
+from nodevet.resolve.nodes.software import floats, has_stock_image, system_of
 
 _AS_CONTAINERD = "as containerd"
 _NEWEST = "v99999999"
@@ -52,7 +52,8 @@ class _Resolver:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._boot = machine.boot
-        self._facts = bundled_json("facts/image-limits.json").get(machine.os, {})
+        self._os = system_of(machine)
+        self._facts = bundled_json("facts/image-limits.json").get(self._os, {})
         self._doubt = "" if is_all_in_sight(machine) else _UNSEEN
         if not has_stock_image(machine):
             self._doubt = "the image may not be AWS's"
@@ -68,7 +69,7 @@ class _Resolver:
                 return _number(limit.soft, limit.span)
         fact = self._of_image(f"pods {resource}")
         # A NodeConfig's `rlimits` replace the image's whole list.
-        is_replaced = bool(own) and self._machine.os is OS.AL2023
+        is_replaced = bool(own) and self._os is OS.AL2023
         return inherited if is_replaced or fact.text == _AS_CONTAINERD else fact
 
     def pod_pids(self) -> Fact:
@@ -91,7 +92,7 @@ class _Resolver:
         if setting:
             span = setting.line.span()
             return _limit(value, Source.FILE, span) if value else _number(None, span)
-        if self._machine.os not in (OS.AL2, OS.AL2023):
+        if self._os not in (OS.AL2, OS.AL2023):
             return Fact.unknown(_UNLISTED)
         if self._boot.units[unit].is_uncertain or (value is None and key != "LimitNPROC"):
             return Fact.unknown(_UNSEEN)

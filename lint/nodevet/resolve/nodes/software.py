@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from nodevet.core.platforms import Launcher
+from nodevet.core.platforms import OS, Launcher
+from nodevet.core.text import HOLE
 from nodevet.core.values import Plain
 from nodevet.resolve.images import takes_default_image
 from nodevet.resolve.inventory.model import Component, Inventory
@@ -43,6 +44,12 @@ def has_stock_image(machine: Machine) -> bool:
     if machine.images:
         return all(image.os and not image.own for image in machine.images)
     return floats(machine) or (machine.launcher is Launcher.EKS and machine.declared_os is not None)
+
+
+def system_of(machine: Machine) -> OS | None:
+    """The one that all its images spell out, else the declared one."""
+    systems = {image.os for image in machine.images}
+    return (systems.pop() if len(systems) == 1 else None) or machine.os
 
 
 def image_of(machine: Machine) -> ImageFacts:
@@ -86,14 +93,13 @@ def advisories_of(machine: Machine, inventory: Inventory) -> Listing:
 
 
 def _os(machine: Machine) -> Fact:
-    systems = {image.os for image in machine.images}
-    if len(systems) == 1 and (os := systems.pop()):
-        return Fact(str(os), Source.FILE, machine.images[0].node.span)
-    if machine.os is None:
+    if (os := system_of(machine)) is None:
         return Fact.unknown("no family or image names it")
+    if machine.images and machine.images[0].os is os:
+        return Fact(str(os), Source.FILE, machine.images[0].node.span)
     family = machine.node_class.spec.get("amiFamily") if machine.node_class else None
     span = family.span if family and family.present else machine.span
-    return Fact(str(machine.os), Source.FILE, span)
+    return Fact(str(os), Source.FILE, span)
 
 
 def _selectors(machine: Machine) -> Fact:
@@ -102,7 +108,7 @@ def _selectors(machine: Machine) -> Fact:
         is_default = has_stock_image(machine)
         return Fact([], Source.DEFAULT) if is_default else Fact.unknown("none is in sight")
     written: list[Plain] = [
-        "by tags" if image.form == "tags" else image.text.value or "…" for image in images
+        "by tags" if image.form == "tags" else image.text.value or HOLE for image in images
     ]
     fact = Fact(written, Source.FILE, images[0].node.span)
     is_known = node_class.ami_selector.known if node_class else all(i.node.known for i in images)

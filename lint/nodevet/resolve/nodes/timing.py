@@ -111,7 +111,10 @@ def _week(pool: Pool, reason: Reason) -> Week:
     windows: list[Plain] = [
         {"from": _clock(one.start), "to": _clock(one.end), "nodes": one.nodes} for one in periods
     ]
-    week = Week(Fact(minutes / 60, source, span, note=note), Fact(windows, source, span, note=note))
+    week = Week(
+        Fact(minutes / 60 if minutes % 60 else minutes // 60, source, span, note=note),
+        Fact(windows, source, span, note=note),
+    )
     if not all(one.allowance.certain for one in periods):
         doubt = "a dated or unknown budget may allow less"
     elif _is_undecided(pool, reason):
