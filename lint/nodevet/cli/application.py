@@ -76,5 +76,5 @@ def _root(
         raise typer.Exit(2)
 
 
-for command in (check, nodes, baseline, rules, explain, init):
+for command in (check, baseline, nodes, rules, explain, init):
     app.command()(command)
