@@ -30,13 +30,18 @@ class _Run(NamedTuple):
 class Text:
     """An immutable string (`value`) whose slices and joins keep their origin."""
 
-    __slots__ = ("_pending_steps", "_runs", "value")
+    __slots__ = ("_offset", "_pending_steps", "_runs", "value")
 
     def __init__(
-        self, value: str, runs: list[_Run] | Callable[[], list[_Run]], pending_steps: int = 0
+        self,
+        value: str,
+        runs: list[_Run] | Callable[[], list[_Run]] | Text,
+        pending_steps: int = 0,
+        offset: int = 0,
     ) -> None:
         self.value = value
-        self._runs = runs
+        self._runs = runs  # or how to work them out, or the text that it is cut from at `offset`
+        self._offset = offset
         self._pending_steps = pending_steps
         if pending_steps > _MAX_PENDING_STEPS:
             self._resolved()
@@ -70,7 +75,7 @@ class Text:
                 offset += len(part.value)
             return [run for run in joined if run.length] or joined[:1]
 
-        steps = 1 + max(part._pending_steps for part in kept)
+        steps = 1 + max([part._pending_steps for part in kept])
         return Text(separator.join([part.value for part in kept]), runs, steps)
 
     def traced_by(self, value: str, trace: Callable[[], Text]) -> Text:
@@ -97,12 +102,13 @@ class Text:
         return Text.join((self[:0].becomes(other), self))
 
     def __getitem__(self, part: slice) -> Text:
-        size = len(self.value)
-        start, end, _ = part.indices(size)
-        if start == 0 and end == size:
+        value, size = self.value[part], len(self.value)
+        if len(value) == size:
             return self
-        end = max(start, end)
-        return Text(self.value[start:end], lambda: self._cut(start, end), self._pending_steps + 1)
+        start = part.indices(size)[0]
+        if value and isinstance(whole := self._runs, Text):  # lets the slice in between be freed
+            return Text(value, whole, self._pending_steps, self._offset + start)
+        return Text(value, self, self._pending_steps + 1, start)
 
     @property
     def known(self) -> bool:
@@ -179,8 +185,11 @@ class Text:
         return self.spliced((*match.span(), new(match)) for match in pattern.finditer(self.value))
 
     def _resolved(self) -> list[_Run]:
-        if callable(self._runs):
-            self._runs, self._pending_steps = self._runs(), 0
+        if isinstance(self._runs, Text):
+            self._runs = self._runs._cut(self._offset, self._offset + len(self.value))
+        elif callable(self._runs):
+            self._runs = self._runs()
+        self._pending_steps = 0
         return self._runs
 
     def _cut(self, start: int, end: int) -> list[_Run]:

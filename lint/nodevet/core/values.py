@@ -90,7 +90,8 @@ class Node:
     def get(self, *path: str) -> Node:
         node = self
         for name in path:
-            node = node._child(name)
+            child = node.entries.get(name) if isinstance(node, Mapping) else None
+            node = child or node._missing()
         return node
 
     def walk(self) -> Iterator[Node]:
@@ -105,7 +106,8 @@ class Node:
         """Return it as JSON data, with None for what is unknown."""
         return None
 
-    def _child(self, name: str) -> Node:
+    def _missing(self) -> Node:
+        """Return what stands for a key that it does not show."""
         place = self.key or self
         return Absent(place.source, place.start, place.end)
 
@@ -119,7 +121,7 @@ class Absent(Node):
     def absent(self) -> bool:
         return True
 
-    def _child(self, name: str) -> Node:
+    def _missing(self) -> Node:
         return self
 
 
@@ -146,7 +148,7 @@ class Unknown(Node):
     def text(self) -> Text | None:
         return None if self.written is None else self.written.text
 
-    def _child(self, name: str) -> Node:
+    def _missing(self) -> Node:
         return Unseen(self.source, self.start, self.end)
 
 
@@ -279,9 +281,6 @@ class Mapping(Node):
     def plain(self) -> Plain:
         return {name: value.plain() for name, value in self.pairs()}
 
-    def _child(self, name: str) -> Node:
-        child = self.entries.get(name)
-        if child is not None:
-            return child
+    def _missing(self) -> Node:
         place = self.key or self
         return (Unseen if self.open else Absent)(place.source, place.start, place.end)

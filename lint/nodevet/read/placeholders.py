@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Node, Scalar, Unknown
 
-_WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|(?<![a-z_])__[A-Z][A-Z0-9_]*__"
+# Every branch opens with a plain character, so that `re` skips to the next of those.
+_WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__"
 _ANY = re.compile(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
-_NOT_SHELL = re.compile(rf"{_WORDS}|%\{{(?=[~ ])|(?<!\$)\{{\{{|\{{%")
+_NOT_SHELL = re.compile(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
 _CLOSERS = {"{": "}", "(": ")"}
 _BRACKETS = {"{": re.compile("[{}]"), "(": re.compile("[()]")}
 _LONGEST = 4000  # bounds the search for a closing bracket

@@ -4,27 +4,53 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nodevet.core.text import HOLE
 
+
+class _Shape(NamedTuple):
+    """A pattern, which is slow, and the lower-case words of which any match holds one."""
+
+    marks: tuple[str, ...]
+    pattern: str
+
+    def matches(self, text: str, folded: str) -> Iterable[re.Match[str]]:
+        for mark in self.marks:
+            if mark in folded:
+                return re.finditer(self.pattern, text)
+        return ()
+
+
 _VALUE = r"""(?:"(?P<double>(?:\\.|[^"\\\n])*+)"|'(?P<single>[^'\n]*+)'|(?P<bare>[^\s"';&|]++))"""
 _NAME_END = r"(?:password|passwd|secret|secret[_-]access[_-]key|token|api[_-]key)"
-_ASSIGNED = re.compile(rf"""{_NAME_END}\\?["']?[ \t]*+(?P<sign>[=:])[ \t]*+\\?{_VALUE}""", re.I)
-_LOGIN = re.compile(rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:--password[= ]|-p)[ \t]*+{_VALUE}")
-_URL = re.compile(r"://[^\s/:@'\"]{0,200}+:(?P<bare>[^\s/'\"]{1,200})@")
-_KEY_ID = re.compile(r"(?<![A-Z0-9])(?P<bare>AKIA[A-Z0-9]{16})(?![A-Z0-9])")
-_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?P<bare>.*)")
-_ANY_MARK = re.compile(rf"{_NAME_END}|login|://.*@|AKIA|PRIVATE KEY", re.IGNORECASE)
+_ASSIGNED = _Shape(
+    ("passw", "secret", "token", "_key", "-key"),
+    rf"""(?i){_NAME_END}\\?["']?[ \t]*+(?P<sign>[=:])[ \t]*+\\?{_VALUE}""",
+)
+_LOGIN = _Shape(("login",), rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:--password[= ]|-p)[ \t]*+{_VALUE}")
+_URL = _Shape(("://",), r"://[^\s/:@'\"]{0,200}+:(?P<bare>[^\s/'\"]{1,200})@")
+_KEY_ID = _Shape(("akia",), r"(?<![A-Z0-9])(?P<bare>AKIA[A-Z0-9]{16})(?![A-Z0-9])")
+_PRIVATE_KEY = _Shape(
+    ("-----begin",), r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?P<bare>.*)"
+)
 
 # Masked although not reported: a wrong guess costs nothing here.
 _ALSO_MASKED = (
-    re.compile(rf"(?:--(?:password|token|secret|key)|\b(?:Bearer|Basic))[ \t]++{_VALUE}"),
-    re.compile(r"""(?:\s-u|--user)[ =]["']?[^\s:]{1,200}+:(?P<bare>[^\s"']+)"""),
-    re.compile(rf"""(?:[_-]key|\bauth|_pass|_pwd)\\?["']?[ \t]*+[=:][ \t]*+{_VALUE}""", re.I),
-    re.compile(
-        r"(?<![\w+/])(?=[\w+/]{0,60}[0-9])(?=[\w+/]{0,60}[A-Z])(?P<bare>[A-Za-z0-9+/]{60,})"
+    _Shape(
+        ("--", "bearer", "basic"),
+        rf"(?:--(?:password|token|secret|key)|\b(?:Bearer|Basic))[ \t]++{_VALUE}",
+    ),
+    _Shape(("-u",), r"""(?:\s-u|--user)[ =]["']?[^\s:]{1,200}+:(?P<bare>[^\s"']+)"""),
+    _Shape(
+        ("_key", "-key", "auth", "_pass", "_pwd"),
+        rf"""(?i)(?:[_-]key|\bauth|_pass|_pwd)\\?["']?[ \t]*+[=:][ \t]*+{_VALUE}""",
+    ),
+    _Shape(
+        ("",),
+        r"(?<![\w+/])(?=[\w+/]{60})(?=[\w+/]{0,60}[0-9])(?=[\w+/]{0,60}[A-Z])"
+        r"(?P<bare>[A-Za-z0-9+/]{60,})",
     ),
 )
 _NOT_A_LITERAL = re.compile(
@@ -45,28 +71,27 @@ class Secret(NamedTuple):
 
 
 def find_secrets(value: str) -> Iterator[Secret]:
-    if not _ANY_MARK.search(value):
-        return
-    for match in _PRIVATE_KEY.finditer(value):
+    folded = value.casefold()
+    for match in _PRIVATE_KEY.matches(value, folded):
         if not _NOT_A_LITERAL.search(value[match.end("bare") :][:80].strip().partition("\n")[0]):
             yield Secret("a private key", match.start(), *match.span("bare"))
-    for kind, pattern in (
+    for kind, shape in (
         ("an AWS access key id", _KEY_ID),
         ("a password in a URL", _URL),
         ("a login password", _LOGIN),
     ):
-        for match in pattern.finditer(value):
+        for match in shape.matches(value, folded):
             start, end = _value_span(match)
             if not _NOT_A_LITERAL.search(value[start:end]) and value[start : start + 1] != "-":
                 yield Secret(kind, match.start(), start, end)
-    yield from filter(None, map(_assigned, _ASSIGNED.finditer(value)))
+    yield from filter(None, map(_assigned, _ASSIGNED.matches(value, folded)))
 
 
 def masked(line: str) -> str:
     """Return a text of the same length, with stars for whatever may be a secret."""
-    characters = list(line)
-    for pattern in (_ASSIGNED, _LOGIN, _URL, _KEY_ID, _PRIVATE_KEY, *_ALSO_MASKED):
-        for match in pattern.finditer(line):
+    characters, folded = list(line), line.casefold()
+    for shape in (_ASSIGNED, _LOGIN, _URL, _KEY_ID, _PRIVATE_KEY, *_ALSO_MASKED):
+        for match in shape.matches(line, folded):
             start, end = _value_span(match)
             if not _REFERENCE.match(line, start):
                 end = start + len(line[start:end].rstrip("`"))

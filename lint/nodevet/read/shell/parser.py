@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
-from itertools import takewhile
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -50,7 +49,7 @@ _BLOCKS = {
 def parse_script(text: Text) -> Script:
     """Read what can be read. Raises UnreadableError only past a limit."""
     skeleton = skeleton_of(text.value)
-    if len(_PIPE.findall(skeleton.code)) > _MAX_PIPES:
+    if skeleton.code.count("|") > _MAX_PIPES and len(_PIPE.findall(skeleton.code)) > _MAX_PIPES:
         raise UnreadableError(f"its shell has more than {_MAX_PIPES:,} pipes (the limit)")
     root = _parser().parse(f"{skeleton.code}\n".encode()).root_node
     body = _Builder(text, skeleton).statements([root] if root.is_error else root.children, 0)
@@ -79,8 +78,9 @@ class _Builder:
     def statements(self, nodes: Iterable[Node], depth: int) -> list[Statement]:
         if depth > MAX_DEPTH:
             raise UnreadableError(f"its shell is nested more than {MAX_DEPTH} levels (the limit)")
-        built = (self._statement(node, depth + 1) for node in nodes if node.is_named)
-        return [statement for statement in built if statement is not None]
+        return [
+            one for node in nodes if node.is_named and (one := self._statement(node, depth + 1))
+        ]
 
     def _statement(self, node: Node, depth: int) -> Statement | None:
         redirects = self._redirects_of.pop(node.id, [])
@@ -102,13 +102,13 @@ class _Builder:
             name = node.child_by_field_name("name") or node
             body = self.statements(node.children_by_field_name("body"), depth)
             return Function(self._slice(name).value, body)
-        builders: dict[str, Callable[[Node, int], Statement | None]] = {
-            "list": self._list,
-            "if_statement": self._branches,
-            "for_statement": self._loop,
-            "redirected_statement": self._redirected,
-        }
-        return builders[kind](node, depth) if kind in builders else None
+        if kind == "list":
+            return self._list(node, depth)
+        if kind == "if_statement":
+            return self._branches(node, depth)
+        if kind == "for_statement":
+            return self._loop(node, depth)
+        return self._redirected(node, depth) if kind == "redirected_statement" else None
 
     def _block(self, node: Node, inside: list[Node], depth: int, runs: Runs) -> Block:
         return Block(self._slice(node), self.statements(inside, depth), [], runs)
@@ -167,8 +167,10 @@ class _Builder:
                 words.append(part)
         text = self._text[node.start_byte : (parts[-1] if parts else node).end_byte]
         written = self._words(words)
-        assignments = list(takewhile(lambda word: ASSIGNMENT.match(word.value), written))
-        return Simple(text, assignments, written[len(assignments) :], redirects)
+        first = 0
+        while first < len(written) and ASSIGNMENT.match(written[first].value):
+            first += 1
+        return Simple(text, written[:first], written[first:], redirects)
 
     def _redirect(self, node: Node, target: Node) -> list[Redirect]:
         operator = _OPERATOR.match(self._text.value, node.start_byte)
@@ -184,14 +186,17 @@ class _Builder:
 
     def _words(self, nodes: list[Node]) -> list[Text]:
         """Nodes with no space between them are one word."""
-        ranges: list[list[int]] = []
+        words = []
+        left = right = 0
         for node in nodes:
-            start, end = node.start_byte, node.end_byte
-            if ranges and ranges[-1][1] == start:
-                ranges[-1][1] = end
-            elif end > start:
-                ranges.append([start, end])
-        return [self._text[start:end] for start, end in ranges]
+            start, end = node.byte_range
+            if start != right and end > start:
+                if right > left:
+                    words.append(self._text[left:right])
+                left, right = start, end
+            elif start == right:
+                right = end
+        return [*words, self._text[left:right]] if right > left else words
 
     def _slice(self, node: Node) -> Text:
         return self._text[node.start_byte : node.end_byte]

@@ -19,9 +19,10 @@ _OPENER = r"""\\.|['"`]|\$[({]"""
 _BRACKETED = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
 _ARITHMETIC = re.compile(rf"\(\((?:[^()\n]|{_BRACKETED})*+\)\)")
 _IN_CODE = re.compile(
-    r"(?P<comment>(?<![^\s;&|(])#[^\n]*)|(?P<herestring><<<)|(?P<heredoc><<-?[ \t]*)"
+    r"""(?=[#<>=@?*+()\\'"`$\n])"""  # passes over ordinary characters without trying each branch
+    r"(?:(?P<comment>(?<![^\s;&|(])#[^\n]*)|(?P<herestring><<<)|(?P<heredoc><<-?[ \t]*)"
     rf"|(?P<arithmetic>{_ARITHMETIC.pattern})"
-    rf"|(?P<quoted>{_OPENER}|\$'|[<>=@?*+]\()|[\n()]",
+    rf"|(?P<quoted>{_OPENER}|\$'|[<>=@?*+]\()|[\n()])",
     re.DOTALL,
 )
 _INSIDE = {
@@ -36,9 +37,8 @@ _FLAT = {
 _DELIMITER = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])++""")
 _TEST = re.compile(r"(?<![^\s;&|(!])\[\[\s.{0,2000}?\s\]\](?![^\s;&|)])", re.DOTALL)
 _TEST_OPERATORS = str.maketrans({**dict.fromkeys("&|<>()!;", FILLER), "\n": " "})
-_NOT_STRUCTURE = re.compile(
-    r"[^A-Za-z0-9_\t\n ;&|()<>{}!]|\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)"
-)
+_BRACE_IN_WORD = re.compile(r"\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)")
+_ONLY_STRUCTURE = re.sub(rb"[^\w\t\n ;&|()<>{}!]", FILLER.encode(), bytes(range(256)))
 
 
 class UnclosedError(Exception):
@@ -67,8 +67,12 @@ def skeleton_of(value: str) -> Skeleton:
         parts += (value[done:start], replacement)
         done = start + len(replacement)
     code = "".join([*parts, value[done:]])
-    code = _TEST.sub(lambda test: test[0].translate(_TEST_OPERATORS), code)
-    return Skeleton(_NOT_STRUCTURE.sub(FILLER, code), scanner.here_documents, scanner.fault)
+    if "[[" in code:
+        code = _TEST.sub(lambda test: test[0].translate(_TEST_OPERATORS), code)
+    if "{" in code or "}" in code:
+        code = _BRACE_IN_WORD.sub(FILLER, code)
+    code = code.encode("ascii", "replace").translate(_ONLY_STRUCTURE).decode()
+    return Skeleton(code, scanner.here_documents, scanner.fault)
 
 
 def end_of(value: str, opener: str, start: int, depth: int = 0) -> int:

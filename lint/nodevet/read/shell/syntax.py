@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from nodevet.core.text import Text
@@ -29,7 +29,9 @@ class Pipeline(NamedTuple):
     stages: list[Statement]
 
 
-class Runs(Enum):
+class Runs(IntEnum):
+    """From the surest to the least sure."""
+
     ALWAYS = auto()
     AFTER_TEST = auto()  # behind `&&` or `||`, or in a loop
     IN_BRANCH = auto()  # in an arm of `if` or `case`

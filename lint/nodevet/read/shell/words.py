@@ -10,9 +10,10 @@ from nodevet.core.text import HOLE, Text
 from nodevet.read.shell.quoting import UnclosedError, end_of, skeleton_of
 
 _VARIABLE = r"\$(?:[A-Za-z_]\w*|[0-9@*#?$!-])"
-_IN_QUOTES = rf"\\[\\$`\n]|\$?\$[({{]|`|{_VARIABLE}"  # `$$` is how templates write a dollar
+# Every branch opens with a plain character, so that `re` skips to the next of those.
+_IN_QUOTES = rf"\\[\\$`\n]|\$\$?[({{]|`|{_VARIABLE}"  # `$$` is how templates write a dollar
 _SPECIAL = {
-    "word": re.compile(rf"""\\.|\$'|['"]|[<>]\(|{_IN_QUOTES}""", re.DOTALL),
+    "word": re.compile(rf"""\\.|\$'|'|"|<\(|>\(|{_IN_QUOTES}""", re.DOTALL),
     "quotes": re.compile(rf'\\"|{_IN_QUOTES}'),
     "document": re.compile(_IN_QUOTES),
 }
@@ -55,7 +56,10 @@ def fields_of(word: Text, environment: Environment) -> list[Text]:
 
 def value_of(word: Text, environment: Environment, *, is_document: bool = False) -> Text:
     """Expand without splitting, as for an assignment or a here-document."""
-    pieces = _pieces(word, "document" if is_document else "word", environment)
+    context = "document" if is_document else "word"
+    if not _SPECIAL[context].search(word.value):
+        return word
+    pieces = _pieces(word, context, environment)
     parts = [" " + piece.text if piece.starts_field else piece.text for piece in pieces]
     return Text.join(parts or [word[:0]])
 

@@ -90,7 +90,8 @@ class Effects:
         self.next_order = count().__next__
 
     def record(self, write: Write) -> None:
-        write = write._replace(path=posixpath.normpath(write.path))
+        if (path := posixpath.normpath(write.path)) != write.path:
+            write = write._replace(path=path)
         self.writes.append(write)
         after = file_after(write, self.files.pop(write.path, None))
         if after:

@@ -45,7 +45,7 @@ class Interpreter:
         self._functions: dict[str, Function] = {}
         self._entered: set[str] = set()
         self._budget = Budget("its shell", _SPARE_STEPS + size // 4)
-        self._depth = 0
+        self._nesting = _Nesting()
         self._runs = Runs.ALWAYS
         self._calls: list[tuple[str, Text]] = []  # the functions and scripts being run
         self._part: Part
@@ -76,17 +76,22 @@ class Interpreter:
         script = parse_script(code)
         if script.fault:
             self._effects.unread.append((code[script.fault.offset :], script.fault.cause))
-        with self._nested():
+        with self._nesting:
             return self._run_all(script.body, stdin)
 
     def _run_all(self, body: list[Statement], stdin: Stream) -> Stream:
-        printed = [self._run(statement, stdin) for statement in body]
-        outputs = [output for output in printed if output is not None]
-        texts = [output.text for output in outputs if output.text is not None]
-        size = sum(map(len, texts))
-        self._budget.spend(size // _CHARACTERS_A_STEP)
-        whole = Text.join(texts) if texts and len(texts) == len(outputs) else None
-        return Stream(whole, tuple(one for output in outputs for one in output.producers))
+        texts: list[Text] = []
+        producers: list[Command] = []
+        is_known = True
+        for statement in body:
+            if output := self._run(statement, stdin):
+                producers += output.producers
+                if output.text is None:
+                    is_known = False
+                else:
+                    texts.append(output.text)
+        self._budget.spend(sum(map(len, texts)) // _CHARACTERS_A_STEP)
+        return Stream(Text.join(texts) if texts and is_known else None, tuple(producers))
 
     def _run(self, statement: Statement, stdin: Stream) -> Stream | None:
         """Return what a statement prints; None if that is certainly nothing."""
@@ -96,7 +101,7 @@ class Interpreter:
         if isinstance(statement, Function):
             self._functions[statement.name] = statement
             return None
-        with self._nested():
+        with self._nesting:
             if isinstance(statement, Pipeline):
                 for stage in statement.stages:
                     stdin = self._run(stage, stdin) or Stream()
@@ -107,7 +112,7 @@ class Interpreter:
 
     def _block(self, block: Block, stdin: Stream) -> Stream | None:
         outer, is_certain = self._runs, block.runs is Runs.ALWAYS
-        self._runs = max(outer, block.runs, key=lambda runs: runs.value)
+        self._runs = max(outer, block.runs)
         with nullcontext() if is_certain else self._variables.in_branch():
             output = self._run_all(block.body, self._input(block.redirects, stdin))
         self._runs = outer
@@ -178,7 +183,7 @@ class Interpreter:
             )
         self._builtin(command)
         output = self._utilities.run(command, stdin)
-        return Stream(output.text, (*inner, *output.producers))
+        return Stream(output.text, (*inner, *output.producers)) if inner else output
 
     def _command(self, words: list[Text], text: Text) -> Command:
         command = Command(words, text, self._effects.next_order(), self._runs, self._part)
@@ -244,15 +249,21 @@ class Interpreter:
         outer, self._variables.arguments = self._variables.arguments, arguments
         self._calls.append((name, call))
         self._entered.add(name)
-        with self._nested():
+        with self._nesting:
             yield is_first
         self._calls.pop()
         self._variables.arguments = outer
 
-    @contextmanager
-    def _nested(self) -> Iterator[None]:
+
+class _Nesting:
+    """Entered for each block and call. It is a class, as a generator costs much more."""
+
+    _depth = 0
+
+    def __enter__(self) -> None:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise UnreadableError(f"its shell is nested more than {MAX_DEPTH} levels (the limit)")
-        yield
+
+    def __exit__(self, *_: object) -> None:
         self._depth -= 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from nodevet.core.text import HOLE
@@ -45,6 +46,7 @@ class Package(NamedTuple):
     floats: bool  # the repository chooses its version; false if that is only unknown to us
 
 
+@lru_cache(maxsize=1024)
 def package_of(spec: str, *, is_rpm: bool) -> Package | None:
     """Read `containerd-1.7.*`, `kubelet=1.33.4-1.1` or a path to a package's file."""
     is_file = spec.endswith((".rpm", ".deb"))
@@ -61,16 +63,17 @@ def package_of(spec: str, *, is_rpm: bool) -> Package | None:
     return Package(name, _COMPONENTS.get(name, "kernel"), build, floats)
 
 
-def components_matching(pattern: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def components_matching(pattern: str) -> frozenset[str]:
     """Return those that a name or glob matches, with or without a version."""
     package = package_of(pattern, is_rpm=True)
     globbed = {one for name, one in _COMPONENTS.items() if fnmatchcase(name, pattern)}
-    return globbed | {package.component} if package else globbed
+    return frozenset(globbed | {package.component} if package else globbed)
 
 
 def components_held_by(pattern: str) -> set[str]:
     """Return those that a lock or an exclusion may cover. A placeholder may stand for any."""
-    held = components_matching(pattern) | components_matching(pattern.replace(HOLE, "*"))
+    held = {*components_matching(pattern), *components_matching(pattern.replace(HOLE, "*"))}
     if pattern.startswith(("kernel", "linux-")):
         held.add("kernel")
     if pattern.startswith("containerd.io"):  # Docker's package holds runc too
