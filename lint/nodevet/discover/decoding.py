@@ -36,7 +36,7 @@ def detect_encoding(data: bytes) -> tuple[bytes, str]:
 
 def searchable(data: bytes) -> bytes:
     """Return bytes in which ASCII words can be searched for."""
-    if b"\0" not in data[:4]:
+    if 0 not in data[:4]:
         return data
     mark, encoding = detect_encoding(data)
     return data[len(mark) :].decode(encoding, errors="replace").encode()

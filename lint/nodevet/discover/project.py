@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.limits import MIB, UnreadableError
@@ -16,7 +17,16 @@ from nodevet.discover.decoding import decode, searchable
 from nodevet.discover.stores import Store
 
 _KIND = re.compile(rb"""kind["']?[ \t]*:[ \t]*["']?([A-Z]\w+)""")
-_CACHED_BYTES = 96 * MIB
+_CACHED_BYTES = 32 * MIB
+# Every scan looks for these in all files, so they are noted in the pass that notes the kinds.
+_INDEXED_WORDS = {
+    word: word.encode() for word in ("karpenter", "AWS::", "node.eks.aws", "#cloud-config")
+}
+
+
+class _Index(NamedTuple):
+    by_kind: dict[str, list[str]]
+    by_word: dict[str, list[str]]
 
 
 class Project:
@@ -41,7 +51,6 @@ class Project:
         self._bytes: dict[str, bytes | None] = {}
         self._bytes_left = _CACHED_BYTES
         self._files: dict[str, SourceFile | None] = {}
-        self._mentions: dict[str, list[str]] = {}
         # Where a scan starts. An excluded file is still read when another file refers to it.
         self.paths = [
             path
@@ -96,22 +105,23 @@ class Project:
 
     def of_kind(self, *kinds: str) -> list[str]:
         """List the YAML and JSON files in which `kind: <one of these>` may occur."""
-        return sorted({path for kind in kinds for path in self._by_kind.get(kind, ())})
+        return sorted({path for kind in kinds for path in self._index.by_kind.get(kind, ())})
 
     @property
     def without_kind(self) -> list[str]:
         """YAML and JSON that is no manifest: values, CloudFormation, cloud-config."""
-        return self._by_kind.get("", [])
+        return self._index.by_kind.get("", [])
 
     def mentioning(self, word: str, among: Iterable[str] | None = None) -> list[str]:
         """List the files that hold an ASCII word. Each new word without `among` costs a pass."""
         if among is not None:
             needle = word.encode()
             return [path for path in among if needle in self.searchable(path)]
-        if word not in self._mentions:
-            wider = [paths for part, paths in self._mentions.items() if part in word]
-            self._mentions[word] = self.mentioning(word, min(wider, key=len, default=self.paths))
-        return self._mentions[word]
+        known = self._index.by_word
+        if word not in known:
+            wider = [paths for part, paths in known.items() if part in word]
+            known[word] = self.mentioning(word, min(wider, key=len, default=self.paths))
+        return known[word]
 
     def searchable(self, path: str) -> bytes:
         """Return a file's bytes for a prefilter; none if it cannot be read."""
@@ -120,18 +130,8 @@ class Project:
     def raw(self, path: str) -> bytes | None:
         if path in self._bytes:
             return self._bytes[path]
-        if self._progress:
-            self._loads += 1
-            self._progress(self._loads, len(self.paths))
-        try:
-            data = self._store.load(path) if path in self._listed else None
-        except UnreadableError as error:
-            self.journal.skip(path, str(error))
-            data = None
-        size = len(data or b"")
-        if size <= self._bytes_left:
-            self._bytes[path] = data
-            self._bytes_left -= size
+        data = self._load(path)
+        self._keep(path, data)
         return data
 
     def read(self, path: str, *, ours: bool = False) -> SourceFile | None:
@@ -156,6 +156,22 @@ class Project:
     def files_read(self) -> list[SourceFile]:
         return [file for file in self._files.values() if file]
 
+    def _load(self, path: str) -> bytes | None:
+        if self._progress:
+            self._loads += 1
+            self._progress(self._loads, len(self.paths))
+        try:
+            return self._store.load(path) if path in self._listed else None
+        except UnreadableError as error:
+            self.journal.skip(path, str(error))
+            return None
+
+    def _keep(self, path: str, data: bytes | None) -> None:
+        size = len(data or b"")
+        if size <= self._bytes_left and path not in self._bytes:
+            self._bytes[path] = data
+            self._bytes_left -= size
+
     @cached_property
     def _folders(self) -> dict[str, tuple[list[str], list[str]]]:
         folders: dict[str, tuple[list[str], list[str]]] = {"": ([], [])}
@@ -179,11 +195,20 @@ class Project:
         return _grouped(self.paths, names.suffix_of)
 
     @cached_property
-    def _by_kind(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for path in filter(names.may_hold_yaml, self.paths):
-            for kind in set(_KIND.findall(self.searchable(path))) or (b"",):
-                index[kind.decode()].append(path)
+    def _index(self) -> _Index:
+        index = _Index(defaultdict(list), {word: [] for word in _INDEXED_WORDS})
+        for path in self.paths:
+            data = self._bytes[path] if path in self._bytes else self._load(path)
+            content, is_yaml = searchable(data or b""), names.may_hold_yaml(path)
+            kinds = set(_KIND.findall(content)) if is_yaml else set()
+            words = [word for word, needle in _INDEXED_WORDS.items() if needle in content]
+            for kind in kinds or ([b""] if is_yaml else []):
+                index.by_kind[kind.decode()].append(path)
+            for word in words:
+                index.by_word[word].append(path)
+            # Other people's manifests are seldom wanted again, so they get only half the room.
+            if words or not kinds or self._bytes_left > _CACHED_BYTES // 2:
+                self._keep(path, data)
         return index
 
 

@@ -45,8 +45,11 @@ class DiskStore:
                 return None
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadableError("it is not a regular file")
-            with open(os.open(location, _OPEN_FLAGS), "rb", buffering=0) as file:
-                return file.read(min(status.st_size, MAX_FILE_BYTES + 1))
+            file = os.open(location, _OPEN_FLAGS)  # a file object would ask for the status again
+            try:
+                return os.read(file, min(status.st_size, MAX_FILE_BYTES + 1))
+            finally:
+                os.close(file)
         except (FileNotFoundError, NotADirectoryError):
             return None  # Git lists a deleted file until the deletion is staged
         except OSError as error:

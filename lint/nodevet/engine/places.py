@@ -35,7 +35,7 @@ class Places:
         return "" if path == "." else path
 
     def is_chosen(self, path: str) -> bool:
-        if path == STDIN_PATH:
+        if path == STDIN_PATH or "" in self._chosen:
             return True
         while path and path not in self._chosen:
             path = names.folder_of(path)

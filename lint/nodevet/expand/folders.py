@@ -12,8 +12,8 @@ from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Bundle, Bund
 
 def node_files(project: Project) -> set[str]:
     """Return the files that may hold a pool or a class."""
-    candidates = [path for path in project.mentioning("karpenter.") if names.may_hold_yaml(path)]
-    found = {p for group in KARPENTER_GROUPS for p in project.mentioning(f"{group}/v1", candidates)}
+    named = (path for group in KARPENTER_GROUPS for path in project.mentioning(f"{group}/v1"))
+    found = set(filter(names.may_hold_yaml, named))
     return found.union(project.mentioning(f"{AUTO_MODE_GROUP}/v1", project.of_kind("NodeClass")))
 
 

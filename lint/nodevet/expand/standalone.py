@@ -22,7 +22,7 @@ _SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
 _YAML_SUFFIXES = ("yaml", "yml")
 _NEVER = re.compile(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
 _CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.kubernetes")
-_YAML_MARKS = (b"node.eks.aws", b"#cloud-config")
+_YAML_MARKS = ("node.eks.aws", "#cloud-config")
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
 _RUNTIME_UNIT = re.compile(_RUNTIME.encode())
 _SYSTEM_FILE = re.compile(
@@ -40,8 +40,9 @@ def expand_standalone(expansion: Expansion) -> None:
             system_files[match["folder"]].append(path)
     for folder, paths in system_files.items():
         _add_system_files(expansion, folder.rstrip("/") or ".", paths)
+    marked_yaml = {path for mark in _YAML_MARKS for path in project.mentioning(mark)}
     for path in project.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES):
-        if _may_be_user_data(expansion, path) and _is_free(expansion, path):
+        if _may_be_user_data(expansion, path, marked_yaml) and _is_free(expansion, path):
             with expansion.journal.surviving(f"reading {path}"):
                 _add_user_data(expansion, path)
 
@@ -66,14 +67,15 @@ def _is_named_as_user_data(expansion: Expansion, path: str) -> bool:
     return _USER_DATA_NAME.search("/".join(path.split("/")[-2:])) is not None
 
 
-def _may_be_user_data(expansion: Expansion, path: str) -> bool:
+def _may_be_user_data(expansion: Expansion, path: str, marked_yaml: set[str]) -> bool:
     if path in expansion.baked:
         return _RUNTIME_UNIT.search(expansion.project.searchable(path)) is not None
-    is_yaml = path.endswith(_YAML_SUFFIXES)
-    if not is_yaml and _is_named_as_user_data(expansion, path):
+    if path.endswith(_YAML_SUFFIXES):
+        return path in marked_yaml
+    if _is_named_as_user_data(expansion, path):
         return True
     data = expansion.project.searchable(path)
-    return any(mark in data for mark in (_YAML_MARKS if is_yaml else _CONTENT_MARKS))
+    return any(mark in data for mark in _CONTENT_MARKS)
 
 
 def _add_system_files(expansion: Expansion, folder: str, paths: list[str]) -> None:
