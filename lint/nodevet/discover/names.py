@@ -32,9 +32,7 @@ def without_template_suffix(name: str) -> str:
 
 def suffix_of(path: str) -> str:
     """Return the lower-case extension that tells the format: `sh` for `boot.sh.tpl`."""
-    stem, _, suffix = name_of(path).rpartition(".")
-    if stem and suffix.lower() in _TEMPLATE_SUFFIXES:
-        stem, _, suffix = stem.rpartition(".")
+    stem, _, suffix = without_template_suffix(name_of(path)).rpartition(".")
     return suffix.lower() if stem else ""
 
 
