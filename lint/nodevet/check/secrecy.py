@@ -6,13 +6,14 @@ import re
 from functools import lru_cache
 from itertools import islice
 
+from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 from nodevet.read.secrets import masked
 
-_STARS = re.compile(r"\*{6,}")
+_STARS = regex(r"\*{6,}")
 _MOST_SECRETS_TRACED = 50  # to their other occurrences; minified files hold any number
 # Base64 may be user data with a secret inside, or a line of a private key.
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{40,}={0,2}")
+_BASE64 = regex(r"[A-Za-z0-9+/]{40,}={0,2}")
 _FEWEST_CAPITALS = 0.2  # base64 has about 40%, and paths and names far fewer
 
 

@@ -7,12 +7,14 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from nodevet.core.patterns import regex
+
 HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]`"
 
 Functions = tuple[tuple[str, Callable[[Any], Any]], ...]
 Predicates = tuple[tuple[str, Callable[[Any, str], bool]], ...]
 
-_STATUS_CODE = re.compile(r"^[A-Z_]+: (?:ERROR: <input>:)?| \[[A-Z_]+\]$")
+_STATUS_CODE = regex(r"^[A-Z_]+: (?:ERROR: <input>:)?| \[[A-Z_]+\]$")
 
 
 class CelError(Exception):

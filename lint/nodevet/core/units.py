@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
+from nodevet.core.patterns import regex
 from nodevet.core.values import Node, Scalar
 
 _NUMBER = r"(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
-_QUANTITY = re.compile(rf"([+-]?{_NUMBER})(?:[eE]([+-]?[0-9]{{1,2}})|([KMGTPE]i|[numkMGTPE]))?")
+_QUANTITY = regex(rf"([+-]?{_NUMBER})(?:[eE]([+-]?[0-9]{{1,2}})|([KMGTPE]i|[numkMGTPE]))?")
 _SCALES = {
     **{prefix: 1000.0**power for power, prefix in enumerate(("n", "u", "m", "", *"kMGTPE"), -3)},
     **{f"{prefix}i": 1024.0**power for power, prefix in enumerate("KMGTPE", 1)},
 }
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0, "h": 3600.0}
-_DURATION_TERM = re.compile(rf"({_NUMBER})({'|'.join(_SECONDS)})")
+_DURATION_TERM = regex(rf"({_NUMBER})({'|'.join(_SECONDS)})")
 
 
 def quantity(node: Node) -> float | None:

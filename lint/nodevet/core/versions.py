@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from nodevet.core.findings import Severity
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.values import Node, Scalar
 
-_VERSION = re.compile(r"v?([0-9]{1,4})\.([0-9]{1,4})(?:\.([0-9]{1,4}))?")
+_VERSION = regex(r"v?([0-9]{1,4})\.([0-9]{1,4})(?:\.([0-9]{1,4}))?")
 
 
 class Version(NamedTuple):

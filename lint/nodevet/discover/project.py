@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -11,12 +10,13 @@ from typing import NamedTuple
 
 from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.limits import MIB, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.discover.decoding import decode, searchable
 from nodevet.discover.stores import Store
 
-_KIND = re.compile(rb"""kind["']?[ \t]*:[ \t]*["']?([A-Z]\w+)""")
+_KIND = regex(rb"""kind["']?[ \t]*:[ \t]*["']?([A-Z]\w+)""")
 _CACHED_BYTES = 32 * MIB
 # Every scan looks for these in all files, so they are noted in the pass that notes the kinds.
 _INDEXED_WORDS = {

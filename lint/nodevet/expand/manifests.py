@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nodevet.core.journal import Fault, Journal
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Node
 from nodevet.discover import names
@@ -15,12 +16,12 @@ from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
 
 # Matched on raw text, since it has to tell whose a file is when the file does not parse.
-_KARPENTER_API_LINE = re.compile(
+_KARPENTER_API_LINE = regex(
     rb"""^(?:\xef\xbb\xbf)?[ \t{-]*["']?apiVersion["']?[ \t]*:[ \t]*"""
     rb"""["']?karpenter\.(?:sh|k8s\.aws)/""",
     re.MULTILINE,
 )
-_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_COMMENT_LINE = regex(r"^[ \t]*#.*", re.MULTILINE)
 
 
 def is_evidently_ours(data: bytes) -> bool:

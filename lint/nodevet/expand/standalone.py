@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
@@ -17,15 +18,15 @@ from nodevet.read.directives import alternatives
 from nodevet.read.userdata.formats import Format, format_of
 from nodevet.read.userdata.joining import evident_os, makes_a_node
 
-_USER_DATA_NAME = re.compile(r"user[-_]?data", re.IGNORECASE)
+_USER_DATA_NAME = regex(r"user[-_]?data", re.IGNORECASE)
 _SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
 _YAML_SUFFIXES = ("yaml", "yml")
-_NEVER = re.compile(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
+_NEVER = regex(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
 _CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.kubernetes")
 _YAML_MARKS = ("node.eks.aws", "#cloud-config")
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
-_RUNTIME_UNIT = re.compile(_RUNTIME.encode())
-_SYSTEM_FILE = re.compile(
+_RUNTIME_UNIT = regex(_RUNTIME.encode())
+_SYSTEM_FILE = regex(
     rf"(?P<folder>(?:.*/)?)(?:{_RUNTIME}|(?:{_RUNTIME}|system\.conf|sysctl)\.d/[^/]+\.conf"
     r"|system\.conf|sysctl\.conf|containerd/config\.toml|containerd-config\.toml)"
 )

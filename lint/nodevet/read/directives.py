@@ -13,18 +13,19 @@ from typing import NamedTuple
 
 from nodevet.core.choices import Choices, explore
 from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
-_KEYWORD = re.compile(
+_KEYWORD = regex(
     r"(?:%\{|\{\{|\{%)[-~+]?\s*"
     r"(?:(?P<word>else\s+if|else\s+with|if|elif|else|with|for|range|define|block|end\w*|set)\b"
     r"|(?P<silent>/\*|\$\w*\s*:?=))"
 )
 _OPENERS = frozenset({"if", "with", "for", "range", "define", "block"})
 _LOOPS = frozenset({"for", "range"})
-_NEGATION = re.compile(r"not\s+|!\s*")
-_INDENTATION = re.compile(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
+_NEGATION = regex(r"not\s+|!\s*")
+_INDENTATION = regex(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
 
 
 class _Directive(NamedTuple):

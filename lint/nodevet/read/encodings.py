@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import binascii
-import re
 import zlib
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 
 TOO_LARGE = f"its user data is larger than {MAX_USER_DATA_BYTES // MIB} MiB decoded (the limit)"
 
-_BASE64 = re.compile(r"\s*+(?:[A-Za-z0-9+/]++[ \t]*+\n?\s*+)++={0,2}\s*")
+_BASE64 = regex(r"\s*+(?:[A-Za-z0-9+/]++[ \t]*+\n?\s*+)++={0,2}\s*")
 _GZIP_MAGIC = b"\x1f\x8b"
 
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Node, Scalar, Unknown
 
 # Every branch opens with a plain character, so that `re` skips to the next of those.
 _WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__"
-_ANY = re.compile(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
-_NOT_SHELL = re.compile(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
+_ANY = regex(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
+_NOT_SHELL = regex(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
 _CLOSERS = {"{": "}", "(": ")"}
-_BRACKETS = {"{": re.compile("[{}]"), "(": re.compile("[()]")}
+_BRACKETS = {"{": regex("[{}]"), "(": regex("[()]")}
 _LONGEST = 4000  # bounds the search for a closing bracket
 
 

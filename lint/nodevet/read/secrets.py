@@ -7,6 +7,7 @@ import string
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE
 
 
@@ -53,11 +54,11 @@ _ALSO_MASKED = (
         r"(?P<bare>[A-Za-z0-9+/]{60,})",
     ),
 )
-_NOT_A_LITERAL = re.compile(
+_NOT_A_LITERAL = regex(
     rf"[$`{HOLE}]|\{{\{{|%\{{|<.*>|^__\w+__$|^(?:~|\.{{0,2}})/|^[A-Za-z]:\\|^arn:|^\w+://|^[(\[{{]"
     r"|^(?:required|optional|disabled)$|^[*xX]+$|^[A-Z]+(?:_[A-Z]+)+$"
 )
-_REFERENCE = re.compile(r"\$[({]|\$[A-Z_]+\b|\{\{")
+_REFERENCE = regex(r"\$[({]|\$[A-Z_]+\b|\{\{")
 _SHORTEST = 8
 _LONGEST_NAME = 80
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_-"

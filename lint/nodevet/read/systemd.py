@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.wording import closest
 from nodevet.read.placeholders import has_placeholder
@@ -18,11 +18,11 @@ UNIT_SECTIONS = ("Unit", "Service", "Install")
 MANAGER_SECTIONS = ("Manager",)
 
 _TRUE, _FALSE = ("1", "yes", "y", "true", "t", "on"), ("0", "no", "n", "false", "f", "off")
-_INTEGER = re.compile(r"\+?(?:0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,19})")
-_SIZE = re.compile(r"(?:\+?[0-9]++(?:\.[0-9]*)? *[KMGTPEB]? *)+")
-_SIZE_TERM = re.compile(r"([0-9]{1,20}(?:\.[0-9]{0,20})?) *([KMGTPE]?)")
-_PERCENT = re.compile(r"([0-9]{1,3}(?:\.[0-9]{1,2})?)%")
-_CONTROLLERS = re.compile(r"(?:(?:cpu|cpuacct|cpuset|io|blkio|memory|devices|pids|bpf-[a-z-]+) *)*")
+_INTEGER = regex(r"\+?(?:0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,19})")
+_SIZE = regex(r"(?:\+?[0-9]++(?:\.[0-9]*)? *[KMGTPEB]? *)+")
+_SIZE_TERM = regex(r"([0-9]{1,20}(?:\.[0-9]{0,20})?) *([KMGTPE]?)")
+_PERCENT = regex(r"([0-9]{1,3}(?:\.[0-9]{1,2})?)%")
+_CONTROLLERS = regex(r"(?:(?:cpu|cpuacct|cpuset|io|blkio|memory|devices|pids|bpf-[a-z-]+) *)*")
 
 
 class Skip(Enum):

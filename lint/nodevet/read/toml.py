@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.read.placeholders import with_holes
@@ -17,10 +18,10 @@ if TYPE_CHECKING:
 
 _Path = tuple[str | int, ...]
 
-_GAP_LINE = re.compile(rf"^[ \t]*{HOLE}[^=\n]*$|^[^=\n\"'#]*{HOLE}[^\n\]]*=.*$", re.MULTILINE)
-_BARE_HOLE = re.compile(rf"(?<==)[^=\"'\n#]*{HOLE}[^\"'\n]*$", re.MULTILINE)
-_ERROR_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
-_TOO_DEEP = re.compile(rf"[\[{{]{{{MAX_DEPTH}}}|(?:\.[\w\"'-]*+){{{MAX_DEPTH}}}")
+_GAP_LINE = regex(rf"^[ \t]*{HOLE}[^=\n]*$|^[^=\n\"'#]*{HOLE}[^\n\]]*=.*$", re.MULTILINE)
+_BARE_HOLE = regex(rf"(?<==)[^=\"'\n#]*{HOLE}[^\"'\n]*$", re.MULTILINE)
+_ERROR_PLACE = regex(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
+_TOO_DEEP = regex(rf"[\[{{]{{{MAX_DEPTH}}}|(?:\.[\w\"'-]*+){{{MAX_DEPTH}}}")
 
 
 class Toml(NamedTuple):

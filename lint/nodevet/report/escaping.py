@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import re
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE
 
 # GitHub, Azure Pipelines and TeamCity obey `##[...]` and its kin anywhere in a line of a log.
-_LOG_COMMAND = re.compile(r"(##(?:vso|teamcity)?)\[", re.IGNORECASE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_LOG_COMMAND = regex(r"(##(?:vso|teamcity)?)\[", re.IGNORECASE)
+_SURROGATE = regex("[\ud800-\udfff]")
 
 
 def printable(text: str, encoding: str = "utf-8") -> str:

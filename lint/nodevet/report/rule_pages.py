@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 
 from nodevet import HOMEPAGE
 from nodevet.check.registry import page_of, page_path
+from nodevet.core.patterns import regex
 from nodevet.core.rules import Rule
 from nodevet.report.escaping import json_text, printable
 from nodevet.report.style import BOLD, DIM, SEVERITY_COLOURS, Style
 
-_FENCE = re.compile(r'```\w*(?: file=(?P<file>\S+)(?: args="(?P<arguments>.*)")?)?')
+_FENCE = regex(r'```\w*(?: file=(?P<file>\S+)(?: args="(?P<arguments>.*)")?)?')
 _OWN_AREA = "policies"
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
+from nodevet.core.patterns import regex
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
 from nodevet.report.escaping import log_line, printable
@@ -20,7 +20,7 @@ _MOST_NOTES_UNFOLDED = 10
 _FEWEST_NOTES_FOLDED = 3
 _MOST_SKIPPED = 20
 _HANGING_INDENT = 2
-_WORD = re.compile(r"(?:`[^`]*`|\S)+")
+_WORD = regex(r"(?:`[^`]*`|\S)+")
 
 
 def render(outcome: Outcome, style: Style) -> str:

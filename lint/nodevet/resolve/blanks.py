@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
+from nodevet.core.patterns import regex
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Node, Scalar, Unknown
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 
-_FILL_ME_IN = re.compile(
+_FILL_ME_IN = regex(
     r"<[A-Za-z][^<>\n]{0,80}>|(?<!\w)(?!ON_DEMAND\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w=])"
 )
-_WITH_DEFAULT = re.compile(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
+_WITH_DEFAULT = regex(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
 
 
 def with_blanks_resolved(root: Node) -> Node:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
@@ -17,29 +18,25 @@ if TYPE_CHECKING:
 Form = Literal["alias", "name", "ssm", "release", "id", "tags"]
 
 _THREE_NUMBERS = r"[0-9]{1,4}\.[0-9]{1,4}\.[0-9]{1,4}"
-_DATED_RELEASE = re.compile(r"(?:^v|-v|(?<=[0-9])-(?=[0-9]{8}$))(20[0-9]{6})(?![0-9])")
-_NUMBERED_RELEASE = re.compile(rf"(?<![0-9A-Za-z.])v?({_THREE_NUMBERS})(?![0-9.*?{HOLE}])")
+_DATED_RELEASE = regex(r"(?:^v|-v|(?<=[0-9])-(?=[0-9]{8}$))(20[0-9]{6})(?![0-9])")
+_NUMBERED_RELEASE = regex(rf"(?<![0-9A-Za-z.])v?({_THREE_NUMBERS})(?![0-9.*?{HOLE}])")
 _BOTTLEROCKET_RELEASE_VERSION = rf"{_THREE_NUMBERS}-(?!20[0-9]{{6}})[0-9a-f]{{8}}"
 _WHOLE_RELEASE = rf"v[0-9]{{8}}|v{_THREE_NUMBERS}"
 _HOLE_FOR_MINOR = rf"(?:node|k8s|standard|nvidia|neuron)-(?:1\.)?{HOLE}-"
 _MINOR_OF_OTHER_SYSTEM = (
     r"(?:^ubuntu-eks[a-z-]*/k8s_|^Windows_Server-.*EKS_Optimized-)1\.([0-9]{2})\b"
 )
-_MINOR = re.compile(
-    r"(?:^|k8s-|node-|optimized-ami/|(?:standard|nvidia|neuron|560)-)1\.([0-9]{2})\b"
-)
+_MINOR = regex(r"(?:^|k8s-|node-|optimized-ami/|(?:standard|nvidia|neuron|560)-)1\.([0-9]{2})\b")
 _OS_MARKS = (
-    (OS.AL2023, re.compile(r"^amazon-eks-node-al2023-|/amazon-linux-2023/")),
+    (OS.AL2023, regex(r"^amazon-eks-node-al2023-|/amazon-linux-2023/")),
     (
         OS.AL2,
-        re.compile(
-            r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"
-        ),
+        regex(r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"),
     ),
-    (OS.BOTTLEROCKET, re.compile(r"^bottlerocket-aws-k8s-|/aws/service/bottlerocket/")),
+    (OS.BOTTLEROCKET, regex(r"^bottlerocket-aws-k8s-|/aws/service/bottlerocket/")),
 )
 _ARCHITECTURES = {"x86_64": "amd64", "arm64": "arm64", "aarch64": "arm64"}
-_BOTTLEROCKET_VARIANT = re.compile(r"k8s-1\.[0-9]+(-nvidia)?(?:-fips)?[-/](?:x86_64|aarch64|arm64)")
+_BOTTLEROCKET_VARIANT = regex(r"k8s-1\.[0-9]+(-nvidia)?(?:-fips)?[-/](?:x86_64|aarch64|arm64)")
 _TERM_FIELDS: dict[str, Form] = {
     "alias": "alias",
     "ssmParameter": "ssm",

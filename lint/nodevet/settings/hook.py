@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-import re
 
 from nodevet import HOMEPAGE, __version__
 from nodevet.core.errors import RunError
+from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Node, Plain, Sequence
@@ -18,7 +18,7 @@ CONFIGURATION = ".pre-commit-config.yaml"
 HOOK = f"- repo: {HOMEPAGE}\n  rev: v{__version__}\n  hooks:\n    - id: nodevet\n"
 
 _ENTRY: Plain = {"repo": HOMEPAGE, "rev": f"v{__version__}", "hooks": [{"id": "nodevet"}]}
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_END = regex(r"\r\n|\r|\n")
 
 
 def with_hook(name: str, data: bytes) -> bytes:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 from nodevet.suppress.scopes import Layout
 
 _MARK = "nodevet:"
-_COMMENT = re.compile(
+_COMMENT = regex(
     r"(?<!\S)(?:#+|//|;|/\*+|\{\{-? ?/\*|\{#-?)[ \t]*"
     r"(?P<directive>nodevet:[ \t]*"
     r"(?:ignore[ \t]*\[(?P<rules>[^\[\]\n]*)\]|(?:ignore|disable|skip)[\w-]*))"
 )
-_RULE = re.compile(r"[^\s,]+")
-_STRING = re.compile(r"""(?<![\w\\])(?:"(?:[^"\\]|\\.)*+"|'[^']*+')""")
-_OTHER_COMMENT = re.compile(r"(?<!\S)(?:#|//)")
+_RULE = regex(r"[^\s,]+")
+_STRING = regex(r"""(?<![\w\\])(?:"(?:[^"\\]|\\.)*+"|'[^']*+')""")
+_OTHER_COMMENT = regex(r"(?<!\S)(?:#|//)")
 _LONGEST_LINE = 10_000  # no one annotates minified text, and searching it again is quadratic
 
 

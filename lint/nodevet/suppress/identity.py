@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -12,11 +11,12 @@ from typing import NamedTuple
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_line
 from nodevet.core.findings import Severity
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 
 # Quotes, brackets, commas, dashes, escapes and the stars over a secret are not part of a word.
-_NOT_CODE = re.compile(r"\\[nrt]|(?<!\S)#.*")
-_WORD = re.compile(r"\w(?:[\w./@+-]*\w)?")
+_NOT_CODE = regex(r"\\[nrt]|(?<!\S)#.*")
+_WORD = regex(r"\w(?:[\w./@+-]*\w)?")
 # Beyond this it is a script or a whole object, which may change without the finding being new.
 _MOST_WORDS = 40
 _LONGEST_CONTEXT = 500

@@ -6,24 +6,25 @@ shell in MIME in YAML in a template that does not parse until it is rendered.
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
+
 # Blank lines, comments and a template's control lines neither open nor close anything.
-_FILLER = re.compile(
+_FILLER = regex(
     r"\s*(?:$|#|//|;(?!;)|/\*(?:(?!\*/).)*(?:\*/\s*)?$|\{#|\{\{-? ?/\*"
     r"|(?:\{\{|\{%|%\{)[-~+]?\s*(?:if|el\w+|end\w*|with|range|for|define|set|\$\w+\s*:?=)"
     r"(?!\w)[^}]*\}+\s*$)"
 )
 _TEMPLATE_OUTPUT = ("{{", "${")  # it is indented as it renders, wherever it is written
-_SEPARATOR = re.compile(r"\s*(?:---|\.\.\.)(?:\s|$)")
-_YAML_ENTRY = re.compile(r"""\s*(?:- |["']?[\w./-]+["']?:(?:\s|$))""")
-_OBJECT_START = re.compile(r"\s*apiVersion:")
-_SECTION = re.compile(r"""\s*\[\[?[\w."'-]+\]\]?\s*(?:#.*)?$""")
-_CLOSER = re.compile(r"\s*(?:[\])}]|\{\s*$|(?:then|else|elif|fi|do|done|esac)(?:[\s;]|$))")
-_CONTINUED = re.compile(r"(?:\\|&&|\|\||[^\s:-]\s*\|)\s*$")
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<[-~]?\s*["'\\]?([A-Za-z_][\w-]*+)(?!>>)""")
-_LONE_WORD = re.compile(r"\s*[\w-]+\s*$")
+_SEPARATOR = regex(r"\s*(?:---|\.\.\.)(?:\s|$)")
+_YAML_ENTRY = regex(r"""\s*(?:- |["']?[\w./-]+["']?:(?:\s|$))""")
+_OBJECT_START = regex(r"\s*apiVersion:")
+_SECTION = regex(r"""\s*\[\[?[\w."'-]+\]\]?\s*(?:#.*)?$""")
+_CLOSER = regex(r"\s*(?:[\])}]|\{\s*$|(?:then|else|elif|fi|do|done|esac)(?:[\s;]|$))")
+_CONTINUED = regex(r"(?:\\|&&|\|\||[^\s:-]\s*\|)\s*$")
+_HERE_DOCUMENT = regex(r"""(?<!<)<<[-~]?\s*["'\\]?([A-Za-z_][\w-]*+)(?!>>)""")
+_LONE_WORD = regex(r"\s*[\w-]+\s*$")
 
 
 class Scope(NamedTuple):

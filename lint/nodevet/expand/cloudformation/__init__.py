@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
+from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.expand.context import Expansion
 
-_DECLARES_A_HOST = re.compile(
+_DECLARES_A_HOST = regex(
     rb"""Type["']?\s*:\s*["']?AWS::"""
     rb"(?:EKS::Nodegroup|EC2::(?:LaunchTemplate|Instance)|AutoScaling::LaunchConfiguration)(?![\w:])"
 )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from functools import cached_property
 
+from nodevet.core.patterns import regex
 from nodevet.core.values import Mapping, Node, Sequence
 from nodevet.core.wording import quoted
 from nodevet.discover.project import Project
@@ -15,8 +15,8 @@ from nodevet.read.yaml import YamlStream, read_template
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
-_REMOTE = re.compile(r"[a-z+:]+://|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+(?:com|org|io)[/:]")
-_MAY_BE_SECRET = re.compile(r"(?<=://)[^/]*@|\?.*")
+_REMOTE = regex(r"[a-z+:]+://|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+(?:com|org|io)[/:]")
+_MAY_BE_SECRET = regex(r"(?<=://)[^/]*@|\?.*")
 
 
 def kustomization_in(project: Project, folder: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.discover.project import Project
@@ -13,8 +14,8 @@ from nodevet.read.yaml import read_yaml
 PATH_FIELDS = ("script", "scripts", "source", "sources")
 BUILDER_FIELD = "user_data_file"  # it boots the machine on which the image is baked
 
-_EXPRESSION = re.compile(r"\{\{\s*([^{}]*?)\s*\}\}|\$\{([^{}]*)\}")
-_VARIABLE = re.compile(r"""user\s+[`"]([\w-]+)[`"]|var\.([\w-]+)""")
+_EXPRESSION = regex(r"\{\{\s*([^{}]*?)\s*\}\}|\$\{([^{}]*)\}")
+_VARIABLE = regex(r"""user\s+[`"]([\w-]+)[`"]|var\.([\w-]+)""")
 _FOLDERS = ("template_dir", "pwd", "path.root", "path.cwd")
 
 

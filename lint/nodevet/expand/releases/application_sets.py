@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import islice, product
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import opened, with_leaves
 from nodevet.core.values import Mapping, Node
@@ -21,7 +22,7 @@ from nodevet.read.placeholders import string_node
 Parameters = dict[str, Text]
 
 _MOST_APPLICATIONS = 2_000
-_PARAMETER = re.compile(
+_PARAMETER = regex(
     r"\{\{-?\s*(?:index\s+\.path\.segments\s+(?P<segment>[0-9]+)|\.?(?P<name>[\w.\[\]-]*[\w\]]))\s*-?\}\}"
 )
 

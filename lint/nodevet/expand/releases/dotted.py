@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.read.placeholders import has_placeholder, string_node
 
-_STEP = re.compile(r"\[(?P<index>[0-9]{1,3})\]|(?:^|\.)(?P<key>(?:\\.|[^.\[\\])+)")
-_ESCAPE = re.compile(r"\\(.)")
-_LIST_ITEM = re.compile(r"(?:\\.|[^,\\])+")
-_INTEGER = re.compile(r"0|[-+]?[1-9][0-9]{0,17}")
+_STEP = regex(r"\[(?P<index>[0-9]{1,3})\]|(?:^|\.)(?P<key>(?:\\.|[^.\[\\])+)")
+_ESCAPE = regex(r"\\(.)")
+_LIST_ITEM = regex(r"(?:\\.|[^,\\])+")
+_INTEGER = regex(r"0|[-+]?[1-9][0-9]{0,17}")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
+from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.expand.context import Expansion
 
-_HOLDS_OUR_OBJECT = re.compile(rb"""apiVersion\\?["']?\s*:\s*\\?["']?(?:karpenter\.|eksctl\.io/)""")
+_HOLDS_OUR_OBJECT = regex(rb"""apiVersion\\?["']?\s*:\s*\\?["']?(?:karpenter\.|eksctl\.io/)""")
 
 
 def expand_scripts(expansion: Expansion) -> None:

@@ -10,6 +10,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from nodevet.core.limits import MAX_DEPTH, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.read.shell.quoting import Skeleton, skeleton_of
 from nodevet.read.shell.syntax import (
@@ -27,9 +28,9 @@ from nodevet.read.shell.syntax import (
 )
 
 _MAX_PIPES = 2000  # recovering from an error in a longer pipeline exhausts tree-sitter's memory
-_PIPE = re.compile(r"(?<!\|)\|(?!\|)")
-_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
-_OPERATOR = re.compile(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
+_PIPE = regex(r"(?<!\|)\|(?!\|)")
+_LEADING_TABS = regex(r"^\t+", re.MULTILINE)
+_OPERATOR = regex(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 _BLOCKS = {
     "compound_statement": Runs.ALWAYS,

@@ -11,14 +11,15 @@ import re
 from typing import NamedTuple
 
 from nodevet.core.limits import MAX_DEPTH, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.read.shell.syntax import ShellFault
 
 FILLER = "."
 
 _OPENER = r"""\\.|['"`]|\$[({]"""
 _BRACKETED = r"\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*+\))*+\))*+\)"
-_ARITHMETIC = re.compile(rf"\(\((?:[^()\n]|{_BRACKETED})*+\)\)")
-_IN_CODE = re.compile(
+_ARITHMETIC = regex(rf"\(\((?:[^()\n]|{_BRACKETED})*+\)\)")
+_IN_CODE = regex(
     r"""(?=[#<>=@?*+()\\'"`$\n])"""  # passes over ordinary characters without trying each branch
     r"(?:(?P<comment>(?<![^\s;&|(])#[^\n]*)|(?P<herestring><<<)|(?P<heredoc><<-?[ \t]*)"
     rf"|(?P<arithmetic>{_ARITHMETIC.pattern})"
@@ -26,18 +27,18 @@ _IN_CODE = re.compile(
     re.DOTALL,
 )
 _INSIDE = {
-    '"': re.compile(r'\\.|["`]|\$[({]', re.DOTALL),
-    "${": re.compile(rf"{_OPENER}|\}}", re.DOTALL),
+    '"': regex(r'\\.|["`]|\$[({]', re.DOTALL),
+    "${": regex(rf"{_OPENER}|\}}", re.DOTALL),
 }
 _FLAT = {
-    "'": re.compile(r"[^']*+'"),
-    "$'": re.compile(r"(?:[^'\\]|\\.)*+'", re.DOTALL),
-    "`": re.compile(r"(?:[^`\\]|\\.)*+`", re.DOTALL),
+    "'": regex(r"[^']*+'"),
+    "$'": regex(r"(?:[^'\\]|\\.)*+'", re.DOTALL),
+    "`": regex(r"(?:[^`\\]|\\.)*+`", re.DOTALL),
 }
-_DELIMITER = re.compile(r"""(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])++""")
-_TEST = re.compile(r"(?<![^\s;&|(!])\[\[\s.{0,2000}?\s\]\](?![^\s;&|)])", re.DOTALL)
+_DELIMITER = regex(r"""(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])++""")
+_TEST = regex(r"(?<![^\s;&|(!])\[\[\s.{0,2000}?\s\]\](?![^\s;&|)])", re.DOTALL)
 _TEST_OPERATORS = str.maketrans({**dict.fromkeys("&|<>()!;", FILLER), "\n": " "})
-_BRACE_IN_WORD = re.compile(r"\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)")
+_BRACE_IN_WORD = regex(r"\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)")
 _ONLY_STRUCTURE = re.sub(rb"[^\w\t\n ;&|()<>{}!]", FILLER.encode(), bytes(range(256)))
 
 

@@ -7,21 +7,22 @@ import warnings
 from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.read.shell.words import unescaped
 
-_COMMAND = re.compile(
+_COMMAND = regex(
     r"[\s;]*+(?:/(?P<address>(?:\\.|[^/\\])*+)/|(?P<line>[0-9]{1,9}|\$))?\s*+"
     r"(?:(?P<delete>d)|(?P<verb>[aic])\\?\s*+(?P<text>.*)"
     r"|s(?P<mark>[^\w\s\\])(?P<old>(?:\\.|(?!(?P=mark))[^\\])*+)(?P=mark)"
     r"(?P<new>(?:\\.|(?!(?P=mark))[^\\])*+)(?P=mark)(?P<all>g?))[\s;]*",
     re.DOTALL,
 )
-_BASIC_SYNTAX = re.compile(r"\\.|[(){}|+?]")
-_REFERENCE = re.compile(r"\\(.)|&", re.DOTALL)
+_BASIC_SYNTAX = regex(r"\\.|[(){}|+?]")
+_REFERENCE = regex(r"\\(.)|&", re.DOTALL)
 _CLASSES = {"[:space:]": r"\s", "[:blank:]": r" \t", "[:digit:]": "0-9"}
 # Python's matcher backtracks, so only patterns and lines that keep it quick are tried.
-_REPEATED_GROUP = re.compile(r"\)[*+{]|\\[1-9]")
+_REPEATED_GROUP = regex(r"\)[*+{]|\\[1-9]")
 _MAX_STEPS = 10**7
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from enum import IntEnum, auto
 from typing import NamedTuple, TypeAlias
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 
-ASSIGNMENT = re.compile(r"(?P<name>[A-Za-z_]\w*)(?P<item>\[.*?\])?(?P<appends>\+?)=")
+ASSIGNMENT = regex(r"(?P<name>[A-Za-z_]\w*)(?P<item>\[.*?\])?(?P<appends>\+?)=")
 
 
 class Redirect(NamedTuple):

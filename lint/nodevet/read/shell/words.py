@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.read.shell.quoting import UnclosedError, end_of, skeleton_of
 
@@ -13,13 +14,13 @@ _VARIABLE = r"\$(?:[A-Za-z_]\w*|[0-9@*#?$!-])"
 # Every branch opens with a plain character, so that `re` skips to the next of those.
 _IN_QUOTES = rf"\\[\\$`\n]|\$\$?[({{]|`|{_VARIABLE}"  # `$$` is how templates write a dollar
 _SPECIAL = {
-    "word": re.compile(rf"""\\.|\$'|'|"|<\(|>\(|{_IN_QUOTES}""", re.DOTALL),
-    "quotes": re.compile(rf'\\"|{_IN_QUOTES}'),
-    "document": re.compile(_IN_QUOTES),
+    "word": regex(rf"""\\.|\$'|'|"|<\(|>\(|{_IN_QUOTES}""", re.DOTALL),
+    "quotes": regex(rf'\\"|{_IN_QUOTES}'),
+    "document": regex(_IN_QUOTES),
 }
-_PARAMETER = re.compile(r"([A-Za-z_]\w*|[0-9]+|[@*])(?:\[[@*]\])?(?:(:?[-=?])(.*))?", re.DOTALL)
-_ESCAPE = re.compile(r"""\\([nt\\'"])""")
-_BLANKS = re.compile(r"\s+")
+_PARAMETER = regex(r"([A-Za-z_]\w*|[0-9]+|[@*])(?:\[[@*]\])?(?:(:?[-=?])(.*))?", re.DOTALL)
+_ESCAPE = regex(r"""\\([nt\\'"])""")
+_BLANKS = regex(r"\s+")
 
 
 class Environment(Protocol):

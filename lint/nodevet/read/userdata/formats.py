@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from enum import StrEnum
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE
 from nodevet.read.placeholders import find_placeholders
 
-_FIRST_CODE_LINE = re.compile(rf"^[ \t]*(?!---[ \t]*$|{HOLE}[ \t]*$)([^\s#].*)", re.MULTILINE)
-_MIME_HEADER = re.compile(r"(?:mime-version|content-type):", re.IGNORECASE)
-_YAML_KEY = re.compile(r"""[{\s]*(?:["']?[\w-]+["']?:(?:\s|$|")|$)""")
-_ENCODED = re.compile(r"[A-Za-z0-9+][A-Za-z0-9+/]{59,}=*")
-_TOML_START = re.compile(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
-_SETTINGS_TABLE = re.compile(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)
-_OTHER_INTERPRETER = re.compile(r"#!.*\b(?:python[0-9.]*|perl|ruby|node)\b")
-_CLOUD_CONFIG = re.compile(r"\s*(?:## template:.*\n)?#cloud-config\b(?!-)")
+_FIRST_CODE_LINE = regex(rf"^[ \t]*(?!---[ \t]*$|{HOLE}[ \t]*$)([^\s#].*)", re.MULTILINE)
+_MIME_HEADER = regex(r"(?:mime-version|content-type):", re.IGNORECASE)
+_YAML_KEY = regex(r"""[{\s]*(?:["']?[\w-]+["']?:(?:\s|$|")|$)""")
+_ENCODED = regex(r"[A-Za-z0-9+][A-Za-z0-9+/]{59,}=*")
+_TOML_START = regex(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
+_SETTINGS_TABLE = regex(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)
+_OTHER_INTERPRETER = regex(r"#!.*\b(?:python[0-9.]*|perl|ruby|node)\b")
+_CLOUD_CONFIG = regex(r"\s*(?:## template:.*\n)?#cloud-config\b(?!-)")
 _OTHER_STARTS = ("#include", "#cloud-config-", "#part-handler", "#upstart-job", '{"')
 
 

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from nodevet.core.limits import UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.text import Text
 from nodevet.read.userdata.cloud_init import CloudInit
@@ -15,7 +16,7 @@ from nodevet.read.userdata.payloads import Part, UserData, read_payload
 
 BOOTSTRAP_SCRIPT = "/etc/eks/bootstrap.sh"
 
-_KUBERNETES_SETTINGS = re.compile(r"^[ \t]*\[?settings\.kubernetes\b", re.MULTILINE)
+_KUBERNETES_SETTINGS = regex(r"^[ \t]*\[?settings\.kubernetes\b", re.MULTILINE)
 _NODEADM_OPTIONS = ("-c", "--config-source", "-s", "--skip", "-d", "--daemon")
 
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.trees import nested
 from nodevet.core.values import Node, Unknown
 from nodevet.read.userdata.effects import Command
 from nodevet.read.yaml import read_yaml
 
-_PATH = re.compile(r"""\.?(?:\[?"([^"]+)"\]?|(\w+))""")
-_ASSIGNMENT = re.compile(
+_PATH = regex(r"""\.?(?:\[?"([^"]+)"\]?|(\w+))""")
+_ASSIGNMENT = regex(
     r"""(?<![\w\]"])(?P<path>(?:\.\w+|\.?\[?"[^"\n]+"\]?)++|\.)\s*+(?:[|+*]=|=(?!=)|(?<=\. )[+*])"""
     r"""\s*+(?P<value>[^|]*)"""
 )

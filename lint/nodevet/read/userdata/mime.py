@@ -9,14 +9,15 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 
-_LINE = re.compile(r".*\n|.+")
-_HEADER = re.compile(r"([!#$%&'*+.^_`|~\w -]+):[ \t]*")
+_LINE = regex(r".*\n|.+")
+_HEADER = regex(r"([!#$%&'*+.^_`|~\w -]+):[ \t]*")
 # Without a blank line above it, a NodeConfig passes for more headers and its part ends up empty.
 _NOT_HEADERS = frozenset({"apiVersion", "kind", "spec"})
-_BOUNDARY = re.compile(r';\s*boundary\s*=\s*(?:"([^"\n]*)"|([^\s;]*))', re.IGNORECASE)
-_NEEDS_QUOTES = re.compile(r'[()<>@,:\\"/\[\]?=]')
+_BOUNDARY = regex(r';\s*boundary\s*=\s*(?:"([^"\n]*)"|([^\s;]*))', re.IGNORECASE)
+_NEEDS_QUOTES = regex(r'[()<>@,:\\"/\[\]?=]')
 
 
 class Flaw(Enum):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.text import Text
 from nodevet.read.encodings import TOO_LARGE, from_base64
@@ -14,7 +14,7 @@ from nodevet.read.userdata.mime import Archive, Entity, read_mime
 
 NODE_CONFIG_TYPE = "application/node.eks.aws"
 
-_CARRIAGE_RETURN = re.compile(r"\r(?=\n)")
+_CARRIAGE_RETURN = regex(r"\r(?=\n)")
 _FORMATS_BY_TYPE = {NODE_CONFIG_TYPE: Format.NODE_CONFIG, "text/cloud-config": Format.CLOUD_CONFIG}
 _FORMATS_BY_OS = {OS.BOTTLEROCKET: Format.TOML, OS.WINDOWS: Format.POWERSHELL}
 _MAX_NESTED_ARCHIVES = 4

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.read.encodings import from_base64
 from nodevet.read.shell.options import split_arguments
@@ -15,8 +16,8 @@ from nodevet.read.shell.sed import Sed
 from nodevet.read.shell.words import unescaped
 from nodevet.read.userdata.effects import Change, Command, Effects, Write
 
-_ECHO_OPTIONS = re.compile(r"-[neE]+")
-_CONVERSION = re.compile(r"%(%|[-0-9.]*[a-z])")
+_ECHO_OPTIONS = regex(r"-[neE]+")
+_CONVERSION = regex(r"%(%|[-0-9.]*[a-z])")
 _PATH = ("/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/", "/usr/bin/", "/sbin/", "/bin/")
 _KNOWN_FOLDERS = (".d", "/system", "/containerd", "/kubelet", "/bin", "/sbin", "/etc", "/tmp")
 

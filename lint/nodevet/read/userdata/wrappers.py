@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from itertools import dropwhile
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.read.shell.options import split_arguments
 from nodevet.read.shell.syntax import ASSIGNMENT
@@ -25,7 +25,7 @@ _WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
     "exec": (("-a",), 0),
     **dict.fromkeys(("nohup", "time", "command", "builtin", "setsid", "stdbuf"), ((), 0)),
 }
-_RETRY_SETTING = re.compile(rf"-.*|[0-9.]+[smh]?|{HOLE}")
+_RETRY_SETTING = regex(rf"-.*|[0-9.]+[smh]?|{HOLE}")
 
 
 def unwrapped(words: list[Text]) -> list[Text]:

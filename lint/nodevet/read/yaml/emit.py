@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Node, Scalar, Sequence
 from nodevet.read.yaml.scalars import key_name, resolve_plain
 
-_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
-_NOT_PLAIN = re.compile(
+_NEEDS_ESCAPE = regex(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
+_NOT_PLAIN = regex(
     r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.|<<$)|:(?:\s|$)|\s#|\s$"""
     r"|[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 )
-_BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]+")
-_NOT_LITERAL = re.compile(r"^\s|[ \t]\n|[ \t]\Z|\n\n\Z|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
+_BARE_TOML_KEY = regex(r"[A-Za-z0-9_-]+")
+_NOT_LITERAL = regex(r"^\s|[ \t]\n|[ \t]\Z|\n\n\Z|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def json_string(text: Text) -> Text:

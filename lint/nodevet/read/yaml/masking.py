@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
 # Each ASCII character of a placeholder gets a private-use twin, so masking can be undone.
 _MASK = {code: 0xF700 + code for code in range(128)}
 _UNMASK = {twin: code for code, twin in _MASK.items()}
-_BLOCK_HEADER = re.compile(r"(?:^|\s)[|>][-+0-9]{0,2}\s*(?:#.*)?$")
-_ENTRY_PREFIX = re.compile(r" *(?:- +)*")
-_ONLY_PLACEHOLDERS = re.compile(rf"[\uf700-\uf77f{HOLE} \t]+")
+_BLOCK_HEADER = regex(r"(?:^|\s)[|>][-+0-9]{0,2}\s*(?:#.*)?$")
+_ENTRY_PREFIX = regex(r" *(?:- +)*")
+_ONLY_PLACEHOLDERS = regex(rf"[\uf700-\uf77f{HOLE} \t]+")
 
 
 class Gap(NamedTuple):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Primitive, Scalar
@@ -23,17 +22,17 @@ _KEYWORDS: dict[str, Primitive] = {
 _KEYWORDS[""] = None
 _KEYWORDS.update(dict.fromkeys((".nan", ".NaN", ".NAN"), float("nan")))
 _NUMBER_STARTS = frozenset("0123456789+-.")
-_INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|0|[1-9][0-9]{0,19})")
-_OCTAL = re.compile(r"[-+]?0[0-7]+")
-_FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_INTEGER = regex(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|0|[1-9][0-9]{0,19})")
+_OCTAL = regex(r"[-+]?0[0-7]+")
+_FLOAT = regex(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 
-_PROPERTIES = re.compile(r"(?:[!&]\S*\s+)*")
+_PROPERTIES = regex(r"(?:[!&]\S*\s+)*")
 _LINE = r"\S(?:.*\S)?"
 _TOKENS = {
-    '"': re.compile(r"(\\(?:x..|u....|U.{8}|.))|\\\n|[^\s\\](?:[^\n\\]*[^\s\\])?"),
-    "'": re.compile(r"('')|[^\s'](?:[^\n']*[^\s'])?"),
+    '"': regex(r"(\\(?:x..|u....|U.{8}|.))|\\\n|[^\s\\](?:[^\n\\]*[^\s\\])?"),
+    "'": regex(r"('')|[^\s'](?:[^\n']*[^\s'])?"),
 }
-_OTHER_TOKENS = re.compile(_LINE)
+_OTHER_TOKENS = regex(_LINE)
 _ESCAPES = dict(zip("0abtnvfreN_LP", "\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029", strict=True))
 
 

@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from nodevet.core.journal import Fault, Problem
+from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Node
 from nodevet.read.directives import alternatives
@@ -15,8 +16,8 @@ from nodevet.read.yaml.builder import BrokenDocumentError, TagHandler, TreeBuild
 from nodevet.read.yaml.gaps import open_gaps
 from nodevet.read.yaml.masking import masked, without_gap_lines
 
-_DOCUMENT_START = re.compile(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
-_SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_DOCUMENT_START = regex(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
+_SURROGATE_PAIR = regex(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 _MAX_BROKEN_DOCUMENTS = 100
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.values import Node
 from nodevet.read.toml import Toml
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 CRI_V2 = "io.containerd.grpc.v1.cri"
 CRI_V3 = ("io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images")
 
-_WHOLE = re.compile(r".*/(?:containerd/config|containerd-config)\.toml")
-_IMPORTED = re.compile(r"/etc/containerd/config\.d/[^/]+\.toml")
+_WHOLE = regex(r".*/(?:containerd/config|containerd-config)\.toml")
+_IMPORTED = regex(r"/etc/containerd/config\.d/[^/]+\.toml")
 _INSTALLERS = ("yum", "dnf", "apt", "apt-get", "rpm", "tar", "curl", "wget")
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Node
@@ -25,15 +25,13 @@ if TYPE_CHECKING:
 AL2_CONFIG = "/etc/kubernetes/kubelet/kubelet-config.json"
 EXTRA_ARGS = "KUBELET_EXTRA_ARGS"
 
-_CONFIG_FILE = re.compile(
-    r"/etc/kubernetes/kubelet/(?:kubelet-config\.json|config\.json(?:\.d/.+)?)"
-)
+_CONFIG_FILE = regex(r"/etc/kubernetes/kubelet/(?:kubelet-config\.json|config\.json(?:\.d/.+)?)")
 _ENVIRONMENT_FILES = (
     "/etc/eks/kubelet/environment",
     "/etc/sysconfig/kubelet",
     "/etc/default/kubelet",
 )
-_ARGUMENT_VARIABLE = re.compile(
+_ARGUMENT_VARIABLE = regex(
     r"""(?P<quote>["']?)\b(?P<name>(?:NODEADM_)?KUBELET_(?:EXTRA_)?ARGS)=(?P<value>.*)"""
 )
 

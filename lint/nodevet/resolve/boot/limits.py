@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Node
@@ -21,7 +21,7 @@ _UNIT_KEYS = {"LimitNPROC": "nproc", "LimitNOFILE": "nofile", "LimitMEMLOCK": "m
 _UNIT_KEYS["TasksMax"] = "tasks"
 _BOTTLEROCKET_KEYS = {"max-processes": "nproc", "max-open-files": "nofile"}
 _ULIMIT_OPTIONS = {"-n": "nofile", "-u": "nproc", "-l": "memlock"}
-_LOGIN_FILE = re.compile(r"/etc/security/limits\.(?:conf|d/[^/]+)")
+_LOGIN_FILE = regex(r"/etc/security/limits\.(?:conf|d/[^/]+)")
 
 
 class Scope(Enum):

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.values import Mapping, Node
 from nodevet.read.userdata.formats import Format, first_code_line, has_placeholder_line
@@ -18,8 +19,8 @@ from nodevet.resolve.boot.kubelet import KubeletSetting, Via
 if TYPE_CHECKING:
     from nodevet.resolve.machines import Machine
 
-_NEXT_DOCUMENT = re.compile(r"^---(?=\s|$)", re.MULTILINE)
-_TOML_LINE = re.compile(r"""^[ \t]*(?:\[[\w"\[]|[\w."'-]+[ \t]+=|settings\.)""", re.MULTILINE)
+_NEXT_DOCUMENT = regex(r"^---(?=\s|$)", re.MULTILINE)
+_TOML_LINE = regex(r"""^[ \t]*(?:\[[\w"\[]|[\w."'-]+[ \t]+=|settings\.)""", re.MULTILINE)
 _LOST_ON_LINUX = (Format.TOML, Format.POWERSHELL)
 _VIAS = {OS.AL2: Via.JQ, OS.AL2023: Via.NODE_CONFIG, OS.BOTTLEROCKET: Via.BOTTLEROCKET}
 

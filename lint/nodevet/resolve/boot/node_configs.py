@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.read.userdata.effects import File
@@ -16,7 +16,7 @@ from nodevet.read.yaml import YamlStream, read_yaml
 from nodevet.resolve.blanks import with_blanks_resolved
 from nodevet.resolve.boot.shapes import Mismatch, mismatches
 
-_DROP_IN = re.compile(r"/etc/eks/nodeadm\.d/[^/]+\.(?:ya?ml|json)")
+_DROP_IN = regex(r"/etc/eks/nodeadm\.d/[^/]+\.(?:ya?ml|json)")
 
 
 class NodeConfig(NamedTuple):

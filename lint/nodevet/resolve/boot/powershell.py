@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.read.userdata.formats import Format
 from nodevet.read.userdata.payloads import Part
 
 _SCRIPT = "Start-EKSBootstrap"
-_BLOCK_COMMENT = re.compile(r"<#(?:(?!#>).)*+(?:#>)?", re.DOTALL)
+_BLOCK_COMMENT = regex(r"<#(?:(?!#>).)*+(?:#>)?", re.DOTALL)
 _BY_QUOTED_PATH = rf"""[&.][ \t]++["'][^"'\n]*?{_SCRIPT}"""
 _BY_PATH = rf"""(?:[&.][ \t]++)?[^\s"'#=]*?{_SCRIPT}|powershell[^\n]*?{_SCRIPT}"""
 _BY_VARIABLE = r"[&.][ \t]*+\$\w++[ \t][^\n]*?-EKSClusterName"
-_CALL = re.compile(rf"^[ \t]*+((?:{_BY_QUOTED_PATH}|{_BY_PATH}|{_BY_VARIABLE}).*)", re.M | re.I)
+_CALL = regex(rf"^[ \t]*+((?:{_BY_QUOTED_PATH}|{_BY_PATH}|{_BY_VARIABLE}).*)", re.M | re.I)
 
 
 def windows_bootstrap_calls(parts: list[Part]) -> Iterator[Text]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar
@@ -13,7 +14,7 @@ from nodevet.core.values import Scalar
 if TYPE_CHECKING:
     from nodevet.resolve.boot.model import Boot
 
-_SYSCTL_FILE = re.compile(r".*/(?:sysctl\.conf|sysctl\.d/[^/]+\.conf)")
+_SYSCTL_FILE = regex(r".*/(?:sysctl\.conf|sysctl\.d/[^/]+\.conf)")
 _PROC = "/proc/sys/"
 
 

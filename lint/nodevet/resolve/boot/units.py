@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.read.systemd import MANAGER_SECTIONS, UNIT_SECTIONS, Setting, UnitText, read_unit
 from nodevet.read.userdata.effects import Change, File, Write, file_after
@@ -14,11 +14,11 @@ from nodevet.read.userdata.effects import Change, File, Write, file_after
 CONTAINERD, KUBELET, DOCKER = "containerd.service", "kubelet.service", "docker.service"
 MANAGER = "system.conf"
 
-_PATH = re.compile(
+_PATH = regex(
     r"(?P<folder>.*)/(?P<name>(?:containerd|kubelet|docker)\.service|system\.conf)"
     r"(?:\.d/(?P<drop_in>[^/]+))?"
 )
-_SYSTEMD_FOLDER = re.compile(r"/(?:etc|run|lib|usr/lib|usr/local/lib)/systemd(?:/system)?")
+_SYSTEMD_FOLDER = regex(r"/(?:etc|run|lib|usr/lib|usr/local/lib)/systemd(?:/system)?")
 
 
 class UnitPath(NamedTuple):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from math import inf
 
-_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+from nodevet.core.patterns import regex
+
+_INTEGER = regex(r"[+-]?[0-9]{1,18}")
 
 
 def as_integer(value: str) -> int | None:

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.units import duration_seconds
 from nodevet.core.values import Mapping, Node, Sequence
 from nodevet.resolve.disruption.cron import YEAR, ScheduleError, parse_schedule
 from nodevet.resolve.disruption.windows import ALWAYS, WHOLE_WEEK, Window, all_minutes, window_of
 from nodevet.resolve.pools import Pool
 
-_AMOUNT = re.compile(r"([0-9]{1,18})(%?)")
+_AMOUNT = regex(r"([0-9]{1,18})(%?)")
 
 
 class Reason(StrEnum):

@@ -9,6 +9,7 @@ import re
 from datetime import date, timedelta
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.wording import counted, listed, quoted
 
 DAY = 24 * 60
@@ -27,7 +28,7 @@ _MACROS = {
     "@midnight": "0 0 * * *",
     "@hourly": "0 * * * *",
 }
-_NUMBER = re.compile(r"\+?0*([0-9]{1,18})")
+_NUMBER = regex(r"\+?0*([0-9]{1,18})")
 _FIVE_FIELDS = "Write five fields: minute, hour, day of month, month and weekday."
 
 

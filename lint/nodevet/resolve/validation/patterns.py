@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import cache
 
 import jsonschema_rs
+
+from nodevet.core.patterns import regex
 
 # Rust's engine, which never backtracks. The default one does.
 LINEAR = jsonschema_rs.RegexOptions()
@@ -29,10 +30,10 @@ _OUTSIDE_A_CLASS = {
     **{name: f"[{members}]" for name, members in _ASCII_CLASSES.items()},
     **{name.upper(): f"[^{members}]" for name, members in _ASCII_CLASSES.items()},
 }
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\.")
-_CLASS_MEMBER = re.compile(r"\\.|\[:\w+:\]")
+_TOKEN = regex(r"\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\.")
+_CLASS_MEMBER = regex(r"\\.|\[:\w+:\]")
 # These mean something else, or nothing, in the dialect of JSON Schema.
-_UNTRANSLATABLE = re.compile(r"\[:\^?\w+:\]|\(\?[a-zA-Z]*s[a-zA-Z]*[:)]|\\Q")
+_UNTRANSLATABLE = regex(r"\[:\^?\w+:\]|\(\?[a-zA-Z]*s[a-zA-Z]*[:)]|\\Q")
 
 
 def translated(pattern: str) -> str:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import jsonschema_rs
 
+from nodevet.core.patterns import regex
 from nodevet.resolve.validation.patterns import LINEAR, searcher, translated
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ NUMBERS = ("maximum", "minimum", "multipleOf")
 FLAGS = ("exclusiveMaximum", "exclusiveMinimum", "uniqueItems")
 JUNCTIONS = ("allOf", "anyOf", "oneOf")
 _AS_THEY_ARE = {"type", "enum", *BOUNDS, *NUMBERS, *FLAGS}
-_DATE_TIME = re.compile(
+_DATE_TIME = regex(
     r"(\d{4})-(\d\d)-(\d\d)t(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[^t\n]\d+)?(?:z|[+-]\d\d:\d\d)(?:t|\Z)",
     re.ASCII | re.IGNORECASE,
 )

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple, TypeAlias
 
 from nodevet.core.findings import Severity
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.values import Mapping, Node, Primitive, Scalar, Sequence
 from nodevet.core.wording import quoted
@@ -14,7 +14,7 @@ Path: TypeAlias = tuple[str | int, ...]
 
 UNKNOWN_FIELD = "unknown-field"
 
-_NAME = re.compile(r"[\w./:@*$-]*")
+_NAME = regex(r"[\w./:@*$-]*")
 
 
 class Rename(NamedTuple):

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from nodevet.core import cel
+from nodevet.core.patterns import regex
 from nodevet.core.values import Mapping, Node, Plain
 from nodevet.core.wording import quoted
 from nodevet.resolve.validation.checks.pools import go_integer
@@ -19,8 +20,8 @@ from nodevet.resolve.validation.walk import Walk
 _RESERVED = """true false null in as break const continue else for function if import let loop
     package namespace return var void while"""
 _ESCAPES = {"__": "__underscores__", ".": "__dot__", "-": "__dash__", "/": "__slash__"}
-_USES_OF_SELF = re.compile(r"\bself\b(?:\.\??(\w+)\b(?!\())?")
-_CALL_OF_INT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w.])int\(""")
+_USES_OF_SELF = regex(r"\bself\b(?:\.\??(\w+)\b(?!\())?")
+_CALL_OF_INT = regex(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|(?<![\w.])int\(""")
 
 
 def _strict_int(value: Any) -> int:

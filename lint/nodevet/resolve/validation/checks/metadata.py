@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.values import Mapping, Node
 from nodevet.core.wording import quoted
 from nodevet.resolve.validation.checks.site import Check, Site
 from nodevet.resolve.validation.violation import Place, Violation
 
 _DNS_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_DNS_NAME = re.compile(rf"{_DNS_LABEL}(?:\.{_DNS_LABEL})*")
-_WORD = re.compile(r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?", re.ASCII)
+_DNS_NAME = regex(rf"{_DNS_LABEL}(?:\.{_DNS_LABEL})*")
+_WORD = regex(r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?", re.ASCII)
 _LONGEST_NAME = 253
 _LONGEST_PREFIX = 58  # of a generated name
 _MOST_ANNOTATION_BYTES = 256 * 1024

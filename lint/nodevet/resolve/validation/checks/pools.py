@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.core.values import Node, Sequence
 from nodevet.core.wording import counted, quoted
 from nodevet.resolve.validation.checks.site import Check, Site, is_set, on_map
 from nodevet.resolve.validation.violation import Violation
 
-_GO_INTEGER = re.compile(r"([+-]?)0*([0-9]{1,19})")
+_GO_INTEGER = regex(r"([+-]?)0*([0-9]{1,19})")
 
 
 def go_integer(text: str) -> int | None:
