@@ -1,5 +1,13 @@
 """What `KarpenterObject.violations` holds."""
 
-from nodevet.resolve.validation.violation import Mend, Move, Rename, Replace, Violation
+from nodevet.resolve.validation.violation import (
+    Mend,
+    Move,
+    Remove,
+    Rename,
+    Replace,
+    Violation,
+    named,
+)
 
-__all__ = ["Mend", "Move", "Rename", "Replace", "Violation"]
+__all__ = ["Mend", "Move", "Remove", "Rename", "Replace", "Violation", "named"]

@@ -42,6 +42,7 @@ def _result(hits: list[Hit]) -> Result:
         _distinct(related, span),
         tuple(dict.fromkeys(map(name_of, owners))),
         finding,
+        hits,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,6 +39,7 @@ class Result:
     related: tuple[Related, ...]
     objects: tuple[str, ...]  # `NodePool/web`; several if one template makes them all
     finding: Finding  # as the rule gave it
+    hits: Sequence[Hit]
 
     @property
     def object(self) -> str | None:

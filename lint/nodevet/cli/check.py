@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 from typer import Exit, Option
 
 from nodevet.cli import flags
-from nodevet.cli.outputs import deliver, outputs_of
+from nodevet.cli.outputs import Output, deliver, outputs_of
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import report_crashes
+from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.checking import run_check
+from nodevet.engine.outcome import Outcome
+from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.report import FORMATS
+from nodevet.report.style import Style
 from nodevet.settings.model import THRESHOLDS
 
 _FORMAT_HELP = f"{', '.join(FORMATS)} (default: text). Repeat it for several reports."
@@ -45,6 +51,15 @@ def check(
     since: Annotated[
         str | None, Option(metavar="REV", help="Report only what is new against a Git revision.")
     ] = None,
+    fix: Annotated[
+        bool, Option("--fix", help="Apply the fixes that change no running node.")
+    ] = False,
+    unsafe_fixes: Annotated[
+        bool, Option("--unsafe-fixes", help="With --fix or --diff: add those that replace nodes.")
+    ] = False,
+    diff: Annotated[
+        bool, Option("--diff", help="Show the fixes as a diff, and write nothing.")
+    ] = False,
     colour: flags.Colour = "auto",
 ) -> None:
     """Check node configuration.
@@ -55,6 +70,14 @@ def check(
     style = flags.style_of(colour)
     if fail_on is not None:
         flags.one_of("--fail-on value", fail_on, THRESHOLDS)
+    if unsafe_fixes and not (fix or diff):
+        raise RunError("`--unsafe-fixes` needs `--fix` to apply them, or `--diff` to show them")
+    if diff and format and not all(one.file for one in outputs):
+        raise RunError(
+            "`--diff` takes standard output; give the report a file: `--format NAME=FILE`"
+        )
+    if fix and not diff and STDIN_ARGUMENT in (paths or ()):
+        raise RunError("`--fix` cannot change standard input; `--diff` shows the fixes")
     request = flags.request_of(
         paths, config, kubernetes_version, karpenter_version, today, crd, values
     )
@@ -62,7 +85,24 @@ def check(
         workspace = Workspace(request, progress)
         selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
         threshold = workspace.settings.fail_on if fail_on is None else THRESHOLDS[fail_on]
-        outcome = run_check(workspace, selection, fail_on=threshold, baseline=baseline, since=since)
-    deliver(outcome, outputs, style._replace(fold=not select and threshold != Severity.NOTE))
+        run = partial(
+            run_check, selection=selection, fail_on=threshold, baseline=baseline, since=since
+        )
+        style = style._replace(fold=not select and threshold != Severity.NOTE)
+        if fix or diff:
+            from nodevet.cli.fixing import apply, preview
+            from nodevet.fix.rounds import repair
+
+            finish = partial(
+                preview if diff else apply, repair(workspace, run, unsafe=unsafe_fixes)
+            )
+        else:
+            finish = partial(_report, run(workspace))
+    outcome = finish(outputs, style)
     report_crashes(outcome.crashes)
     raise Exit(outcome.exit_status)
+
+
+def _report(outcome: Outcome, outputs: Sequence[Output], style: Style) -> Outcome:
+    deliver(outcome, outputs, style)
+    return outcome

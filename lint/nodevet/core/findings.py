@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from nodevet.core.fixes import FixMaker
 from nodevet.core.source import Related, Span
 
 
@@ -26,3 +27,4 @@ class Finding(NamedTuple):
     help: str
     severity: Severity | None = None  # None: the rule's own
     related: Sequence[Related] = ()
+    fix: FixMaker | None = None

@@ -124,6 +124,11 @@ class Text:
         """The files that its characters come from."""
         return {run.span.path for run in self._resolved()}
 
+    @property
+    def origins(self) -> list[Span]:
+        """Every place that its characters come from."""
+        return [run.span for run in self._resolved()]
+
     def span(self, start: int = 0, end: int | None = None) -> Span:
         """Return where a part was written. If in several places, where its beginning was."""
         runs = self._cut(start, len(self.value) if end is None else end)

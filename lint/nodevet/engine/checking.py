@@ -44,4 +44,6 @@ def run_check(
         baselined=baselined,
         older=len(found) - baselined - len(results),
         on_changed_lines=on_changed_lines(results, then) if then else (),
+        examination=now,
+        may_edit=coverage.may_edit,
     )

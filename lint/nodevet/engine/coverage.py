@@ -25,6 +25,11 @@ class Coverage:
     def has_path(self, path: str) -> bool:
         return self._workspace.places.is_chosen(path) or path in self._values
 
+    def may_edit(self, path: str) -> bool:
+        """Whether a fix may change this file. What an archive holds is no file of the project."""
+        is_asked = self._workspace.places.is_chosen(path) and self._scan.project.is_file(path)
+        return is_asked and not self._workspace.settings.excludes(path)
+
     def has_result(self, result: Result) -> bool:
         related = (self.has_path(other.span.path) for other in result.related)
         return self.has_path(result.span.path) or any(related)

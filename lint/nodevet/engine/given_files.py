@@ -25,7 +25,7 @@ class GivenFiles:
     def read(self, location: Path) -> SourceFile:
         path = self._places.in_project(location)
         try:
-            return decode(path, self._old_bytes(path) or _disk_bytes(location))
+            return decode(path, self._old_bytes(path) or disk_bytes(location))
         except UnreadableError as error:
             shown = self._places.from_working_folder(path)
             raise RunError(f"`{shown}` cannot be read: {error}") from None
@@ -54,7 +54,7 @@ def manifests_at(argument: str) -> Iterator[Path]:
     yield from filter(Path.is_file, found)
 
 
-def _disk_bytes(location: Path) -> bytes:
+def disk_bytes(location: Path) -> bytes:
     if location.exists() and not location.is_file():
         raise UnreadableError("it is not a regular file")
     try:

@@ -10,6 +10,7 @@ from nodevet.check.results import Result
 from nodevet.core.findings import Severity
 from nodevet.core.journal import Crash, Skipped
 from nodevet.core.rules import Rule
+from nodevet.engine.examination import Examination
 from nodevet.engine.places import Places
 
 
@@ -27,6 +28,9 @@ class Outcome(NamedTuple):
     baselined: int
     older: int  # than `--since`
     on_changed_lines: Collection[Result]  # known only with `--since`
+    examination: Examination
+    may_edit: Callable[[str], bool]
+    unfixable: Collection[Result] = ()  # their fixes were tried, and failed
 
     @property
     def suppressed(self) -> int:

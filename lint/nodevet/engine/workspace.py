@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from copy import copy
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Node
 from nodevet.core.versions import Versions
+from nodevet.discover.decoding import decode
 from nodevet.discover.listing import (
     SETTINGS_FILE,
     enclosing_project,
@@ -55,6 +57,7 @@ class Workspace:
         self._request = request
         self._progress = progress
         self._files = GivenFiles(self.places)
+        self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self._settings_file = existing(request.config) if request.config else self._found_settings()
         # The paths in settings count from their own folder; with `--config`, from the project's.
         found = None if request.config else self._settings_file
@@ -79,6 +82,16 @@ class Workspace:
     def values_files(self) -> list[SourceFile]:
         return self._values_in(self._files)
 
+    def with_files(self, edited: dict[str, bytes]) -> Workspace:
+        """Return the same project, as it would be with these contents."""
+        other = copy(self)
+        other._in_memory = self._in_memory | edited
+        other.values_files = [
+            decode(file.path, edited[file.path]) if file.path in edited else file
+            for file in self.values_files
+        ]
+        return other
+
     def progress(self, activity: str) -> Callable[[int, int], None] | None:
         return partial(self._progress, activity) if self._progress else None
 
@@ -91,8 +104,8 @@ class Workspace:
         store: Store = DiskStore(
             places.root, list_files(places.root, targets, journal, tracked_only=tracked_only)
         )
-        if self._request.stdin is not None:
-            store = OverlayStore({STDIN_PATH: self._request.stdin}, store)
+        if self._in_memory:
+            store = OverlayStore(self._in_memory, store)
         return self._scan(store, journal, self.settings, self._advisories, self.values_files)
 
     def scan_revision(self, revision: str) -> Scan:

@@ -10,10 +10,13 @@ from urllib.parse import quote
 from nodevet import HOMEPAGE, __version__
 from nodevet.check.registry import page_of
 from nodevet.check.results import Result
+from nodevet.check.secrecy import safe_text
 from nodevet.core.findings import Severity
 from nodevet.core.rules import Rule
 from nodevet.core.source import Span
 from nodevet.engine.outcome import Outcome
+from nodevet.fix.planning import Plan, plans_of, stored
+from nodevet.fix.trial import splices_by_path
 from nodevet.report.escaping import clipped, json_text, printable
 from nodevet.report.line_hashes import LineHashes
 from nodevet.report.rule_pages import address_of, description_of
@@ -89,6 +92,7 @@ class _Writer:
         self._outcome = outcome
         self._indexes = {rule: index for index, rule in enumerate(outcome.rules)}
         self._hashes = cache(LineHashes)
+        self._plans = {plan.result: plan for plan in plans_of(outcome) if not _has_secrets(plan)}
 
     def result(self, result: Result) -> _Json:
         span = result.span
@@ -103,6 +107,7 @@ class _Writer:
             "message": {"text": _message(result)},
             "locations": [self._location(span)],
             **({"relatedLocations": related} if related else {}),
+            **({"fixes": [self._fix(self._plans[result])]} if result in self._plans else {}),
             "partialFingerprints": {
                 "primaryLocationLineHash": self._hashes(span.file).of_line(span.line),
                 "nodevet/v1": self._outcome.fingerprint(result),
@@ -123,16 +128,44 @@ class _Writer:
             notes.append(_notification("warning", reason))
         return notes
 
-    def _location(self, span: Span) -> _Json:
-        line, column = span.file.position(span.start)
-        end = column + span.end - span.start
-        region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end}
+    def _fix(self, plan: Plan) -> _Json:
+        changes = [
+            {
+                "artifactLocation": self._artifact(path),
+                "replacements": [
+                    {
+                        "deletedRegion": _region(splice.span),
+                        "insertedContent": {"text": stored(self._outcome, path).inserted(splice)},
+                    }
+                    for splice in splices
+                ],
+            }
+            for path, splices in splices_by_path([plan]).items()
+        ]
+        text = f"{safe_text(plan.title)}.{'' if plan.safe else ' Nodes will be replaced.'}"
         return {
-            "physicalLocation": {"artifactLocation": self._artifact(span.path), "region": region}
+            "description": {"text": _literal(text)},
+            "artifactChanges": changes,
+            "properties": {"safe": plan.safe},
         }
+
+    def _location(self, span: Span) -> _Json:
+        artifact = self._artifact(span.path)
+        return {"physicalLocation": {"artifactLocation": artifact, "region": _region(span)}}
 
     def _artifact(self, path: str) -> _Json:
         return {"uri": quote(os.fsencode(self._outcome.places.from_home(path))), "uriBaseId": _ROOT}
+
+
+def _region(span: Span) -> _Json:
+    (line, column), (end_line, end) = map(span.file.position, (span.start, span.end))
+    return {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end}
+
+
+def _has_secrets(plan: Plan) -> bool:
+    """A moved block is spelt out in full."""
+    lines = (line for splice in plan.splices for line in splice.new.split("\n"))
+    return any(safe_text(line) != line for line in lines)
 
 
 def _notification(level: str, text: str) -> _Json:

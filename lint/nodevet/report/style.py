@@ -10,6 +10,8 @@ BOLD = "1"
 DIM = "2"
 MARGIN = "1;34"
 GOOD = "1;32"
+ADDED = "32"
+REMOVED = "31"
 SEVERITY_COLOURS = {Severity.ERROR: "1;31", Severity.WARNING: "1;33", Severity.NOTE: "1;36"}
 
 

@@ -84,6 +84,10 @@ class _Printer:
         worst = max(outcome.results, key=lambda result: result.severity, default=None)
         colour = SEVERITY_COLOURS[worst.severity] if worst else GOOD
         yield f"{paint(f'{tally(outcome)}.', colour)} {extent(outcome)}"
+        if any(result.finding.fix for result in outcome.results):
+            from nodevet.report.fixes import hint
+
+            yield from filter(None, [hint(outcome)])
         if worst:
             yield paint(f"For more about a rule, run `nodevet explain {worst.rule.id}`.", DIM)
 

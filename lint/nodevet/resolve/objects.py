@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nodevet.core.fixes import Path
 from nodevet.core.source import Span
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Node
 from nodevet.core.wording import quoted
-from nodevet.expand.model import Document
+from nodevet.expand.model import Document, Maker
 from nodevet.resolve.blanks import with_blanks_resolved
 
 if TYPE_CHECKING:
@@ -75,6 +76,15 @@ class KarpenterObject:
         from nodevet.resolve.validation.verdict import violations_of  # loads the validator
 
         return violations_of(self)
+
+    @property
+    def is_rendered(self) -> bool:
+        """Whether a template decides its shape, so that a fix can edit only its words."""
+        return self.document.made_by is Maker.HELM or self.document.conditional
+
+    def may_be_given(self, path: Path) -> bool:
+        """Whether a fix may write a default here, without overruling what the user meant."""
+        return not (self.is_rendered or any(one.may_be_meant_for(path) for one in self.violations))
 
     def _essentials(self) -> list[Node]:
         return []

@@ -1,7 +1,10 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import OS, Finding, Machine, Rule, Severity
 from nodevet.api.boot import Format, Part, misfit_of, starts_with_placeholder
+from nodevet.api.fixes import RemoveSpace
+from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "bad-shebang", Severity.WARNING, "A boot script does not begin with a shebang, so it never runs"
@@ -21,11 +24,13 @@ def check(machine: Machine) -> Iterator[Finding]:
                 if has_one
                 else "Make `#!/bin/bash` its first line."
             )
+            fix = partial(boot_fix, machine, "Begin with `#!`", RemoveSpace(part.text))
             yield Finding(
                 part.first_line.span(),
                 f"{machine.label} has a script that does not begin with `#!`, so cloud-init never "
                 "runs it.",
                 remedy + machine.edit_warning,
+                fix=fix if has_one else None,
             )
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from nodevet.api import OS, Finding, Machine, Rule, Severity, Text
@@ -12,6 +13,8 @@ from nodevet.api.boot import (
     is_mime_to_karpenter,
     starts_with_placeholder,
 )
+from nodevet.api.fixes import AddLine, Edit, ReplaceText
+from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule("broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part")
 
@@ -48,6 +51,7 @@ class _Fault(NamedTuple):
     what: str
     remedy: str
     is_fatal: bool = False
+    mend: tuple[str, Edit] | None = None  # with its title
 
 
 @RULE.on(Machine)
@@ -66,12 +70,13 @@ def check(machine: Machine) -> Iterator[Finding]:
                 else "its parts may not run"
             )
         faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, machine)]
-        for where, what, remedy, is_fatal in faults:
+        for where, what, remedy, is_fatal, mend in faults:
             yield Finding(
                 where.span(),
                 f"{machine.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
                 remedy + machine.edit_warning,
                 Severity.ERROR if is_fatal and (is_merged or has_node_config) else Severity.WARNING,
+                fix=partial(boot_fix, machine, *mend) if mend else None,
             )
 
 
@@ -100,7 +105,22 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
             where.value
         )
         if not may_be_hidden and not is_unknown:
-            yield _Fault(where, *(_FATAL | _LOSSY)[flaw], is_fatal=flaw in _FATAL)
+            mend = _mend(flaw, where, text)
+            yield _Fault(where, *(_FATAL | _LOSSY)[flaw], is_fatal=flaw in _FATAL, mend=mend)
+
+
+def _mend(flaw: Flaw, where: Text, whole: Text) -> tuple[str, Edit] | None:
+    if flaw is Flaw.NO_BLANK_LINE:
+        return "Add a blank line after the headers", AddLine(where, "")
+    if flaw is not Flaw.UNCLOSED:
+        return None
+    title, closing = "Add the closing delimiter", f"{where.value}--"
+    last = whole.strip().split("\n")[-1]
+    if last.value.rstrip() == where.value:
+        return title, ReplaceText(last, closing)
+    # A delimiter that is indented or misspelt would stay behind as a line of the part.
+    is_attempt = last.value.lstrip().startswith("--")
+    return None if is_attempt else (title, AddLine(last, closing, below=True, indented_as=where))
 
 
 def _in_parts(payload: Payload, machine: Machine) -> Iterator[_Fault]:

@@ -1,7 +1,10 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, Machine, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET, Setting
+from nodevet.api.fixes import AddLine
+from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "execstart-not-reset",
@@ -28,8 +31,10 @@ def check(machine: Machine) -> Iterator[Finding]:
                 f"Add the new command on the next line.{machine.edit_warning}",
             )
         elif len(commands) > 1 and (second := commands[1]):
+            reset = AddLine(second.key, "ExecStart=")
             yield Finding(
                 second.line.span(),
                 f"This gives {name} a second `ExecStart`, so systemd refuses to start it.",
                 f"Put an empty `ExecStart=` line above this one.{machine.edit_warning}",
+                fix=partial(boot_fix, machine, "Reset `ExecStart` first", reset),
             )

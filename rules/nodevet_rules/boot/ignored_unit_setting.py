@@ -1,7 +1,10 @@
 from collections.abc import Iterator
+from functools import partial
 
-from nodevet.api import Finding, Machine, Rule, Severity, quoted
+from nodevet.api import Finding, Machine, Rule, Severity, Text, quoted
 from nodevet.api.boot import Skip, has_placeholder
+from nodevet.api.fixes import Fix, ReplaceText
+from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "ignored-unit-setting", Severity.WARNING, "systemd skips a line or file of a runtime unit"
@@ -37,7 +40,15 @@ def check_lines(machine: Machine) -> Iterator[Finding]:
                 f"{fault.format(text=quoted(text.value))}, so systemd skips it when it reads "
                 f"{unit.name}.",
                 remedy.format(intended=intended, values=values) + machine.edit_warning,
+                fix=partial(_in_right_case, machine, text, intended),
             )
+
+
+def _in_right_case(machine: Machine, text: Text, intended: str) -> Fix | None:
+    if text.value == intended or text.value.lower() != intended.lower():
+        return None
+    title = f"Write `{intended}`, so that it now takes effect"
+    return boot_fix(machine, title, ReplaceText(text, intended))
 
 
 @RULE.on(Machine)

@@ -1,15 +1,19 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, Machine, Related, Rule, Severity
 from nodevet.api.boot import (
     CONTAINERD,
     KUBELET,
     Command,
+    Runs,
     Write,
     as_systemctl,
     is_bootstrap,
     is_nodeadm_init,
 )
+from nodevet.api.fixes import AddCommand, Fix
+from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "missing-daemon-reload", Severity.WARNING, "A changed unit is restarted without a reload"
@@ -54,4 +58,13 @@ def _finding(
         f"Run `systemctl daemon-reload` first.{machine.edit_warning}",
         Severity.WARNING if is_loaded else Severity.NOTE,
         [Related(edit.span, "the unit is changed here")],
+        partial(_reloaded, machine, restart),
     )
+
+
+def _reloaded(machine: Machine, restart: Command) -> Fix | None:
+    if restart.runs is Runs.AFTER_TEST:
+        return None
+    sudo = "sudo " if restart.text.value.startswith("sudo ") else ""
+    edit = AddCommand(restart.text, f"{sudo}systemctl daemon-reload")
+    return boot_fix(machine, "Run `systemctl daemon-reload` before the restart", edit)

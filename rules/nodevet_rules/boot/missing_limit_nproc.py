@@ -1,7 +1,9 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, Machine, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET
+from nodevet_rules.boot._fixes import setting_added
 
 RULE = Rule(
     "missing-limit-nproc",
@@ -31,12 +33,13 @@ def check(machine: Machine) -> Iterator[Finding]:
         remedy = (
             f"Add `LimitNPROC=infinity` under `[Service]`, or use a drop-in.{machine.edit_warning}"
         )
+        fix = partial(setting_added, machine, unit, "LimitNPROC", "infinity")
         if name == KUBELET:
             message = (
                 f"This {name} sets no `LimitNPROC`, so systemd's default applies, as in EKS's own "
                 "unit."
             )
-            yield Finding(unit.header.span(), message, remedy, Severity.NOTE)
+            yield Finding(unit.header.span(), message, remedy, Severity.NOTE, fix=fix)
         else:
             message = f"This {name} replaces the vendor's but sets no `LimitNPROC`, {_CONSEQUENCE}."
-            yield Finding(unit.header.span(), message, remedy)
+            yield Finding(unit.header.span(), message, remedy, fix=fix)

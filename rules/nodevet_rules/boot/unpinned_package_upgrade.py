@@ -1,14 +1,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
+from nodevet.api.fixes import AddArgument, Fix
 
 RULE = Rule("unpinned-package-upgrade", Severity.WARNING, "User data upgrades packages at boot")
 
 _DAY = "so what a node runs depends on the day it boots"
 _REMEDY = "Delete it and move to a newer AMI to get fixes"
-_ON_THE_COMMAND = "`--exclude='containerd*,runc*,docker*,kernel*'`"
+_USUAL_EXCLUDES = ("containerd", "runc", "docker", "kernel")
 
 
 @RULE.on(Machine)
@@ -37,7 +39,25 @@ def check(machine: Machine) -> Iterator[Finding]:
             f"{machine.label} upgrades packages at boot{_consequence(upgrade)}.",
             f"{_REMEDY}{_guard(upgrade)}.{machine.edit_warning}",
             Severity.NOTE if is_tame else Severity.WARNING,
+            fix=partial(_with_excludes, upgrade),
         )
+
+
+def _with_excludes(upgrade: inventory.Upgrade) -> Fix | None:
+    command = upgrade.whole_system
+    if command is None or upgrade.step.uses_apt or not command.args:
+        return None
+    written, last = command.text, command.args[-1].value
+    end = written.value.rfind(f" {last}")
+    if end < 0:
+        return None
+    edit = AddArgument(written[: end + 1 + len(last)], _exclusion(upgrade))
+    return Fix("Keep the container runtime and the kernel out of the upgrade", [edit])
+
+
+def _exclusion(upgrade: inventory.Upgrade) -> str:
+    names = dict.fromkeys((*_USUAL_EXCLUDES, *upgrade.unguarded))
+    return f"--exclude='{','.join(f'{name}*' for name in names)}'"
 
 
 def _consequence(upgrade: inventory.Upgrade) -> str:
@@ -61,7 +81,7 @@ def _guard(upgrade: inventory.Upgrade) -> str:
         return ""
     if upgrade.step.uses_apt:
         return f", or first hold {_names(upgrade.unguarded)} with `apt-mark hold`"
-    return f", or add {_ON_THE_COMMAND}"
+    return f", or add `{_exclusion(upgrade)}`"
 
 
 def _names(components: list[str]) -> str:

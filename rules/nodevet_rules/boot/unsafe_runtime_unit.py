@@ -1,8 +1,10 @@
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from nodevet.api import Finding, Machine, Rule, Severity, quoted
 from nodevet.api.boot import CONTAINERD, is_false
+from nodevet_rules.boot._fixes import setting_added
 
 RULE = Rule(
     "unsafe-runtime-unit",
@@ -64,4 +66,6 @@ def check(machine: Machine) -> Iterator[Finding]:
         else:
             continue
         message = f"This {CONTAINERD} {fault}, so {consequence}."
-        yield Finding(span, message, f"Set `{key}={wanted}`.{machine.edit_warning}", severity)
+        remedy = f"Set `{key}={wanted}`.{machine.edit_warning}"
+        fix = partial(setting_added, machine, unit, key, wanted)
+        yield Finding(span, message, remedy, severity, fix=fix)

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, NodeClass, Rule, Severity, quoted
+from nodevet.api.fixes import Fix, SetValue
 
 RULE = Rule("instance-profile-arn", Severity.ERROR, "`instanceProfile` is an ARN, not a name")
 
@@ -17,4 +19,5 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
             f"{node_class.label} gives an ARN as its `instanceProfile`, which Karpenter sends to "
             "EC2 as a name, so every launch fails.",
             f"Keep only the name after the last `/`{f': {quoted(name)}' if name else ''}.",
+            fix=partial(Fix, "Keep only the name", [SetValue(written, name)]) if name else None,
         )

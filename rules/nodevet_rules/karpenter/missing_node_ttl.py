@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, Pool, Provider, Rule, Severity
+from nodevet.api.fixes import AddEntry, Fix
 from nodevet.api.lifecycle import Origin, lifetime_of
 
 RULE = Rule("missing-node-ttl", Severity.WARNING, "A pool's nodes have no chosen lifetime")
@@ -36,4 +38,11 @@ def check(pool: Pool) -> Iterator[Finding]:
             f"default of {lifetime}.",
             f"Write `expireAfter: {lifetime}` there to make that visible; it replaces no node.",
             Severity.NOTE,
+            fix=partial(_made_visible, pool, (*parent.split("."), "expireAfter"), str(lifetime)),
         )
+
+
+def _made_visible(pool: Pool, path: tuple[str, ...], default: str) -> Fix | None:
+    if pool.provider is not Provider.EC2 or not pool.may_be_given(path):
+        return None
+    return Fix(f"Add `expireAfter: {default}`", [AddEntry(pool.written, path, default)], safe=True)

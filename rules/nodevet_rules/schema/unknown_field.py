@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import Finding, KarpenterObject, Rule, Severity
+from nodevet_rules.schema._fixes import fix_of
 
 RULE = Rule("unknown-field", Severity.ERROR, "A Karpenter object sets a field that its API lacks")
 
@@ -18,4 +20,5 @@ def check(subject: KarpenterObject) -> Iterator[Finding]:
             help = "To be sure, pass that release's CRDs with `--crd`."
         else:
             message = f"{opening}, so {violation.judge} rejects the object or drops the field."
-        yield Finding(violation.span, message, help, violation.severity)
+        fix = partial(fix_of, subject, violation)
+        yield Finding(violation.span, message, help, violation.severity, fix=fix)

@@ -1,6 +1,8 @@
 from collections.abc import Iterator
+from functools import partial
 
 from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, inventory, quoted
+from nodevet_rules.versions._pinning import pinned
 
 RULE = Rule("floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes")
 
@@ -23,6 +25,7 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
                 _span(image),
                 f"{node_class.label} selects {quoted(image.text.value)}, {_CONSEQUENCE}.",
                 _remedy("Pin a release", node_class, image),
+                fix=partial(pinned, node_class, image),
             )
     if family and inventory.takes_default_image(node_class):
         field = "amiSelector" if node_class.is_template else "amiSelectorTerms"

@@ -107,6 +107,11 @@ class Inventory:
                     found.append(Component(name, versions, str(pin), image.release_span))
         return found
 
+    def newest_sound(self, image: Image) -> Pin | None:
+        """The same image in the newest release whose packages are known, and break no node."""
+        pin = self._launched(Pin.of(self._machine, image))
+        return verdicts.newest_sound(pin._replace(release=None), self._setup) if pin.os else None
+
     @cached_property
     def _setup(self) -> verdicts.Setup:
         machine = self._machine

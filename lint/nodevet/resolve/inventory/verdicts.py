@@ -89,6 +89,12 @@ def nearest_free_of(advisories: tuple[Advisory, ...], pin: Pin, setup: Setup) ->
     return None
 
 
+@lru_cache(_CACHED)
+def newest_sound(pin: Pin, setup: Setup) -> Pin | None:
+    listed = (one for one in pin.offered(reversed(pin.table.releases)) if any(one.rows()))
+    return next((one for one in listed if not _breaks_nodes(one, setup)), None)
+
+
 def _first_not_ruled_out(suspects: Sequence[Advisory], pin: Pin, setup: Setup) -> Advisory | None:
     nodes = profiles(pin, setup)
     return next((one for node in nodes for one in suspects if not rules_out(one, node)), None)

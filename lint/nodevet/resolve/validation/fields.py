@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.fixes import node_at
 from nodevet.core.values import Node, Primitive
 from nodevet.core.wording import closest, listed, quoted
 from nodevet.resolve.validation.bundled import bundled_schemas
@@ -18,6 +19,7 @@ from nodevet.resolve.validation.violation import (
     Move,
     Path,
     Place,
+    Remove,
     Rename,
     Replace,
     Violation,
@@ -78,7 +80,9 @@ def _migrated(place: Place, move: dict[str, Any], root: Node) -> _Advice:
     )
     where = f"{named(target)}{' of the EC2NodeClass' if to_class else ''}"
     if not to_class and _is_set(root, target):
-        return f"It has become {where}, which is set too: keep only that one.", ()
+        there, meant = node_at(root, target), place.node.plain() if value is None else value
+        mends = (Remove(),) if there.known and there.plain() == meant else ()
+        return f"It has become {where}, which is set too: keep only that one.", mends
     mend = Move(target, to_class) if "to" in move else Rename(move["rename"])
     if value is not None:
         return f"It has become {where}, with the value {quoted(value)}.", (mend, Replace(value))
@@ -185,6 +189,4 @@ def _distance(home: Path, path: Path) -> int:
 
 
 def _is_set(root: Node, path: Path) -> bool:
-    for step in path:
-        root = root.items[step] if isinstance(step, int) else root.get(step)
-    return root.present
+    return node_at(root, path).present

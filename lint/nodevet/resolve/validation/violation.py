@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple, TypeAlias
 
 from nodevet.core.findings import Severity
+from nodevet.core.fixes import Path as Path
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.values import Mapping, Node, Primitive, Scalar, Sequence
 from nodevet.core.wording import quoted
-
-Path: TypeAlias = tuple[str | int, ...]
 
 UNKNOWN_FIELD = "unknown-field"
 
@@ -36,7 +35,11 @@ class Replace(NamedTuple):
     value: Primitive
 
 
-Mend: TypeAlias = Rename | Move | Replace
+class Remove(NamedTuple):
+    """Take the entry out: its new place has the same value."""
+
+
+Mend: TypeAlias = Rename | Move | Replace | Remove
 
 
 class Violation(NamedTuple):
@@ -54,6 +57,23 @@ class Violation(NamedTuple):
     @property
     def is_unknown_field(self) -> bool:
         return self.code == UNKNOWN_FIELD
+
+    @property
+    def target(self) -> Path | None:
+        """Where its mends put the value, if elsewhere in the same object."""
+        match self.mends:
+            case [Rename(name), *_]:
+                return (*self.path[:-1], name)
+            case [Move(path, False), *_]:
+                return path
+        return None
+
+    def may_be_meant_for(self, path: Path) -> bool:
+        """Whether it is an unknown field that may belong at this path."""
+        if self.mends or not self.is_unknown_field:
+            return self.target == path
+        name = str(self.path[-1])
+        return self.path[:-1] == path[:-1] or name == path[-1] or name.startswith("ttl")
 
     @property
     def identity(self) -> tuple[Path, str]:

@@ -69,6 +69,7 @@ class Upgrade(NamedTuple):
     exposed: frozenset[str]  # before any guard
     build: None = None
     floats: bool = True
+    whole_system: Command | None = None  # the command, if it names no package
 
     @property
     def span(self) -> Span:
@@ -162,7 +163,8 @@ class PackageEffects:
             if "://" in spec.value and (download := Download.of(command, spec)):
                 self.downloads.append(download)
         if request.verb is Verb.UPGRADE and not request.arguments.has(*_ONE_FIX_ONLY):
-            self.upgrades.append(Upgrade(step, frozenset(exposed)))
+            whole_system = None if request.specs else command
+            self.upgrades.append(Upgrade(step, frozenset(exposed), whole_system=whole_system))
 
     def _installed(self) -> set[str]:
         packaged = {one.package.component for one in self.installs if one.is_package}

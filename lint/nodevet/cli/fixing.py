@@ -1,0 +1,35 @@
+"""`nodevet check --fix` and `--diff`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from nodevet.cli.outputs import Output, deliver
+from nodevet.cli.streams import show, tell
+from nodevet.engine.outcome import Outcome
+from nodevet.fix.rounds import Repair
+from nodevet.fix.saving import save
+from nodevet.report.escaping import printable
+from nodevet.report.fixes import account, diff, hint
+from nodevet.report.style import Style
+
+
+def apply(repair: Repair, outputs: Sequence[Output], style: Style) -> Outcome:
+    save(repair.changes, repair.after.places)
+    try:
+        deliver(repair.after, outputs, style)
+    finally:
+        _tell(account(repair, is_preview=False))
+    return repair.after
+
+
+def preview(repair: Repair, outputs: Sequence[Output], style: Style) -> Outcome:
+    """The diff takes standard output. Reports are those of the tree as it stands."""
+    show(diff(repair, style))
+    _tell([*account(repair, is_preview=True), hint(repair.after)])
+    deliver(repair.before, [output for output in outputs if output.file], style)
+    return repair.before
+
+
+def _tell(lines: Sequence[str]) -> None:
+    tell("".join(f"{printable(line)}\n" for line in lines if line))

@@ -1,0 +1,97 @@
+"""What a rule says about mending a finding. Only `nodevet.fix` turns that into bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from nodevet.core.text import Text
+from nodevet.core.values import Node, Primitive
+
+Path: TypeAlias = tuple[str | int, ...]
+
+
+class ReplaceText(NamedTuple):
+    text: Text
+    new: str
+
+
+class AddLine(NamedTuple):
+    """Add a line above the one that `beside` opens, or below the one that it ends."""
+
+    beside: Text
+    line: str
+    below: bool = False
+    indented_as: Text | None = None  # if not as `beside`
+
+
+class AddCommand(NamedTuple):
+    """Run another command first."""
+
+    before: Text
+    command: str
+
+
+class AddArgument(NamedTuple):
+    after: Text  # a command, up to the end of one of its words
+    argument: str  # as the shell is to read it
+
+
+class RemoveSpace(NamedTuple):
+    """Remove the blank lines and the indentation with which a text begins."""
+
+    text: Text
+
+
+class SetValue(NamedTuple):
+    node: Node
+    value: Primitive
+
+
+class RenameKey(NamedTuple):
+    node: Node  # the value below the key
+    name: str
+
+
+class AddEntry(NamedTuple):
+    """Write a value, and the keys above it that are missing."""
+
+    root: Node
+    path: Path
+    value: Primitive
+
+
+class RemoveEntry(NamedTuple):
+    root: Node
+    path: Path
+
+
+class MoveEntry(NamedTuple):
+    """Move an entry with its comments, within one object or to another."""
+
+    root: Node
+    path: Path
+    new_root: Node
+    new_path: Path
+    new_value: Primitive = None  # None: it keeps its value
+
+
+TextEdit: TypeAlias = ReplaceText | AddLine | AddCommand | AddArgument | RemoveSpace
+Edit: TypeAlias = TextEdit | SetValue | RenameKey | AddEntry | RemoveEntry | MoveEntry
+
+
+class Fix(NamedTuple):
+    title: str  # an imperative with no full stop, and no value that could be a secret
+    edits: Sequence[Edit]  # all are made, or none
+    safe: bool = False  # it changes no running node
+    also_changes: object = None  # an object that it edits, other than the finding's
+
+
+# Called only if a report or a flag asks for fixes. None: there is no clear one after all.
+FixMaker: TypeAlias = Callable[[], Fix | None]
+
+
+def node_at(root: Node, path: Path) -> Node:
+    for step in path:
+        root = root.items[step] if isinstance(step, int) else root.get(step)
+    return root

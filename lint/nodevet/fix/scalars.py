@@ -1,0 +1,48 @@
+"""Edits of one key or value, in the quotes that it has."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from nodevet.core.fixes import RenameKey, SetValue
+from nodevet.core.source import Span
+from nodevet.core.values import Node, Plain, Scalar
+from nodevet.fix.lines import editable
+from nodevet.fix.splices import Splice, UnfixableError
+from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
+
+# Means itself between any quotes, in YAML, JSON and HCL.
+_WORD = re.compile(r"\w[\w./@*+=-]*", re.ASCII)
+
+
+def spelt(value: Plain) -> str:
+    """Return a value as YAML, with quotes only if it needs them."""
+    is_plain = isinstance(value, str) and _WORD.fullmatch(value) and resolve_plain(value) == value
+    return str(value) if is_plain else json.dumps(value)
+
+
+def value_set(edit: SetValue) -> Splice:
+    node, value = edit
+    if not isinstance(node, Scalar):
+        raise UnfixableError
+    if node.string is not None and spelt(value) == value:
+        return Splice(editable(node.text), str(value))
+    return Splice(_with_quotes(node), spelt(value))
+
+
+def key_renamed(edit: RenameKey) -> Splice:
+    key = edit.node.key
+    if not isinstance(key, Scalar) or spelt(edit.name) != edit.name:
+        raise UnfixableError
+    return Splice(editable(key.text), edit.name)
+
+
+def _with_quotes(node: Node) -> Span:
+    """A type can be changed only if no template stands between the scalar and its file."""
+    if not isinstance(node, YamlScalar) or node.style in ("|", ">"):
+        raise UnfixableError
+    editable(node.source[max(node.start - 1, 0) : node.end])
+    if node.source.value[node.start] in "&!":
+        raise UnfixableError
+    return node.span

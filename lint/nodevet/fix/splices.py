@@ -1,0 +1,88 @@
+"""Changes to a file's text, and how they reach its bytes."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from nodevet.core.source import SourceFile, Span
+from nodevet.discover.decoding import detect_encoding
+
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class UnfixableError(Exception):
+    """The text is not written in a way that can be edited with confidence."""
+
+
+class Splice(NamedTuple):
+    span: Span
+    new: str
+
+    @staticmethod
+    def inserting(file: SourceFile, offset: int, new: str) -> Splice:
+        return Splice(Span(file, offset, offset), new)
+
+    @property
+    def order(self) -> tuple[str, int, int]:
+        return self.span.path, self.span.start, self.span.end
+
+    def touches(self, other: Splice) -> bool:
+        """Whether two splices of one file overlap or meet."""
+        return self.span.start <= other.span.end and other.span.start <= self.span.end
+
+
+def shifted(offset: int, splices: Iterable[Splice]) -> int:
+    """Return where a character stands after the splices of its file."""
+    growth = 0
+    for span, new in splices:
+        if span.end <= offset:
+            growth += len(new) - (span.end - span.start)
+        elif span.start < offset:
+            growth -= offset - span.start
+    return offset + growth
+
+
+class StoredText:
+    """A file as it is stored. Splices count in its `SourceFile`, where every line end is LF."""
+
+    def __init__(self, data: bytes) -> None:
+        self._mark, self._encoding = detect_encoding(data)
+        self._errors = "surrogateescape" if self._encoding == "cp1252" else "strict"
+        try:
+            self.text = data[len(self._mark) :].decode(self._encoding, self._errors)
+        except UnicodeError:
+            raise UnfixableError from None
+        pairs = re.finditer("\r\n", self.text)
+        self._pairs = [pair.start() - number for number, pair in enumerate(pairs)]
+
+    def inserted(self, splice: Splice) -> str:
+        """Return the new text, with the line end of the line that it goes into."""
+        self._encoded(splice.new)
+        start = self._stored(splice.span.start)
+        following = _LINE_END.search(self.text, start)
+        line_end = following[0] if following else (_LINE_END.findall(self.text) or ["\n"])[-1]
+        return splice.new.replace("\n", line_end)
+
+    def spliced(self, splices: Iterable[Splice]) -> bytes:
+        parts: list[str] = []
+        done = 0
+        for splice in sorted(splices, key=lambda one: one.order):
+            parts += (self.text[done : self._stored(splice.span.start)], self.inserted(splice))
+            done = self._stored(splice.span.end)
+        return self._mark + self._encoded("".join([*parts, self.text[done:]]))
+
+    def _stored(self, offset: int) -> int:
+        return offset + bisect_left(self._pairs, offset)
+
+    def _encoded(self, text: str) -> bytes:
+        try:
+            return text.encode(self._encoding, self._errors)
+        except UnicodeError:
+            raise UnfixableError from None
+
+
+stored_text = lru_cache(maxsize=16)(StoredText)

@@ -1,0 +1,86 @@
+"""Compares the scans before and after some fixes."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+from nodevet.check.results import Result
+from nodevet.core.findings import Severity
+from nodevet.engine.examination import Examination
+from nodevet.fix.planning import Plan
+from nodevet.fix.splices import Splice, shifted
+
+
+def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
+    splices = defaultdict(list)
+    for plan in plans:
+        for splice in plan.splices:
+            splices[splice.span.path].append(splice)
+    return dict(splices)
+
+
+def unmended(plans: Sequence[Plan], before: Examination, after: Examination) -> list[list[Plan]]:
+    """Return, for each finding that stays in its place or its words, the fixes meant for it."""
+    splices = splices_by_path(plans)
+
+    def old_place(result: Result) -> Hashable:
+        path = result.span.path
+        return result.rule, path, shifted(result.span.start, splices.get(path, ()))
+
+    def new_place(result: Result) -> Hashable:
+        return result.rule, result.span.path, result.span.start
+
+    by_place = _unmended(plans, before, after, old_place, new_place)
+    return by_place + _unmended(plans, before, after, _wording, _wording)
+
+
+def harmful(plans: Sequence[Plan], before: Examination, after: Examination) -> list[list[Plan]]:
+    """Return, for each new fault, the fixes that may be its cause."""
+    groups = []
+    for paths in _harm(before, after):
+        near = [one for one in plans if not paths.isdisjoint([one.result.span.path, *one.paths])]
+        groups.append(near or list(plans))
+    return groups
+
+
+def _wording(result: Result) -> Hashable:
+    return result.rule, result.span.path, result.message
+
+
+def _unmended(
+    plans: Sequence[Plan],
+    before: Examination,
+    after: Examination,
+    old_key: Callable[[Result], Hashable],
+    new_key: Callable[[Result], Hashable],
+) -> list[list[Plan]]:
+    had = Counter(map(old_key, (*before.results, *before.ignored)))
+    has = Counter(map(new_key, (*after.results, *after.ignored)))
+    mending = defaultdict(list)
+    for plan in plans:
+        mending[old_key(plan.result)].append(plan)
+    return [group for key, group in mending.items() if has[key] > had[key] - len(group)]
+
+
+def _harm(before: Examination, after: Examination) -> list[set[str]]:
+    """Return the files involved in each new error, and in each loss of sight."""
+    allowed = Counter(map(_wording, _errors(before)))
+    harm = []
+    for error in _errors(after):
+        allowed[_wording(error)] -= 1
+        if allowed[_wording(error)] < 0:
+            harm.append({error.span.path, *(other.span.path for other in error.related)})
+    old, new = before.scan.journal, after.scan.journal
+    unread = Counter(one.path for one in new.skipped) - Counter(one.path for one in old.skipped)
+    unread += Counter(a.span.path for a in new.problems) - Counter(
+        a.span.path for a in old.problems
+    )
+    harm += ({path} for path in unread)
+    if len(new.crashes) > len(old.crashes) or len(after.scan.objects) < len(before.scan.objects):
+        harm.append(set())
+    return harm
+
+
+def _errors(examination: Examination) -> list[Result]:
+    return [one for one in examination.results if one.severity is Severity.ERROR]
