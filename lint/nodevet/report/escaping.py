@@ -17,7 +17,7 @@ def printable(text: str, encoding: str = "utf-8") -> str:
     """Return one line, in which control, invisible and unencodable characters are spelt out."""
     if not (text.isascii() and text.isprintable()):
         text = "".join(_character(one, encoding) for one in text.replace(HOLE, "…"))
-    return _LOG_COMMAND.sub(r"\1\\[", text)
+    return _LOG_COMMAND.sub(r"\1\\[", text) if "##" in text else text
 
 
 def log_line(line: str) -> str:

@@ -43,7 +43,7 @@ class NodeClass(KarpenterObject):
     def images(self) -> list[Image]:
         return images_of_class(self.ami_selector)
 
-    @property
+    @cached_property
     def alias(self) -> Image | None:
         return next((image for image in self.images if image.form == "alias"), None)
 
@@ -63,13 +63,16 @@ class NodeClass(KarpenterObject):
         named = [image.arch or "" for image in self.named_images]
         return sorted(set(named)) if all(named) else []
 
-    def user_data_may_mention(self, pattern: str) -> bool:
-        """Whether its user data holds a match, or has whole lines that are out of sight."""
+    def user_data_may_mention(self, pattern: str, *, lowered: bool = False) -> bool:
+        """Whether its user data holds a match, or has whole lines that are out of sight.
+
+        `lowered` searches it in lower case, which is much quicker than a pattern with `(?i)`.
+        """
         written = self.spec.get("userData")
         text = written.text if written.present else None
         if text is None:
             return written.unknown
-        if re.search(pattern, text.value):
+        if re.search(pattern, text.value.lower() if lowered else text.value):
             return True
         if not written.unknown or not re.search(_MAY_OPEN_WITH_PLACEHOLDER, text.value):
             return False

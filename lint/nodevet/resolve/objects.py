@@ -36,7 +36,7 @@ class KarpenterObject:
         """The object, in which nothing is absent if it is only a fragment."""
         return opened(self.written) if self.fragment or self.patch else self.written
 
-    @property
+    @cached_property
     def spec(self) -> Node:
         return self.root.get("spec")
 

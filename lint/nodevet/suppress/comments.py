@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
-from nodevet.suppress.scopes import Layout
 
 _MARK = "nodevet:"
 _COMMENT = regex(
@@ -30,6 +29,8 @@ class Ignore(NamedTuple):
 def ignores_in(file: SourceFile) -> list[Ignore]:
     if _MARK not in file.content:
         return []
+    from nodevet.suppress.scopes import Layout  # few files have such a comment
+
     layout = Layout(file.content)
     ignores = []
     for index, line in enumerate(layout.lines):

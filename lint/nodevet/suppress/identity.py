@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -148,4 +147,6 @@ def _context(span: Span) -> str:
 
 
 def _digest(parts: Iterable[str], length: int) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:length]
+    from hashlib import sha256  # loads OpenSSL, and the text report needs no digest
+
+    return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:length]

@@ -17,7 +17,7 @@ RULE = Rule(
 )
 
 _PODS_ON_A_LARGE = 29
-_SET_IN_USER_DATA = r"(?i)(kube|system)-?reserved|eviction-?hard"
+_SET_IN_USER_DATA = r"kube-?reserved|system-?reserved|eviction-?hard"
 
 
 @RULE.on(KarpenterObject)
@@ -60,7 +60,7 @@ def _only_defaults(label: str, kubelet: Kubelet) -> Finding | None:
     )
     if node_class is None or not all(margin.absent for margin in margins):
         return None
-    if node_class.user_data_may_mention(_SET_IN_USER_DATA):
+    if node_class.user_data_may_mention(_SET_IN_USER_DATA, lowered=True):
         return None
     is_fixed = kubelet.family in (OS.AL2, OS.AL2023) and settings.get("maxPods").present
     return Finding(

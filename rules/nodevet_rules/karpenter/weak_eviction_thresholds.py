@@ -43,7 +43,7 @@ def _lost_signals(label: str, kubelet: Kubelet) -> Finding | None:
         return None
     hard, soft = kubelet.settings.get("evictionHard"), kubelet.settings.get("evictionSoft")
     lost = [signal for signal in _RESOURCES if hard.get(signal).absent and soft.get(signal).absent]
-    if not lost or node_class.user_data_may_mention("(?i)eviction"):
+    if not lost or node_class.user_data_may_mention("eviction", lowered=True):
         return None
     return Finding(
         hard.key_span,

@@ -177,10 +177,8 @@ class Interpreter:
         command = self._command(words, text)
         if command.name in SHELLS:
             return self._shell(command, stdin, inner)
-        if self._effects.files:
-            self._run_file(
-                self._utilities.found_on_path(command.program), command.args, text, stdin
-            )
+        if self._effects.files and (path := self._utilities.found_on_path(command.program)):
+            self._run_file(path, command.args, text, stdin)
         self._builtin(command)
         output = self._utilities.run(command, stdin)
         return Stream(output.text, (*inner, *output.producers)) if inner else output

@@ -56,12 +56,14 @@ class Utilities:
         written = path if isinstance(path, str) else path.value
         return written if written.startswith(HOLE) else posixpath.join(self.folder, written)
 
-    def found_on_path(self, program: Text) -> Text:
+    def found_on_path(self, program: Text) -> Text | None:
         """Return the path of a program. For a bare name, only a written one is of interest."""
         if "/" in program.value:
             return program
-        written = (one for one in _PATH if one + program.value in self._effects.files)
-        return next(written, _PATH[0]) + program
+        for folder in _PATH:
+            if folder + program.value in self._effects.files:
+                return folder + program
+        return None
 
     def read(self, path: Text) -> Stream:
         file = self._effects.files.get(posixpath.normpath(self.absolute(path)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
@@ -44,6 +44,7 @@ class Effective(NamedTuple):
     is_vendors: bool = False
 
 
+@lru_cache(maxsize=1024)  # several rules ask about each written file
 def unit_path(path: str, *, anywhere: bool = False) -> UnitPath | None:
     match = _PATH.fullmatch(path)
     if match is None or not (anywhere or _SYSTEMD_FOLDER.fullmatch(match["folder"])):

@@ -62,7 +62,7 @@ class Pin(NamedTuple):
 
     @property
     def date(self) -> date | None:
-        return self.table.date_of(self.release) if self.release else None
+        return _date_of(self.os, self.release) if self.release else None
 
     def rows(self) -> Iterator[tuple[Row, bool]]:
         """Yield each row that it may resolve to, and whether as an image for GPUs."""
@@ -111,6 +111,11 @@ class Pin(NamedTuple):
     def why_unlisted(self) -> str | None:
         """Say why its packages are not known, if they are not."""
         return _why_unlisted(self)
+
+
+@cache
+def _date_of(os: OS | None, release: str) -> date | None:
+    return table_of(os).date_of(release)
 
 
 @cache

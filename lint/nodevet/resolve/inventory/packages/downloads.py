@@ -106,5 +106,5 @@ def downloads_of(command: Command) -> Iterator[Download]:
 
 
 def verifies_checksum(command: Command) -> bool:
-    is_tool = re.fullmatch(r"sha(?:256|384|512)?sum", command.name) is not None
+    is_tool = command.name in ("shasum", "sha256sum", "sha384sum", "sha512sum")
     return is_tool and command.split().has("-c", "--check")
