@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import sys
+from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 
 from nodevet import HOMEPAGE, __version__
-from nodevet.cli.adopt import baseline, init
-from nodevet.cli.check import check
-from nodevet.cli.nodes import nodes
-from nodevet.cli.rules import explain, rules
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.errors import RunError, unknown
 from nodevet.core.journal import Crash
+
+# Each command is the function of its name in one of these modules. Only the one in use is loaded.
+_MODULES = {
+    "check": "check",
+    "baseline": "adopt",
+    "nodes": "nodes",
+    "rules": "rules",
+    "explain": "rules",
+    "init": "adopt",
+}
 
 
 class _Commands(TyperGroup):
@@ -32,9 +39,17 @@ class _Commands(TyperGroup):
         sys.exit(2)
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
-        if args[0] not in self.commands:
-            raise RunError(unknown("command", args[0], self.commands))
+        if args[0] not in _MODULES:
+            raise RunError(unknown("command", args[0], _MODULES))
         return super().resolve_command(ctx, args)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        alone = typer.Typer(add_completion=False, rich_markup_mode=None)
+        alone.command()(getattr(import_module(f"nodevet.cli.{_MODULES[cmd_name]}"), cmd_name))
+        return typer.main.get_command(alone)
 
 
 def _usage_fault(error: Any) -> str:
@@ -74,7 +89,3 @@ def _root(
     if context.invoked_subcommand is None:
         typer.echo(context.get_help(), err=True)
         raise typer.Exit(2)
-
-
-for command in (check, baseline, nodes, rules, explain, init):
-    app.command()(command)
