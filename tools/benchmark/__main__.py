@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -70,16 +70,21 @@ def rows(work: Path, rounds: int) -> Iterator[str]:
     large = write_repository(work / "large", 50_000)
     ours, small = side_by_side(rounds, (NODEVET, large), (NODEVET, mixed))
     yield row("50,000 mixed files", ours, small, "5,000", 11)
-    for write, count in (
-        (growth.overlays, 200),
-        (growth.releases, 200),
-        (growth.user_data_lines, 5000),
-    ):
-        sizes = (count * 4, count)
-        runs = [(NODEVET, write(work / f"{write.__name__}-{size}", size)) for size in sizes]
-        ours, quarter = side_by_side(rounds, *runs)
-        name = f"{sizes[0]:,} {write.__name__.replace('_', ' ')}"
-        yield row(name, ours, quarter, f"{count:,}", 4)
+    yield growth_row(work, rounds, growth.overlays, 200)
+    yield growth_row(work, rounds, growth.releases, 200)
+    yield growth_row(work, rounds, growth.user_data_lines, 3000)
+
+
+def growth_row(work: Path, rounds: int, write: Callable[[Path, int], Path], count: int) -> str:
+    """The time of a project of size one is taken off, as start-up would hide faster growth."""
+    folders = [write(work / f"{write.__name__}-{size}", size) for size in (count * 4, count, 1)]
+    refusals = [*NODEVET, "--select", "unreadable-input"]
+    if subprocess.run(refusals, cwd=folders[0], check=False, capture_output=True).returncode:
+        sys.exit(f"{folders[0].name} is past a limit, so its time would mean nothing")
+    *costs, start = side_by_side(rounds, *((NODEVET, folder) for folder in folders))
+    whole, quarter = (one._replace(seconds=one.seconds - start.seconds) for one in costs)
+    name = f"{count * 4:,} {write.__name__.replace('_', ' ')}, less start-up"
+    return row(name, whole, quarter, f"{count:,}", 4)
 
 
 def main() -> None:

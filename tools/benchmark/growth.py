@@ -32,8 +32,8 @@ def releases(folder: Path, count: int) -> Path:
 
 
 def user_data_lines(folder: Path, count: int) -> Path:
-    lines = ["#!/bin/bash"]
+    rng, lines = Random(1), ["#!/bin/bash"]
     while len(lines) < count:
-        lines += SHELL[len(lines) % len(SHELL)].format(n=len(lines), team="web").split("\n")
+        lines += rng.choice(SHELL).format(n=len(lines), team="web").split("\n")
     write(folder / "userdata.sh", "\n".join(lines) + "\n")
     return folder
