@@ -6,7 +6,12 @@ from nodevet.read.shell.syntax import Runs
 from nodevet.read.systemd import Setting, Skip, Skipped, is_false
 from nodevet.read.toml import Toml
 from nodevet.read.userdata.effects import Change, CloudConfig, Command, File, Write
-from nodevet.read.userdata.formats import Format, has_placeholder_line, starts_with_placeholder
+from nodevet.read.userdata.formats import (
+    Format,
+    first_code_line,
+    has_placeholder_line,
+    starts_with_placeholder,
+)
 from nodevet.read.userdata.joining import BOOTSTRAP_SCRIPT, is_bootstrap, is_nodeadm_init
 from nodevet.read.userdata.mime import Flaw
 from nodevet.read.userdata.payloads import NODE_CONFIG_TYPE, Part, Payload
@@ -61,6 +66,7 @@ __all__ = [
     "as_systemctl",
     "bottlerocket",
     "containerd_major",
+    "first_code_line",
     "has_placeholder",
     "has_placeholder_line",
     "is_bootstrap",

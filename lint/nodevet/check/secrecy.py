@@ -8,7 +8,7 @@ from itertools import islice
 
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
-from nodevet.read.secrets import masked
+from nodevet.read.secrets import masked, starred
 
 _STARS = regex(r"\*{6,}")
 _MOST_SECRETS_TRACED = 50  # to their other occurrences; minified files hold any number
@@ -24,7 +24,7 @@ def safe_text(line: str) -> str:
 
 @lru_cache(maxsize=256)
 def safe_line(file: SourceFile, number: int) -> str:
-    return safe_text(file.line(number))
+    return starred(safe_text(file.line(number)), file.hidden.get(number, ()))
 
 
 def without_secrets(message: str, span: Span) -> str:

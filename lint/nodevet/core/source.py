@@ -15,6 +15,7 @@ class SourceFile:
         self.path = path  # POSIX, from the project's root
         self.content = content
         self.has_bom = has_bom
+        self.hidden: dict[int, set[tuple[int, int]]] = {}  # by line, the ranges never to print
 
     def __repr__(self) -> str:
         return f"SourceFile({self.path!r})"
@@ -27,6 +28,14 @@ class SourceFile:
         """Return line and column, from 1. Columns count code points."""
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
+
+    def hide(self, start: int, end: int) -> None:
+        for number in range(self.position(start)[0], self.position(end)[0] + 1):
+            offset, following = [*self.line_starts[number - 1 : number + 1], len(self.content) + 1][
+                :2
+            ]
+            part = (max(start - offset, 0), min(end, following - 1) - offset)
+            self.hidden.setdefault(number, set()).add(part)
 
     def line(self, number: int) -> str:
         start = self.line_starts[number - 1]

@@ -26,6 +26,7 @@ _CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.k
 _YAML_MARKS = ("node.eks.aws", "#cloud-config")
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
 _RUNTIME_UNIT = regex(_RUNTIME.encode())
+_MANAGER_MARK = re.compile(rb"(?i)\[Manager\]|DefaultLimit|DefaultTasksMax")
 _SYSTEM_FILE = regex(
     rf"(?P<folder>(?:.*/)?)(?:{_RUNTIME}|(?:{_RUNTIME}|system\.conf|sysctl)\.d/[^/]+\.conf"
     r"|system\.conf|sysctl\.conf|containerd/config\.toml|containerd-config\.toml)"
@@ -62,6 +63,13 @@ def _goes_into_a_container(expansion: Expansion, path: str) -> bool:
     return False
 
 
+def _is_another_system_conf(expansion: Expansion, path: str) -> bool:
+    """D-Bus and many applications use the name too."""
+    if "system.conf" not in path or "systemd" in path:
+        return False
+    return not _MANAGER_MARK.search(expansion.project.searchable(path))
+
+
 def _is_named_as_user_data(expansion: Expansion, path: str) -> bool:
     if "user" not in path.lower() or path in expansion.elsewhere:
         return False
@@ -80,6 +88,7 @@ def _may_be_user_data(expansion: Expansion, path: str, marked_yaml: set[str]) ->
 
 
 def _add_system_files(expansion: Expansion, folder: str, paths: list[str]) -> None:
+    paths = [path for path in paths if not _is_another_system_conf(expansion, path)]
     files = [file for path in paths if (file := expansion.project.read(path, ours=True))]
     if files:
         texts = tuple(alternatives(Text.of(file))[0] for file in files)

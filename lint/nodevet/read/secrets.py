@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nodevet.core.patterns import regex
-from nodevet.core.text import HOLE
+from nodevet.core.text import HOLE, Text
 
 
 class _Shape(NamedTuple):
@@ -24,13 +24,20 @@ class _Shape(NamedTuple):
         return ()
 
 
-_VALUE = r"""(?:"(?P<double>(?:\\.|[^"\\\n])*+)"|'(?P<single>[^'\n]*+)'|(?P<bare>[^\s"';&|]++))"""
+_BARE = r"""(?:[^\s"';&|]|&(?=\w))++"""
+_VALUE = rf"""(?:"(?P<double>(?:\\.|[^"\\\n])*+)"|'(?P<single>[^'\n]*+)'|(?P<bare>{_BARE}))"""
 _NAME_END = r"(?:password|passwd|secret|secret[_-]access[_-]key|token|api[_-]key)"
 _ASSIGNED = _Shape(
     ("passw", "secret", "token", "_key", "-key"),
     rf"""(?i){_NAME_END}\\?["']?[ \t]*+(?P<sign>[=:])[ \t]*+\\?{_VALUE}""",
 )
-_LOGIN = _Shape(("login",), rf"\blogin\b[^\n|;&]{{0,300}}?\s(?:--password[= ]|-p)[ \t]*+{_VALUE}")
+_LOGIN = _Shape(
+    ("login",),
+    rf"(?<![\w-])login\b(?:[^\n|;&]|(?<=\\)\n){{0,300}}?\s(?:--password|-p)[= \t]++{_VALUE}",
+)
+_CONFIGURED = _Shape(
+    ("configure",), rf"configure set aws_(?:secret_access_key|session_token) +{_VALUE}"
+)
 _URL = _Shape(("://",), r"://[^\s/:@'\"]{0,200}+:(?P<bare>[^\s/'\"]{1,200})@")
 _KEY_ID = _Shape(("akia",), r"(?<![A-Z0-9])(?P<bare>AKIA[A-Z0-9]{16})(?![A-Z0-9])")
 _PRIVATE_KEY = _Shape(
@@ -42,6 +49,12 @@ _ALSO_MASKED = (
     _Shape(
         ("--", "bearer", "basic"),
         rf"(?:--(?:password|token|secret|key)|\b(?:Bearer|Basic))[ \t]++{_VALUE}",
+    ),
+    _Shape(("login",), rf"\blogin\b[^\n|;&]{{0,300}}?\s-p{_VALUE}"),
+    _Shape(("akia",), rf"AKIA[A-Z0-9]{{16}}[:, \t]{_VALUE}"),
+    _Shape(
+        ("-stdin", "passwd"),
+        rf"\b(?:echo|printf)(?: -n| .%s.)? ++{_VALUE} *+\|[^\n|]{{0,300}}?(?:-stdin|passwd)",
     ),
     _Shape(("-u",), r"""(?:\s-u|--user)[ =]["']?[^\s:]{1,200}+:(?P<bare>[^\s"']+)"""),
     _Shape(
@@ -57,6 +70,7 @@ _ALSO_MASKED = (
 _NOT_A_LITERAL = regex(
     rf"[$`{HOLE}]|\{{\{{|%\{{|<.*>|^__\w+__$|^(?:~|\.{{0,2}})/|^[A-Za-z]:\\|^arn:|^\w+://|^[(\[{{]"
     r"|^(?:required|optional|disabled)$|^[*xX]+$|^[A-Z]+(?:_[A-Z]+)+$"
+    r"|^[a-z0-9_.-]++(?:/[a-z0-9_.-]++)++$|^[\w.]++[(\[]|^\\"  # a relative path, code, a pattern
 )
 _REFERENCE = regex(r"\$[({]|\$[A-Z_]+\b|\{\{")
 _SHORTEST = 8
@@ -80,6 +94,7 @@ def find_secrets(value: str) -> Iterator[Secret]:
         ("an AWS access key id", _KEY_ID),
         ("a password in a URL", _URL),
         ("a login password", _LOGIN),
+        ("an AWS secret key", _CONFIGURED),
     ):
         for match in shape.matches(value, folded):
             start, end = _value_span(match)
@@ -88,16 +103,33 @@ def find_secrets(value: str) -> Iterator[Secret]:
     yield from filter(None, map(_assigned, _ASSIGNED.matches(value, folded)))
 
 
+def suspect_ranges(value: str) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of whatever may be a secret."""
+    folded = value.casefold()
+    for shape in (_ASSIGNED, _LOGIN, _CONFIGURED, _URL, _KEY_ID, _PRIVATE_KEY, *_ALSO_MASKED):
+        for match in shape.matches(value, folded):
+            start, end = _value_span(match)
+            if not _REFERENCE.match(value, start):
+                yield start, start + len(value[start:end].rstrip("`"))
+
+
+def starred(line: str, ranges: Iterable[tuple[int, int]]) -> str:
+    characters = list(line)
+    for start, end in ranges:
+        characters[start:end] = "*" * (end - start)
+    return "".join(characters)
+
+
 def masked(line: str) -> str:
     """Return a text of the same length, with stars for whatever may be a secret."""
-    characters, folded = list(line), line.casefold()
-    for shape in (_ASSIGNED, _LOGIN, _URL, _KEY_ID, _PRIVATE_KEY, *_ALSO_MASKED):
-        for match in shape.matches(line, folded):
-            start, end = _value_span(match)
-            if not _REFERENCE.match(line, start):
-                end = start + len(line[start:end].rstrip("`"))
-                characters[start:end] = "*" * (end - start)
-    return "".join(characters)
+    return starred(line, suspect_ranges(line))
+
+
+def mark_secrets(text: Text) -> None:
+    """Note in its files where a decoded text has secrets: a raw line may not show them as such."""
+    for start, end in suspect_ranges(text.value):
+        for span in text[start:end].spans:
+            span.file.hide(span.start, span.end)
 
 
 def _assigned(match: re.Match[str]) -> Secret | None:
@@ -107,8 +139,11 @@ def _assigned(match: re.Match[str]) -> Secret | None:
         return None
     before = value[max(match.start() - _LONGEST_NAME, 0) : match.start()]
     prefix = before[len(before.rstrip(_NAME_CHARACTERS)) :]
-    if before.removesuffix(prefix).endswith(("${", "$", "/")) or not _is_assignment(match):
+    lead = before.removesuffix(prefix)
+    if lead.endswith(("${", "$", "/")) or prefix == "NO" or not _is_assignment(match):
         return None
+    if match["sign"] == ":" and match["bare"] and lead.rpartition("\n")[2].strip(" \t-\"'"):
+        return None  # a key opens its line
     name = prefix + value[match.start() : match.start("sign")].rstrip("\\\"' \t")
     return Secret(f"a value for `{name}`", match.start() - len(prefix), start, end)
 

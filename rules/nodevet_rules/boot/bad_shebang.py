@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from nodevet.api import OS, Finding, Machine, Rule, Severity
-from nodevet.api.boot import Format, Part, misfit_of, starts_with_placeholder
+from nodevet.api.boot import Format, Part, first_code_line, misfit_of, starts_with_placeholder
 from nodevet.api.fixes import RemoveSpace
 from nodevet_rules.boot._fixes import boot_fix
 
@@ -40,6 +40,9 @@ def _never_runs(part: Part, machine: Machine) -> bool:
         script = script.partition("\n")[2]
     if part.fragment or not script.strip() or starts_with_placeholder(script):
         return False
+    code = first_code_line(script) if part.content_type is None else None
+    if code and starts_with_placeholder(code[1]):
+        return False  # it may be a NodeConfig
     if machine.os is OS.AL2023:
         is_bare = part.content_type is None and machine.node_class is not None
         return (is_bare or part.content_type in _SCRIPT_TYPES) and not script.startswith(

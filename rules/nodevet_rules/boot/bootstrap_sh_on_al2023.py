@@ -15,6 +15,9 @@ def check(machine: Machine) -> Iterator[Finding]:
     boot = machine.boot
     if machine.os is not OS.AL2023:
         return
+    is_template = machine.node_class is None or machine.node_class.document.conditional
+    if is_template and boot.has_unseen_code:
+        return  # the call may stand in an arm that is meant for another OS
     is_stranded = machine.is_custom and not boot.node_configs and not boot.has_unseen_code
     outcome = (
         "nodes never join"

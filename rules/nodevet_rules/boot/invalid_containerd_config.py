@@ -29,7 +29,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 continue
             version = machine.kubernetes if major and machine.os is OS.AL2023 else None
             runs = f" of Kubernetes {version.described}" if version else ""
-            which = f"the containerd {major}.x{runs}" if major else "containerd"
+            which = f"{'the ' if runs else ''}containerd {major}.x{runs}" if major else "containerd"
             yield Finding(
                 span,
                 f"This containerd configuration {what}, so {which} cannot run pods with it.",

@@ -9,6 +9,7 @@ FIRING = [
     (embedded("ls", CUSTOM), "warning", "ls"),
 ]
 NEAR_MISSES = [
+    embedded("# from Terraform\n${user_data}"),
     embedded(mime(("text/cloud-boothook", "#cloud-boothook\n#!/bin/sh\nls"))),
     embedded("version: v1alpha1\nmachine: {}", CUSTOM),
     embedded("${script}\nls"),

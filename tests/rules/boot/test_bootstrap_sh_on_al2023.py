@@ -8,6 +8,7 @@ FIRING = [
     (script("/etc/eks/bootstrap.sh a", family="Custom"), "error", "/etc/eks/bootstrap.sh a"),
 ]
 NEAR_MISSES = [
+    script("%{ if al2 }\n/etc/eks/bootstrap.sh a\n%{ endif }"),
     script("if [ -x /a ]; then /etc/eks/bootstrap.sh a; fi"),
     script("/opt/app/bootstrap.sh"),
     script("/etc/eks/bootstrap.sh a", AL2),

@@ -41,6 +41,7 @@ FIRING = [
     ({"userdata.txt": mime(("text/x-shellscript", SHEBANG), end="")}, "warning", "--B"),
 ]
 NEAR_MISSES = [
+    embedded(mime(("text/cloud-config", "runcmd: [echo NodeConfig]"))),
     embedded(mime(("text/x-shellscript", SHEBANG), end="--B")),
     embedded(mime(("text/x-shellscript", SHEBANG), end="--B--  ")),
     embedded(mime(("text/x-shellscript", SHEBANG), end="${rest}")),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.boot import drop_in, full_unit
+from tests.support.boot import drop_in, full_unit, script
 
 RULE = "execstart-not-reset"
 FIRING = [
@@ -9,6 +9,11 @@ FIRING = [
     (full_unit() | drop_in("ExecStart=/a"), "error", "ExecStart=/a"),
 ]
 NEAR_MISSES = [
+    script(
+        "F=/etc/systemd/system/kubelet.service.d/a.conf\n"
+        "printf '[Service]\\nExecStart=\\n' > $F\n"
+        "if y; then echo ExecStart=/a >> $F; else echo ExecStart=/b >> $F; fi"
+    ),
     full_unit(),
     drop_in("ExecStart=") | {"containerd.service.d/20.conf": "[Service]\nExecStart=/a\n"},
     drop_in("${reset}\nExecStart=/a"),

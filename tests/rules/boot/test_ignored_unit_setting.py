@@ -19,6 +19,7 @@ FIRING = [
     ),
 ]
 NEAR_MISSES = [
+    {"app/system.conf": "port=80\n"},
     drop_in("IOAccounting=yes\nX-Type=a\nLimitCORE=1G:infinity\nExecStartPre=/a \\\n  b=c"),
     script("echo LimitCORE=0 >> /etc/systemd/system/containerd.service.d/a.conf"),
 ]

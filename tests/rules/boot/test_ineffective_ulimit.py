@@ -12,6 +12,9 @@ FIRING = [
     ),
 ]
 NEAR_MISSES = [
+    script(
+        "ulimit -n 9\nsed -i s/NOFILE=.*/NOFILE=infinity/ /lib/systemd/system/containerd.service"
+    ),
     script("ulimit -l 99\n" + writes_drop_in("LimitMEMLOCK=infinity")),
     script("ulimit -c 0\nulimit -n"),
 ]

@@ -4,6 +4,11 @@ from tests.support.boot import BOTTLEROCKET, drop_in, embedded, pod_limit, scrip
 
 RULE = "low-process-limit"
 FIRING = [
+    (
+        script("sed -i 's/#DefaultTasksMax=/DefaultTasksMax=512/' /etc/systemd/system.conf"),
+        "warning",
+        "DefaultTasksMax=512",
+    ),
     (drop_in("TasksMax=16383"), "warning", "TasksMax=16383"),
     (embedded(pod_limit("RLIMIT_NPROC", 1024)), "warning", "1024"),
     (

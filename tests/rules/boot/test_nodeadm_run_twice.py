@@ -8,6 +8,7 @@ FIRING = [
     (script("systemctl restart nodeadm-run"), "error", "systemctl restart nodeadm-run"),
 ]
 NEAR_MISSES = [
+    script("systemctl restart nodeadm-run >/dev/null &"),
     script("systemctl --no-block restart nodeadm-run.service"),
     script("nodeadm init --skip run\nnodeadm config check"),
     script("nodeadm init", CUSTOM),

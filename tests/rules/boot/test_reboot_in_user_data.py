@@ -9,6 +9,7 @@ FIRING = [
     (standalone("init 6\nls"), "note", "init 6"),
 ]
 NEAR_MISSES = [
+    script("echo reboot > /s\nbash -n /s", AL2),
     script("rm /var/lib/cloud/instances/*/sem/config_scripts_user\nreboot", AL2),
     script("shutdown -r +5\necho reboot", AL2),
     standalone("ls\nreboot"),

@@ -19,6 +19,9 @@ FIRING = [
     (embedded(node_config("kubelet: {flags: [--cloud-config=a]}")), "note", "--cloud-config"),
 ]
 NEAR_MISSES = [
+    standalone(
+        'if old; then A="$A --logtostderr"; fi\n/etc/eks/bootstrap.sh a --kubelet-extra-args "$A"'
+    ),
     standalone("/etc/eks/bootstrap.sh a --container-runtime containerd"),
     embedded(node_config("kubelet: {flags: [--container-runtime-endpoint=a]}")),
     script(writes_drop_in("Environment=KUBELET_EXTRA_ARGS=--logtostderr", "kubelet")),

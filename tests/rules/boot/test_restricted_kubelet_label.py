@@ -5,6 +5,11 @@ from tests.support.boot import BOTTLEROCKET, embedded, node_config, standalone
 RULE = "restricted-kubelet-label"
 FIRING = [
     (
+        embedded(node_config("kubelet: {flags: [--node-labels=k8s.io/a/b=c]}")),
+        "error",
+        "k8s.io/a/b",
+    ),
+    (
         standalone("/etc/eks/bootstrap.sh a --kubelet-extra-args '--node-labels a=b,k8s.io/c=$D'"),
         "error",
         "k8s.io/c",

@@ -32,6 +32,10 @@ FIRING = [
     ),
 ]
 NEAR_MISSES = [
+    embedded(
+        node_config("kubelet: {config: {kubeReserved: {memory: 1024Mi}}}"),
+        spec="kubelet: {kubeReserved: {memory: 1Gi}}",
+    ),
     script("jq '.maxPods=5' /etc/kubernetes/kubelet/kubelet-config.json > /tmp/a", AL2),
     script(writes("/etc/eks/nodeadm.d/a.yaml", node_config("kubelet: {config: {maxPods: 5}}"))),
     embedded(node_config("kubelet: {config: {maxPods: 5}}"), spec="kubelet: {maxPods: '${PODS}'}"),

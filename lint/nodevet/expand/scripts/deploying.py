@@ -61,6 +61,9 @@ class Tools(Utilities):
                 data = Stream(gap_line(data.text), data.producers)
         super().write(path, change, data, by, sed)
 
+    def _arms_to_keep_apart(self) -> tuple[int, ...]:
+        return ()  # `write` has done that, in a way that keeps whole documents
+
     def _inputs(self, command: Command, stdin: Stream) -> list[Input]:
         inputs: list[Input] = []
         for name in command.split(*_FILE_OPTIONS).values(*_FILE_OPTIONS):

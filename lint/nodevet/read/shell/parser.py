@@ -31,6 +31,7 @@ _MAX_PIPES = 2000  # recovering from an error in a longer pipeline exhausts tree
 _PIPE = regex(r"(?<!\|)\|(?!\|)")
 _LEADING_TABS = regex(r"^\t+", re.MULTILINE)
 _OPERATOR = regex(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
+_BACKGROUND = re.compile(r" *&(?![&>])")
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 _BLOCKS = {
     "compound_statement": Runs.ALWAYS,
@@ -38,7 +39,6 @@ _BLOCKS = {
     "negated_command": Runs.ALWAYS,
     "while_statement": Runs.ALWAYS,
     "c_style_for_statement": Runs.ALWAYS,
-    "case_statement": Runs.ALWAYS,
     "do_group": Runs.AFTER_TEST,
     "case_item": Runs.IN_BRANCH,
     "elif_clause": Runs.IN_BRANCH,
@@ -107,6 +107,8 @@ class _Builder:
             return self._list(node, depth)
         if kind == "if_statement":
             return self._branches(node, depth)
+        if kind == "case_statement":
+            return self._cases(node, depth)
         if kind == "for_statement":
             return self._loop(node, depth)
         return self._redirected(node, depth) if kind == "redirected_statement" else None
@@ -132,6 +134,13 @@ class _Builder:
         arm = self._block(node, [p for p in parts[then:] if p not in others], depth, Runs.IN_BRANCH)
         body = [*self.statements(parts[:then], depth), arm, *self.statements(others, depth)]
         return Block(arm.text, body, [])
+
+    def _cases(self, node: Node, depth: int) -> Block:
+        """The subject is expanded, as an assignment's value is."""
+        block = self._block(node, node.children, depth, Runs.ALWAYS)
+        subjects = self._words(node.children_by_field_name("value"))
+        block.body[:0] = (Simple(word, ["_=" + word], [], []) for word in subjects)
+        return block
 
     def _loop(self, node: Node, depth: int) -> Loop:
         variable = self._slice(node.child_by_field_name("variable") or node).value
@@ -166,12 +175,14 @@ class _Builder:
                 words += more
             else:
                 words.append(part)
-        text = self._text[node.start_byte : (parts[-1] if parts else node).end_byte]
+        end = (parts[-1] if parts else node).end_byte
+        text = self._text[node.start_byte : end]
         written = self._words(words)
         first = 0
         while first < len(written) and ASSIGNMENT.match(written[first].value):
             first += 1
-        return Simple(text, written[:first], written[first:], redirects)
+        in_background = _BACKGROUND.match(self._skeleton.code, end) is not None
+        return Simple(text, written[:first], written[first:], redirects, in_background)
 
     def _redirect(self, node: Node, target: Node) -> list[Redirect]:
         operator = _OPERATOR.match(self._text.value, node.start_byte)

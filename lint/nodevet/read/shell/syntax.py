@@ -23,6 +23,7 @@ class Simple(NamedTuple):
     assignments: list[Text]
     words: list[Text]
     redirects: list[Redirect]
+    in_background: bool = False
 
 
 class Pipeline(NamedTuple):

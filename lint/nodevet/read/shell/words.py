@@ -20,6 +20,8 @@ _SPECIAL = {
 }
 _PARAMETER = regex(r"([A-Za-z_]\w*|[0-9]+|[@*])(?:\[[@*]\])?(?:(:?[-=?])(.*))?", re.DOTALL)
 _ESCAPE = regex(r"""\\([nt\\'"])""")
+_BRACES = re.compile(r"\{([^{}]*+)\}")
+_MAX_BRACE_ITEMS = 32
 _BLANKS = regex(r"\s+")
 
 
@@ -40,7 +42,7 @@ class _Piece(NamedTuple):
 def fields_of(word: Text, environment: Environment) -> list[Text]:
     """Return the arguments that a word becomes. What is unknown is a HOLE."""
     if not _SPECIAL["word"].search(word.value):
-        return [word]
+        return _brace_expanded(word) if "{" in word.value else [word]
     fields: list[list[Text]] = [[]]
     for text, splits, starts_field in _pieces(word, "word", environment):
         if starts_field:
@@ -73,6 +75,14 @@ def split_words(text: Text) -> list[Text]:
 def unescaped(text: Text) -> Text:
     """Read the backslashes of `$'...'`, `echo -e` and `printf`."""
     return text.sub(_ESCAPE, lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]))
+
+
+def _brace_expanded(word: Text) -> list[Text]:
+    braces = _BRACES.search(word.value)
+    items = word.group(braces, 1).split(",") if braces else []
+    if braces is None or not 1 < len(items) <= _MAX_BRACE_ITEMS:
+        return [word]
+    return [word.spliced([(*braces.span(), item)]) for item in items]
 
 
 def _pieces(text: Text, context: str, environment: Environment) -> Iterator[_Piece]:

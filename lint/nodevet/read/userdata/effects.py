@@ -29,6 +29,7 @@ class Command:
         self.order = order  # its place among all effects
         self.runs = runs
         self.part = part
+        self.in_background = False
         self.output_is_run = False  # a shell executes what it prints
 
     def __repr__(self) -> str:
@@ -61,6 +62,7 @@ class Write(NamedTuple):
     order: int
     sed: Sed | None = None
     producers: tuple[Command, ...] = ()  # the commands whose output is written
+    arms: tuple[int, ...] = ()  # of the `if` and `case` statements that it stands in
 
     @property
     def span(self) -> Span:
@@ -107,9 +109,13 @@ def file_after(write: Write, before: File | None) -> File | None:
         return None
     if write.change is Change.REPLACE:
         return File(write.content, True, write)
-    if before is None or (before.content is None and write.change is Change.APPEND):
+    if before is None or (before.content is None and not before.is_whole):
         return File(write.content, False, write)
-    content = before.content
+    # Two arms may exclude each other, so what both do to one file is never put together.
+    may_exclude = any(
+        one != other for one, other in zip(before.write.arms, write.arms, strict=False)
+    )
+    content = None if may_exclude else before.content
     if content is not None and write.change is Change.EDIT:
         content = write.sed.applied_to(content) if write.sed else None
     elif content is not None:

@@ -12,6 +12,7 @@ from nodevet.read.placeholders import find_placeholders
 _FIRST_CODE_LINE = regex(rf"^[ \t]*(?!---[ \t]*$|{HOLE}[ \t]*$)([^\s#].*)", re.MULTILINE)
 _MIME_HEADER = regex(r"(?:mime-version|content-type):", re.IGNORECASE)
 _YAML_KEY = regex(r"""[{\s]*(?:["']?[\w-]+["']?:(?:\s|$|")|$)""")
+_OBJECT_START = re.compile(r"""\{\s*(?:$|"|\w+:)|["']?(?:apiVersion|kind|metadata|spec)["']?:""")
 _ENCODED = regex(r"[A-Za-z0-9+][A-Za-z0-9+/]{59,}=*")
 _TOML_START = regex(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
 _SETTINGS_TABLE = regex(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)
@@ -46,7 +47,7 @@ def format_of(value: str) -> Format:
         return Format.CLOUD_CONFIG
     if line.lower().startswith(("<powershell>", "<script>", "<persist>")):
         return Format.POWERSHELL
-    if _YAML_KEY.match(line) and ("NodeConfig" in value or "node.eks.aws" in value) and line:
+    if _OBJECT_START.match(line) and ("NodeConfig" in value or "node.eks.aws" in value):
         return Format.NODE_CONFIG
     if _TOML_START.match(line) or (start[:2] != "#!" and _is_bare_toml(value)):
         return Format.TOML

@@ -24,7 +24,7 @@ from nodevet.read.userdata.effects import Change, Command, Effects
 from nodevet.read.userdata.formats import Format, format_of
 from nodevet.read.userdata.payloads import Part
 from nodevet.read.userdata.utilities import Stream, Utilities
-from nodevet.read.userdata.variables import Variables
+from nodevet.read.userdata.variables import Variables, is_options
 from nodevet.read.userdata.wrappers import SHELLS, is_retry, shell_input, unwrapped
 
 _DECLARATIONS = frozenset({"export", "declare", "local", "readonly", "typeset"})
@@ -112,10 +112,12 @@ class Interpreter:
 
     def _block(self, block: Block, stdin: Stream) -> Stream | None:
         outer, is_certain = self._runs, block.runs is Runs.ALWAYS
-        self._runs = max(outer, block.runs)
+        self._runs, arms = max(outer, block.runs), self._utilities.arms
+        if block.runs is Runs.IN_BRANCH:
+            self._utilities.arms = (*arms, self._effects.next_order())
         with nullcontext() if is_certain else self._variables.in_branch():
             output = self._run_all(block.body, self._input(block.redirects, stdin))
-        self._runs = outer
+        self._runs, self._utilities.arms = outer, arms
         output = output if is_certain else Stream(None, output.producers)
         return self._redirected(output, block.redirects, block.text)
 
@@ -148,6 +150,8 @@ class Interpreter:
         if self._calls and simple.words[0].value.strip('"') in ("$@", "$*", "${@}", "${*}"):
             text = self._calls[-1][1]
         output = self._call(words, text, stdin, self._effects.commands[first_inner:])
+        for command in self._effects.commands[first_inner:] if simple.in_background else ():
+            command.in_background = True
         return self._redirected(output, simple.redirects, simple.text)
 
     def _assign(self, word: Text, *, lasting: bool) -> None:
@@ -163,7 +167,8 @@ class Interpreter:
             values = earlier + [field for item in items for field in fields_of(item, self)]
         else:
             values = [Text.join([*earlier, value_of(written, self)])]
-            self._effects.variables[name] = values[0]
+            is_certain = self._runs is Runs.ALWAYS or not is_options(values[0])
+            self._effects.variables[name] = values[0] if is_certain else word.becomes(HOLE)
         if lasting:
             self._variables.set(name, values)
 

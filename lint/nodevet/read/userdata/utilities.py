@@ -32,6 +32,7 @@ class Stream(NamedTuple):
 class Utilities:
     def __init__(self, effects: Effects) -> None:
         self.folder = "/"  # the working folder
+        self.arms: tuple[int, ...] = ()  # those that the code being followed stands in
         self._effects = effects
         self._handlers: dict[str, Callable[[Command, Stream], Text | None]] = {
             "echo": _echo,
@@ -78,8 +79,13 @@ class Utilities:
     ) -> None:
         target = self.absolute(path)
         if not target.startswith("/dev/"):
-            order = self._effects.next_order()
-            self._effects.record(Write(target, change, data.text, by, order, sed, data.producers))
+            order, arms = self._effects.next_order(), self._arms_to_keep_apart()
+            self._effects.record(
+                Write(target, change, data.text, by, order, sed, data.producers, arms)
+            )
+
+    def _arms_to_keep_apart(self) -> tuple[int, ...]:
+        return self.arms
 
     def _cat(self, command: Command, stdin: Stream) -> Text | None:
         names = command.split().operands

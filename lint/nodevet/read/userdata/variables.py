@@ -44,6 +44,13 @@ class Variables:
                     self._before[-1].setdefault(name, before)
                 if before is not None:
                     self._values[name] = _either(before, after)
+                elif after and is_options(after[-1]):
+                    self._values[name] = [after[0].becomes(HOLE)]
+
+
+def is_options(value: Text) -> bool:
+    """Options that one branch sets are for the cases that it tests, and are not followed out."""
+    return value.value.lstrip(f"{HOLE} ").startswith("-")
 
 
 def _either(before: list[Text], after: list[Text]) -> list[Text]:

@@ -22,6 +22,7 @@ _WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
     "timeout": (("-s", "-k", "--signal", "--kill-after"), 1),
     "flock": (("-w", "-E", "--timeout", "--wait"), 1),
     "cloud-init-per": ((), 2),
+    "xargs": (("-I", "-n", "-P", "-L", "-d"), 0),
     "exec": (("-a",), 0),
     **dict.fromkeys(("nohup", "time", "command", "builtin", "setsid", "stdbuf"), ((), 0)),
 }
@@ -38,6 +39,10 @@ def unwrapped(words: list[Text]) -> list[Text]:
             if name == "command" and arguments.has("-v", "-V"):
                 break
             inner = _after(ASSIGNMENT.match, arguments.operands[skipped:])
+            if name == "xargs" and inner:
+                inner.append(words[0].becomes(HOLE))
+            elif name == "sudo" and not inner and arguments.has("-i", "-s"):
+                inner = [words[0].becomes("sh")]
         elif is_retry(name):
             inner = _after(_RETRY_SETTING.fullmatch, words[1:])
             inner = inner[0].words() if len(inner) == 1 else inner
@@ -57,6 +62,8 @@ def shell_input(command: Command) -> tuple[Text | None, list[Text]]:
         return next(iter(command.split("-c", "--command").values("-c", "--command")), None), []
     arguments = split_arguments(command.args, ("-o",), options_first=True)
     first = next(iter(arguments.operands), None)
+    if arguments.has("-n"):  # only the syntax is checked
+        return command.text[:0], []
     if arguments.has("-c"):
         return first, []
     reads_input = arguments.has("-s") or first is None or first.value in ("-", "/dev/stdin")

@@ -174,7 +174,7 @@ def removed_in(flag: Flag) -> Version | None:
 
 def is_restricted_label(key: str) -> bool:
     facts = bundled_json("facts/kubelet.json")
-    domain = f".{key.rpartition('/')[0]}"
+    domain = f".{key.partition('/')[0]}" if "/" in key else ""
 
     def is_under(kind: str) -> bool:
         return any(domain.endswith(f".{one}") for one in facts[f"{kind}_label_domains"])

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
+from nodevet.core.units import duration_seconds, quantity
 from nodevet.core.values import Mapping, Node
 from nodevet.read.userdata.formats import Format, first_code_line, has_placeholder_line
 from nodevet.read.userdata.payloads import Payload
@@ -98,8 +99,14 @@ def _differs(written: Node, own: Node) -> bool:
         return False
     if isinstance(written, Mapping):
         return any(_differs(value, own.get(name)) for name, value in written.pairs())
-    values = [[str(one.plain()) for one in node.items or [node]] for node in (written, own)]
+    values = [[_meaning(one) for one in node.items or [node]] for node in (written, own)]
     return values[0] != values[1]
+
+
+def _meaning(node: Node) -> float | str:
+    """`1024Mi` is `1Gi`, and `1m0s` is `1m`."""
+    amounts = (duration_seconds(node.string), quantity(node))
+    return next((amount for amount in amounts if amount is not None), str(node.plain()))
 
 
 def _has_shebang(payload: Payload) -> bool:

@@ -8,7 +8,7 @@ from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.limits import UnreadableError
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
-from nodevet.read.secrets import Secret, find_secrets
+from nodevet.read.secrets import Secret, find_secrets, mark_secrets
 from nodevet.read.toml import Toml, read_toml
 from nodevet.read.userdata.cloud_init import CloudInit
 from nodevet.read.userdata.effects import Change, CloudConfig, Command, Effects, Write
@@ -47,6 +47,8 @@ class Boot:
         for text, cause in effects.unread:
             self._skip(text, cause)
         self.parts = [part for payload in self.payloads for part in payload.parts]
+        for text in (*files, *(part.text for part in self.parts)):
+            mark_secrets(text)
         self.commands = effects.commands
         self.writes = effects.writes
         self.files = effects.files

@@ -44,8 +44,8 @@ def mismatches(node: Node, shape: Any, path: tuple[str, ...] = ()) -> Iterator[M
             else:
                 yield from mismatches(value, inner, (*path, name))
     elif isinstance(shape, list) and isinstance(node, Sequence):
-        for item in node.items:
-            yield from mismatches(item, shape[0], path)
+        for index, item in enumerate(node.items):
+            yield from mismatches(item, shape[0], (*path[:-1], f"{path[-1]}[{index}]"))
     elif not isinstance(shape, str):
         yield Mismatch(path, node, "a map" if isinstance(shape, dict) else "a list")
     elif not _is_of_type(node, shape):

@@ -58,6 +58,14 @@ def _vendor_settings(name: str) -> dict[str, str]:
     return dict(line.split("=", 1) for line in lines)
 
 
+def _vendor_text(name: str) -> str:
+    if name == MANAGER:  # it ships with every key commented out
+        keys = bundled_json("facts/systemd.json")["keys"]["Manager"]
+        return "[Manager]\n" + "".join(f"#{key}=\n" for key in keys)
+    settings = _vendor_settings(name).items()
+    return "[Service]\n" + "".join(f"{key}={value}\n" for key, value in settings)
+
+
 class Unit:
     def __init__(self, name: str, manager: Unit | None = None) -> None:
         self.name = name
@@ -66,6 +74,7 @@ class Unit:
         self.deleted: dict[str, Write] = {}  # what was edited out of the vendor's unit
         self.is_uncertain = False  # it may have settings that are out of sight
         self._manager = manager
+        self._sections = MANAGER_SECTIONS if name == MANAGER else UNIT_SECTIONS
 
     @property
     def settings(self) -> list[Setting]:
@@ -105,8 +114,7 @@ class Unit:
         if file.content is None:
             self.is_uncertain = True
             return
-        sections = MANAGER_SECTIONS if self.name == MANAGER else UNIT_SECTIONS
-        text = read_unit(file.content, sections, is_whole=file.is_whole)
+        text = read_unit(file.content, self._sections, is_whole=file.is_whole)
         self.is_uncertain |= text.has_gaps
         self.files.append(UnitFile(path, text, file.write))
         # An empty file masks the unit, and is no attempt to define it.
@@ -114,24 +122,20 @@ class Unit:
             self.full = self.files[-1]
 
     def edit_vendors(self, path: str, writes: list[Write]) -> None:
-        """Replay edits on the vendor's settings. Only what they change is the user's."""
-        vendors = _vendor_settings(self.name)
-        lines = "".join(f"{key}={value}\n" for key, value in vendors.items())
-        file: File | None = File(writes[0].text.becomes(f"[Service]\n{lines}"), True, writes[0])
+        """Replay edits on the image's file. Only the values that they write are the user's."""
+        original = writes[0].text.becomes(_vendor_text(self.name))
+        file: File | None = File(original, True, writes[0])
         settings: list[Setting] = []
         for write in writes:
             file = file_after(write, file)
             if file is None or file.content is None:
                 self.is_uncertain = True
                 return
-            settings = read_unit(file.content, UNIT_SECTIONS).settings
-            gone = vendors.keys() - {setting.key.value for setting in settings}
+            settings = read_unit(file.content, self._sections).settings
+            gone = _vendor_settings(self.name).keys() - {one.key.value for one in settings}
             self.deleted = {key: self.deleted.get(key, write) for key in gone}
-        changed = [
-            one
-            for one in settings
-            if vendors.get(one.key.value) != one.value.value and one.key.value != "ExecStart"
-        ]
+        written = [one for one in settings if one.value.span() != original.span()]
+        changed = [one for one in written if one.key.value != "ExecStart"]
         self.files.append(UnitFile(path, UnitText(changed, [], None, False), writes[-1]))
 
 
@@ -147,8 +151,10 @@ def resolve_units(
     chosen = {place: path for path in by_rank if (place := unit_path(path, anywhere=anywhere))}
     for place in sorted(chosen, key=lambda place: place.drop_in or ""):
         path, unit = chosen[place], units[place.name]
-        if place.drop_in is None and place.name != MANAGER and not files[path].is_whole:
-            unit.edit_vendors(path, _edits(path, writes))
+        is_vendors = place.drop_in is None and not files[path].is_whole
+        edits = _edits(path, writes) if is_vendors else []
+        if edits and (place.name != MANAGER or any(edit.sed for edit in edits)):
+            unit.edit_vendors(path, edits)
         elif place.is_read:
             unit.add(path, files[path], is_drop_in=place.drop_in is not None)
     return units
