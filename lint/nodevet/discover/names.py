@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from nodevet.discover.stores import STDIN_PATH
 
 _TEMPLATE_SUFFIXES = frozenset(
@@ -30,6 +32,7 @@ def without_template_suffix(name: str) -> str:
     return stem if stem and suffix.lower() in _TEMPLATE_SUFFIXES else name
 
 
+@cache  # each pass over the files asks again
 def suffix_of(path: str) -> str:
     """Return the lower-case extension that tells the format: `sh` for `boot.sh.tpl`."""
     stem, _, suffix = without_template_suffix(name_of(path)).rpartition(".")
