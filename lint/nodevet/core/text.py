@@ -16,6 +16,7 @@ HOLE = "\uf8f0"
 
 # Origins are worked out only when a finding needs them. This bounds the recursion that takes.
 _MAX_PENDING_STEPS = 40
+_MOST_PARTS_EXTENDED = 100  # extending a join copies its list of parts
 
 
 class _Run(NamedTuple):
@@ -61,22 +62,14 @@ class Text:
         """Join one or more texts."""
         if len(parts) == 1:
             return parts[0]
-        kept = tuple(parts)
-
-        def runs() -> list[_Run]:
-            joined: list[_Run] = []
-            offset = 0
-            for part in kept:
-                if joined and separator:
-                    joined.append(_Run(offset, len(separator), _after(joined[-1].span), False))
-                    offset += len(separator)
-                for at, length, span, verbatim in part._resolved():
-                    joined.append(_Run(offset + at, length, span, verbatim))
-                offset += len(part.value)
-            return [run for run in joined if run.length] or joined[:1]
-
-        steps = 1 + max([part._pending_steps for part in kept])
-        return Text(separator.join([part.value for part in kept]), runs, steps)
+        value = separator.join([part.value for part in parts])
+        steps = 1 + max([part._pending_steps for part in parts[1:]])
+        first, earlier = parts[0], parts[0]._runs
+        # Appending extends the join before it, or a growing file would be traced over and over.
+        if isinstance(earlier, _Join) and earlier.takes_more(separator):
+            steps = max(steps, first._pending_steps)
+            return Text(value, _Join((*earlier.parts, *parts[1:]), separator), steps)
+        return Text(value, _Join(tuple(parts), separator), max(steps, first._pending_steps + 1))
 
     def traced_by(self, value: str, trace: Callable[[], Text]) -> Text:
         """Return `value`, derived from this text. `trace` rebuilds it with origins on demand."""
@@ -215,6 +208,31 @@ class Text:
             cut.append(_Run(left - start, right - left, span, verbatim))
             index += 1
         return cut
+
+
+class _Join:
+    """Works out the runs of joined texts."""
+
+    __slots__ = ("parts", "separator")
+
+    def __init__(self, parts: tuple[Text, ...], separator: str) -> None:
+        self.parts = parts
+        self.separator = separator
+
+    def takes_more(self, separator: str) -> bool:
+        return not separator and not self.separator and len(self.parts) < _MOST_PARTS_EXTENDED
+
+    def __call__(self) -> list[_Run]:
+        joined: list[_Run] = []
+        offset = 0
+        for part in self.parts:
+            if joined and self.separator:
+                joined.append(_Run(offset, len(self.separator), _after(joined[-1].span), False))
+                offset += len(self.separator)
+            for at, length, span, verbatim in part._resolved():
+                joined.append(_Run(offset + at, length, span, verbatim))
+            offset += len(part.value)
+        return [run for run in joined if run.length] or joined[:1]
 
 
 def _after(span: Span) -> Span:
