@@ -181,9 +181,7 @@ def test_an_instance_profile_is_cut_to_its_name(mend, account, fixed):
         ),
     ],
 )
-def test_a_floating_image_is_pinned_to_a_release_that_is_listed_and_works(
-    mend, project, term, family
-):
+def test_a_floating_image_is_pinned_to_a_release_that_exists_and_works(mend, project, term, family):
     files, version = (
         {"a.yaml": node_class(ami=term, family=family)},
         ("--kubernetes-version", "1.32"),
@@ -191,8 +189,14 @@ def test_a_floating_image_is_pinned_to_a_release_that_is_listed_and_works(
     assert mend("floating-ami", files, *version, safe_only=True) == []
     assert len(mend("floating-ami", files, *version)) == 2
     report = check(project, *version)
-    assert report.of("floating-ami") + report.of("unknown-ami-release") + report.skipped == []
+    assert report.of("floating-ami") + report.of("unknown-ami-release") == []
     assert "error" not in report.severities("known-bad-ami")
+
+
+@pytest.mark.parametrize("family", ["al2023", "bottlerocket"])
+def test_a_pin_does_not_step_back_into_a_known_advisory(mend, project, family):
+    assert mend("floating-ami", {"a.yaml": node_class(ami=f"alias: {family}@latest")})
+    assert check(project).of("known-bad-ami") == []
 
 
 def test_a_pattern_for_several_images_is_not_pinned(mend):

@@ -10,7 +10,8 @@ from nodevet.engine.outcome import Outcome
 from nodevet.fix.rounds import Repair
 from nodevet.fix.saving import save
 from nodevet.report.escaping import printable
-from nodevet.report.fixes import account, diff, hint
+from nodevet.report.fix_hint import hint
+from nodevet.report.fixes import account, diff
 from nodevet.report.style import Style
 
 

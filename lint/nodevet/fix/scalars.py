@@ -6,6 +6,7 @@ import json
 import re
 
 from nodevet.core.fixes import RenameKey, SetValue
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.values import Node, Plain, Scalar
 from nodevet.fix.lines import editable
@@ -13,7 +14,7 @@ from nodevet.fix.splices import Splice, UnfixableError
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 
 # Means itself between any quotes, in YAML, JSON and HCL.
-_WORD = re.compile(r"\w[\w./@*+=-]*", re.ASCII)
+_WORD = regex(r"\w[\w./@*+=-]*", re.ASCII)
 
 
 def spelt(value: Plain) -> str:

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover.decoding import detect_encoding
 
-_LINE_END = re.compile(r"\r\n?|\n")
+_LINE_END = regex(r"\r\n?|\n")
 
 
 class UnfixableError(Exception):

@@ -10,6 +10,7 @@ from nodevet.core.findings import Severity
 from nodevet.engine.examination import Examination
 from nodevet.fix.planning import Plan
 from nodevet.fix.splices import Splice, shifted
+from nodevet.resolve.scan import Scan
 
 
 def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
@@ -71,16 +72,23 @@ def _harm(before: Examination, after: Examination) -> list[set[str]]:
         allowed[_wording(error)] -= 1
         if allowed[_wording(error)] < 0:
             harm.append({error.span.path, *(other.span.path for other in error.related)})
-    old, new = before.scan.journal, after.scan.journal
-    unread = Counter(one.path for one in new.skipped) - Counter(one.path for one in old.skipped)
-    unread += Counter(a.span.path for a in new.problems) - Counter(
-        a.span.path for a in old.problems
-    )
-    harm += ({path} for path in unread)
-    if len(new.crashes) > len(old.crashes) or len(after.scan.objects) < len(before.scan.objects):
+    old, new = before.scan, after.scan
+    harm += ({path} for path in (_in_sight(old) - _in_sight(new)) | (_faults(new) - _faults(old)))
+    if len(new.journal.crashes) > len(old.journal.crashes):
         harm.append(set())
     return harm
 
 
 def _errors(examination: Examination) -> list[Result]:
     return [one for one in examination.results if one.severity is Severity.ERROR]
+
+
+def _in_sight(scan: Scan) -> Counter[str]:
+    """Count by file the objects, and the boot code that is read whole."""
+    machines = (one for one in scan.machines if not one.boot.has_unseen_code)
+    return Counter([*(one.span.path for one in scan.objects), *(one.span.path for one in machines)])
+
+
+def _faults(scan: Scan) -> Counter[str]:
+    """Count by file what does not parse, even where its rule is off."""
+    return Counter(one.span.path for one in scan.journal.problems)

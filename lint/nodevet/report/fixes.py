@@ -1,52 +1,39 @@
-"""What can be fixed, what was fixed, and the same as a diff."""
+"""What was fixed, and the same as a diff."""
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Iterator
 from difflib import unified_diff
 
 from nodevet.check.secrecy import safe_text
+from nodevet.core.patterns import regex
 from nodevet.core.wording import counted, listed, quoted
-from nodevet.engine.outcome import Outcome
-from nodevet.fix.planning import plans_of
 from nodevet.fix.rounds import Change, Repair
 from nodevet.fix.splices import stored_text
 from nodevet.report.escaping import log_line, printable
 from nodevet.report.style import ADDED, BOLD, DIM, REMOVED, Style
 
 _MOST_OBJECTS_NAMED = 10
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE = regex(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _COLOURS = {"+": ADDED, "-": REMOVED, "@": DIM}
-_LOG_COMMAND = re.compile(r"^(\s*:):")
-
-
-def hint(outcome: Outcome) -> str:
-    plans = plans_of(outcome)
-    safe = sum(plan.safe for plan in plans)
-    unsafe, flags = len(plans) - safe, "`--fix --unsafe-fixes`, which replaces nodes"
-    if not safe:
-        return f"{counted(unsafe, 'finding')} can be fixed with {flags}." if unsafe else ""
-    more = f", and {unsafe:,} more with {flags}" if unsafe else ""
-    return f"{counted(safe, 'finding')} can be fixed with `--fix`{more}."
+_LOG_COMMAND = regex(r"^(\s*:):")
 
 
 def account(repair: Repair, *, is_preview: bool) -> list[str]:
     """List the fixes, and say whose nodes they replace."""
     name, verb = repair.before.places.from_working_folder, "Would fix" if is_preview else "Fixed"
-    if not repair.plans:
+    plans = repair.plans
+    if not plans:
         return [f"{verb} nothing."]
-    in_order = sorted(repair.plans, key=lambda plan: plan.result.span.path)
-    lines = [
-        f"{verb} {counted(len(in_order), 'finding')} in {counted(len(repair.changes), 'file')}:",
-        *(
-            log_line(f"{name(result.span.path)}: {safe_text(title)} [{result.rule.id}]")
-            + ("" if safe else " (unsafe)")
-            for result, title, safe, _ in in_order
-        ),
-    ]
-    lines[1:] = (f"  {line}" for line in lines[1:])
-    if objects := {one for plan in in_order if not plan.safe for one in plan.result.objects}:
+    lines = [f"{verb} {counted(len(plans), 'finding')} in {counted(len(repair.changes), 'file')}:"]
+    alike = Counter(
+        (one.result.span.path, one.result.rule.id, one.title, one.safe) for one in plans
+    )
+    for (path, rule, title, safe), count in sorted(alike.items()):
+        remarks = [rule, *([] if safe else ["unsafe"]), *([f"{count} times"] if count > 1 else [])]
+        lines.append(f"  {log_line(name(path))}: {safe_text(title)} ({', '.join(remarks)})")
+    if objects := {one for plan in plans if not plan.safe for one in plan.result.objects}:
         names = safe_text(listed(map(quoted, sorted(objects)), most=_MOST_OBJECTS_NAMED))
         lines.append(f"Running nodes will be replaced when this is deployed: those of {names}.")
     return lines

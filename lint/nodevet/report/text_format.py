@@ -85,7 +85,7 @@ class _Printer:
         colour = SEVERITY_COLOURS[worst.severity] if worst else GOOD
         yield f"{paint(f'{tally(outcome)}.', colour)} {extent(outcome)}"
         if any(result.finding.fix for result in outcome.results):
-            from nodevet.report.fixes import hint
+            from nodevet.report.fix_hint import hint
 
             yield from filter(None, [hint(outcome)])
         if worst:

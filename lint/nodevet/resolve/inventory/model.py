@@ -108,7 +108,7 @@ class Inventory:
         return found
 
     def newest_sound(self, image: Image) -> Pin | None:
-        """The same image in the newest release whose packages are known, and break no node."""
+        """The same image in the newest release that the data shows to break no node."""
         pin = self._launched(Pin.of(self._machine, image))
         return verdicts.newest_sound(pin._replace(release=None), self._setup) if pin.os else None
 

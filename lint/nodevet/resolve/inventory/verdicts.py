@@ -91,8 +91,15 @@ def nearest_free_of(advisories: tuple[Advisory, ...], pin: Pin, setup: Setup) ->
 
 @lru_cache(_CACHED)
 def newest_sound(pin: Pin, setup: Setup) -> Pin | None:
-    listed = (one for one in pin.offered(reversed(pin.table.releases)) if any(one.rows()))
-    return next((one for one in listed if not _breaks_nodes(one, setup)), None)
+    """Prefer a release whose packages are listed, but never step back into a known advisory."""
+    unlisted: list[Pin] = []
+    for one in pin.offered(reversed(pin.table.releases)):
+        if _breaks_nodes(one, setup):
+            continue
+        if any(one.rows()):
+            return next((clean for clean in (one, *unlisted) if not image_hits(clean, setup)), one)
+        unlisted.append(one)
+    return None
 
 
 def _first_not_ruled_out(suspects: Sequence[Advisory], pin: Pin, setup: Setup) -> Advisory | None:
