@@ -19,6 +19,7 @@ _MODULES = {
     "check": "check",
     "baseline": "adopt",
     "nodes": "nodes",
+    "diff": "diff",
     "rules": "rules",
     "explain": "rules",
     "init": "adopt",

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
-from nodevet.report.markup import code, prose
+from nodevet.report.markup import code, prose, within
 from nodevet.report.rule_pages import address_of
 from nodevet.report.style import Style
 from nodevet.report.summary import extent, place, tally
@@ -31,13 +29,14 @@ def render(outcome: Outcome, style: Style) -> str:
     if skipped := outcome.skipped:
         name = outcome.places.from_home
         items = (f"- {code(name(path))}: {prose(reason)}" for path, reason in skipped)
-        body = _within(items, len(skipped), _ROOM_FOR_SKIPPED)
+        body = within(items, len(skipped), _ROOM_FOR_SKIPPED, "check")
         parts.append(_folded(f"{len(skipped):,} skipped", body))
     return "\n\n".join(parts) + "\n"
 
 
 def _table(results: list[Result], outcome: Outcome, room: int) -> str:
-    return f"{_HEADER}\n{_within((_row(one, outcome) for one in results), len(results), room)}"
+    rows = (_row(one, outcome) for one in results)
+    return f"{_HEADER}\n{within(rows, len(results), room, 'check')}"
 
 
 def _row(result: Result, outcome: Outcome) -> str:
@@ -51,18 +50,6 @@ def _row(result: Result, outcome: Outcome) -> str:
     )
     text = "<br>".join(filter(None, lines))
     return f"| {result.severity} | {code(place(result.span, name))} | {rule} | {text} |"
-
-
-def _within(lines: Iterable[str], total: int, room: int) -> str:
-    kept = []
-    for line in lines:
-        if (room := room - len(line) - 1) < 0:
-            break
-        kept.append(line)
-    more = total - len(kept)
-    return "\n".join(
-        [*kept, f"\nAnd {more:,} more, which `nodevet check` lists."] if more else kept
-    )
 
 
 def _folded(title: str, body: str) -> str:

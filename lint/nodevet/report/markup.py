@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from nodevet.report.escaping import printable
 
@@ -22,6 +23,19 @@ def prose(text: str) -> str:
     """Return a message for one line or table cell. Its backticks become code, and nothing else."""
     parts = _CODE_SPAN.split(text)
     return "".join(code(part) if index % 2 else _plain(part) for index, part in enumerate(parts))
+
+
+def within(lines: Iterable[str], total: int, room: int, command: str) -> str:
+    """Join as many lines as fit in `room` characters, and say which command lists the rest."""
+    kept = []
+    for line in lines:
+        if (room := room - len(line) - 1) < 0:
+            break
+        kept.append(line)
+    more = total - len(kept)
+    return "\n".join(
+        [*kept, f"\nAnd {more:,} more, which `nodevet {command}` lists."] if more else kept
+    )
 
 
 def _plain(text: str) -> str:

@@ -1,0 +1,98 @@
+"""The blast radius, as stable JSON."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from nodevet.check.secrecy import safe_text
+from nodevet.core.source import Span
+from nodevet.describe.diff.model import (
+    BlastRadius,
+    Cause,
+    ClassEffect,
+    Effect,
+    Pace,
+    PoolEffect,
+    Software,
+)
+from nodevet.engine.places import Places
+from nodevet.report.escaping import encodable, json_text
+from nodevet.report.style import Style
+from nodevet.resolve.inventory.matching import Hit
+from nodevet.resolve.objects import KarpenterObject
+
+_Data = dict[str, object]
+
+
+def render(radius: BlastRadius, revision: str, places: Places, style: Style) -> str:
+    counts = Counter(pool.effect for pool in radius.pools)
+    report = {
+        "version": 1,
+        "revision": encodable(revision),
+        "pools": [_pool(pool, places) for pool in radius.pools],
+        "classes": [_subject(one, one.node_class, places) for one in radius.classes],
+        "skipped": [
+            {"path": encodable(places.from_working_folder(path)), "reason": encodable(reason)}
+            for path, reason in radius.unread
+        ],
+        "summary": {effect: counts[effect] for effect in Effect},
+    }
+    return json_text(report)
+
+
+def _pool(pool: PoolEffect, places: Places) -> _Data:
+    return _subject(pool, pool.pool, places) | {
+        "instance_types": {"gained": pool.types_gained, "lost": pool.types_lost},
+        "pace": pool.pace and _pace(pool.pace),
+    }
+
+
+def _subject(one: PoolEffect | ClassEffect, source: KarpenterObject, places: Places) -> _Data:
+    software = one.software or Software([], [], [], comparable=True)
+    return {
+        "name": encodable(safe_text(one.name)),
+        "kind": source.kind,
+        **_place(source.span, places),
+        "deployment": encodable(source.deployment.name),
+        "effect": one.effect,
+        "causes": [_cause(cause, places) for cause in one.causes],
+        "packages": [package._asdict() for package in software.packages],
+        "advisories": {
+            "gained": [_advisory(hit) for hit in software.gained],
+            "lost": [_advisory(hit) for hit in software.lost],
+            "comparable": software.comparable,
+        },
+    }
+
+
+def _cause(cause: Cause, places: Places) -> _Data:
+    return {
+        "effect": Effect.of(cause.extent),
+        "object": encodable(cause.owner.replace("`", "")),
+        "field": encodable(cause.field) or None,
+        "change": encodable(cause.change),
+        **_place(cause.span, places),
+        "in_revision": cause.in_revision,
+    }
+
+
+def _pace(pace: Pace) -> _Data:
+    allowances = [
+        {"limits": [*map(str, one.limits)], "minutes_a_week": minutes, "certain": one.certain}
+        for one, minutes in pace.minutes.items()
+    ]
+    return {"summary": pace.summary, "allowances": allowances}
+
+
+def _advisory(hit: Hit) -> _Data:
+    advisory = hit.advisory
+    return {
+        "id": advisory.id,
+        "kind": advisory.kind,
+        "symptom": advisory.symptom,
+        "every_node": hit.everywhere,
+    }
+
+
+def _place(span: Span, places: Places) -> _Data:
+    return {"path": encodable(places.from_working_folder(span.path)), "line": span.line}

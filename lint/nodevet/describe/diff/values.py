@@ -1,0 +1,179 @@
+"""Values as the controller sees them: defaults filled in, in no order, and in no spelling."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from nodevet.core.text import Text
+from nodevet.core.units import duration_seconds, quantity
+from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence
+from nodevet.describe.diff.texts import may_be_equal, spelling
+
+Path = tuple[str, ...]
+ITEM = "[]"
+
+_DURATIONS = ("expireAfter", "terminationGracePeriod")
+# Upstream leaves zero values out of the hash, but most fields are pointers, which are never zero.
+_ZEROS = {"rootVolume": "false", "value": ""}
+
+
+@dataclass(eq=False)
+class Value:
+    node: Node
+    text: Text | None = None  # of a scalar
+    meaning: Hashable = None  # of a scalar or an unknown
+    fields: dict[str, Value] = field(default_factory=dict)
+    items: list[Value] = field(default_factory=list)
+    open: bool = False
+    is_default: bool = False
+
+    @cached_property
+    def key(self) -> Hashable:
+        """Equal for equal values, and None for an empty one."""
+        fields = frozenset((name, one.key) for name, one in self.fields.items() if one.key)
+        items = frozenset(Counter(item.key for item in self.items).items())
+        parts = (self.meaning, fields, items, self.open)
+        return parts if self.meaning is not None or any(parts) else None
+
+    @property
+    def known(self) -> bool:
+        return self.node.known
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.open or any(one.has_gaps for one in (*self.fields.values(), *self.items))
+
+    def get(self, *path: str) -> Value:
+        value = self
+        for name in path:
+            place = value.node.key or value.node
+            value = value.fields.get(name) or Value(Absent(place.source, place.start, place.end))
+        return value
+
+    def without(self, *names: str) -> Value:
+        fields = {name: one for name, one in self.fields.items() if name not in names}
+        return Value(self.node, self.text, self.meaning, fields, self.items, self.open)
+
+
+def effective(node: Node, schema: dict[str, Any] | None = None, path: Path = ()) -> Value:
+    """The API server drops the fields that `schema` lacks, and fills in its defaults."""
+    schema = schema or {}
+    if node.unknown:
+        return _unknown(node)
+    if isinstance(node, Sequence):
+        items = [effective(item, schema.get("items"), (*path, ITEM)) for item in node.items]
+        return Value(node, items=items, open=node.open)
+    if isinstance(node, Scalar) and not node.absent:
+        return _scalar(node, node.value, path)
+    if node.absent and isinstance(schema.get("default"), str | int):
+        return defaulted(node, schema["default"], path)
+    known = schema.get("properties", {})
+    is_free = not known or schema.get("additionalProperties")
+    entries = node.entries if isinstance(node, Mapping) else {}
+    fields = {
+        name: effective(child, known.get(name), (*path, name))
+        for name, child in entries.items()
+        if is_free or name in known or (child.key and child.key.unknown)
+    }
+    for name, part in known.items():
+        if name not in fields and ("default" in part or "properties" in part):
+            fields[name] = effective(Value(node).get(name).node, part, (*path, name))
+    return Value(node, fields=fields, open=isinstance(node, Mapping) and node.open)
+
+
+def defaulted(place: Node, default: str | int, path: Path) -> Value:
+    value = _scalar(place, default, path)
+    value.is_default = True
+    return value
+
+
+def _scalar(node: Node, given: object, path: Path) -> Value:
+    written = str(given).lower() if isinstance(given, bool) else str(given)
+    if node.integer is not None:
+        written = str(node.integer)
+    name = path[-1] if path else ""
+    measure = None
+    if name in _DURATIONS or path[-2:-1] == ("evictionSoftGracePeriod",):
+        measure = duration_seconds(written)
+    elif name == "volumeSize":
+        measure = quantity(node)
+    elif path[-2:-1] == (ITEM,) and _ZEROS.get(name) == written:
+        return Value(node)
+    text = (node.text or node.source[node.start : node.end]).becomes(written)
+    return Value(node, text, written if measure is None else measure)
+
+
+def _unknown(node: Node) -> Value:
+    if node.text is not None:
+        return Value(node, node.text, ("unknown", spelling(node.text)))
+    # Terraform names what a value is computed from, through any number of locals.
+    written = getattr(node, "name", None) or node.source[node.start : node.end].value
+    return Value(node, meaning=("unknown", "".join(written.split())))
+
+
+class Difference(NamedTuple):
+    path: Path
+    old: Value
+    new: Value
+    certain: bool  # False: a placeholder may make them equal
+
+
+def differences(old: Value, new: Value, path: Path = ()) -> Iterator[Difference]:
+    if old.key == new.key:
+        return
+    if old.meaning is not None or new.meaning is not None:
+        yield Difference(path, old, new, _scalars_differ(old, new))
+    elif old.items or new.items:
+        yield from _list_differences(old, new, path)
+    else:
+        if old.open != new.open:
+            yield Difference(path, old, new, False)
+        for name in {**new.fields, **old.fields}:
+            was, now = old.get(name), new.get(name)
+            may_be_hidden = (old.open != new.open and not (was.key and now.key)) or any(
+                one.node.key and one.node.key.unknown for one in (was, now) if was.key != now.key
+            )
+            for one in differences(was, now, (*path, name)):
+                yield one._replace(certain=False) if may_be_hidden else one
+
+
+def unmatched(old: Value, new: Value) -> tuple[list[Value], list[Value]]:
+    """Return the items that only the old list has, and those that only the new one has."""
+    return _beyond(old.items, new.items), _beyond(new.items, old.items)
+
+
+def _beyond(items: list[Value], others: list[Value]) -> list[Value]:
+    spare = Counter(other.key for other in others)
+    found = []
+    for item in items:
+        spare[item.key] -= 1
+        if spare[item.key] < 0:
+            found.append(item)
+    return found
+
+
+def _list_differences(old: Value, new: Value, path: Path) -> Iterator[Difference]:
+    gone, come = unmatched(old, new)
+    if old.open != new.open:
+        yield Difference(path, old, new, False)
+    elif len(gone) == len(come):
+        for was in gone:
+            now = min(come, key=lambda item: sum(one.certain for one in differences(was, item)))
+            come.remove(now)
+            yield from differences(was, now, (*path, ITEM))
+    else:
+        is_sure = not any(item.node.unknown for item in (*gone, *come))
+        yield Difference(path, old, new, is_sure)
+
+
+def _scalars_differ(old: Value, new: Value) -> bool:
+    if not (old.node.unknown or new.node.unknown):
+        return True
+    # A duration or size has other spellings, and a placeholder may stand for a whole map or list.
+    if any(one.key and (one.text is None or isinstance(one.meaning, float)) for one in (old, new)):
+        return False
+    return not may_be_equal(old.text, new.text)
