@@ -63,6 +63,16 @@ def test_a_chart_value_is_fixed_only_where_it_is_written_out(mend, template, cha
     assert mend("schema-violation", files) == changes
 
 
+def test_a_value_that_also_fills_a_hashed_field_is_unsafe(mend):
+    uses = {
+        "template": "taints: [{key: a, effect: NoSchedule, value: {{ .Values.wait }} }]",
+        "spec": "disruption:\n  consolidateAfter: {{ .Values.wait }}",
+    }
+    files = {"Chart.yaml": CHART, "values.yaml": "wait: 1d", "templates/a.yaml": node_pool(**uses)}
+    assert mend("schema-violation", files, safe_only=True) == []
+    assert mend("schema-violation", files) == ["-wait: 1d", "+wait: 24h"]
+
+
 def test_nothing_is_added_to_a_chart_template(mend):
     files = {"Chart.yaml": CHART, "templates/pool.yaml": node_pool("{{ .Release.Name }}")}
     assert mend("missing-node-ttl", files) == []

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from nodevet.check.results import Result
-from nodevet.check.subjects import owner_of
+from nodevet.check.subjects import Owner, owner_of
 from nodevet.core import fixes
 from nodevet.core.fixes import Edit, Fix, node_at
 from nodevet.core.journal import Crash
@@ -16,7 +16,7 @@ from nodevet.engine.outcome import Outcome
 from nodevet.fix import moves, scalars, text_edits
 from nodevet.fix.entries import Room
 from nodevet.fix.lines import editable
-from nodevet.fix.sharing import Sharing
+from nodevet.fix.sharing import Sharing, is_repeated
 from nodevet.fix.splices import Splice, StoredText, UnfixableError, stored_text
 from nodevet.fix.surroundings import is_shared_by_anchor
 
@@ -65,7 +65,14 @@ def _plan(result: Result, outcome: Outcome, sharing: Sharing) -> Plan:
     for place in {place for fix in made for edit in fix.edits for place in _places(edit)}:
         if is_shared_by_anchor(place) or sharing.has_other_users(place, known):
             raise UnfixableError
-    return Plan(result, made[0].title, all(fix.safe for fix in made), splices)
+    return Plan(result, made[0].title, all(_is_safe(fix, owners) for fix in made), splices)
+
+
+def _is_safe(fix: Fix, owners: Iterable[Owner | None]) -> bool:
+    """A rule judges the field that it reports, but the same text may also fill a hashed one."""
+    values = (edit for edit in fix.edits if isinstance(edit, fixes.SetValue))
+    places = (place for edit in values for place in _places(edit))
+    return fix.safe and not any(is_repeated(a, one) for a in places for one in owners if one)
 
 
 def _splices(fix: Fix) -> tuple[Splice, ...]:

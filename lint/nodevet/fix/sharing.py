@@ -41,6 +41,11 @@ class Sharing:
         return index
 
 
+def is_repeated(place: Span, owner: Owner) -> bool:
+    """Whether one value, as of a chart or a variable, fills several fields of an object."""
+    return sum(text.draws_on(place) for text in _texts(owner)) > 1
+
+
 def _extents(owner: KarpenterObject | Machine) -> dict[str, tuple[int, int]]:
     extents: dict[str, tuple[int, int]] = {}
     texts = _texts(owner) if isinstance(owner, Machine) else _sources(owner)
