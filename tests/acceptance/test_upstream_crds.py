@@ -27,6 +27,7 @@ from nodevet.resolve.validation.releases import (
 from nodevet.resolve.validation.schema import BOUNDS, FLAGS, NUMBERS
 from nodevet.resolve.validation.trial import Trial
 from nodevet.resolve.validation.walk import KEEPS_UNKNOWN
+from tests.support.extras import needs_cel
 from tests.support.shared import SHARED, needs_shared
 from tools.apiserver.generator import apis_of, manifests, read_crds
 
@@ -116,6 +117,7 @@ def test_every_cel_rule_has_been_written_as_a_check(folder):
 
 
 @each_release
+@needs_cel
 def test_our_checks_and_the_cel_rules_give_the_same_verdicts(folder):
     pairs = {(pair[0].api_version, pair[0].kind): pair for pair in pairs_of_schemas(folder)}
     for manifest in manifests(apis_of(read_crds(folder)), 200, folder.name):

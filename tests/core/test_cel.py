@@ -1,6 +1,9 @@
 import pytest
 
 from nodevet.core.cel import CelError, CelLimitError, compile_expression
+from tests.support.extras import needs_cel
+
+pytestmark = needs_cel
 
 
 def evaluate(source, value):

@@ -6,8 +6,11 @@ import pytest
 
 from nodevet.core import cel
 from nodevet.resolve.nodes import model
+from tests.support.extras import needs_cel
 from tests.support.manifests import node_class, node_pool
 from tests.support.running import run, write_files
+
+pytestmark = needs_cel
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "policies"
 SPEC = "object.spec.template.spec"

@@ -10,6 +10,7 @@ from nodevet.core.source import SourceFile
 from nodevet.core.versions import Version, Versions
 from nodevet.engine.workspace import Request, Workspace
 from nodevet.settings.reading import SCHEMA, read_settings
+from tests.support.extras import needs_cel
 from tests.support.repositories import commit
 from tests.support.running import check, run, write_files
 from tests.support.samples import TTL, immortal_pool
@@ -43,6 +44,7 @@ def graded(report):
         (f"policies: [{POLICY}]\nrules: {{team: off}}", {"dev": "warning", "prod": "warning"}),
     ],
 )
+@needs_cel
 def test_settings_exclude_and_grade(lint, settings, expected):
     assert graded(lint({**POOLS, ".nodevet.yaml": settings})) == expected
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from nodevet.core.patterns import regex
 
-HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]`"
+HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]` (Python 3.11 to 3.14)"
 
 Functions = tuple[tuple[str, Callable[[Any], Any]], ...]
 Predicates = tuple[tuple[str, Callable[[Any, str], bool]], ...]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from nodevet.core import cel
 from nodevet.resolve.validation.checks import crd_rules
+from tests.support.extras import needs_cel
 from tests.support.manifests import node_pool
 
 RULE = "schema-violation"
@@ -61,6 +62,7 @@ def warm_pool(spec):
         ("size: 2, max-size: ' 3'", "cannot pass a rule"),
     ],
 )
+@needs_cel
 def test_a_crd_in_the_deployment_judges_its_kind(lint, spec, words):
     found = lint({"crd.json": crd(), "pool.yaml": warm_pool(spec)}).of(RULE)
     assert [words in finding["message"] for finding in found] == ([True] if words else [])
@@ -98,6 +100,7 @@ def test_without_the_extra_the_rules_are_listed_as_skipped(lint, monkeypatch):
     assert "nodevet[cel]" in skipped["reason"]
 
 
+@needs_cel
 def test_what_cannot_be_compiled_is_listed_as_skipped(lint):
     spec = {"pattern": "(", "x-kubernetes-validations": [{"rule": "isURL(self.a)"}]}
     report = lint({"crd.json": crd(spec), "pool.yaml": warm_pool("")})
