@@ -1,0 +1,1 @@
+"""Feeds damaged projects to the whole linter, to find crashes and hangs."""
