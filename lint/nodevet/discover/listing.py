@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nodevet.core.journal import Journal
 from nodevet.discover.git import GitError, run_git, work_tree
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+_Rules = list[tuple[re.Pattern[str], bool]]  # of a .gitignore: a pattern, and whether it ignores
 
 SETTINGS_FILE = ".nodevet.yaml"
 
@@ -81,7 +81,7 @@ def _list_folder(folder: Path, prefix: str, journal: Journal, tracked_only: bool
 
 
 def _walk(top: Path, top_prefix: str, journal: Journal) -> Iterator[str]:
-    pending: list[tuple[str, str, list[tuple[str, GitIgnoreSpec]]]] = [(str(top), top_prefix, [])]
+    pending: list[tuple[str, str, list[tuple[str, _Rules]]]] = [(str(top), top_prefix, [])]
     while pending:
         folder, prefix, ignores = pending.pop()
         try:
@@ -102,19 +102,29 @@ def _walk(top: Path, top_prefix: str, journal: Journal) -> Iterator[str]:
                 yield path
 
 
-def _ignore_rules(path: str) -> GitIgnoreSpec:
+def _ignore_rules(path: str) -> _Rules:
+    """Return the last rule first, since that one decides."""
     from pathspec import GitIgnoreSpec
 
     patterns: list[Any] = []
     for line in Path(path).read_text("utf-8-sig", errors="replace").splitlines():
         with suppress(ValueError):  # Git, too, passes over a malformed pattern
             patterns += GitIgnoreSpec.from_lines([line]).patterns
-    return GitIgnoreSpec(patterns)
+    return [(one.regex, one.include) for one in reversed(patterns) if one.regex]
 
 
-def _is_ignored(path: str, innermost_first: list[tuple[str, GitIgnoreSpec]]) -> bool:
+def _is_ignored(path: str, innermost_first: list[tuple[str, _Rules]]) -> bool:
     for prefix, rules in innermost_first:
-        verdict = rules.check_file(path[len(prefix) :]).include
-        if verdict is not None:
-            return verdict
+        for pattern, ignores in rules:
+            if _names(pattern, path[len(prefix) :]):
+                return ignores
     return False
+
+
+def _names(pattern: re.Pattern[str], path: str) -> bool:
+    """Whether it matches the path itself. pathspec also matches all that is below a folder."""
+    match = pattern.search(path.removesuffix("/"))
+    if match and match.lastgroup is None:
+        return True
+    matches = pattern.finditer(path) if path.endswith("/") else ()
+    return any(one.lastgroup and one.end(one.lastgroup) == len(path) for one in matches)
