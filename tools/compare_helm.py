@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nodevet.core.journal import Journal
+from nodevet.core.limits import Budgets
 from nodevet.core.source import SourceFile
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Node, Plain, Sequence
@@ -87,7 +88,7 @@ def _compare(
     stream = read_yaml(Text.of(SourceFile("helm", done.stdout)), placeholders=False)
     version = Absent(user.values.source)
     release = Release(RELEASE, user.span, user.values, version, namespace=RELEASE)
-    renderer = Renderer(expansion, user._replace(release=release))
+    renderer = Renderer(expansion, user._replace(release=release), Budgets())
     ours = Collector(renderer, expansion.journal, Counter()).documents()
     theirs = [Document(found) for found in objects_in(stream.documents)]
     return Comparison(name, list(_verdicts(ours, theirs)))

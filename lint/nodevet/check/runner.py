@@ -7,8 +7,10 @@ from typing import Any
 
 from nodevet.check.results import Hit
 from nodevet.core.journal import Crash, Journal
+from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
+from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.scan import Scan
 
 
@@ -39,7 +41,11 @@ def _hits(
     said: dict[tuple[Rule, Span], set[str]] = {}
     for rule, check in checks:
         try:
-            for finding in check(subject):
+            for count, finding in enumerate(check(subject)):
+                if count == MAX_FINDINGS and not isinstance(subject, Scan | Deployment):
+                    reason = f"an object has more than {count} findings of `{rule.id}` (the limit)"
+                    journal.skip(finding.span.path, f"{reason}; the rest are not listed")
+                    break
                 messages = said.setdefault((rule, finding.span), set())
                 if finding.message not in messages:
                     severity = finding.severity or rule.severity

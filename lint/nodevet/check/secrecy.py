@@ -11,6 +11,7 @@ from nodevet.core.source import SourceFile, Span
 from nodevet.read.secrets import masked, starred
 
 _STARS = regex(r"\*{6,}")
+_LONGEST_SENTENCE = 2000
 _MOST_SECRETS_TRACED = 50  # to their other occurrences; minified files hold any number
 # Base64 may be user data with a secret inside, or a line of a private key.
 _BASE64 = regex(r"[A-Za-z0-9+/]{40,}={0,2}")
@@ -29,7 +30,9 @@ def safe_line(file: SourceFile, number: int) -> str:
 
 def without_secrets(message: str, span: Span) -> str:
     """Also star the secrets on a finding's line, as a message may quote one without its name."""
-    return safe_text(_starred(message, _secrets_on(span.file, span.line)))
+    safe = safe_text(_starred(message, _secrets_on(span.file, span.line)))
+    half = _LONGEST_SENTENCE // 2  # cut last, as half a secret would not be recognised
+    return safe if len(safe) <= _LONGEST_SENTENCE else f"{safe[:half]}…{safe[-half:]}"
 
 
 @lru_cache(maxsize=256)

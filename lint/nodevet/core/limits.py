@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 MIB = 1024 * 1024
 
 MAX_FILE_BYTES = 10 * MIB
@@ -9,6 +11,10 @@ MAX_DEPTH = 100
 MAX_DOCUMENT_NODES = 100_000
 MAX_USER_DATA_BYTES = MIB
 MAX_TEMPLATE_STEPS = 500_000
+MAX_FINDINGS = 200  # of one rule on one object
+
+TOO_BIG = f"it is larger than {MAX_FILE_BYTES // MIB} MiB (the limit)"
+TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep (the limit)"
 
 
 class UnreadableError(Exception):
@@ -18,11 +24,29 @@ class UnreadableError(Exception):
 class Budget:
     """Counts the work that a template or script asks for, so that a runaway one ends."""
 
-    def __init__(self, what: str, steps: int = MAX_TEMPLATE_STEPS) -> None:
+    def __init__(
+        self, what: str, steps: int = MAX_TEMPLATE_STEPS, on_end: Callable[[], None] | None = None
+    ) -> None:
+        self._on_end = on_end
         self._what = what
         self._limit = self._left = steps
 
     def spend(self, steps: int = 1) -> None:
         self._left -= steps
         if self._left < 0:
+            if self._on_end:
+                self._on_end()
             raise UnreadableError(f"{self._what} takes more than {self._limit:,} steps (the limit)")
+
+
+class Budgets:
+    """Gives one template after another its budget: a tenth of it, once one has run away."""
+
+    def __init__(self) -> None:
+        self._steps = MAX_TEMPLATE_STEPS
+
+    def new(self, what: str) -> Budget:
+        return Budget(what, self._steps, self._shrink)
+
+    def _shrink(self) -> None:
+        self._steps = MAX_TEMPLATE_STEPS // 10

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 
-from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
+from nodevet.core.limits import MAX_FILE_BYTES, TOO_BIG, UnreadableError
 from nodevet.core.source import SourceFile
 
 _BYTE_ORDER_MARKS = (
@@ -44,7 +44,7 @@ def searchable(data: bytes) -> bytes:
 
 def decode(path: str, data: bytes) -> SourceFile:
     if len(data) > MAX_FILE_BYTES:
-        raise UnreadableError(f"it is larger than {MAX_FILE_BYTES // MIB} MiB (the limit)")
+        raise UnreadableError(TOO_BIG)
     if data.startswith(_GZIP_MAGIC):
         raise UnreadableError("it is compressed")
     mark, encoding = detect_encoding(data)

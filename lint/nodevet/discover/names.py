@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import cache
 
-from nodevet.discover.stores import STDIN_PATH
+STDIN_PATH = "<stdin>"
 
 _TEMPLATE_SUFFIXES = frozenset(
     {"tpl", "tftpl", "tmpl", "j2", "jinja", "gotmpl", "template", "envsubst", "in"}
@@ -19,6 +20,15 @@ _OTHER_SUFFIXES = frozenset(
 def folder_of(path: str) -> str:
     """Return the folder of a path: "" for the root."""
     return path.rpartition("/")[0]
+
+
+def folders_down_to(folder: str, known: Container[str]) -> list[str]:
+    """List a folder and those above it that are not `known`, outermost first. The root is known."""
+    new = []
+    while folder and folder not in known:
+        new.append(folder)
+        folder = folder_of(folder)
+    return new[::-1]
 
 
 def name_of(path: str) -> str:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nodevet.core.journal import Fault, Journal, Problem
-from nodevet.core.limits import MIB, UnreadableError
+from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
@@ -46,6 +46,7 @@ class Project:
         self._store = store
         self._progress = progress
         self._excluded = excluded
+        self.oversized: set[str] = set()  # prefilters saw only their beginning
         self._loads = 0
         self._listed = frozenset(store.paths)
         self._bytes: dict[str, bytes | None] = {}
@@ -69,7 +70,12 @@ class Project:
         files, subfolders = self._folders.get(folder, ([], []))
         if not recursive:
             return files
-        return sorted(files + [p for sub in subfolders for p in self.files_in(sub, recursive=True)])
+        found, pending = list(files), list(subfolders)
+        while pending:
+            files, subfolders = self._folders[pending.pop()]
+            found += files
+            pending += subfolders
+        return sorted(found)
 
     def resolve(self, folder: str, reference: str) -> str | None:
         """Return what a relative reference names, whether it exists or not; None if outside."""
@@ -161,10 +167,13 @@ class Project:
             self._loads += 1
             self._progress(self._loads, len(self.paths))
         try:
-            return self._store.load(path) if path in self._listed else None
+            data = self._store.load(path) if path in self._listed else None
         except UnreadableError as error:
             self.journal.skip(path, str(error))
             return None
+        if data and len(data) > MAX_FILE_BYTES:
+            self.oversized.add(path)
+        return data
 
     def _keep(self, path: str, data: bytes | None) -> None:
         size = len(data or b"")
@@ -175,15 +184,12 @@ class Project:
     @cached_property
     def _folders(self) -> dict[str, tuple[list[str], list[str]]]:
         folders: dict[str, tuple[list[str], list[str]]] = {"": ([], [])}
-
-        def entry(folder: str) -> tuple[list[str], list[str]]:
-            if folder not in folders:
-                folders[folder] = ([], [])
-                entry(names.folder_of(folder))[1].append(folder)
-            return folders[folder]
-
         for path in self._store.paths:
-            entry(names.folder_of(path))[0].append(path)
+            folder = names.folder_of(path)
+            for new in names.folders_down_to(folder, folders):
+                folders[new] = ([], [])
+                folders[names.folder_of(new)][1].append(new)
+            folders[folder][0].append(path)
         return folders
 
     @cached_property

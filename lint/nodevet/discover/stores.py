@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
-
-STDIN_PATH = "<stdin>"
+from nodevet.discover.names import folder_of, folders_down_to
 
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -30,7 +29,7 @@ class Store(Protocol):
 class DiskStore:
     def __init__(self, root: Path, paths: Sequence[str]) -> None:
         self._root = os.path.realpath(root)
-        self._real_folders: dict[str, bool] = {}
+        self._real_folders: dict[str, bool] = {"": True}
         self.paths = paths
 
     def load(self, path: str) -> bytes | None:
@@ -40,6 +39,7 @@ class DiskStore:
             if stat.S_ISLNK(status.st_mode) or not self._is_real_folder(path.rpartition("/")[0]):
                 if self.follow(path) is None:
                     raise UnreadableError("it is a link that leaves the project")
+                os.stat(location)  # it fails if links lead in a circle
                 return None  # the target is checked under its own name
             if stat.S_ISDIR(status.st_mode):
                 return None
@@ -60,11 +60,9 @@ class DiskStore:
         return real.relative_to(self._root).as_posix() if real.is_relative_to(self._root) else None
 
     def _is_real_folder(self, folder: str) -> bool:
-        if folder not in self._real_folders:
-            parent = folder.rpartition("/")[0]
-            self._real_folders[folder] = not folder or (
-                not os.path.islink(f"{self._root}/{folder}") and self._is_real_folder(parent)
-            )
+        for new in folders_down_to(folder, self._real_folders):
+            is_link = os.path.islink(f"{self._root}/{new}")
+            self._real_folders[new] = not is_link and self._real_folders[folder_of(new)]
         return self._real_folders[folder]
 
 

@@ -11,7 +11,7 @@ from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
 from nodevet.core.journal import Skipped
 from nodevet.discover import names
 from nodevet.discover.listing import SETTINGS_FILE
-from nodevet.discover.stores import STDIN_PATH
+from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.workspace import Workspace
 from nodevet.resolve.scan import Scan
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from nodevet.core.errors import RunError, suggestion
 from nodevet.discover import names
 from nodevet.discover.listing import enclosing_project, project_root
-from nodevet.discover.stores import STDIN_PATH
+from nodevet.discover.names import STDIN_PATH
 
 STDIN_ARGUMENT = "-"
 

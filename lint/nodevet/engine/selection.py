@@ -9,7 +9,7 @@ from nodevet.check.results import Hit
 from nodevet.check.subjects import builder_of, owner_of
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
-from nodevet.discover.stores import STDIN_PATH
+from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.workspace import Workspace
 
 

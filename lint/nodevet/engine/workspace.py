@@ -26,8 +26,9 @@ from nodevet.discover.listing import (
     list_files,
     nearest_folder,
 )
+from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
-from nodevet.discover.stores import STDIN_PATH, DiskStore, OverlayStore, Store
+from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles, manifests_at
 from nodevet.engine.places import Places, existing
 from nodevet.expand.pipeline import expand

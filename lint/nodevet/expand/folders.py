@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
+from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
-from nodevet.discover.stores import STDIN_PATH
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Bundle, BundleKind
 

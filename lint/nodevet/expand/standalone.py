@@ -11,7 +11,7 @@ from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.stores import STDIN_PATH
+from nodevet.discover.names import STDIN_PATH
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Bundle, BundleKind, NodeGroup, UserData
 from nodevet.read.directives import alternatives

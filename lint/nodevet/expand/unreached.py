@@ -24,6 +24,8 @@ _REMEDY = "pipe what it generates into `nodevet check -`"
 
 def list_unreached(expansion: Expansion) -> None:
     project = expansion.project
+    for path in sorted(filter(names.may_hold_yaml, project.oversized)):
+        project.read(path)  # the refusal is recorded, unless it has been
     for path in _generators(project):
         expansion.journal.skip(path, f"it is code that names Karpenter's API; {_REMEDY}")
     carriers = node_files(project).intersection(project.of_kind(*_CARRIER_KINDS))

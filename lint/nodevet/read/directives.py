@@ -25,6 +25,7 @@ _KEYWORD = regex(
 _OPENERS = frozenset({"if", "with", "for", "range", "define", "block"})
 _LOOPS = frozenset({"for", "range"})
 _NEGATION = regex(r"not\s+|!\s*")
+_END_OF_LINE = re.compile(r"[^\S\n]*+(?:\n|\Z)")
 _INDENTATION = regex(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
 
 
@@ -67,11 +68,16 @@ def _directives(value: str) -> Iterator[_Directive]:
         if match is None:
             continue
         condition = " ".join(value[match.end() : end].rstrip("}%~-+ ").split())
-        line_start = value.rfind("\n", 0, start) + 1
-        line_end = value.find("\n", end) + 1 or len(value)
-        alone = value[line_start:start].strip() in ("", "#") and not value[end:line_end].strip()
-        place = (line_start, line_end) if alone else (start, end)
-        yield _Directive(match["word"] or "set", condition, *place, alone)
+        line = _whole_line(value, start, end)
+        yield _Directive(match["word"] or "set", condition, *(line or (start, end)), bool(line))
+
+
+def _whole_line(value: str, start: int, end: int) -> tuple[int, int] | None:
+    """Return the line of a directive that is alone there. Only the last on a line looks back."""
+    if (rest := _END_OF_LINE.match(value, end)) is None:
+        return None
+    line_start = value.rfind("\n", 0, start) + 1
+    return (line_start, rest.end()) if value[line_start:start].strip() in ("", "#") else None
 
 
 def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | None:

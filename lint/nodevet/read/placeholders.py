@@ -16,6 +16,11 @@ _NOT_SHELL = regex(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
 _CLOSERS = {"{": "}", "(": ")"}
 _BRACKETS = {"{": regex("[{}]"), "(": regex("[()]")}
 _LONGEST = 4000  # bounds the search for a closing bracket
+_MOST_UNCLOSED = 50  # each costs such a search; after these, only unnested placeholders are found
+_UNNESTED = (
+    rf"{_WORDS}|\$[A-Za-z_]\w*|[$%]\{{[^{{}}]*+\}}|\$\([^()]*+\)"
+    r"|\{\{[^{}]*+\}\}|\{%[^{}%]*+%\}"
+)
 
 
 def has_placeholder(value: str) -> bool:
@@ -31,10 +36,15 @@ def string_node(text: Text) -> Node:
 def find_placeholders(value: str, *, in_shell: bool = False) -> Iterator[tuple[int, int]]:
     """Yield the start and end of each. In shell, `$x` is the language's own and is left out."""
     pattern, position = _NOT_SHELL if in_shell else _ANY, 0
+    unclosed = 0
     while match := pattern.search(value, position):
         end = _end_of(match)
         if end is not None:
             yield match.start(), end
+        elif (unclosed := unclosed + 1) > _MOST_UNCLOSED:
+            rest = re.compile(_UNNESTED).finditer(value, position)
+            yield from (one.span() for one in rest if pattern.match(value, one.start()))
+            return
         position = end or match.end()
 
 

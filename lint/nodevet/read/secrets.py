@@ -75,6 +75,7 @@ _NOT_A_LITERAL = regex(
 _REFERENCE = regex(r"\$[({]|\$[A-Z_]+\b|\{\{")
 _SHORTEST = 8
 _LONGEST_NAME = 80
+_LONGEST_LINE = 4000
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_-"
 
 
@@ -153,7 +154,8 @@ def _is_assignment(match: re.Match[str]) -> bool:
     value, sign = match.string, match.start("sign")
     rest_of_line = value[match.end() : match.end() + 80].partition("\n")[0]
     if match["bare"] is None:
-        is_closing_quote = value.count(match[0][-1], value.rfind("\n", 0, sign) + 1, sign) % 2
+        line = value[max(sign - _LONGEST_LINE, 0) : sign].rpartition("\n")[2]
+        is_closing_quote = line.count(match[0][-1]) % 2
         return not is_closing_quote and not rest_of_line.startswith("$")
     if match["bare"].startswith("=") or rest_of_line.startswith(('"$', "'$")):
         return False

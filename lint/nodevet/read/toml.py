@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.limits import MAX_DEPTH, TOO_DEEP, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 _Path = tuple[str | int, ...]
 
-_GAP_LINE = regex(rf"^[ \t]*{HOLE}[^=\n]*$|^[^=\n\"'#]*{HOLE}[^\n\]]*=.*$", re.MULTILINE)
-_BARE_HOLE = regex(rf"(?<==)[^=\"'\n#]*{HOLE}[^\"'\n]*$", re.MULTILINE)
+_GAP_LINE = regex(rf"^[ \t]*{HOLE}[^=\n]*$|^[^=\n\"'#{HOLE}]*+{HOLE}[^\n\]]*=.*$", re.MULTILINE)
+_BARE_HOLE = regex(rf"(?<==)[^=\"'\n#{HOLE}]*+{HOLE}[^\"'\n]{{0,1000}}+$", re.MULTILINE)
 _ERROR_PLACE = regex(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
-_TOO_DEEP = regex(rf"[\[{{]{{{MAX_DEPTH}}}|(?:\.[\w\"'-]*+){{{MAX_DEPTH}}}")
+_LONG_KEY = regex(
+    rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}"""
+)
 
 
 class Toml(NamedTuple):
@@ -31,19 +33,27 @@ class Toml(NamedTuple):
     error_at: Text | None = None  # None if a placeholder may be the cause
 
 
-def read_toml(written: Text) -> Toml:
+def toml_data(value: str) -> dict[str, Any]:
+    """Raises ValueError if it is not TOML, and UnreadableError if it is nested too deeply."""
     import tomllib
 
+    if _LONG_KEY.search(value):  # tomllib's time grows with the square of a key's parts
+        raise UnreadableError(TOO_DEEP)
+    try:
+        return tomllib.loads(value)
+    except RecursionError:
+        raise UnreadableError(TOO_DEEP) from None
+
+
+def read_toml(written: Text) -> Toml:
     text = with_holes(written)
     without_gaps = text.sub(_GAP_LINE, lambda _: "")
     is_open = without_gaps is not text
     parsed = without_gaps.sub(_BARE_HOLE, lambda _: f' "{HOLE}"')
     try:
-        if _TOO_DEEP.search(parsed.value):
-            raise RecursionError
-        root = _Builder(parsed, is_open).node(tomllib.loads(parsed.value), ())
-    except RecursionError:
-        return Toml(text, Unknown(text), f"it is nested more than {MAX_DEPTH} levels deep")
+        root = _Builder(parsed, is_open).node(toml_data(parsed.value), ())
+    except UnreadableError as error:
+        return Toml(text, Unknown(text), str(error))
     except ValueError as error:
         cause = _ERROR_PLACE.sub("", str(error))
         cause = "a table is declared twice" if cause.startswith("Cannot declare") else cause
@@ -68,7 +78,7 @@ class _Builder:
 
     def node(self, data: Any, path: _Path) -> Node:
         if len(path) > MAX_DEPTH:
-            raise RecursionError
+            raise UnreadableError(TOO_DEEP)
         source = self._located(data if isinstance(data, str) else "?", path, is_key=False)
         if isinstance(data, dict):
             entries = {name: self._entry(value, (*path, name)) for name, value in data.items()}

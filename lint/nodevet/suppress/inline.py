@@ -21,6 +21,8 @@ from nodevet.suppress.comments import Ignore, ignores_in
 
 UNUSED_IGNORE = "unused-ignore"
 
+_Origin = tuple[Span, tuple[Node, ...]]
+
 
 class InlineIgnores:
     def __init__(self, files: Iterable[SourceFile]) -> None:
@@ -33,6 +35,7 @@ class InlineIgnores:
                 by_path[ignore.span.path].append(ignore)
         self._used: set[tuple[Span, str]] = set()
         self._annotated: dict[tuple[int, str], list[Owner]] = {}
+        self._origins: dict[int, list[_Origin]] = {}
 
     def cover(self, hit: Hit) -> bool:
         """Whether a comment hides it. Every comment that does counts as used."""
@@ -81,10 +84,16 @@ class InlineIgnores:
         self, owner: Owner, span: Span, rule: str, *, is_subject: bool
     ) -> Iterator[Ignore]:
         """Yield the comments that cover a value in the object, wherever its text was written."""
-        keys = _keys_above(_tree(owner), span)
-        if keys is None and not is_subject:
+        if id(owner) not in self._origins:
+            self._origins[id(owner)] = list(_origins(_tree(owner)))
+        routes = [
+            keys
+            for (file, start, end), keys in self._origins[id(owner)]
+            if start <= span.start < end and file.path == span.path
+        ]
+        if not routes and not is_subject:
             return
-        for key in keys or ():
+        for key in dict.fromkeys(key for keys in routes for key in keys):
             yield from self._around(key.span, rule)
         is_document = isinstance(owner, KarpenterObject | Controller)
         for home in _homes(owner):
@@ -108,18 +117,16 @@ def _homes(owner: Owner) -> list[Span]:
     return [owner.span, *kind, *(related.span for related in shapers_of(owner))]
 
 
-def _keys_above(node: Node | None, span: Span) -> list[Node] | None:
-    """Return the keys that lead to the values written at `span`; None if it has none."""
+def _origins(node: Node | None, above: tuple[Node, ...] = ()) -> Iterator[_Origin]:
+    """Yield where each key and value was written, with the keys that lead to it."""
     if node is None:
-        return None
+        return
+    keys = (*above, node.key) if node.key else above
     children = node.entries.values() if isinstance(node, Mapping) else node.items
-    below = [keys for child in children if (keys := _keys_above(child, span)) is not None]
-    parts = [node.key] if node.key else []
-    if not children:
-        parts.append(node)
-    if not below and not any(p.source[p.start : p.end].draws_on(span) for p in parts):
-        return None
-    return [*([node.key] if node.key else []), *(key for keys in below for key in keys)]
+    for part in filter(None, (node.key, None if children else node)):
+        yield from ((span, keys) for span in part.source.origins(part.start, part.end))
+    for child in children:
+        yield from _origins(child, keys)
 
 
 def _refers_to(ignore: Ignore, path: str) -> bool:

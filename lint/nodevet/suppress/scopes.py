@@ -6,6 +6,8 @@ shell in MIME in YAML in a template that does not parse until it is rendered.
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from nodevet.core.patterns import regex
@@ -37,6 +39,11 @@ class Layout:
     def __init__(self, content: str) -> None:
         self.lines = content.split("\n")
         self._is_code = [not _FILLER.match(line) for line in self.lines]
+        self._code = [index for index, is_code in enumerate(self._is_code) if is_code]
+        # Many comments may stand above one line.
+        self._end_of_document = cache(self._find_end_of_document)
+        self._end_of_section = cache(self._find_end_of_section)
+        self._end_of_entry = cache(self._find_end_of_entry)
 
     def scope(self, comment: int) -> Scope:
         if _SEPARATOR.match(self.lines[comment]):
@@ -55,17 +62,23 @@ class Layout:
         opens_document = before is None or _SEPARATOR.match(self.lines[before])
         if _OBJECT_START.match(line) or (opens_document and _YAML_ENTRY.match(line)):
             return self._document(0 if before is None else comment, target)
-        stands_apart = any(not between.strip() for between in self.lines[comment:target])
-        if before is None and (stands_apart or _SECTION.match(line)):
+        if before is None and (comment < self._end_of_heading or _SECTION.match(line)):
             return Scope(0, len(self.lines) - 1, whole_document=True)
         end = self._end_of_section(target) if _SECTION.match(line) else self._end_of_entry(target)
         return Scope(0 if before is None else comment, end)
 
+    @cached_property
+    def _end_of_heading(self) -> int:
+        """The last blank line above all code: comments before it stand apart from the code."""
+        return max((i for i in range(self._code[0]) if not self.lines[i].strip()), default=0)
+
     def _next(self, index: int) -> int | None:
-        return next((i for i in range(index + 1, len(self.lines)) if self._is_code[i]), None)
+        position = bisect_right(self._code, index)
+        return self._code[position] if position < len(self._code) else None
 
     def _previous(self, index: int) -> int | None:
-        return next((i for i in range(index - 1, -1, -1) if self._is_code[i]), None)
+        position = bisect_left(self._code, index)
+        return self._code[position - 1] if position else None
 
     def _depth(self, index: int) -> int:
         return len(self.lines[index]) - len(self.lines[index].lstrip())
@@ -74,9 +87,12 @@ class Layout:
         return self.lines[index].lstrip().startswith(_TEMPLATE_OUTPUT)
 
     def _document(self, first: int, start: int | None) -> Scope:
-        """It ends at a separator, or with the block or here-document that holds it."""
         if start is None:
             return Scope(first, first)
+        return Scope(first, self._end_of_document(start), whole_document=True)
+
+    def _find_end_of_document(self, start: int) -> int:
+        """It ends at a separator, or with the block or here-document that holds it."""
         last, depth = start, self._depth(start)
         while (index := self._next(last)) is not None:
             line = self.lines[index]
@@ -85,9 +101,9 @@ class Layout:
             if is_outside or (is_last_line and self._depth(index) <= depth):
                 break
             last = index
-        return Scope(first, last, whole_document=True)
+        return last
 
-    def _end_of_section(self, header: int) -> int:
+    def _find_end_of_section(self, header: int) -> int:
         last = header
         while (index := self._next(last)) is not None:
             if self._depth(index) < self._depth(header) or _SECTION.match(self.lines[index]):
@@ -97,7 +113,7 @@ class Layout:
             last = index
         return last
 
-    def _end_of_entry(self, start: int) -> int:
+    def _find_end_of_entry(self, start: int) -> int:
         """A key with its value, a list item, a block, or a command with its here-documents."""
         last = self._past_here_document(start)
         while (index := self._next(last)) is not None and self._belongs(index, start, last):

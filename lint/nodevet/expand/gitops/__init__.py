@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nodevet.discover.stores import STDIN_PATH
+from nodevet.discover.names import STDIN_PATH
 from nodevet.expand.context import Expansion
 from nodevet.expand.gitops.inputs import KUSTOMIZATION_NAMES
 

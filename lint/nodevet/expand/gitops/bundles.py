@@ -63,13 +63,18 @@ class Bundler:
         content = self._project.searchable(path)
         return path in self._node_files or any(api in content for api in _API_VERSIONS)
 
+    def _is_broken(self, path: str) -> bool:
+        """A kustomization that does not parse shows no objects, yet it names a file of ours."""
+        stream = self._expansion.manifests.stream(path)
+        return stream is None or bool(stream.failures)
+
     def _bundle(self, deployed: Deployed) -> Bundle | None:
         build = deployed.build
         documents = [one.document for one in build.objects(self._nodes)]
         releases = list(self._releases_of(deployed))
         gaps = [gap for one in build.tree for gap in one.gaps]
         for gap in gaps:
-            if documents or sounds_like_nodes(f"{gap.path} {gap.reason}"):
+            if documents or self._is_broken(gap.path) or sounds_like_nodes(" ".join(gap)):
                 self._expansion.journal.skip(*gap)
         if not documents and not releases:
             return None

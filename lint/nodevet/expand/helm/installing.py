@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from nodevet.core.limits import UnreadableError
+from nodevet.core.limits import Budgets, UnreadableError
 from nodevet.core.wording import quoted
 from nodevet.expand.context import Expansion
 from nodevet.expand.helm import signs, users
@@ -31,6 +31,7 @@ class Installer:
         self._used_files: set[str] = set()
         self._accounted: set[str] = set()
         self._runaways: Counter[str] = Counter()
+        self._budgets = Budgets()
         self._nested_releases = 0
 
     def install_all(self) -> None:
@@ -82,7 +83,7 @@ class Installer:
         self._used[user.chart] = None
         with self._journal.surviving(f"rendering {user.name}"):
             try:
-                renderer = Renderer(self._expansion, user)
+                renderer = Renderer(self._expansion, user, self._budgets)
             except UnreadableError as error:
                 self._journal.skip(user.chart.span.path, f"it cannot be rendered: {error}")
                 return

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from nodevet.core.choices import Choices, explore
-from nodevet.core.limits import Budget, UnreadableError
+from nodevet.core.limits import Budgets, UnreadableError
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.trees import located
@@ -49,10 +49,11 @@ class Output(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, expansion: Expansion, user: Installation) -> None:
+    def __init__(self, expansion: Expansion, user: Installation, budgets: Budgets) -> None:
         self.user = user
         self.top = coalesced(user.chart, user.values)
         self._expansion = expansion
+        self._budgets = budgets
         self._versions = _versions(expansion, user)
         # Helm's order, in which the definitions of a parent replace those of its subcharts.
         self.pages = sorted(self._pages(), key=lambda p: (p.name.count("/"), p.name), reverse=True)
@@ -77,14 +78,15 @@ class Renderer:
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
         """
-        budget = Budget("rendering it")
+        budget = self._budgets.new("rendering it")
+        budget_before = self._budgets.new("preparing it")  # for those that change the values
         wanted = self._holds_node_object if forced else None
 
         def run(choices: Choices) -> Output:
             values = self._values(more_values)
             for earlier in self._changing_values_before(page):
                 with suppress(TemplateSyntaxError, UnreadableError):
-                    evaluator = Evaluator(self.library, choices, Budget(earlier.name))
+                    evaluator = Evaluator(self.library, choices, budget_before)
                     self._render(earlier, evaluator, values)
             evaluator = Evaluator(
                 self.library, choices, budget, more_values=more_values, wanted=wanted

@@ -86,7 +86,9 @@ class Evaluator:
             self._run(template.body, dot)
             return Text.join(self._output or [template.source[:0]])
         except RecursionError:
-            raise UnreadableError("its templates or values are nested too deeply") from None
+            raise UnreadableError(
+                "its templates or values are nested too deeply (the limit)"
+            ) from None
         finally:
             self._variables, self._output, self._length = outer
             self._depth -= 1
@@ -179,6 +181,7 @@ class Evaluator:
         entries = sorted(subject.entries.items()) if isinstance(subject, Mapping) else []
         yield from ((key_of(name, value), value) for name, value in entries)
         yield from ((Scalar(index, where), item) for index, item in enumerate(subject.items))
+        self.budget.spend(max(subject.integer or 0, 0))  # ahead, as `until` does
         for index in range(subject.integer or 0):
             yield Scalar(index, where), Scalar(index, where)
         if (subject.unknown or is_open(subject)) and not (entries or subject.items):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.core.values import Primitive
 from nodevet.read.gotemplate.lexer import Token
@@ -102,10 +102,12 @@ class ActionParser:
         return head._replace(arguments=head.arguments + arguments, where=where)
 
     def _operand(self) -> Expression:
-        start, operand = self._next.start, self._term()
+        start, operand, first = self._next.start, self._term(), self._index
         while self._next.kind == "field" and (
             self._next.start in (start, self._tokens[self._index - 1].end)
         ):
+            if self._index - first >= MAX_DEPTH:
+                raise self.error(TOO_DEEP)
             operand = Field(operand, self._next.value[1:], (), self._source[start : self._next.end])
             self._index += 1
         return operand
@@ -129,7 +131,7 @@ class ActionParser:
     def _parenthesised(self) -> Expression:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise self.error(f"parentheses are nested more than {MAX_DEPTH} levels deep")
+            raise self.error(TOO_DEEP)
         inner = self._pipeline()
         if not self.take(")"):
             raise self.error("`)` is missing")

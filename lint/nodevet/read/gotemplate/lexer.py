@@ -10,6 +10,7 @@ from nodevet.core.text import Text
 from nodevet.read.gotemplate.syntax import TemplateSyntaxError
 
 _SPACE = " \t\r\n"
+_MOST_TOKENS = 200_000
 _OPEN = re.compile(r"\{\{(-[ \t\r\n])?")
 _CLOSE = re.compile(r"(?P<trim>[ \t\r\n]-)?\}\}")
 _TOKEN = re.compile(
@@ -36,6 +37,7 @@ class Token(NamedTuple):
 def lex(source: Text) -> Iterator[Text | list[Token]]:
     """Yield text, trimmed as the actions beside it ask, and actions. Each ends with `close`."""
     value, position, trims_next = source.value, 0, False
+    room = _MOST_TOKENS
     while True:
         opening = _OPEN.search(value, position)
         literal = value[position : opening.start() if opening else len(value)]
@@ -48,7 +50,8 @@ def lex(source: Text) -> Iterator[Text | list[Token]]:
         if value.startswith("/*", opening.end()):
             closing = _comment_end(source, opening)
         else:
-            tokens, closing = _action(source, opening)
+            tokens, closing = _action(source, opening, room)
+            room -= len(tokens)
             yield tokens
         position, trims_next = closing.end(), closing["trim"] is not None
 
@@ -61,13 +64,16 @@ def _comment_end(source: Text, opening: re.Match[str]) -> re.Match[str]:
     return closing
 
 
-def _action(source: Text, opening: re.Match[str]) -> tuple[list[Token], re.Match[str]]:
+def _action(source: Text, opening: re.Match[str], room: int) -> tuple[list[Token], re.Match[str]]:
     tokens = [Token("open", "{{", opening.start(), opening.end())]
     position = opening.end()
     while match := _TOKEN.match(source.value, position):
         kind, position = match.lastgroup or "", match.end()
         if kind != "space":
             tokens.append(Token(kind, match[0], match.start(), position))
+        if len(tokens) > room:
+            cause = f"it has more than {_MOST_TOKENS:,} tokens (the limit)"
+            raise TemplateSyntaxError(cause, source, position)
         if kind == "close":
             return tokens, match
     if position == len(source):

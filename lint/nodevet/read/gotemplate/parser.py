@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.read.gotemplate.expressions import ActionParser
 from nodevet.read.gotemplate.lexer import lex
@@ -25,7 +25,7 @@ def parse(source: Text) -> ParsedFile:
     try:
         return _Parser(source).file()
     except RecursionError:
-        raise TemplateSyntaxError("it is nested too deeply", source, 0) from None
+        raise TemplateSyntaxError(TOO_DEEP, source, 0) from None
 
 
 class _Parser:
@@ -96,7 +96,7 @@ class _Parser:
     def _inside(self, opener: ActionParser) -> tuple[Template, str | None, ActionParser]:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise opener.error(f"blocks are nested more than {MAX_DEPTH} levels deep")
+            raise opener.error(TOO_DEEP)
         body, keyword, closer = self._statements()
         if closer is None:
             raise opener.error("this block has no `end`")

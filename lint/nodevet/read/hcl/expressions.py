@@ -7,14 +7,12 @@ from collections.abc import Iterator
 
 from tree_sitter import Node as Tree
 
-from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.core.values import Primitive, Scalar
 from nodevet.read.hcl import syntax
 from nodevet.read.hcl.syntax import Expression, HclError, Step
 from nodevet.read.hcl.templates import Style, Tag, literals_around
-
-TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep (the limit)"
 
 _LEVELS = ("||", "&&", "== !=", "< <= > >=", "+ -", "* / %")
 _PRECEDENCE = {operator: n for n, level in enumerate(_LEVELS) for operator in level.split()}

@@ -8,12 +8,13 @@ from functools import cache, partial
 import tree_sitter
 import tree_sitter_hcl
 
-from nodevet.core.limits import MAX_DEPTH, MIB
+from nodevet.core.limits import MAX_DEPTH, MIB, TOO_DEEP
 from nodevet.core.text import Text
-from nodevet.read.hcl.expressions import TOO_DEEP, ExpressionBuilder
+from nodevet.read.hcl.expressions import ExpressionBuilder
 from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
 
 MAX_HCL_CHARACTERS = MIB
+_MOST_SYNTAX_NODES = 1_000_000
 
 # The grammar lacks `1e3`. Values are read from the source, so the mask needs only the shape.
 _EXPONENT = re.compile(r"(?<![\w.])[0-9]+[eE][-+]?[0-9]+\b")
@@ -53,6 +54,8 @@ def _parse(source: Text, before: str, after: str) -> tree_sitter.Node:
     if root.has_error:
         offset = min(max(_first_error(root) - len(before), 0), len(source))
         raise HclError(f"line {source.span(offset, offset).line} is not valid HCL")
+    if root.descendant_count > _MOST_SYNTAX_NODES:
+        raise HclError(f"its syntax has more than {_MOST_SYNTAX_NODES:,} parts (the limit for HCL)")
     return root
 
 

@@ -28,6 +28,7 @@ from nodevet.read.shell.syntax import (
 )
 
 _MAX_PIPES = 2000  # recovering from an error in a longer pipeline exhausts tree-sitter's memory
+_MOST_SYNTAX_NODES = 400_000
 _PIPE = regex(r"(?<!\|)\|(?!\|)")
 _LEADING_TABS = regex(r"^\t+", re.MULTILINE)
 _OPERATOR = regex(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
@@ -53,6 +54,8 @@ def parse_script(text: Text) -> Script:
     if skeleton.code.count("|") > _MAX_PIPES and len(_PIPE.findall(skeleton.code)) > _MAX_PIPES:
         raise UnreadableError(f"its shell has more than {_MAX_PIPES:,} pipes (the limit)")
     root = _parser().parse(f"{skeleton.code}\n".encode()).root_node
+    if root.descendant_count > _MOST_SYNTAX_NODES:
+        raise UnreadableError(f"its shell has more than {_MOST_SYNTAX_NODES:,} parts (the limit)")
     body = _Builder(text, skeleton).statements([root] if root.is_error else root.children, 0)
     return Script(text, body, skeleton.fault or _first_error(root))
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from itertools import count
 from typing import NamedTuple
 
-from nodevet.core.limits import MAX_USER_DATA_BYTES, UnreadableError
+from nodevet.core.limits import MAX_USER_DATA_BYTES, Budget, UnreadableError
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Node
@@ -17,6 +17,9 @@ from nodevet.read.shell.options import Arguments, split_arguments
 from nodevet.read.shell.sed import Sed
 from nodevet.read.shell.syntax import Runs
 from nodevet.read.userdata.payloads import Part
+
+_WRITING_STEPS = 3_000_000
+_STEPS_AN_EDIT = 2_000
 
 
 class Command:
@@ -90,10 +93,12 @@ class Effects:
         self.variables: dict[str, Text] = {}  # the last value that each was given
         self.unread: list[tuple[Text, str]] = []  # code that could not be read, and why
         self.next_order = count().__next__
+        self._budget = Budget("writing its files", _WRITING_STEPS)
 
     def record(self, write: Write) -> None:
         if (path := posixpath.normpath(write.path)) != write.path:
             write = write._replace(path=path)
+        self._budget.spend(_cost(write, self.files.get(write.path)))
         self.writes.append(write)
         after = file_after(write, self.files.pop(write.path, None))
         if after:
@@ -102,6 +107,15 @@ class Effects:
     def content_of(self, path: str) -> Text | None:
         file = self.files.get(posixpath.normpath(path))
         return file.content if file and file.is_whole else None
+
+
+def _cost(write: Write, before: File | None) -> int:
+    """Adding to a file copies all that it holds, and editing it goes over each line."""
+    held = before.content.value if before and before.content else ""
+    if write.change is Change.EDIT:
+        return _STEPS_AN_EDIT + len(held) if held else 0
+    copied = len(held) // 1000 if write.change is Change.APPEND else 0
+    return copied + len(write.content or "") // 2
 
 
 def file_after(write: Write, before: File | None) -> File | None:

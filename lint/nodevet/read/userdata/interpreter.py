@@ -33,6 +33,7 @@ _WRITES |= {">>": Change.APPEND, "&>>": Change.APPEND}
 _MAX_ROUNDS = 16
 _SPARE_STEPS = 20_000  # for calls and loops, beyond what reading each line once takes
 _CHARACTERS_A_STEP = 200
+_WORDS_A_STEP = 4
 
 
 class Interpreter:
@@ -142,6 +143,7 @@ class Interpreter:
         if is_declaration and simple.words[0].value == "export":
             self._variables.exported.update(word.value.partition("=")[0] for word in simple.words)
         words = [] if is_declaration else [f for w in simple.words for f in fields_of(w, self)]
+        self._budget.spend(len(words) // _WORDS_A_STEP)
         stdin = self._input(simple.redirects, stdin)
         if not words:
             self._redirected(Stream(simple.text[:0]), simple.redirects, simple.text)

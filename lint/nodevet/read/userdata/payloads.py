@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, UnreadableError
@@ -75,7 +76,9 @@ def read_payload(given: UserData, os: OS | None) -> Payload:
     looks = format_of(text.value)
     if looks is Format.MIME:
         archive = _archive(text)
-        return Payload(given, text, is_encoded, looks, archive, _parts_of(archive, 0))
+        return Payload(
+            given, text, is_encoded, looks, archive, _within_limit(_parts_of(archive, 0))
+        )
     expected = _FORMATS_BY_TYPE.get(given.content_type or "", looks)
     if os in _FORMATS_BY_OS and looks in (Format.SHELL, Format.OTHER):
         expected = _FORMATS_BY_OS[os]
@@ -93,15 +96,23 @@ def _archive(text: Text) -> Archive:
     return read_mime(text[first_header.start(1) if first_header else 0 :])
 
 
-def _parts_of(archive: Archive, depth: int) -> list[Part]:
-    parts: list[Part] = []
+def _parts_of(archive: Archive, depth: int) -> Iterator[Part]:
     for entity in archive.parts:
         part = _part(entity)
         if part.format is Format.MIME and depth < _MAX_NESTED_ARCHIVES:
-            parts += _parts_of(_archive(part.text), depth + 1)
+            yield from _parts_of(_archive(part.text), depth + 1)
         else:
-            parts.append(part)
-    return parts
+            yield part
+
+
+def _within_limit(parts: Iterator[Part]) -> list[Part]:
+    """Compressed parts that each keep to the limit may pass it together."""
+    kept, size = [], 0
+    for part in parts:
+        if (size := size + len(part.text)) > MAX_USER_DATA_BYTES:
+            raise UnreadableError(TOO_LARGE)
+        kept.append(part)
+    return kept
 
 
 def _part(entity: Entity) -> Part:

@@ -26,12 +26,13 @@ _WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
     "exec": (("-a",), 0),
     **dict.fromkeys(("nohup", "time", "command", "builtin", "setsid", "stdbuf"), ((), 0)),
 }
+_MOST_WRAPPERS = 16
 _RETRY_SETTING = regex(rf"-.*|[0-9.]+[smh]?|{HOLE}")
 
 
 def unwrapped(words: list[Text]) -> list[Text]:
     """Return the words of the command that is run in the end."""
-    while words:
+    for _ in range(_MOST_WRAPPERS if words else 0):
         name = words[0].value.rpartition("/")[2]
         if name in _WRAPPERS:
             with_value, skipped = _WRAPPERS[name]

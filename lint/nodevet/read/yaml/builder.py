@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import yaml
 
 from nodevet.core.journal import Fault, Problem
-from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
+from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES, TOO_DEEP
 from nodevet.core.source import Related
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
@@ -21,6 +22,9 @@ TagHandler = Callable[[str, Node], Node]
 
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD_TAG = "tag:yaml.org,2002:"
+_MOST_ALIASED = 500_000  # values in a whole stream
+_CHARACTERS_A_VALUE = 64  # a long text that an alias repeats counts as many values
+_MOST_DUPLICATES = 1_000
 
 
 class BrokenDocumentError(Exception):
@@ -57,6 +61,8 @@ class TreeBuilder:
         self._on_tag = on_tag
         self._base = 0
         self._nodes = 0
+        self._aliased = 0
+        self._last_alias = 0
         self._frames: list[_Frame] = []
         self._anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its size and its height
 
@@ -150,7 +156,13 @@ class TreeBuilder:
             cause = f"no finished value has the anchor {quoted(unmasked(event.anchor))}"
             raise self._broken(Fault.SYNTAX, start, cause)
         node, size, height = self._anchors[event.anchor]
-        self._nodes += size
+        size += (node.end - node.start) // _CHARACTERS_A_VALUE
+        self._nodes += size - 1
+        if start >= self._last_alias:  # what is read again after a failure counts once
+            self._aliased, self._last_alias = self._aliased + size, start
+            if self._aliased > _MOST_ALIASED:
+                cause = f"its aliases repeat more than {_MOST_ALIASED:,} values (the limit)"
+                raise self._broken(Fault.UNREADABLE, start, cause)
         self._check_depth(height, start)
         self._raise_parent(height)
         return node.under(None)
@@ -161,8 +173,7 @@ class TreeBuilder:
 
     def _check_depth(self, height: int, offset: int) -> None:
         if len(self._frames) + height > MAX_DEPTH:
-            cause = f"it is nested more than {MAX_DEPTH} levels deep (the limit)"
-            raise self._broken(Fault.UNREADABLE, offset, cause)
+            raise self._broken(Fault.UNREADABLE, offset, TOO_DEEP)
 
     def _add_entry(self, frame: _Frame, mapping: Mapping, key: Node, value: Node) -> None:
         if isinstance(key, Scalar):
@@ -175,7 +186,8 @@ class TreeBuilder:
             self._merge(frame, mapping, value)
             return
         if name in mapping.entries:
-            if name not in frame.merged and not key.unknown:
+            is_repeated = name not in frame.merged and not key.unknown
+            if is_repeated and len(self.duplicates) < _MOST_DUPLICATES:
                 first = Related(mapping.entries[name].key_span, "first set here")
                 cause = f"the key {quoted(name)} is set twice"
                 self.duplicates.append(Problem(Fault.DUPLICATE_KEY, key.span, cause, (first,)))
@@ -198,6 +210,8 @@ class TreeBuilder:
     def _syntax_error(self, error: yaml.MarkedYAMLError) -> BrokenDocumentError:
         offset = self._base + (error.problem_mark.index if error.problem_mark else 0)
         cause = " ".join(filter(None, (error.problem, error.context)))
+        if "maximum nesting depth" in cause:  # libyaml looks ahead, and meets its own limit first
+            return self._broken(Fault.UNREADABLE, offset, TOO_DEEP)
         if self._parsed.startswith("\t", offset):
             cause = "a tab is used for indentation"
         broken = self._broken(Fault.SYNTAX, offset, cause)
@@ -206,7 +220,11 @@ class TreeBuilder:
             broken.problem = broken.problem._replace(related=(begun,))
         return broken
 
+    @cached_property
+    def _last_character(self) -> int:
+        return len(self._parsed.rstrip()) - 1
+
     def _broken(self, fault: Fault, offset: int, cause: str) -> BrokenDocumentError:
-        shown = max(min(offset, len(self._parsed.rstrip()) - 1), 0)
+        shown = max(min(offset, self._last_character), 0)
         problem = Problem(fault, self._source.span(shown, shown + 1), cause)
         return BrokenDocumentError(problem)

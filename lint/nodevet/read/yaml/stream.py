@@ -17,7 +17,7 @@ from nodevet.read.yaml.gaps import open_gaps
 from nodevet.read.yaml.masking import masked, without_gap_lines
 
 _DOCUMENT_START = regex(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
-_SURROGATE_PAIR = regex(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+_SURROGATE_PAIR = regex(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 _MAX_BROKEN_DOCUMENTS = 100
 
 
@@ -46,7 +46,7 @@ def read_yaml(
     opens the map or list around it. A value with a custom tag goes through `on_tag`, or is unknown.
     """
     if "\\u" in text.value and text.value.lstrip().startswith(("{", "[")):
-        text = text.sub(_SURROGATE_PAIR, lambda pair: str(json.loads(f'"{pair[0]}"')))
+        text = text.sub(_SURROGATE_PAIR, _joined)
     if not placeholders or HOLE not in text.value:
         stream = _read(
             TreeBuilder(text, text.value, placeholders=placeholders, on_tag=on_tag), text
@@ -63,6 +63,11 @@ def read_yaml(
     return stream
 
 
+def _joined(escapes: re.Match[str]) -> str:
+    """JSON writes an emoji as two escapes, which YAML refuses. An escaped backslash starts none."""
+    return escapes[0] if escapes[0] == "\\\\" else str(json.loads(f'"{escapes[0]}"'))
+
+
 def read_template(text: Text) -> YamlStream:
     """Read YAML that may hold template directives: the documents of all its alternatives."""
     versions = alternatives(text)
@@ -70,13 +75,17 @@ def read_template(text: Text) -> YamlStream:
         return read_yaml(text)
     streams = [read_yaml(version) for version in versions]
     documents = {
-        (document.span.start, document.source.value[document.start : document.end]): document
+        (_offset_in_file(document), document.source.value[document.start : document.end]): document
         for stream in streams
         for document in stream.documents
     }
     # Conditions that exclude each other cannot always be told, so a repeated key proves nothing.
     failures = dict.fromkeys(problem for stream in streams for problem in stream.failures)
     return YamlStream(text, list(documents.values()), list(failures), conditional=True)
+
+
+def _offset_in_file(document: Node) -> int:
+    return document.source.span(document.start, document.start + 1).start
 
 
 def _read(builder: TreeBuilder, text: Text) -> YamlStream:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from nodevet.core.journal import Fault, Journal, Problem
-from nodevet.core.limits import UnreadableError
+from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, TOO_DEEP, UnreadableError
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
 from nodevet.read.secrets import Secret, find_secrets, mark_secrets
@@ -39,8 +39,7 @@ class Boot:
         self._has_project_paths = bool(files)
         self._is_refused = False
         for file in files:
-            path, first_line = f"/{file.span().path}", file.strip().partition("\n")[0]
-            effects.record(Write(path, Change.REPLACE, file, first_line, effects.next_order()))
+            self._add_file(file)
         self._run(user_data, os)
         if launcher is Launcher.IMAGE_BUILD:
             self._keep_only_units()
@@ -86,7 +85,11 @@ class Boot:
 
     @cached_property
     def node_configs(self) -> list[NodeConfig]:
-        return resolve_node_configs(self.parts, self.files)
+        configs = resolve_node_configs(self.parts, self.files)
+        for problem in (one for config in configs for one in config.stream.failures):
+            if problem.fault is Fault.UNREADABLE:
+                self._journal.report(problem)
+        return configs
 
     @cached_property
     def bottlerocket(self) -> list[Toml]:
@@ -117,9 +120,23 @@ class Boot:
 
     def toml(self, text: Text) -> Toml:
         toml = read_toml(text)
-        if toml.error and toml.error_at is None:
+        if toml.error == TOO_DEEP:
+            self._refuse(text, TOO_DEEP)
+        elif toml.error and toml.error_at is None:
             self._skip(text, f"its TOML does not parse, perhaps for a placeholder ({toml.error})")
         return toml
+
+    def _add_file(self, file: Text) -> None:
+        path, first_line = f"/{file.span().path}", file.strip().partition("\n")[0]
+        write = Write(path, Change.REPLACE, file, first_line, self._effects.next_order())
+        try:
+            if len(file) > MAX_USER_DATA_BYTES:
+                raise UnreadableError(
+                    f"it is larger than {MAX_USER_DATA_BYTES // MIB} MiB (the limit)"
+                )
+            self._effects.record(write)
+        except UnreadableError as error:
+            self._refuse(file, str(error))
 
     def _run(self, user_data: tuple[UserData, ...], os: OS | None) -> None:
         cloud_init = CloudInit(self._effects)
@@ -128,9 +145,7 @@ class Boot:
                 self.payloads.append(read_payload(given, os))
             cloud_init.run([part for payload in self.payloads for part in payload.parts])
         except UnreadableError as error:
-            self._is_refused = True
-            refused = user_data[min(len(self.payloads), len(user_data) - 1)].text
-            self._journal.report(Problem(Fault.UNREADABLE, refused.span(0, 1), str(error)))
+            self._refuse(user_data[min(len(self.payloads), len(user_data) - 1)].text, str(error))
         self.cloud_configs = cloud_init.configs
 
     def _keep_only_units(self) -> None:
@@ -140,6 +155,10 @@ class Boot:
         effects.commands, effects.unread, effects.variables = [], [], {}
         effects.files = {path: file for path, file in effects.files.items() if unit_path(path)}
         effects.writes = [write for write in effects.writes if write.path in effects.files]
+
+    def _refuse(self, text: Text, cause: str) -> None:
+        self._is_refused = True
+        self._journal.report(Problem(Fault.UNREADABLE, text.span(0, 1), cause))
 
     def _skip(self, text: Text, cause: str) -> None:
         span = text.span(0, 1)

@@ -13,6 +13,7 @@ from nodevet.core.limits import (
     MAX_TEMPLATE_STEPS,
     MAX_USER_DATA_BYTES,
     Budget,
+    Budgets,
     UnreadableError,
 )
 from nodevet.core.text import Text
@@ -52,10 +53,11 @@ class Run:
         self._sizes: dict[int, tuple[object, int, int]] = {}
         self._guesses = 0
         self._whole = Budget("the evaluation of its root", _MAX_STEPS_A_ROOT)
+        self._budgets = Budgets()
         self.begin()
 
     def begin(self) -> None:
-        self._budget = Budget("its evaluation")
+        self._budget = self._budgets.new("its evaluation")
         self.troubles: dict[Skipped, None] = {}
         self.choose(Choices())
 

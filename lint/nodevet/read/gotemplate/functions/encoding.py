@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
-import tomllib
 import zlib
 from collections.abc import Iterator
 from urllib.parse import quote_plus
@@ -26,11 +25,13 @@ from nodevet.read.gotemplate.operands import (
     string,
 )
 from nodevet.read.gotemplate.printing import printed
+from nodevet.read.toml import toml_data
 from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.emit import json_string, to_json, to_yaml
 
 _BARE_TOML_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|\{\}|\[\]|[\[\]{},:]')
+_STEPS_TO_START_PARSING = 20
 _CHARACTERS_PARSED_PER_STEP = 8
 
 
@@ -74,7 +75,7 @@ def pretty_json_of(value: Tree) -> Text:
 
 
 def _read(site: Site, text: Text) -> Node:
-    site.evaluator.budget.spend(len(text) // _CHARACTERS_PARSED_PER_STEP)
+    site.evaluator.budget.spend(_STEPS_TO_START_PARSING + len(text) // _CHARACTERS_PARSED_PER_STEP)
     stream = read_yaml(with_gap_lines(text))
     if stream.failures or (not stream.documents and HOLE in text.value):
         raise UnknowableError
@@ -97,7 +98,7 @@ def read_list(site: Site, text: Marked) -> Node:
 def read_toml(text: Text) -> Node:
     if not text.known:
         raise UnknowableError
-    value = located(tomllib.loads(text.value), text)
+    value = located(toml_data(text.value), text)
     return with_leaves(
         value, lambda n: n if isinstance(n.plain(), str | int | float) else Unknown(text)
     )

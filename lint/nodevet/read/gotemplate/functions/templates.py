@@ -10,7 +10,7 @@ from nodevet.read.gotemplate.operands import is_blank, string
 from nodevet.read.gotemplate.parser import parse
 from nodevet.read.gotemplate.syntax import TemplateSyntaxError
 
-_CHARACTERS_PARSED_PER_STEP = 4
+_CHARACTERS_PARSED_PER_STEP = 2
 
 
 @function("include")

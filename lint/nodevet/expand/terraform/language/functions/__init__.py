@@ -49,13 +49,15 @@ FUNCTIONS: dict[str, Function] = {k: v for group in _GROUPS for k, v in group.FU
 _KEEP_ITEMS = frozenset({"tolist", "toset", "tomap", "merge", "concat", "distinct", "values"})
 _VARIADIC = 0x04  # in a code object's flags
 
+_STEPS_A_CALL = 3
+
 
 def call_function(name: str, call: Call, arguments: list[Node]) -> Node:
     function = FUNCTIONS.get(name.removeprefix("core::"))
     if function is None:
         return derived(call.at, name, arguments)
     _check_count(function, len(arguments))
-    call.scope.run.spend(sum(map(call.scope.run.size_of, arguments)) // 10)
+    call.scope.run.spend(_STEPS_A_CALL + sum(map(call.scope.run.size_of, arguments)) // 10)
     result = _with_blanks_tested(function, call, arguments)
     if result is None:
         try:
