@@ -139,9 +139,12 @@ class Text:
                     right = run.span.end
         return Span(file, left, right)
 
-    def origins(self, start: int, end: int) -> list[Span]:
-        """Return every place that went into a part."""
-        return [run.span for run in self._cut(start, end)]
+    def draws_on(self, place: Span) -> bool:
+        """Whether the first character of `place` went into this text."""
+        return any(
+            span.start <= place.start < span.end and span.path == place.path
+            for _, _, span, _ in self._resolved()
+        )
 
     def span_of(self, part: str) -> Span:
         """Return where the first occurrence of `part` was written, else the whole text."""

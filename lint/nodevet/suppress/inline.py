@@ -124,7 +124,7 @@ def _origins(node: Node | None, above: tuple[Node, ...] = ()) -> Iterator[_Origi
     keys = (*above, node.key) if node.key else above
     children = node.entries.values() if isinstance(node, Mapping) else node.items
     for part in filter(None, (node.key, None if children else node)):
-        yield from ((span, keys) for span in part.source.origins(part.start, part.end))
+        yield from ((span, keys) for span in part.source[part.start : part.end].origins)
     for child in children:
         yield from _origins(child, keys)
 
