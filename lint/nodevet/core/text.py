@@ -122,11 +122,6 @@ class Text:
         """Every place that its characters come from."""
         return [run.span for run in self._resolved()]
 
-    @property
-    def spans(self) -> list[Span]:
-        """Every place where some of it was written."""
-        return [run.span for run in self._resolved()]
-
     def span(self, start: int = 0, end: int | None = None) -> Span:
         """Return where a part was written. If in several places, where its beginning was."""
         runs = self._cut(start, len(self.value) if end is None else end)

@@ -129,7 +129,7 @@ def masked(line: str) -> str:
 def mark_secrets(text: Text) -> None:
     """Note in its files where a decoded text has secrets: a raw line may not show them as such."""
     for start, end in suspect_ranges(text.value):
-        for span in text[start:end].spans:
+        for span in text[start:end].origins:
             span.file.hide(span.start, span.end)
 
 
