@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import json
 import os
 import shutil
 import subprocess
@@ -20,6 +21,7 @@ from tools.benchmark.repositories import write_repository
 HERE = Path(__file__).resolve().parent
 NODEVET = [sys.executable, "-m", "nodevet", "check", "."]
 FLOOR = [sys.executable, str(HERE / "floor.py"), "."]
+STAGES = [sys.executable, str(HERE / "stages.py")]
 CONFTEST = ["conftest", "test", "--no-color", "-p", str(HERE / "four_checks.rego"), "."]
 RSS_UNITS_A_MIB = 1024 * 1024 if sys.platform == "darwin" else 1024
 
@@ -54,11 +56,28 @@ def row(name: str, ours: Cost, other: Cost, against: str, target: float) -> str:
     )
 
 
-def rows(work: Path, rounds: int) -> Iterator[str]:
+def write_inputs(work: Path) -> tuple[Path, Path, Path]:
     dense = write_repository(work / "dense", 2000, dense=True)
     mixed = write_repository(work / "mixed", 5000)
     (one := work / "one").mkdir()
     shutil.copy(min(dense.rglob("*-class.yaml")), one)
+    return one, mixed, dense
+
+
+def profile_rows(work: Path, rounds: int) -> Iterator[str]:
+    profiles = [
+        [json.loads(subprocess.check_output(STAGES, cwd=folder)) for _ in range(rounds)]
+        for folder in write_inputs(work)
+    ]
+    yield "| Stage | One class | 5,000 mixed | 2,000 Karpenter |\n|---|---|---|---|"
+    for stage in profiles[0][0]:
+        shares = (median(one[stage] / sum(one.values()) for one in same) for same in profiles)
+        yield f"| {stage} | {' | '.join(f'{share:.0%}' for share in shares)} |"
+
+
+def rows(work: Path, rounds: int) -> Iterator[str]:
+    one, mixed, dense = write_inputs(work)
+    yield "| Input | nodevet | Beside | Ratio | Target |\n|---|---|---|---|---|"
     ours, floor = side_by_side(rounds * 3, (NODEVET, one), (FLOOR, one))
     yield row("One class with user data", ours, floor, "floor", 1.8)
     for name, folder, target in (
@@ -90,14 +109,14 @@ def growth_row(work: Path, rounds: int, write: Callable[[Path, int], Path], coun
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5, help="the median of these is shown")
-    rounds = parser.parse_args().rounds
-    if not shutil.which("conftest"):
+    parser.add_argument("--profile", action="store_true", help="show each stage's share instead")
+    options = parser.parse_args()
+    if not options.profile and not shutil.which("conftest"):
         parser.error("conftest is not on the PATH")
     for package in (nodevet, nodevet_rules):  # an installation has byte code
         compileall.compile_dir(package.__path__[0], quiet=1)
-    print("| Input | nodevet | Beside | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as work:
-        for line in rows(Path(work), rounds):
+        for line in (profile_rows if options.profile else rows)(Path(work), options.rounds):
             print(line, flush=True)
 
 
