@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from nodevet.core.limits import Budgets, UnreadableError
 from nodevet.core.wording import quoted
+from nodevet.discover import names
 from nodevet.expand.context import Expansion
 from nodevet.expand.helm import signs, users
 from nodevet.expand.helm.charts import Chart, Charts
@@ -99,6 +100,10 @@ class Installer:
 
     def _note_unrendered(self, chart: Chart) -> None:
         for file in chart.templates.values():
-            if file.path not in self._accounted and signs.NODE_OBJECT.search(file.content):
+            # A helper that writes a `nodeClassRef` names a kind too, but no API version.
+            is_part = names.name_of(file.path)[0] == "_" and "apiVersion" not in file.content
+            if not (is_part or file.path in self._accounted) and signs.NODE_OBJECT.search(
+                file.content
+            ):
                 reason = "it renders no node object with the values at hand; `--values` adds more"
                 self._journal.skip(file.path, reason)
