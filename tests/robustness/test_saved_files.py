@@ -54,7 +54,23 @@ def findings(folder, files, save, monkeypatch):
 def test_the_findings_stay_the_same(project, monkeypatch, kind, way):
     usual = findings(project / "a/p", PROJECTS[kind], lambda _, text: text.encode(), monkeypatch)
     assert usual[0]
+    assert usual[1] == []
     assert findings(project / "Zoë's [1]/p", PROJECTS[kind], WAYS[way], monkeypatch) == usual
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"), [("\tname: web", "a tab"), ("  name:\xa0web", "a no-break space")]
+)
+@pytest.mark.parametrize("trimmed", [False, True])
+def test_wrong_white_space_is_an_error_unless_a_directive_may_trim_it(lint, typed, cause, trimmed):
+    text = PROJECTS["manifests"]["nodes.yaml"].replace("  name: web", typed)
+    report = lint(
+        {"nodes.yaml": text.replace("${STAGE}", "{{ .s }}" if trimmed else "${S}").encode()}
+    )
+    assert bool(report.of("yaml-syntax")) != trimmed
+    assert cause in (
+        report.skipped[0]["reason"] if trimmed else report.one("yaml-syntax")["message"]
+    )
 
 
 ODD_NAMES = ["my pool.yaml", "POOL.YML", "节点 é.yaml", "-a [1] #%&.yaml", ".hidden.yaml"]

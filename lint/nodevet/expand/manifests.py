@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from nodevet.core.journal import Fault, Journal
+from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Node
@@ -14,6 +14,7 @@ from nodevet.discover.project import Project
 from nodevet.expand.model import Document, Maker
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
+from nodevet.read.yaml.builder import NO_BREAK_SPACE, TAB
 
 # Matched on raw text, since it has to tell whose a file is when the file does not parse.
 _KARPENTER_API_LINE = regex(
@@ -21,6 +22,7 @@ _KARPENTER_API_LINE = regex(
     rb"""["']?karpenter\.(?:sh|k8s\.aws)/""",
     re.MULTILINE,
 )
+_DIRECTIVES = ("{{", "{%", "%{")
 _COMMENT_LINE = regex(r"^[ \t]*#.*", re.MULTILINE)
 
 
@@ -42,15 +44,19 @@ def objects_in(roots: Iterable[Node]) -> Iterator[Node]:
 def report_faults(stream: YamlStream, journal: Journal) -> None:
     """Record the faults of YAML that is ours: as errors, unless a placeholder may be the cause."""
     for problem in stream.problems:
-        if problem.fault is Fault.SYNTAX and _may_be_template(stream.source.value):
+        if problem.fault is Fault.SYNTAX and _may_be_excused(problem, stream.source.value):
             reason = f"line {problem.span.line} does not parse, perhaps because of a placeholder"
             journal.skip(problem.span.path, f"{reason} ({problem.cause})")
         else:
             journal.report(problem)
 
 
-def _may_be_template(content: str) -> bool:
-    return has_placeholder(_COMMENT_LINE.sub("", content))
+def _may_be_excused(problem: Problem, content: str) -> bool:
+    """A directive may trim white space away. A plain `${name}` on another line cannot."""
+    code = _COMMENT_LINE.sub("", content)
+    if problem.cause in (TAB, NO_BREAK_SPACE) and not any(mark in code for mark in _DIRECTIVES):
+        return has_placeholder(problem.span.file.line(problem.span.line))
+    return has_placeholder(code)
 
 
 class Manifests:

@@ -86,6 +86,7 @@ def test_a_repeated_key_names_both_places():
     ("broken", "cause"),
     [
         ("\tb: 1", "a tab is used for indentation"),
+        ("a:\xa01\nb: 1", "no-break space"),
         ("b: \x1b", "U+001B"),
         ("b: *nothing", "`nothing`"),
         ("b: &self [*self]", "`self`"),

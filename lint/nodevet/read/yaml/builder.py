@@ -10,6 +10,7 @@ import yaml
 
 from nodevet.core.journal import Fault, Problem
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES, TOO_DEEP
+from nodevet.core.patterns import regex
 from nodevet.core.source import Related
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
@@ -20,6 +21,11 @@ from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
 
 TagHandler = Callable[[str, Node], Node]
 
+TAB = "a tab is used for indentation"
+NO_BREAK_SPACE = "a no-break space (U+00A0) stands where a space is needed"
+
+_MISPLACED_NO_BREAK = regex(r"(?m)^[ -]*+(?:[\w./-]++:)?\xa0")
+_NEARBY = 200
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _MOST_ALIASED = 500_000  # values in a whole stream
@@ -213,12 +219,21 @@ class TreeBuilder:
         if "maximum nesting depth" in cause:  # libyaml looks ahead, and meets its own limit first
             return self._broken(Fault.UNREADABLE, offset, TOO_DEEP)
         if self._parsed.startswith("\t", offset):
-            cause = "a tab is used for indentation"
+            cause = TAB
+        elif no_break := self._no_break_space_near(offset):
+            offset, cause = no_break, NO_BREAK_SPACE
         broken = self._broken(Fault.SYNTAX, offset, cause)
         if error.context_mark and (start := self._base + error.context_mark.index) != offset:
             begun = Related(self._source.span(start, start + 1), "what was being read begins here")
             broken.problem = broken.problem._replace(related=(begun,))
         return broken
+
+    def _no_break_space_near(self, offset: int) -> int | None:
+        """Text pasted from a web page has them. The parser may stumble only on the next line."""
+        line_start = self._parsed.rfind("\n", 0, offset) + 1
+        start = self._parsed.rfind("\n", 0, max(line_start - 1, 0)) + 1
+        found = _MISPLACED_NO_BREAK.search(self._parsed, start, offset + _NEARBY)
+        return found.end() - 1 if found and "\n" not in self._parsed[offset : found.end()] else None
 
     @cached_property
     def _last_character(self) -> int:
