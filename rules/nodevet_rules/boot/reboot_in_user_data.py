@@ -11,8 +11,12 @@ _RUN_ONCE_MARKER = "config_scripts_user"
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
     boot = machine.boot
+    group = machine.node_group
+    # On AL2 a launcher's own bootstrap is a script that comes after the user's.
+    is_followed = group is not None and group.launcher_bootstraps and machine.os is OS.AL2
+    is_whole = machine.family is None and not is_followed
     for command in filter(reboots_now, boot.commands):
-        if machine.family is None and command is boot.commands[-1]:
+        if is_whole and command is boot.commands[-1]:
             continue
         if machine.family is OS.AL2 and not command.part.is_boothook:
             if any(
@@ -24,10 +28,8 @@ def check(machine: Machine) -> Iterator[Finding]:
             outcome = "cuts off Karpenter's bootstrap for good, so the node never joins"
             severity = Severity.ERROR
         else:
-            outcome, severity = (
-                "drops the commands after it, and may hit pods that are already starting",
-                Severity.NOTE,
-            )
+            outcome = "drops the commands after it, and may hit pods that are already starting"
+            severity = Severity.NOTE
         yield Finding(
             command.span,
             f"{machine.label} reboots the node, which {outcome}.",

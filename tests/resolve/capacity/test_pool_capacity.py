@@ -57,22 +57,6 @@ def test_only_types_that_an_image_can_boot_are_launchable(project):
     assert capacity.launchable.names == ["m6i.large"]
 
 
-@pytest.mark.parametrize(
-    ("lines", "expected"),
-    [
-        ("", True),
-        ("family In inf2", True),
-        ("category In c m r", False),
-        ("category In c m r; ...", False),
-        ("gpu-count DoesNotExist; accelerator-count DoesNotExist", False),
-        ("family In p3", None),
-        ("category In ${CATEGORY}", None),
-    ],
-)
-def test_whether_a_pool_can_be_accelerated(project, lines, expected):
-    assert capacities(project, pool(lines))[0].can_be_accelerated is expected
-
-
 def test_pools_with_equal_requirements_are_solved_once(project):
     solve.cache_clear()
     capacities(project, *(pool("category In c m", name=f"p{number}") for number in range(20)))

@@ -24,3 +24,12 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_a_last_reboot_still_comes_before_the_bootstrap_of_eksctl(lint):
+    cluster = """
+        apiVersion: eksctl.io/v1alpha5
+        kind: ClusterConfig
+        nodeGroups: [{name: web, amiFamily: AmazonLinux2, preBootstrapCommands: [reboot]}]
+    """
+    assert lint({"cluster.yaml": cluster}).graded(RULE) == [("note", "reboot")]

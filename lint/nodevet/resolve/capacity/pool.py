@@ -107,13 +107,6 @@ class Capacity:
         return [one for one in labels.VALID_VALUES[labels.NODE_OS] if one in allowed][:1]
 
     @property
-    def can_be_accelerated(self) -> bool | None:
-        """Whether it can launch a type with a GPU or another accelerator; None if unknown."""
-        if self.launchable.accelerated:
-            return True if self.exact else None
-        return False if self.bounded else None
-
-    @property
     def smallest(self) -> Allocatable | None:
         """The launchable type with the least memory. Unless `exact`, it is only our best guess."""
         smallest = self.launchable.smallest
