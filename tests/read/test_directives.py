@@ -34,6 +34,12 @@ def test_text_without_paired_directives_is_left_as_it_is(template):
     assert alternatives(text) == [text]
 
 
+@pytest.mark.parametrize(("conditions", "count"), [(2, 4), (10, 8), (1001, 2)])
+def test_the_alternatives_are_limited(conditions, count):
+    template = "".join(f"{{{{if .c{n}}}}}{n},{{{{end}}}}" for n in range(conditions))
+    assert len(rendered(template)) == count
+
+
 def test_a_loop_runs_once_and_leaves_its_list_open():
     root = read_template(text_of("a:\n{{ range .x }}\n  - b\n{{ end }}\nc: [d]\n")).first
     assert (root.get("a").plain(), root.get("a").open, root.get("c").open) == (["b"], True, False)

@@ -140,7 +140,7 @@ CHECKED = {
     "ignored findings": lambda: pool(
         "".join(f"  a{n}: 1 # nodevet: ignore[unknown-field] a\n" for n in range(5000))
     ),
-    "appends": lambda: standalone("echo a >> /etc/sysctl.conf\n" * 5000),
+    "appends": lambda: standalone("echo a=b >> /lib/systemd/system/kubelet.service\n" * 5000),
     "wrappers": lambda: standalone("sudo " * N + "a"),
     "secrets in a line": lambda: standalone('token="abcdefgh1" ' * 20_000),
     "placeholders in TOML": lambda: toml(f'a = {"${a}" * 50_000}"'),

@@ -23,7 +23,7 @@ class Choices:
         return self.asked.setdefault(condition, self._usual != (condition == self._exception))
 
 
-def explore(evaluate: Callable[[Choices], _Result]) -> list[_Result]:
+def explore(evaluate: Callable[[Choices], _Result], most: int = MAX_ALTERNATIVES) -> list[_Result]:
     """Evaluate with all conditions true, all false, then each false alone, up to a limit."""
     first = Choices()
     results = [evaluate(first)]
@@ -31,7 +31,7 @@ def explore(evaluate: Callable[[Choices], _Result]) -> list[_Result]:
         return results
     seen = [first.asked]
     others = [Choices(usual=False), *(Choices(exception=asked) for asked in first.asked)]
-    for choices in others[: MAX_ALTERNATIVES - 1]:
+    for choices in others[: most - 1]:
         result = evaluate(choices)
         if choices.asked not in seen:
             seen.append(choices.asked)

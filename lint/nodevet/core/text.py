@@ -218,10 +218,9 @@ class _Join:
         return not separator and not self.separator and len(self.parts) < _MOST_PARTS_EXTENDED
 
     def __call__(self) -> list[_Run]:
-        joined: list[_Run] = []
-        offset = 0
-        for part in self.parts:
-            if joined and self.separator:
+        joined, offset = [*self.parts[0]._resolved()], len(self.parts[0].value)
+        for part in self.parts[1:]:
+            if self.separator:
                 joined.append(_Run(offset, len(self.separator), _after(joined[-1].span), False))
                 offset += len(self.separator)
             for at, length, span, verbatim in part._resolved():

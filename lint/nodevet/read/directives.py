@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from nodevet.core.choices import Choices, explore
+from nodevet.core.choices import MAX_ALTERNATIVES, Choices, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
@@ -22,6 +22,7 @@ _KEYWORD = regex(
     r"(?:(?P<word>else\s+if|else\s+with|if|elif|else|with|for|range|define|block|end\w*|set)\b"
     r"|(?P<silent>/\*|\$\w*\s*:?=))"
 )
+_MANY_DIRECTIVES = 2000  # past these, conditions are only taken all true and all false
 _OPENERS = frozenset({"if", "with", "for", "range", "define", "block"})
 _LOOPS = frozenset({"for", "range"})
 _NEGATION = regex(r"not\s+|!\s*")
@@ -52,7 +53,8 @@ def alternatives(text: Text) -> list[Text]:
     body = _parse(text, directives) if directives else None
     if body is None:
         return [text]
-    rendered = explore(lambda choices: Text.join(list(_render(text, body, choices))))
+    most = MAX_ALTERNATIVES if len(directives) <= _MANY_DIRECTIVES else 2
+    rendered = explore(lambda choices: Text.join(list(_render(text, body, choices))), most)
     return list({version.value: version for version in rendered}.values())
 
 

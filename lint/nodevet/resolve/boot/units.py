@@ -14,6 +14,7 @@ from nodevet.read.userdata.effects import Change, File, Write, file_after
 CONTAINERD, KUBELET, DOCKER = "containerd.service", "kubelet.service", "docker.service"
 MANAGER = "system.conf"
 
+_MOST_EDITS_REPLAYED = 100  # the unit is read again after each
 _PATH = regex(
     r"(?P<folder>.*)/(?P<name>(?:containerd|kubelet|docker)\.service|system\.conf)"
     r"(?:\.d/(?P<drop_in>[^/]+))?"
@@ -126,9 +127,9 @@ class Unit:
         original = writes[0].text.becomes(_vendor_text(self.name))
         file: File | None = File(original, True, writes[0])
         settings: list[Setting] = []
-        for write in writes:
+        for count, write in enumerate(writes):
             file = file_after(write, file)
-            if file is None or file.content is None:
+            if file is None or file.content is None or count == _MOST_EDITS_REPLAYED:
                 self.is_uncertain = True
                 return
             settings = read_unit(file.content, self._sections).settings
