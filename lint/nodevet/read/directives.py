@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from nodevet.core.choices import MAX_ALTERNATIVES, Choices, explore
+from nodevet.core.choices import MAX_ALTERNATIVES, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
+from nodevet.read.conditions import Conditions
 from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
@@ -25,7 +26,11 @@ _KEYWORD = regex(
 _MANY_DIRECTIVES = 2000  # past these, conditions are only taken all true and all false
 _OPENERS = frozenset({"if", "with", "for", "range", "define", "block"})
 _LOOPS = frozenset({"for", "range"})
-_NEGATION = regex(r"not\s+|!\s*")
+# Not the shell's `${#list[@]}`, nor a macro such as `{#NAME}`.
+_JINJA_COMMENT = regex(
+    r"(?P<margin>^[ \t]*)?(?<![$\w])\{#(?![\w.]+\})(?:(?!\{#).)*?#\}(?(margin)(?:[ \t]*\n)?)",
+    re.DOTALL | re.MULTILINE,
+)
 _END_OF_LINE = re.compile(r"[^\S\n]*+(?:\n|\Z)")
 _INDENTATION = regex(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
 
@@ -49,12 +54,14 @@ def alternatives(text: Text) -> list[Text]:
 
     Where more may be rendered than is shown, a line holds a lone HOLE.
     """
+    if "#}" in text.value:
+        text = text.sub(_JINJA_COMMENT, _in_place_of_comment)
     directives = list(_directives(text.value)) if _KEYWORD.search(text.value) else []
     body = _parse(text, directives) if directives else None
     if body is None:
         return [text]
     most = MAX_ALTERNATIVES if len(directives) <= _MANY_DIRECTIVES else 2
-    rendered = explore(lambda choices: Text.join(list(_render(text, body, choices))), most)
+    rendered = explore(lambda way: Text.join(list(_render(text, body, Conditions(way)))), most)
     return list({version.value: version for version in rendered}.values())
 
 
@@ -62,6 +69,10 @@ def gap_line(template: Text) -> Text:
     """Return the line that tells the YAML reader that lines like these may or may not be here."""
     widths = (len(indentation) for indentation in _INDENTATION.findall(template.value))
     return template[:0].becomes(f"{' ' * min(widths, default=0)}{HOLE}\n")
+
+
+def _in_place_of_comment(comment: re.Match[str]) -> str:
+    return "" if comment[0].endswith("\n") else comment["margin"] or ""
 
 
 def _directives(value: str) -> Iterator[_Directive]:
@@ -105,14 +116,14 @@ def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | No
     return None if blocks else [*top, text[position:]]
 
 
-def _render(text: Text, body: list[Text | _Block], choices: Choices) -> Iterator[Text]:
+def _render(text: Text, body: list[Text | _Block], conditions: Conditions) -> Iterator[Text]:
     for part in body:
         if isinstance(part, Text):
             yield part
             continue
         opener = part.arms[0][0]
-        arm = next((arm for head, arm in part.arms if _is_taken(head, choices)), None)
-        yield from _render(text, arm or [], choices)
+        arm = next((arm for head, arm in part.arms if _is_taken(head, conditions)), None)
+        yield from _render(text, arm or [], conditions)
         if opener.alone:
             yield gap_line(Text.join(list(_literal_parts(part))))
         elif arm is None or opener.word in _LOOPS:
@@ -125,9 +136,7 @@ def _literal_parts(block: _Block) -> Iterator[Text]:
             yield from [part] if isinstance(part, Text) else _literal_parts(part)
 
 
-def _is_taken(head: _Directive, choices: Choices) -> bool:
+def _is_taken(head: _Directive, conditions: Conditions) -> bool:
     if head.word in _LOOPS or head.word in ("else", "define", "block"):
         return True
-    negation = _NEGATION.match(head.condition)
-    condition = head.condition[negation.end() :] if negation else head.condition
-    return choices.decide(condition.strip("() ")) != bool(negation)
+    return conditions.holds(head.condition)
