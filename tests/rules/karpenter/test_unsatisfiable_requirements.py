@@ -98,3 +98,16 @@ def test_entries_under_two_conditions_may_never_meet(lint, first, between, findi
     lines = (entries("os In linux"), first, entries("zone In a"), between, entries("zone In b"))
     document = node_pool(requirements="\n".join((*lines, "%{ endif }")))
     assert len(lint({"pool.yaml.tpl": document}).of(RULE)) == findings
+
+
+def test_the_named_requirements_conflict_by_themselves(lint):
+    requirements = """
+        - {key: karpenter.k8s.aws/instance-category, operator: In, values: [c, m, r]}
+        - {key: karpenter.k8s.aws/instance-gpu-count, operator: NotIn, values: ["8"]}
+        - {key: karpenter.k8s.aws/instance-gpu-count, operator: Lt, values: ["4"]}
+    """
+    finding = lint({"a.yaml": node_pool(requirements=requirements)}).one(
+        "unsatisfiable-requirements"
+    )
+    assert "Lt 4" in finding["message"]
+    assert "NotIn" not in finding["message"]

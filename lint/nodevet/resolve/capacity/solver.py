@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache, reduce
 from operator import and_
@@ -54,8 +54,7 @@ def solve(terms: tuple[Term, ...], prefix: str | None) -> Solution:
         open_ended = _is_open_ended(selecting)
         narrowable = any(term.allowed is None for _, term in selecting)
         if not candidates and not open_ended:
-            culprits = smallest_conflict(matches, InstanceSet.everything())
-            clashes.append((Clash.NO_INSTANCE_TYPE, culprits))
+            clashes.append((Clash.NO_INSTANCE_TYPE, _without_type(terms, matches, prefix)))
     clash, culprits = min(clashes, key=lambda one: (one[0].value, len(one[1])), default=(None, ()))
     return Solution(allowed, candidates, open_ended, narrowable, clash, culprits)
 
@@ -86,6 +85,30 @@ def _matches(
         for position, term in enumerate(terms)
         if (column := labels.column_of(term.key, prefix)) and (own := term.allowed) is not None
     }
+
+
+def _without_type(
+    terms: tuple[Term, ...], matches: dict[int, InstanceSet], prefix: str
+) -> tuple[int, ...]:
+    """Return terms that leave no type by themselves: one may lean on a fellow with its key."""
+
+    def leave_none(positions: Iterable[int]) -> bool:
+        own = tuple(terms[at] for at in positions)
+        allowed: dict[str, Allowed] = {}
+        for term in own:
+            if term.allowed is not None:
+                allowed[term.key] = allowed.get(term.key, ANYTHING) & term.allowed
+        return not reduce(and_, _matches(own, allowed, prefix).values(), InstanceSet.everything())
+
+    fewest = smallest_conflict(matches, InstanceSet.everything())
+    if leave_none(fewest):
+        return fewest
+    keys = {terms[at].key for at in fewest}
+    needed = [at for at in matches if terms[at].key in keys]
+    for position in tuple(needed):
+        if leave_none(rest := [at for at in needed if at != position]):
+            needed = rest
+    return tuple(needed)
 
 
 def _clashes_on_keys(
