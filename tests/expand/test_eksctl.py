@@ -24,7 +24,9 @@ def groups(folder, *arguments):
     [
         ("", "1.32", None),
         ("", "1.33", OS.AL2023),
+        ("", "1.22", OS.AL2),
         ("", "latest", None),
+        ("releaseVersion: 1.33.0-20250704", "auto", OS.AL2023),
         ("ami: auto-ssm", "1.33", OS.AL2023),
         ("ami: ami-1", "1.33", None),
         ("launchTemplate: {id: lt-1}", "1.33", None),

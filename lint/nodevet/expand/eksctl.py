@@ -24,7 +24,8 @@ _GROUP = "eksctl.io"
 _CLUSTER_CONFIG = (_GROUP, "ClusterConfig")
 _LISTS = {"nodeGroups": Launcher.SELF_MANAGED, "managedNodeGroups": Launcher.EKS}
 _AMI_RESOLVERS = ("auto", "auto-ssm", "static")
-# Before this version of Kubernetes, the default family depends on the version of eksctl.
+# Between these versions of Kubernetes, the default family depends on the version of eksctl.
+_FIRST_WITH_AL2023 = (1, 23)
 _ONLY_AL2023_SINCE = (1, 33)
 
 
@@ -98,8 +99,14 @@ def _os_of(group: Node, kubernetes: Version | None, has_own_image: bool) -> OS |
     if not family.absent:
         return OS.named(family.string or "")
     takes_default = not has_own_image and group.get("launchTemplate").absent
-    is_certain = kubernetes is not None and kubernetes.minor >= _ONLY_AL2023_SINCE
-    return OS.AL2023 if takes_default and is_certain else None
+    # The release `1.33.0-20250704` starts with the version of Kubernetes.
+    release, _, date = (group.get("releaseVersion").string or "").partition("-")
+    kubernetes = kubernetes or (Version.parse(release) if date.isdecimal() else None)
+    if kubernetes is None or not takes_default:
+        return None
+    if kubernetes.minor >= _ONLY_AL2023_SINCE:
+        return OS.AL2023
+    return OS.AL2 if kubernetes.minor < _FIRST_WITH_AL2023 else None
 
 
 def _instance_types(group: Node) -> tuple[Node, ...]:

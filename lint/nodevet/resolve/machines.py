@@ -54,13 +54,15 @@ class Machine:
     def of_group(group: NodeGroup, deployment: Deployment) -> Machine:
         given = deployment.versions_at(group.span.path).kubernetes
         is_guess = given is None or given.inferred_from is not None
+        images = [read_image(node, os=group.os) for node in group.images]
+        spelt = {image.os for image in images}
         return Machine(
             group.label,
             group.span,
             deployment,
             group.launcher,
-            group.os,
-            [read_image(node, os=group.os) for node in group.images],
+            group.os or (spelt.pop() if len(spelt) == 1 else None),
+            images,
             group.user_data,
             (group.kubernetes or given) if is_guess else given,
             node_group=group,
