@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from nodevet.check.results import Hit, Result
 from nodevet.check.secrecy import without_secrets
-from nodevet.check.subjects import builder_of, name_of, owner_of, shapers_of
+from nodevet.check.subjects import builder_of, name_of, owner_of, partners_of, shapers_of
 from nodevet.core.source import Related, Span
 from nodevet.core.wording import listed, quoted
 from nodevet.resolve.deployment import Deployment
@@ -29,6 +29,7 @@ def _result(hits: list[Hit]) -> Result:
     deployments: dict[Deployment, None] = {}
     for hit in hits:
         related += _whereabouts(hit.subject, span, is_first=hit is first)
+        related += _grounds(hit)
         if deployment := builder_of(hit.subject):
             deployments[deployment] = None
             related.append(Related(deployment.span, f"deployed by this {deployment.kind}"))
@@ -63,6 +64,20 @@ def _whereabouts(subject: object, span: Span, *, is_first: bool) -> Iterator[Rel
         if not is_first or owner.span.path != span.path:
             yield Related(owner.span, owner.label)
         yield from (one for one in shapers_of(owner) if one.span.path != span.path)
+
+
+def _grounds(hit: Hit) -> Iterator[Related]:
+    """Yield what else it rests on, so that a check of those files alone shows it too."""
+    owner = owner_of(hit.subject)
+    if owner is None:
+        return
+    if hit.rule.joint:
+        for partner in partners_of(owner):
+            places = partner.places(partner.label)
+            yield from (one for one in places if one.span.path != hit.finding.span.path)
+    for version in (owner.karpenter, owner.kubernetes):
+        if version and version.inferred_from and version.described in hit.finding.message:
+            yield Related(version.inferred_from, "the version is pinned here")
 
 
 def _affected(deployments: Iterable[Deployment], span: Span) -> str:

@@ -6,11 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from nodevet.check.results import Hit
+from nodevet.check.subjects import owner_of, partners_of
+from nodevet.core.findings import Severity
 from nodevet.core.journal import Crash, Journal
 from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
 from nodevet.resolve.deployment import Deployment
+from nodevet.resolve.doubts import doubt_about, doubt_about_partner
+from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
 
@@ -49,9 +53,24 @@ def _hits(
                 messages = said.setdefault((rule, finding.span), set())
                 if finding.message not in messages:
                     severity = finding.severity or rule.severity
-                    hits.append(Hit(rule, finding, subject, severity, len(messages)))
+                    hit = Hit(rule, finding, subject, severity, len(messages))
+                    hits.append(_tempered(hit) if severity is Severity.ERROR else hit)
                     messages.add(finding.message)
         except Exception as error:
             where = getattr(subject, "span", "the project")
             journal.crashes.append(Crash(f"running {rule.id} on {where}", error))
     return hits
+
+
+def _tempered(hit: Hit) -> Hit:
+    """What may rest on a default that is overridden out of sight is never an error."""
+    owner, finding = owner_of(hit.subject), hit.finding
+    if not isinstance(owner, KarpenterObject):
+        return hit
+    others = filter(None, map(doubt_about_partner, partners_of(owner) if hit.rule.joint else ()))
+    reason = doubt_about(owner, finding.span, finding.sole_cause) or next(others, None)
+    if reason is None:
+        return hit
+    message = f"{finding.message} This is not certain: {reason}."
+    finding = finding._replace(message=message, severity=Severity.WARNING)
+    return hit._replace(finding=finding, severity=Severity.WARNING)

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from nodevet.core.source import Related
 from nodevet.expand.model import BundleKind
+from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
 from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.machines import Machine
 from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
 
 # What the summary counts as an object. A machine is one only if it stands for a node group.
@@ -44,6 +46,13 @@ def shapers_of(owner: Owner) -> Sequence[Related]:
     if isinstance(owner, KarpenterObject):
         return owner.document.shaped_by
     return owner.release.shaped_by if isinstance(owner, Controller) else ()
+
+
+def partners_of(owner: Owner) -> Sequence[KarpenterObject]:
+    """A pool's class, or a class's pools."""
+    if isinstance(owner, Pool):
+        return [owner.node_class] if owner.node_class else []
+    return owner.pools if isinstance(owner, NodeClass) else []
 
 
 def builder_of(subject: object) -> Deployment | None:

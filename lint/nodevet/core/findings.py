@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nodevet.core.fixes import FixMaker
 from nodevet.core.source import Related, Span
+from nodevet.core.values import Node
 
 
 class Severity(IntEnum):
@@ -28,3 +29,4 @@ class Finding(NamedTuple):
     severity: Severity | None = None  # None: the rule's own
     related: Sequence[Related] = ()
     fix: FixMaker | None = None
+    sole_cause: Node | None = None  # set if no other value of the object can undo the finding

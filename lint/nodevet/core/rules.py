@@ -16,12 +16,19 @@ class Rule:
     """An id with its checks. `severity` is the usual one: a finding may name another."""
 
     def __init__(
-        self, id: str, severity: Severity, summary: str, *, security: bool = False
+        self,
+        id: str,
+        severity: Severity,
+        summary: str,
+        *,
+        security: bool = False,
+        joint: bool = False,
     ) -> None:
         self.id = id
         self.severity = severity
         self.summary = summary
         self.security = security
+        self.joint = joint  # it judges a pool with its class, or a class with its pools
         self.checks: list[tuple[type, Check[Any]]] = []
         self.package: str | None = None  # where its page is; None for a team's own policy
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node
+from nodevet.core.trees import with_leaves
+from nodevet.core.values import Mapping, Node, Unknown
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.model import Document, Maker
@@ -23,6 +24,7 @@ _KARPENTER_API_LINE = regex(
     re.MULTILINE,
 )
 _DIRECTIVES = ("{{", "{%", "%{")
+_ENCRYPTED = "ENC[AES256_GCM,"
 _COMMENT_LINE = regex(r"^[ \t]*#.*", re.MULTILINE)
 
 
@@ -59,6 +61,19 @@ def _may_be_excused(problem: Problem, content: str) -> bool:
     return has_placeholder(code)
 
 
+def _as_decrypted(root: Node) -> Node:
+    """SOPS takes its own key out, and puts in values that cannot be seen."""
+
+    def hidden(leaf: Node) -> Node:
+        is_encrypted = leaf.text is not None and leaf.text.value.startswith(_ENCRYPTED)
+        return Unknown(leaf.source, leaf.start, leaf.end) if is_encrypted else leaf
+
+    if not isinstance(root, Mapping) or "sops" not in root.entries:
+        return root
+    entries = {name: value for name, value in root.entries.items() if name != "sops"}
+    return with_leaves(root.with_entries(entries), hidden)
+
+
 class Manifests:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -69,7 +84,10 @@ class Manifests:
         if path not in self._streams:
             ours = is_evidently_ours(self._project.searchable(path))
             file = self._project.read(path, ours=ours)
-            stream = self._streams[path] = None if file is None else read_template(Text.of(file))
+            stream = None if file is None else read_template(Text.of(file))
+            if stream and _ENCRYPTED in stream.source.value:
+                stream = stream._replace(documents=list(map(_as_decrypted, stream.documents)))
+            self._streams[path] = stream
             if stream and ours:
                 report_faults(stream, self._project.journal)
         return self._streams[path]

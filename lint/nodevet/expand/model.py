@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Related, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Node, Scalar
 from nodevet.core.versions import Version, Versions
 from nodevet.read.userdata.payloads import UserData as UserData
 
@@ -26,6 +26,20 @@ class Maker(Enum):
     SCRIPT = auto()
 
 
+class Unquoted(Scalar):
+    """A number or boolean that a Flux variable became, be it written in quotes."""
+
+    __slots__ = ()
+
+
+class Doubt(NamedTuple):
+    """Values that went into an object, and that something out of sight may override."""
+
+    reason: str  # a clause: "a ConfigMap that is out of sight may set the variable"
+    values: tuple[Node, ...]
+    steers: bool = False  # they may also decide which parts of a template are rendered
+
+
 class Document(NamedTuple):
     """One Kubernetes object, as it would be applied."""
 
@@ -36,6 +50,7 @@ class Document(NamedTuple):
     inferred: bool = False  # pieced together from the values of an unseen chart: no schema applies
     label: str | None = None  # what messages call it, if not its kind and name
     shaped_by: tuple[Related, ...] = ()  # the patches and values files that took part
+    doubts: tuple[Doubt, ...] = ()
 
     @property
     def kind(self) -> str:
@@ -75,6 +90,13 @@ class Release(NamedTuple):
     partial: bool = False  # more values are set out of sight
     shaped_by: tuple[Related, ...] = ()
     post_render: Callable[[list[Document]], list[Document]] | None = None  # patches its output
+    overridable: Node | None = None  # of its values, those below a layer that is out of sight
+    variant: str = ""  # tells apart the releases that one entry makes: an environment's name
+
+    def doubt_on(self, *defaults: Node) -> Doubt:
+        """What to attach to its objects if it is `partial`."""
+        values = (*defaults, *filter(None, [self.overridable]))
+        return Doubt("values of the release that are out of sight may change this", values, True)
 
 
 class NodeGroup(NamedTuple):

@@ -13,7 +13,7 @@ from nodevet.expand.folders import expand_folders
 from nodevet.expand.gitops import expand_gitops, patch_rendered_charts
 from nodevet.expand.helm import claim_charts, render_charts
 from nodevet.expand.packer import note_image_builds
-from nodevet.expand.releases import collect_releases
+from nodevet.expand.releases import collect_bare_releases, collect_releases
 from nodevet.expand.scripts import expand_scripts
 from nodevet.expand.standalone import expand_standalone
 from nodevet.expand.terraform import expand_terraform
@@ -33,6 +33,7 @@ _STEPS = {
     "finding releases": collect_releases,
     "rendering charts": render_charts,
     "patching rendered charts": patch_rendered_charts,
+    "reading unused values of Karpenter": collect_bare_releases,
     "reading standalone boot files": expand_standalone,
     "listing what is out of reach": list_unreached,
 }

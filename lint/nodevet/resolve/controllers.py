@@ -29,10 +29,11 @@ class Controller:
         self.span = release.span
         self.label = f"Karpenter release {quoted(release.name)}"
         self.kubernetes, around = deployment.versions_at(release.span.path)
-        pinned = Version.pinned_by(release.version)
+        pinned = Version.of_chart(release.version)
         # The chart version is what gets installed, so for this release it is no guess.
         self.pinned = Version(pinned.numbers) if pinned and len(pinned.numbers) == 3 else None
-        self.karpenter = self.pinned or around
+        is_given = around is not None and around.inferred_from is None
+        self.karpenter = self.pinned or (around if is_given else pinned or around)
 
     @cached_property
     def partial(self) -> bool:
@@ -79,5 +80,5 @@ def karpenters_around(scan: Scan, path: str) -> list[Version]:
     """The versions that may manage a workload: the given one, else those of all installations."""
     if given := scan.given_versions([path]).karpenter:
         return [given]
-    pins = [Version.pinned_by(one.release.version) or one.karpenter for one in scan.controllers]
+    pins = [Version.of_chart(one.release.version) or one.karpenter for one in scan.controllers]
     return [pin for pin in pins if pin] if all(pins) else []

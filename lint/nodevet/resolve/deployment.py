@@ -97,7 +97,7 @@ class Deployment:
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.
         return any(
-            self.kind is not BundleKind.KUSTOMIZATION or one.document.made_by is not Maker.YAML
+            self.kind is not BundleKind.KUSTOMIZATION or _is_template(one)
             for one in chain(scan.classes_by_name.get((kind, name), ()), unnamed)
         )
 
@@ -120,6 +120,16 @@ class Deployment:
         return names
 
 
+def _is_template(node_class: NodeClass) -> bool:
+    """A loose manifest with placeholders is one too: something like `envsubst` applies it."""
+    document = node_class.document
+    is_loose = node_class.deployment.kind is BundleKind.FOLDER
+    if document.made_by is not Maker.YAML:
+        return True
+    user_data = document.root.get("spec", "userData")  # its `$name` is the shell's
+    return is_loose and any(one.unknown and one is not user_data for one in document.root.walk())
+
+
 def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
     """Whether a name fits the letters before and after a class's placeholders."""
     written = unnamed.written.get("metadata", "name").text
@@ -129,7 +139,7 @@ def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
 
 
 def _inferred_versions(bundle: Bundle) -> Versions:
-    pins = [Version.pinned_by(one.version) for one in bundle.releases if one.chart == CHART]
+    pins = [Version.of_chart(one.version) for one in bundle.releases if one.chart == CHART]
     agreed = len({pin and pin.numbers for pin in pins}) == 1
     versions = bundle.versions.falling_back_on(Versions(karpenter=pins[0] if agreed else None))
     return (

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.fixes import Path
-from nodevet.core.source import Span
+from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Node
 from nodevet.core.wording import quoted
@@ -81,6 +81,12 @@ class KarpenterObject:
     def is_rendered(self) -> bool:
         """Whether a template decides its shape, so that a fix can edit only its words."""
         return self.document.made_by is Maker.HELM or self.document.conditional
+
+    def places(self, role: str) -> list[Related]:
+        """Where it is written and shaped, for a finding elsewhere that rests on it."""
+        head = self.written.get("kind").key_span
+        spans = [self.span] if head.path == self.span.path else [self.span, head]
+        return [*(Related(span, role) for span in spans), *self.document.shaped_by]
 
     def may_be_given(self, path: Path) -> bool:
         """Whether a fix may write a default here, without overruling what the user meant."""

@@ -4,7 +4,10 @@ from nodevet.api import OS, Finding, NodeClass, Pool, Related, Rule, Severity, S
 from nodevet.api.capacity import labels
 
 RULE = Rule(
-    "ami-pool-mismatch", Severity.ERROR, "A pool asks for nodes that its class's AMIs cannot serve"
+    "ami-pool-mismatch",
+    Severity.ERROR,
+    "A pool asks for nodes that its class's AMIs cannot serve",
+    joint=True,
 )
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Pool, Provider, Related, Rule, Severity, closest, listed, quoted
+from nodevet.api import Finding, Pool, Provider, Rule, Severity, closest, listed, quoted
 
 RULE = Rule("dangling-nodeclass-ref", Severity.WARNING, "A pool refers to no existing node class")
 
@@ -48,5 +48,9 @@ def _missing(pool: Pool) -> Finding:
         f"{pool.label} cannot launch nodes: no {kind} that is deployed with it is named "
         f"{quoted(name.string)}.",
         f"Change the name to {quoted(near)}." if near else f"Add that {kind}, or use {choices}.",
-        related=[Related(classes[near].span, "similar name")] if near else [],
+        related=[
+            place
+            for other in sorted(classes, key=lambda other: other != near)
+            for place in classes[other].places("similar name" if other == near else "another name")
+        ],
     )

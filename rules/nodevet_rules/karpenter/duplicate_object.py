@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Deployment, Finding, KarpenterObject, Maker, Related, Rule, Severity, Text
+from nodevet.api import Deployment, Finding, KarpenterObject, Maker, Rule, Severity, Text
 
 RULE = Rule("duplicate-object", Severity.WARNING, "One file defines a pool or class twice")
 
@@ -22,5 +22,5 @@ def check(deployment: Deployment) -> Iterator[Finding]:
                 f"{one.label} is defined twice in one file, so only one of the two can exist.",
                 f"Rename or remove one. A namespace does not set them apart: {one.kind} is "
                 "cluster-scoped.",
-                related=[Related(first.span, "first defined here")],
+                related=[*first.places("first defined here"), *one.document.shaped_by],
             )

@@ -1,7 +1,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nodevet.api import Finding, Node, Pool, Rule, Scan, Severity, Version, duration_seconds, quoted
+from nodevet.api import (
+    Finding,
+    Node,
+    Pool,
+    Related,
+    Rule,
+    Scan,
+    Severity,
+    Version,
+    duration_seconds,
+    quoted,
+)
 from nodevet.api.lifecycle import (
     DO_NOT_DISRUPT,
     karpenters_around,
@@ -46,7 +57,9 @@ def check_workloads(scan: Scan) -> Iterator[Finding]:
     for one in workloads_in(scan, mentioning="do-not-"):
         inner, karpenters = one.pod.get("metadata"), karpenters_around(scan, one.path)
         owner = _Owner(one.label, "pod", inner, one.outer_metadata, karpenters, alpha)
-        yield from _findings(owner)
+        pins = filter(None, (karpenter.inferred_from for karpenter in karpenters))
+        related = [*one.document.shaped_by, *(Related(pin, "Karpenter's version") for pin in pins)]
+        yield from (finding._replace(related=related) for finding in _findings(owner))
 
 
 def _findings(owner: _Owner) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ RULE = Rule(
     "insufficient-reserved-memory",
     Severity.WARNING,
     "Pods can take the memory that kubelet and containerd need",
+    joint=True,
 )
 
 _PODS_ON_A_LARGE = 29

@@ -3,7 +3,9 @@ from collections.abc import Iterator
 from nodevet.api import Finding, Node, Pool, Rule, Severity, counted, quantity, quoted
 from nodevet.api.capacity import MIB, InstanceSet, capacity_mib
 
-RULE = Rule("limit-blocks-launch", Severity.ERROR, "A limit is below a pool's smallest instance")
+RULE = Rule(
+    "limit-blocks-launch", Severity.ERROR, "A limit is below a pool's smallest instance", joint=True
+)
 
 _LEAST_MEMORY = 512 * MIB
 

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, Node, Pool, Provider, Related, Rule, Severity, quoted
+from nodevet.api import Controller, Finding, Node, Pool, Provider, Rule, Severity, quoted
 from nodevet.api.capacity import labels
 from nodevet.api.lifecycle import is_set
 
@@ -37,7 +37,7 @@ def check(controller: Controller) -> Iterator[Finding]:
             f"{controller.label} has no interruption queue{although}, {_EFFECT}.",
             f"Create the SQS queue with its EventBridge rules, and name it in `{keys[0]}`.",
             Severity.WARNING if spot else Severity.NOTE,
-            [Related(spot.span, "asks for spot")] if spot else [],
+            spot.places("asks for spot") if spot else [],
         )
 
 

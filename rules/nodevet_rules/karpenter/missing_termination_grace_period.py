@@ -26,7 +26,8 @@ def check(pool: Pool) -> Iterator[Finding]:
             f"{workloads[0].label} stays half drained for ever.",
             _HELP,
             Severity.WARNING,
-            [Related(one.span, "pinned to this pool, and never evicted") for one in workloads],
+            [Related(one.span, "pinned to this pool, and never evicted") for one in workloads]
+            + [place for one in workloads for place in one.document.shaped_by],
         )
     else:
         yield Finding(

@@ -3,7 +3,9 @@ from collections.abc import Iterator
 from nodevet.api import Finding, Pool, Rule, Severity, counted, listed, quoted
 from nodevet.api.capacity import labels
 
-RULE = Rule("narrow-spot-pool", Severity.NOTE, "A spot-only pool has few instance types")
+RULE = Rule(
+    "narrow-spot-pool", Severity.NOTE, "A spot-only pool has few instance types", joint=True
+)
 
 _ENOUGH_TYPES = 5
 

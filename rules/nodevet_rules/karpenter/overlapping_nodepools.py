@@ -1,7 +1,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
-from nodevet.api import Deployment, Finding, Pool, Related, Rule, Severity
+from nodevet.api import Deployment, Finding, Pool, Rule, Severity
 from nodevet.api.capacity import overlaps
 
 RULE = Rule("overlapping-nodepools", Severity.NOTE, "Nothing decides between two pools")
@@ -59,5 +59,5 @@ def _finding(earlier: Pool, later: Pool) -> Finding:
         f"{later.label} and {earlier.label} can launch the same nodes for the same pods, "
         f"and {order}.",
         "Give the preferred pool a higher `weight`. That replaces no node.",
-        related=[Related(earlier.span, "the other pool")],
+        related=[*earlier.places("the other pool"), *later.document.shaped_by],
     )

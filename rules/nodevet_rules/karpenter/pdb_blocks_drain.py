@@ -14,10 +14,14 @@ def check(scan: Scan) -> Iterator[Finding]:
     pools = [pool for pool in scan.pools if not pool.patch]
     if not pools or not (budgets := blockers_of(scan).pod_budgets):
         return
-    endless = any(drain_deadline_of(pool).endless for pool in pools)
+    endless = next((pool for pool in pools if drain_deadline_of(pool).endless), None)
+    grounds = endless.places("its drains have no deadline") if endless else []
     for budget in budgets:
-        if finding := _total_block(budget, endless=endless) or _too_few_replicas(budget, scan):
-            yield finding
+        if finding := _total_block(budget, endless=bool(endless)) or _too_few_replicas(
+            budget, scan
+        ):
+            related = [*(finding.related or grounds), *budget.document.shaped_by]
+            yield finding._replace(related=related)
 
 
 def _total_block(budget: PodBudget, *, endless: bool) -> Finding | None:
@@ -47,5 +51,5 @@ def _too_few_replicas(budget: PodBudget, scan: Scan) -> Finding | None:
         f"{counted(replicas.integer or 0, 'replica')}, so Karpenter can evict none of its pods.",
         "Use `maxUnavailable: 1`, or run more replicas.",
         Severity.NOTE,
-        [Related(replicas.span, "the number of replicas")],
+        [Related(replicas.span, "the number of replicas"), *workload.document.shaped_by],
     )

@@ -4,7 +4,12 @@ from nodevet.api import Finding, Pool, Provider, Rule, Severity, quoted
 from nodevet.api.capacity import Capacity, InstanceSet, labels
 from nodevet_rules.karpenter._remedies import REPLACES_EXCLUDED_NODES
 
-RULE = Rule("tiny-instances", Severity.WARNING, "A pool allows instances too small or old to work")
+RULE = Rule(
+    "tiny-instances",
+    Severity.WARNING,
+    "A pool allows instances too small or old to work",
+    joint=True,
+)
 
 
 @RULE.on(Pool)

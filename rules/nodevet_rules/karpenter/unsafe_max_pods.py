@@ -4,7 +4,9 @@ from nodevet.api import OS, Finding, KarpenterObject, Pool, Related, Rule, Sever
 from nodevet.api.capacity import Kubelet, default_reservation_mib, own_kubelet, pod_capacity
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
-RULE = Rule("unsafe-max-pods", Severity.WARNING, "`maxPods` does not suit the nodes that get it")
+RULE = Rule(
+    "unsafe-max-pods", Severity.WARNING, "`maxPods` does not suit the nodes that get it", joint=True
+)
 
 # Signs that pods do not each take a secondary address. IPv6 clusters always use prefixes.
 _MORE_ADDRESSES = r"(?i)PREFIX_DELEGATION|cilium|calico|ip_?family\W{1,20}ipv6"

@@ -5,7 +5,10 @@ from nodevet.api.capacity import MIB, Kubelet, own_kubelet, percentage
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
-    "weak-eviction-thresholds", Severity.WARNING, "`evictionHard` switches off a kind of eviction"
+    "weak-eviction-thresholds",
+    Severity.WARNING,
+    "`evictionHard` switches off a kind of eviction",
+    joint=True,
 )
 
 _LEAST_MIB = 50

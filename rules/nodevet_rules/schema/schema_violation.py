@@ -14,4 +14,12 @@ def check(subject: KarpenterObject) -> Iterator[Finding]:
             verb = "may be" if violation.severity is Severity.NOTE else "is"
             message = f"{subject.label} {verb} rejected by {violation.judge}: {violation.problem}."
             fix = partial(fix_of, subject, violation)
-            yield Finding(violation.span, message, violation.help, violation.severity, fix=fix)
+            yield Finding(
+                violation.span,
+                message,
+                violation.help,
+                violation.severity,
+                violation.related,
+                fix=fix,
+                sole_cause=violation.sole_cause,
+            )

@@ -21,4 +21,12 @@ def check(subject: KarpenterObject) -> Iterator[Finding]:
         else:
             message = f"{opening}, so {violation.judge} rejects the object or drops the field."
         fix = partial(fix_of, subject, violation)
-        yield Finding(violation.span, message, help, violation.severity, fix=fix)
+        yield Finding(
+            violation.span,
+            message,
+            help,
+            violation.severity,
+            violation.related,
+            fix=fix,
+            sole_cause=violation.sole_cause,
+        )

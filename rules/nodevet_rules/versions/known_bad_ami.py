@@ -6,7 +6,7 @@ from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 from nodevet_rules.versions._remedies import replaces_nodes
 
-RULE = Rule("known-bad-ami", Severity.ERROR, "A pinned AMI release has known faults")
+RULE = Rule("known-bad-ami", Severity.ERROR, "A pinned AMI release has known faults", joint=True)
 
 
 @RULE.on(Machine)

@@ -4,7 +4,10 @@ from nodevet.api import Finding, Machine, Related, Rule, Severity, inventory
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 
 RULE = Rule(
-    "known-bad-package", Severity.ERROR, "User data installs a version that has known faults"
+    "known-bad-package",
+    Severity.ERROR,
+    "User data installs a version that has known faults",
+    joint=True,
 )
 
 

@@ -7,18 +7,21 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Node
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.context import Expansion
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.inputs import kustomization_in
+from nodevet.expand.gitops.patches import API_GROUPS
 from nodevet.expand.gitops.planner import Planner
 from nodevet.expand.gitops.resources import literal
 from nodevet.expand.model import Document
 from nodevet.expand.releases.application_sets import applications_of
 from nodevet.expand.releases.argo import sources_of
 from nodevet.expand.releases.charts import in_repository
+from nodevet.expand.releases.neighbours import Neighbours
 
 FLUX_GROUP = "kustomize.toolkit.fluxcd.io"
 _BOOTSTRAP_SOURCE = "flux-system"
@@ -81,6 +84,40 @@ def build_for(planner: Planner, applier: Applier, folder: str) -> Build:
     else:
         planner.include(build, _argo_files(planner, folder, applier.source.get("directory")))
     return build
+
+
+def patches_alone(planner: Planner, applier: Applier) -> Build | None:
+    """Build its patches without the folder that they are for, if they name a kind of ours."""
+    extras = _extras(applier)
+    patches = {name: one for name, one in extras.entries.items() if name.startswith("patches")}
+    words = (literal(node) for one in patches.values() for node in one.walk())
+    if not any(kind in word for word in words for kind in API_GROUPS):
+        return None
+    build = planner.new_build(applier.name.span)
+    planner.follow(build, "", extras.with_entries(patches))
+    return build
+
+
+def may_be_foreign(applier: Applier, around: Neighbours, *, has_overlays: bool) -> bool:
+    """Whether its source seems to be another repository, with a folder of the same name."""
+    reference = applier.source.get("sourceRef")
+    if not applier.is_flux or reference.get("name").string == _BOOTSTRAP_SOURCE:
+        return False
+    bootstrap = located({"kind": "GitRepository", "name": _BOOTSTRAP_SOURCE}, reference.source)
+    theirs, ours = (
+        _repository(around.find(one, None, anywhere=True)) for one in (reference, bootstrap)
+    )
+    return bool(theirs) and (theirs != ours if ours else has_overlays)
+
+
+def _repository(source: Node | None) -> list[str]:
+    """Return owner and name, which are the same over HTTPS and SSH."""
+    url = source.get("spec", "url").string if source else None
+    return (
+        url.lower().rstrip("/").removesuffix(".git").replace(":", "/").split("/")[-2:]
+        if url
+        else []
+    )
 
 
 def _extras(applier: Applier) -> Mapping:

@@ -119,7 +119,7 @@ class Bundler:
 
 
 def _share_version(bundles: list[Bundle], releases: list[Release]) -> None:
-    pins = [Version.pinned_by(one.version) for one in releases if one.chart == KARPENTER]
+    pins = [Version.of_chart(one.version) for one in releases if one.chart == KARPENTER]
     if len({pin and pin.numbers for pin in pins}) == 1:
         for bundle in bundles:
             bundle.versions = Versions(karpenter=pins[0])

@@ -53,7 +53,7 @@ class Planner:
         """Return a build as it is applied, with what Kustomize does only at the very end."""
         build = self.new_build(entry or base.entry)
         self.include(build, [base])
-        build.steps.append(follow_renames)
+        build.steps += (follow_renames, _without_local_config)
         return build
 
     def include(self, build: Build, sources: Iterable[str | Build]) -> None:
@@ -196,6 +196,11 @@ def _extended(spec: Mapping, extras: Node) -> Mapping:
             extra = old.with_entries(old.entries | dict(extra.pairs()))
         entries[name] = extra
     return spec.with_entries(entries)
+
+
+def _without_local_config(resources: list[Resource], _: Moment) -> list[Resource]:
+    mark = ("metadata", "annotations", "config.kubernetes.io/local-config")
+    return [one for one in resources if literal(one.root.get(*mark)) in ("", "false")]
 
 
 def _doubting_all(resources: list[Resource], _: Moment) -> list[Resource]:

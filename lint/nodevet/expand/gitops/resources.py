@@ -10,7 +10,7 @@ from typing import NamedTuple
 from nodevet.core.source import Related
 from nodevet.core.trees import opened
 from nodevet.core.values import Node
-from nodevet.expand.model import Document
+from nodevet.expand.model import Document, Doubt
 
 _NODE_WORDS = re.compile("karpenter|node-?(?:pool|class)", re.IGNORECASE)
 
@@ -59,6 +59,10 @@ class Resource:
         if shaped_by and shaped_by not in shapers:
             shapers = (*shapers, shaped_by)
         document = self.document._replace(root=root, shaped_by=shapers)
+        return Resource(document, self.identities, self.affixes)
+
+    def doubted(self, doubt: Doubt) -> Resource:
+        document = self.document._replace(doubts=(*self.document.doubts, doubt))
         return Resource(document, self.identities, self.affixes)
 
     def in_doubt(self) -> Resource:

@@ -10,15 +10,22 @@ from typing import NamedTuple
 from nodevet.core.values import Node
 from nodevet.discover import names
 from nodevet.expand.context import Built, Expansion
-from nodevet.expand.gitops.appliers import Applier, appliers_in, build_for, destination_of
-from nodevet.expand.gitops.build import Build
+from nodevet.expand.gitops.appliers import (
+    Applier,
+    appliers_in,
+    build_for,
+    destination_of,
+    may_be_foreign,
+    patches_alone,
+)
+from nodevet.expand.gitops.build import Build, Moment
 from nodevet.expand.gitops.inputs import kustomization_in, why_not_found
 from nodevet.expand.gitops.metadata import LABELS, add_pairs
-from nodevet.expand.gitops.planner import Planner
-from nodevet.expand.gitops.resources import Want, literal, sounds_like_nodes
+from nodevet.expand.gitops.planner import Planner, note_gap
+from nodevet.expand.gitops.resources import Resource, Want, literal, sounds_like_nodes
 from nodevet.expand.gitops.substitution import Substitution
 from nodevet.expand.gitops.users import Users, folders_above
-from nodevet.expand.model import BundleKind, Document
+from nodevet.expand.model import BundleKind, Document, Doubt
 from nodevet.expand.releases.neighbours import Neighbours
 
 APPLIER_KINDS = ("Kustomization", "Application", "ApplicationSet")
@@ -117,38 +124,54 @@ class Walk:
             if depth > _MOST_NESTED_APPLIERS or len(self.deployments) > _MOST_DEPLOYMENTS:
                 self._skip(applier, "it is not followed: there are too many deployments above it")
                 continue
-            planner = self._site.planner
-            build = planner.finished(build_for(planner, applier, folder), applier.name.span)
+            base = self._base_of(applier, folder)
+            if base is None:
+                continue
+            build = self._site.planner.finished(base, applier.name.span)
+            has_overlays = folder is not None and self._site.users.builds_on(folder)
+            if folder is not None and may_be_foreign(applier, around, has_overlays=has_overlays):
+                build.steps.append(_perhaps_not_applied)
             if applier.is_flux:
                 if applier.source.get("postBuild").present:
                     build.steps.append(Substitution(applier.root, around))
                 build.steps.append(
                     add_pairs(applier.source.get("commonMetadata", "labels"), LABELS)
                 )
-            is_listed = applier.is_flux or kustomization_in(self._project, folder)
+            is_listed = applier.is_flux or folder is None or kustomization_in(self._project, folder)
             kind = BundleKind.KUSTOMIZATION if is_listed else BundleKind.APPLICATION
             name = f"{cluster.top}:{literal(applier.name)}".removeprefix(".:")
             there = cluster.reached_by(applier.root)
             self._add(Deployed(name, kind, build, there, around.behind(build.named)), depth)
 
+    def _base_of(self, applier: Applier, folder: str | None) -> Build | None:
+        if folder is not None:
+            return build_for(self._site.planner, applier, folder)
+        written = applier.source.get("path")
+        path, build = literal(written), patches_alone(self._site.planner, applier)
+        if build or sounds_like_nodes(path):
+            fault = why_not_found(self._project, "", path.lstrip("/"))
+            is_root = not path.strip("./")
+            reason = "its source may be another repository" if is_root else f"the path {fault}"
+            self._skip(applier, reason)
+            if build:
+                note_gap(build, written, reason)
+        return build
+
     def _new_appliers(
         self, documents: list[Document], cluster: Cluster
-    ) -> Iterator[tuple[Applier, str]]:
+    ) -> Iterator[tuple[Applier, str | None]]:
         """Flux's own Kustomization applies the folder that it is in, so each is followed once."""
         for applier in (
             one for each in documents for one in appliers_in(self._site.expansion, each)
         ):
             folder, name = applier.folder(self._project), applier.name
-            if folder is None:
-                self._note_unseen(applier)
-                continue
             place = (
                 applier.source.span,
                 literal(name),
                 literal(applier.root.get("metadata", "namespace")),
             )
             key = (cluster.reached_by(applier.root), folder, *place)
-            if self._may_reach(applier, folder) and key not in self._applied:
+            if (folder is None or self._may_reach(applier, folder)) and key not in self._applied:
                 self._applied.add(key)
                 yield applier, folder
 
@@ -160,11 +183,11 @@ class Walk:
             return folder in self._folders or bool(applier.source.get("components").items)
         return kustomization in self._reached
 
-    def _note_unseen(self, applier: Applier) -> None:
-        path = literal(applier.source.get("path"))
-        if sounds_like_nodes(path):
-            self._skip(applier, f"the path {why_not_found(self._project, '', path.lstrip('/'))}")
-
     def _skip(self, applier: Applier, reason: str) -> None:
         span = applier.source.get("path").span
         self._site.expansion.journal.skip(span.path, f"line {span.line}: {reason}")
+
+
+def _perhaps_not_applied(resources: list[Resource], _: Moment) -> list[Resource]:
+    reason = "the Flux source may be another repository"
+    return [one.in_doubt().doubted(Doubt(reason, (one.root,), True)) for one in resources]

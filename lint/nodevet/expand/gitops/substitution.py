@@ -11,9 +11,10 @@ from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import HOLE, Text
 from nodevet.core.trees import with_leaves
-from nodevet.core.values import Mapping, Node, Sequence, Unknown
+from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.resources import Resource
+from nodevet.expand.model import Doubt, Unquoted
 from nodevet.expand.releases.neighbours import Neighbours, data_of
 from nodevet.read.placeholders import string_node
 from nodevet.read.yaml import read_yaml
@@ -35,6 +36,8 @@ class Substitution:
         self._around = around
         self._variables: dict[str, Node] | None = None
         self._used: dict[str, Node] = {}  # by the object at hand, one for each file
+        self._guessed: list[Node] = []  # what it took, although an unseen source comes later
+        self._overridable: set[str] | None = None  # None: all sources are in sight
 
     def __call__(self, resources: list[Resource], _: Moment) -> list[Resource]:
         return [self._substituted(one) for one in resources]
@@ -46,11 +49,16 @@ class Substitution:
         ):
             return resource
         self._used = {}
+        self._guessed = []
         root = with_leaves(resource.root, self._leaf)
         document = resource.becomes(root).document
         sources = (Related(one.span, "a variable is set here") for one in self._used.values())
         shaped = document._replace(shaped_by=(*document.shaped_by, *sources))
-        return resource if root is resource.root else Resource(shaped, resource.identities)
+        if root is resource.root:
+            return resource
+        filled = Resource(shaped, resource.identities)
+        reason = "a `substituteFrom` source that is out of sight may override a variable"
+        return filled.doubted(Doubt(reason, tuple(self._guessed))) if self._guessed else filled
 
     def _leaf(self, leaf: Node) -> Node:
         text = leaf.text if leaf.unknown or "$$" in (leaf.string or "") else None
@@ -63,7 +71,12 @@ class Substitution:
             return string_node(filled)
         stream = read_yaml(filled)
         is_block = isinstance(stream.first, Mapping | Sequence) and filled.value[0] not in "[{"
-        return Unknown(text) if stream.failures or is_block else stream.first
+        if stream.failures or is_block:
+            return Unknown(text)
+        value = stream.first
+        if isinstance(value, Scalar) and not value.absent and value.string is None:
+            return Unquoted(value.value, value.source, value.start, value.end)
+        return value
 
     def _filled(self, text: Text) -> Text:
         return text.sub(_VARIABLE, lambda match: self._expanded(text, match))
@@ -73,6 +86,8 @@ class Substitution:
             return "$"
         form, value = text.group(match, "form"), self._value_of(match["name"])
         if default := _DEFAULT.match(form.value):
+            if value is None and self._overridable is not None:
+                self._guessed.append(Scalar.of(form))
             return value or self._filled(form[default.end() :])
         if value is not None and not form:
             return value
@@ -86,6 +101,8 @@ class Substitution:
         if value is None:
             return None
         self._used.setdefault(value.span.path, value)
+        if name in (self._overridable or ()):
+            self._guessed.append(value)
         if value.text is None:
             return value.source[value.start : value.end].becomes(HOLE)
         return value.text.sub(_LINE_BREAK, lambda _: "")
@@ -93,8 +110,16 @@ class Substitution:
     def _read_variables(self) -> dict[str, Node]:
         variables: dict[str, Node] = {}
         for reference in self._post_build.get("substituteFrom").items:
-            variables |= data_of(self._around.find(reference, self._namespace))
-        return variables | dict(self._post_build.get("substitute").pairs())
+            source = self._around.find(reference, self._namespace)
+            if source is None:
+                self._overridable = set(variables)
+            variables |= self._settled(data_of(source))
+        return variables | self._settled(dict(self._post_build.get("substitute").pairs()))
+
+    def _settled(self, later: dict[str, Node]) -> dict[str, Node]:
+        if self._overridable:
+            self._overridable -= later.keys()
+        return later
 
 
 def _transformed(value: Text, form: str) -> Text | None:

@@ -50,6 +50,10 @@ class Users:
                 pending.append((user, self._of(user)))
         return order[:-1]
 
+    def builds_on(self, folder: str) -> bool:
+        """Whether a kustomization seems to list a folder."""
+        return bool(self._listing.get(folder))
+
     def _of(self, path: str) -> Iterator[str]:
         for folder in folders_above(path):
             yield from self._applying.get(folder, ())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection
 
 from nodevet.core.journal import Fault, Journal, Problem
 from nodevet.core.limits import UnreadableError
@@ -10,10 +11,15 @@ from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
 from nodevet.expand.helm import signs
-from nodevet.expand.helm.objects import lacks_essentials, with_blanks_unknown, without_defaults
+from nodevet.expand.helm.objects import (
+    lacks_essentials,
+    with_blanks_unknown,
+    with_unfilled_user_data_unknown,
+    without_defaults,
+)
 from nodevet.expand.helm.rendering import Output, Page, Renderer
 from nodevet.expand.manifests import objects_in
-from nodevet.expand.model import KARPENTER_GROUPS, Document, Maker
+from nodevet.expand.model import KARPENTER_GROUPS, Document, Doubt, Maker
 from nodevet.read.gotemplate import TemplateSyntaxError
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import read_yaml
@@ -25,6 +31,16 @@ def is_node_object(document: Document) -> bool:
     return document.group in KARPENTER_GROUPS
 
 
+def _doubts_of(renderer: Renderer) -> tuple[Doubt, ...]:
+    if not renderer.is_partial:
+        return ()
+    defaults = tuple(member.chart.defaults for member in renderer.top.walk())
+    release = renderer.user.release
+    if release and release.partial:
+        return (release.doubt_on(*defaults),)
+    return (Doubt("values that cannot be read may change this", defaults, True),)
+
+
 class Collector:
     def __init__(self, renderer: Renderer, journal: Journal, runaways: Counter[str]) -> None:
         self._renderer = renderer
@@ -34,15 +50,23 @@ class Collector:
         files = (member.chart.defaults_file for member in renderer.top.walk())
         self._defaults = {file.path: file for file in files if file}
         self.incomplete = renderer.is_partial
+        self._doubts = _doubts_of(renderer)
         self.accounted: set[str] = set()  # templates that gave a node object, or a reason why not
 
     def documents(self) -> list[Document]:
         renderer = self._renderer
         pages = [page for page in reversed(renderer.pages) if not page.is_helper]
-        found = [document for page in pages for document in self._as_installed(page)]
-        if renderer.user.is_bare and not any(map(is_node_object, found)):
-            found += [document for page in pages for document in self._as_if_switched_on(page)]
-        return found
+        return [document for page in pages for document in self._as_installed(page)]
+
+    def switched_on(self, paths: Collection[str]) -> list[Document]:
+        pages = [page for page in reversed(self._renderer.pages) if not page.is_helper]
+        wanted = (page for page in pages if page.file.path in paths or self._includes(page, paths))
+        return [document for page in wanted for document in self._as_if_switched_on(page)]
+
+    def _includes(self, page: Page, paths: Collection[str]) -> bool:
+        """Whether it may get a node object from a helper among these files."""
+        is_helper = any(one.is_helper and one.file.path in paths for one in self._renderer.pages)
+        return is_helper and not signs.NODE_OBJECT.search(page.file.content)
 
     def _as_installed(self, page: Page) -> list[Document]:
         renderer = self._renderer
@@ -57,8 +81,6 @@ class Collector:
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:
         """Judge what the template itself writes. Values that nothing renders are dead."""
-        if page.file.path in self.accounted:
-            return []
         found, _ = self._collect(page, more_values=True, forced=True)
         roots = ((one, without_defaults(one.root, self._defaults)) for one in found)
         bare = [one._replace(root=root, conditional=True) for one, root in roots]
@@ -103,7 +125,7 @@ class Collector:
         stream = read_yaml(output.text)
         shaped_by = self._shaped_by(page)
         found = [
-            Document(o, Maker.HELM, False, shaped_by=shaped_by)
+            Document(o, Maker.HELM, False, shaped_by=shaped_by, doubts=self._doubts)
             for o in objects_in(stream.documents)
         ]
         is_ours = signs.NODE_OBJECT.search(output.text.value) is not None
@@ -116,6 +138,8 @@ class Collector:
 
     def _finished(self, document: Document, output: Output) -> Document:
         root = with_blanks_unknown(document.root, self._templates, self._defaults)
+        if self._renderer.is_partial or not self._renderer.user.release:
+            root = with_unfilled_user_data_unknown(root)
         return document._replace(root=opened(root) if output.evaluator.blurred else root)
 
     def _note(self, page: Page, problem: Problem, output: Output, *, is_exact: bool) -> None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from nodevet.core.limits import Budgets, UnreadableError
+from nodevet.core.source import SourceFile
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.expand.context import Expansion
@@ -45,8 +46,12 @@ class Installer:
                 self._install(user, ())
             if not (chart in self._used or chart in subcharts or chart.is_library):
                 self._install(users.by_itself(chart), ())
+        for chart in list(self._used):
+            self._reach_unrendered(chart)
         for chart in dict.fromkeys([*relevant, *self._used]):
-            self._note_unrendered(chart)
+            for path in self._unrendered(chart):
+                reason = "it renders no node object with the values at hand; `--values` adds more"
+                self._journal.skip(path, reason)
 
     def _in_order(self, charts: list[Chart]) -> list[Chart]:
         """Put first the charts that may install others, since those then have a user."""
@@ -80,7 +85,12 @@ class Installer:
                 reason = f"charts install {quoted(chart.name)} too deeply or too often (the limit)"
                 self._journal.skip(release.span.path, reason)
 
-    def _install(self, user: users.Installation, above: tuple[users.Installation, ...]) -> None:
+    def _install(
+        self,
+        user: users.Installation,
+        above: tuple[users.Installation, ...],
+        switching_on: Collection[str] = (),
+    ) -> None:
         self._used[user.chart] = None
         with self._journal.surviving(f"rendering {user.name}"):
             try:
@@ -90,20 +100,39 @@ class Installer:
                 return
             collector = Collector(renderer, self._journal, self._runaways)
             bundle = Bundle(user.name, BundleKind.CHART, user.span, parent=user.parent)
-            bundle.documents = collector.documents()
+            bundle.documents = (
+                collector.switched_on(switching_on) if switching_on else collector.documents()
+            )
             bundle.incomplete = collector.incomplete
-            bundle.releases = dependency_releases(renderer)
-            bundle.releases += releases_in(self._expansion, bundle.documents)
+            if switching_on:
+                bundle.name += " (switched on)"
+                bundle.incomplete = True
+            else:
+                bundle.releases = dependency_releases(renderer)
+                bundle.releases += releases_in(self._expansion, bundle.documents)
             self._accounted |= collector.accounted
             self._expansion.bundles.append(bundle)
             self._follow_releases(bundle, (*above, user))
 
-    def _note_unrendered(self, chart: Chart) -> None:
-        for file in chart.templates.values():
-            # A helper that writes a `nodeClassRef` names a kind too, but no API version.
-            is_part = names.name_of(file.path)[0] == "_" and "apiVersion" not in file.content
-            if not (is_part or file.path in self._accounted) and signs.NODE_OBJECT.search(
-                file.content
-            ):
-                reason = "it renders no node object with the values at hand; `--values` adds more"
-                self._journal.skip(file.path, reason)
+    def _reach_unrendered(self, chart: Chart) -> None:
+        """Try the chart's examples on templates that no user switches on, and then force them."""
+        if self._unrendered(*chart.family):
+            for file in users.examples_of(self._expansion, chart):
+                if file.path not in self._used_files:
+                    self._install(users.by_files(self._charts, chart, [file]), ())
+        if paths := self._unrendered(*chart.family):
+            self._install(users.by_itself(chart), (), paths)
+
+    def _unrendered(self, *charts: Chart) -> list[str]:
+        return [
+            file.path
+            for chart in charts
+            for file in chart.templates.values()
+            if file.path not in self._accounted and _holds_object(file)
+        ]
+
+
+def _holds_object(file: SourceFile) -> bool:
+    # A helper that writes a `nodeClassRef` names a kind too, but no API version.
+    is_part = names.name_of(file.path)[0] == "_" and "apiVersion" not in file.content
+    return not is_part and signs.NODE_OBJECT.search(file.content) is not None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Node, Sequence, Unknown
 from nodevet.expand.model import Document
 
@@ -31,6 +32,20 @@ def with_blanks_unknown(node: Node, templates: Collection[str], defaults: Collec
         return node
     place = node if written.value else node.key or node
     return Unknown(place.source, place.start, place.end).under(node.key)
+
+
+def with_unfilled_user_data_unknown(root: Node) -> Node:
+    """A shebang or comments alone, with an action after them, wait for the installer's lines."""
+    user_data = root.get("spec", "userData")
+    lines = (user_data.string or "").strip().splitlines()
+    if user_data.text is None or not lines or any(line.strip()[:1] not in "#" for line in lines):
+        return root
+    written = user_data.text.strip()
+    file, _, end = written.span(len(written) - 1)
+    if not file.content[end:].lstrip().startswith("{{"):
+        return root
+    unknown = Unknown(user_data.source, user_data.start, user_data.end)
+    return with_leaves(root, lambda leaf: unknown if leaf is user_data else leaf)
 
 
 def without_defaults(node: Node, defaults: Collection[str]) -> Node:

@@ -12,7 +12,7 @@ from nodevet.expand.helm.charts import Chart, Charts
 from nodevet.expand.helm.layout import fetched_manifests, template_paths, values_paths
 from nodevet.expand.helm.users import given_files, namesakes
 from nodevet.expand.releases.charts import KARPENTER
-from nodevet.expand.releases.relevance import NODE_KEYS
+from nodevet.expand.releases.relevance import NODE_KEYS, may_block_drains
 
 
 class Relevance:
@@ -51,7 +51,13 @@ class Relevance:
             self.installs_charts(chart) or any(one.chart is None for one in dependencies)
         ):
             return True
+        if "karpenter.sh/do-not-" in text or (self._has_karpenter and may_block_drains(text)):
+            return True
         return KARPENTER in text and signs.NODE_API.search(text) is not None
+
+    @cached_property
+    def _has_karpenter(self) -> bool:
+        return bool(self._expansion.project.mentioning(KARPENTER))
 
     @cached_property
     def _node_chart_names(self) -> set[str]:

@@ -58,6 +58,13 @@ def _document(release: Release, name: str, value: Node) -> Document:
     body = nested(path, Mapping({name: value}, where), where)
     root = opened(merged(head, body))
     label = f"The {kind} of release {quoted(release.name)}"
+    doubts = (release.doubt_on()._replace(steers=False),) if release.partial else ()
     return Document(
-        root, Maker.HELM, False, inferred=True, label=label, shaped_by=release.shaped_by
+        root,
+        Maker.HELM,
+        False,
+        inferred=True,
+        label=label,
+        shaped_by=release.shaped_by,
+        doubts=doubts,
     )

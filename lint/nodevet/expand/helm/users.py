@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -27,10 +28,6 @@ class Installation(NamedTuple):
     release: Release | None = None  # None: only values files are known, or not even those
     parent: Bundle | None = None
 
-    @property
-    def is_bare(self) -> bool:
-        return self.release is None and not self.shaped_by
-
 
 def by_itself(chart: Chart) -> Installation:
     return Installation(
@@ -40,6 +37,7 @@ def by_itself(chart: Chart) -> Installation:
 
 def by_release(chart: Chart, release: Release, parent: Bundle) -> Installation:
     name = f"{parent.name}:{release.name or chart.name}".removeprefix(".:")
+    name += f" ({release.variant})" if release.variant else ""
     return Installation(
         chart, name, release.span, release.values, release.shaped_by, release, parent
     )
@@ -64,6 +62,16 @@ def values_files_of(expansion: Expansion, chart: Chart) -> Iterator[SourceFile]:
             yield file
     for path in namesakes(expansion, chart):
         if (file := project.read(path)) and fits(chart, file):
+            yield file
+
+
+def examples_of(expansion: Expansion, chart: Chart) -> Iterator[SourceFile]:
+    """Yield the values in its `ci` and `examples`, and in an `examples/<chart name>` above it."""
+    project, steps = expansion.project, chart.folder.split("/")
+    folders = [posixpath.join(chart.folder, name) for name in ("ci", "examples")]
+    folders += ("/".join([*steps[:depth], "examples", chart.name]) for depth in range(len(steps)))
+    for path in (path for folder in folders for path in project.files_in(folder)):
+        if names.may_hold_yaml(path) and (file := project.read(path)) and fits(chart, file):
             yield file
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nodevet.expand.context import Expansion
 from nodevet.expand.folders import FolderBundles, node_files
@@ -16,7 +16,14 @@ from nodevet.expand.releases.helmfile import helmfile_releases, helmfiles
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.relevance import RELEASE_KINDS, may_hold_releases
 
-__all__ = ["collect_releases", "releases_in", "releases_of", "typed_setting", "with_setting"]
+__all__ = [
+    "collect_bare_releases",
+    "collect_releases",
+    "releases_in",
+    "releases_of",
+    "typed_setting",
+    "with_setting",
+]
 
 
 def releases_in(
@@ -47,18 +54,28 @@ def collect_releases(expansion: Expansion) -> None:
     for bundle in expansion.bundles:
         with journal.surviving(f"finding the releases of {bundle.name}"):
             bundle.releases += releases_in(expansion, bundle.documents, bundle.other_files)
-    folders = FolderBundles(expansion)
     manifests = may_hold_releases(project, project.of_kind(*RELEASE_KINDS))
     bundled = node_files(project) if manifests else set()
     for paths, read in (
         ([path for path in manifests if path not in bundled], _loose_releases),
         (may_hold_releases(project, helmfiles(project)), helmfile_releases),
-        (values_files(project), bare_releases),
     ):
-        for path in paths:
-            with journal.surviving(f"reading {path}"):
-                if path not in expansion.claimed and (releases := read(expansion, path)):
-                    folders.holding(path).releases += releases
+        _add_to_folders(expansion, paths, read)
+
+
+def collect_bare_releases(expansion: Expansion) -> None:
+    """Add the values of Karpenter that neither a release nor a chart has claimed."""
+    _add_to_folders(expansion, values_files(expansion.project), bare_releases)
+
+
+def _add_to_folders(
+    expansion: Expansion, paths: list[str], read: Callable[[Expansion, str], list[Release]]
+) -> None:
+    folders = FolderBundles(expansion)
+    for path in paths:
+        with expansion.journal.surviving(f"reading {path}"):
+            if path not in expansion.claimed and (releases := read(expansion, path)):
+                folders.holding(path).releases += releases
 
 
 def _loose_releases(expansion: Expansion, path: str) -> list[Release]:

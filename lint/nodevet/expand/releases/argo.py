@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from nodevet.core.values import Node, Scalar, Unknown
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Release
@@ -13,6 +15,7 @@ from nodevet.expand.releases.charts import (
     remote_chart,
 )
 from nodevet.expand.releases.layers import Layers
+from nodevet.read.placeholders import has_placeholder
 
 
 def sources_of(application: Node) -> list[Node]:
@@ -25,13 +28,13 @@ def argo_releases(expansion: Expansion, application: Node) -> list[Release]:
     namespace = application.get("spec", "destination", "namespace").string
     releases = []
     for source in sources_of(application):
-        chart, helm = _chart(expansion, source), source.get("helm")
+        chart = _chart(expansion, source)
         if chart is None:
             continue
-        layers = Layers(expansion, own_name)
-        _add_values(expansion, layers, helm, chart)
-        name = helm.get("releaseName").text or own_name.text
-        releases += layers.release(name.value if name else "", chart, namespace)
+        name = source.get("helm", "releaseName").text or own_name.text
+        fill = partial(_add_values, expansion, source, chart)
+        for layers in Layers.for_each_match(expansion, own_name, chart, fill):
+            releases += layers.release(name.value if name else "", chart, namespace)
     return releases
 
 
@@ -48,7 +51,11 @@ def _chart(expansion: Expansion, source: Node) -> Chart | None:
     return remote_chart(path.string if is_upstream else None, version)
 
 
-def _add_values(expansion: Expansion, layers: Layers, helm: Node, chart: Chart) -> None:
+def _add_values(expansion: Expansion, source: Node, chart: Chart, layers: Layers) -> None:
+    helm, plugin = source.get("helm"), source.get("plugin")
+    if plugin.present:
+        reason = "what the Argo CD plugin passes to the chart is out of sight"
+        layers.note_missing(plugin.key or plugin, reason)
     optional = helm.get("ignoreMissingValueFiles").boolean is True
     for file in layers.each(helm.get("valueFiles")):
         written = file.text
@@ -57,6 +64,9 @@ def _add_values(expansion: Expansion, layers: Layers, helm: Node, chart: Chart) 
             continue
         # `$values/a.yaml` counts from the root of another source, which may be this repository.
         rest = written.partition("/")[1]
+        if rest and has_placeholder(rest.value):
+            layers.add_file("", Scalar.of(rest), optional=optional)
+            continue
         path = rest and in_repository(expansion.project, Scalar.of(rest))
         layers.add_file("" if path else None, Scalar(path or None, written))
     # Argo CD ignores `values` when there is a `valuesObject`.

@@ -40,9 +40,35 @@ def bare_releases(expansion: Expansion, path: str) -> list[Release]:
             values,
             version or Absent(values.source, values.start, values.start),
             KARPENTER,
-            partial=cluster.string == "" or stream.conditional,
+            partial=cluster.string == ""
+            or stream.conditional
+            or _may_be_layer(expansion, path, values),
         )
     ]
+
+
+def _may_be_layer(expansion: Expansion, path: str, values: Node) -> bool:
+    """Whether the project has other values of Karpenter that this file may be laid over."""
+    project, folder = expansion.project, names.folder_of(path)
+    if values.key and _has_wrapper(expansion):
+        return True
+    near = {*project.files_in(folder), *project.files_in(names.folder_of(folder))} - {path}
+    for other in project.mentioning("settings", sorted(filter(names.may_hold_yaml, near))):
+        stream = (
+            expansion.manifests.stream(other) if values.key or KARPENTER in other.lower() else None
+        )
+        shared = stream and (stream.first.get(KARPENTER) if values.key else stream.first)
+        if shared and shared.get("settings").present and _cluster_name(shared) is None:
+            return True
+    return False
+
+
+def _has_wrapper(expansion: Expansion) -> bool:
+    project = expansion.project
+    charts = map(
+        expansion.manifests.stream, project.mentioning(KARPENTER, project.named("Chart.yaml"))
+    )
+    return any(chart and _dependency_version(chart.first) for chart in charts)
 
 
 def _cluster_name(values: Node) -> Node | None:

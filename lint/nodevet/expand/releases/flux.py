@@ -84,7 +84,7 @@ def _add_reference(
     key = reference.get("valuesKey")
     value = data.get("values.yaml" if key.absent else key.string or "")
     if value is None:
-        layers.partial = True
+        layers.lose_sight()
     elif reference.get("targetPath").absent:
         layers.add_text(value)
     else:

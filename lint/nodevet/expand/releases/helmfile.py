@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
 from nodevet.core.trees import merged
-from nodevet.core.values import Mapping, Node, Unknown
+from nodevet.core.values import Mapping, Node, Scalar, Unknown
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
+from nodevet.expand.releases.patterns import filled
+from nodevet.read.yaml import YamlStream
+
+if TYPE_CHECKING:
+    from nodevet.expand.releases.environments import Environment
 
 
 def helmfiles(project: Project) -> list[str]:
@@ -21,14 +30,28 @@ def helmfile_releases(expansion: Expansion, path: str) -> list[Release]:
     stream = expansion.manifests.stream(path)
     if stream is None:
         return []
+    from nodevet.expand.releases.environments import environments_of  # loads the evaluator
+
+    environments = environments_of(expansion, path, stream.documents)
+    if not environments:
+        return list(_releases(expansion, path, stream, None))
+    return [
+        release._replace(variant=", ".join(filter(None, (one.name, release.variant))))
+        for one in environments
+        for release in _releases(expansion, path, one.rendered(path) or stream, one)
+    ]
+
+
+def _releases(
+    expansion: Expansion, path: str, stream: YamlStream, environment: Environment | None
+) -> Iterator[Release]:
     for problem in stream.failures:
         expansion.journal.skip(path, f"line {problem.span.line} does not parse ({problem.cause})")
-    return [
-        release
-        for root in stream.documents
-        for entry in root.get("releases").items
-        for release in _release(expansion, _inherited(entry, root), names.folder_of(path))
-    ]
+    entries = (
+        _inherited(one, root) for root in stream.documents for one in root.get("releases").items
+    )
+    for entry in entries:
+        yield from _release(expansion, entry, names.folder_of(path), environment)
 
 
 def _inherited(entry: Node, root: Node) -> Node:
@@ -41,27 +64,43 @@ def _inherited(entry: Node, root: Node) -> Node:
     return entry
 
 
-def _release(expansion: Expansion, entry: Node, folder: str) -> list[Release]:
+def _release(
+    expansion: Expansion, entry: Node, folder: str, environment: Environment | None
+) -> Iterator[Release]:
     written, name = entry.get("chart"), entry.get("name")
     if entry.get("installed").boolean is False or not written.present:
-        return []
+        return
     path = written.string and expansion.project.resolve(folder, written.string)
     chart = local_chart(expansion, path, written)
-    layers = Layers(expansion, name)
+    chart = chart or remote_chart(written.string, entry.get("version"))
+    fill = partial(_add_values, entry, folder, environment)
+    for layers in Layers.for_each_match(expansion, name, chart, fill):
+        yield from layers.release(
+            name.text.value if name.text else "", chart, entry.get("namespace").string
+        )
+
+
+def _add_values(entry: Node, folder: str, environment: Environment | None, layers: Layers) -> None:
+    known = {f"Release.{key.title()}": one.string for key, one in entry.pairs() if one.string}
+    if environment:
+        known["Environment.Name"] = environment.name
+        layers.read = partial(environment.values_in, release=entry)
+        for file in environment.files:
+            layers.note_file(file)
+    optional = entry.get("missingFileHandler").string in ("Warn", "Info", "Debug")
     for layer in layers.each(entry.get("valuesTemplate")) + layers.each(entry.get("values")):
         if isinstance(layer, Mapping):
             layers.add(layer)
         else:
-            layers.add_file(folder, layer)
-    layers.partial |= entry.get("secrets").present
+            name = layer.text and layer.text.becomes(filled(layer.text.value, known))
+            layers.add_file(folder, Scalar.of(name) if name else layer, optional=optional)
+    if entry.get("secrets").present:
+        layers.lose_sight()
     for field in ("setTemplate", "set", "setString"):
         for setting in layers.each(entry.get(field)):
             layers.set(setting.get("name"), _value_of(setting), as_string=field == "setString")
-    return layers.release(
-        name.text.value if name.text else "",
-        chart or remote_chart(written.string, entry.get("version")),
-        entry.get("namespace").string,
-    )
+    for unseen in environment.unseen if environment else ():
+        layers.note_missing(unseen, f"line {unseen.span.line}: these values cannot be read")
 
 
 def _value_of(setting: Node) -> Node:

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections.abc import Callable
+
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.wording import quoted
 from nodevet.expand.context import Expansion
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import Chart
 from nodevet.expand.releases.dotted import typed_setting, with_setting
+from nodevet.expand.releases.patterns import MOST_MATCHES, Bindings, combined, filled, matches
 from nodevet.expand.releases.relevance import matters
+from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
 
 
 class Layers:
     """Later layers win. One that is out of sight makes the release partial."""
 
-    def __init__(self, expansion: Expansion, owner: Node) -> None:
+    def __init__(self, expansion: Expansion, owner: Node, bindings: Bindings | None = None) -> None:
         """`owner` is where the release is named, and where a missing value is reported."""
         self._expansion = expansion
         self._owner = owner
@@ -25,18 +31,57 @@ class Layers:
         self._files: list[Related] = []
         self._streams: list[YamlStream] = []
         self._missing: list[tuple[str, str]] = []
-        self.partial = False
+        self._bindings = bindings or {}
+        self._patterns: list[str] = []
+        self._overridable: Node | None = None
+        self._partial = False
+        self.read: Callable[[str], YamlStream | None] = expansion.manifests.stream
+
+    @staticmethod
+    def for_each_match(
+        expansion: Expansion, owner: Node, chart: Chart, fill: Callable[[Layers], None]
+    ) -> list[Layers]:
+        """Fill one for each choice among the values files that placeholders may name."""
+        plain = Layers(expansion, owner)
+        fill(plain)
+        taken = {one.span.path for one in plain._files}
+        taken.add(posixpath.join(chart.folder or "", "values.yaml"))
+        options = [matches(expansion.project, one, taken) for one in plain._patterns]
+        if not any(options):
+            return [plain]
+        choices = combined(options)
+        if len(choices) > MOST_MATCHES:
+            reason = f"only {MOST_MATCHES} choices of its values files are checked (the limit)"
+            expansion.journal.skip(owner.span.path, reason)
+        # Files that separate placeholders pick may never be used together.
+        free = [set(found[0]) for found in options if len(found) > 1]
+        is_guess = bool(free) and set().union(*free) not in free
+        variants = [Layers(expansion, owner, one) for one in choices[:MOST_MATCHES]]
+        for layers in variants:
+            fill(layers)
+            if is_guess:
+                layers.lose_sight()
+        return variants
+
+    def lose_sight(self) -> None:
+        """Note a layer that cannot be seen, and so may override all before it."""
+        self._partial, self._overridable = True, self._values
+
+    def note_missing(self, reference: Node, reason: str) -> None:
+        self.lose_sight()
+        self._missing.append((reference.span.path, reason))
 
     def each(self, listed: Node) -> list[Node]:
         """Return the visible items of a list of layers."""
-        self.partial |= listed.unknown or (isinstance(listed, Sequence) and listed.open)
+        if listed.unknown or (isinstance(listed, Sequence) and listed.open):
+            self.lose_sight()
         return list(listed.items)
 
     def add(self, layer: Node) -> None:
         if isinstance(layer, Mapping):
             self._values = layer if self._values is None else merged(self._values, layer)
         elif not layer.absent:
-            self.partial = True
+            self.lose_sight()
 
     def add_text(self, written: Node) -> None:
         """Add YAML that is held in a string."""
@@ -45,39 +90,45 @@ class Layers:
             return
         span = written.span
         if span.written == span.file.content:  # a values file, by way of a generated ConfigMap
-            self._note_file(span.file)
+            self.note_file(span.file)
         self._add_stream(read_template(written.text))
 
     def add_file(self, folder: str | None, reference: Node, *, optional: bool = False) -> None:
         """Add a values file. `folder` is None if the reference counts from outside the project."""
-        name = reference.string
+        name = reference.string or (reference.text.value if reference.text else None)
+        name = name and filled(name, self._bindings)
         if name is None or folder is None or "://" in name:
-            self.partial = True
+            self.note_missing(
+                reference, f"line {reference.span.line}: a values file is out of sight"
+            )
+            return
+        if has_placeholder(name):
+            self._patterns.append(name[1:] if name[0] == "/" else posixpath.join(folder, name))
+            self.note_missing(reference, f"no values file is found for {quoted(name)}")
             return
         project = self._expansion.project
         path = project.resolve("", name[1:]) if name[:1] == "/" else project.resolve(folder, name)
         if path is not None and project.is_file(path):
             self._add_path(path)
         elif not optional:
-            self.partial = True
             cause = "leaves the project" if path is None else "does not exist"
-            self._missing.append((reference.span.path, f"the values file {name} {cause}"))
+            self.note_missing(reference, f"the values file {name} {cause}")
 
     def _add_path(self, path: str) -> None:
-        stream = self._expansion.manifests.stream(path)
+        stream = self.read(path)
         if stream is None:
-            self.partial = True
+            self.lose_sight()
             return
-        self._note_file(stream.source.span(0, 0).file)
+        self.note_file(stream.source.span(0, 0).file)
         self._add_stream(stream)
 
-    def _note_file(self, file: SourceFile) -> None:
+    def note_file(self, file: SourceFile) -> None:
         self._expansion.claimed.add(file.path)
         self._files.append(Related(Span(file, 0, 0), "values of the release"))
 
     def set(self, name: Node, value: Node, *, as_string: bool = False) -> None:
         if name.text is None or name.unknown:
-            self.partial = True
+            self.lose_sight()
         else:
             typed = typed_setting(value, as_string=as_string)
             self._values = with_setting(self._so_far(), name.text, typed)
@@ -85,15 +136,19 @@ class Layers:
     def release(self, name: str, chart: Chart, namespace: str | None) -> list[Release]:
         """Return the release, if it bears on nodes."""
         release = Release(
-            name,
+            filled(name, self._bindings),
             self._owner.span,
             self._so_far(),
             chart.version,
             chart.name,
             chart.folder,
             namespace,
-            self.partial,
+            self._partial,
             tuple(self._files),
+            overridable=self._overridable,
+            variant=", ".join(self._bindings.values())
+            if filled(name, self._bindings) == name
+            else "",
         )
         if not matters(release, self._streams):
             return []
@@ -110,7 +165,8 @@ class Layers:
 
     def _add_stream(self, stream: YamlStream) -> None:
         self._streams.append(stream)
-        self.partial |= bool(stream.failures) or stream.conditional
         # The arms of a condition are never mixed.
         for document in stream.documents[:1] if stream.conditional else stream.documents:
             self.add(document)
+        if stream.failures or stream.conditional:
+            self.lose_sight()

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
+from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.model import Release
@@ -12,6 +14,22 @@ from nodevet.read.yaml import YamlStream
 
 RELEASE_KINDS = ("HelmRelease", "Application", "ApplicationSet")
 NODE_KEYS = ("amiSelectorTerms", "expireAfter")
+POD_BUDGET = "PodDisruptionBudget"
+
+_BUDGET_FIELDS = {"maxUnavailable": "0", "minAvailable": "100%"}  # with the value that blocks
+_BUDGET_VALUE = regex(r"(maxUnavailable|minAvailable): *\"?\{\{[^}\n]*?Values[\w.]*\.(\w+)")
+
+
+def may_block_drains(text: str) -> bool:
+    """Whether a chart's templates and values may make a budget that allows no eviction."""
+    if POD_BUDGET not in text:
+        return False
+    keys = {(key, _BUDGET_FIELDS[field]) for field, key in _BUDGET_VALUE.findall(text)}
+    settings = (
+        rf"""{key}["']?: *["']?{value}(?![\w.])"""
+        for key, value in (*keys, *_BUDGET_FIELDS.items())
+    )
+    return any(re.search(setting, text) for setting in settings)
 
 
 def matters(release: Release, streams: Iterable[YamlStream]) -> bool:
@@ -39,9 +57,20 @@ def node_charts(project: Project) -> set[str]:
             path = names.folder_of(path)
             if path in folders:
                 found.add(path)
+    if project.mentioning(KARPENTER):
+        found.update(_with_blocking_budgets(project, folders))
     if found:
         found.update(map(names.folder_of, project.mentioning("file://", descriptions)))
     return found
+
+
+def _with_blocking_budgets(project: Project, charts: set[str]) -> Iterator[str]:
+    for path in project.of_kind(POD_BUDGET):
+        folder = f"/{path}".rpartition("/templates/")[0][1:]
+        if folder in charts and "templates/" in path:
+            texts = map(project.searchable, (path, *project.files_in(folder)))
+            if may_block_drains(b"\n".join(texts).decode("latin-1")):
+                yield folder
 
 
 def may_hold_releases(project: Project, candidates: list[str]) -> list[str]:
@@ -54,6 +83,7 @@ def may_hold_releases(project: Project, candidates: list[str]) -> list[str]:
         words.add("ApplicationSet")  # its paths may be computed
     if values_files := with_node_keys(project, project.without_kind):
         words.update(map(names.name_of, values_files))
+        words.update(("ApplicationSet", "environments:", ".Environment"))  # computed file names
     if values_files or with_node_keys(project, project.of_kind("ConfigMap")):
         words.add("valuesFrom")
     needles = [word.encode() for word in words]

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from nodevet.core.findings import Severity
+from nodevet.core.source import Related
 from nodevet.core.versions import Version
+from nodevet.expand.model import Unquoted
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import Crd, crds_of, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.serving import not_in_crd, not_in_release, not_served
 from nodevet.resolve.validation.trial import kindest
-from nodevet.resolve.validation.violation import Violation
+from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
     from nodevet.resolve.objects import KarpenterObject
@@ -20,6 +22,25 @@ if TYPE_CHECKING:
 
 def violations_of(subject: KarpenterObject) -> list[Violation]:
     """List every reason for which the API server would refuse to create the object."""
+    return list(map(_with_flux_in_mind, _violations(subject)))
+
+
+def _with_flux_in_mind(violation: Violation) -> Violation:
+    node = violation.node
+    wants_text = any(
+        isinstance(one, Replace) and isinstance(one.value, str) for one in violation.mends
+    )
+    if not isinstance(node, Unquoted) or not (wants_text and violation.code == "type"):
+        return violation
+    value = node.text.value
+    help = (
+        "Flux drops the quotes around a variable, so put them into its value: "
+        f'`\'"{value}"\'`, or in a default `${{NAME:="{value}"}}`.'
+    )
+    return violation._replace(help=help, mends=())
+
+
+def _violations(subject: KarpenterObject) -> list[Violation]:
     if subject.document.inferred:
         return []
     if subject.version is None or subject.written.get("kind").unknown:
@@ -47,7 +68,11 @@ def _by_crds(
     journal = subject.deployment.scan.journal
     schemas = (schema_of(one, api_version, subject.kind, journal) for one in served)
     trial = kindest(subject.written, schemas, patch=subject.patch)
-    return [one._replace(judge=f"the CRD in {trial.schema.origin}") for one in trial.violations]
+    related = tuple(Related(one.span, "the CRD") for one in served)
+    return [
+        one._replace(judge=f"the CRD in {trial.schema.origin}", related=related)
+        for one in trial.violations
+    ]
 
 
 def _by_releases(

@@ -7,12 +7,13 @@ from typing import NamedTuple, TypeAlias
 from nodevet.core.findings import Severity
 from nodevet.core.fixes import Path as Path
 from nodevet.core.patterns import regex
-from nodevet.core.source import Span
+from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Node, Primitive, Scalar, Sequence
 from nodevet.core.wording import quoted
 
 UNKNOWN_FIELD = "unknown-field"
 
+_ABOUT_ONE_VALUE = ("type", "enum", "pattern", "format", "minimum", "maximum", "required")
 _NAME = regex(r"[\w./:@*$-]*")
 
 
@@ -53,6 +54,7 @@ class Violation(NamedTuple):
     maybe_new: bool = False  # an unknown field that is like no known one
     severity: Severity = Severity.ERROR
     judge: str = "the API server"  # whose schema it is
+    related: tuple[Related, ...] = ()
 
     @property
     def is_unknown_field(self) -> bool:
@@ -74,6 +76,13 @@ class Violation(NamedTuple):
             return self.target == path
         name = str(self.path[-1])
         return self.path[:-1] == path[:-1] or name == path[-1] or name.startswith("ttl")
+
+    @property
+    def sole_cause(self) -> Node | None:
+        """The key or value that is wrong whatever else the object says."""
+        if self.is_unknown_field:
+            return self.node.key
+        return self.node if self.code in _ABOUT_ONE_VALUE else None
 
     @property
     def identity(self) -> tuple[Path, str]:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable
 
 from nodevet.core.text import HOLE
-from nodevet.core.trees import opened
-from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.core.trees import opened, with_leaves
+from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.core.wording import quoted
 from nodevet.expand.manifests import objects_in, report_faults
 from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Document, Maker
-from nodevet.expand.releases.relevance import NODE_KEYS, RELEASE_KINDS
+from nodevet.expand.releases.relevance import NODE_KEYS, POD_BUDGET, RELEASE_KINDS
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.values import outline, place_of
 from nodevet.expand.terraform.modules import Instance
@@ -25,6 +25,7 @@ _OUR_KINDS = ("NodePool", "EC2NodeClass", "Provisioner", "AWSNodeTemplate")
 # Other objects are kept only if they say something about nodes.
 _ABOUT_NODES = re.compile(
     "|".join(("karpenter", f"{AUTO_MODE_GROUP}/v1", *NODE_KEYS, *(rf"\b{k}\b" for k in _OUR_KINDS)))
+    + f"|{POD_BUDGET}"
 )
 
 # The kubernetes provider converts each value to the type that the CRD gives its field.
@@ -75,7 +76,7 @@ def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
 
 def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> list[Document]:
     if instance.scope.run.has_left_out:
-        roots = map(opened, roots)
+        roots = (opened(with_leaves(root, _unknown_if_unwritten)) for root in roots)
     documents = [
         Document(root, Maker.TERRAFORM, patch=False, conditional=instance.is_supposed)
         for root in objects_in(roots)
@@ -86,6 +87,13 @@ def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> lis
         if has_unknown_kind or (has_unknown_group and document.root.get("apiVersion").unknown):
             ledger.unread(instance.block.header, f"the type of {_named(instance)} is not known")
     return documents
+
+
+def _unknown_if_unwritten(leaf: Node) -> Node:
+    """A section that was left out may hold the value of the key above it."""
+    place = leaf.key or leaf
+    is_unwritten = leaf.absent and leaf.start == leaf.end
+    return Unknown(place.source, place.start, place.end) if is_unwritten else leaf
 
 
 def _is_judged_here(document: Document) -> bool:

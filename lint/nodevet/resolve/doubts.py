@@ -1,0 +1,66 @@
+"""Whether a finding may rest on a default that something out of sight overrides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from nodevet.core.source import Span
+from nodevet.core.values import Node
+from nodevet.expand.model import Doubt
+from nodevet.read.placeholders import find_placeholders
+from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.pools import Pool
+
+# Nearly every class takes these from variables, and no verdict on another field rests on them.
+_WIRING = ("role", "instanceProfile", "tags", "subnetSelectorTerms", "securityGroupSelectorTerms")
+
+
+def doubt_about(one: KarpenterObject, place: Span, cause: Node | None) -> str | None:
+    """Return why a finding is unsure. Without a sole `cause`, any setting may have a part in it."""
+    if cause:
+        used = list(_origins([cause]))
+        return _doubt_on(
+            one, used, is_steered=bool(one.document.doubts) and any(map(_is_in_action, used))
+        )
+    settings = (value for name, value in one.written.get("spec").pairs() if name not in _WIRING)
+    return _doubt_on(one, [place, *_origins(settings)], is_steered=True)
+
+
+def doubt_about_partner(one: KarpenterObject) -> str | None:
+    """A class's findings rest only on the requirements of its pools."""
+    if not isinstance(one, Pool):
+        return doubt_about(one, one.span, None)
+    return _doubt_on(one, list(_origins([one.node_spec.get("requirements")])), is_steered=True)
+
+
+def _doubt_on(one: KarpenterObject, used: list[Span], *, is_steered: bool) -> str | None:
+    for doubt in (*one.document.doubts, _written_defaults(one)):
+        if doubt.steers and is_steered:
+            return doubt.reason
+        if any(_overlap(own, other) for own in _origins(doubt.values) for other in used):
+            return doubt.reason
+    return None
+
+
+def _written_defaults(one: KarpenterObject) -> Doubt:
+    pairs = zip(one.document.root.walk(), one.written.walk(), strict=True)
+    filled = tuple(after for before, after in pairs if before.unknown and not after.unknown)
+    return Doubt("whatever fills in the variables may override a default", filled)
+
+
+def _origins(nodes: Iterable[Node]) -> Iterator[Span]:
+    for leaf in (leaf for node in nodes for leaf in node.walk()):
+        yield from leaf.text.origins if leaf.text else ()
+        yield from [leaf.key.span] if leaf.key else ()
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one.path == other.path and one.start < other.end and other.start < one.end
+
+
+def _is_in_action(span: Span) -> bool:
+    """As the constant in `{{ .Values.ami | default "changeme" }}` is."""
+    return any(
+        start < span.start < end
+        for start, end in find_placeholders(span.file.content, in_shell=True)
+    )
