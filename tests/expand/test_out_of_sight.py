@@ -125,7 +125,8 @@ def test_a_template_that_the_only_release_leaves_off_is_still_checked(lint):
     assert lint(files | {"user.yaml": helm_release(LOCAL)}).of("floating-ami")
 
 
-def test_an_example_fills_a_chart_that_is_empty_without_it(lint):
-    template = "{{ range .Values.all }}\n" + node_class(ami="alias: {{ . }}") + "{{ end }}"
-    files = chart(template, "all: []") | {"examples/nodes/a.yaml": "all: [al2023@latest]"}
-    assert lint(files).places("floating-ami") == [("examples/nodes/a.yaml", "al2023@latest")]
+def test_each_arm_of_a_template_that_is_off_gets_its_turn(lint):
+    arms = node_class(), node_class(ami="alias: al2@latest")
+    template = "{{ if .Values.more }}\n{{ if .Values.new }}\n%s{{ else }}\n%s{{ end }}{{ end }}"
+    report = lint(chart(template % arms, "new: true"))
+    assert report.underlined("floating-ami") == ["al2023@latest", "al2@latest"]

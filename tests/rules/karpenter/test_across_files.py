@@ -63,7 +63,8 @@ def test_a_budget_in_terraform(lint):
 
 
 def test_a_retired_annotation_in_a_chart(lint):
-    pod = "apiVersion: v1\nkind: Pod\nmetadata:\n  annotations: {{ toJson .Values.marks }}"
+    pod = "apiVersion: v1\nkind: Pod\nspec: {containers: []}\n"
+    pod += "metadata:\n  annotations: {{ toJson .Values.marks }}"
     files = {
         "app/templates/a.yaml": pod,
         "app/values.yaml": "marks: {karpenter.sh/do-not-evict: 'true'}",

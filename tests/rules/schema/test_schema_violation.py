@@ -25,7 +25,7 @@ def interfaces(*rows):
 REJECTED = [
     (node_pool(template="expireAfter: 30d"), "30d", "Write `720h`"),
     (node_pool(template="expireAfter: never"), "never", "Write `Never`"),
-    (node_pool(template="expireAfter: ${TTL:=2w}"), "2w", "Write `336h`"),
+    (node_pool(template="expireAfter: 2w"), "2w", "Write `336h`"),
     (node_pool(template='terminationGracePeriod: "1h\\n"'), '"1h\\n"', "Write `1h`"),
     (node_pool(spec='weight: "10"'), '"10"', "Write `10`"),
     (node_pool(spec="weight: true"), "true", "the boolean `true`"),

@@ -47,7 +47,8 @@ class Installer:
             if not (chart in self._used or chart in subcharts or chart.is_library):
                 self._install(users.by_itself(chart), ())
         for chart in list(self._used):
-            self._reach_unrendered(chart)
+            if paths := self._unrendered(*chart.family):
+                self._install(users.by_itself(chart), (), paths)
         for chart in dict.fromkeys([*relevant, *self._used]):
             for path in self._unrendered(chart):
                 reason = "it renders no node object with the values at hand; `--values` adds more"
@@ -113,15 +114,6 @@ class Installer:
             self._accounted |= collector.accounted
             self._expansion.bundles.append(bundle)
             self._follow_releases(bundle, (*above, user))
-
-    def _reach_unrendered(self, chart: Chart) -> None:
-        """Try the chart's examples on templates that no user switches on, and then force them."""
-        if self._unrendered(*chart.family):
-            for file in users.examples_of(self._expansion, chart):
-                if file.path not in self._used_files:
-                    self._install(users.by_files(self._charts, chart, [file]), ())
-        if paths := self._unrendered(*chart.family):
-            self._install(users.by_itself(chart), (), paths)
 
     def _unrendered(self, *charts: Chart) -> list[str]:
         return [

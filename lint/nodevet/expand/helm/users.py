@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
@@ -62,16 +61,6 @@ def values_files_of(expansion: Expansion, chart: Chart) -> Iterator[SourceFile]:
             yield file
     for path in namesakes(expansion, chart):
         if (file := project.read(path)) and fits(chart, file):
-            yield file
-
-
-def examples_of(expansion: Expansion, chart: Chart) -> Iterator[SourceFile]:
-    """Yield the values in its `ci` and `examples`, and in an `examples/<chart name>` above it."""
-    project, steps = expansion.project, chart.folder.split("/")
-    folders = [posixpath.join(chart.folder, name) for name in ("ci", "examples")]
-    folders += ("/".join([*steps[:depth], "examples", chart.name]) for depth in range(len(steps)))
-    for path in (path for folder in folders for path in project.files_in(folder)):
-        if names.may_hold_yaml(path) and (file := project.read(path)) and fits(chart, file):
             yield file
 
 

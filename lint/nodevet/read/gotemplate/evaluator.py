@@ -14,7 +14,7 @@ from nodevet.read.gotemplate import functions
 from nodevet.read.gotemplate.calls import Site, call, check_length
 from nodevet.read.gotemplate.doubts import Doubts
 from nodevet.read.gotemplate.library import Library
-from nodevet.read.gotemplate.marks import gaps_for
+from nodevet.read.gotemplate.marks import gaps_for, holds_object
 from nodevet.read.gotemplate.operands import (
     Builtin,
     Opaque,
@@ -145,11 +145,24 @@ class Evaluator:
             subject = self._evaluate(tested, dot)
             if is_loop and (subject.unknown or is_open(subject)):
                 return arm, subject
-            if self.doubts.truth(subject):
+            is_true = self.doubts.truth(subject)
+            if self._are_rivals(block.arms[index:]):
+                if self.doubts.decide(f"rival {index}"):
+                    return arm, subject if is_true else Opaque(str(id(arm)), place_of(subject))
+                continue
+            if is_true:
                 return arm, subject
             if self._wants(block.arms[index:]):
                 return arm, Opaque(str(id(arm)), place_of(subject))
         return None, dot
+
+    def _are_rivals(self, arms: list[Arm]) -> bool:
+        """Whether the first and a later one each hold a wanted object, so both get their turn."""
+        if self._wanted is None:
+            return False
+        sources = (arm.source.value for arm in arms)
+        first, *others = (holds_object(one) and self._wanted(one) for one in sources)
+        return first and any(others)
 
     def _wants(self, arms: list[Arm]) -> bool:
         if self._wanted is None:

@@ -43,11 +43,15 @@ def with_gaps_moved(text: Text, columns: int) -> Text:
     return text.sub(_GAP, lambda gap: _gap(ord(gap[0]) - _FIRST_GAP + columns))
 
 
+def holds_object(source: str) -> bool:
+    return _WHOLE_OBJECT.search(source) is not None
+
+
 @lru_cache(maxsize=1024)
 def gaps_for(source: str) -> str:
     """Return the gaps for a stretch of template that may be rendered (again) out of sight."""
     source = _NEXT_DOCUMENT.split(source, maxsplit=1)[0]
-    if _WHOLE_OBJECT.search(source):
+    if holds_object(source):
         return ""
     lines = _WRITTEN_LINE.finditer(source)
     columns = [int(line["given"] or len(line["spaces"])) for line in lines]
