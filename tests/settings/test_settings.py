@@ -111,6 +111,8 @@ def test_settings_in_a_subfolder_are_used_for_it_and_else_pointed_out(project):
         ("exclude: archive", "1: `exclude` must be a list"),
         ("exclude:\n- a\n- 3", "3: an item of `exclude` must be text"),
         ("exclude: ['a\\']", "1: `a\\` is not a valid pattern"),
+        ("exclude:\n- '[z-a]'", "2: `[z-a]` is not a valid pattern"),
+        ("overrides:\n- paths: ['[z-a]']", "2: `[z-a]` is not a valid pattern"),
         ("overrides:\n- path: [a]", "2: unknown setting `path`; did you mean `paths`?"),
         ("overrides:\n- rules: {}", "2: an item of `overrides` lacks `paths`"),
         ("overrides:\n- paths: []", "2: `paths` must not be empty"),
@@ -156,3 +158,9 @@ def test_any_settings_are_read_or_refused_with_a_place(data):
     except RunError as error:
         outcome = str(error)
     assert not isinstance(outcome, str) or outcome.startswith("s.yaml:")
+
+
+@pytest.mark.parametrize("name", [".gitignore", ".helmignore"])
+def test_a_backward_range_in_an_ignore_file_is_passed_over(lint, name):
+    chart = {"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", name: "[z-a]"}
+    assert lint({**chart, "templates/pool.yaml": immortal_pool()}).of(TTL)

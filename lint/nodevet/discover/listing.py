@@ -108,7 +108,7 @@ def _ignore_rules(path: str) -> _Rules:
 
     patterns: list[Any] = []
     for line in Path(path).read_text("utf-8-sig", errors="replace").splitlines():
-        with suppress(ValueError):  # Git, too, passes over a malformed pattern
+        with suppress(ValueError, re.error):  # Git, too, passes over a malformed pattern
             patterns += GitIgnoreSpec.from_lines([line]).patterns
     return [(one.regex, one.include) for one in reversed(patterns) if one.regex]
 

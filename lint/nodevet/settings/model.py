@@ -15,7 +15,7 @@ THRESHOLDS: dict[str, Severity | None] = {**SEVERITIES, "never": None}
 
 
 class Patterns:
-    """Patterns as in `.gitignore`. A malformed one raises ValueError."""
+    """Patterns as in `.gitignore`. A malformed one raises ValueError or `re.error`."""
 
     def __init__(self, patterns: Iterable[str], folder: str = "") -> None:
         from pathspec import GitIgnoreSpec

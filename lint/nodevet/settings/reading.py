@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 
 from nodevet.check.registry import built_in_rules, unknown_rule
@@ -69,7 +70,7 @@ def _patterns(written: Node, folder: str) -> Patterns:
     for item in written.items:
         try:
             Patterns([item.string or ""])
-        except ValueError:
+        except (ValueError, re.error):
             raise fault_at(item.span, f"{quoted(item.string)} is not a valid pattern") from None
     return Patterns([item.string or "" for item in written.items], folder)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -76,7 +77,7 @@ class Chart:
 
         try:
             ignored = GitIgnoreSpec.from_lines(rules.content.split("\n"))
-        except ValueError:
+        except (ValueError, re.error):
             return file_names
         return [name for name in file_names if not ignored.match_file(name)]
 
