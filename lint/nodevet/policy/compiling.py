@@ -11,6 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.core.wording import quoted
 from nodevet.policy.functions import FUNCTIONS, PREDICATES
+from nodevet.policy.literals import bad_literals
 from nodevet.policy.names import misspellings, object_kinds
 from nodevet.policy.reads import Reads, reads_of
 from nodevet.read.validation import fault_at
@@ -57,10 +58,13 @@ class _Compiler:
         try:
             program = cel.compile_expression(source.value, _VARIABLES, FUNCTIONS, PREDICATES)
             reads = reads_of(program, _VARIABLES)
+            refused = min(bad_literals(program), default=None)
         except cel.CelError as error:
             raise self._fault(source, *_explained(str(error), source.value)) from None
         except RecursionError:
             raise self._fault(source, 0, "`require` is nested too deeply") from None
+        if refused:
+            raise self._fault(source, *refused)
         if not program.may_be_boolean:
             raise self._fault(source, 0, "`require` must give true or false")
         for variable, read in reads.items():

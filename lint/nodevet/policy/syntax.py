@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from enum import IntEnum
 
 from nodevet.core.cel import Program
@@ -21,6 +22,9 @@ class Form(IntEnum):
     LIST = 7
     MAP = 8
     LOOP = 9
+
+
+_PARTS = {Form.SELECT: (1,), Form.CALL: (1, 3), Form.LIST: (1,), Form.LOOP: (2, 4, 6, 7)}
 
 
 class Message:
@@ -69,6 +73,18 @@ def opened(expression: Message) -> tuple[Form, Message]:
 def text_constant(expression: Message) -> str | None:
     form, body = opened(expression)
     return body.text(6) if form is Form.CONSTANT else None
+
+
+def calls_in(expression: Message) -> Iterator[tuple[str, list[Message]]]:
+    """Yield each function's name and arguments. A method's first argument is its owner."""
+    form, body = opened(expression)
+    parts = [part for field in _PARTS.get(form, ()) for part in body.all(field)]
+    if form is Form.CALL:
+        yield body.text(2) or "", parts
+    elif form is Form.MAP:
+        parts = [part for entry in body.all(2) for part in (*entry.all(3), *entry.all(4))]
+    for part in parts:
+        yield from calls_in(part)
 
 
 def _varint(encoded: bytes, at: int) -> tuple[int, int]:
