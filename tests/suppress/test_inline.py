@@ -56,13 +56,15 @@ def test_an_ignore_in_one_overlay_leaves_the_finding_to_the_others(lint):
 @pytest.mark.parametrize(
     ("above", "hidden"), [("resource", True), ("  user_data", True), ("  image_id", False)]
 )
-def test_an_ignore_in_terraform_covers_the_script_that_it_loads(lint, above, hidden):
+@pytest.mark.parametrize("alone", [False, True])
+def test_an_ignore_in_terraform_covers_the_script_that_it_loads(lint, above, hidden, alone):
     template = (
         'resource "aws_launch_template" "nodes" {\n  image_id = var.ami\n'
         '  user_data = filebase64("${path.module}/boot.sh")\n}\n'
-        'resource "aws_eks_node_group" "a" {\n'
-        "  launch_template { id = aws_launch_template.nodes.id }\n}\n"
     )
+    if not alone:
+        template += 'resource "aws_eks_node_group" "a" {\n'
+        template += "  launch_template { id = aws_launch_template.nodes.id }\n}\n"
     files = {
         "main.tf": template.replace(above, f"# nodevet: ignore[{UPGRADE}] audit\n{above}", 1),
         "boot.sh": "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh shop\n",

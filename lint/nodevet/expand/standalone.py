@@ -12,6 +12,7 @@ from nodevet.core.text import Text
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
+from nodevet.discover.project import Project
 from nodevet.expand.context import Expansion
 from nodevet.expand.model import Bundle, BundleKind, NodeGroup, UserData
 from nodevet.read.directives import alternatives
@@ -42,11 +43,21 @@ def expand_standalone(expansion: Expansion) -> None:
             system_files[match["folder"]].append(path)
     for folder, paths in system_files.items():
         _add_system_files(expansion, folder.rstrip("/") or ".", paths)
-    marked_yaml = {path for mark in _YAML_MARKS for path in project.mentioning(mark)}
+    marked_yaml = _marked_yaml(project)
     for path in project.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES):
         if _may_be_user_data(expansion, path, marked_yaml) and _is_free(expansion, path):
             with expansion.journal.surviving(f"reading {path}"):
                 _add_user_data(expansion, path)
+
+
+def has_user_data_by_content(project: Project) -> bool:
+    """Whether some file may count as a node's user data, whatever its name."""
+    paths = (*_marked_yaml(project), *project.with_suffix(*_SCRIPT_SUFFIXES))
+    return any(_has_content_mark(project, path) for path in paths if not _NEVER.search(path))
+
+
+def _marked_yaml(project: Project) -> set[str]:
+    return {path for mark in _YAML_MARKS for path in project.mentioning(mark)}
 
 
 def _is_free(expansion: Expansion, path: str) -> bool:
@@ -83,7 +94,11 @@ def _may_be_user_data(expansion: Expansion, path: str, marked_yaml: set[str]) ->
         return path in marked_yaml
     if _is_named_as_user_data(expansion, path):
         return True
-    data = expansion.project.searchable(path)
+    return _has_content_mark(expansion.project, path)
+
+
+def _has_content_mark(project: Project, path: str) -> bool:
+    data = project.searchable(path)
     return any(mark in data for mark in _CONTENT_MARKS)
 
 

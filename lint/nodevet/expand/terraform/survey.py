@@ -8,6 +8,7 @@ from functools import cached_property
 
 from nodevet.discover import names
 from nodevet.discover.project import Project
+from nodevet.expand.standalone import has_user_data_by_content
 from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 
 _NODES = re.compile(
@@ -70,10 +71,11 @@ class Survey:
 
     @cached_property
     def _has_user_data_file(self) -> bool:
-        """Whether some file would count as user data by its name, unless it is excused."""
+        """Whether some file would count as user data by name or content, unless it is excused."""
         named = (path for path in self._project.paths if "data" in path.lower())
         scripts = (path for path in named if not path.endswith(CONFIGURATION_SUFFIXES))
-        return any(_USER_DATA.search(path.encode(errors="replace")) for path in scripts)
+        by_name = any(_USER_DATA.search(path.encode(errors="replace")) for path in scripts)
+        return by_name or has_user_data_by_content(self._project)
 
     def _with_callers(self, found: set[str]) -> set[str]:
         callers = defaultdict(set)
