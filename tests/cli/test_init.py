@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from nodevet import HOMEPAGE
+from tests.support.repositories import commit
 from tests.support.running import check, run, write_files
 
 NAME = ".pre-commit-config.yaml"
@@ -64,3 +65,11 @@ def test_a_configuration_that_cannot_take_the_hook_is_left_alone(project, broken
     done = run("init")
     assert (done.exit_code, done.stderr.count("\n"), NAME in done.stderr) == (2, 1, True)
     assert [(one.name, one.read_bytes()) for one in project.iterdir()] == [(NAME, broken)]
+
+
+@pytest.mark.parametrize("folder", ["infra", "infra/prod", "."])
+def test_settings_in_a_subfolder_are_not_switched_off(project, monkeypatch, folder):
+    commit(project, {"infra/.nodevet.yaml": "fail-on: never", "infra/prod/a.yaml": ""})
+    monkeypatch.chdir(project / folder)
+    assert run("init").stdout.startswith("Kept ")
+    assert not (project / ".nodevet.yaml").exists()

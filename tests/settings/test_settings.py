@@ -164,3 +164,17 @@ def test_any_settings_are_read_or_refused_with_a_place(data):
 def test_a_backward_range_in_an_ignore_file_is_passed_over(lint, name):
     chart = {"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", name: "[z-a]"}
     assert lint({**chart, "templates/pool.yaml": immortal_pool()}).of(TTL)
+
+
+@pytest.mark.parametrize(
+    ("settings", "paths", "is_listed"),
+    [
+        ("k/.nodevet.yaml", ["k/a/p.yaml"], False),
+        ("k/.nodevet.yaml", ["o.yaml"], False),
+        ("k/.nodevet.yaml", ["k/a/p.yaml", "o.yaml"], True),
+        (".nodevet.yml", ["k/a/p.yaml"], True),
+    ],
+)
+def test_unused_settings_above_a_path_are_listed(project, settings, paths, is_listed):
+    commit(project, {"k/a/p.yaml": immortal_pool(), "o.yaml": "a: 1", settings: "fail-on: never"})
+    assert [one["path"] for one in check(project, *paths).skipped] == [settings] * is_listed

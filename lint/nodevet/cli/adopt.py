@@ -11,8 +11,9 @@ from typer import Exit, Option
 from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, show
+from nodevet.core.journal import Journal
 from nodevet.core.wording import counted
-from nodevet.discover.listing import SETTINGS_FILE
+from nodevet.discover.listing import SETTINGS_FILE, list_files
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.examination import examine
 from nodevet.engine.given_files import GivenFiles
@@ -70,7 +71,7 @@ def baseline(
 def init() -> None:
     """Write starter settings, and add the pre-commit hook."""
     places = Places(())
-    settings, hooks = places.home / SETTINGS_FILE, places.home / CONFIGURATION
+    settings, hooks = _settings_location(places), places.home / CONFIGURATION
     # The hook comes first, so that nothing is written if its configuration is broken.
     about_hook = _add_hook(places, hooks) if os.path.lexists(hooks) else None
     if os.path.lexists(settings):
@@ -82,6 +83,16 @@ def init() -> None:
         about_hook or f"To use pre-commit, list this under `repos` in {CONFIGURATION}:\n\n{HOOK}\n"
     )
     show("Next, run `nodevet check`. To accept what it finds for now, run `nodevet baseline`.\n")
+
+
+def _settings_location(places: Places) -> Path:
+    """Any that the project has comes first, since a new one at its root would switch that off."""
+    if found := places.found_settings():
+        return found
+    home = places.home
+    paths = list_files(home, [home], Journal()) if (home / ".git").exists() else []
+    others = (home / path for path in paths if path.endswith(f"/{SETTINGS_FILE}"))
+    return next(filter(os.path.isfile, others), home / SETTINGS_FILE)
 
 
 def _add_hook(places: Places, hooks: Path) -> str:

@@ -82,7 +82,7 @@ def check(
         paths, config, kubernetes_version, karpenter_version, today, crd, values
     )
     with progress_bar() as progress:
-        workspace = Workspace(request, progress)
+        workspace = Workspace(request._replace(compares=since is not None), progress)
         selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
         threshold = workspace.settings.fail_on if fail_on is None else THRESHOLDS[fail_on]
         run = partial(

@@ -11,7 +11,6 @@ from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import report_crashes, show
 from nodevet.core.errors import RunError
-from nodevet.engine.coverage import Coverage
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.workspace import Workspace
 
@@ -38,7 +37,7 @@ def diff(
 
     Exit status: 0, or 1 with --fail-on-replace; 2 could not run.
     """
-    from nodevet.describe.diff import BlastRadius, blast_radius
+    from nodevet.describe.diff.comparing import compare
 
     flags.one_of("format", format, _FORMATS)
     style = flags.style_of(colour)
@@ -48,18 +47,11 @@ def diff(
         paths, config, kubernetes_version, karpenter_version, None, crd, values
     )
     with progress_bar() as progress:
-        workspace = Workspace(request, progress)
-        old, new = workspace.scan_revision(revision), workspace.scan()
-    pools, classes, unread = blast_radius(old, new)
-    is_chosen = Coverage(workspace, new).has_path
-    radius = BlastRadius(
-        [one for one in pools if any(map(is_chosen, one.paths))],
-        [one for one in classes if any(map(is_chosen, one.paths))],
-        [one for one in unread if is_chosen(one.path)],
-    )
+        workspace = Workspace(request._replace(compares=True), progress)
+        radius, crashes = compare(workspace, revision)
     render = import_module(f"nodevet.describe.diff.{format}_format").render
     show(render(radius, revision, workspace.places, style), as_utf8=format != "text")
-    if crashes := old.journal.crashes + new.journal.crashes:
+    if crashes:
         report_crashes(crashes)
         raise Exit(2)
     raise Exit(int(fail_on_replace and any(one.effect.ends_nodes for one in radius.pools)))

@@ -21,7 +21,10 @@ def run_check(
 ) -> Outcome:
     places = workspace.places
     accepted = load_baseline(places, baseline)
-    then = None if since is None else examine(workspace, selection, workspace.scan_revision(since))
+    then = None
+    if since is not None:
+        earlier = workspace.at_revision(since)
+        then = examine(earlier, selection.graded_by(earlier.settings), earlier.scan())
     now = examine(workspace, selection, workspace.scan())
     coverage = Coverage(workspace, now.scan)
     found = list(filter(coverage.has_result, now.results))

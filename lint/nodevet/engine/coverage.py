@@ -47,11 +47,13 @@ class Coverage:
         excludes = self._workspace.settings.excludes
         unread = [one for one in self._scan.journal.skipped if not excludes(one.path)]
         given = {file.path for file in self._scan.givens.crd_files}
-        return sorted(
-            Skipped(path, safe_text(reason))
-            for path, reason in {*unread, *self._passed_over(), *self._unused_settings()}
-            if self.has_path(path) or path in given
-        )
+        asked = [
+            one
+            for one in (*unread, *self._passed_over())
+            if self.has_path(one.path) or one.path in given
+        ]
+        listed = {*asked, *self._unused_settings()}
+        return sorted(Skipped(path, safe_text(reason)) for path, reason in listed)
 
     def has_owner(self, owner: Owner) -> bool:
         around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))
@@ -71,9 +73,22 @@ class Coverage:
                 yield Skipped(path, "files of this type are read only when another refers to them")
 
     def _unused_settings(self) -> Iterator[Skipped]:
-        project, in_use = self._scan.project, self._workspace.settings_path
-        if in_use is None and project.is_file(misspelt := ".nodevet.yml"):
-            yield Skipped(misspelt, f"settings are read from `{SETTINGS_FILE}`; rename it")
-        for path in project.named(SETTINGS_FILE):
+        """Those among the chosen paths, and those above one."""
+        places, in_use = self._workspace.places, self._workspace.settings_path
+        above = {up for folder in places.folders for up in (folder, *folder.parents)}
+
+        def named(name: str) -> set[str]:
+            near = (up / name for up in above if up.is_relative_to(places.root))
+            below = filter(self.has_path, self._scan.project.named(name))
+            return {*below, *map(places.in_project, filter(os.path.isfile, near))}
+
+        for path in named(".nodevet.yml") if in_use is None else ():
+            yield Skipped(path, f"settings are read from `{SETTINGS_FILE}`; rename it")
+        if in_use is None:
+            reason = "these settings are not used, as not all PATHs lie in their folder"
+            reason += "; move them to the project's root"
+        else:
+            reason = "a scan has one settings file; move these into its `overrides`"
+        for path in named(SETTINGS_FILE) - {in_use}:
             if names.folder_of(path):
-                yield Skipped(path, "a scan has one settings file; move these into its `overrides`")
+                yield Skipped(path, reason)

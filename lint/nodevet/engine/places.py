@@ -8,26 +8,43 @@ from pathlib import Path
 
 from nodevet.core.errors import RunError, suggestion
 from nodevet.discover import names
-from nodevet.discover.listing import enclosing_project, project_root
+from nodevet.discover.listing import (
+    SETTINGS_FILE,
+    enclosing_project,
+    folder_with_settings,
+    nearest_folder,
+    project_root,
+)
 from nodevet.discover.names import STDIN_PATH
 
 STDIN_ARGUMENT = "-"
 
 
 class Places:
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Sequence[str], *, may_be_gone: bool = False) -> None:
         self.working_folder = _working_folder()
         self.reads_stdin = STDIN_ARGUMENT in arguments
-        self._typed = {
-            existing(path): path for path in arguments or ["."] if path != STDIN_ARGUMENT
-        }
+        typed = [path for path in arguments or ["."] if path != STDIN_ARGUMENT]
+        # What the work tree lacks, and an earlier revision must have.
+        gone = [path for path in typed if may_be_gone and path and not os.path.lexists(path)]
+        self.gone = {Path(os.path.realpath(path)): path for path in gone}
+        self._typed = {existing(path): path for path in typed if path not in gone}
         self.targets = list(self._typed)
-        starts = self.targets or [self.working_folder]
+        left = [next(filter(os.path.isdir, location.parents)) for location in self.gone]
+        starts = [*self.targets, *left] or [self.working_folder]
+        self.folders = list(dict.fromkeys(map(nearest_folder, starts)))
         # The paths of a scan count from the root. It lies above the home, which has the settings
         # and the baseline, only if the targets are in several projects.
         self.root = project_root(starts, self.working_folder)
         self.home = next(filter(None, map(enclosing_project, starts)), self.root)
-        self._chosen = {self.in_project(target) for target in self.targets}
+        self._chosen = {self.in_project(target) for target in (*self.targets, *self.gone)}
+
+    def found_settings(self) -> Path | None:
+        """The project's own; if it has none, the nearest above all targets."""
+        if os.path.lexists(self.home / SETTINGS_FILE):
+            return self.home / SETTINGS_FILE
+        folder = folder_with_settings(Path(os.path.commonpath(self.folders)))
+        return folder / SETTINGS_FILE if folder and folder.is_relative_to(self.home) else None
 
     def in_project(self, location: Path) -> str:
         """Return an absolute path as the scan knows it: "" for the root."""
@@ -59,12 +76,16 @@ class Places:
         return _relative(location, self.working_folder)
 
 
+def missing(argument: str) -> RunError:
+    return RunError(f"`{argument}` does not exist{_similar_path(argument)}")
+
+
 def existing(argument: str) -> Path:
     """Return the real location of a path that the user gave."""
     try:
         os.stat(argument)
     except FileNotFoundError:
-        raise RunError(f"`{argument}` does not exist{_similar_path(argument)}") from None
+        raise missing(argument) from None
     except OSError as error:
         raise RunError(f"`{argument}` cannot be opened: {error.strerror}") from None
     location = Path(os.path.realpath(argument))

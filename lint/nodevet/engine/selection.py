@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 
 from nodevet.check.registry import AREAS, unknown_rule
 from nodevet.check.results import Hit
@@ -11,6 +12,7 @@ from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.workspace import Workspace
+from nodevet.settings.model import Settings
 
 
 class Selection:
@@ -31,6 +33,12 @@ class Selection:
             and (rule.id in select or not self._settings.is_off_everywhere(rule.id))
         ]
         self._ids = {rule.id for rule in self.rules}
+
+    def graded_by(self, settings: Settings) -> Selection:
+        """Return the same rules, with the severities of other settings."""
+        other = copy(self)
+        other._settings = settings
+        return other
 
     def applies(self, rule: str, path: str) -> bool:
         return rule in self._ids and self._severity([path], rule, Severity.NOTE) is not None

@@ -19,18 +19,12 @@ from nodevet.core.source import SourceFile
 from nodevet.core.values import Node
 from nodevet.core.versions import Versions
 from nodevet.discover.decoding import decode
-from nodevet.discover.listing import (
-    SETTINGS_FILE,
-    enclosing_project,
-    folder_with_settings,
-    list_files,
-    nearest_folder,
-)
+from nodevet.discover.listing import enclosing_project, list_files
 from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
 from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles, manifests_at
-from nodevet.engine.places import Places, existing
+from nodevet.engine.places import Places, existing, missing
 from nodevet.expand.pipeline import expand
 from nodevet.resolve.scan import Givens, Scan
 from nodevet.settings.model import Settings
@@ -50,18 +44,20 @@ class Request(NamedTuple):
     crd: Sequence[str] = ()
     values: Sequence[str] = ()
     stdin: bytes | None = None
+    compares: bool = False  # with a revision, so a path need only exist there
 
 
 class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
-        self.places = Places(request.paths)
+        self.places = Places(request.paths, may_be_gone=request.compares)
         self._request = request
         self._progress = progress
         self._files = GivenFiles(self.places)
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
-        self._settings_file = existing(request.config) if request.config else self._found_settings()
+        self._revision: Store | None = None
+        found = None if request.config else self.places.found_settings()
+        self._settings_file = existing(request.config) if request.config else found
         # The paths in settings count from their own folder; with `--config`, from the project's.
-        found = None if request.config else self._settings_file
         self._base = found.parent if found else self.places.home
         self.settings_path = self._settings_file and self.places.in_project(self._settings_file)
         self.settings, self._advisories = self._settings_in(self._files)
@@ -96,39 +92,30 @@ class Workspace:
     def progress(self, activity: str) -> Callable[[int, int], None] | None:
         return partial(self._progress, activity) if self._progress else None
 
-    def scan(self) -> Scan:
-        """Scan the work tree."""
-        journal, places = Journal(), self.places
-        targets = places.targets or [*filter(None, [enclosing_project(places.working_folder)])]
-        # In a hook, a file that was not added must not hide an error in the commit.
-        tracked_only = os.environ.get("PRE_COMMIT") == "1"
-        store: Store = DiskStore(
-            places.root, list_files(places.root, targets, journal, tracked_only=tracked_only)
-        )
-        if self._in_memory:
-            store = OverlayStore(self._in_memory, store)
-        return self._scan(store, journal, self.settings, self._advisories, self.values_files)
-
-    def scan_revision(self, revision: str) -> Scan:
-        """Scan a Git revision, with the versions, excludes and advisories that it had then."""
+    def at_revision(self, revision: str) -> Workspace:
+        """Return the project as a Git revision has it, with the settings that it had then."""
         from nodevet.discover.revisions import RevisionStore
 
         store = RevisionStore(self.places.root, revision)
-        files = GivenFiles(self.places, store)
-        settings, advisories = self.settings, self._advisories
+        for location, argument in self.places.gone.items():
+            folder = f"{self.places.in_project(location)}/"
+            if not any(f"{path}/".startswith(folder) for path in store.paths):
+                raise missing(argument)
+        other, files = copy(self), GivenFiles(self.places, store)
+        other._revision, other.values_files = store, self._values_in(files)
         with suppress(RunError):  # the change may be what mends the settings
-            settings, advisories = self._settings_in(files)
-        return self._scan(store, Journal(), settings, advisories, self._values_in(files))
+            other.settings, other._advisories = self._settings_in(files)
+        return other
 
-    def _scan(
-        self,
-        store: Store,
-        journal: Journal,
-        settings: Settings,
-        advisories: list[SourceFile],
-        values: list[SourceFile],
-    ) -> Scan:
-        request = self._request
+    def without_excludes(self) -> Workspace:
+        other = copy(self)
+        other.settings = self.settings._replace(exclude=None)
+        return other
+
+    def scan(self) -> Scan:
+        request, settings, advisories = self._request, self.settings, self._advisories
+        journal = Journal()
+        store = self._revision or self._work_tree(journal)
         own = {self.settings_path, *(file.path for file in advisories)}
 
         def is_excluded(path: str) -> bool:
@@ -142,16 +129,18 @@ class Workspace:
         name, progress = self.places.root.name, self.progress("Reading")
         project = Project(store, journal, name=name, excluded=is_excluded, progress=progress)
         givens = Givens(versions, request.today, crds, advisories)
-        return Scan(expand(project, values, versions), givens)
+        return Scan(expand(project, self.values_files, versions), givens)
 
-    def _found_settings(self) -> Path | None:
-        """The project's own; if it has none, the nearest above the targets."""
+    def _work_tree(self, journal: Journal) -> Store:
         places = self.places
-        if os.path.lexists(places.home / SETTINGS_FILE):
-            return places.home / SETTINGS_FILE
-        folders = [nearest_folder(target) for target in places.targets] or [places.working_folder]
-        folder = folder_with_settings(Path(os.path.commonpath(folders)))
-        return folder / SETTINGS_FILE if folder and folder.is_relative_to(places.home) else None
+        targets = [*places.targets, places.home] if places.gone else places.targets
+        targets = targets or [*filter(None, [enclosing_project(places.working_folder)])]
+        # In a hook, a file that was not added must not hide an error in the commit.
+        tracked_only = os.environ.get("PRE_COMMIT") == "1"
+        store = DiskStore(
+            places.root, list_files(places.root, targets, journal, tracked_only=tracked_only)
+        )
+        return OverlayStore(self._in_memory, store) if self._in_memory else store
 
     def _settings_in(self, files: GivenFiles) -> tuple[Settings, list[SourceFile]]:
         if self._settings_file is None:

@@ -1,8 +1,10 @@
 """What `nodevet diff` prints, and how it ends."""
 
+import shutil
+
 import pytest
 
-from tests.support.diffing import change, only_pool
+from tests.support.diffing import change, diff, effects, only_pool
 from tests.support.manifests import node_class, node_pool
 from tests.support.repositories import commit, git
 from tests.support.running import run
@@ -113,3 +115,28 @@ def test_names_and_values_are_escaped(project):
     assert not any(mark in text for mark in ("\x1b", "##["))
     assert markdown.splitlines()[-1].count("|") == 4
     assert not any(mark in markdown for mark in ("<img", "<b>"))
+
+
+@pytest.mark.parametrize("path", ["eu/prod", "eu/prod/p.yaml", "class.yaml"])
+def test_a_removed_pool_is_chosen_by_its_former_path_and_by_its_class(project, path):
+    others = {"class.yaml": node_class(), "eu/dev/p.yaml": node_pool("dev", ref="other")}
+    commit(project, {"eu/prod/p.yaml": node_pool(), **others})
+    shutil.rmtree(project / "eu")
+    done = run("diff", "HEAD", path, "--fail-on-replace")
+    assert (done.exit_code, "`web`" in done.stdout, "`dev`" in done.stdout) == (1, True, False)
+    assert run("check", "--since", "HEAD", path, "--fail-on", "never").exit_code == 0
+
+
+def test_a_path_that_neither_side_has_is_refused(project):
+    commit(project, {"prod/p.yaml": node_pool()})
+    done = run("diff", "HEAD", "pro")
+    assert (done.exit_code, "`pro` does not exist" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("path", [".", "a/class.yaml"])
+@pytest.mark.parametrize("others", [{}, {"b/namesake.yaml": node_class()}])
+def test_an_excluded_class_still_replaces_nodes(project, path, others):
+    files = {"a/p.yaml": node_pool(), "a/old.yaml": node_pool("old"), "a/class.yaml": node_class()}
+    files |= {".nodevet.yaml": "exclude: [class.yaml, old.yaml]", **others}
+    report = diff(project, files, {"a/class.yaml": node_class(spec="tags: {a: b}")}, path)
+    assert effects(report) == [("web", "replaces-all")]

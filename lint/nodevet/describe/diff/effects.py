@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from nodevet.check.secrecy import safe_text
 from nodevet.core.journal import Fault, Skipped
@@ -44,8 +44,17 @@ def pool_effects(old: Scan, new: Scan) -> list[PoolEffect]:
 def blast_radius(old: Scan, new: Scan) -> BlastRadius:
     change = _Change(Side(old), Side(new))
     unread = list(_changed_and_unread(old, new))
-    pools = sorted(change.pools(), key=lambda one: (_ORDER.index(one.effect), one.pool.span.path))
+    pools = in_order(change.pools())
     return BlastRadius(pools, list(change.unused_classes()), unread)
+
+
+def rank(pool: PoolEffect) -> int:
+    """The gravest comes first."""
+    return _ORDER.index(pool.effect)
+
+
+def in_order(pools: Iterable[PoolEffect]) -> list[PoolEffect]:
+    return sorted(pools, key=lambda one: (rank(one), one.pool.span.path))
 
 
 class _Change:
@@ -77,6 +86,7 @@ class _Change:
         is_removed = effect is Effect.REMOVED
         here, there = (self._before, self._after) if is_removed else (self._after, self._before)
         where = "the work tree" if is_removed else "the revision"
+        paths = here.paths_of(pool)
         if path := there.hiding_place(pool, here):
             reason = f"is not seen in {where}, where {quoted(path)} is excluded or cannot be read"
         elif there.scan.journal.crashes:
@@ -87,9 +97,9 @@ class _Change:
             reason = f"is known only from values for an unseen chart, and {where} lacks them"
         else:
             pace = consequences.UNBUDGETED if is_removed else None
-            return PoolEffect(pool.name, pool.object, effect, [], pool.paths, pace)
+            return PoolEffect(pool.name, pool.object, effect, [], paths, pace)
         cause = doubt(pool.object, reason)._replace(in_revision=is_removed)
-        return PoolEffect(pool.name, pool.object, Effect.UNKNOWN, [cause], pool.paths)
+        return PoolEffect(pool.name, pool.object, Effect.UNKNOWN, [cause], paths)
 
     def _kept(self, old: Subject[Pool], new: Subject[Pool]) -> PoolEffect:
         was, now = self._before.classes_of(old), self._after.classes_of(new)
@@ -102,9 +112,8 @@ class _Change:
             causes += hash_causes(new.object, next(names), next(names), "metadata", "name")
         causes = self._read(causes, [*old.forms, *was], [*new.forms, *now])
         causes.sort(key=lambda cause: -cause.extent)
-        paths = old.paths.union(
-            new.paths, *(one.paths for one in (*was, *now)), (one.span.path for one in causes)
-        )
+        paths = self._before.paths_of(old) | self._after.paths_of(new)
+        paths |= {one.span.path for one in causes}
         found = PoolEffect(new.name, new.object, Effect.of(extent_of(causes)), causes, paths)
         if len(old.forms) == len(new.forms) == 1 and (causes or old.key != new.key):
             gained, lost = consequences.type_changes(old.object, new.object)

@@ -48,6 +48,11 @@ class Side:
         found = (one for form in pool.forms for one in _possible_classes(form.object))
         return [self._stored[one] for one in dict.fromkeys(found)]
 
+    def paths_of(self, pool: Subject[Pool]) -> frozenset[str]:
+        """The files that make it and its class."""
+        own = (one.paths for one in self.classes_of(pool))
+        return pool.paths.union(*own, *(a.paths for a in self.auto_mode_classes_of(pool.object)))
+
     def auto_mode_classes_of(self, pool: Pool) -> list[Stored[KarpenterObject]]:
         if pool.provider is not Provider.AUTO_MODE:
             return []
