@@ -2,6 +2,7 @@ import pytest
 
 from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
 from nodevet.discover.revisions import RevisionStore
+from tests.support.diffing import change
 from tests.support.manifests import node_class
 from tests.support.repositories import commit, git
 from tests.support.running import check, run, write_files
@@ -100,3 +101,70 @@ def test_a_revision_keeps_to_the_limits_of_the_disk(project):
     assert (store.load("real/a.yaml"), store.load("real/up")) == (b"a", None)
     with pytest.raises(UnreadableError):
         store.load("out")
+
+
+OVERLAY = "resources: [../base]\n"
+PATCHED = f"""{OVERLAY}patches:
+- target: {{kind: NodePool}}
+  patch: '[{{op: replace, path: /spec/template/spec/expireAfter, value: 24h}}]'
+"""
+BASE = {"base/pool.yaml": immortal_pool(), "base/kustomization.yaml": "resources: [pool.yaml]"}
+
+
+def overlays(strict=None, **texts):
+    files = {f"{name}/kustomization.yaml": text for name, text in texts.items()}
+    override = f"{{paths: [{strict}/**], rules: {{{TTL}: error}}}}" if strict else ""
+    return {**files, ".nodevet.yaml": f"overrides: [{override}]"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        (overlays("b", a=OVERLAY, b=PATCHED), overlays("b", a=OVERLAY, b=OVERLAY), ["error"]),
+        (overlays(a=OVERLAY, b=PATCHED), overlays(a=OVERLAY, b=OVERLAY), ["warning"]),
+        (overlays(a=OVERLAY, b=PATCHED), overlays(b=OVERLAY), ["warning"]),
+        (overlays(a=OVERLAY), overlays(a=OVERLAY, b=OVERLAY), ["warning"]),
+        (overlays(), overlays(a=OVERLAY), ["warning"]),
+        (overlays(a=OVERLAY), overlays("a", a=OVERLAY), ["error"]),
+        (overlays("b", a=OVERLAY), overlays("b", b=OVERLAY), ["error"]),
+        (overlays(a=OVERLAY), overlays(b=OVERLAY), []),
+        (overlays("a", a=OVERLAY), overlays("b", b=OVERLAY), []),
+        (overlays(a=OVERLAY, b=OVERLAY), overlays(a=OVERLAY, b=PATCHED), []),
+    ],
+)
+def test_a_finding_that_spreads_or_is_graded_higher_is_new(project, before, after, expected):
+    change(project, BASE | before, dict.fromkeys(before) | after)
+    assert since(project).severities(TTL) == expected
+
+
+def test_a_folder_that_gains_a_kustomization_brings_nothing_new(project):
+    change(project, {"base/pool.yaml": immortal_pool()}, BASE)
+    assert not since(project).of(TTL)
+
+
+@pytest.mark.parametrize(
+    ("rule", "condition"),
+    [
+        ("known-bad-ami", "containerd"),
+        ("known-bad-package", "runc"),
+        ("known-bad-karpenter", "karpenter"),
+    ],
+)
+@pytest.mark.parametrize(("ids", "is_new"), [("abc", True), ("ac", True), ("a", False)])
+def test_a_finding_that_gains_an_advisory_is_new(project, rule, condition, ids, is_new):
+    def advisories(names):
+        rest = "kind: regression, symptom: It stalls., sources: [https://example.com/a]"
+        when = f"conditions: {{{condition}: ['>=1']}}"
+        return {"ours.yaml": "".join(f"- {{id: our-{one}, {rest}, {when}}}\n" for one in names)}
+
+    script = "#!/bin/bash\ndnf install -y runc-1.1.11\n"
+    files = {
+        "class.yaml": node_class(ami="alias: al2023@v20251209", user_data=script),
+        ".nodevet.yaml": "{advisories: [ours.yaml], karpenter-version: 1.8.2}",
+    }
+    commit(project, files | advisories("ab"))
+    run("baseline", "--baseline", "accepted.json")
+    write_files(project, advisories(ids))
+    assert check(project).of(rule)
+    assert bool(since(project).of(rule)) == is_new
+    assert bool(check(project, "--baseline", "accepted.json").of(rule)) == is_new

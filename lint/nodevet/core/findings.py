@@ -30,3 +30,4 @@ class Finding(NamedTuple):
     related: Sequence[Related] = ()
     fix: FixMaker | None = None
     sole_cause: Node | None = None  # set if no other value of the object can undo the finding
+    advisories: Sequence[str] = ()  # the ids that it sums up; with one more, it is a new finding

@@ -9,6 +9,7 @@ from nodevet.engine.history import known_before, load_baseline, on_changed_lines
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
+from nodevet.suppress.growth import Turnover
 
 
 def run_check(
@@ -30,7 +31,10 @@ def run_check(
     found = list(filter(coverage.has_result, now.results))
     # Known findings are matched across the project, so that PATHs do not change which are new.
     unaccepted = now.identities.new(accepted) if accepted else now.results
-    new = now.identities.new(accepted, known_before(then, now, places)) if then else unaccepted
+    new = unaccepted
+    if then:
+        turnover = Turnover(then.scan, now.scan)
+        new = now.identities.new(accepted, known_before(then, now, places), turnover)
     results = list(filter(coverage.has_result, new))
     baselined = len(found) - sum(map(coverage.has_result, unaccepted))
     return Outcome(

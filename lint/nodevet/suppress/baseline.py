@@ -11,6 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES
+from nodevet.suppress.growth import Grade
 from nodevet.suppress.identity import Occurrence, Sighting
 
 BASELINE_FILE = ".nodevet-baseline.json"
@@ -21,13 +22,16 @@ _FIELDS = (*Occurrence._fields, "severity", "context")
 
 def baseline_text(sightings: Iterable[Sighting]) -> str:
     """One sorted entry a line, so that diffs are small and merges easy."""
-    entries = (
-        json.dumps({**occurrence._asdict(), "severity": str(severity), "context": context})
-        for occurrence, severity, context in sorted(sightings)
-    )
+    entries = map(_entry, sorted(sightings, key=lambda one: one[:3]))
     lines = ",\n".join(f"    {entry}" for entry in entries)
     findings = f"[\n{lines}\n  ]" if lines else "[]"
     return f'{{\n  "version": {_VERSION},\n  "findings": {findings}\n}}\n'
+
+
+def _entry(sighting: Sighting) -> str:
+    occurrence, (severity, advisories), context, _ = sighting
+    fields = {**occurrence._asdict(), "severity": str(severity), "context": context}
+    return json.dumps({**fields, "advisories": advisories} if advisories else fields)
 
 
 def read_baseline(file: SourceFile) -> list[Sighting]:
@@ -51,13 +55,17 @@ def read_baseline(file: SourceFile) -> list[Sighting]:
 def _sighting(file: SourceFile, index: int, entry: object) -> Sighting:
     fields = entry if isinstance(entry, dict) else {}
     wrong = [name for name in _FIELDS if not isinstance(fields.get(name), str)]
+    advisories = fields.get("advisories", [])
+    if not (isinstance(advisories, list) and all(isinstance(one, str) for one in advisories)):
+        wrong.append("advisories")
     if wrong or fields["severity"] not in SEVERITIES:
         written = _tree(file).get("findings").items
         line = written[index].span.line if index < len(written) else 1
         name = wrong[0] if wrong else "severity"
         raise _damaged(file, line, f"entry {index + 1} has no valid `{name}`")
     occurrence = Occurrence(*(fields[name] for name in Occurrence._fields))
-    return Sighting(occurrence, SEVERITIES[fields["severity"]], fields["context"])
+    grade = Grade(SEVERITIES[fields["severity"]], tuple(sorted(advisories)))
+    return Sighting(occurrence, grade, fields["context"], {})
 
 
 def _tree(file: SourceFile) -> Node:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from nodevet.check.results import Result
+from nodevet.check.results import Hit, Result
 from nodevet.check.secrecy import safe_line
-from nodevet.core.findings import Severity
+from nodevet.check.subjects import name_of, owner_of
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
+from nodevet.suppress.growth import Grade, Reach, Turnover, own_grade, reach_of, take
 
 # Quotes, brackets, commas, dashes, escapes and the stars over a secret are not part of a word.
 _NOT_CODE = regex(r"\\[nrt]|(?<!\S)#.*")
@@ -32,8 +33,9 @@ class Occurrence(NamedTuple):
 
 class Sighting(NamedTuple):
     occurrence: Occurrence
-    severity: Severity  # as the rule gave it, so that settings do not disturb a baseline
+    grade: Grade
     context: str  # a digest of the lines around it, to tell which of equal occurrences is new
+    reach: Reach  # a baseline does not record it
 
 
 class Identities:
@@ -44,35 +46,33 @@ class Identities:
         self._name_path = name_path
 
     def sightings(self, results: Iterable[Result]) -> list[Sighting]:
-        return [
-            Sighting(occurrence, _own_severity(result), _context(result.span))
-            for result in results
-            for occurrence in self._occurrences(result)
-        ]
+        return [sighting for result in results for sighting in self._sightings(result)]
 
     def fingerprint(self, result: Result) -> str:
         return self._fingerprints[result]
 
-    def new(self, *records: Iterable[Sighting]) -> list[Result]:
-        """Return the results that the records do not account for. Each sighting hides one."""
-        known = [_grouped(record) for record in records]
+    def new(
+        self,
+        accepted: Iterable[Sighting],
+        earlier: Iterable[Sighting] = (),
+        turnover: Turnover | None = None,
+    ) -> list[Result]:
+        """Return the results that neither a baseline nor a revision accounts for."""
+        records = ((_grouped(accepted), None), (_grouped(earlier), turnover))
         fresh: set[Result] = set()
-        for occurrence, claimants in self.by_occurrence.items():
-            mildest = min(map(_own_severity, claimants))  # a finding that grew worse is new
-            contexts = (
-                [one.context for one in record[occurrence] if one.severity >= mildest]
-                for record in known
-            )
-            fresh.update(_surplus(claimants, max(contexts, key=len)))
+        for occurrence, claims in self.by_occurrence.items():
+            surpluses = (_surplus(claims, record[occurrence], since) for record, since in records)
+            least = min(surpluses, key=len)
+            fresh.update(least)
         return [result for result in self._results if result in fresh]
 
     @cached_property
-    def by_occurrence(self) -> dict[Occurrence, list[Result]]:
-        results = defaultdict(list)
+    def by_occurrence(self) -> dict[Occurrence, dict[Result, Sighting]]:
+        claims: dict[Occurrence, dict[Result, Sighting]] = defaultdict(dict)
         for result in self._results:
-            for occurrence in self._occurrences(result):
-                results[occurrence].append(result)
-        return results
+            for sighting in self._sightings(result):
+                claims[sighting.occurrence][result] = sighting
+        return claims
 
     @cached_property
     def _fingerprints(self) -> dict[Result, str]:
@@ -83,6 +83,16 @@ class Identities:
             seen[occurrence] += 1
             fingerprints[result] = _digest([*occurrence, str(seen[occurrence])], 32)
         return fingerprints
+
+    def _sightings(self, result: Result) -> Iterator[Sighting]:
+        by_object: dict[str, list[Hit]] = defaultdict(list)
+        for hit in result.hits:
+            owner = owner_of(hit.subject)
+            by_object[name_of(owner) if owner else ""].append(hit)
+        context = _context(result.span)
+        for occurrence in self._occurrences(result):
+            hits = by_object[occurrence.object]
+            yield Sighting(occurrence, own_grade(hits), context, reach_of(hits))
 
     def _occurrences(self, result: Result) -> list[Occurrence]:
         """One for each object, so that another pool from the same template is a new finding."""
@@ -105,22 +115,26 @@ def _grouped(sightings: Iterable[Sighting]) -> defaultdict[Occurrence, list[Sigh
     return groups
 
 
-def _own_severity(result: Result) -> Severity:
-    return result.finding.severity or result.rule.severity
+def _surplus(
+    claims: dict[Result, Sighting], known: list[Sighting], turnover: Turnover | None
+) -> list[Result]:
+    """Each known sighting hides one that has not outgrown it, first among the same lines."""
 
+    def is_hidden(claim: Sighting, spare: list[Sighting]) -> bool:
+        return take(
+            spare,
+            lambda one: (
+                one.grade.covers(claim.grade)
+                and (turnover is None or turnover.covers(one.reach, claim.reach))
+            ),
+        )
 
-def _surplus(claimants: list[Result], contexts: list[str]) -> list[Result]:
-    count = len(claimants) - len(contexts)
-    if count <= 0 or not contexts:
-        return claimants if count > 0 else []
-    left = Counter(contexts)
-    strangers = []
-    for result in claimants:
-        context = _context(result.span)
-        left[context] -= 1
-        if left[context] < 0:
-            strangers.append(result)
-    return strangers[-count:]
+    near = defaultdict(list)
+    for sighting in known:
+        near[sighting.context].append(sighting)
+    strangers = [one for one, claim in claims.items() if not is_hidden(claim, near[claim.context])]
+    far = [sighting for group in near.values() for sighting in group]
+    return [one for one in strangers if not is_hidden(claims[one], far)]
 
 
 def _words(span: Span) -> list[str]:

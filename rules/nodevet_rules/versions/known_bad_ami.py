@@ -26,6 +26,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             f"{_move(pinned)}{replaces_nodes(machine)} {fixes(pinned.hits)}",
             severity,
             inventory.triggering_workloads(machine.deployment, (h.advisory for h in pinned.hits)),
+            advisories=[hit.advisory.id for hit in pinned.hits],
         )
 
 

@@ -44,4 +44,5 @@ def _findings(scan: Scan, version: Version, span: Span, opening: str) -> Iterato
             f"{opening} Karpenter {version}, which {described(hits, versions=False)}",
             f"Upgrade Karpenter. {fixes(hits)}",
             severity_of(hits),
+            advisories=[hit.advisory.id for hit in hits],
         )

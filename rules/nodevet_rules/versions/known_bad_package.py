@@ -30,4 +30,5 @@ def check(machine: Machine) -> Iterator[Finding]:
             f"Install a fixed version, or take the AMI's own.{machine.edit_warning} {fixes(hits)}",
             severity,
             related,
+            advisories=[hit.advisory.id for hit in hits],
         )
