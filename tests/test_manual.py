@@ -12,7 +12,7 @@ from tests.support.running import run
 from tests.support.shared import REPOSITORY
 
 README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
-SESSIONS = re.findall(r"^```console\n\$ nodevet (.*)\n((?:.*\n)*?)```$", README, re.MULTILINE)
+SHOWN = re.findall(r"^```console\n\$ nodevet (.*)\n((?:.*\n)*?)```$", README, re.MULTILINE)
 PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]
 
 
@@ -29,7 +29,7 @@ def clone(project):
     return project
 
 
-@pytest.mark.parametrize(("command", "shown"), SESSIONS, ids=[one[0] for one in SESSIONS])
+@pytest.mark.parametrize(("command", "shown"), SHOWN, ids=[one[0] for one in SHOWN])
 def test_a_command_prints_what_is_shown(clone, command, shown):
     if command.startswith("diff"):
         batch = clone / "examples/gitops/base/batch.yaml"
@@ -46,7 +46,7 @@ def test_the_steps_to_turn_it_on_leave_a_passing_check(clone):
 
 def test_the_readme_counts_the_rules_and_shows_three_commands():
     assert f"[{len(built_in_rules())} rules]" in README
-    assert [command.split()[0] for command, _ in SESSIONS] == ["check", "nodes", "diff"]
+    assert [command.split()[0] for command, _ in SHOWN] == ["check", "nodes", "diff"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
