@@ -1,5 +1,6 @@
 """For rules about what a pool launches: instance types, kubelet settings and disks."""
 
+from nodevet.core.spelling import is_label_key, is_label_value
 from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allocatable import (
     DEFAULT_EVICTION_MIB,
@@ -32,6 +33,8 @@ __all__ = [
     "Volumes",
     "capacity_mib",
     "default_reservation_mib",
+    "is_label_key",
+    "is_label_value",
     "labels",
     "overlaps",
     "own_kubelet",

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import Finding, Pool, Provider, Rule, Severity, listed, quoted
-from nodevet.api.capacity import Capacity, Requirement, labels
+from nodevet.api.capacity import Capacity, Requirement, is_label_value, labels
 from nodevet_rules.karpenter._remedies import REPLACES_EXCLUDED_NODES
 
 RULE = Rule(
@@ -27,7 +27,7 @@ def _has_an_error(pool: Pool, requirement: Requirement) -> bool:
     conflict = pool.capacity.conflict
     if conflict and requirement in conflict.requirements:
         return True
-    return not pool.is_provisioner and not all(map(labels.is_label_value, requirement.term.values))
+    return not pool.is_provisioner and not all(map(is_label_value, requirement.term.values))
 
 
 def _misnamed_key(pool: Pool, requirement: Requirement) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import Finding, Pool, Related, Rule, Severity, quoted
-from nodevet.api.capacity import labels
+from nodevet.api.capacity import is_label_key, is_label_value
 
 RULE = Rule(
     "nodepool-fails-validation",
@@ -45,7 +45,7 @@ def _repeated_taints(pool: Pool) -> Iterator[Finding]:
 
 def _invalid_label_keys(pool: Pool) -> Iterator[Finding]:
     for key, value in pool.node_metadata.get("labels").pairs():
-        if not labels.is_label_key(key):
+        if not is_label_key(key):
             yield Finding(
                 value.key_span,
                 _rejected(pool, f"has the invalid label key {quoted(key)}"),
@@ -58,7 +58,7 @@ def _invalid_values(pool: Pool) -> Iterator[Finding]:
         for value, node in requirement.pairs():
             # What a comparison or a bare number gets wrong, the API server rejects.
             is_listed = requirement.term.operator in ("In", "NotIn") and node.string is not None
-            if is_listed and not labels.is_label_value(value):
+            if is_listed and not is_label_value(value):
                 yield Finding(
                     node.span,
                     _rejected(pool, f"lists {quoted(value)}, which is not a label value"),

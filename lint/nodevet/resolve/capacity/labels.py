@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from nodevet.core.spelling import is_label_value
+
 ARCH = "kubernetes.io/arch"
 CAPACITY_TYPE = "karpenter.sh/capacity-type"
 INSTANCE_TYPE = "node.kubernetes.io/instance-type"
@@ -52,11 +54,6 @@ NAME_SHAPES = {
     "accelerator_name": _PRODUCT,
 }
 
-_LONGEST_NAME = 63
-_LONGEST_PREFIX = 253
-_NAME = r"[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?"
-_DNS_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-
 
 @lru_cache(maxsize=1024)
 def column_of(key: str, prefix: str | None) -> str | None:
@@ -72,16 +69,3 @@ def column_of(key: str, prefix: str | None) -> str | None:
 def is_well_formed(column: str, value: str) -> bool:
     """Whether some instance type, be it a future one, could have this value in a name column."""
     return is_label_value(value) and re.fullmatch(NAME_SHAPES[column][0], value) is not None
-
-
-@lru_cache(maxsize=4096)
-def is_label_value(value: str) -> bool:
-    return not value or (len(value) <= _LONGEST_NAME and re.fullmatch(_NAME, value) is not None)
-
-
-@lru_cache(maxsize=1024)
-def is_label_key(key: str) -> bool:
-    prefix, slash, name = key.rpartition("/")
-    if not name or not is_label_value(name) or len(prefix) > _LONGEST_PREFIX:
-        return False
-    return not slash or all(re.fullmatch(_DNS_LABEL, part) for part in prefix.split("."))

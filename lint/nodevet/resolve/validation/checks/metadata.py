@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
-from nodevet.core.patterns import regex
+from nodevet.core.spelling import LONGEST_DNS_NAME, is_dns_name, is_label_key, is_label_value
 from nodevet.core.values import Mapping, Node
 from nodevet.core.wording import quoted
 from nodevet.resolve.validation.checks.site import Check, Site
 from nodevet.resolve.validation.violation import Place, Violation
 
-_DNS_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_DNS_NAME = regex(rf"{_DNS_LABEL}(?:\.{_DNS_LABEL})*")
-_WORD = regex(r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?", re.ASCII)
-_LONGEST_NAME = 253
 _LONGEST_PREFIX = 58  # of a generated name
 _MOST_ANNOTATION_BYTES = 256 * 1024
 _WORD_FORM = "up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end"
@@ -30,36 +25,27 @@ def faults_of_name(root: Node) -> Iterator[Violation]:
     is_unnamed = name.node.absent or name.node.string == ""
     if is_unnamed and (prefix.node.absent or prefix.node.string == ""):
         yield name.violates("required", "it has no name", "Add `metadata.name`.")
-    if name.node.string and not _is_dns_name(name.node.string):
+    if name.node.string and not is_dns_name(name.node.string):
         yield _bad_name(name)
     if start := prefix.node.string:
         # The server checks the prefix with its last two characters masked, then the made-up name.
         masked = f"{start[:-2]}a" if len(start) > 1 and start.endswith("-") else start
         generated = f"{start[:_LONGEST_PREFIX]}a" if is_unnamed else masked
-        if not (_is_dns_name(masked) and _is_dns_name(generated)):
+        if not (is_dns_name(masked) and is_dns_name(generated)):
             yield _bad_name(prefix)
 
 
 def _bad_name(place: Place) -> Violation:
     help = (
-        f"Use up to {_LONGEST_NAME} lower-case letters, digits, `-` and `.`, "
+        f"Use up to {LONGEST_DNS_NAME} lower-case letters, digits, `-` and `.`, "
         "with a letter or digit at each end."
     )
     return place.violates("name", f"{place.name} is {place.shown}, which is no DNS name", help)
 
 
-def _is_dns_name(name: str) -> bool:
-    return len(name) <= _LONGEST_NAME and _DNS_NAME.fullmatch(name) is not None
-
-
-def _is_qualified(name: str) -> bool:
-    domain, slash, word = name.rpartition("/")
-    return _WORD.fullmatch(word) is not None and (not slash or _is_dns_name(domain))
-
-
 def _bad_keys(site: Site, *, any_case: bool) -> Iterator[Violation]:
     for key, _ in site.node.pairs():
-        if not _is_qualified(key.lower() if any_case else key):
+        if not is_label_key(key.lower() if any_case else key):
             problem = f"{site.place.name} has the malformed key {quoted(key)}"
             yield site.fault_in_name(site.place.child(key), problem, _KEY_HELP)
 
@@ -67,7 +53,7 @@ def _bad_keys(site: Site, *, any_case: bool) -> Iterator[Violation]:
 def _labels(site: Site) -> Iterator[Violation]:
     yield from _bad_keys(site, any_case=False)
     for _, label in site.place.entries():
-        if label.node.string and not _WORD.fullmatch(label.node.string):
+        if label.node.string and not is_label_value(label.node.string):
             problem = f"{label.name} is {label.shown}, which is no label value"
             yield label.violates("label-value", problem, f"Use {_WORD_FORM}.")
 
@@ -82,7 +68,7 @@ def _annotations(site: Site) -> Iterator[Violation]:
 
 def _finalizers(site: Site) -> Iterator[Violation]:
     for item in site.place.items():
-        if item.node.string is not None and not _is_qualified(item.node.string):
+        if item.node.string is not None and not is_label_key(item.node.string):
             yield site.fault(item, f"{item.name} is {item.shown}, which is malformed", _KEY_HELP)
     if _OPPOSED_FINALIZERS.issubset(item.string for item in site.node.items):
         problem = f"{site.place.name} has both `orphan` and `foregroundDeletion`"
