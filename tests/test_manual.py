@@ -3,11 +3,11 @@
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
 
 from nodevet.check.registry import built_in_rules
+from tests.support.repositories import commit
 from tests.support.running import run
 from tests.support.shared import REPOSITORY
 
@@ -23,9 +23,7 @@ def words(text):
 @pytest.fixture
 def clone(project):
     shutil.copytree(REPOSITORY / "examples/gitops", project / "examples/gitops")
-    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
-    for arguments in (("init",), ("add", "."), (*identity, "commit", "--message", "Add")):
-        subprocess.run(["git", *arguments], check=True, capture_output=True)
+    commit(project, {})
     return project
 
 

@@ -9,6 +9,7 @@ import venv
 
 import pytest
 
+from tests.support.repositories import commit
 from tests.support.shared import REPOSITORY
 
 pytestmark = pytest.mark.slow
@@ -33,9 +34,7 @@ def committed(folder):
     for name in SOURCES:
         copy = shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy
         copy(REPOSITORY / name, folder / name)
-    identity = ("-c", "user.name=Test", "-c", "user.email=test@example.com")
-    for arguments in (("init",), ("add", "."), (*identity, "commit", "--message", "Add nodevet")):
-        run("git", *arguments, cwd=folder)
+    commit(folder, {})
     return f"git+{folder.as_uri()}"
 
 
