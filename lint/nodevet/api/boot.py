@@ -19,7 +19,7 @@ from nodevet.resolve.boot import bottlerocket
 from nodevet.resolve.boot.containerd import CRI_V2, CRI_V3, ContainerdConfig, Role, containerd_major
 from nodevet.resolve.boot.kubelet import AL2_CONFIG, EXTRA_ARGS, is_restricted_label, removed_in
 from nodevet.resolve.boot.limits import Limit, Scope, login_limits
-from nodevet.resolve.boot.merging import Misfit, is_mime_to_karpenter, misfit_of, overrides_of
+from nodevet.resolve.boot.merging import Misfit, is_mime_to_karpenter, overrides_of
 from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.boot.node_configs import NodeConfig
 from nodevet.resolve.boot.powershell import windows_bootstrap_calls
@@ -75,7 +75,6 @@ __all__ = [
     "is_nodeadm_init",
     "is_restricted_label",
     "login_limits",
-    "misfit_of",
     "mismatches",
     "overrides_of",
     "reboots_now",

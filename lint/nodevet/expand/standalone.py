@@ -27,7 +27,7 @@ _CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.k
 _YAML_MARKS = ("node.eks.aws", "#cloud-config")
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
 _RUNTIME_UNIT = regex(_RUNTIME.encode())
-_MANAGER_MARK = re.compile(rb"(?i)\[Manager\]|DefaultLimit|DefaultTasksMax")
+_MANAGER_MARK = regex(rb"(?i)\[Manager\]|DefaultLimit|DefaultTasksMax")
 _SYSTEM_FILE = regex(
     rf"(?P<folder>(?:.*/)?)(?:{_RUNTIME}|(?:{_RUNTIME}|system\.conf|sysctl)\.d/[^/]+\.conf"
     r"|system\.conf|sysctl\.conf|containerd/config\.toml|containerd-config\.toml)"

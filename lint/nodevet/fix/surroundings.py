@@ -15,9 +15,9 @@ from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.builder import Parser
 from nodevet.read.yaml.masking import masked
 
-_Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # What YAML begins with when it lies in a here-document, in MIME or in other YAML.
 _EMBEDDED_STARTS = ("apiVersion:", "#cloud-config")
 
@@ -100,13 +100,13 @@ def _events(text: str) -> Iterator[Any]:
     text, count = _without_placeholders(text), 0
     with suppress(yaml.YAMLError):
         try:
-            for event in yaml.parse(text, _Parser):
+            for event in yaml.parse(text, Parser):
                 count += 1
                 yield event
         except yaml.scanner.ScannerError as error:
             # The scanner looks ahead, and loses the last value before a line that is no YAML.
             fault = error.context_mark.index if error.context_mark else 0
-            yield from islice(yaml.parse(text[:fault], _Parser), count, None)
+            yield from islice(yaml.parse(text[:fault], Parser), count, None)
 
 
 def _without_placeholders(text: str) -> str:

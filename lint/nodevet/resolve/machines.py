@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
+from nodevet.resolve.boot.merging import Misfit, misfit_of
 from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.images import Image, read_image
 
 if TYPE_CHECKING:
     from nodevet.resolve.classes import NodeClass
     from nodevet.resolve.deployment import Deployment
+
+_Value = TypeVar("_Value")
 
 
 @dataclass(eq=False)
@@ -55,13 +59,12 @@ class Machine:
         given = deployment.versions_at(group.span.path).kubernetes
         is_guess = given is None or given.inferred_from is not None
         images = [read_image(node, os=group.os) for node in group.images]
-        spelt = {image.os for image in images}
         return Machine(
             group.label,
             group.span,
             deployment,
             group.launcher,
-            group.os or (spelt.pop() if len(spelt) == 1 else None),
+            group.os or _agreed(image.os for image in images),
             images,
             group.user_data,
             (group.kubernetes or given) if is_guess else given,
@@ -81,8 +84,7 @@ class Machine:
     @property
     def kubernetes_minor(self) -> tuple[int, ...] | None:
         """The one that its images spell out, else the deployment's."""
-        spelt = {image.minor for image in self.images}
-        minor = spelt.pop() if len(spelt) == 1 else None
+        minor = _agreed(image.minor for image in self.images)
         return minor or (self.kubernetes.minor if self.kubernetes else None)
 
     @property
@@ -99,8 +101,7 @@ class Machine:
     @property
     def release(self) -> str | None:
         """The AMI release (`v20240807`), if all of its images name the same one."""
-        releases = {image.release for image in self.images}
-        return releases.pop() if len(releases) == 1 else None
+        return _agreed(image.release for image in self.images)
 
     @property
     def is_custom(self) -> bool:
@@ -116,3 +117,13 @@ class Machine:
         files = self.node_group.files if self.node_group else ()
         journal = self.deployment.scan.journal
         return Boot(self.user_data, files, self.declared_os, self.launcher, journal)
+
+    @cached_property
+    def misfit(self) -> Misfit | None:
+        """How its user data is in the wrong format for its family. Several rules ask."""
+        return misfit_of(self)
+
+
+def _agreed(values: Iterable[_Value]) -> _Value | None:
+    distinct = set(values)
+    return distinct.pop() if len(distinct) == 1 else None

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from nodevet.api import OS, Finding, Machine, Rule, Severity
-from nodevet.api.boot import Format, Part, first_code_line, misfit_of, starts_with_placeholder
+from nodevet.api.boot import Format, Part, first_code_line, starts_with_placeholder
 from nodevet.api.fixes import RemoveSpace
 from nodevet_rules.boot._fixes import boot_fix
 
@@ -17,7 +17,7 @@ _CLOUD_INIT_MARKS = ("#!", "#cloud-", "## template")
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
     for part in machine.boot.parts:
-        if part.format is Format.SHELL and _never_runs(part, machine) and not misfit_of(machine):
+        if part.format is Format.SHELL and _never_runs(part, machine) and not machine.misfit:
             has_one = part.text.value.lstrip().startswith("#!")
             remedy = (
                 "Remove the white space before `#!`."

@@ -60,13 +60,13 @@ def check(machine: Machine) -> Iterator[Finding]:
     if machine.family and not is_merged:
         return
     for payload in machine.boot.payloads:
-        has_node_config = any(part.format is Format.NODE_CONFIG for part in payload.parts)
+        is_read_strictly = is_merged or payload.has_node_config
         if is_merged:
             outcome = "Karpenter cannot build the launch template and no node launches"
         else:
             outcome = (
                 "nodeadm fails and the node never joins"
-                if has_node_config
+                if payload.has_node_config
                 else "its parts may not run"
             )
         faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, machine)]
@@ -75,7 +75,7 @@ def check(machine: Machine) -> Iterator[Finding]:
                 where.span(),
                 f"{machine.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
                 remedy + machine.edit_warning,
-                Severity.ERROR if is_fatal and (is_merged or has_node_config) else Severity.WARNING,
+                Severity.ERROR if is_fatal and is_read_strictly else Severity.WARNING,
                 fix=partial(boot_fix, machine, *mend) if mend else None,
             )
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, Machine, Rule, Severity, Version, quoted
-from nodevet.api.boot import bottlerocket, misfit_of
+from nodevet.api.boot import bottlerocket
 
 RULE = Rule(
     "ignored-bottlerocket-setting", Severity.WARNING, "Karpenter drops a Bottlerocket setting"
@@ -10,7 +10,7 @@ RULE = Rule(
 
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
-    if machine.family is not OS.BOTTLEROCKET or misfit_of(machine):
+    if machine.family is not OS.BOTTLEROCKET or machine.misfit:
         return
     for toml in machine.boot.bottlerocket:
         for name, value in toml.root.pairs():

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, Machine, Mapping, Node, Rule, Severity, quoted
-from nodevet.api.boot import Mismatch, Toml, bottlerocket, misfit_of, mismatches
+from nodevet.api.boot import Mismatch, Toml, bottlerocket, mismatches
 
 RULE = Rule(
     "invalid-bottlerocket-setting",
@@ -14,7 +14,7 @@ _STOPS_BOOT = "so Bottlerocket does not finish booting"
 
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
-    if machine.os not in (OS.BOTTLEROCKET, None) or misfit_of(machine):
+    if machine.os not in (OS.BOTTLEROCKET, None) or machine.misfit:
         return
     is_merged = machine.family is OS.BOTTLEROCKET
     for toml in machine.boot.bottlerocket:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, Machine, Mapping, Rule, Severity, closest, listed, quoted
-from nodevet.api.boot import NODE_CONFIG_TYPE, Mismatch, NodeConfig, has_placeholder, misfit_of
+from nodevet.api.boot import NODE_CONFIG_TYPE, Mismatch, NodeConfig, has_placeholder
 
 RULE = Rule(
     "invalid-nodeconfig", Severity.ERROR, "nodeadm rejects a NodeConfig, or ignores part of it"
@@ -15,7 +15,7 @@ _FAILS = "so nodeadm fails and the node never joins"
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
     configs = machine.boot.node_configs
-    if not configs or machine.os not in (OS.AL2023, None) or misfit_of(machine):
+    if not configs or machine.os not in (OS.AL2023, None) or machine.misfit:
         return
     for config in configs:
         if config.part and config.part.content_type not in (None, NODE_CONFIG_TYPE):

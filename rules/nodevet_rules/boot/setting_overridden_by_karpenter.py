@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import Finding, Machine, Related, Rule, Severity, quoted
-from nodevet.api.boot import misfit_of, overrides_of
+from nodevet.api.boot import overrides_of
 
 RULE = Rule(
     "setting-overridden-by-karpenter",
@@ -13,7 +13,7 @@ RULE = Rule(
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
     node_class = machine.node_class
-    if node_class is None or node_class.version != "v1" or misfit_of(machine):
+    if node_class is None or node_class.version != "v1" or machine.misfit:
         return
     for key, name, by in overrides_of(machine):
         if "taints" in name.lower():

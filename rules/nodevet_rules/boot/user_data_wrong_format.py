@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import Finding, Machine, Rule, Severity
-from nodevet.api.boot import Format, Misfit, Payload, misfit_of
+from nodevet.api.boot import Format, Misfit, Payload
 
 RULE = Rule(
     "user-data-wrong-format",
@@ -14,7 +14,7 @@ _WRAP = "Wrap it in MIME multipart, as a part of type"
 
 @RULE.on(Machine)
 def check(machine: Machine) -> Iterator[Finding]:
-    misfit = misfit_of(machine)
+    misfit = machine.misfit
     if misfit is None:
         return
     payload = machine.boot.payloads[0]
@@ -47,8 +47,7 @@ def _described(payload: Payload) -> str:
         return "a tagged PowerShell block"
     if payload.format is Format.OTHER:
         return "not TOML"
-    has_node_config = any(part.format is Format.NODE_CONFIG for part in payload.parts)
-    return Format.NODE_CONFIG if has_node_config else payload.format
+    return Format.NODE_CONFIG if payload.has_node_config else payload.format
 
 
 def _remedy_on_linux(payload: Payload) -> str:

@@ -32,7 +32,7 @@ _MOST_SYNTAX_NODES = 400_000
 _PIPE = regex(r"(?<!\|)\|(?!\|)")
 _LEADING_TABS = regex(r"^\t+", re.MULTILINE)
 _OPERATOR = regex(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
-_BACKGROUND = re.compile(r" *&(?![&>])")
+_BACKGROUND = regex(r" *&(?![&>])")
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 _BLOCKS = {
     "compound_statement": Runs.ALWAYS,

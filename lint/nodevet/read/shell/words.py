@@ -20,7 +20,7 @@ _SPECIAL = {
 }
 _PARAMETER = regex(r"([A-Za-z_]\w*|[0-9]+|[@*])(?:\[[@*]\])?(?:(:?[-=?])(.*))?", re.DOTALL)
 _ESCAPE = regex(r"""\\([nt\\'"])""")
-_BRACES = re.compile(r"\{([^{}]*+)\}")
+_BRACES = regex(r"\{([^{}]*+)\}")
 _MAX_BRACE_ITEMS = 32
 _BLANKS = regex(r"\s+")
 

@@ -12,7 +12,7 @@ from nodevet.read.placeholders import find_placeholders
 _FIRST_CODE_LINE = regex(rf"^[ \t]*(?!---[ \t]*$|{HOLE}[ \t]*$)([^\s#].*)", re.MULTILINE)
 _MIME_HEADER = regex(r"(?:mime-version|content-type):", re.IGNORECASE)
 _YAML_KEY = regex(r"""[{\s]*(?:["']?[\w-]+["']?:(?:\s|$|")|$)""")
-_OBJECT_START = re.compile(r"""\{\s*(?:$|"|\w+:)|["']?(?:apiVersion|kind|metadata|spec)["']?:""")
+_OBJECT_START = regex(r"""\{\s*(?:$|"|\w+:)|["']?(?:apiVersion|kind|metadata|spec)["']?:""")
 _ENCODED = regex(r"[A-Za-z0-9+][A-Za-z0-9+/]{59,}=*")
 _TOML_START = regex(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
 _SETTINGS_TABLE = regex(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)

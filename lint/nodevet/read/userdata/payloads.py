@@ -58,8 +58,8 @@ class Payload(NamedTuple):
     parts: list[Part]
 
     @property
-    def is_whole(self) -> bool:
-        return not self.given.fragment and self.given.content_type is None
+    def has_node_config(self) -> bool:
+        return any(part.format is Format.NODE_CONFIG for part in self.parts)
 
     @property
     def first_line(self) -> Text:

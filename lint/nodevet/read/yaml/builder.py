@@ -26,7 +26,7 @@ NO_BREAK_SPACE = "a no-break space (U+00A0) stands where a space is needed"
 
 _MISPLACED_NO_BREAK = regex(r"(?m)^[ -]*+(?:[\w./-]++:)?\xa0")
 _NEARBY = 200
-_Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _MOST_ALIASED = 500_000  # values in a whole stream
 _CHARACTERS_A_VALUE = 64  # a long text that an alias repeats counts as many values
@@ -75,7 +75,7 @@ class TreeBuilder:
     def documents(self, start: int, end: int) -> Iterator[Node]:
         self._base, self._frames = start, []
         try:
-            yield from self._build(_Parser(self._parsed[start:end]))
+            yield from self._build(Parser(self._parsed[start:end]))
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error) from error
         except yaml.reader.ReaderError as error:

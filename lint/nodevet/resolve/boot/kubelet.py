@@ -31,9 +31,7 @@ _ENVIRONMENT_FILES = (
     "/etc/sysconfig/kubelet",
     "/etc/default/kubelet",
 )
-_ARGUMENT_VARIABLE = regex(
-    r"""(?P<quote>["']?)\b(?P<name>(?:NODEADM_)?KUBELET_(?:EXTRA_)?ARGS)=(?P<value>.*)"""
-)
+_ARGUMENT_VARIABLE = regex(r"\b(?P<name>(?:NODEADM_)?KUBELET_(?:EXTRA_)?ARGS)=(?P<value>.*)")
 
 
 class Via(Enum):

@@ -59,7 +59,7 @@ def misfit_of(machine: Machine) -> Misfit | None:
     is_lost = payload.is_encoded or payload.format in _LOST_ON_LINUX
     if machine.family is OS.AL2:
         is_lost |= payload.format is Format.CLOUD_CONFIG
-        is_lost |= any(part.format is Format.NODE_CONFIG for part in payload.parts)
+        is_lost |= payload.has_node_config
     return Misfit.RUN_AS_SHELL if is_lost and machine.family in (OS.AL2, OS.AL2023) else None
 
 

@@ -52,7 +52,7 @@ class Boot:
         self.writes = effects.writes
         self.files = effects.files
         self.variables = effects.variables
-        has_node_config = any(part.format is Format.NODE_CONFIG for part in self.parts)
+        has_node_config = any(payload.has_node_config for payload in self.payloads)
         self.os = os or (OS.AL2023 if has_node_config else None)
 
     @cached_property
