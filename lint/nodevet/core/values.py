@@ -7,13 +7,13 @@ Navigation never fails: `node.get("a", "b")` gives `Absent` where a key is certa
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from collections.abc import Sequence as ReadOnlyList
 from copy import copy
 from typing import Self, TypeAlias
 
 from nodevet.core.source import Span
-from nodevet.core.text import Text
+from nodevet.core.text import HOLE, Text
 
 Primitive: TypeAlias = str | int | float | bool | None
 Plain: TypeAlias = "Primitive | list[Plain] | dict[str, Plain]"
@@ -39,6 +39,16 @@ class Node:
     @property
     def key_span(self) -> Span:
         return (self.key or self).span
+
+    @property
+    def place(self) -> Text:
+        """The characters that it is written with, quotes included."""
+        return self.source[self.start : self.end]
+
+    @property
+    def hole(self) -> Text:
+        """An unknown stretch of text that stands where it does."""
+        return self.place.becomes(HOLE)
 
     def under(self, key: Node | None) -> Self:
         """Return the same value, written under another key."""
@@ -83,6 +93,11 @@ class Node:
         """The visible items of a list; nothing for any other value."""
         return ()
 
+    @property
+    def children(self) -> Collection[Node]:
+        """The visible items of a list, or values of a map."""
+        return self.items
+
     def pairs(self) -> Iterable[tuple[str, Node]]:
         """The entries of a mapping that have known keys; nothing for any other value."""
         return ()
@@ -100,7 +115,7 @@ class Node:
         while pending:
             node = pending.pop()
             yield node
-            pending += reversed(node.entries.values() if isinstance(node, Mapping) else node.items)
+            pending += reversed(list(node.children))
 
     def plain(self) -> Plain:
         """Return it as JSON data, with None for what is unknown."""
@@ -268,6 +283,10 @@ class Mapping(Node):
         changed = Mapping(entries, self.source, self.start, self.end, open=open or self.open)
         changed.key = self.key
         return changed
+
+    @property
+    def children(self) -> Collection[Node]:
+        return self.entries.values()
 
     def pairs(self) -> Iterable[tuple[str, Node]]:
         if not self.open:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from nodevet.core.journal import Journal
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import Text
 from nodevet.core.trees import located, merged, nested
 from nodevet.core.values import Mapping, Node, Sequence
 from nodevet.core.versions import Version, Versions
@@ -121,7 +121,7 @@ def _user_data(group: Node, os: OS | None) -> Iterable[UserData]:
     commands = group.get("preBootstrapCommands")
     texts = [_text_of(one) for one in (commands.items or [commands]) if one.present]
     if isinstance(commands, Sequence) and commands.open:
-        texts.append(_hole_at(commands))
+        texts.append(commands.hole)
     pieces = [UserData(text, fragment=True) for text in texts if text]
     pieces += _kubelet_config(group.get("kubeletExtraConfig"), os)
     override = group.get("overrideBootstrapCommand")
@@ -132,24 +132,20 @@ def _user_data(group: Node, os: OS | None) -> Iterable[UserData]:
 
 
 def _text_of(value: Node) -> Text | None:
-    return (value.text or _hole_at(value)) if value.unknown else value.text
-
-
-def _hole_at(value: Node) -> Text:
-    return value.source[value.start : value.end].becomes(HOLE)
+    return (value.text or value.hole) if value.unknown else value.text
 
 
 def _bottlerocket_settings(settings: Node) -> list[UserData]:
     if not settings.present:
         return []
-    return [UserData(to_toml(nested(["settings"], settings, _hole_at(settings.key or settings))))]
+    return [UserData(to_toml(nested(["settings"], settings, (settings.key or settings).hole)))]
 
 
 def _kubelet_config(extra: Node, os: OS | None) -> list[UserData]:
     """It is a NodeConfig on AL2023. Elsewhere eksctl's own script, which is unseen, applies it."""
     if not extra.present:
         return []
-    place = _hole_at(extra.key or extra)
+    place = (extra.key or extra).hole
     if os is not OS.AL2023 or not isinstance(extra, Mapping):
         return [UserData(place, fragment=True)]
     identity = located({"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}, place)

@@ -152,7 +152,7 @@ def _node_configs(expansion: Expansion, path: str) -> list[Text]:
         return [stream.source] if format_of(stream.source.value) is Format.NODE_CONFIG else []
     if stream and roots and len(stream.documents) == 1:
         return alternatives(stream.source)
-    return [root.source[root.start : root.end] for root in roots]
+    return [root.place for root in roots]
 
 
 def _scripts(file: SourceFile, by_name: bool) -> list[Text]:

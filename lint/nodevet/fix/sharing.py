@@ -65,7 +65,7 @@ def _sources(owner: KarpenterObject) -> Iterator[Text]:
 
 def _texts(owner: Owner) -> Iterator[Text]:
     if isinstance(owner, KarpenterObject):
-        yield from (node.source[node.start : node.end] for node in _words(owner))
+        yield from (node.place for node in _words(owner))
     elif isinstance(owner, Machine) and owner.node_group:
         yield from (one.text for one in owner.user_data)
         yield from owner.node_group.files

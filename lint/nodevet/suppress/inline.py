@@ -11,7 +11,7 @@ from nodevet.check.subjects import Owner, owner_of, owners_in, shapers_of
 from nodevet.core.errors import nearest
 from nodevet.core.ignores import UnusedIgnore
 from nodevet.core.source import SourceFile, Span
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Node
 from nodevet.discover import names
 from nodevet.resolve.controllers import Controller
 from nodevet.resolve.deployment import Deployment
@@ -122,10 +122,9 @@ def _origins(node: Node | None, above: tuple[Node, ...] = ()) -> Iterator[_Origi
     if node is None:
         return
     keys = (*above, node.key) if node.key else above
-    children = node.entries.values() if isinstance(node, Mapping) else node.items
-    for part in filter(None, (node.key, None if children else node)):
-        yield from ((span, keys) for span in part.source[part.start : part.end].origins)
-    for child in children:
+    for part in filter(None, (node.key, None if node.children else node)):
+        yield from ((span, keys) for span in part.place.origins)
+    for child in node.children:
         yield from _origins(child, keys)
 
 

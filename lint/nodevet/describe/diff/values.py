@@ -103,7 +103,7 @@ def _scalar(node: Node, given: object, path: Path) -> Value:
         measure = quantity(node)
     elif path[-2:-1] == (ITEM,) and _ZEROS.get(name) == written:
         return Value(node)
-    text = (node.text or node.source[node.start : node.end]).becomes(written)
+    text = (node.text or node.place).becomes(written)
     return Value(node, text, written if measure is None else measure)
 
 
@@ -111,7 +111,7 @@ def _unknown(node: Node) -> Value:
     if node.text is not None:
         return Value(node, node.text, ("unknown", spelling(node.text)))
     # Terraform names what a value is computed from, through any number of locals.
-    written = getattr(node, "name", None) or node.source[node.start : node.end].value
+    written = getattr(node, "name", None) or node.place.value
     return Value(node, meaning=("unknown", "".join(written.split())))
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from nodevet.core.choices import Choices
 from nodevet.core.limits import MAX_DEPTH, Budget, UnreadableError
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import Text
 from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.read.placeholders import string_node
 
@@ -46,7 +46,7 @@ def long_form(tag: str, argument: Node) -> Node:
 
 def printed(value: Node) -> Text:
     text = value.text if value.present else None
-    return value.source[value.start : value.end].becomes(HOLE) if text is None else text
+    return value.hole if text is None else text
 
 
 class Evaluator:

@@ -81,8 +81,7 @@ def fits(root: Node, value: Node, depth: int) -> bool:
         left -= 1
         if left < 0 or level > MAX_DEPTH:
             return False
-        children = node.entries.values() if isinstance(node, Mapping) else node.items
-        pending += ((child, level + 1) for child in children)
+        pending += ((child, level + 1) for child in node.children)
     return True
 
 

@@ -20,7 +20,7 @@ class ConfigMapGenerator:
         self._project = project
         self._entry = entry
         self._folder = folder
-        self._where = entry.source[entry.start : entry.end]
+        self._where = entry.place
 
     def __call__(self, resources: list[Resource], moment: Moment) -> list[Resource]:
         if not moment.want.config_maps:

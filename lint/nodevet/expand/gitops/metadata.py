@@ -122,4 +122,4 @@ def _with_references(
 
 def _at(node: Node) -> Text:
     text = node.text
-    return node.source[node.start : node.end] if text is None else text
+    return node.place if text is None else text

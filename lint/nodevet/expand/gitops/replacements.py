@@ -21,7 +21,7 @@ _DEFAULT_PATH = "metadata.name"
 class Replacement:
     def __init__(self, written: Node) -> None:
         self._written = written
-        self._where = written.source[written.start : written.end]
+        self._where = written.place
 
     def __call__(self, resources: list[Resource], moment: Moment) -> list[Resource]:
         value: Node | None = None

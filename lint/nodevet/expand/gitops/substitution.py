@@ -9,7 +9,7 @@ import re
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.expand.gitops.build import Moment
@@ -104,7 +104,7 @@ class Substitution:
         if name in (self._overridable or ()):
             self._guessed.append(value)
         if value.text is None:
-            return value.source[value.start : value.end].becomes(HOLE)
+            return value.hole
         return value.text.sub(_LINE_BREAK, lambda _: "")
 
     def _read_variables(self) -> dict[str, Node]:

@@ -27,7 +27,7 @@ def with_blanks_unknown(node: Node, templates: Collection[str], defaults: Collec
         return node.with_items([with_blanks_unknown(i, templates, defaults) for i in node.items])
     if node.unknown or node.plain() not in (None, "", [], {}):
         return node
-    written, path = node.source[node.start : node.end], node.span.path
+    written, path = node.place, node.span.path
     if written.value and path not in defaults and (path not in templates or written.verbatim):
         return node
     place = node if written.value else node.key or node

@@ -99,6 +99,6 @@ def _with_imports(values: Mapping, dependency: Dependency, inner: Mapping) -> Ma
         imported = inner.get(*(child or "").split("."))
         if isinstance(imported, Mapping):
             target = [key for key in (entry.get("parent").string or "").split(".") if key]
-            below = nested(target, imported, entry.source[entry.start : entry.end])
+            below = nested(target, imported, entry.place)
             values = _as_map(merged(below, values), values)
     return values

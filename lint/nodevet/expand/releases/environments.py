@@ -14,7 +14,7 @@ from nodevet.discover import names
 from nodevet.expand.context import Expansion
 from nodevet.expand.releases.patterns import filled
 from nodevet.read.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
-from nodevet.read.gotemplate.operands import Opaque, adopted, place_of
+from nodevet.read.gotemplate.operands import Opaque, adopted
 from nodevet.read.yaml import YamlStream, read_yaml
 
 
@@ -24,7 +24,7 @@ class Environment:
         self.files: list[SourceFile] = []
         self.unseen: list[Node] = []  # the layers of its values that cannot be read
         self._expansion = expansion
-        self._where = place_of(place.key or place)
+        self._where = (place.key or place).place
         self._values: Node = Mapping({}, self._where)
 
     def add_values(self, folder: str, layers: Node) -> None:

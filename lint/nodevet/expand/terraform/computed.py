@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import Text
 from nodevet.core.values import Node, Scalar, Sequence
 from nodevet.expand.model import UserData
 from nodevet.expand.terraform.language.evaluate import evaluate
@@ -18,7 +18,6 @@ from nodevet.expand.terraform.language.values import (
     Packed,
     is_open,
     mapping_of,
-    place_of,
     string_of,
 )
 
@@ -50,14 +49,14 @@ def mime_parts(listed: Node) -> tuple[UserData, ...]:
     for part in listed.items:
         content, given = part.get("content"), part.get("content_type")
         if not content.absent:
-            written = content.text or place_of(content).becomes(HOLE)
+            written = content.text or content.hole
             by_start = (
                 t for start, t in _TYPES_BY_START.items() if written.value.startswith(start)
             )
             declared = None if given.string == "text/plain" else given.string
             parts.append(UserData(written, declared or next(by_start, "text/plain")))
     if is_open(listed):
-        parts.append(UserData(place_of(listed).becomes(HOLE), "text/plain"))
+        parts.append(UserData(listed.hole, "text/plain"))
     return tuple(parts)
 
 

@@ -21,7 +21,6 @@ from nodevet.expand.terraform.language.values import (
     NotKnownError,
     Opaque,
     SwitchedOff,
-    children,
     derived,
     mapping_of,
 )
@@ -60,7 +59,7 @@ class Module:
 
     def instances(self, block: Block) -> list[Instance]:
         value = self._expanded(block)
-        return [one for one in (value, *children(value)) if isinstance(one, Instance)]
+        return [one for one in (value, *value.children) if isinstance(one, Instance)]
 
     def supposed_instance(self, block: Block) -> Instance:
         """Return an instance that stands for any that a block may have."""

@@ -32,7 +32,6 @@ from nodevet.read.gotemplate.operands import (
     is_blank,
     is_open,
     measured,
-    place_of,
     string,
 )
 from nodevet.read.gotemplate.printing import printed
@@ -154,9 +153,7 @@ def _converted(site: Site, kind: str, node: Node) -> object:
         return as_integer(node) if kind == "int" else as_float(node)
     if kind in ("Mapping", "Sequence"):
         collection = _collection(kind, node)
-        budget.spend(
-            len(collection.entries if isinstance(collection, Mapping) else collection.items)
-        )
+        budget.spend(len(collection.children))
         return collection
     if kind == "str" and isinstance(node, Vague):
         return str(node.value)
@@ -173,7 +170,7 @@ def _collection(kind: str, node: Node) -> Mapping | Sequence:
     is_empty = isinstance(node, Mapping | Sequence) and not node.plain()
     if not (is_empty or node.unknown or is_blank(node)):
         raise UnknowableError
-    where = place_of(node)
+    where = node.place
     if kind == "Mapping":
         return Mapping({}, where, open=node.unknown)
     return Sequence([], where, open=node.unknown)
@@ -196,7 +193,7 @@ def _located(site: Site, result: object, given: list[tuple[str, Node]]) -> Node:
             raise UnknowableError
         return node
     subjects = [n for n in nodes if isinstance(n, Scalar) and not isinstance(n, Literal)]
-    where = place_of(subjects[-1]) if subjects else site.where
+    where = subjects[-1].place if subjects else site.where
     is_vague = any(kind in _COMPUTED_FROM and is_blank(node) for kind, node in given)
     assert isinstance(result, str | int | float)
     return (Vague if is_vague and not isinstance(result, bool) else Scalar)(result, where)

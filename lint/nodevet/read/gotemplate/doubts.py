@@ -58,7 +58,7 @@ class Doubts:
 
 def known_truth(node: Node) -> bool | None:
     if isinstance(node, Mapping | Sequence):
-        is_filled = bool(node.entries if isinstance(node, Mapping) else node.items)
+        is_filled = bool(node.children)
         return None if is_open(node) and not is_filled else is_filled
     if node.unknown:
         written = "" if node.text is None else unmarked(with_holes(node.text).value)

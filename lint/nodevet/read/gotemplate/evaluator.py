@@ -25,7 +25,6 @@ from nodevet.read.gotemplate.operands import (
     key_of,
     measured,
     nil,
-    place_of,
 )
 from nodevet.read.gotemplate.printing import printed
 from nodevet.read.gotemplate.syntax import (
@@ -148,12 +147,12 @@ class Evaluator:
             is_true = self.doubts.truth(subject)
             if self._are_rivals(block.arms[index:]):
                 if self.doubts.decide(f"rival {index}"):
-                    return arm, subject if is_true else Opaque(str(id(arm)), place_of(subject))
+                    return arm, subject if is_true else Opaque(str(id(arm)), subject.place)
                 continue
             if is_true:
                 return arm, subject
             if self._wants(block.arms[index:]):
-                return arm, Opaque(str(id(arm)), place_of(subject))
+                return arm, Opaque(str(id(arm)), subject.place)
         return None, dot
 
     def _are_rivals(self, arms: list[Arm]) -> bool:
@@ -190,7 +189,7 @@ class Evaluator:
 
     def _members(self, subject: Node) -> Iterator[tuple[Node, Node]]:
         """Yield keys and values. Of a collection that is out of sight, one unknown member."""
-        where = place_of(subject)
+        where = subject.place
         entries = sorted(subject.entries.items()) if isinstance(subject, Mapping) else []
         yield from ((key_of(name, value), value) for name, value in entries)
         yield from ((Scalar(index, where), item) for index, item in enumerate(subject.items))

@@ -52,10 +52,6 @@ class Builtin(Mapping):
         self.methods = methods
 
 
-def place_of(node: Node) -> Text:
-    return node.source[node.start : node.end]
-
-
 def nil(where: Text) -> Scalar:
     return Scalar(None, where)
 
@@ -104,7 +100,7 @@ def entry(owner: Node, name: str, where: Text) -> Node:
 def key_of(name: str, value: Node) -> Node:
     """Return a key as a string that stands where the key is written."""
     written = value.key.text if value.key else None
-    text = (place_of(value) if written is None else written).becomes(name)
+    text = (value.place if written is None else written).becomes(name)
     return string(text, may_hold_placeholders=value.key is not None and value.key.unknown)
 
 
@@ -116,7 +112,7 @@ def adopted(node: Node, *, open_maps: bool = False) -> Node:
     if isinstance(node, Sequence):
         return node.with_items([adopted(item) for item in node.items])
     if node.string == "":
-        return blank(place_of(node)).under(node.key)
+        return blank(node.place).under(node.key)
     if isinstance(node, YamlScalar) and type(node.value) is int:
         return Scalar(float(node.value), node.source, node.start, node.end).under(node.key)
     return node

@@ -11,7 +11,7 @@ from decimal import Decimal
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Node, Scalar, Sequence
 from nodevet.read.gotemplate.marks import BLANK
-from nodevet.read.gotemplate.operands import Vague, is_blank, key_of, place_of
+from nodevet.read.gotemplate.operands import Vague, is_blank, key_of
 from nodevet.read.yaml.emit import json_string
 
 _VERB = re.compile(
@@ -26,9 +26,9 @@ def printed(node: Node) -> Text:
     if isinstance(node, Mapping | Sequence):
         return _collection(node)
     if not isinstance(node, Scalar):
-        return place_of(node).becomes(HOLE) if node.text is None else node.text
+        return node.hole if node.text is None else node.text
     if node.value is None or isinstance(node, Vague):
-        return place_of(node).becomes(BLANK)
+        return node.place.becomes(BLANK)
     if isinstance(node.value, bool):
         return node.text.becomes(str(node.value).lower())
     return node.text.becomes(_float(node.value) if type(node.value) is float else str(node.value))
@@ -102,10 +102,10 @@ def _float(value: float) -> str:
 
 
 def _collection(node: Mapping | Sequence) -> Text:
-    edge = place_of(node)[:0]
+    edge = node.place[:0]
     parts = [*_members(node), *[edge.becomes(HOLE)] * node.open]
     if not parts:
-        return place_of(node).becomes(BLANK)
+        return node.place.becomes(BLANK)
     return edge.becomes("map[" if isinstance(node, Mapping) else "[") + Text.join(parts, " ") + "]"
 
 

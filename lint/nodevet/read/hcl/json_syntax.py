@@ -37,14 +37,12 @@ def _blocks(kind: str, labels: tuple[str, ...], node: Node, count: int) -> Itera
                 yield from _blocks(kind, (*labels, label), inner, count)
         elif isinstance(one, Mapping):
             body = _body(one, has_templates=kind != "variable")
-            yield Block(_written(one), kind, labels, _written(node.key or one), body)
+            yield Block(one.place, kind, labels, (node.key or one).place, body)
 
 
 def _body(node: Node, *, has_templates: bool) -> Body:
     attributes = {
-        name: Attribute(
-            _key(name, value), _written(value), partial(_expression, value, has_templates)
-        )
+        name: Attribute(_key(name, value), value.place, partial(_expression, value, has_templates))
         for name, value in node.pairs()
         if name != _COMMENT_KEY
     }
@@ -52,7 +50,7 @@ def _body(node: Node, *, has_templates: bool) -> Body:
 
 
 def _expression(node: Node, has_templates: bool) -> Expression:
-    at = _written(node)
+    at = node.place
     if has_templates and isinstance(node, Mapping):
         entries = [(Scalar.of(_key(name, value)), value) for name, value in node.pairs()]
         return syntax.ObjectOf(
@@ -66,8 +64,4 @@ def _expression(node: Node, has_templates: bool) -> Expression:
 
 
 def _key(name: str, value: Node) -> Text:
-    return _written(value.key or value).strip('"').becomes(name)
-
-
-def _written(node: Node) -> Text:
-    return node.source[node.start : node.end]
+    return (value.key or value).place.strip('"').becomes(name)

@@ -135,7 +135,7 @@ def _is_whole_list(node: Node) -> bool:
 
 
 def _as_written(node: Node) -> str:
-    return (node.text or node.source[node.start : node.end]).value
+    return (node.text or node.place).value
 
 
 def _as_label_value(node: Node) -> str | None:

@@ -10,7 +10,6 @@ from nodevet.expand.terraform.language.values import (
     derived,
     is_open,
     members,
-    place_of,
 )
 from nodevet.read.hcl import Block
 
@@ -44,11 +43,11 @@ def repetitions(collection: Node) -> list[tuple[Node, Node]]:
     visible = members(collection)
     if visible or not is_open(collection):
         return visible
-    return members(derived(place_of(collection), "each", [collection]))
+    return members(derived(collection.place, "each", [collection]))
 
 
 def each_of(key: Node, value: Node) -> Node:
-    return Mapping({"key": key, "value": value}, place_of(key))
+    return Mapping({"key": key, "value": value}, key.place)
 
 
 def _name_of(block: Block) -> str:

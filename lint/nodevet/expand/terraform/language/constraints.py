@@ -15,7 +15,6 @@ from nodevet.expand.terraform.language.values import (
     EvaluationError,
     Opaque,
     is_blank,
-    place_of,
 )
 from nodevet.read.hcl import syntax
 from nodevet.read.hcl.syntax import Expression
@@ -50,10 +49,10 @@ def left_to_user(default: Node, name: str, constraint: Expression | None, scope:
         return with_leaves(default, lambda leaf: Blank(leaf, name) if leaf.string == "" else leaf)
     kind, inner = _parts(constraint)
     if isinstance(default, Absent) and kind == "object":
-        return _sample(constraint, name, place_of(default), scope)
+        return _sample(constraint, name, default.place, scope)
     blank = Blank(default, name, tentative=isinstance(default, Absent))
     if kind in _COLLECTIONS and _parts(inner)[0] == "object":
-        blank.sample = _sample(inner, name, place_of(default), scope)
+        blank.sample = _sample(inner, name, default.place, scope)
     return blank
 
 

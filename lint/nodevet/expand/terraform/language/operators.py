@@ -20,7 +20,6 @@ from nodevet.expand.terraform.language.values import (
     SetOf,
     Test,
     blank_like,
-    children,
     derived,
     is_blank,
     is_falsy,
@@ -154,7 +153,7 @@ def item_of(subject: Node, key: Node, at: Text, *, trying: bool = False) -> Node
             return found
         if not subject.open:
             raise EvaluationError("there is no such attribute or item")
-    inner = list(children(subject))
+    inner = list(subject.children)
     if len(inner) == 1 and isinstance(inner[0], Lazy):
         return inner[0]  # the one instance of a resource, or the one that stands for all
     instances = [one for one in inner if isinstance(one, Lazy)]

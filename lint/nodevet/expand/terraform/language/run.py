@@ -23,7 +23,6 @@ from nodevet.expand.terraform.language.values import (
     EvaluationError,
     Opaque,
     Test,
-    children,
     is_unset,
     members,
     name_of,
@@ -191,7 +190,7 @@ class Run:
             return 1 + (node.end - node.start) // 100, 0
         holder = node.entries if isinstance(node, Mapping) else node.items
         if id(holder) not in self._sizes:
-            inner = [self._measure(child) for child in children(node)]
+            inner = [self._measure(child) for child in node.children]
             size = 1 + sum(size for size, _ in inner)
             height = 1 + max((height for _, height in inner), default=0)
             if size > MAX_DOCUMENT_NODES or height > MAX_DEPTH:

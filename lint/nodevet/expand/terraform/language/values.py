@@ -50,7 +50,7 @@ class Blank(Opaque):
     """
 
     def __init__(self, value: Node, name: str, *, tentative: bool = False) -> None:
-        super().__init__(place_of(value), name)
+        super().__init__(value.place, name)
         self.value = value  # Absent if a variable has no default
         self.tentative = tentative
 
@@ -88,20 +88,12 @@ class SetOf(Sequence):
     """A set: sorted, and each item is its own key."""
 
 
-def place_of(node: Node) -> Text:
-    return node.source[node.start : node.end]
-
-
 def name_of(node: Node) -> str:
     if isinstance(node, Opaque):
         return node.name
     if isinstance(node, Scalar):
         return repr(node.value)[:_LONGEST_NAME]
     return node.source.value[node.start : min(node.end, node.start + _LONGEST_NAME)]
-
-
-def children(node: Node) -> Iterable[Node]:
-    return node.entries.values() if isinstance(node, Mapping) else node.items
 
 
 def outline(node: Node) -> str:
@@ -117,7 +109,7 @@ def outline(node: Node) -> str:
 
 
 def owners_of(nodes: Iterable[Node]) -> list[Node]:
-    near = (one for node in nodes for one in (node, *children(node)))
+    near = (one for node in nodes for one in (node, *node.children))
     return [owner for one in near if isinstance(one, Opaque) for owner in one.owners]
 
 
@@ -143,7 +135,7 @@ def is_open(node: Node) -> bool:
 
 def is_blank(node: Node) -> bool:
     if isinstance(node, Mapping | Sequence):
-        return not node.open and not children(node)
+        return not node.open and not node.children
     return isinstance(node, Blank) or node.absent or node.string == ""
 
 
@@ -154,7 +146,7 @@ def is_falsy(node: Node) -> bool:
 def is_filled(node: Node) -> bool:
     """Whether it is certainly not blank, be it unknown."""
     if not node.unknown:
-        return bool(children(node)) if is_open(node) else not is_blank(node)
+        return bool(node.children) if is_open(node) else not is_blank(node)
     if isinstance(node, Lazy | Packed) or (node.text and node.text.value.strip(HOLE)):
         return True
     return isinstance(node, Opaque) and bool(node.owners) and node.name.endswith(_NEVER_EMPTY)
@@ -209,7 +201,7 @@ def members(node: Node) -> list[tuple[Node, Node]]:
         return [(_key(name, value), value) for name, value in ordered]
     if isinstance(node, SetOf):
         return [(item, item) for item in node.items]
-    at = place_of(node)
+    at = node.place
     if isinstance(node, Sequence):
         return [(Scalar(index, at), item) for index, item in enumerate(node.items)]
     if not node.unknown:
@@ -222,4 +214,4 @@ def _key(name: str, value: Node) -> Node:
     key = value.key
     if key is not None and (key.unknown or key.string == name):
         return key
-    return Scalar(name, place_of(key or value))
+    return Scalar(name, (key or value).place)

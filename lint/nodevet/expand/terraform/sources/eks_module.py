@@ -12,7 +12,7 @@ from nodevet.core.values import Node, Scalar
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.terraform.computed import mime_parts
-from nodevet.expand.terraform.language.values import is_blank, is_falsy, place_of
+from nodevet.expand.terraform.language.values import is_blank, is_falsy
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
@@ -119,7 +119,7 @@ def _user_data(
     path = get("user_data_template_path")
     if path.present and not is_blank(path):
         given = {name: get(name) for name in _SCRIPT_INPUTS}
-        given["enable_bootstrap_user_data"] = Scalar(by_module, place_of(path))
+        given["enable_bootstrap_user_data"] = Scalar(by_module, path.place)
         own = pieces.own_template(path, pieces.template_variables(given, path), call.scope)
         return [*first, *own, *last], by_eks
     if layout is OS.BOTTLEROCKET:

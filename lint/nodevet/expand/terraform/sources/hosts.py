@@ -18,7 +18,6 @@ from nodevet.expand.terraform.language.values import (
     NotKnownError,
     Packed,
     is_blank,
-    place_of,
 )
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
@@ -46,7 +45,7 @@ def user_data_of(value: Node) -> tuple[UserData, ...]:
     try:
         return (UserData(decoded(value)),)
     except (EvaluationError, NotKnownError):
-        return (UserData(value.text or place_of(value).becomes(HOLE)),)
+        return (UserData(value.text or value.hole),)
 
 
 def node_group(group: Group, launcher: Launcher, ami_type: Node | None = None) -> NodeGroup:

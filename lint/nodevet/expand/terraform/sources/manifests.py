@@ -13,7 +13,7 @@ from nodevet.expand.manifests import objects_in, report_faults
 from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Document, Maker
 from nodevet.expand.releases.relevance import NODE_KEYS, POD_BUDGET, RELEASE_KINDS
 from nodevet.expand.terraform.language.functions.conversions import as_string
-from nodevet.expand.terraform.language.values import outline, place_of
+from nodevet.expand.terraform.language.values import outline
 from nodevet.expand.terraform.modules import Instance
 from nodevet.expand.terraform.sources.ledger import Ledger
 from nodevet.read.yaml import read_yaml
@@ -70,7 +70,7 @@ def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
         return []
     documents = _documents(instance, ledger, [_converted(root, "", in_text=False)])
     if any(map(_is_judged_here, documents)):
-        ledger.claim(node.text or place_of(node) for node in root.walk())
+        ledger.claim(node.text or node.place for node in root.walk())
     return documents
 
 

@@ -14,7 +14,6 @@ from nodevet.expand.terraform.language.values import (
     NotKnownError,
     is_blank,
     is_open,
-    place_of,
 )
 from nodevet.read.userdata.joining import BOOTSTRAP_SCRIPT
 
@@ -23,7 +22,7 @@ def text_of(value: Node, separator: str = "\n") -> Text | None:
     """Return a string, or a list of them joined; None if it is blank or not written."""
     if is_blank(value) or not value.present:
         return None
-    hole = place_of(value).becomes(HOLE)
+    hole = value.hole
     if not value.items:
         return value.text or hole
     texts = [item.text or hole for item in value.items if not is_blank(item)]
@@ -65,7 +64,7 @@ def bottlerocket_settings(*values: Node, in_kubernetes_table: bool) -> list[User
 
 def own_template(path: Node, variables: Node, scope: Scope) -> list[UserData]:
     """Render the template that replaces a module's own."""
-    call = Call(place_of(path), scope, evaluate)
+    call = Call(path.place, scope, evaluate)
     try:
         rendered = render(call, read_file(call, path), variables).text
     except (EvaluationError, NotKnownError):
@@ -79,4 +78,4 @@ def template_variables(given: dict[str, Node], at: Node) -> Mapping:
         name: Scalar("", at.source, at.start, at.start) if value.absent else value
         for name, value in given.items()
     }
-    return Mapping(entries, place_of(at))
+    return Mapping(entries, at.place)

@@ -16,7 +16,7 @@ from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 from nodevet.expand.terraform.language.bodies import repetitions
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.scope import Files
-from nodevet.expand.terraform.language.values import Blank, is_blank, is_falsy, outline, place_of
+from nodevet.expand.terraform.language.values import Blank, is_blank, is_falsy, outline
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
@@ -41,7 +41,7 @@ def module_releases(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
     if _is_on(call.get("enable_karpenter_resources")):
         for key, config in repetitions(call.get("karpenter_resources_helm_config")):
             chart = remote_chart("karpenter-resources", _version(config.get))
-            yield from _release(ledger, config.get, key.string or call.name, place_of(key), chart)
+            yield from _release(ledger, config.get, key.string or call.name, key.place, chart)
     if call.has("chart", "app") and call.get("create_release").boolean is not False:
         yield from _single_chart(call, ledger)
 
@@ -49,7 +49,7 @@ def module_releases(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
 def _blueprint_controller(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
     config = call.get("karpenter_helm_config" if call.has("karpenter_helm_config") else KARPENTER)
     chart = remote_chart(config.get("chart").string or KARPENTER, _version(config.get))
-    at = place_of(config.key) if config.key else call.at
+    at = config.key.place if config.key else call.at
     for release in _release(ledger, config.get, KARPENTER, at, chart):
         yield release._replace(partial=True)  # the module adds settings of its own
 

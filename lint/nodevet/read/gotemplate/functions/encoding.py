@@ -21,7 +21,6 @@ from nodevet.read.gotemplate.operands import (
     is_blank,
     key_of,
     measured,
-    place_of,
     string,
 )
 from nodevet.read.gotemplate.printing import printed
@@ -48,7 +47,7 @@ def _exact(value: Node) -> Node:
 @function("toYaml", "toYamlPretty", must=True)
 def yaml_of(value: Tree) -> Node:
     if _is_unfilled(value):
-        return Vague(to_yaml(value).value.replace(BLANK, '""'), place_of(value))
+        return Vague(to_yaml(value).value.replace(BLANK, '""'), value.place)
     return string(to_yaml(_exact(value)), may_hold_placeholders=not value.known)
 
 
@@ -107,10 +106,10 @@ def read_toml(text: Text) -> Node:
 @function("toToml", must=True)
 def toml_of(value: Tree) -> Text:
     if _is_unfilled(value):
-        return place_of(value).becomes(BLANK)
+        return value.place.becomes(BLANK)
     if not isinstance(value, Mapping):
         raise UnknowableError
-    return Text.join([*_toml_lines(value, []), place_of(value)[:0]], "\n").strip("\n") + "\n"
+    return Text.join([*_toml_lines(value, []), value.place[:0]], "\n").strip("\n") + "\n"
 
 
 def _toml_lines(table: Node, path: list[Text]) -> Iterator[Text]:
@@ -140,7 +139,7 @@ def _toml_key(name: str, value: Node) -> Text:
 
 def _toml_value(value: Node) -> Text:
     if isinstance(value, Sequence):
-        items = [_toml_value(item) for item in value.items] or [place_of(value)[:0]]
+        items = [_toml_value(item) for item in value.items] or [value.place[:0]]
         return "[" + Text.join(items, ", ") + "]"
     if isinstance(value, Mapping):
         raise UnknowableError

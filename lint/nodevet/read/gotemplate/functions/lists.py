@@ -30,7 +30,7 @@ def length(site: Site, value: Node) -> Node:
     if value.unknown or is_open(value):
         raise UnknowableError
     if isinstance(value, Mapping | Sequence):
-        return Scalar(len(value.entries if isinstance(value, Mapping) else value.items), site.where)
+        return Scalar(len(value.children), site.where)
     size = len(unmarked(value.string or "").encode(errors="replace"))
     return (Vague if is_blank(value) else Scalar)(size, site.where)
 

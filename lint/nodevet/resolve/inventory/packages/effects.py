@@ -187,7 +187,7 @@ class PackageEffects:
         root, guards = config.root, self._guards
 
         def step(node: Node, key: str) -> Step:
-            text = node.source[node.start : node.end]
+            text = node.place
             return Step(text, config.order, guards.protection(), key, guards.ignores_package_keys)
 
         for key, value in _upgrading_keys(root):

@@ -16,7 +16,6 @@ from nodevet.expand.terraform.language.values import (
     EvaluationError,
     NotKnownError,
     is_open,
-    place_of,
     printed,
 )
 from nodevet.read.hcl.syntax import Expression
@@ -35,7 +34,7 @@ def text(node: Node) -> Text:
     """Read a string of which at least a part is known."""
     if node.unknown and node.text is None:
         raise NotKnownError
-    return printed(node, place_of(node))
+    return printed(node, node.place)
 
 
 def string(node: Node) -> str:

@@ -14,7 +14,7 @@ from nodevet.expand.terraform.language.functions.arguments import (
 )
 from nodevet.expand.terraform.language.operators import identity, number, number_at
 from nodevet.expand.terraform.language.run import boolean
-from nodevet.expand.terraform.language.values import SetOf, place_of
+from nodevet.expand.terraform.language.values import SetOf
 
 
 def as_string(node: Node) -> Node:
@@ -23,8 +23,8 @@ def as_string(node: Node) -> Node:
 
 PRIMITIVES: dict[str, Callable[[Node], Node]] = {
     "string": as_string,
-    "number": lambda node: number_at(number(node), place_of(node)),
-    "bool": lambda node: Scalar(boolean(node), place_of(node)),
+    "number": lambda node: number_at(number(node), node.place),
+    "bool": lambda node: Scalar(boolean(node), node.place),
 }
 
 
@@ -49,7 +49,7 @@ def set_of(listed: Sequence) -> SetOf:
         nodes.sort(key=lambda node: node.string or "")
     elif all(type(node.plain()) in (int, float) and not node.items for node in nodes):
         nodes.sort(key=lambda node: float(str(node.plain())))
-    return SetOf(nodes, place_of(listed), open=listed.open).under(listed.key)
+    return SetOf(nodes, listed.place, open=listed.open).under(listed.key)
 
 
 def _tomap(node: Node) -> Node:

@@ -26,7 +26,6 @@ from nodevet.expand.terraform.language.values import (
     EvaluationError,
     NotKnownError,
     SetOf,
-    children,
     is_blank,
     is_filled,
     is_open,
@@ -38,7 +37,7 @@ def _length(call: Call, node: Node) -> int:
     if is_open(node):
         raise NotKnownError
     if isinstance(node, Mapping | Sequence | Absent):
-        return len(list(children(node)))
+        return len(node.children)
     return len(string(node))
 
 
