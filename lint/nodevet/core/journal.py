@@ -29,6 +29,10 @@ class Skipped(NamedTuple):
     path: str
     reason: str
 
+    @staticmethod
+    def at(span: Span, reason: str) -> Skipped:
+        return Skipped(span.path, f"line {span.line}: {reason}")
+
 
 class Crash(NamedTuple):
     """A bug in nodevet. The scan goes on, and ends with exit status 2."""
@@ -49,6 +53,19 @@ class Journal:
 
     def skip(self, path: str, reason: str) -> None:
         self.skipped[Skipped(path, reason)] = None
+
+    def skip_at(self, span: Span, reason: str) -> None:
+        self.skip(*Skipped.at(span, reason))
+
+    @property
+    def failures(self) -> list[Skipped]:
+        """The problems that left something unread, which a duplicate key does not."""
+        broken = (one for one in self.problems if one.fault is not Fault.DUPLICATE_KEY)
+        return [Skipped.at(one.span, one.cause) for one in broken]
+
+    @property
+    def unread_paths(self) -> set[str]:
+        return {one.path for one in (*self.skipped, *self.failures)}
 
     @contextmanager
     def surviving(self, activity: str) -> Iterator[None]:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from nodevet.check.merging import merged
 from nodevet.check.results import Hit, Result
 from nodevet.check.runner import run_rules, subjects_of
-from nodevet.core.journal import Fault
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.resolve.scan import Scan
@@ -39,8 +38,7 @@ def examine(workspace: Workspace, selection: Selection, scan: Scan) -> Examinati
                 (hidden if is_ignored else shown).append(graded)
 
     sort_out(hits)
-    unread = {skipped.path for skipped in journal.skipped}
-    unread |= {one.span.path for one in journal.problems if one.fault is not Fault.DUPLICATE_KEY}
+    unread = journal.unread_paths
 
     def ran(rule: str, path: str) -> bool:
         return not journal.crashes and path not in unread and selection.applies(rule, path)

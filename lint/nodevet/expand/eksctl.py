@@ -42,8 +42,8 @@ def expand_eksctl(expansion: Expansion) -> None:
 def cluster_bundles(name: str, stream: YamlStream, journal: Journal) -> list[Bundle]:
     """Return a bundle for each ClusterConfig of a stream."""
     for problem in stream.failures:
-        reason = f"line {problem.span.line}: the eksctl configuration is not read"
-        journal.skip(problem.span.path, f"{reason} ({problem.cause})")
+        reason = f"the eksctl configuration is not read ({problem.cause})"
+        journal.skip_at(problem.span, reason)
     documents = map(Document, objects_in(stream.documents))
     configs = [one.root for one in documents if (one.group, one.kind) == _CLUSTER_CONFIG]
     return [_bundle(name, config, journal) for config in configs]
@@ -70,7 +70,7 @@ def _written_groups(listed: Node, field: str, journal: Journal) -> Iterator[Node
             yield group
         elif group.present:
             reason = f"`{field}` holds something other than a list of node groups"
-            journal.skip(group.span.path, f"line {group.span.line}: {reason}")
+            journal.skip_at(group.span, reason)
 
 
 def _node_group(group: Node, launcher: Launcher, kubernetes: Version | None) -> NodeGroup:

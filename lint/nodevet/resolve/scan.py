@@ -9,7 +9,6 @@ from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from nodevet.core.journal import Fault
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.expand.context import Expansion
@@ -95,9 +94,7 @@ class Scan:
     @cached_property
     def unread_files(self) -> list[str]:
         """The files of which some part could not be read, and may hold more objects."""
-        journal = self.journal
-        broken = (one.span.path for one in journal.problems if one.fault is not Fault.DUPLICATE_KEY)
-        return sorted({*broken, *(one.path for one in journal.skipped)})
+        return sorted(self.journal.unread_paths)
 
     def mentions(self, pattern: str) -> bool:
         """Whether any scanned file holds a match. This reads all of them, so ask last."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from nodevet.check.secrecy import safe_text
-from nodevet.core.journal import Fault, Skipped
+from nodevet.core.journal import Skipped
 from nodevet.core.wording import quoted
 from nodevet.describe.diff import consequences
 from nodevet.describe.diff.alternatives import agreed_causes
@@ -188,9 +188,8 @@ def _software(was: _Classes, now: _Classes) -> Software | None:
 def _changed_and_unread(old: Scan, new: Scan) -> Iterator[Skipped]:
     reasons: dict[str, str] = {}
     for scan, where in ((old, "in the revision, "), (new, "")):
-        broken = (one for one in scan.journal.problems if one.fault is not Fault.DUPLICATE_KEY)
-        faults = [Skipped(one.span.path, f"line {one.span.line}: {one.cause}") for one in broken]
-        reasons |= {path: where + reason for path, reason in (*scan.journal.skipped, *faults)}
+        unread = (*scan.journal.skipped, *scan.journal.failures)
+        reasons |= {path: where + reason for path, reason in unread}
     for path, reason in sorted(reasons.items()):
         if old.project.searchable(path) != new.project.searchable(path):
             yield Skipped(path, safe_text(reason))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from nodevet.check.secrecy import safe_text
-from nodevet.core.journal import Crash, Fault, Skipped
+from nodevet.core.journal import Crash, Skipped
 from nodevet.core.wording import counted, listed
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.places import Places
@@ -45,9 +45,9 @@ def survey(workspace: Workspace) -> Survey:
                 nodes.append(node)
     nodes.sort(key=lambda one: (one.owner.span.path, one.owner.span.start))
     unread = {
-        Skipped(span.path, safe_text(f"line {span.line}: {cause}"))
-        for fault, span, cause, _ in journal.problems
-        if fault is not Fault.DUPLICATE_KEY and coverage.has_path(span.path)
+        Skipped(path, safe_text(reason))
+        for path, reason in journal.failures
+        if coverage.has_path(path)
     }
     return Survey(workspace.places, nodes, sorted({*coverage.skipped, *unread}), journal.crashes)
 

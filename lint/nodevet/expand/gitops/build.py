@@ -55,8 +55,7 @@ class Moment(NamedTuple):
     def skip(self, about: Resource, where: Node, reason: str) -> None:
         """Say what could not be done to an object, if that bears on nodes."""
         if about.document.configures_nodes:
-            span = where.span
-            self.build.expansion.journal.skip(span.path, f"line {span.line}: {reason}")
+            self.build.expansion.journal.skip_at(where.span, reason)
 
 
 Step = Callable[[list[Resource], Moment], list[Resource]]

@@ -182,8 +182,7 @@ class Planner:
 
 
 def note_gap(build: Build, where: Node, reason: str) -> None:
-    span = where.span
-    build.gaps.append(Skipped(span.path, f"line {span.line}: {reason}"))
+    build.gaps.append(Skipped.at(where.span, reason))
 
 
 def _extended(spec: Mapping, extras: Node) -> Mapping:

@@ -184,8 +184,7 @@ class Walk:
         return kustomization in self._reached
 
     def _skip(self, applier: Applier, reason: str) -> None:
-        span = applier.source.get("path").span
-        self._site.expansion.journal.skip(span.path, f"line {span.line}: {reason}")
+        self._site.expansion.journal.skip_at(applier.source.get("path").span, reason)
 
 
 def _perhaps_not_applied(resources: list[Resource], _: Moment) -> list[Resource]:

@@ -80,10 +80,9 @@ class Harvest:
             if called is None:
                 yield from ((*found, (*calls, block)) for found in reader_for(block))
             elif called in callers or len(callers) > MAX_DEPTH // 2:
-                span = block.header.span()
                 cause = "calls itself" if called in callers else "is nested too deeply"
-                reason = f"line {span.line}: the module {quoted(block.labels[0])} {cause}"
-                self._expansion.journal.skip(span.path, reason)
+                reason = f"the module {quoted(block.labels[0])} {cause}"
+                self._expansion.journal.skip_at(block.header.span(), reason)
             elif called.folder in self._survey.relevant or called.folder in self._survey.clusters:
                 yield from self._work(root, (*calls, block), (*callers, called))
 
@@ -107,8 +106,7 @@ class Harvest:
         try:
             alternatives = explore(alternative)
         except UnreadableError as error:
-            span = at.span()
-            journal.skip(span.path, f"line {span.line}: {quoted(at.value)} is not checked: {error}")
+            journal.skip_at(at.span(), f"{quoted(at.value)} is not checked: {error}")
             self._ledger.incomplete = True
             return
         everything = {key: found for one in alternatives for key, found in one.items()}

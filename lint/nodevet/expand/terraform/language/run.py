@@ -77,8 +77,7 @@ class Run:
 
     def note(self, at: Text, cause: str) -> None:
         """Record why something stays unknown. It is reported if it turns out to bear on nodes."""
-        span = at.span()
-        self.add_trouble(Skipped(span.path, f"line {span.line}: {cause}"))
+        self.add_trouble(Skipped.at(at.span(), cause))
 
     def add_trouble(self, trouble: Skipped) -> None:
         self._guesses += 1  # so that each block that needs the value meets the trouble

@@ -36,8 +36,7 @@ class Ledger:
     def unread(self, at: Text, cause: str) -> None:
         """Report node configuration that is out of sight."""
         self.incomplete = self.bears_on_nodes = True
-        span = at.span()
-        self.expansion.journal.skip(span.path, f"line {span.line}: {cause}")
+        self.expansion.journal.skip_at(at.span(), cause)
 
     def use(self, references: Iterable[Node], *types: str) -> list[Instance]:
         """Return the resources of some types that values are computed from, and note their use."""
