@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nodevet.core.findings import Severity
@@ -50,6 +51,11 @@ class Version(NamedTuple):
             return exact
         minor = _newest_minor_in(written)
         return Version(minor, node.span) if minor else None
+
+    @staticmethod
+    def agreed(versions: Sequence[Version | None]) -> Version | None:
+        """Return the first, if all are known and have the same numbers."""
+        return versions[0] if len({one and one.numbers for one in versions}) == 1 else None
 
     def __str__(self) -> str:
         return ".".join(map(str, self.numbers))

@@ -16,6 +16,12 @@ from nodevet.read.userdata.payloads import UserData as UserData
 
 KARPENTER_GROUPS = ("karpenter.sh", "karpenter.k8s.aws")
 AUTO_MODE_GROUP = "eks.amazonaws.com"
+POOLS_AND_CLASSES = {  # each kind with its API group
+    "NodePool": "karpenter.sh",
+    "Provisioner": "karpenter.sh",
+    "EC2NodeClass": "karpenter.k8s.aws",
+    "AWSNodeTemplate": "karpenter.k8s.aws",
+}
 
 
 class Maker(Enum):

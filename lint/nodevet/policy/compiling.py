@@ -10,6 +10,7 @@ from nodevet.core.errors import unknown
 from nodevet.core.text import Text
 from nodevet.core.values import Node
 from nodevet.core.wording import quoted
+from nodevet.expand.model import POOLS_AND_CLASSES
 from nodevet.policy.functions import FUNCTIONS, PREDICATES
 from nodevet.policy.literals import bad_literals
 from nodevet.policy.names import misspellings, object_kinds
@@ -18,7 +19,7 @@ from nodevet.read.validation import fault_at
 from nodevet.resolve.nodes.model import NODE_GROUP
 
 _VARIABLES = ("object", "node")
-_KINDS_WITH_NODE = ("NodePool", "Provisioner", "EC2NodeClass", "AWSNodeTemplate", NODE_GROUP)
+_KINDS_WITH_NODE = (*POOLS_AND_CLASSES, NODE_GROUP)
 _CALLABLE = """all bool contains double duration dyn endsWith exists exists_one filter find findAll
     has hasValue indexOf int join lowerAscii map matches orValue replace size split startsWith
     string substring trim type upperAscii"""

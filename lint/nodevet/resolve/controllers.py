@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from nodevet.resolve.deployment import Deployment
     from nodevet.resolve.scan import Scan
 
-CHART = "karpenter"
 
 _FIRST_WITHOUT_AWS_SETTINGS = (0, 33)
 

@@ -8,11 +8,12 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from nodevet.core.text import HOLE
-from nodevet.core.versions import Version, Versions
+from nodevet.core.versions import Versions
 from nodevet.expand.model import KARPENTER_GROUPS, Bundle, BundleKind, Document, Maker
+from nodevet.expand.releases.charts import KARPENTER, karpenter_pinned_by
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.classes import NodeClass
-from nodevet.resolve.controllers import CHART, Controller
+from nodevet.resolve.controllers import Controller
 from nodevet.resolve.machines import Machine
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
@@ -43,7 +44,9 @@ class Deployment:
         ]
         self.pools = [one for one in self.objects if isinstance(one, Pool)]
         self.classes = [one for one in self.objects if isinstance(one, NodeClass)]
-        self.controllers = [Controller(one, self) for one in bundle.releases if one.chart == CHART]
+        self.controllers = [
+            Controller(one, self) for one in bundle.releases if one.chart == KARPENTER
+        ]
         self.machines = [node_class.machine for node_class in self.classes]
         self.machines += [Machine.of_group(group, self) for group in bundle.node_groups]
 
@@ -139,9 +142,8 @@ def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
 
 
 def _inferred_versions(bundle: Bundle) -> Versions:
-    pins = [Version.of_chart(one.version) for one in bundle.releases if one.chart == CHART]
-    agreed = len({pin and pin.numbers for pin in pins}) == 1
-    versions = bundle.versions.falling_back_on(Versions(karpenter=pins[0] if agreed else None))
+    pinned = Versions(karpenter=karpenter_pinned_by(bundle.releases))
+    versions = bundle.versions.falling_back_on(pinned)
     return (
         versions.falling_back_on(_inferred_versions(bundle.parent)) if bundle.parent else versions
     )

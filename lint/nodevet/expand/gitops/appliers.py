@@ -14,10 +14,9 @@ from nodevet.discover.project import Project
 from nodevet.expand.context import Expansion
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.inputs import kustomization_in
-from nodevet.expand.gitops.patches import API_GROUPS
 from nodevet.expand.gitops.planner import Planner
 from nodevet.expand.gitops.resources import literal
-from nodevet.expand.model import Document
+from nodevet.expand.model import POOLS_AND_CLASSES, Document
 from nodevet.expand.releases.application_sets import applications_of
 from nodevet.expand.releases.argo import sources_of
 from nodevet.expand.releases.charts import in_repository
@@ -91,7 +90,7 @@ def patches_alone(planner: Planner, applier: Applier) -> Build | None:
     extras = _extras(applier)
     patches = {name: one for name, one in extras.entries.items() if name.startswith("patches")}
     words = (literal(node) for one in patches.values() for node in one.walk())
-    if not any(kind in word for word in words for kind in API_GROUPS):
+    if not any(kind in word for word in words for kind in POOLS_AND_CLASSES):
         return None
     build = planner.new_build(applier.name.span)
     planner.follow(build, "", extras.with_entries(patches))

@@ -6,15 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.core.versions import Version, Versions
+from nodevet.core.versions import Versions
 from nodevet.discover import names
 from nodevet.expand.folders import node_files
-from nodevet.expand.gitops.patches import API_GROUPS
 from nodevet.expand.gitops.resources import Want, sounds_like_nodes
 from nodevet.expand.gitops.site import Cluster, Deployed, Site, Walk
-from nodevet.expand.model import Bundle, Document, Release
+from nodevet.expand.model import POOLS_AND_CLASSES, Bundle, Document, Release
 from nodevet.expand.releases import releases_of
-from nodevet.expand.releases.charts import KARPENTER
+from nodevet.expand.releases.charts import karpenter_pinned_by
 from nodevet.expand.releases.inflated import inflated_release
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.relevance import RELEASE_KINDS, may_hold_releases, with_node_keys
@@ -55,7 +54,7 @@ class Bundler:
         instructions = sorted(self._site.kustomizations | self._site.appliers)
         yield from may_hold_releases(self._project, instructions)
         yield from filter(sounds_like_nodes, instructions)
-        for kind in API_GROUPS:
+        for kind in POOLS_AND_CLASSES:
             yield from self._project.mentioning(kind, instructions)
 
     def _may_hold_nodes(self, path: str) -> bool:
@@ -119,10 +118,9 @@ class Bundler:
 
 
 def _share_version(bundles: list[Bundle], releases: list[Release]) -> None:
-    pins = [Version.of_chart(one.version) for one in releases if one.chart == KARPENTER]
-    if len({pin and pin.numbers for pin in pins}) == 1:
+    if version := karpenter_pinned_by(releases):
         for bundle in bundles:
-            bundle.versions = Versions(karpenter=pins[0])
+            bundle.versions = Versions(karpenter=version)
 
 
 def _note_shared_classes(bundles: list[Bundle]) -> None:

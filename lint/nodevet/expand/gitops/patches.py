@@ -15,14 +15,7 @@ from nodevet.expand.gitops.resources import Resource
 from nodevet.expand.gitops.selectors import Selector, is_named_by
 from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
-from nodevet.expand.model import Document
-
-API_GROUPS = {
-    "NodePool": "karpenter.sh",
-    "Provisioner": "karpenter.sh",
-    "EC2NodeClass": "karpenter.k8s.aws",
-    "AWSNodeTemplate": "karpenter.k8s.aws",
-}
+from nodevet.expand.model import POOLS_AND_CLASSES, Document
 
 
 class Patch:
@@ -64,7 +57,7 @@ class Patch:
         """Whether it is checked by itself if nothing in sight takes it."""
         if self._target and moment.build.sees_everything:
             return False
-        if self._target and self._target.kind in API_GROUPS:
+        if self._target and self._target.kind in POOLS_AND_CLASSES:
             return True
         files = (self._content.path, self._entry.span.path)
         return any(moment.want.may_be_in(path) for path in files if path)
@@ -125,9 +118,9 @@ class Patch:
     def _sketch(self, operations: Node) -> list[Resource]:
         """Piece together what the operations set in a pool or class that is out of sight."""
         target, where = self._target, self._entry.get("target", "kind").text
-        if not target or where is None or target.kind not in API_GROUPS:
+        if not target or where is None or target.kind not in POOLS_AND_CLASSES:
             return []
-        group = API_GROUPS[target.kind]
+        group = POOLS_AND_CLASSES[target.kind]
         if target.group not in ("", group):
             return []
         version = Scalar(f"{group}/{target.version or HOLE}", where)

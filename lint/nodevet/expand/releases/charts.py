@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from nodevet.core.values import Absent, Node
+from nodevet.core.versions import Version
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.context import Expansion
+from nodevet.expand.model import Release
 
 KARPENTER = "karpenter"
 
@@ -17,6 +20,12 @@ class Chart(NamedTuple):
     version: Node
     name: str | None = None
     folder: str | None = None  # if it is in the project
+
+
+def karpenter_pinned_by(releases: Iterable[Release]) -> Version | None:
+    """The version on which all releases of Karpenter's own chart agree."""
+    own = (one for one in releases if one.chart == KARPENTER)
+    return Version.agreed([Version.of_chart(one.version) for one in own])
 
 
 def remote_chart(reference: str | None, version: Node) -> Chart:

@@ -48,8 +48,8 @@ def add_script(expansion: Expansion, path: str) -> None:
     applied = _distinct(one for run in runs for one in run.applied)
     documents = [document for one in applied for document in _documents(one, journal)]
     versions = Versions(
-        _agreed([bundle.versions.kubernetes for bundle in clusters]),
-        _agreed([version for run in runs for version in run.karpenter_versions]),
+        Version.agreed([bundle.versions.kubernetes for bundle in clusters]),
+        Version.agreed([version for run in runs for version in run.karpenter_versions]),
     )
     expansion.bundles += clusters
     if any(document.configures_nodes for document in documents):
@@ -85,10 +85,6 @@ def _documents(applied: Input, journal: Journal) -> list[Document]:
         Document(root, Maker.SCRIPT, patch=False, conditional=applied.conditional)
         for root in objects_in(stream.documents)
     ]
-
-
-def _agreed(versions: list[Version | None]) -> Version | None:
-    return versions[0] if len({one and one.numbers for one in versions}) == 1 else None
 
 
 def _list_unused(file: SourceFile, used: list[Input], journal: Journal) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from nodevet.core.findings import Severity
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, listed, quoted
+from nodevet.expand.model import POOLS_AND_CLASSES
 from nodevet.resolve.validation.crds import Crd
 from nodevet.resolve.validation.releases import (
     newest_minor,
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from nodevet.resolve.objects import KarpenterObject
 
 _CODE = "not-served"
-# When one of these is too old for a release, `deprecated-api` says so.
-_POOLS_AND_CLASSES = ("NodePool", "Provisioner", "EC2NodeClass", "AWSNodeTemplate")
 
 
 def not_served(subject: KarpenterObject, api_version: str) -> Violation:
@@ -52,7 +51,8 @@ def not_in_release(
 ) -> Iterator[Violation]:
     serving = releases_serving(api_version, subject.kind)
     later = [release for release in serving if release > version.numbers]
-    if subject.patch or (not later and subject.kind in _POOLS_AND_CLASSES):
+    # When a pool or class is too old for a release, `deprecated-api` says so.
+    if subject.patch or (not later and subject.kind in POOLS_AND_CLASSES):
         return
     problem = f"Karpenter {version.described} serves no {subject.kind} of {quoted(api_version)}"
     help = f"Upgrade to {release_name(later[-1])} or later first." if later else "Migrate it to v1."

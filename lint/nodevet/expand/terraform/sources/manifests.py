@@ -10,7 +10,13 @@ from nodevet.core.trees import opened, with_leaves
 from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
 from nodevet.core.wording import quoted
 from nodevet.expand.manifests import objects_in, report_faults
-from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Document, Maker
+from nodevet.expand.model import (
+    AUTO_MODE_GROUP,
+    KARPENTER_GROUPS,
+    POOLS_AND_CLASSES,
+    Document,
+    Maker,
+)
 from nodevet.expand.releases.relevance import NODE_KEYS, POD_BUDGET, RELEASE_KINDS
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.values import outline
@@ -21,11 +27,10 @@ from nodevet.read.yaml.scalars import resolve_plain
 
 _NAMED_AS_OURS = re.compile(r"karpenter|node[-_]?(?:pool|class|template)", re.IGNORECASE)
 _OUR_API = re.compile(r"""apiVersion["']?\s*:\s*["']?karpenter\.(?:sh|k8s\.aws)/""")
-_OUR_KINDS = ("NodePool", "EC2NodeClass", "Provisioner", "AWSNodeTemplate")
+_KIND_WORDS = [rf"\b{kind}\b" for kind in POOLS_AND_CLASSES]
 # Other objects are kept only if they say something about nodes.
 _ABOUT_NODES = re.compile(
-    "|".join(("karpenter", f"{AUTO_MODE_GROUP}/v1", *NODE_KEYS, *(rf"\b{k}\b" for k in _OUR_KINDS)))
-    + f"|{POD_BUDGET}"
+    "|".join(("karpenter", f"{AUTO_MODE_GROUP}/v1", *NODE_KEYS, *_KIND_WORDS, POD_BUDGET))
 )
 
 # The kubernetes provider converts each value to the type that the CRD gives its field.
@@ -83,7 +88,7 @@ def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> lis
     ]
     for document in documents:
         has_unknown_kind = document.group in KARPENTER_GROUPS and document.root.get("kind").unknown
-        has_unknown_group = document.kind in _OUR_KINDS and HOLE in (document.group or HOLE)
+        has_unknown_group = document.kind in POOLS_AND_CLASSES and HOLE in (document.group or HOLE)
         if has_unknown_kind or (has_unknown_group and document.root.get("apiVersion").unknown):
             ledger.unread(instance.block.header, f"the type of {_named(instance)} is not known")
     return documents
