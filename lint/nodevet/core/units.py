@@ -40,3 +40,8 @@ def duration_seconds(written: str | None) -> float | None:
         return None
     total = sum(float(number) * _SECONDS[unit] for number, unit in _DURATION_TERM.findall(terms))
     return -total if written[0] == "-" else total
+
+
+def go_duration(seconds: int) -> str:
+    parts = ((seconds // 3600, "h"), (seconds % 3600 // 60, "m"), (seconds % 60, "s"))
+    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from functools import reduce
-from itertools import pairwise
-from operator import or_
 
+from nodevet.core.units import go_duration
 from nodevet.core.wording import counted, listed
 from nodevet.describe.diff.model import Pace, Package, Software
-from nodevet.resolve.capacity.table import set_bits
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.disruption.budgets import Allowance, Reason, timetable_of
-from nodevet.resolve.disruption.cron import WEEK
 from nodevet.resolve.disruption.windows import WHOLE_WEEK
 from nodevet.resolve.inventory.advisories import COMPONENTS
 from nodevet.resolve.inventory.model import Inventory
@@ -36,13 +32,13 @@ def _pace(pool: Pool) -> Pace:
     span = timetable.node.key_span if timetable.node.present else None
     if timetable.broken:
         return Pace("none can go: a budget's schedule does not parse", {}, span)
-    weeks = (budget.window.week for budget in timetable.budgets if budget.window)
-    edges = reduce(or_, (week ^ week << 1 for week in weeks), 0) & WHOLE_WEEK | 1
     minutes: Counter[Allowance] = Counter()
-    for start, end in pairwise([*set_bits(edges), WEEK]):
+    for start, end in timetable.stretches:
         minutes[timetable.allowance(Reason.DRIFTED, start)] += end - start
     if len(minutes) > 1:
-        parts = (f"{_rate(one)} for {_length(n)} a week" for one, n in minutes.most_common())
+        parts = (
+            f"{_rate(one)} for {go_duration(n * 60)} a week" for one, n in minutes.most_common()
+        )
         return Pace("; ".join(parts), minutes, span)
     summary = _rate(next(iter(minutes)))
     if timetable.blocked(Reason.DRIFTED) == WHOLE_WEEK:
@@ -62,11 +58,6 @@ def _rate(allowance: Allowance) -> str:
     ]
     rate = amounts[0] if len(amounts) == 1 else f"the lesser of {listed(amounts)}"
     return f"{'' if allowance.certain else 'at most '}{rate} at a time"
-
-
-def _length(minutes: int) -> str:
-    hours, rest = divmod(minutes, 60)
-    return "".join(f"{number}{unit}" for number, unit in ((hours, "h"), (rest, "m")) if number)
 
 
 def software_change(old: NodeClass, new: NodeClass) -> Software | None:

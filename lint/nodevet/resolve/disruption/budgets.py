@@ -6,13 +6,15 @@ import math
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache, reduce
+from itertools import pairwise
 from operator import or_
 from typing import NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.units import duration_seconds
 from nodevet.core.values import Mapping, Node, Sequence
-from nodevet.resolve.disruption.cron import YEAR, ScheduleError, parse_schedule
+from nodevet.resolve.capacity.table import set_bits
+from nodevet.resolve.disruption.cron import WEEK, YEAR, ScheduleError, parse_schedule
 from nodevet.resolve.disruption.windows import ALWAYS, WHOLE_WEEK, Window, all_minutes, window_of
 from nodevet.resolve.pools import Pool
 
@@ -90,6 +92,13 @@ class Timetable(NamedTuple):
     def broken(self) -> bool:
         """Whether a schedule does not parse, which makes Karpenter allow nothing at all."""
         return any(budget.fault for budget in self.budgets)
+
+    @property
+    def stretches(self) -> list[tuple[int, int]]:
+        """The week, cut wherever a budget starts or ends."""
+        weeks = (budget.window.week for budget in self.budgets if budget.window)
+        edges = 1 | 1 << WEEK | _union(week ^ week << 1 for week in weeks)
+        return list(pairwise(set_bits(edges)))
 
     def allowance(self, reason: Reason, minute: int) -> Allowance:
         if self.broken or self.blocked(reason) >> minute & 1:

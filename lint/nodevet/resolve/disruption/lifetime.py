@@ -6,7 +6,7 @@ import math
 from enum import Enum, auto
 from typing import NamedTuple
 
-from nodevet.core.units import duration_seconds
+from nodevet.core.units import duration_seconds, go_duration
 from nodevet.core.values import Node
 from nodevet.resolve.pools import Pool, Provider
 
@@ -37,11 +37,7 @@ class TimeLimit(NamedTuple):
     def __str__(self) -> str:
         if self.seconds is None:
             return "unknown"
-        if self.endless:
-            return "never"
-        minutes, seconds = divmod(round(self.seconds), 60)
-        parts = zip((*divmod(minutes, 60), seconds), "hms", strict=True)
-        return "".join(f"{number}{unit}" for number, unit in parts if number) or "0s"
+        return "never" if self.endless else go_duration(round(self.seconds))
 
 
 def lifetime_of(pool: Pool) -> TimeLimit:

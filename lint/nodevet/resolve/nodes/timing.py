@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from nodevet.core.values import Plain
-from nodevet.resolve.capacity.table import set_bits
 from nodevet.resolve.disruption.budgets import (
     Allowance,
     Amount,
     Reason,
-    Timetable,
     reasons_in_use,
     timetable_of,
 )
@@ -76,17 +74,9 @@ def periods_of(pool: Pool, reason: Reason) -> list[Period]:
     if _is_off(pool, reason):
         return [Period(0, WEEK, Allowance((Amount(0),)))]
     timetable = timetable_of(pool)
-    stretches = groupby(pairwise(_edges(timetable)), lambda at: timetable.allowance(reason, at[0]))
+    stretches = groupby(timetable.stretches, lambda at: timetable.allowance(reason, at[0]))
     joined = ((list(pieces), allowance) for allowance, pieces in stretches)
     return [Period(pieces[0][0], pieces[-1][1], allowance) for pieces, allowance in joined]
-
-
-def _edges(timetable: Timetable) -> list[int]:
-    edges = 1 | 1 << WEEK
-    for budget in timetable.budgets:
-        if budget.window:
-            edges |= budget.window.week ^ budget.window.week << 1
-    return list(set_bits(edges))
 
 
 def _is_undecided(pool: Pool, reason: Reason) -> bool:

@@ -7,10 +7,10 @@ from typing import Any
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.fixes import node_at
+from nodevet.core.units import go_duration
 from nodevet.core.values import Node, Primitive
 from nodevet.core.wording import closest, listed, quoted
 from nodevet.resolve.validation.bundled import bundled_schemas
-from nodevet.resolve.validation.guesses import go_duration
 from nodevet.resolve.validation.releases import release_name, release_of, served_apis
 from nodevet.resolve.validation.schema import Schema, Tree, field_at
 from nodevet.resolve.validation.violation import (

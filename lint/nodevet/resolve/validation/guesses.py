@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from nodevet.core.units import go_duration
 from nodevet.core.values import Node, Primitive, Scalar
 from nodevet.core.wording import closest
 from nodevet.resolve.validation.bundled import form_of
@@ -29,11 +30,6 @@ def likely_value(node: Node, keywords: Tree) -> Primitive:
         return None
     guesses = _guesses(node, keywords)
     return next((one for one in guesses if one is not None and allows(keywords, one)), None)
-
-
-def go_duration(seconds: int) -> str:
-    parts = ((seconds // 3600, "h"), (seconds % 3600 // 60, "m"), (seconds % 60, "s"))
-    return "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
 
 
 def _guesses(node: Scalar, keywords: Tree) -> Iterator[Primitive]:
