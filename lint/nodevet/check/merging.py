@@ -9,6 +9,7 @@ from nodevet.check.secrecy import without_secrets
 from nodevet.check.subjects import builder_of, name_of, owner_of, partners_of, shapers_of
 from nodevet.core.source import Related, Span
 from nodevet.core.wording import listed, quoted
+from nodevet.discover.names import folder_of
 from nodevet.resolve.deployment import Deployment
 
 _MOST_DEPLOYMENTS_NAMED = 3
@@ -82,6 +83,6 @@ def _grounds(hit: Hit) -> Iterator[Related]:
 
 def _affected(deployments: Iterable[Deployment], span: Span) -> str:
     names = sorted({deployment.name.removeprefix(".:") for deployment in deployments})
-    if names in ([], ["."], [span.path.rpartition("/")[0]]):
+    if names in ([], ["."], [folder_of(span.path)]):
         return ""
     return f" It affects {listed(map(quoted, names), most=_MOST_DEPLOYMENTS_NAMED)}."

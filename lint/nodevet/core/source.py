@@ -31,10 +31,10 @@ class SourceFile:
 
     def hide(self, start: int, end: int) -> None:
         for number in range(self.position(start)[0], self.position(end)[0] + 1):
-            offset, following = [*self.line_starts[number - 1 : number + 1], len(self.content) + 1][
-                :2
-            ]
-            part = (max(start - offset, 0), min(end, following - 1) - offset)
+            offset = self.line_starts[number - 1]
+            is_last = number == len(self.line_starts)
+            line_end = len(self.content) if is_last else self.line_starts[number] - 1
+            part = (max(start - offset, 0), min(end, line_end) - offset)
             self.hidden.setdefault(number, set()).add(part)
 
     def line(self, number: int) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from functools import cache
 
 STDIN_PATH = "<stdin>"
@@ -20,6 +20,13 @@ _OTHER_SUFFIXES = frozenset(
 def folder_of(path: str) -> str:
     """Return the folder of a path: "" for the root."""
     return path.rpartition("/")[0]
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Yield the folders that hold a path, the nearest first and the root last."""
+    while path:
+        path = folder_of(path)
+        yield path
 
 
 def folders_down_to(folder: str, known: Container[str]) -> list[str]:

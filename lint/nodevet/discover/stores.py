@@ -36,7 +36,7 @@ class DiskStore:
         location = f"{self._root}/{path}"
         try:
             status = os.lstat(location)
-            if stat.S_ISLNK(status.st_mode) or not self._is_real_folder(path.rpartition("/")[0]):
+            if stat.S_ISLNK(status.st_mode) or not self._is_real_folder(folder_of(path)):
                 if self.follow(path) is None:
                     raise UnreadableError("it is a link that leaves the project")
                 os.stat(location)  # it fails if links lead in a circle

@@ -31,7 +31,7 @@ _JINJA_COMMENT = regex(
     r"(?P<margin>^[ \t]*)?(?<![$\w])\{#(?![\w.]+\})(?:(?!\{#).)*?#\}(?(margin)(?:[ \t]*\n)?)",
     re.DOTALL | re.MULTILINE,
 )
-_END_OF_LINE = re.compile(r"[^\S\n]*+(?:\n|\Z)")
+_END_OF_LINE = regex(r"[^\S\n]*+(?:\n|\Z)")
 _INDENTATION = regex(r"^[ \t]*(?=[^\s#])", re.MULTILINE)
 
 

@@ -39,13 +39,14 @@ class Selector:
         return by_identity is not False and _all([by_identity, self.selects_metadata(resource)])
 
     def selects_identity(self, resource: Resource) -> bool | None:
-        if resource.document.patch or _matches(self.kind, resource.kind) is False:
+        by_kind = _matches(self.kind, resource.kind)
+        if resource.document.patch or by_kind is False:
             return False
         group, _, version = literal(resource.root.get("apiVersion")).rpartition("/")
         ends = (resource.identities[0], resource.identities[-1])
         return _all(
             [
-                _matches(self.kind, resource.kind),
+                by_kind,
                 _matches(self.name, *(one.name for one in ends)),
                 _matches(self.namespace, *(one.namespace for one in ends)),
                 _matches(self.group, group),

@@ -24,7 +24,7 @@ from nodevet.expand.gitops.metadata import LABELS, add_pairs
 from nodevet.expand.gitops.planner import Planner, note_gap
 from nodevet.expand.gitops.resources import Resource, Want, literal, sounds_like_nodes
 from nodevet.expand.gitops.substitution import Substitution
-from nodevet.expand.gitops.users import Users, folders_above
+from nodevet.expand.gitops.users import Users
 from nodevet.expand.model import BundleKind, Document, Doubt
 from nodevet.expand.releases.neighbours import Neighbours
 
@@ -86,7 +86,7 @@ class Walk:
         wanted = set(seeds)
         order = site.users.above([*wanted, *site.users.with_computed_paths] if wanted else ())
         self._reached = frozenset(order)
-        self._folders = {folder for path in order for folder in folders_above(path)}
+        self._folders = {folder for path in order for folder in names.folders_above(path)}
         appliers = self._reached & site.appliers
         self._want = Want(appliers.__contains__, lambda document: document.kind in APPLIER_KINDS)
         # A path that is patched or computed shows what it uses only once it is built.

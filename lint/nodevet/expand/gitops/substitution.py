@@ -6,6 +6,7 @@ Flux turns a variable that is not set into nothing. Here it stays a placeholder.
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
@@ -34,7 +35,6 @@ class Substitution:
         self._post_build = applier.get("spec", "postBuild")
         self._namespace = applier.get("metadata", "namespace").string
         self._around = around
-        self._variables: dict[str, Node] | None = None
         self._used: dict[str, Node] = {}  # by the object at hand, one for each file
         self._guessed: list[Node] = []  # what it took, although an unseen source comes later
         self._overridable: set[str] | None = None  # None: all sources are in sight
@@ -95,8 +95,6 @@ class Substitution:
         return text.group(match) if changed is None else changed
 
     def _value_of(self, name: str) -> Text | None:
-        if self._variables is None:
-            self._variables = self._read_variables()
         value = self._variables.get(name)
         if value is None:
             return None
@@ -107,7 +105,8 @@ class Substitution:
             return value.hole
         return value.text.sub(_LINE_BREAK, lambda _: "")
 
-    def _read_variables(self) -> dict[str, Node]:
+    @cached_property
+    def _variables(self) -> dict[str, Node]:
         variables: dict[str, Node] = {}
         for reference in self._post_build.get("substituteFrom").items:
             source = self._around.find(reference, self._namespace)

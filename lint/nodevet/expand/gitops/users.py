@@ -18,12 +18,6 @@ _ITEM_WITH_SPACES = re.compile(r"""^ *- +["']?([^\s:"'#]+ [^\n:"'#]*[^\s:"'#])""
 _PATH_FIELD = re.compile(r"""\bpath["']?:\s*["']?([^\n"',]+)""")
 
 
-def folders_above(path: str) -> Iterator[str]:
-    while path:
-        path = names.folder_of(path)
-        yield path
-
-
 class Users:
     def __init__(self, project: Project, kustomizations: list[str], appliers: list[str]) -> None:
         self._project = project
@@ -55,7 +49,7 @@ class Users:
         return bool(self._listing.get(folder))
 
     def _of(self, path: str) -> Iterator[str]:
-        for folder in folders_above(path):
+        for folder in names.folders_above(path):
             yield from self._applying.get(folder, ())
         is_kustomization = path in self._kustomizations
         yield from self._listing.get(names.folder_of(path) if is_kustomization else path, ())
@@ -74,7 +68,7 @@ class Users:
         if any("${" in one or "{{" in one for one in references):
             self.with_computed_paths.append(path)
         for reference in references:
-            for root in folders_above(path):
+            for root in names.folders_above(path):
                 target = _normal(root, reference.strip("/} \r"))
                 if self._project.is_folder(target):
                     self._applying[target].append(path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from nodevet.discover.names import folder_of
 from nodevet.expand.context import Expansion
 from nodevet.expand.folders import FolderBundles, node_files
 from nodevet.expand.model import Document, Release
@@ -79,5 +80,5 @@ def _add_to_folders(
 
 
 def _loose_releases(expansion: Expansion, path: str) -> list[Release]:
-    beside = expansion.project.files_in(path.rpartition("/")[0])
+    beside = expansion.project.files_in(folder_of(path))
     return releases_in(expansion, expansion.manifests.documents(path), beside)

@@ -53,10 +53,7 @@ def node_charts(project: Project) -> set[str]:
         return set()
     folders, found = set(map(names.folder_of, descriptions)), set()
     for path in {*project.mentioning(KARPENTER), *with_node_keys(project, project.without_kind)}:
-        while path:
-            path = names.folder_of(path)
-            if path in folders:
-                found.add(path)
+        found |= folders.intersection(names.folders_above(path))
     if project.mentioning(KARPENTER):
         found.update(_with_blocking_budgets(project, folders))
     if found:

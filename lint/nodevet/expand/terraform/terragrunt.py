@@ -119,7 +119,6 @@ class Unit:
         folders = {
             "get_terragrunt_dir": Files.absolute(here),
             "get_original_terragrunt_dir": Files.absolute(here),
-            "get_parent_terragrunt_dir": Files.absolute(self._parent_folder(name)),
             "get_repo_root": Files.absolute(""),
             "get_path_from_repo_root": here,
             "get_path_to_repo_root": posixpath.relpath("/", f"/{here}"),
@@ -128,6 +127,8 @@ class Unit:
         }
         if name in folders:
             return Scalar(folders[name], at)
+        if name == "get_parent_terragrunt_dir":
+            return Scalar(Files.absolute(self._parent_folder()), at)
         if name == "get_env":
             return arguments[1] if len(arguments) > 1 and arguments[1].string else None
         if name == "find_in_parent_folders":
@@ -137,8 +138,8 @@ class Unit:
             return Lazy(at, unit.path, unit._attribute) if unit else None
         return None
 
-    def _parent_folder(self, function: str) -> str:
-        blocks = self.body.blocks_of("include") if function == "get_parent_terragrunt_dir" else []
+    def _parent_folder(self) -> str:
+        blocks = self.body.blocks_of("include")
         paths = (block.body.attributes.get("path") for block in blocks[:1])
         for attribute in filter(None, paths):
             if unit := self._other(self._value("include.path", attribute), None):
@@ -149,9 +150,8 @@ class Unit:
         wanted = arguments[0].string if arguments else "terragrunt.hcl"
         if wanted is None:
             raise NotKnownError
-        folder, project = self.scope.files.folder, self._library.project
-        while folder:
-            folder = names.folder_of(folder)
+        project = self._library.project
+        for folder in names.folders_above(self.scope.files.folder):
             path = posixpath.join(folder, wanted)
             if project.is_file(path) or project.is_folder(path):
                 return Scalar(Files.absolute(path), at)

@@ -143,6 +143,11 @@ def is_falsy(node: Node) -> bool:
     return is_blank(node) or (isinstance(node, Scalar) and node.value == 0)
 
 
+def is_set(node: Node) -> bool:
+    """Whether an input is written, and is not blank, false or zero."""
+    return node.present and not is_falsy(node)
+
+
 def is_filled(node: Node) -> bool:
     """Whether it is certainly not blank, be it unknown."""
     if not node.unknown:

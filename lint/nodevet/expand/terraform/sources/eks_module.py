@@ -12,7 +12,7 @@ from nodevet.core.values import Node, Scalar
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.terraform.computed import mime_parts
-from nodevet.expand.terraform.language.values import is_blank, is_falsy
+from nodevet.expand.terraform.language.values import is_blank, is_set
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
@@ -107,7 +107,7 @@ def _user_data(
     get = group.get
     switch = get("enable_bootstrap_user_data")
     # In a map that is partly out of sight, the switch is as likely to be off as it is by default.
-    by_module = launcher is Launcher.SELF_MANAGED or (switch.present and not is_falsy(switch))
+    by_module = launcher is Launcher.SELF_MANAGED or is_set(switch)
     by_eks = launcher is Launcher.EKS and (get("ami_id").absent or get("ami_id").string == "")
     before, arguments, after = map(get, _SCRIPT_INPUTS)
     if layout is None and arguments.text and format_of(arguments.text.value) is Format.TOML:

@@ -16,7 +16,7 @@ from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 from nodevet.expand.terraform.language.bodies import repetitions
 from nodevet.expand.terraform.language.functions.conversions import as_string
 from nodevet.expand.terraform.language.scope import Files
-from nodevet.expand.terraform.language.values import Blank, is_blank, is_falsy, outline
+from nodevet.expand.terraform.language.values import Blank, is_blank, is_set, outline
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
@@ -64,9 +64,7 @@ def _single_chart(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
 
 
 def _is_on(switch: Node) -> bool:
-    return (
-        switch.tentative if isinstance(switch, Blank) else switch.present and not is_falsy(switch)
-    )
+    return switch.tentative if isinstance(switch, Blank) else is_set(switch)
 
 
 def _version(get: Inputs) -> Node:

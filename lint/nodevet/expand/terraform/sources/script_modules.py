@@ -9,7 +9,7 @@ from nodevet.core.platforms import OS, Launcher
 from nodevet.core.trees import merged
 from nodevet.core.values import Node
 from nodevet.expand.model import NodeGroup, UserData
-from nodevet.expand.terraform.language.values import is_falsy
+from nodevet.expand.terraform.language.values import is_set
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
@@ -58,10 +58,6 @@ def _booting(nodes: NodeGroup, boot: _Boot) -> NodeGroup:
     return nodes._replace(user_data=tuple(boot[0]), launcher_bootstraps=boot[1])
 
 
-def _is_set(value: Node) -> bool:
-    return value.present and not is_falsy(value)
-
-
 def _cloud_posse(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
     get = call.get
     launcher = Launcher.SELF_MANAGED if "eks-workers" in call.source else Launcher.EKS
@@ -72,9 +68,9 @@ def _cloud_posse(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
         return [hosts.with_template(nodes, template, ledger) for template in templates]
     before, after = map(get, _CLOUD_POSSE_INPUTS)
     override = get("userdata_override_base64")
-    if _is_set(override):
+    if is_set(override):
         whole = hosts.user_data_of(override.items[0] if override.items else override)
-        return [_booting(nodes, (list(whole), not _is_set(get("ami_image_id"))))]
+        return [_booting(nodes, (list(whole), not is_set(get("ami_image_id"))))]
     if nodes.os in (OS.AL2023, OS.BOTTLEROCKET):
         return [_booting(nodes, (pieces.fragments(before), True))]
     if nodes.os is OS.WINDOWS:
@@ -91,14 +87,14 @@ def _blueprint(group: Group, launcher: Launcher, ledger: Ledger) -> NodeGroup:
         os=nodes.os or _BLUEPRINT_SYSTEMS.get(get("launch_template_os").string or "")
     )
     before, after = get("pre_userdata"), get("post_userdata")
-    if launcher is Launcher.EKS and not _is_set(get("create_launch_template")):
+    if launcher is Launcher.EKS and not is_set(get("create_launch_template")):
         return _booting(nodes, ([], True))
     if nodes.os is OS.BOTTLEROCKET:
         settings = pieces.bottlerocket_settings(before, in_kubernetes_table=False)
         return _booting(
             nodes, (settings + pieces.bottlerocket_settings(after, in_kubernetes_table=True), True)
         )
-    if nodes.os is OS.WINDOWS or (launcher is Launcher.EKS and not _is_set(get("custom_ami_id"))):
+    if nodes.os is OS.WINDOWS or (launcher is Launcher.EKS and not is_set(get("custom_ami_id"))):
         return _booting(nodes, (pieces.fragments(before, after), True))
     arguments, kubelet = get("bootstrap_extra_args"), get("kubelet_extra_args")
     return _booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))
@@ -108,9 +104,9 @@ def _old_worker_group(call: ModuleCall, group: Group, ledger: Ledger) -> NodeGro
     get, nodes = group.get, _nodes(group, Launcher.SELF_MANAGED, ledger, "ami_id")
     names = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
     before, arguments, kubelet, after = map(get, names)
-    if _is_set(path := get("userdata_template_file")):
+    if is_set(path := get("userdata_template_file")):
         variables: Node = pieces.template_variables({name: get(name) for name in names}, path)
-        if _is_set(extra := get("userdata_template_extra_args")):
+        if is_set(extra := get("userdata_template_extra_args")):
             variables = merged(variables, extra)
         return _booting(nodes, (pieces.own_template(path, variables, call.scope), False))
     if get("platform").string == "windows":
@@ -122,7 +118,7 @@ def _old_managed_group(group: Group, ledger: Ledger) -> list[NodeGroup]:
     nodes = _nodes(group, Launcher.EKS, ledger, "ami_id", "ami_release_version")
     if templates := ledger.use([group.get("launch_template_id")], *hosts.TEMPLATE_TYPES):
         return [hosts.with_template(nodes, template, ledger) for template in templates]
-    has_template = _is_set(group.get("create_launch_template"))
+    has_template = is_set(group.get("create_launch_template"))
     return [
         _booting(nodes, (pieces.fragments(group.get("pre_userdata")) if has_template else [], True))
     ]
