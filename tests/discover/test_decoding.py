@@ -19,7 +19,9 @@ def test_every_way_of_saving_gives_the_same_text(rest, encoding, line_end):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(gzip.compress(b"a"), "compressed"), (b"one\ntwo\0", "line 2 holds a NUL")]
+    ("data", "cause"),
+    [(gzip.compress(b"a", mtime=0), "compressed"), (b"one\ntwo\0", "line 2 holds a NUL")],
+    ids=["gzip", "NUL"],
 )
 def test_what_is_no_text_is_refused(data, cause):
     with pytest.raises(UnreadableError, match=cause):

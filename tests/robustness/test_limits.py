@@ -42,7 +42,7 @@ def aliases(levels=11):
 
 
 def zipped(size):
-    return base64.b64encode(gzip.compress(b"#!/bin/bash\n" + b"#" * size)).decode()
+    return base64.b64encode(gzip.compress(b"#!/bin/bash\n" + b"#" * size, mtime=0)).decode()
 
 
 def chart(*templates, values="a: 1"):

@@ -4,6 +4,7 @@ import base64
 import gzip
 import tempfile
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -71,14 +72,14 @@ def test_the_cause_is_underlined(manifest, line_end):
         assert check(Path(folder)).underlined("low-process-limit") == [CAUSE]
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, partial(gzip.compress, mtime=0)], ids=["plain", "gzip"])
 def test_encoded_text_falls_back_to_its_scalar(lint, pack):
     encoded = base64.b64encode(pack(f"{SHEBANG}sysctl kernel.pid_max=9\n".encode())).decode()
     assert lint(embedded(encoded, CUSTOM)).underlined("low-process-limit") == [encoded]
 
 
 def test_a_gzip_bomb_is_refused(lint):
-    encoded = base64.b64encode(gzip.compress(b"#" * 5_000_000)).decode()
+    encoded = base64.b64encode(gzip.compress(b"#" * 5_000_000, mtime=0)).decode()
     assert "1 MiB" in lint(embedded(encoded, CUSTOM)).one("unreadable-input")["message"]
 
 
