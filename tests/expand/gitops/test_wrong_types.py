@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.expanding import expanded
+from tests.support.expanding import built, expanded
 from tests.support.gitops import (
     application,
     application_set,
@@ -66,5 +66,7 @@ def test_the_other_deployments_are_still_built(tmp_path_factory, path, data):
     tree = yaml.safe_load(SETUP[path])
     holder, key = data.draw(st.sampled_from(list(slots(tree))))
     holder[key] = data.draw(st.sampled_from(JUNK))
-    files = SETUP | {path: json.dumps(tree), "other/pool.yaml": node_pool()}
-    assert "other" in [one.name for one in expanded(tmp_path_factory.mktemp("any"), files).bundles]
+    files = SETUP | {path: json.dumps(tree), "other/pool.yaml": node_pool("other")}
+    # In any bundle: a Flux Kustomization that lost its path applies the whole repository.
+    names = built(expanded(tmp_path_factory.mktemp("any"), files), "metadata", "name")
+    assert any("other" in of_bundle for of_bundle in names.values())

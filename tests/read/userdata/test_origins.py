@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from tests.support.boot import CUSTOM, SHEBANG, embedded, mime
@@ -32,7 +32,9 @@ def scalar(key, text, style, width):
             )
         ],
     )
-    return yaml.serialize(node, width=width, allow_unicode=True)
+    written = yaml.serialize(node, width=width, allow_unicode=True)
+    assume(yaml.safe_load(written) == {key: text})  # PyYAML may fold an indented line, changing it
+    return written
 
 
 def nested(text, depth):
