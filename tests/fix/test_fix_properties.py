@@ -77,7 +77,7 @@ def assert_nothing_is_lost(old, new):
 @settings(
     max_examples=20,
     phases=[Phase.generate],
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    suppress_health_check=[*settings().suppress_health_check, HealthCheck.function_scoped_fixture],
 )
 @given(projects())
 def test_safe_fixes_replace_no_node_and_all_fixes_leave_no_finding(

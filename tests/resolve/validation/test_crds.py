@@ -124,7 +124,9 @@ JUNK = st.recursive(
 )
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    suppress_health_check=[*settings().suppress_health_check, HealthCheck.function_scoped_fixture]
+)
 @given(st.dictionaries(WORDS, JUNK, max_size=5), JUNK)
 def test_a_malformed_crd_does_not_stop_the_scan(lint, schema, value):
     spec = {"properties": {"size": schema}}
