@@ -13,8 +13,6 @@ from pathlib import Path
 import pytest
 
 from nodevet.core.journal import Journal
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import schema_of
@@ -29,12 +27,13 @@ from nodevet.resolve.validation.trial import Trial
 from nodevet.resolve.validation.walk import KEEPS_UNKNOWN
 from tests.support.extras import needs_cel
 from tests.support.shared import SHARED, needs_shared
+from tests.support.texts import text_of
 from tools.apiserver.generator import apis_of, manifests, read_crds
 
 CRDS = Path(os.environ.get("KARPENTER_CRDS", SHARED / "upstream" / "crds"))
 RELEASES = sorted(CRDS.glob("[0-9]*"))
 WRITTEN_RULES = Path(__file__).with_name("cel-rules-written.txt").read_text().split()
-NOWHERE = Text.of(SourceFile("a.yaml", ""))
+NOWHERE = text_of("", "a.yaml")
 CONSTRAINTS = {
     "type",
     "enum",

@@ -5,8 +5,7 @@ import pytest
 
 from nodevet.core.journal import Journal
 from nodevet.discover.listing import list_files
-from nodevet.discover.project import Project
-from nodevet.discover.stores import DiskStore
+from tests.support.expanding import project_in
 from tests.support.running import write_files
 
 needs_links = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
@@ -16,10 +15,6 @@ PATHS = ["a.yaml", "b.txt", "out/a.yaml", "sub/a.yaml", "sub/out/b.txt", "sub/é
 
 def listed(root, *targets):
     return list_files(root, [root / target for target in targets or ["."]], Journal())
-
-
-def opened(root):
-    return Project(DiskStore(root, listed(root)), Journal())
 
 
 @pytest.mark.parametrize(
@@ -56,7 +51,7 @@ def test_a_link_in_the_project_leads_to_its_target_which_is_read_once(tmp_path):
     write_files(tmp_path, {"real/a.yaml": "a"})
     (tmp_path / "folder").symlink_to("real")
     (tmp_path / "b.yaml").symlink_to("folder/a.yaml")
-    project = opened(tmp_path)
+    project = project_in(tmp_path)
     assert project.find("", "folder/a.yaml") == project.find("real", "../b.yaml") == "real/a.yaml"
     assert [path for path in project.paths if project.read(path)] == ["real/a.yaml"]
 
@@ -67,5 +62,5 @@ def test_no_reference_leaves_the_project(tmp_path, reference):
     write_files(tmp_path, {"b.yaml": "b", "in/a.yaml": "a"})
     (tmp_path / "in/up").symlink_to("..")
     (tmp_path / "in/b.yaml").symlink_to(tmp_path / "b.yaml")
-    project = opened(tmp_path / "in")
+    project = project_in(tmp_path / "in")
     assert (project.find("", reference), project.read(reference)) == (None, None)

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from nodevet.core.choices import Choices
 from nodevet.core.limits import Budget
 from nodevet.core.platforms import OS, Launcher
-from nodevet.core.source import SourceFile
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import HOLE
 from nodevet.core.trees import located
 from nodevet.expand.cloudformation.functions import Evaluator, printed
 from tests.support.expanding import expanded, reasons
+from tests.support.texts import text_of
 
 UPGRADE = "unpinned-package-upgrade"
 HEAD = """\
@@ -150,6 +150,6 @@ CALLS = st.recursive(
 
 @given(CALLS)
 def test_arguments_of_any_type_give_a_located_value(call):
-    root = located(call, Text.of(SourceFile("s.json", "call")))
+    root = located(call, text_of("call", "s.json"))
     value = Evaluator(root, Choices(), Budget("it"), lambda _: None).get(root)
     assert printed(value).span().file is root.span.file

@@ -95,8 +95,9 @@ def test_safe_fixes_replace_no_node_and_all_fixes_leave_no_finding(
         assert not effects_on_nodes()
 
         fix(*UNSAFE)
-        assert not FIXABLE & {one["rule"] for one in check(folder).findings}
-        assert not errors(check(folder))
+        final = check(folder)
+        assert not FIXABLE & {one["rule"] for one in final.findings}
+        assert not errors(final)
         assert effects_on_nodes()
         fixed = contents(folder)
         assert_nothing_is_lost(files, fixed)

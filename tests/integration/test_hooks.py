@@ -1,7 +1,6 @@
 """The hooks, as pre-commit installs and runs them."""
 
 import re
-import shutil
 import subprocess
 import sys
 
@@ -9,24 +8,25 @@ import pytest
 import yaml
 
 from nodevet.discover import names
-from tests.support.integration import MENDED_CLASS, ROOT, UPGRADING_CLASS, outside_environment
+from tests.support.integration import (
+    MENDED_CLASS,
+    UPGRADING_CLASS,
+    committed_source,
+    outside_environment,
+)
 from tests.support.repositories import commit, git
 from tests.support.running import write_files
 from tests.support.samples import UPGRADE, mortal_pool
+from tests.support.shared import REPOSITORY
 
-HOOKS = {one["id"]: one for one in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+HOOKS = {
+    one["id"]: one for one in yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
+}
 
 
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
-    """This tree as a repository, whether or not it is one, and whatever is staged in it."""
-    folder = tmp_path_factory.mktemp("source")
-    for name in ("lint", "rules", "schemas"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
-        shutil.copy(ROOT / name, folder)
-    commit(folder, {})
-    return folder
+    return committed_source(tmp_path_factory.mktemp("source"))
 
 
 @pytest.fixture

@@ -9,12 +9,11 @@ import venv
 
 import pytest
 
-from tests.support.repositories import commit
+from tests.support.integration import committed_source
 from tests.support.shared import REPOSITORY
 
 pytestmark = pytest.mark.slow
 
-SOURCES = ("lint", "rules", "schemas", "pyproject.toml", "README.md", "LICENSE")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
 
 
@@ -29,19 +28,12 @@ def built(kind, folder):
     return str(next(folder.iterdir()))
 
 
-def committed(folder):
-    folder.mkdir()
-    for name in SOURCES:
-        copy = shutil.copytree if (REPOSITORY / name).is_dir() else shutil.copy
-        copy(REPOSITORY / name, folder / name)
-    commit(folder, {})
-    return f"git+{folder.as_uri()}"
-
-
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
 def test_the_installed_command_checks_the_example(kind, tmp_path):
     source = tmp_path / "source"
-    requirement = committed(source) if kind == "git" else built(kind, source)
+    requirement = (
+        f"git+{committed_source(source).as_uri()}" if kind == "git" else built(kind, source)
+    )
     venv.create(tmp_path / "python", with_pip=True)
     programs = tmp_path / "python" / ("Scripts" if os.name == "nt" else "bin")
     run(programs / "python", "-m", "pip", "install", requirement, cwd=tmp_path)

@@ -8,8 +8,9 @@ import pytest
 
 from nodevet import __version__
 from tests.support.actions import ACTION
-from tests.support.integration import ROOT, documented_files
+from tests.support.integration import documented_files
 from tests.support.repositories import commit
+from tests.support.shared import REPOSITORY
 
 WORKFLOWS = [name for name in documented_files() if name.startswith(".github/")]
 SCHEMA = ("check-jsonschema", "--builtin-schema")
@@ -29,7 +30,7 @@ SCHEMA = ("check-jsonschema", "--builtin-schema")
 def test_validators(project, command, files, right, wrong):
     if not shutil.which(command[0]):
         pytest.skip(f"{command[0]} is not installed")
-    tree = documented_files() | {"action.yml": (ROOT / "action.yml").read_text()}
+    tree = documented_files() | {"action.yml": (REPOSITORY / "action.yml").read_text()}
     if command[0] == "actionlint":  # it checks the inputs of a local action
         tree = {name: re.sub(r"nodevet/nodevet@\S+", "./", text) for name, text in tree.items()}
     for text, passes in ((right, True), (wrong, False)):
@@ -39,6 +40,6 @@ def test_validators(project, command, files, right, wrong):
 
 
 def test_the_page_names_this_release_and_every_input():
-    page = (ROOT / "docs/ci.md").read_text()
+    page = (REPOSITORY / "docs/ci.md").read_text()
     assert set(re.findall(r"(?:nodevet@|rev: )v([\d.]+)", page)) == {__version__}
     assert [name for name in ACTION["inputs"] if f"`{name}`" not in page] == []

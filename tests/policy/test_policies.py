@@ -1,6 +1,5 @@
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -9,10 +8,11 @@ from nodevet.resolve.nodes import model
 from tests.support.extras import needs_cel
 from tests.support.manifests import node_class, node_pool
 from tests.support.running import run, write_files
+from tests.support.shared import REPOSITORY
 
 pytestmark = needs_cel
 
-EXAMPLES = Path(__file__).parents[2] / "examples" / "policies"
+EXAMPLES = REPOSITORY / "examples" / "policies"
 SPEC = "object.spec.template.spec"
 REQUIREMENTS = """
 - {key: topology.kubernetes.io/zone, operator: In, values: ["${ZONE}"]}

@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodevet.core.choices import Choices
-from nodevet.core.source import SourceFile
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import HOLE
 from nodevet.read.conditions import Conditions
 from nodevet.read.directives import alternatives
+from tests.support.texts import text_of
 
 
 def rendered(template):
-    versions = alternatives(Text.of(SourceFile("a.j2", template)))
+    versions = alternatives(text_of(template, "a.j2"))
     return {version.value.replace(HOLE, "") for version in versions}
 
 

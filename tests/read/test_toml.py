@@ -4,16 +4,15 @@ import tomllib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
 from nodevet.read.toml import read_toml
+from tests.support.texts import text_of
 
 KEYS = st.text("abc-é.", min_size=1, max_size=4)
 PATHS = st.lists(KEYS, min_size=1, max_size=4)
 
 
 def read(content):
-    return read_toml(Text.of(SourceFile("a.toml", content)))
+    return read_toml(text_of(content, "a.toml"))
 
 
 def dotted(path):

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import yaml
 
-from tests.support.integration import ROOT, outside_environment
+from tests.support.integration import outside_environment
+from tests.support.shared import REPOSITORY
 
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 
 
 class Job:
@@ -66,7 +67,7 @@ class Job:
         output = self._temp / "output"
         output.write_text("")
         environment = outside_environment(
-            GITHUB_ACTION_PATH=ROOT,
+            GITHUB_ACTION_PATH=REPOSITORY,
             GITHUB_OUTPUT=output,
             GITHUB_STEP_SUMMARY=self._summary,
             GITHUB_SERVER_URL="https://github.invalid",

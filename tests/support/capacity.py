@@ -2,10 +2,8 @@
 
 import json
 
-from nodevet.core.versions import Versions
-from nodevet.engine.workspace import Request, Workspace
+from tests.support.lifecycle import scan_of
 from tests.support.manifests import node_class, node_pool
-from tests.support.running import write_files
 
 _KEYS = {
     "arch": "kubernetes.io/arch",
@@ -83,11 +81,9 @@ def together(*documents):
     return {"nodes.yaml": "---\n".join(documents)}
 
 
-def capacities(folder, *documents, karpenter=None):
+def capacities(folder, *documents, karpenter=""):
     """Scan the documents, and return what each pool among them can launch."""
-    write_files(folder, together(*documents))
-    scan = Workspace(Request([str(folder)], versions=Versions(karpenter=karpenter))).scan()
-    return [one.capacity for one in scan.pools]
+    return [one.capacity for one in scan_of(folder, together(*documents), karpenter).pools]
 
 
 def disks(*mappings, alias="al2023", more="", **others):

@@ -8,11 +8,15 @@ from nodevet.expand.pipeline import expand
 from tests.support.running import write_files
 
 
+def project_in(folder):
+    journal = Journal()
+    return Project(DiskStore(folder, list_files(folder, [folder], journal)), journal)
+
+
 def expanded(folder, files):
     write_files(folder, files)
-    journal = Journal()
-    expansion = expand(Project(DiskStore(folder, list_files(folder, [folder], journal)), journal))
-    for crash in journal.crashes:
+    expansion = expand(project_in(folder))
+    for crash in expansion.journal.crashes:
         raise crash.error
     return expansion
 

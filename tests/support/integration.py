@@ -2,13 +2,14 @@
 
 import os
 import re
-from pathlib import Path
+import shutil
 
 from nodevet.core.platforms import OS
 from nodevet.resolve.inventory.pins import Pin
 from tests.support.manifests import node_class
+from tests.support.repositories import commit
+from tests.support.shared import REPOSITORY
 
-ROOT = Path(__file__).parents[2]
 _AMI = f"alias: al2023@{Pin(OS.AL2023).newest_release()}"
 UPGRADING_CLASS = node_class(ami=_AMI, user_data="#!/bin/bash\nyum update -y")
 MENDED_CLASS = UPGRADING_CLASS.replace("yum update -y", "echo ready")
@@ -21,7 +22,18 @@ def outside_environment(**more):
     return kept | {"GIT_CONFIG_GLOBAL": os.devnull} | {name: str(one) for name, one in more.items()}
 
 
+def committed_source(folder):
+    """This tree as a repository, whether or not it is one, and whatever is staged in it."""
+    caches = shutil.ignore_patterns("__pycache__")
+    for name in ("lint", "rules", "schemas"):
+        shutil.copytree(REPOSITORY / name, folder / name, ignore=caches)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+        shutil.copy(REPOSITORY / name, folder)
+    commit(folder, {})
+    return folder
+
+
 def documented_files():
     """The examples of docs/ci.md, by the file name that opens each."""
-    page = (ROOT / "docs/ci.md").read_text()
+    page = (REPOSITORY / "docs/ci.md").read_text()
     return dict(re.findall(r"^```yaml\n# (\S+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL))

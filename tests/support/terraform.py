@@ -1,11 +1,5 @@
 """Evaluates Terraform in a folder, without the rest of a scan."""
 
-from nodevet.core.journal import Journal
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
-from nodevet.discover.listing import list_files
-from nodevet.discover.project import Project
-from nodevet.discover.stores import DiskStore
 from nodevet.expand.context import Expansion
 from nodevet.expand.terraform import expand_terraform
 from nodevet.expand.terraform.configuration import Library
@@ -13,12 +7,9 @@ from nodevet.expand.terraform.language.run import Run
 from nodevet.expand.terraform.language.scope import Files, Scope
 from nodevet.expand.terraform.modules import Module
 from nodevet.expand.terraform.variable_files import automatic_files, inputs_from
+from tests.support.expanding import project_in
 from tests.support.running import write_files
-
-
-def project_in(folder):
-    journal = Journal()
-    return Project(DiskStore(folder, list_files(folder, [folder], journal)), journal)
+from tests.support.texts import text_of
 
 
 def root_module(folder):
@@ -32,7 +23,7 @@ def root_module(folder):
 
 
 def nowhere():
-    return Text.of(SourceFile("nowhere", ""))
+    return text_of("", "nowhere")
 
 
 def expanded(folder, files):

@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
 from nodevet.describe.diff.texts import may_be_equal
 from tests.support.diffing import only_pool, places
 from tests.support.manifests import node_class, node_pool
+from tests.support.texts import text_of
 
 ALL, SOME, NONE, UNKNOWN = "replaces-all", "replaces-some", "none", "unknown"
 A, B = "{key: a, effect: NoSchedule}", "{key: b, effect: NoExecute}"
@@ -177,7 +176,7 @@ words = st.text("ab\n", max_size=5)
 @given(words, words, words, words)
 def test_a_placeholder_may_equal_whatever_fills_it(head, filling, middle, tail):
     filled, template = (
-        Text.of(SourceFile("a", f"{head}{one}{middle}{one}{tail}")) for one in (filling, "${X}")
+        text_of(f"{head}{one}{middle}{one}{tail}", "a") for one in (filling, "${X}")
     )
     assert may_be_equal(filled, template)
     assert may_be_equal(template, filled)

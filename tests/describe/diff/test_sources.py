@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.diffing import diff, effects, only_pool, places
+from tests.support.lifecycle import auto_mode_pool
 from tests.support.manifests import node_class, node_pool
 
 SHORT = node_pool(template="expireAfter: 1h")
@@ -165,7 +166,7 @@ def test_values_of_an_unseen_chart(project):
 
 
 def test_an_auto_mode_class(project):
-    pool = node_pool().replace("karpenter.k8s.aws", "eks.amazonaws.com").replace("EC2N", "N")
+    pool = auto_mode_pool()
     head = "apiVersion: eks.amazonaws.com/v1\nkind: NodeClass\nmetadata: {name: default}\n"
     files = {"p.yaml": pool, "c.yaml": head + "spec: {role: a}"}
     after = {"p.yaml": pool + "      expireAfter: 336h\n", "c.yaml": head + "spec: {role: b}"}

@@ -2,15 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Scalar
 from nodevet.expand.releases import typed_setting, with_setting
+from tests.support.texts import text_of
 
 
 def text(value):
-    return Text.of(SourceFile("set", value))
+    return text_of(value, "set")
 
 
 def applied(data, name, value):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.expanding import reasons
 from tests.support.terraform import expanded
 
 
@@ -36,10 +37,6 @@ def ttls(expansion):
         name: [(n.string, n.span.path if n.known else None) for n in found]
         for name, found in nodes.items()
     }
-
-
-def reasons(expansion):
-    return [f"{one.path}: {one.reason}" for one in expansion.journal.skipped]
 
 
 def test_a_module_is_judged_only_as_its_callers_build_it(tmp_path):

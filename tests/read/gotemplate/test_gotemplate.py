@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from nodevet.core.choices import explore
 from nodevet.core.limits import Budget, UnreadableError
 from nodevet.core.source import SourceFile
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import HOLE
 from nodevet.read.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
 from nodevet.read.gotemplate.calls import FUNCTIONS
 from nodevet.read.gotemplate.operands import adopted
 from nodevet.read.yaml import read_yaml
+from tests.support.texts import text_of
 
 VALUES = """\
 word: needle
@@ -31,7 +32,7 @@ templated: "{{ .word }}"
 
 def texts(template):
     library = Library({"main": SourceFile("template", template)})
-    values = read_yaml(Text.of(SourceFile("values", VALUES))).first
+    values = read_yaml(text_of(VALUES, "values")).first
 
     def render(choices):
         evaluator = Evaluator(library, choices, Budget("it", 20_000))

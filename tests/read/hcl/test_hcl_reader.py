@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
 from nodevet.read.hcl import HclError, parse_body, parse_template, syntax
+from tests.support.texts import text_of
 
 WORDS = 'a b = " { } [ ] ( ) , . * ? : ! - + && == 1 1e3 0x1 é \\ ~ # /* */ ... => ${ %{ $${'
 PHRASES = "\n| |<<E\n|<<-E\n|\nE\n|for | in |if |endif|endfor|else|null|[*]|.0|f("
@@ -14,7 +13,7 @@ TOKENS = WORDS.split() + PHRASES.split("|")
 
 
 def text(content):
-    return Text.of(SourceFile("main.tf", content))
+    return text_of(content, "main.tf")
 
 
 def expression(written):

@@ -3,16 +3,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodevet.core.limits import UnreadableError
-from nodevet.core.source import SourceFile
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import HOLE
 from nodevet.read.userdata.cloud_init import CloudInit
 from nodevet.read.userdata.effects import Effects
 from nodevet.read.userdata.payloads import UserData, read_payload
+from tests.support.texts import text_of
 
 
 def effects_of(code):
     effects = Effects()
-    text = Text.of(SourceFile("a.sh", f"#!/bin/bash\n{code}\n"))
+    text = text_of(f"#!/bin/bash\n{code}\n", "a.sh")
     CloudInit(effects).run(read_payload(UserData(text), None).parts)
     return effects
 

@@ -6,6 +6,7 @@ import tempfile
 from contextlib import chdir
 from functools import partial
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 import yaml
@@ -38,7 +39,7 @@ def scalar(key, text, style, width):
 
 
 def nested(text, depth):
-    return "".join(" " * depth + line if line.strip() else line for line in text.splitlines(True))
+    return indent(text, " " * depth)
 
 
 @st.composite

@@ -1,6 +1,5 @@
 import pytest
 
-from nodevet.core.versions import Version
 from tests.support.capacity import auto_pool, capacities, pool
 from tests.support.manifests import node_class
 
@@ -46,7 +45,7 @@ def test_kubelet_settings_and_the_family_count(project, alias, kubelet, expected
 
 def test_the_soft_threshold_counted_before_1_9(project):
     used = node_class(spec="kubelet: {evictionSoft: {memory.available: 1Gi}}")
-    (capacity,) = capacities(project, pool("type In m5.large"), used, karpenter=Version((1, 8, 2)))
+    (capacity,) = capacities(project, pool("type In m5.large"), used, karpenter="1.8.2")
     assert capacity.smallest.memory_mib == 7003 - 1024
 
 

@@ -3,11 +3,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.source import SourceFile
-from nodevet.core.text import HOLE, Text
+from nodevet.core.text import HOLE
 from nodevet.core.values import Scalar
 from nodevet.resolve.images import read_image
 from nodevet.resolve.inventory.packages.specs import package_of
+from tests.support.texts import text_of
 
 PIECES = ["1", "1.7", "1.7.20", "v20240817", "v", ".", "-", "=", "*", "~rc9", ":", "@", "/", HOLE]
 
@@ -30,7 +30,7 @@ def test_a_package_with_a_whole_version_never_floats(spec):
     st.sampled_from(["alias", "name", None]),
 )
 def test_an_image_with_a_release_never_floats(written, form):
-    image = read_image(Scalar.of(Text.of(SourceFile("a", written))), form)
+    image = read_image(Scalar.of(text_of(written, "a")), form)
     if image.release:
         assert image.release.removeprefix("v") in written
         assert not (image.floats and "v" + image.release.removeprefix("v") in written)

@@ -11,8 +11,6 @@ from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
 import nodevet_schemas
-from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Unknown
 from nodevet.read.yaml import read_yaml
@@ -24,6 +22,7 @@ from nodevet.resolve.validation.trial import Trial
 from nodevet.resolve.validation.violation import Move, Rename, Replace
 from nodevet.resolve.validation.walk import Walk
 from tests.support.manifests import node_class, node_pool
+from tests.support.texts import text_of
 from tools.apiserver.generator import Api, manifests
 
 FILES = {
@@ -31,11 +30,11 @@ FILES = {
     for file in Path(nodevet_schemas.__file__).parent.glob("karpenter/*.json")
 }
 APIS = [(api_version, kind) for api_version, kinds in served_apis().items() for kind in kinds]
-NOWHERE = Text.of(SourceFile("a.yaml", ""))
+NOWHERE = text_of("", "a.yaml")
 
 
 def parsed(manifest):
-    return read_yaml(Text.of(SourceFile("a.yaml", manifest))).first
+    return read_yaml(text_of(manifest, "a.yaml")).first
 
 
 def violations(manifest):

@@ -5,6 +5,7 @@ from tests.support.capacity import (
     pool,
     together,
 )
+from tests.support.gitops import karpenter
 
 RULE = "unreachable-min-values"
 SHORT = "arch In amd64; family In m6i m6a m6g +3"
@@ -49,9 +50,5 @@ def test_what_is_reachable_or_another_rules_is_not_reported(lint, lines):
     ],
 )
 def test_a_release_can_relax_the_policy(lint, values, version, findings):
-    release = (
-        "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: karpenter}\n"
-        f"spec:\n  chart: {{spec: {{chart: karpenter, version: {version}}}}}\n"
-        f"  values:\n    {values}\n"
-    )
+    release = karpenter(version, f"values: {{{values}}}")
     assert len(lint({"release.yaml": release, **together(pool(SHORT))}).of(RULE)) == findings

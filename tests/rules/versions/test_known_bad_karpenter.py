@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.gitops import karpenter
 from tests.support.manifests import node_class, node_pool
 
 RULE = "known-bad-karpenter"
@@ -16,10 +17,5 @@ def test_a_given_version_is_reported_once_on_the_first_object(lint, version, pla
 
 @pytest.mark.parametrize(("version", "found"), [("v0.29.1", 1), ("1.11.2", 1), ("1.8.x", 0)])
 def test_a_chart_version_is_reported_on_its_own_line_alone(lint, version, found):
-    release = f"""
-        apiVersion: helm.toolkit.fluxcd.io/v2
-        kind: HelmRelease
-        metadata: {{name: karpenter}}
-        spec: {{chart: {{spec: {{chart: karpenter, version: {version}}}}}}}
-        """
+    release = karpenter(version)
     assert lint(FILES | {"c.yaml": release}).places(RULE) == [("c.yaml", version)] * found
