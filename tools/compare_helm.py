@@ -19,17 +19,17 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import Budgets
 from nodevet.core.source import SourceFile
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Absent, Mapping, Node, Plain, Sequence
+from nodevet.core.values import Absent, Mapping, Plain, Sequence, Value
 from nodevet.core.versions import Version, Versions
 from nodevet.discover.decoding import decode
 from nodevet.discover.listing import list_files
 from nodevet.discover.project import Project
 from nodevet.discover.stores import DiskStore
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.helm import signs, users
 from nodevet.expand.helm.charts import Chart, Charts
 from nodevet.expand.helm.documents import Collector, is_node_object
@@ -51,10 +51,10 @@ class Comparison(NamedTuple):
 def compare_repository(
     root: Path, extra_values: Iterable[Path] = (), *, all_charts: bool = False
 ) -> Iterator[Comparison]:
-    journal = Journal()
-    project = Project(DiskStore(root, list_files(root, [root], journal)), journal)
+    diagnostics = Diagnostics()
+    project = Project(DiskStore(root, list_files(root, [root], diagnostics)), diagnostics)
     given = [decode(str(path.resolve()), path.read_bytes()) for path in extra_values]
-    expansion = Expansion(project, given, lambda _: Versions(Version.parse(KUBERNETES)))
+    expansion = Shared(project, given, lambda _: Versions(Version.parse(KUBERNETES)))
     charts = Charts(project)
     for chart in charts:
         files = [file for member in chart.family for file in member.templates.values()]
@@ -71,7 +71,7 @@ def compare_repository(
 
 
 def _compare(
-    root: Path, expansion: Expansion, user: users.Installation, options: list[str]
+    root: Path, expansion: Shared, user: users.Installation, options: list[str]
 ) -> Comparison:
     name = " ".join([user.chart.folder, *(Path(option).name for option in options)])
     project = expansion.project
@@ -89,7 +89,7 @@ def _compare(
     version = Absent(user.values.source)
     release = Release(RELEASE, user.span, user.values, version, namespace=RELEASE)
     renderer = Renderer(expansion, user._replace(release=release), Budgets())
-    ours = Collector(renderer, expansion.journal, Counter()).documents()
+    ours = Collector(renderer, expansion.diagnostics, Counter()).documents()
     theirs = [Document(found) for found in objects_in(stream.documents)]
     return Comparison(name, list(_verdicts(ours, theirs)))
 
@@ -118,7 +118,7 @@ def _verdicts(ours: list[Document], theirs: list[Document]) -> Iterator[tuple[Do
     yield from ((one, "Helm does not render it") for one in unmatched if not one.conditional)
 
 
-def _differences(ours: Node, real: Plain, path: str) -> Iterator[str]:
+def _differences(ours: Value, real: Plain, path: str) -> Iterator[str]:
     """Yield HOLE for each place that nodevet leaves unknown, and that may be what Helm has."""
     if isinstance(ours, Mapping) and isinstance(real, dict):
         names = {*real, *(name for name, _ in ours.pairs())}

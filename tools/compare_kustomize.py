@@ -18,18 +18,18 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Plain, Sequence
+from nodevet.core.values import Mapping, Plain, Sequence, Value
 from nodevet.discover import names
 from nodevet.discover.listing import list_files
 from nodevet.discover.project import Project
 from nodevet.discover.stores import DiskStore
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.inputs import KUSTOMIZATION_NAMES, is_remote
-from nodevet.expand.gitops.planner import Planner
+from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.model import Document
 from nodevet.read.yaml import read_yaml
 
@@ -58,12 +58,12 @@ def compare(
     root: Path, kinds: tuple[str, ...] = NODE_KINDS, only: str | None = None
 ) -> Iterator[Comparison]:
     """Compare every overlay of a repository, or the one in the folder `only`."""
-    journal = Journal()
-    project = Project(DiskStore(root, list_files(root, [root], journal)), journal)
-    planner = Planner(Expansion(project))
+    diagnostics = Diagnostics()
+    project = Project(DiskStore(root, list_files(root, [root], diagnostics)), diagnostics)
+    loader = KustomizationLoader(Shared(project))
     for folder in [only] if only else map(names.folder_of, project.named(*KUSTOMIZATION_NAMES)):
-        base = planner.build_of(folder)
-        build = planner.finished(base)
+        base = loader.build_of(folder)
+        build = loader.finished(base)
         ours = [one for one in build.documents(kinds) if not one.patch]
         if _may_fetch(build):
             if ours:
@@ -87,7 +87,7 @@ def _may_fetch(build: Build) -> bool:
     return any(is_remote(node.string or "") for field in fields for node in field.walk())
 
 
-def _gives_paths(root: Node) -> bool:
+def _gives_paths(root: Value) -> bool:
     is_kustomization = names.name_of(root.span.path) in KUSTOMIZATION_NAMES
     return is_kustomization or root.get("apiVersion").string == "builtin"
 
@@ -122,7 +122,7 @@ def _lines(documents: list[Document]) -> list[str]:
     return "\n".join(sorted(dumps)).splitlines()
 
 
-def _as_written(node: Node) -> Plain:
+def _as_written(node: Value) -> Plain:
     """To Kustomize a placeholder is text."""
     if isinstance(node, Mapping):
         return {name: _as_written(value) for name, value in node.entries.items()}

@@ -11,8 +11,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from nodevet.resolve.validation.trial import Trial
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.trees import located
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import schema_of
@@ -23,7 +24,6 @@ from nodevet.resolve.validation.releases import (
     served_apis,
 )
 from nodevet.resolve.validation.schema import BOUNDS, FLAGS, NUMBERS
-from nodevet.resolve.validation.trial import Trial
 from nodevet.resolve.validation.walk import KEEPS_UNKNOWN
 from tests.support.extras import needs_cel
 from tests.support.shared import SHARED, needs_shared
@@ -57,7 +57,7 @@ def pairs_of_schemas(folder):
         for version in spec["versions"]:
             api = f"{spec['group']}/{version['name']}", spec["names"]["kind"]
             (ours,) = bundled_schemas(*api, release_of(folder.name))
-            yield ours, schema_of(located(version, NOWHERE), *api, Journal())
+            yield ours, schema_of(located(version, NOWHERE), *api, Diagnostics())
 
 
 def facts(tree, path=""):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nodevet.read.gotemplate.calls import FUNCTIONS
+from nodevet.evaluate.gotemplate.calls import FUNCTIONS
 from tools.compare_helm import compare_repository
 
 pytestmark = pytest.mark.skipif(shutil.which("helm") is None, reason="helm is not installed")

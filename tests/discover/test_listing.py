@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.discover.listing import list_files
 from tests.support.expanding import project_in
 from tests.support.running import write_files
@@ -14,7 +14,7 @@ PATHS = ["a.yaml", "b.txt", "out/a.yaml", "sub/a.yaml", "sub/out/b.txt", "sub/é
 
 
 def listed(root, *targets):
-    return list_files(root, [root / target for target in targets or ["."]], Journal())
+    return list_files(root, [root / target for target in targets or ["."]], Diagnostics())
 
 
 @pytest.mark.parametrize(

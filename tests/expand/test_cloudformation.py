@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodevet.core.choices import Choices
-from nodevet.core.limits import Budget
+from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
 from nodevet.core.trees import located
@@ -151,5 +151,5 @@ CALLS = st.recursive(
 @given(CALLS)
 def test_arguments_of_any_type_give_a_located_value(call):
     root = located(call, text_of("call", "s.json"))
-    value = Evaluator(root, Choices(), Budget("it"), lambda _: None).get(root)
+    value = Evaluator(root, Choices(), StepLimit("it"), lambda _: None).get(root)
     assert printed(value).span().file is root.span.file

@@ -23,4 +23,4 @@ OBJECT = "{apiVersion: karpenter.sh/v1, kind: NodePool, spec: {}}"
     ],
 )
 def test_objects_out_of_reach_are_listed(tmp_path, files, paths):
-    assert [one.path for one in expanded(tmp_path, files).journal.skipped] == paths
+    assert [one.path for one in expanded(tmp_path, files).diagnostics.skipped] == paths

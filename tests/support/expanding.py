@@ -1,6 +1,6 @@
 """Expands real files, for tests that look at bundles and not at findings."""
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.discover.listing import list_files
 from nodevet.discover.project import Project
 from nodevet.discover.stores import DiskStore
@@ -9,14 +9,14 @@ from tests.support.running import write_files
 
 
 def project_in(folder):
-    journal = Journal()
-    return Project(DiskStore(folder, list_files(folder, [folder], journal)), journal)
+    diagnostics = Diagnostics()
+    return Project(DiskStore(folder, list_files(folder, [folder], diagnostics)), diagnostics)
 
 
 def expanded(folder, files):
     write_files(folder, files)
     expansion = expand(project_in(folder))
-    for crash in expansion.journal.crashes:
+    for crash in expansion.diagnostics.crashes:
         raise crash.error
     return expansion
 
@@ -36,4 +36,4 @@ def built(expansion, *path):
 
 
 def reasons(expansion):
-    return [f"{path}: {reason}" for path, reason in expansion.journal.skipped]
+    return [f"{path}: {reason}" for path, reason in expansion.diagnostics.skipped]

@@ -1,10 +1,10 @@
 """Evaluates Terraform in a folder, without the rest of a scan."""
 
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.hcl.run import Run
+from nodevet.evaluate.hcl.scope import Files, Scope
+from nodevet.expand.context import Shared
 from nodevet.expand.terraform import expand_terraform
 from nodevet.expand.terraform.configuration import Library
-from nodevet.expand.terraform.language.run import Run
-from nodevet.expand.terraform.language.scope import Files, Scope
 from nodevet.expand.terraform.modules import Module
 from nodevet.expand.terraform.variable_files import automatic_files, inputs_from
 from tests.support.expanding import project_in
@@ -28,7 +28,7 @@ def nowhere():
 
 def expanded(folder, files):
     write_files(folder, files)
-    expansion = Expansion(project_in(folder))
+    expansion = Shared(project_in(folder))
     expand_terraform(expansion)
-    assert expansion.journal.crashes == []
+    assert expansion.diagnostics.crashes == []
     return expansion

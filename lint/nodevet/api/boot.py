@@ -1,25 +1,25 @@
 """What rules about boot code use, beside `Machine.boot`."""
 
-from nodevet.read.placeholders import has_placeholder
-from nodevet.read.shell.options import Arguments, Option
-from nodevet.read.shell.syntax import Runs
-from nodevet.read.systemd import Setting, Skip, Skipped, is_false
-from nodevet.read.toml import Toml
-from nodevet.read.userdata.effects import Change, CloudConfig, Command, File, Write
-from nodevet.read.userdata.formats import (
+from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, File, Write
+from nodevet.evaluate.userdata.formats import (
     Format,
     first_code_line,
     has_placeholder_line,
     starts_with_placeholder,
 )
-from nodevet.read.userdata.joining import BOOTSTRAP_SCRIPT, is_bootstrap, is_nodeadm_init
-from nodevet.read.userdata.mime import Flaw
-from nodevet.read.userdata.payloads import NODE_CONFIG_TYPE, Part, Payload
+from nodevet.evaluate.userdata.joining import BOOTSTRAP_SCRIPT, is_bootstrap, is_nodeadm_init
+from nodevet.evaluate.userdata.mime import MimeFault
+from nodevet.evaluate.userdata.payloads import NODE_CONFIG_TYPE, Part, Payload
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.shell.options import Arguments, Option
+from nodevet.read.shell.syntax import Runs
+from nodevet.read.systemd import Setting, Skip, Skipped, is_false
+from nodevet.read.toml import Toml
 from nodevet.resolve.boot import bottlerocket
 from nodevet.resolve.boot.containerd import CRI_V2, CRI_V3, ContainerdConfig, Role, containerd_major
 from nodevet.resolve.boot.kubelet import AL2_CONFIG, EXTRA_ARGS, is_restricted_label, removed_in
 from nodevet.resolve.boot.limits import Limit, Scope, login_limits
-from nodevet.resolve.boot.merging import Misfit, is_mime_to_karpenter, overrides_of
+from nodevet.resolve.boot.merging import FormatMismatch, is_mime_to_karpenter, overrides_of
 from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.boot.node_configs import NodeConfig
 from nodevet.resolve.boot.powershell import windows_bootstrap_calls
@@ -45,10 +45,10 @@ __all__ = [
     "Command",
     "ContainerdConfig",
     "File",
-    "Flaw",
     "Format",
+    "FormatMismatch",
     "Limit",
-    "Misfit",
+    "MimeFault",
     "Mismatch",
     "NodeConfig",
     "Option",

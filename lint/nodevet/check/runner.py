@@ -7,8 +7,8 @@ from typing import Any
 
 from nodevet.check.results import Hit
 from nodevet.check.subjects import owner_of, partners_of
+from nodevet.core.diagnostics import Crash, Diagnostics
 from nodevet.core.findings import Severity
-from nodevet.core.journal import Crash, Journal
 from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
@@ -19,27 +19,29 @@ from nodevet.resolve.scan import Scan
 
 
 def subjects_of(scan: Scan, progress: Callable[[int, int], None] | None = None) -> Iterator[object]:
-    subjects = (*scan.objects, *scan.machines, *scan.controllers, *scan.deployments, scan)
+    subjects = (*scan.objects, *scan.launch_configs, *scan.controllers, *scan.deployments, scan)
     for done, subject in enumerate(subjects):
         if progress:
             progress(done, len(subjects))
         yield subject
-    yield from list(scan.journal.problems)  # last, as the others read files on demand
+    yield from list(scan.diagnostics.problems)  # last, as the others read files on demand
 
 
-def run_rules(rules: Iterable[Rule], subjects: Iterable[object], journal: Journal) -> list[Hit]:
+def run_rules(
+    rules: Iterable[Rule], subjects: Iterable[object], diagnostics: Diagnostics
+) -> list[Hit]:
     checks = [(subject, rule, check) for rule in rules for subject, check in rule.checks]
     by_type: dict[type, list[tuple[Rule, Check[Any]]]] = {}
     hits = []
     for subject in subjects:
         if (kind := type(subject)) not in by_type:
             by_type[kind] = [(rule, check) for on, rule, check in checks if issubclass(kind, on)]
-        hits += _hits(subject, by_type[kind], journal)
+        hits += _hits(subject, by_type[kind], diagnostics)
     return hits
 
 
 def _hits(
-    subject: object, checks: Sequence[tuple[Rule, Check[Any]]], journal: Journal
+    subject: object, checks: Sequence[tuple[Rule, Check[Any]]], diagnostics: Diagnostics
 ) -> list[Hit]:
     hits = []
     said: dict[tuple[Rule, Span], set[str]] = {}
@@ -48,7 +50,7 @@ def _hits(
             for count, finding in enumerate(check(subject)):
                 if count == MAX_FINDINGS and not isinstance(subject, Scan | Deployment):
                     reason = f"an object has more than {count} findings of `{rule.id}` (the limit)"
-                    journal.skip(finding.span.path, f"{reason}; the rest are not listed")
+                    diagnostics.skip(finding.span.path, f"{reason}; the rest are not listed")
                     break
                 messages = said.setdefault((rule, finding.span), set())
                 if finding.message not in messages:
@@ -58,7 +60,7 @@ def _hits(
                     messages.add(finding.message)
         except Exception as error:
             where = getattr(subject, "span", "the project")
-            journal.crashes.append(Crash(f"running {rule.id} on {where}", error))
+            diagnostics.crashes.append(Crash(f"running {rule.id} on {where}", error))
     return hits
 
 

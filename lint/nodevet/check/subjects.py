@@ -5,31 +5,31 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from nodevet.core.source import Related
-from nodevet.expand.model import BundleKind
+from nodevet.expand.model import TargetKind
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
 from nodevet.resolve.deployment import Deployment
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
 
 # What the summary counts as an object. A machine is one only if it stands for a node group.
-Owner = KarpenterObject | Machine | Controller
+Owner = KarpenterObject | LaunchConfig | Controller
 
 NODE_GROUP = "NodeGroup/"
 
-_BUILT = (BundleKind.KUSTOMIZATION, BundleKind.APPLICATION, BundleKind.CHART, BundleKind.TERRAFORM)
+_BUILT = (TargetKind.KUSTOMIZATION, TargetKind.APPLICATION, TargetKind.CHART, TargetKind.TERRAFORM)
 
 
 def owner_of(subject: object) -> Owner | None:
-    if isinstance(subject, Machine):
+    if isinstance(subject, LaunchConfig):
         return subject.node_class or subject
     return subject if isinstance(subject, Owner) else None
 
 
 def owners_in(scope: Scan | Deployment) -> list[Owner]:
-    groups = (machine for machine in scope.machines if machine.node_group)
+    groups = (launch for launch in scope.launch_configs if launch.node_group)
     return [*scope.objects, *groups, *scope.controllers]
 
 

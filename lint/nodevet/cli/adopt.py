@@ -11,11 +11,11 @@ from typer import Exit, Option
 from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, show
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.wording import counted
 from nodevet.discover.listing import SETTINGS_FILE, list_files
+from nodevet.engine.analysis import examine
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.examination import examine
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.history import baseline_location, load_baseline, updated_baseline
 from nodevet.engine.places import Places
@@ -53,7 +53,7 @@ def baseline(
         location = baseline_location(places, baseline)
         old = load_baseline(places, baseline) if os.path.lexists(location) else []
         now = examine(workspace, Selection(workspace), workspace.scan())
-    if crashes := now.scan.journal.crashes:
+    if crashes := now.scan.diagnostics.crashes:
         report_crashes(crashes)
         complain("the baseline was not written, as it would be incomplete")
         raise Exit(2)
@@ -90,7 +90,7 @@ def _settings_location(places: Places) -> Path:
     if found := places.found_settings():
         return found
     home = places.home
-    paths = list_files(home, [home], Journal()) if (home / ".git").exists() else []
+    paths = list_files(home, [home], Diagnostics()) if (home / ".git").exists() else []
     others = (home / path for path in paths if path.endswith(f"/{SETTINGS_FILE}"))
     return next(filter(os.path.isfile, others), home / SETTINGS_FILE)
 

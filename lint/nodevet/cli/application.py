@@ -11,8 +11,8 @@ from typer.core import TyperGroup
 
 from nodevet import HOMEPAGE, __version__
 from nodevet.cli.streams import complain, report_crashes, show
+from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError, unknown
-from nodevet.core.journal import Crash
 
 # Each command is the function of its name in one of these modules. Only the one in use is loaded.
 _MODULES = {

@@ -10,8 +10,8 @@ from contextlib import suppress
 from typing import TextIO
 
 from nodevet import HOMEPAGE
+from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError
-from nodevet.core.journal import Crash
 from nodevet.report.escaping import printable
 from nodevet.report.style import Style
 from nodevet.report.summary import crash_line

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nodevet.core.fixes import FixMaker
 from nodevet.core.source import Related, Span
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 
 
 class Severity(IntEnum):
@@ -29,5 +29,5 @@ class Finding(NamedTuple):
     severity: Severity | None = None  # None: the rule's own
     related: Sequence[Related] = ()
     fix: FixMaker | None = None
-    sole_cause: Node | None = None  # set if no other value of the object can undo the finding
+    sole_cause: Value | None = None  # set if no other value of the object can undo the finding
     advisories: Sequence[str] = ()  # the ids that it sums up; with one more, it is a new finding

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 from nodevet.core.text import Text
-from nodevet.core.values import Node, Primitive
+from nodevet.core.values import Primitive, Value
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -44,34 +44,34 @@ class RemoveSpace(NamedTuple):
 
 
 class SetValue(NamedTuple):
-    node: Node
+    node: Value
     value: Primitive
 
 
 class RenameKey(NamedTuple):
-    node: Node  # the value below the key
+    node: Value  # the value below the key
     name: str
 
 
 class AddEntry(NamedTuple):
     """Write a value, and the keys above it that are missing."""
 
-    root: Node
+    root: Value
     path: Path
     value: Primitive
 
 
 class RemoveEntry(NamedTuple):
-    root: Node
+    root: Value
     path: Path
 
 
 class MoveEntry(NamedTuple):
     """Move an entry with its comments, within one object or to another."""
 
-    root: Node
+    root: Value
     path: Path
-    new_root: Node
+    new_root: Value
     new_path: Path
     new_value: Primitive = None  # None: it keeps its value
 
@@ -91,7 +91,7 @@ class Fix(NamedTuple):
 FixMaker: TypeAlias = Callable[[], Fix | None]
 
 
-def node_at(root: Node, path: Path) -> Node:
+def node_at(root: Value, path: Path) -> Value:
     for step in path:
         root = root.items[step] if isinstance(step, int) else root.get(step)
     return root

@@ -21,7 +21,7 @@ class UnreadableError(Exception):
     """Input that is refused. The message completes "The file cannot be checked: ..."."""
 
 
-class Budget:
+class StepLimit:
     """Counts the work that a template or script asks for, so that a runaway one ends."""
 
     def __init__(
@@ -45,8 +45,8 @@ class Budgets:
     def __init__(self) -> None:
         self._steps = MAX_TEMPLATE_STEPS
 
-    def new(self, what: str) -> Budget:
-        return Budget(what, self._steps, self._shrink)
+    def new(self, what: str) -> StepLimit:
+        return StepLimit(what, self._steps, self._shrink)
 
     def _shrink(self) -> None:
         self._steps = MAX_TEMPLATE_STEPS // 10

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Plain, Scalar
+from nodevet.core.values import Mapping, Plain, Scalar, Value
 from nodevet.core.values import Sequence as SequenceNode
 
 
-def merged(base: Node, override: Node, *, drop_nulls: bool = False) -> Node:
+def merged(base: Value, override: Value, *, drop_nulls: bool = False) -> Value:
     """Merge as Helm values and JSON merge patches do: maps by key, all else replaced whole.
 
     A literal merged with an unknown still counts, but the result is open.
@@ -31,21 +31,21 @@ def merged(base: Node, override: Node, *, drop_nulls: bool = False) -> Node:
     return base.with_entries(entries, open=override.open)
 
 
-def opened(node: Node) -> Node:
+def opened(node: Value) -> Value:
     """Return a tree in which no key is certainly absent. Lists are never merged, so they stay."""
     if not isinstance(node, Mapping):
         return node
     return node.with_entries({k: opened(v) for k, v in node.entries.items()}, open=True)
 
 
-def nested(path: Sequence[str], value: Node, where: Text) -> Node:
+def nested(path: Sequence[str], value: Value, where: Text) -> Value:
     """Return `value` below the keys of `path`, which stand at `where`."""
     for name in reversed(path):
         value = Mapping({name: value.under(Scalar(name, where))}, where)
     return value
 
 
-def located(data: Plain, where: Text) -> Node:
+def located(data: Plain, where: Text) -> Value:
     """Return computed data as a tree that stands, all of it, at `where`."""
     if isinstance(data, dict):
         entries = {k: located(v, where).under(Scalar(k, where)) for k, v in data.items()}
@@ -56,10 +56,10 @@ def located(data: Plain, where: Text) -> Node:
 
 
 def with_leaves(
-    node: Node,
-    change: Callable[[Node], Node],
+    node: Value,
+    change: Callable[[Value], Value],
     change_map: Callable[[Mapping], Mapping] | None = None,
-) -> Node:
+) -> Value:
     """Pass every scalar and unknown through `change`. Untouched branches are shared."""
     if isinstance(node, Mapping):
         entries = {k: with_leaves(value, change, change_map) for k, value in node.entries.items()}

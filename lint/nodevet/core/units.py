@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nodevet.core.patterns import regex
-from nodevet.core.values import Node, Scalar
+from nodevet.core.values import Scalar, Value
 
 _NUMBER = r"(?:[0-9]{1,30}(?:\.[0-9]{0,30})?|\.[0-9]{1,30})"
 _QUANTITY = regex(rf"([+-]?{_NUMBER})(?:[eE]([+-]?[0-9]{{1,2}})|([KMGTPE]i|[numkMGTPE]))?")
@@ -15,7 +15,7 @@ _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "m": 60.0
 _DURATION_TERM = regex(rf"({_NUMBER})({'|'.join(_SECONDS)})")
 
 
-def quantity(node: Node) -> float | None:
+def quantity(node: Value) -> float | None:
     """Return a quantity in base units (bytes, cores); None if it is unknown or malformed."""
     if not isinstance(node, Scalar) or node.value is None or isinstance(node.value, bool):
         return None

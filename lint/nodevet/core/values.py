@@ -19,7 +19,7 @@ Primitive: TypeAlias = str | int | float | bool | None
 Plain: TypeAlias = "Primitive | list[Plain] | dict[str, Plain]"
 
 
-class Node:
+class Value:
     """A value and where it stands: `source[start:end]`. Nodes are shared, so never change one."""
 
     __slots__ = ("end", "key", "source", "start")
@@ -30,7 +30,7 @@ class Node:
         self.source = source
         self.start = start
         self.end = len(source.value) if end is None else end
-        self.key: Node | None = None  # the mapping key that it is written under
+        self.key: Value | None = None  # the mapping key that it is written under
 
     @property
     def span(self) -> Span:
@@ -50,7 +50,7 @@ class Node:
         """An unknown stretch of text that stands where it does."""
         return self.place.becomes(HOLE)
 
-    def under(self, key: Node | None) -> Self:
+    def under(self, key: Value | None) -> Self:
         """Return the same value, written under another key."""
         moved = copy(self)
         moved.key = key
@@ -89,27 +89,27 @@ class Node:
         return None
 
     @property
-    def items(self) -> ReadOnlyList[Node]:
+    def items(self) -> ReadOnlyList[Value]:
         """The visible items of a list; nothing for any other value."""
         return ()
 
     @property
-    def children(self) -> Collection[Node]:
+    def children(self) -> Collection[Value]:
         """The visible items of a list, or values of a map."""
         return self.items
 
-    def pairs(self) -> Iterable[tuple[str, Node]]:
+    def pairs(self) -> Iterable[tuple[str, Value]]:
         """The entries of a mapping that have known keys; nothing for any other value."""
         return ()
 
-    def get(self, *path: str) -> Node:
+    def get(self, *path: str) -> Value:
         node = self
         for name in path:
             child = node.entries.get(name) if isinstance(node, Mapping) else None
             node = child or node._missing()
         return node
 
-    def walk(self) -> Iterator[Node]:
+    def walk(self) -> Iterator[Value]:
         """Yield this value and all inside it, in written order."""
         pending = [self]
         while pending:
@@ -121,13 +121,13 @@ class Node:
         """Return it as JSON data, with None for what is unknown."""
         return None
 
-    def _missing(self) -> Node:
+    def _missing(self) -> Value:
         """Return what stands for a key that it does not show."""
         place = self.key or self
         return Absent(place.source, place.start, place.end)
 
 
-class Absent(Node):
+class Absent(Value):
     """A key that is certainly not there. It stands at the nearest key above it."""
 
     __slots__ = ()
@@ -136,11 +136,11 @@ class Absent(Node):
     def absent(self) -> bool:
         return True
 
-    def _missing(self) -> Node:
+    def _missing(self) -> Value:
         return self
 
 
-class Unknown(Node):
+class Unknown(Value):
     """A value that holds a placeholder, or that is computed from something out of sight."""
 
     __slots__ = ("written",)
@@ -163,7 +163,7 @@ class Unknown(Node):
     def text(self) -> Text | None:
         return None if self.written is None else self.written.text
 
-    def _missing(self) -> Node:
+    def _missing(self) -> Value:
         return Unseen(self.source, self.start, self.end)
 
 
@@ -177,7 +177,7 @@ class Unseen(Unknown):
         return False
 
 
-class Scalar(Node):
+class Scalar(Value):
     __slots__ = ("value",)
 
     def __init__(
@@ -221,14 +221,14 @@ class Scalar(Node):
         return self.value
 
 
-class Sequence(Node):
+class Sequence(Value):
     """A list. If it is `open`, it may have more items than are visible."""
 
     __slots__ = ("_items", "open")
 
     def __init__(
         self,
-        items: list[Node],
+        items: list[Value],
         source: Text,
         start: int = 0,
         end: int | None = None,
@@ -239,14 +239,14 @@ class Sequence(Node):
         self._items = items
         self.open = open
 
-    def with_items(self, items: list[Node], *, open: bool = False) -> Sequence:
+    def with_items(self, items: list[Value], *, open: bool = False) -> Sequence:
         """Return a list in the same place. An open one stays open."""
         changed = Sequence(items, self.source, self.start, self.end, open=open or self.open)
         changed.key = self.key
         return changed
 
     @property
-    def items(self) -> list[Node]:
+    def items(self) -> list[Value]:
         return self._items
 
     @property
@@ -257,7 +257,7 @@ class Sequence(Node):
         return [item.plain() for item in self._items]
 
 
-class Mapping(Node):
+class Mapping(Value):
     """A map. If it is `open`, it may have more keys than are visible.
 
     A key with a placeholder makes it open. `entries` holds such a key as written; `pairs` omits it.
@@ -267,7 +267,7 @@ class Mapping(Node):
 
     def __init__(
         self,
-        entries: dict[str, Node],
+        entries: dict[str, Value],
         source: Text,
         start: int = 0,
         end: int | None = None,
@@ -278,17 +278,17 @@ class Mapping(Node):
         self.entries = entries
         self.open = open
 
-    def with_entries(self, entries: dict[str, Node], *, open: bool = False) -> Mapping:
+    def with_entries(self, entries: dict[str, Value], *, open: bool = False) -> Mapping:
         """Return a map in the same place. An open one stays open."""
         changed = Mapping(entries, self.source, self.start, self.end, open=open or self.open)
         changed.key = self.key
         return changed
 
     @property
-    def children(self) -> Collection[Node]:
+    def children(self) -> Collection[Value]:
         return self.entries.values()
 
-    def pairs(self) -> Iterable[tuple[str, Node]]:
+    def pairs(self) -> Iterable[tuple[str, Value]]:
         if not self.open:
             return self.entries.items()
         return [pair for pair in self.entries.items() if not (pair[1].key and pair[1].key.unknown)]
@@ -300,6 +300,6 @@ class Mapping(Node):
     def plain(self) -> Plain:
         return {name: value.plain() for name, value in self.pairs()}
 
-    def _missing(self) -> Node:
+    def _missing(self) -> Value:
         place = self.key or self
         return (Unseen if self.open else Absent)(place.source, place.start, place.end)

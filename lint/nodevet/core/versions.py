@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nodevet.core.findings import Severity
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
-from nodevet.core.values import Node, Scalar
+from nodevet.core.values import Scalar, Value
 
 _VERSION = regex(r"v?([0-9]{1,4})\.([0-9]{1,4})(?:\.([0-9]{1,4}))?")
 
@@ -37,12 +37,12 @@ class Version(NamedTuple):
         return Version(tuple(int(part) for part in match.groups() if part), inferred_from)
 
     @staticmethod
-    def pinned_by(node: Node) -> Version | None:
+    def pinned_by(node: Value) -> Version | None:
         """Infer it from a value in the project. An unquoted `1.30` is not 1.3."""
         return Version.parse(node.text.value, node.span) if isinstance(node, Scalar) else None
 
     @staticmethod
-    def of_chart(node: Node) -> Version | None:
+    def of_chart(node: Value) -> Version | None:
         """Infer Karpenter's from its chart's. Of a range, Helm takes the newest that fits."""
         if not isinstance(node, Scalar):
             return None

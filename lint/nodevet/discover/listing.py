@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.discover.git import GitError, run_git, work_tree
 
 _Rules = list[tuple[re.Pattern[str], bool]]  # of a .gitignore: a pattern, and whether it ignores
@@ -30,18 +30,18 @@ def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
 
 
 def list_files(
-    root: Path, targets: Sequence[Path], journal: Journal, *, tracked_only: bool = False
+    root: Path, targets: Sequence[Path], diagnostics: Diagnostics, *, tracked_only: bool = False
 ) -> list[str]:
     """List the projects that hold `targets`, and the targets even if Git ignores them."""
     paths: set[str] = set()
     for folder in {enclosing_project(target) or target for target in targets}:
         if folder.is_dir():
-            paths.update(_list_folder(folder, _prefix(folder, root), journal, tracked_only))
+            paths.update(_list_folder(folder, _prefix(folder, root), diagnostics, tracked_only))
     for target in targets:
         if not target.is_dir():
             paths.add(target.relative_to(root).as_posix())
         elif (prefix := _prefix(target, root)) and not any(p.startswith(prefix) for p in paths):
-            paths.update(_walk(target, prefix, journal))
+            paths.update(_walk(target, prefix, diagnostics))
     return sorted(paths)
 
 
@@ -67,7 +67,9 @@ def _prefix(folder: Path, root: Path) -> str:
     return "" if folder == root else f"{folder.relative_to(root).as_posix()}/"
 
 
-def _list_folder(folder: Path, prefix: str, journal: Journal, tracked_only: bool) -> list[str]:
+def _list_folder(
+    folder: Path, prefix: str, diagnostics: Diagnostics, tracked_only: bool
+) -> list[str]:
     if (folder / ".git").exists():
         untracked = () if tracked_only else ("--others", "--exclude-standard")
         with suppress(GitError):  # no Git, or a checkout that another user owns: walk instead
@@ -77,10 +79,10 @@ def _list_folder(folder: Path, prefix: str, journal: Journal, tracked_only: bool
                 for name in names.split("\0")
                 if name and not name.endswith("/") and not is_cached_copy(name)
             ]
-    return list(_walk(folder, prefix, journal))
+    return list(_walk(folder, prefix, diagnostics))
 
 
-def _walk(top: Path, top_prefix: str, journal: Journal) -> Iterator[str]:
+def _walk(top: Path, top_prefix: str, diagnostics: Diagnostics) -> Iterator[str]:
     pending: list[tuple[str, str, list[tuple[str, _Rules]]]] = [(str(top), top_prefix, [])]
     while pending:
         folder, prefix, ignores = pending.pop()
@@ -89,7 +91,7 @@ def _walk(top: Path, top_prefix: str, journal: Journal) -> Iterator[str]:
             if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
                 ignores = [(prefix, _ignore_rules(entries[".gitignore"].path)), *ignores]
         except OSError as error:
-            journal.skip(prefix.rstrip("/") or ".", f"it cannot be listed: {error.strerror}")
+            diagnostics.skip(prefix.rstrip("/") or ".", f"it cannot be listed: {error.strerror}")
             continue
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from nodevet.core.journal import Fault, Journal, Problem
+from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
@@ -35,14 +35,14 @@ class Project:
     def __init__(
         self,
         store: Store,
-        journal: Journal,
+        diagnostics: Diagnostics,
         *,
         name: str = "",
         excluded: Callable[[str], bool] | None = None,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
         self.name = name  # of the root folder
-        self.journal = journal
+        self.diagnostics = diagnostics
         self._store = store
         self._progress = progress
         self._excluded = excluded
@@ -152,9 +152,9 @@ class Project:
             except UnreadableError as error:
                 if ours:
                     nowhere = Span(SourceFile(path, ""), 0, 0)
-                    self.journal.report(Problem(Fault.UNREADABLE, nowhere, str(error)))
+                    self.diagnostics.report(Problem(Fault.UNREADABLE, nowhere, str(error)))
                 else:
-                    self.journal.skip(path, str(error))
+                    self.diagnostics.skip(path, str(error))
                 self._files[path] = None
         return self._files[path]
 
@@ -169,7 +169,7 @@ class Project:
         try:
             data = self._store.load(path) if path in self._listed else None
         except UnreadableError as error:
-            self.journal.skip(path, str(error))
+            self.diagnostics.skip(path, str(error))
             return None
         if data and len(data) > MAX_FILE_BYTES:
             self.oversized.add(path)

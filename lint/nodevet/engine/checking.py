@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from nodevet.core.findings import Severity
+from nodevet.engine.analysis import examine
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.examination import examine
 from nodevet.engine.history import known_before, load_baseline, on_changed_lines
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
-from nodevet.suppress.growth import Turnover
+from nodevet.suppress.growth import DeploymentRenames
 
 
 def run_check(
@@ -33,8 +33,8 @@ def run_check(
     unaccepted = now.identities.new(accepted) if accepted else now.results
     new = unaccepted
     if then:
-        turnover = Turnover(then.scan, now.scan)
-        new = now.identities.new(accepted, known_before(then, now, places), turnover)
+        renamed = DeploymentRenames(then.scan, now.scan)
+        new = now.identities.new(accepted, known_before(then, now, places), renamed)
     results = list(filter(coverage.has_result, new))
     baselined = len(found) - sum(map(coverage.has_result, unaccepted))
     return Outcome(
@@ -43,7 +43,7 @@ def run_check(
         results=results,
         fingerprint=now.identities.fingerprint,
         skipped=coverage.skipped,
-        crashes=now.scan.journal.crashes + (then.scan.journal.crashes if then else []),
+        crashes=now.scan.diagnostics.crashes + (then.scan.diagnostics.crashes if then else []),
         fail_on=fail_on,
         files=coverage.files,
         objects=coverage.objects,
@@ -51,6 +51,6 @@ def run_check(
         baselined=baselined,
         older=len(found) - baselined - len(results),
         on_changed_lines=on_changed_lines(results, then) if then else (),
-        examination=now,
+        analysis=now,
         may_edit=coverage.may_edit,
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
 from nodevet.discover.listing import SETTINGS_FILE
 from nodevet.discover.names import STDIN_PATH
@@ -45,8 +45,8 @@ class Coverage:
     @property
     def skipped(self) -> list[Skipped]:
         excludes = self._workspace.settings.excludes
-        unread = [one for one in self._scan.journal.skipped if not excludes(one.path)]
-        given = {file.path for file in self._scan.givens.crd_files}
+        unread = [one for one in self._scan.diagnostics.skipped if not excludes(one.path)]
+        given = {file.path for file in self._scan.options.crd_files}
         asked = [
             one
             for one in (*unread, *self._passed_over())

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from nodevet.check.results import Result
 from nodevet.core.source import SourceFile
+from nodevet.engine.analysis import Analysis
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.examination import Examination
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing
 from nodevet.suppress.baseline import BASELINE_FILE, read_baseline
-from nodevet.suppress.identity import Sighting, united
+from nodevet.suppress.identity import KnownFinding, united
 from nodevet.suppress.renames import after_renames
 
 
@@ -21,7 +21,7 @@ def baseline_location(places: Places, given: str | None) -> Path:
     return Path(given).absolute() if given else places.home / BASELINE_FILE
 
 
-def load_baseline(places: Places, given: str | None) -> list[Sighting]:
+def load_baseline(places: Places, given: str | None) -> list[KnownFinding]:
     """Read the file that the user names, else the project's, if it has one."""
     location, files = baseline_location(places, given), GivenFiles(places)
     if not given and not os.path.lexists(location):
@@ -31,24 +31,24 @@ def load_baseline(places: Places, given: str | None) -> list[Sighting]:
 
 
 def updated_baseline(
-    old: Iterable[Sighting], now: Examination, coverage: Coverage, places: Places
-) -> list[Sighting]:
+    old: Iterable[KnownFinding], now: Analysis, coverage: Coverage, places: Places
+) -> list[KnownFinding]:
     """Record the findings in the chosen paths afresh, and keep the entries of all others."""
     kept = [one for one in old if not coverage.has_path(_in_project(places, one.occurrence.path))]
-    return united(kept, now.identities.sightings(filter(coverage.has_result, now.results)))
+    return united(kept, now.identities.known_findings(filter(coverage.has_result, now.results)))
 
 
-def known_before(then: Examination, now: Examination, places: Places) -> list[Sighting]:
+def known_before(then: Analysis, now: Analysis, places: Places) -> list[KnownFinding]:
     """Return the earlier findings, under their files' present names."""
     return after_renames(
-        then.identities.sightings(then.results),
+        then.identities.known_findings(then.results),
         now.identities.by_occurrence,
         existed=lambda path: then.scan.project.is_file(_in_project(places, path)),
         exists=lambda path: os.path.lexists(places.home / path),
     )
 
 
-def on_changed_lines(results: Iterable[Result], then: Examination) -> set[Result]:
+def on_changed_lines(results: Iterable[Result], then: Analysis) -> set[Result]:
     old_lines: dict[str, set[str]] = {}
     changed = set()
     for result in results:

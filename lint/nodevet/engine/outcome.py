@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from nodevet.check.results import Result
+from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.findings import Severity
-from nodevet.core.journal import Crash, Skipped
 from nodevet.core.rules import Rule
-from nodevet.engine.examination import Examination
+from nodevet.engine.analysis import Analysis
 from nodevet.engine.places import Places
 
 
@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
     baselined: int
     older: int  # than `--since`
     on_changed_lines: Collection[Result]  # known only with `--since`
-    examination: Examination
+    analysis: Analysis
     may_edit: Callable[[str], bool]
     unfixable: Collection[Result] = ()  # their fixes were tried, and failed
 

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nodevet.check.registry import built_in_rules
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.errors import RunError
-from nodevet.core.journal import Journal
 from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 from nodevet.discover.decoding import decode
 from nodevet.discover.listing import enclosing_project, list_files
@@ -26,7 +26,7 @@ from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles, manifests_at
 from nodevet.engine.places import Places, existing, missing
 from nodevet.expand.pipeline import expand
-from nodevet.resolve.scan import Givens, Scan
+from nodevet.resolve.scan import Scan, ScanOptions
 from nodevet.settings.model import Settings
 from nodevet.settings.reading import read_settings
 from nodevet.suppress.baseline import BASELINE_FILE
@@ -114,8 +114,8 @@ class Workspace:
 
     def scan(self) -> Scan:
         request, settings, advisories = self._request, self.settings, self._advisories
-        journal = Journal()
-        store = self._revision or self._work_tree(journal)
+        diagnostics = Diagnostics()
+        store = self._revision or self._work_tree(diagnostics)
         own = {self.settings_path, *(file.path for file in advisories)}
 
         def is_excluded(path: str) -> bool:
@@ -127,18 +127,18 @@ class Workspace:
 
         crds = [self._files.read(one) for given in request.crd for one in manifests_at(given)]
         name, progress = self.places.root.name, self.progress("Reading")
-        project = Project(store, journal, name=name, excluded=is_excluded, progress=progress)
-        givens = Givens(versions, request.today, crds, advisories)
-        return Scan(expand(project, self.values_files, versions), givens)
+        project = Project(store, diagnostics, name=name, excluded=is_excluded, progress=progress)
+        options = ScanOptions(versions, request.today, crds, advisories)
+        return Scan(expand(project, self.values_files, versions), options)
 
-    def _work_tree(self, journal: Journal) -> Store:
+    def _work_tree(self, diagnostics: Diagnostics) -> Store:
         places = self.places
         targets = [*places.targets, places.home] if places.gone else places.targets
         targets = targets or [*filter(None, [enclosing_project(places.working_folder)])]
         # In a hook, a file that was not added must not hide an error in the commit.
         tracked_only = os.environ.get("PRE_COMMIT") == "1"
         store = DiskStore(
-            places.root, list_files(places.root, targets, journal, tracked_only=tracked_only)
+            places.root, list_files(places.root, targets, diagnostics, tracked_only=tracked_only)
         )
         return OverlayStore(self._in_memory, store) if self._in_memory else store
 
@@ -155,7 +155,7 @@ class Workspace:
             load_advisories(advisories)  # a fault in them ends the run here, not in a rule
         return settings, advisories
 
-    def _advisory_file(self, files: GivenFiles, entry: Node) -> SourceFile:
+    def _advisory_file(self, files: GivenFiles, entry: Value) -> SourceFile:
         try:
             return files.read_own(Path(os.path.normpath(self._base / (entry.string or ""))))
         except (RunError, ValueError) as error:

@@ -9,7 +9,7 @@ from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.discover.project import Project
 from nodevet.expand.manifests import Manifests
-from nodevet.expand.model import Bundle, Document
+from nodevet.expand.model import Document, Expansion
 
 GivenVersions = Callable[[Sequence[str]], Versions]  # for some paths, of which the last counts most
 
@@ -19,7 +19,7 @@ class Built(NamedTuple):
     files: set[str]  # what went into them, patches included
 
 
-class Expansion:
+class Shared:
     def __init__(
         self,
         project: Project,
@@ -27,11 +27,11 @@ class Expansion:
         given_versions: GivenVersions | None = None,
     ) -> None:
         self.project = project
-        self.journal = project.journal
+        self.diagnostics = project.diagnostics
         self.manifests = Manifests(project)
         self.values_files = values_files  # from `--values`
         self.given_versions: GivenVersions = given_versions or (lambda _: Versions())
-        self.bundles: list[Bundle] = []
+        self.bundles: list[Expansion] = []
         # Files that are judged as their users build them, and so not by themselves.
         self.claimed: set[str] = set()
         # Builds the objects of some kinds in some files as overlays do, if the project has any.

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged, nested
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.userdata.formats import Format, format_of
+from nodevet.evaluate.userdata.payloads import NODE_CONFIG_TYPE
+from nodevet.expand.context import Shared
 from nodevet.expand.manifests import objects_in
-from nodevet.expand.model import Bundle, BundleKind, Document, NodeGroup, Release, UserData
-from nodevet.read.userdata.formats import Format, format_of
-from nodevet.read.userdata.payloads import NODE_CONFIG_TYPE
+from nodevet.expand.model import Document, Expansion, NodeGroup, Release, TargetKind, UserData
 from nodevet.read.yaml import YamlStream
 from nodevet.read.yaml.emit import to_toml, to_yaml
 
@@ -29,32 +29,32 @@ _FIRST_WITH_AL2023 = (1, 23)
 _ONLY_AL2023_SINCE = (1, 33)
 
 
-def expand_eksctl(expansion: Expansion) -> None:
+def expand_eksctl(expansion: Shared) -> None:
     project = expansion.project
     for path in project.mentioning(f"{_GROUP}/", project.of_kind("ClusterConfig")):
         if path in expansion.chart_templates or project.searchable(path).startswith(b"#!"):
             continue
-        with expansion.journal.surviving(f"reading {path}"):
+        with expansion.diagnostics.surviving(f"reading {path}"):
             if stream := expansion.manifests.stream(path):
-                expansion.bundles += cluster_bundles(path, stream, expansion.journal)
+                expansion.bundles += cluster_bundles(path, stream, expansion.diagnostics)
 
 
-def cluster_bundles(name: str, stream: YamlStream, journal: Journal) -> list[Bundle]:
+def cluster_bundles(name: str, stream: YamlStream, diagnostics: Diagnostics) -> list[Expansion]:
     """Return a bundle for each ClusterConfig of a stream."""
     for problem in stream.failures:
         reason = f"the eksctl configuration is not read ({problem.cause})"
-        journal.skip_at(problem.span, reason)
+        diagnostics.skip_at(problem.span, reason)
     documents = map(Document, objects_in(stream.documents))
     configs = [one.root for one in documents if (one.group, one.kind) == _CLUSTER_CONFIG]
-    return [_bundle(name, config, journal) for config in configs]
+    return [_bundle(name, config, diagnostics) for config in configs]
 
 
-def _bundle(name: str, config: Node, journal: Journal) -> Bundle:
+def _bundle(name: str, config: Value, diagnostics: Diagnostics) -> Expansion:
     kubernetes = Version.pinned_by(config.get("metadata", "version"))
     start = Span(config.get("kind").span.file, 0, 0)
-    bundle = Bundle(name, BundleKind.FILE, start, versions=Versions(kubernetes))
+    bundle = Expansion(name, TargetKind.FILE, start, versions=Versions(kubernetes))
     for field, launcher in _LISTS.items():
-        groups = _written_groups(config.get(field), field, journal)
+        groups = _written_groups(config.get(field), field, diagnostics)
         bundle.node_groups += [_node_group(group, launcher, kubernetes) for group in groups]
     version = config.get("karpenter", "version")
     if version.present:
@@ -64,16 +64,16 @@ def _bundle(name: str, config: Node, journal: Journal) -> Bundle:
     return bundle
 
 
-def _written_groups(listed: Node, field: str, journal: Journal) -> Iterator[Node]:
+def _written_groups(listed: Value, field: str, diagnostics: Diagnostics) -> Iterator[Value]:
     for group in listed.items if isinstance(listed, Sequence) else [listed]:
         if isinstance(group, Mapping) and group is not listed:
             yield group
         elif group.present:
             reason = f"`{field}` holds something other than a list of node groups"
-            journal.skip_at(group.span, reason)
+            diagnostics.skip_at(group.span, reason)
 
 
-def _node_group(group: Node, launcher: Launcher, kubernetes: Version | None) -> NodeGroup:
+def _node_group(group: Value, launcher: Launcher, kubernetes: Version | None) -> NodeGroup:
     written_name, ami = group.get("name"), group.get("ami")
     name = written_name.text.value if written_name.text else "unnamed"
     has_own_image = ami.present and ami.string not in _AMI_RESOLVERS
@@ -94,7 +94,7 @@ def _node_group(group: Node, launcher: Launcher, kubernetes: Version | None) -> 
     )
 
 
-def _os_of(group: Node, kubernetes: Version | None, has_own_image: bool) -> OS | None:
+def _os_of(group: Value, kubernetes: Version | None, has_own_image: bool) -> OS | None:
     family = group.get("amiFamily")
     if not family.absent:
         return OS.named(family.string or "")
@@ -109,13 +109,13 @@ def _os_of(group: Node, kubernetes: Version | None, has_own_image: bool) -> OS |
     return OS.AL2 if kubernetes.minor < _FIRST_WITH_AL2023 else None
 
 
-def _instance_types(group: Node) -> tuple[Node, ...]:
+def _instance_types(group: Value) -> tuple[Value, ...]:
     mixed = group.get("instancesDistribution", "instanceTypes").items
     given = [group.get("instanceType"), *group.get("instanceTypes").items, *mixed]
     return tuple(one for one in given if one.present and one.string != "mixed")
 
 
-def _user_data(group: Node, os: OS | None) -> Iterable[UserData]:
+def _user_data(group: Value, os: OS | None) -> Iterable[UserData]:
     if os is OS.BOTTLEROCKET:
         return _bottlerocket_settings(group.get("bottlerocket", "settings"))
     commands = group.get("preBootstrapCommands")
@@ -131,17 +131,17 @@ def _user_data(group: Node, os: OS | None) -> Iterable[UserData]:
     return pieces
 
 
-def _text_of(value: Node) -> Text | None:
+def _text_of(value: Value) -> Text | None:
     return (value.text or value.hole) if value.unknown else value.text
 
 
-def _bottlerocket_settings(settings: Node) -> list[UserData]:
+def _bottlerocket_settings(settings: Value) -> list[UserData]:
     if not settings.present:
         return []
     return [UserData(to_toml(nested(["settings"], settings, (settings.key or settings).hole)))]
 
 
-def _kubelet_config(extra: Node, os: OS | None) -> list[UserData]:
+def _kubelet_config(extra: Value, os: OS | None) -> list[UserData]:
     """It is a NodeConfig on AL2023. Elsewhere eksctl's own script, which is unseen, applies it."""
     if not extra.present:
         return []

@@ -6,8 +6,8 @@ from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
-from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Bundle, BundleKind
+from nodevet.expand.context import Shared
+from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Expansion, TargetKind
 
 
 def node_files(project: Project) -> set[str]:
@@ -17,11 +17,11 @@ def node_files(project: Project) -> set[str]:
     return found.union(project.mentioning(f"{AUTO_MODE_GROUP}/v1", project.of_kind("NodeClass")))
 
 
-def expand_folders(expansion: Expansion) -> None:
+def expand_folders(expansion: Shared) -> None:
     ours = node_files(expansion.project)
     folders = FolderBundles(expansion)
     for path in sorted(ours - expansion.claimed):
-        with expansion.journal.surviving(f"reading {path}"):
+        with expansion.diagnostics.surviving(f"reading {path}"):
             folders.holding(path).documents += expansion.manifests.documents(path)
     for bundle in folders.bundles.values():
         bundle.other_files = [path for path in bundle.other_files if path not in ours]
@@ -30,22 +30,22 @@ def expand_folders(expansion: Expansion) -> None:
 class FolderBundles:
     """The bundle of each folder, made when it is first needed."""
 
-    def __init__(self, expansion: Expansion) -> None:
+    def __init__(self, expansion: Shared) -> None:
         self._expansion = expansion
-        loose = (BundleKind.FOLDER, BundleKind.STDIN)
+        loose = (TargetKind.FOLDER, TargetKind.STDIN)
         self.bundles = {one.name: one for one in expansion.bundles if one.kind in loose}
 
-    def holding(self, path: str) -> Bundle:
+    def holding(self, path: str) -> Expansion:
         name = STDIN_PATH if path == STDIN_PATH else names.folder_of(path) or "."
         if name not in self.bundles:
             self.bundles[name] = self._new(name, path)
             self._expansion.bundles.append(self.bundles[name])
         return self.bundles[name]
 
-    def _new(self, name: str, first_path: str) -> Bundle:
+    def _new(self, name: str, first_path: str) -> Expansion:
         start = Span(SourceFile(first_path, ""), 0, 0)
         if first_path == STDIN_PATH:
-            return Bundle(name, BundleKind.STDIN, start)
+            return Expansion(name, TargetKind.STDIN, start)
         beside = self._expansion.project.files_in(names.folder_of(first_path))
         others = list(filter(names.may_hold_yaml, beside))
-        return Bundle(name, BundleKind.FOLDER, start, other_files=others)
+        return Expansion(name, TargetKind.FOLDER, start, other_files=others)

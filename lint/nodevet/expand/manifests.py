@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from nodevet.core.journal import Fault, Journal, Problem
+from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
-from nodevet.core.values import Mapping, Node, Unknown
+from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.model import Document, Maker
@@ -32,7 +32,7 @@ def is_evidently_ours(data: bytes) -> bool:
     return b"karpenter." in data and _KARPENTER_API_LINE.search(data) is not None
 
 
-def objects_in(roots: Iterable[Node]) -> Iterator[Node]:
+def objects_in(roots: Iterable[Value]) -> Iterator[Value]:
     """Yield top-level documents and the items of Lists."""
     for root in roots:
         if not isinstance(root, Mapping):
@@ -43,14 +43,14 @@ def objects_in(roots: Iterable[Node]) -> Iterator[Node]:
             yield root
 
 
-def report_faults(stream: YamlStream, journal: Journal) -> None:
+def report_faults(stream: YamlStream, diagnostics: Diagnostics) -> None:
     """Record the faults of YAML that is ours: as errors, unless a placeholder may be the cause."""
     for problem in stream.problems:
         if problem.fault is Fault.SYNTAX and _may_be_excused(problem, stream.source.value):
             reason = f"line {problem.span.line} does not parse, perhaps because of a placeholder"
-            journal.skip(problem.span.path, f"{reason} ({problem.cause})")
+            diagnostics.skip(problem.span.path, f"{reason} ({problem.cause})")
         else:
-            journal.report(problem)
+            diagnostics.report(problem)
 
 
 def _may_be_excused(problem: Problem, content: str) -> bool:
@@ -61,10 +61,10 @@ def _may_be_excused(problem: Problem, content: str) -> bool:
     return has_placeholder(code)
 
 
-def _as_decrypted(root: Node) -> Node:
+def _as_decrypted(root: Value) -> Value:
     """SOPS takes its own key out, and puts in values that cannot be seen."""
 
-    def hidden(leaf: Node) -> Node:
+    def hidden(leaf: Value) -> Value:
         is_encrypted = leaf.text is not None and leaf.text.value.startswith(_ENCRYPTED)
         return Unknown(leaf.source, leaf.start, leaf.end) if is_encrypted else leaf
 
@@ -89,7 +89,7 @@ class Manifests:
                 stream = stream._replace(documents=list(map(_as_decrypted, stream.documents)))
             self._streams[path] = stream
             if stream and ours:
-                report_faults(stream, self._project.journal)
+                report_faults(stream, self._project.diagnostics)
         return self._streams[path]
 
     def documents(self, path: str) -> list[Document]:

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Related, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node, Scalar
+from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version, Versions
-from nodevet.read.userdata.payloads import UserData as UserData
+from nodevet.evaluate.userdata.payloads import UserData as UserData
 
 KARPENTER_GROUPS = ("karpenter.sh", "karpenter.k8s.aws")
 AUTO_MODE_GROUP = "eks.amazonaws.com"
@@ -42,14 +42,14 @@ class Doubt(NamedTuple):
     """Values that went into an object, and that something out of sight may override."""
 
     reason: str  # a clause: "a ConfigMap that is out of sight may set the variable"
-    values: tuple[Node, ...]
+    values: tuple[Value, ...]
     steers: bool = False  # they may also decide which parts of a template are rendered
 
 
 class Document(NamedTuple):
     """One Kubernetes object, as it would be applied."""
 
-    root: Node
+    root: Value
     made_by: Maker = Maker.YAML
     patch: bool | None = None  # None: nothing says, so it is judged by its looks
     conditional: bool = False  # it comes from one arm of an undecided condition
@@ -88,18 +88,18 @@ class Release(NamedTuple):
 
     name: str
     span: Span
-    values: Node  # the user's, merged in Helm's order; nulls are kept
-    version: Node  # of the chart
+    values: Value  # the user's, merged in Helm's order; nulls are kept
+    version: Value  # of the chart
     chart: str | None = None  # its bare name: `karpenter`
     local_chart: str | None = None  # its folder, if it is in the project
     namespace: str | None = None
     partial: bool = False  # more values are set out of sight
     shaped_by: tuple[Related, ...] = ()
     post_render: Callable[[list[Document]], list[Document]] | None = None  # patches its output
-    overridable: Node | None = None  # of its values, those below a layer that is out of sight
+    overridable: Value | None = None  # of its values, those below a layer that is out of sight
     variant: str = ""  # tells apart the releases that one entry makes: an environment's name
 
-    def doubt_on(self, *defaults: Node) -> Doubt:
+    def doubt_on(self, *defaults: Value) -> Doubt:
         """What to attach to its objects if it is `partial`."""
         values = (*defaults, *filter(None, [self.overridable]))
         return Doubt("values of the release that are out of sight may change this", values, True)
@@ -115,14 +115,14 @@ class NodeGroup(NamedTuple):
     os: OS | None = None
     user_data: tuple[UserData, ...] = ()  # in the order in which they run
     files: tuple[Text, ...] = ()  # standalone units, drop-ins, sysctl and containerd files
-    images: tuple[Node, ...] = ()  # AMI names, ids, SSM paths and release versions
+    images: tuple[Value, ...] = ()  # AMI names, ids, SSM paths and release versions
     ami_type: str | None = None  # `AL2023_ARM_64_STANDARD`
     kubernetes: Version | None = None
-    instance_types: tuple[Node, ...] = ()
+    instance_types: tuple[Value, ...] = ()
     launcher_bootstraps: bool = False  # it appends its own bootstrap call or NodeConfig
 
 
-class BundleKind(StrEnum):
+class TargetKind(StrEnum):
     FOLDER = "folder"
     STDIN = "standard input"
     KUSTOMIZATION = "kustomization"
@@ -133,11 +133,11 @@ class BundleKind(StrEnum):
 
 
 @dataclass(eq=False)
-class Bundle:
+class Expansion:
     """What is applied together."""
 
     name: str  # short, and the same in every revision: usually its folder
-    kind: BundleKind
+    kind: TargetKind
     span: Span  # its entry file, by whose path settings are looked up
     documents: list[Document] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
@@ -147,4 +147,4 @@ class Bundle:
     built: Callable[[tuple[str, ...], str | None], list[Document]] | None = None
     incomplete: bool = False  # some of its resources are remote or missing
     versions: Versions = field(default_factory=Versions)  # inferred from what it pins
-    parent: Bundle | None = None  # the bundle whose release this is
+    parent: Expansion | None = None  # the bundle whose release this is

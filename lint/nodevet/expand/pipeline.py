@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from nodevet.core.source import SourceFile
 from nodevet.discover.project import Project
 from nodevet.expand.cloudformation import expand_cloudformation
-from nodevet.expand.context import Expansion, GivenVersions
+from nodevet.expand.context import GivenVersions, Shared
 from nodevet.expand.eksctl import expand_eksctl
 from nodevet.expand.folders import expand_folders
 from nodevet.expand.gitops import expand_gitops, patch_rendered_charts
@@ -43,9 +43,9 @@ def expand(
     project: Project,
     values_files: Sequence[SourceFile] = (),
     given_versions: GivenVersions | None = None,
-) -> Expansion:
-    expansion = Expansion(project, values_files, given_versions)
+) -> Shared:
+    expansion = Shared(project, values_files, given_versions)
     for activity, step in _STEPS.items():
-        with project.journal.surviving(activity):
+        with project.diagnostics.surviving(activity):
             step(expansion)
     return expansion

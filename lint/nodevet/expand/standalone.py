@@ -13,11 +13,11 @@ from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
-from nodevet.expand.model import Bundle, BundleKind, NodeGroup, UserData
+from nodevet.evaluate.userdata.formats import Format, format_of
+from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
+from nodevet.expand.context import Shared
+from nodevet.expand.model import Expansion, NodeGroup, TargetKind, UserData
 from nodevet.read.directives import alternatives
-from nodevet.read.userdata.formats import Format, format_of
-from nodevet.read.userdata.joining import evident_os, makes_a_node
 
 _USER_DATA_NAME = regex(r"user[-_]?data", re.IGNORECASE)
 _SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
@@ -34,7 +34,7 @@ _SYSTEM_FILE = regex(
 )
 
 
-def expand_standalone(expansion: Expansion) -> None:
+def expand_standalone(expansion: Shared) -> None:
     project = expansion.project
     system_files: dict[str, list[str]] = defaultdict(list)
     for path in project.with_suffix("service", "conf", "toml"):
@@ -46,7 +46,7 @@ def expand_standalone(expansion: Expansion) -> None:
     marked_yaml = _marked_yaml(project)
     for path in project.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES):
         if _may_be_user_data(expansion, path, marked_yaml) and _is_free(expansion, path):
-            with expansion.journal.surviving(f"reading {path}"):
+            with expansion.diagnostics.surviving(f"reading {path}"):
                 _add_user_data(expansion, path)
 
 
@@ -60,11 +60,11 @@ def _marked_yaml(project: Project) -> set[str]:
     return {path for mark in _YAML_MARKS for path in project.mentioning(mark)}
 
 
-def _is_free(expansion: Expansion, path: str) -> bool:
+def _is_free(expansion: Shared, path: str) -> bool:
     return path not in expansion.claimed and not _NEVER.search(path)
 
 
-def _goes_into_a_container(expansion: Expansion, path: str) -> bool:
+def _goes_into_a_container(expansion: Shared, path: str) -> bool:
     """A unit that a Dockerfile above it names is a container's, as in tests of nodeadm."""
     for dockerfile in expansion.project.named("Dockerfile"):
         folder = dockerfile.removesuffix("Dockerfile")
@@ -74,20 +74,20 @@ def _goes_into_a_container(expansion: Expansion, path: str) -> bool:
     return False
 
 
-def _is_another_system_conf(expansion: Expansion, path: str) -> bool:
+def _is_another_system_conf(expansion: Shared, path: str) -> bool:
     """D-Bus and many applications use the name too."""
     if "system.conf" not in path or "systemd" in path:
         return False
     return not _MANAGER_MARK.search(expansion.project.searchable(path))
 
 
-def _is_named_as_user_data(expansion: Expansion, path: str) -> bool:
+def _is_named_as_user_data(expansion: Shared, path: str) -> bool:
     if "user" not in path.lower() or path in expansion.elsewhere:
         return False
     return _USER_DATA_NAME.search("/".join(path.split("/")[-2:])) is not None
 
 
-def _may_be_user_data(expansion: Expansion, path: str, marked_yaml: set[str]) -> bool:
+def _may_be_user_data(expansion: Shared, path: str, marked_yaml: set[str]) -> bool:
     if path in expansion.baked:
         return _RUNTIME_UNIT.search(expansion.project.searchable(path)) is not None
     if path.endswith(_YAML_SUFFIXES):
@@ -102,17 +102,17 @@ def _has_content_mark(project: Project, path: str) -> bool:
     return any(mark in data for mark in _CONTENT_MARKS)
 
 
-def _add_system_files(expansion: Expansion, folder: str, paths: list[str]) -> None:
+def _add_system_files(expansion: Shared, folder: str, paths: list[str]) -> None:
     paths = [path for path in paths if not _is_another_system_conf(expansion, path)]
     files = [file for path in paths if (file := expansion.project.read(path, ours=True))]
     if files:
         texts = tuple(alternatives(Text.of(file))[0] for file in files)
         start = Span(files[0], 0, 0)
         group = NodeGroup(folder, "This configuration", Launcher.UNSEEN, start, files=texts)
-        expansion.bundles.append(Bundle(folder, BundleKind.FILE, start, node_groups=[group]))
+        expansion.bundles.append(Expansion(folder, TargetKind.FILE, start, node_groups=[group]))
 
 
-def _add_user_data(expansion: Expansion, path: str) -> None:
+def _add_user_data(expansion: Shared, path: str) -> None:
     is_baked = path in expansion.baked
     by_name = _is_named_as_user_data(expansion, path) and not is_baked
     if not by_name and b"\0" in expansion.project.searchable(path):
@@ -132,7 +132,7 @@ def _add_user_data(expansion: Expansion, path: str) -> None:
         for text in versions
     ]
     if groups:
-        expansion.bundles.append(Bundle(path, BundleKind.FILE, start, node_groups=groups))
+        expansion.bundles.append(Expansion(path, TargetKind.FILE, start, node_groups=groups))
 
 
 def _is_manifest(file: SourceFile) -> bool:
@@ -142,7 +142,7 @@ def _is_manifest(file: SourceFile) -> bool:
     return looks is not Format.CLOUD_CONFIG
 
 
-def _node_configs(expansion: Expansion, path: str) -> list[Text]:
+def _node_configs(expansion: Shared, path: str) -> list[Text]:
     stream = expansion.manifests.stream(path)
     documents = expansion.manifests.documents(path)
     roots = [

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.folders import node_files
 from nodevet.expand.manifests import is_evidently_ours
 from nodevet.expand.model import KARPENTER_GROUPS, Document
@@ -22,12 +22,12 @@ _PROGRAM_MARKERS = ("Pulumi.yaml", "Pulumi.yml", "cdk8s.yaml", "cdk.json")
 _REMEDY = "pipe what it generates into `nodevet check -`"
 
 
-def list_unreached(expansion: Expansion) -> None:
+def list_unreached(expansion: Shared) -> None:
     project = expansion.project
     for path in sorted(filter(names.may_hold_yaml, project.oversized)):
         project.read(path)  # the refusal is recorded, unless it has been
     for path in _generators(project):
-        expansion.journal.skip(path, f"it is code that names Karpenter's API; {_REMEDY}")
+        expansion.diagnostics.skip(path, f"it is code that names Karpenter's API; {_REMEDY}")
     carriers = node_files(project).intersection(project.of_kind(*_CARRIER_KINDS))
     if not (carriers := carriers - expansion.chart_templates):
         return
@@ -42,7 +42,7 @@ def list_unreached(expansion: Expansion) -> None:
             for span in (inner.span for inner in _objects_inside(carrier)):
                 if not any(map(span.contains, checked)):
                     reason = f"a Karpenter object inside this {carrier.kind} is not checked"
-                    expansion.journal.skip(path, f"line {span.line}: {reason}")
+                    expansion.diagnostics.skip(path, f"line {span.line}: {reason}")
 
 
 def _generators(project: Project) -> list[str]:
@@ -63,7 +63,7 @@ def _generators(project: Project) -> list[str]:
     return sorted(path for path in found if "test" not in names.name_of(path).lower())
 
 
-def _objects_inside(carrier: Document) -> Iterator[Node]:
+def _objects_inside(carrier: Document) -> Iterator[Value]:
     if carrier.kind not in _CARRIER_KINDS:
         return
     for node in carrier.root.walk():

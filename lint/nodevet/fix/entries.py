@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from nodevet.core.source import Span
-from nodevet.core.values import Mapping, Node, Plain
+from nodevet.core.values import Mapping, Plain, Value
 from nodevet.fix.lines import Line, before, editable
 from nodevet.fix.scalars import spelt
 from nodevet.fix.splices import Splice, UnfixableError
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     last: Line
 
     @staticmethod
-    def of(value: Node) -> Entry:
+    def of(value: Value) -> Entry:
         key = written_key(value)
         opening = before(key)
         if opening.strip(" -"):
@@ -67,7 +67,7 @@ class Room(NamedTuple):
     keys: Sequence[str]
 
     @staticmethod
-    def at(root: Node, path: Sequence[str | int]) -> Room:
+    def at(root: Value, path: Sequence[str | int]) -> Room:
         for depth, name in enumerate(path):
             if isinstance(name, int):
                 root = root.items[name]
@@ -133,11 +133,11 @@ class Room(NamedTuple):
         return Splice.inserting(brace.file, key.start, f"{name}: {written}{separator}")
 
 
-def is_flow(mapping: Node) -> bool:
+def is_flow(mapping: Value) -> bool:
     return mapping.source.value.startswith("{", mapping.start)
 
 
-def written_key(value: Node) -> Span:
+def written_key(value: Value) -> Span:
     """Return where a key stands, if its file has it as YAML and nothing computed that YAML."""
     key = value.key
     if not isinstance(key, YamlScalar):
@@ -146,7 +146,7 @@ def written_key(value: Node) -> Span:
     return span._replace(end=span.end - 1)
 
 
-def _is_written_in(mapping: Mapping, value: Node) -> bool:
+def _is_written_in(mapping: Mapping, value: Value) -> bool:
     """A patch or a merge key adds entries that stand elsewhere."""
     key = value.key
     return bool(key and key.source is mapping.source and mapping.start <= key.start < mapping.end)

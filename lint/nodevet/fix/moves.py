@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nodevet.core.fixes import MoveEntry, Path, SetValue, node_at
 from nodevet.core.source import Span
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.fix.entries import Entry, Room, is_flow, written_key
 from nodevet.fix.lines import editable
 from nodevet.fix.scalars import value_set
@@ -32,7 +32,7 @@ def entry_moved(edit: MoveEntry) -> list[Splice]:
     return [removal, room.with_lines(lines)]
 
 
-def entry_removed(root: Node, path: Path, keeping: Node | None = None) -> Splice:
+def entry_removed(root: Value, path: Path, keeping: Value | None = None) -> Splice:
     """A map that would be left empty goes too, unless it is the one to keep."""
     node, parent = node_at(root, path), node_at(root, path[:-1])
     if not isinstance(parent, Mapping) or parent.open or not node.known:
@@ -52,13 +52,13 @@ def entry_removed(root: Node, path: Path, keeping: Node | None = None) -> Splice
     return removal
 
 
-def _is_all_in(node: Node, removal: Splice) -> bool:
+def _is_all_in(node: Value, removal: Splice) -> bool:
     """A patch, a variable or an alias may have given it a part that is written elsewhere."""
     leaves = (one for one in node.walk() if one.text is not None)
     return all(removal.span.contains(leaf.span) for leaf in leaves)
 
 
-def _removed_from_flow(parent: Mapping, node: Node) -> Splice:
+def _removed_from_flow(parent: Mapping, node: Value) -> Splice:
     editable(parent.source[parent.start : parent.start + 1])
     values = list(parent.entries.values())
     index, key = values.index(node), written_key(node)
@@ -72,7 +72,7 @@ def _removed_from_flow(parent: Mapping, node: Node) -> Splice:
     return removal
 
 
-def _rewritten(entry: Entry, node: Node, edit: MoveEntry) -> list[str]:
+def _rewritten(entry: Entry, node: Value, edit: MoveEntry) -> list[str]:
     """Return its lines, with the new key and any new value."""
     lines, line = entry.lines(), entry.line
     rest = line.text[entry.key.end - line.start :]

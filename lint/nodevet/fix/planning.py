@@ -9,8 +9,8 @@ from typing import NamedTuple
 from nodevet.check.results import Result
 from nodevet.check.subjects import Owner, owner_of
 from nodevet.core import fixes
+from nodevet.core.diagnostics import Crash
 from nodevet.core.fixes import Edit, Fix, node_at
-from nodevet.core.journal import Crash
 from nodevet.core.source import Span
 from nodevet.engine.outcome import Outcome
 from nodevet.fix import moves, scalars, text_edits
@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 
 def plans_of(outcome: Outcome) -> list[Plan]:
     """Return the fixes of the reported findings. They are not yet tried by a scan."""
-    sharing, plans = Sharing(outcome.examination.scan), []
+    sharing, plans = Sharing(outcome.analysis.scan), []
     for result in outcome.results:
         if result.finding.fix and result not in outcome.unfixable:
             try:
@@ -47,7 +47,7 @@ def plans_of(outcome: Outcome) -> list[Plan]:
 
 
 def stored(outcome: Outcome, path: str) -> StoredText:
-    return stored_text(outcome.examination.scan.project.raw(path) or b"")
+    return stored_text(outcome.analysis.scan.project.raw(path) or b"")
 
 
 def _plan(result: Result, outcome: Outcome, sharing: Sharing) -> Plan:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from nodevet.check.results import Result
-from nodevet.engine.examination import Examination, examine
+from nodevet.engine.analysis import Analysis, examine
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
@@ -34,7 +34,7 @@ class Repair(NamedTuple):
 class _State(NamedTuple):
     files: dict[str, bytes]  # those that are edited
     outcome: Outcome
-    examinations: list[Examination]  # a fix must also hold up to rules that flags leave out
+    analyses: list[Analysis]  # a fix must also hold up to rules that flags leave out
 
 
 def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsafe: bool) -> Repair:
@@ -45,9 +45,9 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
         edited = workspace.with_files(files)
         outcome = check(edited)
         if set(usual.rules).issubset(outcome.rules):
-            return _State(files, outcome, [outcome.examination])
-        scan = outcome.examination.scan
-        return _State(files, outcome, [outcome.examination, examine(edited, usual, scan)])
+            return _State(files, outcome, [outcome.analysis])
+        scan = outcome.analysis.scan
+        return _State(files, outcome, [outcome.analysis, examine(edited, usual, scan)])
 
     first = state = state_of({})
     applied: list[Plan] = []
@@ -58,7 +58,7 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
         if not batch:
             break
         applied, state = applied + batch, following
-    read = first.outcome.examination.scan.project.raw
+    read = first.outcome.analysis.scan.project.raw
     changes = [Change(path, read(path) or b"", new) for path, new in sorted(state.files.items())]
     return Repair(applied, changes, first.outcome, state.outcome._replace(unfixable=refused))
 
@@ -79,8 +79,8 @@ def _round(
             for path, splices in splices_by_path(batch).items()
         }
         following = state_of(state.files | edited)
-        groups = unmended(batch, state.outcome.examination, following.outcome.examination)
-        for before, after in zip(state.examinations, following.examinations, strict=True):
+        groups = unmended(batch, state.outcome.analysis, following.outcome.analysis)
+        for before, after in zip(state.analyses, following.analyses, strict=True):
             groups += harmful(batch, before, after)
         if not groups:
             return batch, following, set()

@@ -8,7 +8,7 @@ import re
 from nodevet.core.fixes import RenameKey, SetValue
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
-from nodevet.core.values import Node, Plain, Scalar
+from nodevet.core.values import Plain, Scalar, Value
 from nodevet.fix.lines import editable
 from nodevet.fix.splices import Splice, UnfixableError
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
@@ -39,7 +39,7 @@ def key_renamed(edit: RenameKey) -> Splice:
     return Splice(editable(key.text), edit.name)
 
 
-def _with_quotes(node: Node) -> Span:
+def _with_quotes(node: Value) -> Span:
     """A type can be changed only if no template stands between the scalar and its file."""
     if not isinstance(node, YamlScalar) or node.style in ("|", ">"):
         raise UnfixableError

@@ -9,9 +9,9 @@ from functools import cached_property
 from nodevet.check.subjects import Owner, builder_of, owners_in
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.resolve.controllers import Controller
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
@@ -46,9 +46,9 @@ def is_repeated(place: Span, owner: Owner) -> bool:
     return sum(text.draws_on(place) for text in _texts(owner)) > 1
 
 
-def _extents(owner: KarpenterObject | Machine) -> dict[str, tuple[int, int]]:
+def _extents(owner: KarpenterObject | LaunchConfig) -> dict[str, tuple[int, int]]:
     extents: dict[str, tuple[int, int]] = {}
-    texts = _texts(owner) if isinstance(owner, Machine) else _sources(owner)
+    texts = _texts(owner) if isinstance(owner, LaunchConfig) else _sources(owner)
     for span in (span for text in texts for span in text.origins):
         start, end = extents.get(span.path, (span.start, span.end))
         extents[span.path] = min(start, span.start), max(end, span.end)
@@ -66,12 +66,12 @@ def _sources(owner: KarpenterObject) -> Iterator[Text]:
 def _texts(owner: Owner) -> Iterator[Text]:
     if isinstance(owner, KarpenterObject):
         yield from (node.place for node in _words(owner))
-    elif isinstance(owner, Machine) and owner.node_group:
+    elif isinstance(owner, LaunchConfig) and owner.node_group:
         yield from (one.text for one in owner.user_data)
         yield from owner.node_group.files
 
 
-def _words(owner: KarpenterObject) -> Iterator[Node]:
+def _words(owner: KarpenterObject) -> Iterator[Value]:
     """Its keys and scalars."""
     for node in owner.document.root.walk():
         if node.key:

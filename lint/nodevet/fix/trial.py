@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
-from nodevet.engine.examination import Examination
+from nodevet.engine.analysis import Analysis
 from nodevet.fix.planning import Plan
 from nodevet.fix.splices import Splice, shifted
 from nodevet.resolve.scan import Scan
@@ -21,7 +21,7 @@ def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
     return dict(splices)
 
 
-def unmended(plans: Sequence[Plan], before: Examination, after: Examination) -> list[list[Plan]]:
+def unmended(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[list[Plan]]:
     """Return, for each finding that stays in its place or its words, the fixes meant for it."""
     splices = splices_by_path(plans)
 
@@ -36,7 +36,7 @@ def unmended(plans: Sequence[Plan], before: Examination, after: Examination) -> 
     return by_place + _unmended(plans, before, after, _wording, _wording)
 
 
-def harmful(plans: Sequence[Plan], before: Examination, after: Examination) -> list[list[Plan]]:
+def harmful(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[list[Plan]]:
     """Return, for each new fault, the fixes that may be its cause."""
     groups = []
     for paths in _harm(before, after):
@@ -51,8 +51,8 @@ def _wording(result: Result) -> Hashable:
 
 def _unmended(
     plans: Sequence[Plan],
-    before: Examination,
-    after: Examination,
+    before: Analysis,
+    after: Analysis,
     old_key: Callable[[Result], Hashable],
     new_key: Callable[[Result], Hashable],
 ) -> list[list[Plan]]:
@@ -64,7 +64,7 @@ def _unmended(
     return [group for key, group in mending.items() if has[key] > had[key] - len(group)]
 
 
-def _harm(before: Examination, after: Examination) -> list[set[str]]:
+def _harm(before: Analysis, after: Analysis) -> list[set[str]]:
     """Return the files involved in each new error, and in each loss of sight."""
     allowed = Counter(map(_wording, _errors(before)))
     harm = []
@@ -74,21 +74,23 @@ def _harm(before: Examination, after: Examination) -> list[set[str]]:
             harm.append({error.span.path, *(other.span.path for other in error.related)})
     old, new = before.scan, after.scan
     harm += ({path} for path in (_in_sight(old) - _in_sight(new)) | (_faults(new) - _faults(old)))
-    if len(new.journal.crashes) > len(old.journal.crashes):
+    if len(new.diagnostics.crashes) > len(old.diagnostics.crashes):
         harm.append(set())
     return harm
 
 
-def _errors(examination: Examination) -> list[Result]:
-    return [one for one in examination.results if one.severity is Severity.ERROR]
+def _errors(analysis: Analysis) -> list[Result]:
+    return [one for one in analysis.results if one.severity is Severity.ERROR]
 
 
 def _in_sight(scan: Scan) -> Counter[str]:
     """Count by file the objects, and the boot code that is read whole."""
-    machines = (one for one in scan.machines if not one.boot.has_unseen_code)
-    return Counter([*(one.span.path for one in scan.objects), *(one.span.path for one in machines)])
+    launch_configs = (one for one in scan.launch_configs if not one.boot.has_unseen_code)
+    return Counter(
+        [*(one.span.path for one in scan.objects), *(one.span.path for one in launch_configs)]
+    )
 
 
 def _faults(scan: Scan) -> Counter[str]:
     """Count by file what does not parse, even where its rule is off."""
-    return Counter(one.span.path for one in scan.journal.problems)
+    return Counter(one.span.path for one in scan.diagnostics.problems)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from nodevet.core import cel
 from nodevet.core.errors import unknown
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.expand.model import POOLS_AND_CLASSES
 from nodevet.policy.functions import FUNCTIONS, PREDICATES
@@ -36,7 +36,7 @@ class Policy(NamedTuple):
     at: tuple[str | int, ...]  # a variable and the steps into it; empty for the object's name
 
 
-def compile_policy(written: Node) -> Policy:
+def compile_policy(written: Value) -> Policy:
     """Raises `RunError`."""
     compiler = _Compiler(written)
     program, reads = compiler.expression(written.get("require"))
@@ -45,7 +45,7 @@ def compile_policy(written: Node) -> Policy:
 
 
 class _Compiler:
-    def __init__(self, written: Node) -> None:
+    def __init__(self, written: Value) -> None:
         self.id = written.get("id").string or ""
         kinds = written.get("kind").items or [written.get("kind")]
         known = [*object_kinds(), NODE_GROUP]
@@ -54,7 +54,7 @@ class _Compiler:
                 raise self._fault(_text(kind), 0, unknown("kind", kind.string or "", known))
         self.kinds = frozenset(kind.string or "" for kind in kinds)
 
-    def expression(self, written: Node) -> tuple[cel.Program, dict[str, Reads]]:
+    def expression(self, written: Value) -> tuple[cel.Program, dict[str, Reads]]:
         source = _text(written)
         try:
             program = cel.compile_expression(source.value, _VARIABLES, FUNCTIONS, PREDICATES)
@@ -72,7 +72,7 @@ class _Compiler:
             self._check_names(variable, read, source)
         return program, reads
 
-    def path(self, written: Node) -> tuple[str | int, ...]:
+    def path(self, written: Value) -> tuple[str | int, ...]:
         if written.absent:
             return ()
         source = _text(written)
@@ -108,7 +108,7 @@ class _Compiler:
         return fault_at(source.span(offset, offset + 1), f"policy {quoted(self.id)}: {cause}")
 
 
-def _text(written: Node) -> Text:
+def _text(written: Value) -> Text:
     return written.text or written.source
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from nodevet.core.text import Text
 from nodevet.core.trees import located
-from nodevet.core.values import Mapping, Node, Unknown
+from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.policy.reads import Reads
 from nodevet.read.placeholders import has_placeholder
@@ -17,11 +17,11 @@ from nodevet.resolve.nodes.model import SECTIONS, ResolvedNode
 NODE_FIELDS: dict[str, type] = {"name": Fact, "kind": Fact, **SECTIONS}
 
 
-def node_tree(node: ResolvedNode, sections: Iterable[str]) -> Node:
+def node_tree(node: ResolvedNode, sections: Iterable[str]) -> Value:
     """Only these sections are worked out. What has no place of its own stands at the name."""
     home = Text.at("", node.owner.span)
 
-    def tree(part: Any) -> Node:
+    def tree(part: Any) -> Value:
         if isinstance(part, Listing):
             entries = {name: tree(fact) for name, fact in part.entries.items()}
             return Mapping(entries, home, open=not part.complete)

@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nodevet.core import cel
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.findings import Finding
-from nodevet.core.journal import Skipped
 from nodevet.core.rules import Rule
 from nodevet.core.source import Span
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import listed, quoted
 from nodevet.policy.compiling import Policy, compile_policy
 from nodevet.policy.functions import UNDECIDED
 from nodevet.policy.node_tree import evidence, node_tree
 from nodevet.policy.sight import OutOfSightError, Sight
 from nodevet.resolve.classes import NodeClass
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.model import NODE_GROUP, SECTIONS, ResolvedNode, is_node_group
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
@@ -28,10 +28,10 @@ from nodevet.settings.model import SEVERITIES
 _MISSING_KEY = re.compile(r'Key not found in map : "(.*)"')
 _MOST_VALUES_NAMED = 3
 
-_Subject = KarpenterObject | Machine
+_Subject = KarpenterObject | LaunchConfig
 
 
-def rule_of(written: Node) -> Rule:
+def rule_of(written: Value) -> Rule:
     """`written` is valid by the settings' schema. Raises `RunError` if it does not compile."""
     policy = compile_policy(written)
     message, remedy = (_sentence(written.get(key)) for key in ("message", "help"))
@@ -49,19 +49,19 @@ def rule_of(written: Node) -> Rule:
 
     rule.on(KarpenterObject)(lambda one: check(one) if one.kind in policy.kinds else ())
     if NODE_GROUP in policy.kinds:
-        rule.on(Machine)(lambda one: check(one) if is_node_group(one) else ())
+        rule.on(LaunchConfig)(lambda one: check(one) if is_node_group(one) else ())
 
     @rule.on(Scan)
     def record_failures(scan: Scan) -> tuple[()]:
         """Only now, as other rules keep silent about what a skipped file may hold."""
         while failures:
-            scan.journal.skip(*failures.pop())
+            scan.diagnostics.skip(*failures.pop())
         return ()
 
     return rule
 
 
-def _sentence(written: Node) -> str:
+def _sentence(written: Value) -> str:
     text = " ".join((written.string or "").split())
     return text if not text or text.endswith((".", "!", "?")) else f"{text}."
 
@@ -72,7 +72,9 @@ class _Trial:
         self._subject = subject
         self._node = None
         if "node" in (*policy.reads, *policy.at[:1]):
-            assert isinstance(subject, Pool | NodeClass | Machine)  # the compiler has seen to it
+            assert isinstance(
+                subject, Pool | NodeClass | LaunchConfig
+            )  # the compiler has seen to it
             self._node = ResolvedNode(subject)
 
     def is_broken(self) -> bool:
@@ -112,7 +114,7 @@ class _Trial:
         said = listed(islice(evidence(self._node, reads), _MOST_VALUES_NAMED)) if reads else ""
         return f" Here {said}." if said else ""
 
-    def _tree(self, variable: str) -> Node:
+    def _tree(self, variable: str) -> Value:
         if variable == "object":
             assert isinstance(self._subject, KarpenterObject)
             return self._subject.root

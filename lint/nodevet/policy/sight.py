@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from nodevet.core import values
-from nodevet.core.values import Mapping, Node, Plain
+from nodevet.core.values import Mapping, Plain, Value
 from nodevet.policy.reads import Reads
 
 
@@ -22,7 +22,7 @@ class Sight:
     def __init__(self) -> None:
         self.left_out: set[str] = set()  # the keys
 
-    def data(self, node: Node, reads: Sequence[Reads]) -> Plain:
+    def data(self, node: Value, reads: Sequence[Reads]) -> Plain:
         """Return the parts that may be read. Raises OutOfSightError."""
         if not reads:
             return True  # only its presence matters

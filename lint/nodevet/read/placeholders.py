@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Node, Scalar, Unknown
+from nodevet.core.values import Scalar, Unknown, Value
 
 # Every branch opens with a plain character, so that `re` skips to the next of those.
 _WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__"
@@ -27,7 +27,7 @@ def has_placeholder(value: str) -> bool:
     return _ANY.search(value) is not None and any(find_placeholders(value))
 
 
-def string_node(text: Text) -> Node:
+def string_node(text: Text) -> Value:
     """Return computed text as a value, which is unknown if it holds a placeholder."""
     scalar = Scalar.of(text)
     return Unknown.holding(scalar) if has_placeholder(text.value) else scalar

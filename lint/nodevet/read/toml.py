@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from nodevet.core.limits import MAX_DEPTH, TOO_DEEP, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.read.placeholders import with_holes
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _LONG_KEY = regex(
 
 class Toml(NamedTuple):
     text: Text
-    root: Node  # unknown if it does not parse
+    root: Value  # unknown if it does not parse
     error: str | None = None
     error_at: Text | None = None  # None if a placeholder may be the cause
 
@@ -76,7 +76,7 @@ class _Builder:
         self._text = text
         self._is_open = is_open
 
-    def node(self, data: Any, path: _Path) -> Node:
+    def node(self, data: Any, path: _Path) -> Value:
         if len(path) > MAX_DEPTH:
             raise UnreadableError(TOO_DEEP)
         source = self._located(data if isinstance(data, str) else "?", path, is_key=False)
@@ -89,7 +89,7 @@ class _Builder:
         scalar = Scalar(data if isinstance(data, str | int | float) else str(data), source)
         return Unknown.holding(scalar) if HOLE in source.value else scalar
 
-    def _entry(self, data: Any, path: _Path) -> Node:
+    def _entry(self, data: Any, path: _Path) -> Value:
         value, key = self.node(data, path), Scalar.of(self._located(str(path[-1]), path, True))
         value.key = Unknown.holding(key) if HOLE in key.source.value else key
         return value

@@ -7,7 +7,7 @@ from typing import Any
 from nodevet.core.errors import RunError, unknown
 from nodevet.core.facts import bundled_json
 from nodevet.core.source import Span
-from nodevet.core.values import Node, Scalar
+from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import listed, quoted
 
 _TYPES = {
@@ -23,7 +23,7 @@ def fault_at(span: Span, cause: str) -> RunError:
     return RunError(f"{span}: {cause}")
 
 
-def validate_against(schema: str, root: Node, key_noun: str) -> None:
+def validate_against(schema: str, root: Value, key_noun: str) -> None:
     """Raise `RunError` unless it is valid. `key_noun` is what messages call an unknown key."""
     from jsonschema import Draft7Validator
 
@@ -35,7 +35,7 @@ def validate_against(schema: str, root: Node, key_noun: str) -> None:
         raise fault_at(*min(faults, key=lambda fault: fault[0].start))
 
 
-def _worded(error: Any, root: Node, key_noun: str) -> tuple[Span, str]:
+def _worded(error: Any, root: Value, key_noun: str) -> tuple[Span, str]:
     node, name = root, "the file"
     for step in error.absolute_path:
         if isinstance(step, int):

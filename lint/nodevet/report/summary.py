@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_text
+from nodevet.core.diagnostics import Crash
 from nodevet.core.findings import Severity
-from nodevet.core.journal import Crash
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
 from nodevet.engine.outcome import Outcome

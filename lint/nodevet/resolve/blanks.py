@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nodevet.core.patterns import regex
 from nodevet.core.trees import with_leaves
-from nodevet.core.values import Mapping, Node, Scalar, Unknown
+from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 
@@ -14,7 +14,7 @@ _FILL_ME_IN = regex(
 _WITH_DEFAULT = regex(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
 
 
-def with_blanks_resolved(root: Node) -> Node:
+def with_blanks_resolved(root: Value) -> Value:
     """Make `<name>` and `VPC_ID` unknown, and `${TTL:=24h}` 24h. User data is left as it is."""
     user_data = root.get("spec", "userData")
     return with_leaves(
@@ -22,7 +22,7 @@ def with_blanks_resolved(root: Node) -> Node:
     )
 
 
-def _resolved(leaf: Node) -> Node:
+def _resolved(leaf: Value) -> Value:
     if isinstance(leaf, Unknown):
         return leaf if leaf.written is None else _with_default(leaf, leaf.written)
     if isinstance(leaf, Scalar) and isinstance(value := leaf.value, str):
@@ -40,7 +40,7 @@ def _open_at_blank_keys(mapping: Mapping) -> Mapping:
     return mapping.with_entries(mapping.entries | blanks, open=True) if blanks else mapping
 
 
-def _with_default(unknown: Unknown, written: Scalar) -> Node:
+def _with_default(unknown: Unknown, written: Scalar) -> Value:
     text = written.text
     filled = text.sub(_WITH_DEFAULT, lambda match: text.group(match, 1))
     if filled is text or has_placeholder(filled.value):

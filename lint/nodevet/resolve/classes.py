@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS
 from nodevet.core.text import HOLE
-from nodevet.core.values import Node, Sequence
+from nodevet.core.values import Sequence, Value
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.images import Image, images_of_class
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.volumes import Volumes
 
@@ -27,12 +27,12 @@ class NodeClass(KarpenterObject):
         return self.kind == "AWSNodeTemplate"
 
     @property
-    def ami_selector(self) -> Node:
+    def ami_selector(self) -> Value:
         """A list of terms; for an AWSNodeTemplate, a map."""
         return self.spec.get("amiSelector" if self.is_template else "amiSelectorTerms")
 
     @property
-    def kubelet(self) -> Node:
+    def kubelet(self) -> Value:
         return self.spec.get("kubelet")
 
     @cached_property
@@ -93,18 +93,18 @@ class NodeClass(KarpenterObject):
         return OS.AL2 if self.is_template and written.absent else None
 
     @cached_property
-    def machine(self) -> Machine:
-        return Machine.of_class(self)
+    def launch(self) -> LaunchConfig:
+        return LaunchConfig.of_class(self)
 
     @property
     def pools(self) -> list[Pool]:
         """The pools that are known to launch with it."""
         return self.deployment.scan.pools_by_class.get(self, [])
 
-    def _essentials(self) -> list[Node]:
+    def _essentials(self) -> list[Value]:
         return self._hallmarks()[:1]
 
-    def _hallmarks(self) -> list[Node]:
+    def _hallmarks(self) -> list[Value]:
         suffix = "" if self.is_template else "Terms"
         spec = self.written.get("spec")
         return [spec.get(f"{subject}Selector{suffix}") for subject in ("subnet", "securityGroup")]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.trees import opened
-from nodevet.core.values import Node, Sequence, Unseen
+from nodevet.core.values import Sequence, Unseen, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.expand.model import Release
@@ -42,7 +42,7 @@ class Controller:
         return self.release.partial or not any(map(is_set, names))
 
     @cached_property
-    def values(self) -> Node:
+    def values(self) -> Value:
         """Its values, in which no key is missing for certain if it is partial."""
         return opened(self.release.values) if self.partial else self.release.values
 
@@ -55,7 +55,7 @@ class Controller:
         settings = self.release.values.get("settings")
         return is_set(settings.get("aws", "clusterName")) and settings.get("clusterName").absent
 
-    def environment(self, name: str) -> Node | None:
+    def environment(self, name: str) -> Value | None:
         """The value that `controller.env` visibly gives a variable; unknown if it may give one."""
         entries = self.release.values.get("controller", "env")
         if (entries.unknown and entries.present) or (
@@ -70,7 +70,7 @@ class Controller:
         return None
 
 
-def is_set(value: Node) -> bool:
+def is_set(value: Value) -> bool:
     """Whether a Helm value is written and not blank. A placeholder counts."""
     return value.present and value.string != ""
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from nodevet.core.text import HOLE
 from nodevet.core.versions import Versions
-from nodevet.expand.model import KARPENTER_GROUPS, Bundle, BundleKind, Document, Maker
+from nodevet.expand.model import KARPENTER_GROUPS, Document, Expansion, Maker, TargetKind
 from nodevet.expand.releases.charts import KARPENTER, karpenter_pinned_by
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 
@@ -30,7 +30,7 @@ _MODELS: dict[tuple[str, str], type[KarpenterObject]] = {
 
 
 class Deployment:
-    def __init__(self, bundle: Bundle, scan: Scan) -> None:
+    def __init__(self, bundle: Expansion, scan: Scan) -> None:
         self.bundle = bundle
         self.scan = scan
         self.name = bundle.name
@@ -47,13 +47,13 @@ class Deployment:
         self.controllers = [
             Controller(one, self) for one in bundle.releases if one.chart == KARPENTER
         ]
-        self.machines = [node_class.machine for node_class in self.classes]
-        self.machines += [Machine.of_group(group, self) for group in bundle.node_groups]
+        self.launch_configs = [node_class.launch for node_class in self.classes]
+        self.launch_configs += [LaunchConfig.of_group(group, self) for group in bundle.node_groups]
 
     def versions_at(self, path: str) -> Versions:
         """What the user gave for this deployment, else for the file, else what it pins."""
         given = self.scan.given_versions
-        if self.kind is BundleKind.FOLDER:
+        if self.kind is TargetKind.FOLDER:
             return given([path]).falling_back_on(self._inferred)
         return given([path, self.span.path]).falling_back_on(self._inferred)
 
@@ -87,7 +87,7 @@ class Deployment:
         names = self._class_names.get(pool.class_kind)
         if name is None or not names or name in names or None in names:
             return False
-        if self.bundle.incomplete or self.kind is BundleKind.STDIN:
+        if self.bundle.incomplete or self.kind is TargetKind.STDIN:
             return False
         if pool.patch or pool.document.inferred or pool.spec.get("provider").present:
             return False
@@ -100,7 +100,7 @@ class Deployment:
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.
         return any(
-            self.kind is not BundleKind.KUSTOMIZATION or _is_template(one)
+            self.kind is not TargetKind.KUSTOMIZATION or _is_template(one)
             for one in chain(scan.classes_by_name.get((kind, name), ()), unnamed)
         )
 
@@ -126,7 +126,7 @@ class Deployment:
 def _is_template(node_class: NodeClass) -> bool:
     """A loose manifest with placeholders is one too: something like `envsubst` applies it."""
     document = node_class.document
-    is_loose = node_class.deployment.kind is BundleKind.FOLDER
+    is_loose = node_class.deployment.kind is TargetKind.FOLDER
     if document.made_by is not Maker.YAML:
         return True
     user_data = document.root.get("spec", "userData")  # its `$name` is the shell's
@@ -141,7 +141,7 @@ def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
     return unnamed.kind == kind and fits
 
 
-def _inferred_versions(bundle: Bundle) -> Versions:
+def _inferred_versions(bundle: Expansion) -> Versions:
     pinned = Versions(karpenter=karpenter_pinned_by(bundle.releases))
     versions = bundle.versions.falling_back_on(pinned)
     return (

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from nodevet.core.source import Span
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.expand.model import Doubt
 from nodevet.read.placeholders import find_placeholders
 from nodevet.resolve.objects import KarpenterObject
@@ -15,7 +15,7 @@ from nodevet.resolve.pools import Pool
 _WIRING = ("role", "instanceProfile", "tags", "subnetSelectorTerms", "securityGroupSelectorTerms")
 
 
-def doubt_about(one: KarpenterObject, place: Span, cause: Node | None) -> str | None:
+def doubt_about(one: KarpenterObject, place: Span, cause: Value | None) -> str | None:
     """Return why a finding is unsure. Without a sole `cause`, any setting may have a part in it."""
     if cause:
         used = list(_origins([cause]))
@@ -48,7 +48,7 @@ def _written_defaults(one: KarpenterObject) -> Doubt:
     return Doubt("whatever fills in the variables may override a default", filled)
 
 
-def _origins(nodes: Iterable[Node]) -> Iterator[Span]:
+def _origins(nodes: Iterable[Value]) -> Iterator[Span]:
     for leaf in (leaf for node in nodes for leaf in node.walk()):
         yield from leaf.text.origins if leaf.text else ()
         yield from [leaf.key.span] if leaf.key else ()

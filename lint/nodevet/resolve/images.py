@@ -9,7 +9,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.read.placeholders import with_holes
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Image(NamedTuple):
     """One reference. A property is None unless the reference itself spells it out."""
 
     form: Form
-    node: Node
+    node: Value
     text: Text  # with a HOLE for each placeholder
     os: OS | None = None
     release: str | None = None  # `v20240807` or `v1.26.0`
@@ -113,7 +113,7 @@ def takes_default_image(node_class: NodeClass) -> bool:
     return is_older and is_empty and node_class.spec.get("launchTemplate").absent
 
 
-def images_of_class(selector: Node) -> list[Image]:
+def images_of_class(selector: Value) -> list[Image]:
     owners = selector.get("aws::owners")
     images = [
         _owned_by(owners, read_image(value, _TEMPLATE_SELECTORS.get(key, "tags")))
@@ -129,13 +129,13 @@ def images_of_class(selector: Node) -> list[Image]:
     return images
 
 
-def _owned_by(owner: Node, image: Image) -> Image:
+def _owned_by(owner: Value, image: Image) -> Image:
     """AWS's build scripts give a team's own AMIs the public names, with the day of the build."""
     is_own = image.form == "name" and owner.string == "self"
     return image._replace(own=True, release=None) if is_own else image
 
 
-def read_image(node: Node, form: Form | None = None, os: OS | None = None) -> Image:
+def read_image(node: Value, form: Form | None = None, os: OS | None = None) -> Image:
     """Without `form`, the spelling decides. `os` is what a release version cannot tell."""
     text = with_holes(node.text) if node.text else node.source[node.start : node.start]
     value = text.value

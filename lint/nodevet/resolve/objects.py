@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nodevet.core.fixes import Path
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.model import Document, Maker
 from nodevet.resolve.blanks import with_blanks_resolved
@@ -32,12 +32,12 @@ class KarpenterObject:
         self.kubernetes, self.karpenter = deployment.versions_at(self.span.path)
 
     @cached_property
-    def root(self) -> Node:
+    def root(self) -> Value:
         """The object, in which nothing is absent if it is only a fragment."""
         return opened(self.written) if self.fragment or self.patch else self.written
 
     @cached_property
-    def spec(self) -> Node:
+    def spec(self) -> Value:
         return self.root.get("spec")
 
     @cached_property
@@ -92,10 +92,10 @@ class KarpenterObject:
         """Whether a fix may write a default here, without overruling what the user meant."""
         return not (self.is_rendered or any(one.may_be_meant_for(path) for one in self.violations))
 
-    def _essentials(self) -> list[Node]:
+    def _essentials(self) -> list[Value]:
         return []
 
-    def _hallmarks(self) -> list[Node]:
+    def _hallmarks(self) -> list[Value]:
         """The fields of which even a faulty whole object has at least one."""
         return self._essentials()
 

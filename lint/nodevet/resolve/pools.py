@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.source import Span
-from nodevet.core.values import Node, Unseen
+from nodevet.core.values import Unseen, Value
 from nodevet.expand.model import AUTO_MODE_GROUP
 from nodevet.resolve.capacity.labels import AUTO_MODE_PREFIX, EC2_PREFIX
 from nodevet.resolve.capacity.pool import Capacity
@@ -33,21 +33,21 @@ class Pool(KarpenterObject):
         return self.kind == "Provisioner"
 
     @property
-    def node_spec(self) -> Node:
+    def node_spec(self) -> Value:
         """Holds `requirements`, `taints` and `startupTaints`."""
         return self.spec if self.is_provisioner else self.spec.get("template", "spec")
 
     @property
-    def node_metadata(self) -> Node:
+    def node_metadata(self) -> Value:
         """Holds the `labels` and `annotations` of its nodes."""
         return self.spec if self.is_provisioner else self.spec.get("template", "metadata")
 
     @property
-    def class_ref(self) -> Node:
+    def class_ref(self) -> Value:
         return self.node_spec.get("providerRef" if self.is_provisioner else "nodeClassRef")
 
     @property
-    def expire_after(self) -> Node:
+    def expire_after(self) -> Value:
         """A duration or `Never`; for a Provisioner, seconds."""
         if self.is_provisioner:
             return self.spec.get("ttlSecondsUntilExpired")
@@ -55,12 +55,12 @@ class Pool(KarpenterObject):
         return holder.get("expireAfter")
 
     @property
-    def limits(self) -> Node:
+    def limits(self) -> Value:
         limits = self.spec.get("limits")
         return limits.get("resources") if self.is_provisioner else limits
 
     @property
-    def kubelet(self) -> Node:
+    def kubelet(self) -> Value:
         """The kubelet settings of its nodes. Since v1 they are the class's."""
         if self.is_provisioner:
             return self.spec.get("kubeletConfiguration")
@@ -101,7 +101,7 @@ class Pool(KarpenterObject):
         """The class that it launches with, if that can be told."""
         return self.deployment.class_of(self) if self.provider is Provider.EC2 else None
 
-    def may_never_meet(self, *parts: Node) -> bool:
+    def may_never_meet(self, *parts: Value) -> bool:
         """Whether several of these depend on undecided conditions, which may exclude each other.
 
         Such conditions are also tried all true, so what clashes only then proves nothing.
@@ -120,7 +120,7 @@ class Pool(KarpenterObject):
         """What the alternatives of one pool have in common, unlike the pools of one loop."""
         return self.written.get("kind").span, self.name
 
-    def _essentials(self) -> list[Node]:
+    def _essentials(self) -> list[Value]:
         spec = self.written.get("spec")
         if self.is_provisioner:
             inline = spec.get("provider")
@@ -128,6 +128,6 @@ class Pool(KarpenterObject):
         node_spec = spec.get("template", "spec")
         return [node_spec.get("nodeClassRef"), node_spec.get("requirements")]
 
-    def _hallmarks(self) -> list[Node]:
+    def _hallmarks(self) -> list[Value]:
         # `requirements` is a Provisioner's own, and a sign of a half-migrated NodePool.
         return [*self._essentials(), self.written.get("spec", "requirements")]

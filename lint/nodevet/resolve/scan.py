@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Document
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.pools import Pool
 
 
-class Givens(NamedTuple):
+class ScanOptions(NamedTuple):
     """What the user says about a scan, by flag or in the settings."""
 
     versions: Callable[[Sequence[str]], Versions]  # for some paths, of which the last counts most
@@ -28,23 +28,23 @@ class Givens(NamedTuple):
 
 
 class Scan:
-    def __init__(self, expansion: Expansion, givens: Givens) -> None:
-        self.givens = givens
-        self.given_versions = givens.versions
-        self.journal = expansion.journal
+    def __init__(self, expansion: Shared, options: ScanOptions) -> None:
+        self.options = options
+        self.given_versions = options.versions
+        self.diagnostics = expansion.diagnostics
         self.project = expansion.project
         self._expansion = expansion
         self._kind_files: dict[tuple[str, ...], frozenset[str]] = {}
         self._mentions: dict[str, bool] = {}
         self.deployments: list[Deployment] = []
         for bundle in expansion.bundles:
-            with self.journal.surviving(f"resolving {bundle.name}"):
+            with self.diagnostics.surviving(f"resolving {bundle.name}"):
                 self.deployments.append(Deployment(bundle, self))
         self.objects = [one for each in self.deployments for one in each.objects]
         self.pools = [one for each in self.deployments for one in each.pools]
         self.classes = [one for each in self.deployments for one in each.classes]
         self.controllers = [one for each in self.deployments for one in each.controllers]
-        self.machines = [one for each in self.deployments for one in each.machines]
+        self.launch_configs = [one for each in self.deployments for one in each.launch_configs]
 
     def manifests(
         self, *kinds: str, mentioning: str | None = None, among: Iterable[str] | None = None
@@ -94,7 +94,7 @@ class Scan:
     @cached_property
     def unread_files(self) -> list[str]:
         """The files of which some part could not be read, and may hold more objects."""
-        return sorted(self.journal.unread_paths)
+        return sorted(self.diagnostics.unread_paths)
 
     def mentions(self, pattern: str) -> bool:
         """Whether any scanned file holds a match. This reads all of them, so ask last."""

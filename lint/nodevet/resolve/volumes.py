@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nodevet.core.trees import opened
 from nodevet.core.units import quantity
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
 
 _GIB = 1024**3
@@ -17,7 +17,7 @@ _SMALLEST_VALID_SIZE = 10**9  # anything less has a unit that the schema rejects
 class Volume(NamedTuple):
     """One of the `blockDeviceMappings`."""
 
-    mapping: Node
+    mapping: Value
 
     @property
     def device(self) -> str | None:
@@ -28,11 +28,11 @@ class Volume(NamedTuple):
         return f"volume {quoted(self.device)}" if self.device else "a volume"
 
     @property
-    def ebs(self) -> Node:
+    def ebs(self) -> Value:
         return self.mapping.get("ebs")
 
     @property
-    def size(self) -> Node:
+    def size(self) -> Value:
         return self.ebs.get("volumeSize")
 
     @property
@@ -43,7 +43,7 @@ class Volume(NamedTuple):
 
 
 class Volumes:
-    def __init__(self, written: Node, *, partial: bool) -> None:
+    def __init__(self, written: Value, *, partial: bool) -> None:
         self.written = written
         mappings = (item for item in written.items if isinstance(item, Mapping))
         self.listed = [Volume(opened(item) if partial else item) for item in mappings]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from nodevet.core.source import Span
 from nodevet.core.trees import opened
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.model import Document
 from nodevet.resolve.deployment import Deployment
@@ -34,7 +34,7 @@ class Manifest:
         self.name = document.name
 
     @cached_property
-    def root(self) -> Node:
+    def root(self) -> Value:
         """The object, in which nothing is absent if it may be a patch."""
         return opened(self.document.root) if self.patch else self.document.root
 
@@ -62,7 +62,7 @@ class Manifest:
         name = self.document.root.get("metadata", "name").text
         return f"{self.kind} {quoted(name.value)}" if name else f"This {self.kind}"
 
-    def _essentials(self) -> list[Node]:
+    def _essentials(self) -> list[Value]:
         """The fields that a whole object has."""
         return []
 
@@ -71,29 +71,29 @@ class Workload(Manifest):
     """A pod, or an object that makes pods from a template."""
 
     @property
-    def pod(self) -> Node:
+    def pod(self) -> Value:
         """Holds the `metadata` and `spec` of its pods."""
         return self._pod_in(self.root)
 
     @property
-    def outer_metadata(self) -> list[Node]:
+    def outer_metadata(self) -> list[Value]:
         """The `metadata` maps that its pods do not inherit."""
         if self.kind == "Pod":
             return []
         return [self.root.get("metadata"), self.root.get("spec", "jobTemplate", "metadata")]
 
     @property
-    def containers(self) -> list[Node]:
+    def containers(self) -> list[Value]:
         spec = self.pod.get("spec")
         return [*spec.get("initContainers").items, *spec.get("containers").items]
 
     @property
-    def exec_probes(self) -> list[Node]:
+    def exec_probes(self) -> list[Value]:
         probes = (one.get(probe, "exec") for one in self.containers for probe in _PROBES)
         return [probe for probe in probes if isinstance(probe, Mapping)]
 
     @property
-    def gpu_requests(self) -> list[Node]:
+    def gpu_requests(self) -> list[Value]:
         """The numbers of NVIDIA GPUs that its containers ask for, other than zero."""
         amounts = (
             container.get("resources", side, "nvidia.com/gpu")
@@ -102,13 +102,13 @@ class Workload(Manifest):
         )
         return [amount for amount in amounts if amount.present and amount.plain() not in (0, "0")]
 
-    def _pod_in(self, root: Node) -> Node:
+    def _pod_in(self, root: Value) -> Value:
         if self.kind == "Pod":
             return root
         owner = root.get("spec", "jobTemplate") if self.kind == "CronJob" else root
         return owner.get("spec", "template")
 
-    def _essentials(self) -> list[Node]:
+    def _essentials(self) -> list[Value]:
         root = self.document.root
         containers = self._pod_in(root).get("spec", "containers")
         selector = [root.get("spec", "selector")] if _GROUPS[self.kind] == "apps" else []

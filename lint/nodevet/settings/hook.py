@@ -9,7 +9,7 @@ from nodevet.core.errors import RunError
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Plain, Sequence
+from nodevet.core.values import Mapping, Plain, Sequence, Value
 from nodevet.discover.decoding import decode, detect_encoding
 from nodevet.read.validation import fault_at
 from nodevet.read.yaml import read_yaml
@@ -40,7 +40,7 @@ def with_hook(name: str, data: bytes) -> bytes:
     return changed
 
 
-def _parsed(name: str, data: bytes) -> tuple[SourceFile, Node]:
+def _parsed(name: str, data: bytes) -> tuple[SourceFile, Value]:
     file = decode(name, data)
     stream = read_yaml(Text.of(file), placeholders=False)
     if stream.failures:
@@ -48,7 +48,7 @@ def _parsed(name: str, data: bytes) -> tuple[SourceFile, Node]:
     return file, stream.first
 
 
-def _addition(file: SourceFile, repos: Node) -> tuple[int, str]:
+def _addition(file: SourceFile, repos: Value) -> tuple[int, str]:
     """Return where to insert, and what."""
     content = file.content
     if isinstance(repos, Sequence) and content[repos.start] == "[":

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from nodevet.core.findings import Severity
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 
 SEVERITIES = {str(severity): severity for severity in reversed(Severity)}
@@ -40,8 +40,8 @@ class Settings(NamedTuple):
     versions: Versions = Versions()
     rules: Mapping[str, Severity | None] = {}
     overrides: Sequence[Override] = ()
-    advisories: Sequence[Node] = ()  # paths from the settings' folder
-    policies: Sequence[Node] = ()  # valid by the schema, with ids of their own
+    advisories: Sequence[Value] = ()  # paths from the settings' folder
+    policies: Sequence[Value] = ()  # valid by the schema, with ids of their own
 
     def excludes(self, path: str) -> bool:
         return self.exclude is not None and path in self.exclude

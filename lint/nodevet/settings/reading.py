@@ -9,7 +9,7 @@ from nodevet.check.registry import built_in_rules, unknown_rule
 from nodevet.core.findings import Severity
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
 from nodevet.read.validation import fault_at, validate_against
@@ -56,7 +56,7 @@ def given_version(written: str, product: str) -> Version:
     return Version(version.minor) if product == "kubernetes" else version
 
 
-def _rule_ids(policies: Node) -> list[str]:
+def _rule_ids(policies: Value) -> list[str]:
     ids = list(built_in_rules())
     for policy in policies.items:
         name = policy.get("id").string or ""
@@ -66,7 +66,7 @@ def _rule_ids(policies: Node) -> list[str]:
     return ids
 
 
-def _patterns(written: Node, folder: str) -> Patterns:
+def _patterns(written: Value, folder: str) -> Patterns:
     for item in written.items:
         try:
             Patterns([item.string or ""])
@@ -75,11 +75,11 @@ def _patterns(written: Node, folder: str) -> Patterns:
     return Patterns([item.string or "" for item in written.items], folder)
 
 
-def _versions(section: Node) -> Versions:
+def _versions(section: Value) -> Versions:
     return Versions(*(_version(section, product) for product in Versions._fields))
 
 
-def _version(section: Node, product: str) -> Version | None:
+def _version(section: Value, product: str) -> Version | None:
     node = section.get(f"{product}-version")
     try:
         # From the characters, not the number: an unquoted 1.30 is not 1.3.
@@ -88,7 +88,7 @@ def _version(section: Node, product: str) -> Version | None:
         raise fault_at(node.span, str(error)) from None
 
 
-def _rules(section: Node, ids: Collection[str]) -> dict[str, Severity | None]:
+def _rules(section: Value, ids: Collection[str]) -> dict[str, Severity | None]:
     rules = {}
     for name, level in section.get("rules").pairs():
         if name not in ids:

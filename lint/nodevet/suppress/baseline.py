@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from nodevet.core.errors import RunError
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES
 from nodevet.suppress.growth import Grade
-from nodevet.suppress.identity import Occurrence, Sighting
+from nodevet.suppress.identity import KnownFinding, Occurrence
 
 BASELINE_FILE = ".nodevet-baseline.json"
 
@@ -20,21 +20,21 @@ _VERSION = 1
 _FIELDS = (*Occurrence._fields, "severity", "context")
 
 
-def baseline_text(sightings: Iterable[Sighting]) -> str:
+def baseline_text(known_findings: Iterable[KnownFinding]) -> str:
     """One sorted entry a line, so that diffs are small and merges easy."""
-    entries = map(_entry, sorted(sightings, key=lambda one: one[:3]))
+    entries = map(_entry, sorted(known_findings, key=lambda one: one[:3]))
     lines = ",\n".join(f"    {entry}" for entry in entries)
     findings = f"[\n{lines}\n  ]" if lines else "[]"
     return f'{{\n  "version": {_VERSION},\n  "findings": {findings}\n}}\n'
 
 
-def _entry(sighting: Sighting) -> str:
-    occurrence, (severity, advisories), context, _ = sighting
+def _entry(known: KnownFinding) -> str:
+    occurrence, (severity, advisories), context, _ = known
     fields = {**occurrence._asdict(), "severity": str(severity), "context": context}
     return json.dumps({**fields, "advisories": advisories} if advisories else fields)
 
 
-def read_baseline(file: SourceFile) -> list[Sighting]:
+def read_baseline(file: SourceFile) -> list[KnownFinding]:
     try:
         data = json.loads(file.content)
     except (ValueError, RecursionError) as error:
@@ -49,10 +49,10 @@ def read_baseline(file: SourceFile) -> list[Sighting]:
         )
     if not isinstance(data.get("findings"), list):
         raise _damaged(file, 1, "it has no list of `findings`")
-    return [_sighting(file, index, entry) for index, entry in enumerate(data["findings"])]
+    return [_known_finding(file, index, entry) for index, entry in enumerate(data["findings"])]
 
 
-def _sighting(file: SourceFile, index: int, entry: object) -> Sighting:
+def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
     fields = entry if isinstance(entry, dict) else {}
     wrong = [name for name in _FIELDS if not isinstance(fields.get(name), str)]
     advisories = fields.get("advisories", [])
@@ -65,10 +65,10 @@ def _sighting(file: SourceFile, index: int, entry: object) -> Sighting:
         raise _damaged(file, line, f"entry {index + 1} has no valid `{name}`")
     occurrence = Occurrence(*(fields[name] for name in Occurrence._fields))
     grade = Grade(SEVERITIES[fields["severity"]], tuple(sorted(advisories)))
-    return Sighting(occurrence, grade, fields["context"], {})
+    return KnownFinding(occurrence, grade, fields["context"], {})
 
 
-def _tree(file: SourceFile) -> Node:
+def _tree(file: SourceFile) -> Value:
     """Read it again, with positions."""
     return read_yaml(Text.of(file), placeholders=False).first
 

@@ -43,7 +43,7 @@ def reach_of(hits: Iterable[Hit]) -> Reach:
     }
 
 
-class Turnover:
+class DeploymentRenames:
     """The deployments that went and came between two scans: one may be another, renamed."""
 
     def __init__(self, then: Scan, now: Scan) -> None:

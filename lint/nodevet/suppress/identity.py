@@ -12,7 +12,7 @@ from nodevet.check.secrecy import safe_line
 from nodevet.check.subjects import name_of, owner_of
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
-from nodevet.suppress.growth import Grade, Reach, Turnover, own_grade, reach_of, take
+from nodevet.suppress.growth import DeploymentRenames, Grade, Reach, own_grade, reach_of, take
 
 # Quotes, brackets, commas, dashes, escapes and the stars over a secret are not part of a word.
 _NOT_CODE = regex(r"\\[nrt]|(?<!\S)#.*")
@@ -31,7 +31,7 @@ class Occurrence(NamedTuple):
     digest: str  # of the words that the finding points at
 
 
-class Sighting(NamedTuple):
+class KnownFinding(NamedTuple):
     occurrence: Occurrence
     grade: Grade
     context: str  # a digest of the lines around it, to tell which of equal occurrences is new
@@ -45,20 +45,20 @@ class Identities:
         self._results = results
         self._name_path = name_path
 
-    def sightings(self, results: Iterable[Result]) -> list[Sighting]:
-        return [sighting for result in results for sighting in self._sightings(result)]
+    def known_findings(self, results: Iterable[Result]) -> list[KnownFinding]:
+        return [known for result in results for known in self._known_findings(result)]
 
     def fingerprint(self, result: Result) -> str:
         return self._fingerprints[result]
 
     def new(
         self,
-        accepted: Iterable[Sighting],
-        earlier: Iterable[Sighting] = (),
-        turnover: Turnover | None = None,
+        accepted: Iterable[KnownFinding],
+        earlier: Iterable[KnownFinding] = (),
+        renamed: DeploymentRenames | None = None,
     ) -> list[Result]:
         """Return the results that neither a baseline nor a revision accounts for."""
-        records = ((_grouped(accepted), None), (_grouped(earlier), turnover))
+        records = ((_grouped(accepted), None), (_grouped(earlier), renamed))
         fresh: set[Result] = set()
         for occurrence, claims in self.by_occurrence.items():
             surpluses = (_surplus(claims, record[occurrence], since) for record, since in records)
@@ -67,11 +67,11 @@ class Identities:
         return [result for result in self._results if result in fresh]
 
     @cached_property
-    def by_occurrence(self) -> dict[Occurrence, dict[Result, Sighting]]:
-        claims: dict[Occurrence, dict[Result, Sighting]] = defaultdict(dict)
+    def by_occurrence(self) -> dict[Occurrence, dict[Result, KnownFinding]]:
+        claims: dict[Occurrence, dict[Result, KnownFinding]] = defaultdict(dict)
         for result in self._results:
-            for sighting in self._sightings(result):
-                claims[sighting.occurrence][result] = sighting
+            for known in self._known_findings(result):
+                claims[known.occurrence][result] = known
         return claims
 
     @cached_property
@@ -84,7 +84,7 @@ class Identities:
             fingerprints[result] = _digest([*occurrence, str(seen[occurrence])], 32)
         return fingerprints
 
-    def _sightings(self, result: Result) -> Iterator[Sighting]:
+    def _known_findings(self, result: Result) -> Iterator[KnownFinding]:
         by_object: dict[str, list[Hit]] = defaultdict(list)
         for hit in result.hits:
             owner = owner_of(hit.subject)
@@ -92,7 +92,7 @@ class Identities:
         context = _context(result.span)
         for occurrence in self._occurrences(result):
             hits = by_object[occurrence.object]
-            yield Sighting(occurrence, own_grade(hits), context, reach_of(hits))
+            yield KnownFinding(occurrence, own_grade(hits), context, reach_of(hits))
 
     def _occurrences(self, result: Result) -> list[Occurrence]:
         """One for each object, so that another pool from the same template is a new finding."""
@@ -100,40 +100,40 @@ class Identities:
         return [Occurrence(path, result.rule.id, name, digest) for name in result.objects or [""]]
 
 
-def united(first: Iterable[Sighting], second: Iterable[Sighting]) -> list[Sighting]:
+def united(first: Iterable[KnownFinding], second: Iterable[KnownFinding]) -> list[KnownFinding]:
     """Join two records of the same findings: the counts of an occurrence do not add up."""
     groups = _grouped(first)
     for occurrence, others in _grouped(second).items():
         groups[occurrence] = max(others, groups[occurrence], key=len)
-    return [sighting for group in groups.values() for sighting in group]
+    return [known for group in groups.values() for known in group]
 
 
-def _grouped(sightings: Iterable[Sighting]) -> defaultdict[Occurrence, list[Sighting]]:
+def _grouped(known_findings: Iterable[KnownFinding]) -> defaultdict[Occurrence, list[KnownFinding]]:
     groups = defaultdict(list)
-    for sighting in sightings:
-        groups[sighting.occurrence].append(sighting)
+    for known in known_findings:
+        groups[known.occurrence].append(known)
     return groups
 
 
 def _surplus(
-    claims: dict[Result, Sighting], known: list[Sighting], turnover: Turnover | None
+    claims: dict[Result, KnownFinding], known: list[KnownFinding], renamed: DeploymentRenames | None
 ) -> list[Result]:
-    """Each known sighting hides one that has not outgrown it, first among the same lines."""
+    """Each known finding hides one that has not outgrown it, first among the same lines."""
 
-    def is_hidden(claim: Sighting, spare: list[Sighting]) -> bool:
+    def is_hidden(claim: KnownFinding, spare: list[KnownFinding]) -> bool:
         return take(
             spare,
             lambda one: (
                 one.grade.covers(claim.grade)
-                and (turnover is None or turnover.covers(one.reach, claim.reach))
+                and (renamed is None or renamed.covers(one.reach, claim.reach))
             ),
         )
 
     near = defaultdict(list)
-    for sighting in known:
-        near[sighting.context].append(sighting)
+    for one in known:
+        near[one.context].append(one)
     strangers = [one for one, claim in claims.items() if not is_hidden(claim, near[claim.context])]
-    far = [sighting for group in near.values() for sighting in group]
+    far = [one for group in near.values() for one in group]
     return [one for one in strangers if not is_hidden(claims[one], far)]
 
 

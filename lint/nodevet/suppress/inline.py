@@ -11,7 +11,7 @@ from nodevet.check.subjects import Owner, owner_of, owners_in, shapers_of
 from nodevet.core.errors import nearest
 from nodevet.core.ignores import UnusedIgnore
 from nodevet.core.source import SourceFile, Span
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.resolve.controllers import Controller
 from nodevet.resolve.deployment import Deployment
@@ -21,7 +21,7 @@ from nodevet.suppress.comments import Ignore, ignores_in
 
 UNUSED_IGNORE = "unused-ignore"
 
-_Origin = tuple[Span, tuple[Node, ...]]
+_Origin = tuple[Span, tuple[Value, ...]]
 
 
 class InlineIgnores:
@@ -105,7 +105,7 @@ class InlineIgnores:
                     yield ignore
 
 
-def _tree(owner: Owner) -> Node | None:
+def _tree(owner: Owner) -> Value | None:
     if isinstance(owner, KarpenterObject):
         return owner.written
     return owner.release.values if isinstance(owner, Controller) else None
@@ -117,7 +117,7 @@ def _homes(owner: Owner) -> list[Span]:
     return [owner.span, *kind, *(related.span for related in shapers_of(owner))]
 
 
-def _origins(node: Node | None, above: tuple[Node, ...] = ()) -> Iterator[_Origin]:
+def _origins(node: Value | None, above: tuple[Value, ...] = ()) -> Iterator[_Origin]:
     """Yield where each key and value was written, with the keys that lead to it."""
     if node is None:
         return

@@ -6,16 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sized
 
 from nodevet.check.subjects import NODE_GROUP
-from nodevet.suppress.identity import Occurrence, Sighting
+from nodevet.suppress.identity import KnownFinding, Occurrence
 
 
 def after_renames(
-    old: Iterable[Sighting],
+    old: Iterable[KnownFinding],
     current: Mapping[Occurrence, Sized],
     *,
     existed: Callable[[str], bool],
     exists: Callable[[str], bool],
-) -> list[Sighting]:
+) -> list[KnownFinding]:
     """Move each old sighting whose file is gone to a like finding in a file that is new."""
     unclaimed = Counter({occurrence: len(found) for occurrence, found in current.items()})
     arrivals = defaultdict(list)
@@ -23,13 +23,13 @@ def after_renames(
         if not existed(occurrence.path):
             arrivals[_likeness(occurrence)].append(occurrence)
     followed = []
-    for sighting in old:
-        occurrence = sighting.occurrence
+    for known in old:
+        occurrence = known.occurrence
         if not exists(occurrence.path):
             free = [one for one in arrivals[_likeness(occurrence)] if unclaimed[one] > 0]
             occurrence = _most_like(occurrence, free)
             unclaimed[occurrence] -= 1
-        followed.append(sighting._replace(occurrence=occurrence))
+        followed.append(known._replace(occurrence=occurrence))
     return followed
 
 

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Format, Part, first_code_line, starts_with_placeholder
 from nodevet.api.fixes import RemoveSpace
 from nodevet_rules.boot._fixes import boot_fix
@@ -14,27 +14,27 @@ _SCRIPT_TYPES = ("text/x-shellscript", "text/cloud-boothook")
 _CLOUD_INIT_MARKS = ("#!", "#cloud-", "## template")
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    for part in machine.boot.parts:
-        if part.format is Format.SHELL and _never_runs(part, machine) and not machine.misfit:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    for part in launch.boot.parts:
+        if part.format is Format.SHELL and _never_runs(part, launch) and not launch.mismatch:
             has_one = part.text.value.lstrip().startswith("#!")
             remedy = (
                 "Remove the white space before `#!`."
                 if has_one
                 else "Make `#!/bin/bash` its first line."
             )
-            fix = partial(boot_fix, machine, "Begin with `#!`", RemoveSpace(part.text))
+            fix = partial(boot_fix, launch, "Begin with `#!`", RemoveSpace(part.text))
             yield Finding(
                 part.first_line.span(),
-                f"{machine.label} has a script that does not begin with `#!`, so cloud-init never "
+                f"{launch.label} has a script that does not begin with `#!`, so cloud-init never "
                 "runs it.",
-                remedy + machine.edit_warning,
+                remedy + launch.edit_warning,
                 fix=fix if has_one else None,
             )
 
 
-def _never_runs(part: Part, machine: Machine) -> bool:
+def _never_runs(part: Part, launch: LaunchConfig) -> bool:
     script = part.text.value
     if part.is_boothook and script.startswith("#cloud-boothook"):
         script = script.partition("\n")[2]
@@ -43,10 +43,10 @@ def _never_runs(part: Part, machine: Machine) -> bool:
     code = first_code_line(script) if part.content_type is None else None
     if code and starts_with_placeholder(code[1]):
         return False  # it may be a NodeConfig
-    if machine.os is OS.AL2023:
-        is_bare = part.content_type is None and machine.node_class is not None
+    if launch.os is OS.AL2023:
+        is_bare = part.content_type is None and launch.node_class is not None
         return (is_bare or part.content_type in _SCRIPT_TYPES) and not script.startswith(
             _CLOUD_INIT_MARKS
         )
-    is_bare = part.content_type is None and machine.is_custom
+    is_bare = part.content_type is None and launch.is_custom
     return is_bare and not part.text.value.lstrip().startswith(_CLOUD_INIT_MARKS)

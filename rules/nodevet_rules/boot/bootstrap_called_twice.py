@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import is_bootstrap, windows_bootstrap_calls
 
 RULE = Rule(
@@ -10,18 +10,18 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if machine.family is OS.AL2:
-        calls = [command.text for command in machine.boot.commands if is_bootstrap(command)]
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.family is OS.AL2:
+        calls = [command.text for command in launch.boot.commands if is_bootstrap(command)]
         fault = (
             "`bootstrap.sh` before Karpenter does, so the kubelet starts without Karpenter's "
             "labels and taints"
         )
-    elif machine.family is OS.WINDOWS:
-        calls = list(windows_bootstrap_calls(machine.boot.parts))
+    elif launch.family is OS.WINDOWS:
+        calls = list(windows_bootstrap_calls(launch.boot.parts))
         fault = "`Start-EKSBootstrap.ps1`, which Karpenter then runs a second time"
     else:
         return
-    remedy = f"Remove the call, or use `amiFamily: Custom`.{machine.edit_warning}"
-    yield from (Finding(call.span(), f"{machine.label} runs {fault}.", remedy) for call in calls)
+    remedy = f"Remove the call, or use `amiFamily: Custom`.{launch.edit_warning}"
+    yield from (Finding(call.span(), f"{launch.label} runs {fault}.", remedy) for call in calls)

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Runs, is_bootstrap
 
 RULE = Rule(
@@ -10,15 +10,15 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
-    if machine.os is not OS.AL2023:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
+    if launch.os is not OS.AL2023:
         return
-    is_template = machine.node_class is None or machine.node_class.document.conditional
+    is_template = launch.node_class is None or launch.node_class.document.conditional
     if is_template and boot.has_unseen_code:
         return  # the call may stand in an arm that is meant for another OS
-    is_stranded = machine.is_custom and not boot.node_configs and not boot.has_unseen_code
+    is_stranded = launch.is_custom and not boot.node_configs and not boot.has_unseen_code
     outcome = (
         "nodes never join"
         if is_stranded
@@ -28,8 +28,8 @@ def check(machine: Machine) -> Iterator[Finding]:
         if command.runs is not Runs.IN_BRANCH:
             yield Finding(
                 command.span,
-                f"{machine.label} runs `bootstrap.sh`, which on AL2023 only exits with an error, "
+                f"{launch.label} runs `bootstrap.sh`, which on AL2023 only exits with an error, "
                 f"so {outcome}.",
-                f"Remove the call, and move its arguments to a NodeConfig.{machine.edit_warning}",
+                f"Remove the call, and move its arguments to a NodeConfig.{launch.edit_warning}",
                 Severity.ERROR if is_stranded else Severity.WARNING,
             )

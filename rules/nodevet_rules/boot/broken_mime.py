@@ -2,11 +2,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity, Text
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Text
 from nodevet.api.boot import (
     NODE_CONFIG_TYPE,
-    Flaw,
     Format,
+    MimeFault,
     Payload,
     has_placeholder,
     has_placeholder_line,
@@ -19,27 +19,27 @@ from nodevet_rules.boot._fixes import boot_fix
 RULE = Rule("broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part")
 
 _FATAL = {
-    Flaw.NO_BLANK_LINE: (
+    MimeFault.NO_BLANK_LINE: (
         "has no blank line between its headers and this line",
         "Add a blank line above this one.",
     ),
-    Flaw.NOT_MULTIPART: (
+    MimeFault.NOT_MULTIPART: (
         "is not of type `multipart/*`",
         'Begin with `Content-Type: multipart/mixed; boundary="..."`.',
     ),
-    Flaw.NO_BOUNDARY: ("declares no boundary", 'Add `; boundary="..."` to this header.'),
-    Flaw.UNQUOTED_BOUNDARY: ("has a boundary that needs quotes", "Put it in double quotes."),
-    Flaw.UNCLOSED: (
+    MimeFault.NO_BOUNDARY: ("declares no boundary", 'Add `; boundary="..."` to this header.'),
+    MimeFault.UNQUOTED_BOUNDARY: ("has a boundary that needs quotes", "Put it in double quotes."),
+    MimeFault.UNCLOSED: (
         "never ends the part that begins here",
         "End with the closing delimiter, `--BOUNDARY--`, unindented.",
     ),
 }
 _LOSSY = {
-    Flaw.BOUNDARY_UNUSED: (
+    MimeFault.BOUNDARY_UNUSED: (
         "never uses the boundary that it declares, so all its parts are lost",
         "Use the same boundary in the header and the delimiter lines.",
     ),
-    Flaw.PART_AFTER_END: (
+    MimeFault.PART_AFTER_END: (
         "has a part after its closing delimiter, and that part is lost",
         "End only the last delimiter with `--`.",
     ),
@@ -54,12 +54,12 @@ class _Fault(NamedTuple):
     mend: tuple[str, Edit] | None = None  # with its title
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    is_merged = machine.family in (OS.AL2, OS.AL2023)
-    if machine.family and not is_merged:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    is_merged = launch.family in (OS.AL2, OS.AL2023)
+    if launch.family and not is_merged:
         return
-    for payload in machine.boot.payloads:
+    for payload in launch.boot.payloads:
         is_read_strictly = is_merged or payload.has_node_config
         if is_merged:
             outcome = "Karpenter cannot build the launch template and no node launches"
@@ -69,14 +69,14 @@ def check(machine: Machine) -> Iterator[Finding]:
                 if payload.has_node_config
                 else "its parts may not run"
             )
-        faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, machine)]
+        faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, launch)]
         for where, what, remedy, is_fatal, mend in faults:
             yield Finding(
                 where.span(),
-                f"{machine.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
-                remedy + machine.edit_warning,
+                f"{launch.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
+                remedy + launch.edit_warning,
                 Severity.ERROR if is_fatal and is_read_strictly else Severity.WARNING,
-                fix=partial(boot_fix, machine, *mend) if mend else None,
+                fix=partial(boot_fix, launch, *mend) if mend else None,
             )
 
 
@@ -95,24 +95,25 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
     if text.value[0].isspace():
         what = "has white space before its first header"
         yield _Fault(payload.first_line, what, "Remove it.", is_fatal=True)
-    for flaw, where in payload.archive.flaws:
+    for fault, where in payload.archive.faults:
         # A placeholder may hold the missing line.
-        around = payload.parts[-1].text if flaw is Flaw.UNCLOSED else text
-        may_be_hidden = flaw in (Flaw.UNCLOSED, Flaw.BOUNDARY_UNUSED) and has_placeholder_line(
-            around.value
-        )
+        around = payload.parts[-1].text if fault is MimeFault.UNCLOSED else text
+        may_be_hidden = fault in (
+            MimeFault.UNCLOSED,
+            MimeFault.BOUNDARY_UNUSED,
+        ) and has_placeholder_line(around.value)
         is_unknown = has_placeholder(payload.archive.boundary) or starts_with_placeholder(
             where.value
         )
         if not may_be_hidden and not is_unknown:
-            mend = _mend(flaw, where, text)
-            yield _Fault(where, *(_FATAL | _LOSSY)[flaw], is_fatal=flaw in _FATAL, mend=mend)
+            mend = _mend(fault, where, text)
+            yield _Fault(where, *(_FATAL | _LOSSY)[fault], is_fatal=fault in _FATAL, mend=mend)
 
 
-def _mend(flaw: Flaw, where: Text, whole: Text) -> tuple[str, Edit] | None:
-    if flaw is Flaw.NO_BLANK_LINE:
+def _mend(fault: MimeFault, where: Text, whole: Text) -> tuple[str, Edit] | None:
+    if fault is MimeFault.NO_BLANK_LINE:
         return "Add a blank line after the headers", AddLine(where, "")
-    if flaw is not Flaw.UNCLOSED:
+    if fault is not MimeFault.UNCLOSED:
         return None
     title, closing = "Add the closing delimiter", f"{where.value}--"
     last = whole.strip().split("\n")[-1]
@@ -123,16 +124,16 @@ def _mend(flaw: Flaw, where: Text, whole: Text) -> tuple[str, Edit] | None:
     return None if is_attempt else (title, AddLine(last, closing, below=True, indented_as=where))
 
 
-def _in_parts(payload: Payload, machine: Machine) -> Iterator[_Fault]:
+def _in_parts(payload: Payload, launch: LaunchConfig) -> Iterator[_Fault]:
     for part in payload.parts:
         is_typed = part.content_type in (NODE_CONFIG_TYPE, None) or has_placeholder(
             part.content_type or ""
         )
-        if part.format is Format.NODE_CONFIG and not is_typed and machine.family is not OS.AL2:
+        if part.format is Format.NODE_CONFIG and not is_typed and launch.family is not OS.AL2:
             if not (part.content_type or "").startswith("multipart/"):
                 what = "holds a NodeConfig in a part of another type, which nodeadm passes over"
                 remedy = f"Give the part `Content-Type: {NODE_CONFIG_TYPE}`."
                 yield _Fault(part.type_header or part.first_line, what, remedy)
-        elif part.encoding_header and machine.family is OS.AL2023 and not is_typed:
+        elif part.encoding_header and launch.family is OS.AL2023 and not is_typed:
             what = "has a base64 part, whose encoding header Karpenter drops, so it never runs"
             yield _Fault(part.encoding_header, what, "Give the part as plain text.")

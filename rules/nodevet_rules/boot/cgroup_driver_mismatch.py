@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Node, Rule, Severity, Span
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Span, Value
 from nodevet.api.boot import CRI_V2, Role, containerd_major
 
 RULE = Rule(
@@ -13,45 +13,45 @@ _FIRST_TO_ASK_THE_RUNTIME = (1, 31)
 _REMEDY = "Leave both on the systemd driver."
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if machine.os not in (OS.AL2, OS.AL2023):
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.os not in (OS.AL2, OS.AL2023):
         return
-    configs = machine.boot.containerd
-    kubelet_off = _kubelet_on_cgroupfs(machine)
-    if not (configs or kubelet_off) or not _drivers_must_be_set_alike(machine):
+    configs = launch.boot.containerd
+    kubelet_off = _kubelet_on_cgroupfs(launch)
+    if not (configs or kubelet_off) or not _drivers_must_be_set_alike(launch):
         return
     drivers = [driver for config in configs if (driver := config.systemd_cgroup())]
-    if kubelet_off and not _may_be_off(machine, drivers):
-        version = machine.kubernetes if machine.os is OS.AL2023 else None
+    if kubelet_off and not _may_be_off(launch, drivers):
+        version = launch.kubernetes if launch.os is OS.AL2023 else None
         yield Finding(
             kubelet_off,
-            f"{machine.label} puts the kubelet on `cgroupfs` while containerd stays on systemd, "
+            f"{launch.label} puts the kubelet on `cgroupfs` while containerd stays on systemd, "
             "so no pod starts.",
-            _REMEDY + machine.edit_warning,
+            _REMEDY + launch.edit_warning,
             version.at_most(Severity.ERROR) if version else None,
         )
-    elif not kubelet_off and not machine.boot.kubelet.is_uncertain:
-        for span, how in _containerd_on_cgroupfs(machine, drivers):
+    elif not kubelet_off and not launch.boot.kubelet.is_uncertain:
+        for span, how in _containerd_on_cgroupfs(launch, drivers):
             message = (
-                f"{machine.label} {how} while the kubelet stays on systemd, so two managers fight "
+                f"{launch.label} {how} while the kubelet stays on systemd, so two managers fight "
                 "over the pods' cgroups."
             )
-            yield Finding(span, message, _REMEDY + machine.edit_warning, Severity.WARNING)
+            yield Finding(span, message, _REMEDY + launch.edit_warning, Severity.WARNING)
 
 
-def _drivers_must_be_set_alike(machine: Machine) -> bool:
-    major, minor = containerd_major(machine), machine.kubernetes_minor
+def _drivers_must_be_set_alike(launch: LaunchConfig) -> bool:
+    major, minor = containerd_major(launch), launch.kubernetes_minor
     return major == 1 or (major == 2 and minor is not None and minor < _FIRST_TO_ASK_THE_RUNTIME)
 
 
-def _kubelet_on_cgroupfs(machine: Machine) -> Span | None:
-    kubelet = machine.boot.kubelet
+def _kubelet_on_cgroupfs(launch: LaunchConfig) -> Span | None:
+    kubelet = launch.boot.kubelet
     if flag := kubelet.flag("cgroup-driver"):
         return flag.text.span() if flag.value and flag.value.value == "cgroupfs" else None
     setting = kubelet.setting("cgroupDriver")
     # On AL2, bootstrap.sh puts `systemd` back into the file, unless it has already run.
-    is_overwritten = machine.family is OS.AL2
+    is_overwritten = launch.family is OS.AL2
     return (
         setting.key.span
         if setting and setting.value.string == "cgroupfs" and not is_overwritten
@@ -59,8 +59,8 @@ def _kubelet_on_cgroupfs(machine: Machine) -> Span | None:
     )
 
 
-def _may_be_off(machine: Machine, drivers: list[Node]) -> bool:
-    boot = machine.boot
+def _may_be_off(launch: LaunchConfig, drivers: list[Value]) -> bool:
+    boot = launch.boot
     is_edited = any("containerd" in path and path.endswith(".toml") for path in boot.files)
     if drivers:
         return drivers[-1].boolean is not True
@@ -69,10 +69,12 @@ def _may_be_off(machine: Machine, drivers: list[Node]) -> bool:
     )
 
 
-def _containerd_on_cgroupfs(machine: Machine, drivers: list[Node]) -> Iterator[tuple[Span, str]]:
+def _containerd_on_cgroupfs(
+    launch: LaunchConfig, drivers: list[Value]
+) -> Iterator[tuple[Span, str]]:
     if drivers and drivers[-1].boolean is False:
         yield drivers[-1].key_span, "turns off containerd's `SystemdCgroup`"
-    for config in machine.boot.containerd if machine.os is OS.AL2 else ():
+    for config in launch.boot.containerd if launch.os is OS.AL2 else ():
         table = config.plugins.get(CRI_V2)
         if (
             config.role is Role.IMPORTED

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET, Setting
 from nodevet.api.fixes import AddLine
 from nodevet_rules.boot._fixes import boot_fix
@@ -13,10 +13,10 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
     for name in (CONTAINERD, DOCKER, KUBELET):
-        unit = machine.boot.units[name]
+        unit = launch.boot.units[name]
         settings = unit.all("ExecStart")
         kind = unit.last("Type")
         if not settings or unit.is_uncertain or (kind and kind.value.value == "oneshot"):
@@ -28,13 +28,13 @@ def check(machine: Machine) -> Iterator[Finding]:
             yield Finding(
                 settings[-1].line.span(),
                 f"This leaves {name} with no `ExecStart`, so systemd refuses to start it.",
-                f"Add the new command on the next line.{machine.edit_warning}",
+                f"Add the new command on the next line.{launch.edit_warning}",
             )
         elif len(commands) > 1 and (second := commands[1]):
             reset = AddLine(second.key, "ExecStart=")
             yield Finding(
                 second.line.span(),
                 f"This gives {name} a second `ExecStart`, so systemd refuses to start it.",
-                f"Put an empty `ExecStart=` line above this one.{machine.edit_warning}",
-                fix=partial(boot_fix, machine, "Reset `ExecStart` first", reset),
+                f"Put an empty `ExecStart=` line above this one.{launch.edit_warning}",
+                fix=partial(boot_fix, launch, "Reset `ExecStart` first", reset),
             )

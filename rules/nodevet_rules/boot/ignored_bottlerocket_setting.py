@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity, Version, quoted
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Version, quoted
 from nodevet.api.boot import bottlerocket
 
 RULE = Rule(
@@ -8,25 +8,25 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if machine.family is not OS.BOTTLEROCKET or machine.misfit:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.family is not OS.BOTTLEROCKET or launch.mismatch:
         return
-    for toml in machine.boot.bottlerocket:
+    for toml in launch.boot.bottlerocket:
         for name, value in toml.root.pairs():
             if name.lower() != "settings":
                 yield Finding(
                     value.key_span,
                     f"{quoted(name)} stands outside `settings`, so Karpenter drops it.",
-                    f"Put it under a `[settings...]` table.{machine.edit_warning}",
+                    f"Put it under a `[settings...]` table.{launch.edit_warning}",
                 )
         for name, value in toml.root.get("settings", "kubernetes").pairs():
-            if dropped := _why_dropped(name, machine.karpenter):
+            if dropped := _why_dropped(name, launch.karpenter):
                 who, remedy = dropped
                 yield Finding(
                     value.key_span,
                     f"{who} drops {quoted(f'settings.kubernetes.{name}')}, so nodes never get it.",
-                    remedy + machine.edit_warning,
+                    remedy + launch.edit_warning,
                 )
 
 

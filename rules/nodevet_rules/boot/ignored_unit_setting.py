@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, Machine, Rule, Severity, Text, quoted
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, Text, quoted
 from nodevet.api.boot import Skip, has_placeholder
 from nodevet.api.fixes import Fix, ReplaceText
 from nodevet_rules.boot._fixes import boot_fix
@@ -29,9 +29,9 @@ _VALUES = {
 _LIMIT_VALUES = "a number, `infinity` or `soft:hard`"
 
 
-@RULE.on(Machine)
-def check_lines(machine: Machine) -> Iterator[Finding]:
-    for unit in machine.boot.units.values():
+@RULE.on(LaunchConfig)
+def check_lines(launch: LaunchConfig) -> Iterator[Finding]:
+    for unit in launch.boot.units.values():
         for why, text, intended in (one for file in unit.files for one in file.text.skipped):
             fault, remedy = _WORDING[why]
             values = _VALUES.get(intended.removeprefix("Default"), _LIMIT_VALUES)
@@ -39,27 +39,27 @@ def check_lines(machine: Machine) -> Iterator[Finding]:
                 text.span(),
                 f"{fault.format(text=quoted(text.value))}, so systemd skips it when it reads "
                 f"{unit.name}.",
-                remedy.format(intended=intended, values=values) + machine.edit_warning,
-                fix=partial(_in_right_case, machine, text, intended),
+                remedy.format(intended=intended, values=values) + launch.edit_warning,
+                fix=partial(_in_right_case, launch, text, intended),
             )
 
 
-def _in_right_case(machine: Machine, text: Text, intended: str) -> Fix | None:
+def _in_right_case(launch: LaunchConfig, text: Text, intended: str) -> Fix | None:
     if text.value == intended or text.value.lower() != intended.lower():
         return None
     title = f"Write `{intended}`, so that it now takes effect"
-    return boot_fix(machine, title, ReplaceText(text, intended))
+    return boot_fix(launch, title, ReplaceText(text, intended))
 
 
-@RULE.on(Machine)
-def check_file_names(machine: Machine) -> Iterator[Finding]:
-    for path, file in machine.boot.files.items():
-        place = machine.boot.unit_path(path)
+@RULE.on(LaunchConfig)
+def check_file_names(launch: LaunchConfig) -> Iterator[Finding]:
+    for path, file in launch.boot.files.items():
+        place = launch.boot.unit_path(path)
         # A copy of something out of sight is most likely a backup.
         if place and not place.is_read and file.content is not None and not has_placeholder(path):
             yield Finding(
                 file.write.span,
                 f"The name of the drop-in {quoted(place.drop_in)} does not end in `.conf`, so "
                 f"systemd never applies it to {place.name}.",
-                f"Add `.conf` to its name.{machine.edit_warning}",
+                f"Add `.conf` to its name.{launch.edit_warning}",
             )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import HOLE, Finding, Machine, Rule, Severity
+from nodevet.api import HOLE, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Command
 
 RULE = Rule("imdsv1-call", Severity.WARNING, "User data calls the metadata service without a token")
@@ -10,21 +10,21 @@ _HEADER_OPTIONS = ("-H", "--header", "-K", "--config")
 _OTHER_OPTIONS = ("--noproxy", "-x", "--proxy", "-o", "--output", "-d", "--data", "-X", "-e")
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    node_class = machine.node_class
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    node_class = launch.node_class
     if node_class:
         tokens = node_class.spec.get("metadataOptions", "httpTokens")
         if not tokens.absent and tokens.string != "required":
             return
-    for command in filter(_lacks_token, machine.boot.called("curl", "wget")):
+    for command in filter(_lacks_token, launch.boot.called("curl", "wget")):
         condition = "" if node_class else "where tokens are required "
         yield Finding(
             command.span,
-            f"{machine.label} calls the metadata service with no token, so {condition}it gets a "
+            f"{launch.label} calls the metadata service with no token, so {condition}it gets a "
             "401 and goes on with an empty value.",
             "Fetch a token from `/latest/api/token`, and send it as `X-aws-ec2-metadata-token`."
-            + machine.edit_warning,
+            + launch.edit_warning,
             Severity.WARNING if node_class else Severity.NOTE,
         )
 

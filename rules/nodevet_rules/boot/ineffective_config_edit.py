@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity, quoted
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, quoted
 from nodevet.api.boot import AL2_CONFIG, BOOTSTRAP_SCRIPT, EXTRA_ARGS, KUBELET, Change
 
 RULE = Rule(
@@ -20,37 +20,37 @@ _REPLACED_ON_AL2 = {
 }
 
 
-@RULE.on(Machine)
-def check_files(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
+@RULE.on(LaunchConfig)
+def check_files(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
     first_writes = {
         write.path: write for write in reversed(boot.writes) if write.change is not Change.REMOVE
     }
     for path, write in first_writes.items():
-        if machine.os is OS.AL2023 and (
+        if launch.os is OS.AL2023 and (
             path in _UNREAD_ON_AL2023 or path.startswith("/etc/eks/containerd/")
         ):
             fault, remedy = "AL2023 does not use", "Put the setting in a NodeConfig."
-        elif machine.family is OS.AL2 and path in _REPLACED_ON_AL2:
+        elif launch.family is OS.AL2 and path in _REPLACED_ON_AL2:
             fault, remedy = "`bootstrap.sh` overwrites afterwards", _REPLACED_ON_AL2[path]
         else:
             continue
         yield Finding(
             write.span,
-            f"{machine.label} changes {quoted(path)}, which {fault}, so the change is lost.",
-            remedy + machine.edit_warning,
+            f"{launch.label} changes {quoted(path)}, which {fault}, so the change is lost.",
+            remedy + launch.edit_warning,
         )
 
 
-@RULE.on(Machine)
-def check_variable(machine: Machine) -> Iterator[Finding]:
-    if machine.os is not OS.AL2023 or machine.boot.kubelet.reads_variable(EXTRA_ARGS):
+@RULE.on(LaunchConfig)
+def check_variable(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.os is not OS.AL2023 or launch.boot.kubelet.reads_variable(EXTRA_ARGS):
         return
-    for setting in machine.boot.units[KUBELET].all("Environment"):
+    for setting in launch.boot.units[KUBELET].all("Environment"):
         if f"{EXTRA_ARGS}=" in setting.value.value:
             yield Finding(
                 setting.value.span_of(EXTRA_ARGS),
-                f"{machine.label} sets `{EXTRA_ARGS}`, which the kubelet unit of AL2023 does not "
+                f"{launch.label} sets `{EXTRA_ARGS}`, which the kubelet unit of AL2023 does not "
                 "read, so these flags are lost.",
-                f"Put them in a NodeConfig, under `spec.kubelet.flags`.{machine.edit_warning}",
+                f"Put them in a NodeConfig, under `spec.kubelet.flags`.{launch.edit_warning}",
             )

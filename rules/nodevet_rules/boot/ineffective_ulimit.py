@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import login_limits
 
 RULE = Rule(
@@ -8,17 +8,17 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
     for resource, text in login_limits(boot):
         is_also_set = any(limit.resource == resource for limit in boot.limits)
         if not is_also_set and not any(unit.is_uncertain for unit in boot.units.values()):
             yield Finding(
                 text.span(),
-                f"{machine.label} sets `{resource}` only for logins or its own shell, so "
+                f"{launch.label} sets `{resource}` only for logins or its own shell, so "
                 "containerd, the kubelet and pods keep their old limit.",
                 f"Set `Limit{resource.upper()}` in a drop-in for containerd.service, or the limit "
                 "in "
-                f"a NodeConfig's `baseRuntimeSpec`.{machine.edit_warning}",
+                f"a NodeConfig's `baseRuntimeSpec`.{launch.edit_warning}",
             )

@@ -1,7 +1,7 @@
 import math
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER
 
 RULE = Rule(
@@ -14,17 +14,17 @@ _MOST_FILES = 16_777_216
 _FIRST_AL2023_WITH_OWN_POD_LIMIT = "v20240615"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if machine.os is OS.AL2:  # its systemd takes infinity for a modest number
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.os is OS.AL2:  # its systemd takes infinity for a modest number
         return
-    for limit in machine.boot.limits:
+    for limit in launch.boot.limits:
         if limit.resource != "nofile" or limit.soft is None:
             continue
         if limit.name == "RLIMIT_NOFILE" and limit.soft > _MOST_FILES:
             reaches_pods = True
         elif limit.unit in (CONTAINERD, DOCKER) and math.isinf(limit.soft):
-            release = machine.release if machine.os is OS.AL2023 else None
+            release = launch.release if launch.os is OS.AL2023 else None
             reaches_pods = release is not None and release < _FIRST_AL2023_WITH_OWN_POD_LIMIT
         else:
             continue
@@ -34,6 +34,6 @@ def check(machine: Machine) -> Iterator[Finding]:
             f"{limit.described} allows {size} open files, so programs that "
             f"{'' if reaches_pods else 'inherit it and '}size a table by that limit run out of "
             "memory.",
-            f"Set the soft limit to 1048576.{machine.edit_warning}",
+            f"Set the soft limit to 1048576.{launch.edit_warning}",
             Severity.WARNING if reaches_pods else Severity.NOTE,
         )

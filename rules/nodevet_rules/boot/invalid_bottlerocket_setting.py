@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Mapping, Node, Rule, Severity, quoted
+from nodevet.api import OS, Finding, LaunchConfig, Mapping, Rule, Severity, Value, quoted
 from nodevet.api.boot import Mismatch, Toml, bottlerocket, mismatches
 
 RULE = Rule(
@@ -12,16 +12,16 @@ RULE = Rule(
 _STOPS_BOOT = "so Bottlerocket does not finish booting"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if machine.os not in (OS.BOTTLEROCKET, None) or machine.misfit:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.os not in (OS.BOTTLEROCKET, None) or launch.mismatch:
         return
-    is_merged = machine.family is OS.BOTTLEROCKET
-    for toml in machine.boot.bottlerocket:
-        if machine.os is None and "settings" not in toml.text.value:
+    is_merged = launch.family is OS.BOTTLEROCKET
+    for toml in launch.boot.bottlerocket:
+        if launch.os is None and "settings" not in toml.text.value:
             continue
         findings = _in_toml(toml, is_merged)
-        yield from (one._replace(help=one.help + machine.edit_warning) for one in findings)
+        yield from (one._replace(help=one.help + launch.edit_warning) for one in findings)
 
 
 def _in_toml(toml: Toml, is_merged: bool) -> Iterator[Finding]:
@@ -52,7 +52,7 @@ def _wrong_type(mismatch: Mismatch, outcome: str) -> Finding:
     return Finding(span, f"{field} is not {expected}, {outcome}.", f"Make it {expected}.")
 
 
-def _unknown_names(table: Node, prefix: str, known: list[str]) -> Iterator[Finding]:
+def _unknown_names(table: Value, prefix: str, known: list[str]) -> Iterator[Finding]:
     for name, value in table.pairs():
         if name in known:
             continue

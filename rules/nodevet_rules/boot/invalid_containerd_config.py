@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity, Span
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Span
 from nodevet.api.boot import CRI_V2, CRI_V3, ContainerdConfig, Role, containerd_major
 
 RULE = Rule("invalid-containerd-config", Severity.ERROR, "containerd cannot load its configuration")
@@ -17,23 +17,23 @@ class _Fault(NamedTuple):
     major: int | None = None  # the only containerd that refuses it
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    for config in machine.boot.containerd:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    for config in launch.boot.containerd:
         if config.role is Role.IMPORTED or (
-            config.role is Role.NODE_CONFIG and machine.os is not OS.AL2023
+            config.role is Role.NODE_CONFIG and launch.os is not OS.AL2023
         ):
             continue
         for span, what, remedy, major in _faults(config):
-            if major and major != containerd_major(machine):
+            if major and major != containerd_major(launch):
                 continue
-            version = machine.kubernetes if major and machine.os is OS.AL2023 else None
+            version = launch.kubernetes if major and launch.os is OS.AL2023 else None
             runs = f" of Kubernetes {version.described}" if version else ""
             which = f"{'the ' if runs else ''}containerd {major}.x{runs}" if major else "containerd"
             yield Finding(
                 span,
                 f"This containerd configuration {what}, so {which} cannot run pods with it.",
-                remedy + machine.edit_warning,
+                remedy + launch.edit_warning,
                 version.at_most(Severity.ERROR) if version else None,
             )
 

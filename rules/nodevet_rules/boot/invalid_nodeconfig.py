@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Mapping, Rule, Severity, closest, listed, quoted
+from nodevet.api import OS, Finding, LaunchConfig, Mapping, Rule, Severity, closest, listed, quoted
 from nodevet.api.boot import NODE_CONFIG_TYPE, Mismatch, NodeConfig, has_placeholder
 
 RULE = Rule(
@@ -12,27 +12,25 @@ _CLUSTER_FIELDS = ("name", "apiServerEndpoint", "certificateAuthority", "cidr")
 _FAILS = "so nodeadm fails and the node never joins"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    configs = machine.boot.node_configs
-    if not configs or machine.os not in (OS.AL2023, None) or machine.misfit:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    configs = launch.boot.node_configs
+    if not configs or launch.os not in (OS.AL2023, None) or launch.mismatch:
         return
     for config in configs:
         if config.part and config.part.content_type not in (None, NODE_CONFIG_TYPE):
             continue  # nodeadm never sees it
-        findings = [*_unreadable(config, machine)] or [*_in_fields(config)]
-        yield from (one._replace(help=one.help + machine.edit_warning) for one in findings)
-    if machine.is_custom and not machine.boot.has_unseen_code:
-        yield from _missing_cluster(configs, machine)
+        findings = [*_unreadable(config, launch)] or [*_in_fields(config)]
+        yield from (one._replace(help=one.help + launch.edit_warning) for one in findings)
+    if launch.is_custom and not launch.boot.has_unseen_code:
+        yield from _missing_cluster(configs, launch)
 
 
-def _unreadable(config: NodeConfig, machine: Machine) -> Iterator[Finding]:
+def _unreadable(config: NodeConfig, launch: LaunchConfig) -> Iterator[Finding]:
     part, stream = config.part, config.stream
     if stream.failures and not has_placeholder(stream.source.value):
         problem = stream.failures[0]
-        is_relabelled = (
-            machine.family is not None and part is not None and part.content_type is None
-        )
+        is_relabelled = launch.family is not None and part is not None and part.content_type is None
         outcome = (
             "so Karpenter labels it a shell script and its settings are lost"
             if is_relabelled
@@ -74,18 +72,18 @@ def _mismatch(mismatch: Mismatch) -> Finding:
     return Finding(mismatch.node.key_span, message, remedy, Severity.WARNING)
 
 
-def _missing_cluster(configs: list[NodeConfig], machine: Machine) -> Iterator[Finding]:
+def _missing_cluster(configs: list[NodeConfig], launch: LaunchConfig) -> Iterator[Finding]:
     if any(config.stream.failures or not isinstance(config.root, Mapping) for config in configs):
         return
-    if not any(config.part for config in configs) or machine.boot.called("nodeadm"):
+    if not any(config.part for config in configs) or launch.boot.called("nodeadm"):
         return  # the image or the script supplies the rest
     clusters = [config.spec.get("cluster") for config in configs]
     missing = [name for name in _CLUSTER_FIELDS if all(one.get(name).absent for one in clusters)]
     if missing:
         yield Finding(
             clusters[0].key_span,
-            f"{machine.label} is of family Custom, where Karpenter adds nothing, and its "
+            f"{launch.label} is of family Custom, where Karpenter adds nothing, and its "
             "NodeConfig "
             f"lacks {listed(f'`cluster.{name}`' for name in missing)}, {_FAILS}.",
-            f"Set them under `spec.cluster`.{machine.edit_warning}",
+            f"Set them under `spec.cluster`.{launch.edit_warning}",
         )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, Scope
 
 RULE = Rule("low-nofile-limit", Severity.WARNING, "Containers get a low limit on open files")
@@ -9,20 +9,20 @@ _FEWEST_FILES = 65535
 _REMEDY = "Raise the soft limit to 1048576."
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
     for limit in boot.limits:
         if limit.resource != "nofile" or limit.soft is None or limit.soft >= _FEWEST_FILES:
             continue
         if limit.scope is Scope.PODS or limit.unit in (CONTAINERD, DOCKER):
             # On AL2023 pods get their limit from the base runtime spec, not from the unit.
-            spares_pods = limit.scope is Scope.UNIT and machine.os is OS.AL2023
+            spares_pods = limit.scope is Scope.UNIT and launch.os is OS.AL2023
             yield Finding(
                 limit.span,
                 f"{limit.described} allows only {limit.soft:,.0f} open files, so "
                 f"{'the daemon itself' if spares_pods else 'busy pods'} may run out of them.",
-                _REMEDY + machine.edit_warning,
+                _REMEDY + launch.edit_warning,
                 Severity.NOTE if spares_pods else Severity.WARNING,
             )
     unit = boot.units[CONTAINERD]
@@ -31,6 +31,6 @@ def check(machine: Machine) -> Iterator[Finding]:
             unit.header.span(),
             f"This {CONTAINERD} sets no `LimitNOFILE`, so it gets systemd's soft limit of 1,024, "
             "which containers may inherit.",
-            f"Add `LimitNOFILE=1048576`.{machine.edit_warning}",
+            f"Add `LimitNOFILE=1048576`.{launch.edit_warning}",
             Severity.NOTE,
         )

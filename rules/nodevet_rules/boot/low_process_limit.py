@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Scope
 
 RULE = Rule(
@@ -13,9 +13,9 @@ _FEWEST_TASKS = 16384
 _FEWEST_PIDS = 32769
 
 
-@RULE.on(Machine)
-def check_limits(machine: Machine) -> Iterator[Finding]:
-    for limit in machine.boot.limits:
+@RULE.on(LaunchConfig)
+def check_limits(launch: LaunchConfig) -> Iterator[Finding]:
+    for limit in launch.boot.limits:
         if (
             limit.resource in ("nproc", "tasks")
             and limit.soft is not None
@@ -26,18 +26,18 @@ def check_limits(machine: Machine) -> Iterator[Finding]:
                 limit.span,
                 f"{limit.described} allows only {limit.soft:,.0f} processes and threads, so on a "
                 "busy node new ones fail to start.",
-                f"Set {value}, and cap each pod with `podPidsLimit` instead.{machine.edit_warning}",
+                f"Set {value}, and cap each pod with `podPidsLimit` instead.{launch.edit_warning}",
             )
 
 
-@RULE.on(Machine)
-def check_kernel(machine: Machine) -> Iterator[Finding]:
+@RULE.on(LaunchConfig)
+def check_kernel(launch: LaunchConfig) -> Iterator[Finding]:
     for name in ("kernel.pid_max", "kernel.threads-max"):
-        sysctl = machine.boot.sysctls.get(name)
+        sysctl = launch.boot.sysctls.get(name)
         if sysctl and sysctl.integer is not None and sysctl.integer < _FEWEST_PIDS:
             yield Finding(
                 sysctl.span,
                 f"`{name}` allows only {sysctl.integer:,} threads on the whole node, so one busy "
                 "pod can leave none for the kubelet and containerd.",
-                f"Set 4194304, and cap each pod with `podPidsLimit` instead.{machine.edit_warning}",
+                f"Set 4194304, and cap each pod with `podPidsLimit` instead.{launch.edit_warning}",
             )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, Machine, Related, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Related, Rule, Severity
 from nodevet.api.boot import (
     CONTAINERD,
     KUBELET,
@@ -23,9 +23,9 @@ _RELOADS = ("daemon-reload", "daemon-reexec", "enable", "reenable", "disable")
 _RESTARTS = ("restart", "try-restart", "reload-or-restart")
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
     edits = [write for write in boot.writes if boot.unit_path(write.path)]
     stale: dict[str, Write] = {}
     started: set[str] = set()
@@ -43,28 +43,28 @@ def check(machine: Machine) -> Iterator[Finding]:
             if call.verb in _RELOADS:
                 stale.clear()
             for unit in stale.keys() & call.units if call.verb in _RESTARTS else ():
-                yield _finding(machine, step, unit, stale.pop(unit), is_loaded=unit in started)
+                yield _finding(launch, step, unit, stale.pop(unit), is_loaded=unit in started)
             if call.verb in ("start", *_RESTARTS) or call.has("--now"):
                 started.update(call.units)
 
 
 def _finding(
-    machine: Machine, restart: Command, unit: str, edit: Write, *, is_loaded: bool
+    launch: LaunchConfig, restart: Command, unit: str, edit: Write, *, is_loaded: bool
 ) -> Finding:
     return Finding(
         restart.span,
-        f"{machine.label} changes {unit} and restarts it with no reload between, so it "
+        f"{launch.label} changes {unit} and restarts it with no reload between, so it "
         f"{'keeps' if is_loaded else 'may keep'} its old definition.",
-        f"Run `systemctl daemon-reload` first.{machine.edit_warning}",
+        f"Run `systemctl daemon-reload` first.{launch.edit_warning}",
         Severity.WARNING if is_loaded else Severity.NOTE,
         [Related(edit.span, "the unit is changed here")],
-        partial(_reloaded, machine, restart),
+        partial(_reloaded, launch, restart),
     )
 
 
-def _reloaded(machine: Machine, restart: Command) -> Fix | None:
+def _reloaded(launch: LaunchConfig, restart: Command) -> Fix | None:
     if restart.runs is Runs.AFTER_TEST:
         return None
     sudo = "sudo " if restart.text.value.startswith("sudo ") else ""
     edit = AddCommand(restart.text, f"{sudo}systemctl daemon-reload")
-    return boot_fix(machine, "Run `systemctl daemon-reload` before the restart", edit)
+    return boot_fix(launch, "Run `systemctl daemon-reload` before the restart", edit)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET
 from nodevet_rules.boot._fixes import setting_added
 
@@ -17,23 +17,23 @@ _CONSEQUENCE = (
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
     for name in (CONTAINERD, DOCKER, KUBELET):
-        unit = machine.boot.units[name]
+        unit = launch.boot.units[name]
         if not unit.lacks("LimitNPROC"):
             continue
         if unit.header is None:
             yield Finding(
                 unit.deleted["LimitNPROC"].span,
                 f"This deletes `LimitNPROC=infinity` from {name}, {_CONSEQUENCE}.",
-                f"Keep the vendor's line.{machine.edit_warning}",
+                f"Keep the vendor's line.{launch.edit_warning}",
             )
             continue
         remedy = (
-            f"Add `LimitNPROC=infinity` under `[Service]`, or use a drop-in.{machine.edit_warning}"
+            f"Add `LimitNPROC=infinity` under `[Service]`, or use a drop-in.{launch.edit_warning}"
         )
-        fix = partial(setting_added, machine, unit, "LimitNPROC", "infinity")
+        fix = partial(setting_added, launch, unit, "LimitNPROC", "infinity")
         if name == KUBELET:
             message = (
                 f"This {name} sets no `LimitNPROC`, so systemd's default applies, as in EKS's own "

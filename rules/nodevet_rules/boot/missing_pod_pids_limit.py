@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 
 RULE = Rule(
     "missing-pod-pids-limit",
@@ -9,31 +9,29 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
-    if not boot.payloads or machine.os is OS.WINDOWS:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
+    if not boot.payloads or launch.os is OS.WINDOWS:
         return
     is_tuned = boot.kubelet.is_tuned or "kernel.pid_max" in boot.sysctls
-    if not is_tuned or boot.kubelet.is_uncertain or _may_be_capped(machine):
+    if not is_tuned or boot.kubelet.is_uncertain or _may_be_capped(launch):
         return
     where = {
         OS.BOTTLEROCKET: "`pod-pids-limit = 4096` under `[settings.kubernetes]`",
         OS.AL2023: "`podPidsLimit: 4096` under `spec.kubelet.config` of a NodeConfig",
-    }.get(
-        machine.os or OS.AL2, "`podPidsLimit` in the kubelet's configuration, to 4096 for example"
-    )
+    }.get(launch.os or OS.AL2, "`podPidsLimit` in the kubelet's configuration, to 4096 for example")
     yield Finding(
-        machine.user_data_span,
-        f"{machine.label} sets no limit on a pod's process ids, so one pod that leaks threads can "
+        launch.user_data_span,
+        f"{launch.label} sets no limit on a pod's process ids, so one pod that leaks threads can "
         "make the node NotReady.",
-        f"Set {where}.{machine.edit_warning}",
+        f"Set {where}.{launch.edit_warning}",
     )
 
 
-def _may_be_capped(machine: Machine) -> bool:
-    kubelet = machine.boot.kubelet
-    if machine.node_class and machine.node_class.kubelet.get("podPidsLimit").present:
+def _may_be_capped(launch: LaunchConfig) -> bool:
+    kubelet = launch.boot.kubelet
+    if launch.node_class and launch.node_class.kubelet.get("podPidsLimit").present:
         return True
     if flag := kubelet.flag("pod-max-pids"):
         return flag.value is None or flag.value.value not in ("0", "-1")

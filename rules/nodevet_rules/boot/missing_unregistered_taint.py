@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 
 RULE = Rule(
     "missing-unregistered-taint",
@@ -11,10 +11,10 @@ RULE = Rule(
 _KEY = "karpenter.sh/unregistered"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    node_class, boot = machine.node_class, machine.boot
-    if node_class is None or node_class.version != "v1" or not machine.is_custom:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    node_class, boot = launch.node_class, launch.boot
+    if node_class is None or node_class.version != "v1" or not launch.is_custom:
         return
     if not boot.bootstraps or boot.kubelet.may_register_taint(_KEY, "NoExecute"):
         return
@@ -22,9 +22,9 @@ def check(machine: Machine) -> Iterator[Finding]:
     if boot.bottlerocket:
         how = f'`"{_KEY}" = [":NoExecute"]` to `[settings.kubernetes.node-taints]`'
     yield Finding(
-        machine.user_data_span,
-        f"{machine.label} is of family Custom and starts the kubelet without the taint "
+        launch.user_data_span,
+        f"{launch.label} is of family Custom and starts the kubelet without the taint "
         f"`{_KEY}:NoExecute`, so pods can land on a node before it has its pool's labels and "
         "taints.",
-        f"Add {how}.{machine.edit_warning}",
+        f"Add {how}.{launch.edit_warning}",
     )

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Command, as_systemctl, is_nodeadm_init
 
 RULE = Rule(
@@ -12,25 +12,25 @@ RULE = Rule(
 _UNIT = "nodeadm-run.service"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if machine.node_class is None or machine.declared_os is not OS.AL2023:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if launch.node_class is None or launch.declared_os is not OS.AL2023:
         return
     remedy = (
-        f"Remove the call, and write a NodeConfig into `/etc/eks/nodeadm.d/`.{machine.edit_warning}"
+        f"Remove the call, and write a NodeConfig into `/etc/eks/nodeadm.d/`.{launch.edit_warning}"
     )
-    for command in machine.boot.called("nodeadm", "systemctl"):
+    for command in launch.boot.called("nodeadm", "systemctl"):
         if is_nodeadm_init(command) and not _skips_run(command):
             yield Finding(
                 command.span,
-                f"{machine.label} runs `nodeadm init`, as the image does later, so the kubelet "
+                f"{launch.label} runs `nodeadm init`, as the image does later, so the kubelet "
                 "starts early and races the network setup.",
                 remedy,
             )
         elif _waits_for_nodeadm(command):
             yield Finding(
                 command.span,
-                f"{machine.label} waits for `nodeadm-run`, which itself waits for this script, "
+                f"{launch.label} waits for `nodeadm-run`, which itself waits for this script, "
                 "so the node never joins.",
                 remedy,
                 Severity.ERROR,

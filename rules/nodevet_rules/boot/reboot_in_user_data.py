@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Machine, Rule, Severity
+from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import reboots_now
 
 RULE = Rule("reboot-in-user-data", Severity.ERROR, "User data reboots the node")
@@ -8,17 +8,17 @@ RULE = Rule("reboot-in-user-data", Severity.ERROR, "User data reboots the node")
 _RUN_ONCE_MARKER = "config_scripts_user"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    boot = machine.boot
-    group = machine.node_group
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    boot = launch.boot
+    group = launch.node_group
     # On AL2 a launcher's own bootstrap is a script that comes after the user's.
-    is_followed = group is not None and group.launcher_bootstraps and machine.os is OS.AL2
-    is_whole = machine.family is None and not is_followed
+    is_followed = group is not None and group.launcher_bootstraps and launch.os is OS.AL2
+    is_whole = launch.family is None and not is_followed
     for command in filter(reboots_now, boot.commands):
         if is_whole and command is boot.commands[-1]:
             continue
-        if machine.family is OS.AL2 and not command.part.is_boothook:
+        if launch.family is OS.AL2 and not command.part.is_boothook:
             if any(
                 _RUN_ONCE_MARKER in arg.value
                 for one in boot.called("rm", "find", "unlink")
@@ -32,7 +32,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             severity = Severity.NOTE
         yield Finding(
             command.span,
-            f"{machine.label} reboots the node, which {outcome}.",
-            f"Bake the change into the image instead.{machine.edit_warning}",
+            f"{launch.label} reboots the node, which {outcome}.",
+            f"Bake the change into the image instead.{launch.edit_warning}",
             severity,
         )

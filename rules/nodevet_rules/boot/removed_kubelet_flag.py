@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 from nodevet.api.boot import removed_in
 
 RULE = Rule(
@@ -10,10 +10,10 @@ RULE = Rule(
 _GONE_FROM_EVERY_SUPPORTED_VERSION = (1, 27)
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    version = machine.kubernetes
-    for flag in machine.boot.kubelet.flags:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    version = launch.kubernetes
+    for flag in launch.boot.kubelet.flags:
         removal = removed_in(flag)
         if removal is None or (version and version.minor < removal.minor):
             continue
@@ -26,13 +26,13 @@ def check(machine: Machine) -> Iterator[Finding]:
             is_long_gone = removal.minor <= _GONE_FROM_EVERY_SUPPORTED_VERSION
             outcome = "so from that version on it exits"
             # The file may well belong to an older cluster that the project shows elsewhere.
-            minors = (other.kubernetes_minor for other in machine.deployment.scan.machines)
+            minors = (other.kubernetes_minor for other in launch.deployment.scan.launch_configs)
             may_have_it = any(minor and minor < removal.minor for minor in minors)
             severity = Severity.ERROR if is_long_gone and not may_have_it else Severity.NOTE
         yield Finding(
             flag.text.span(),
             f"The kubelet lost `--{flag.name}` in Kubernetes {removal}, {outcome} and the node "
             "never joins.",
-            f"Remove the flag.{machine.edit_warning}",
+            f"Remove the flag.{launch.edit_warning}",
             severity,
         )

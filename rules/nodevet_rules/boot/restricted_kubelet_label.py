@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity, quoted
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, quoted
 from nodevet.api.boot import is_restricted_label
 
 RULE = Rule(
@@ -10,13 +10,13 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    for key in machine.boot.kubelet.labels():
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    for key in launch.boot.kubelet.labels():
         if is_restricted_label(key.value):
             yield Finding(
                 key.span(),
                 f"The kubelet may not give itself the label {quoted(key.value)}, so it exits and "
                 "the node never joins.",
-                f"Use a prefix of your own, or `node.kubernetes.io/`.{machine.edit_warning}",
+                f"Use a prefix of your own, or `node.kubernetes.io/`.{launch.edit_warning}",
             )

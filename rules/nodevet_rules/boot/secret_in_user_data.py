@@ -1,20 +1,20 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
 
 RULE = Rule("secret-in-user-data", Severity.WARNING, "User data holds a credential", security=True)
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
     reported: set[tuple[str, int]] = set()
-    for text, secret in machine.boot.secrets():
+    for text, secret in launch.boot.secrets():
         span = text.span(secret.start, secret.value_end)
         if (span.path, span.line) not in reported:
             reported.add((span.path, span.line))
             yield Finding(
                 span,
-                f"{machine.label} holds {secret.kind}, which anyone who can read the launch "
+                f"{launch.label} holds {secret.kind}, which anyone who can read the launch "
                 "template or the node's metadata can see.",
-                f"Fetch it at boot with the node's role, and rotate it.{machine.edit_warning}",
+                f"Fetch it at boot with the node's role, and rotate it.{launch.edit_warning}",
             )

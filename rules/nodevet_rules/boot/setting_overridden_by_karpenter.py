@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Related, Rule, Severity, quoted
+from nodevet.api import Finding, LaunchConfig, Related, Rule, Severity, quoted
 from nodevet.api.boot import overrides_of
 
 RULE = Rule(
@@ -10,12 +10,12 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    node_class = machine.node_class
-    if node_class is None or node_class.version != "v1" or machine.misfit:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    node_class = launch.node_class
+    if node_class is None or node_class.version != "v1" or launch.mismatch:
         return
-    for key, name, by in overrides_of(machine):
+    for key, name, by in overrides_of(launch):
         if "taints" in name.lower():
             remedy = "Put the taints in the NodePool's `spec.template.spec.taints`."
         elif name == "cgroupDriver":
@@ -24,8 +24,8 @@ def check(machine: Machine) -> Iterator[Finding]:
             remedy = "Remove it here, and set it only in the class's `spec.kubelet`."
         yield Finding(
             key.span,
-            f"{machine.label} sets {quoted(name)} in its user data, but Karpenter's own value is "
+            f"{launch.label} sets {quoted(name)} in its user data, but Karpenter's own value is "
             "applied later, so this one is lost.",
-            remedy + machine.edit_warning,
+            remedy + launch.edit_warning,
             related=[Related(by.span, "this value wins")] if by else (),
         )

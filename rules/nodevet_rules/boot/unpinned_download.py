@@ -2,25 +2,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.api import HOLE, Finding, Machine, Rule, Severity, inventory, quoted
+from nodevet.api import HOLE, Finding, LaunchConfig, Rule, Severity, inventory, quoted
 
 RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an address that moves")
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if not machine.user_data:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if not launch.user_data:
         return
-    effects = inventory.package_effects(machine)
+    effects = inventory.package_effects(launch)
     for download in effects.downloads:
         if download.is_local or download.is_versioned or effects.is_verified(download):
             continue
         if action := _action(download):
             yield Finding(
                 download.command.span,
-                f"{machine.label} {action} at boot, so two nodes can get different contents "
+                f"{launch.label} {action} at boot, so two nodes can get different contents "
                 "with no commit in between.",
-                f"Use an address with a version, and check a checksum.{machine.edit_warning}",
+                f"Use an address with a version, and check a checksum.{launch.edit_warning}",
             )
 
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed
 from nodevet.api.fixes import AddArgument, Fix
 
 RULE = Rule("unpinned-package-upgrade", Severity.WARNING, "User data upgrades packages at boot")
@@ -13,11 +13,11 @@ _REMEDY = "Delete it and move to a newer AMI to get fixes"
 _USUAL_EXCLUDES = ("containerd", "runc", "docker", "kernel")
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if not machine.user_data:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if not launch.user_data:
         return
-    effects = inventory.package_effects(machine)
+    effects = inventory.package_effects(launch)
     for upgrade in effects.upgrades:
         step = upgrade.step
         if not upgrade.unguarded:
@@ -25,9 +25,9 @@ def check(machine: Machine) -> Iterator[Finding]:
         if step.ignored:
             yield Finding(
                 step.text.span(),
-                f"{machine.label} sets `{step.key}`, which does nothing on this image, and on one "
+                f"{launch.label} sets `{step.key}`, which does nothing on this image, and on one "
                 "that acts on it would change the container runtime at boot.",
-                f"{_REMEDY}.{machine.edit_warning}",
+                f"{_REMEDY}.{launch.edit_warning}",
                 Severity.NOTE,
             )
             continue
@@ -36,8 +36,8 @@ def check(machine: Machine) -> Iterator[Finding]:
         is_tame = took_care and step.key is None and upgrade.movable in ([], idle)
         yield Finding(
             step.text.span(),
-            f"{machine.label} upgrades packages at boot{_consequence(upgrade)}.",
-            f"{_REMEDY}{_guard(upgrade)}.{machine.edit_warning}",
+            f"{launch.label} upgrades packages at boot{_consequence(upgrade)}.",
+            f"{_REMEDY}{_guard(upgrade)}.{launch.edit_warning}",
             Severity.NOTE if is_tame else Severity.WARNING,
             fix=partial(_with_excludes, upgrade),
         )

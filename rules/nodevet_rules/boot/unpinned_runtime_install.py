@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed, quoted
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed, quoted
 
 RULE = Rule(
     "unpinned-runtime-install",
@@ -10,9 +10,9 @@ RULE = Rule(
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    installs = inventory.package_effects(machine).installs if machine.user_data else []
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    installs = inventory.package_effects(launch).installs if launch.user_data else []
     floating = (
         one for one in installs if one.package.floats and one.package.component in inventory.RUNTIME
     )
@@ -26,7 +26,7 @@ def check(machine: Machine) -> Iterator[Finding]:
             consequence = "so each new node gets whichever one is published that day"
         yield Finding(
             step.text.span(),
-            f"{machine.label} installs {names} at boot without a full version, {consequence}.",
-            f"Use the AMI's runtime, or give all three version numbers.{machine.edit_warning}",
+            f"{launch.label} installs {names} at boot without a full version, {consequence}.",
+            f"Use the AMI's runtime, or give all three version numbers.{launch.edit_warning}",
             Severity.NOTE if step.ignored or step.protection.frozen else Severity.WARNING,
         )

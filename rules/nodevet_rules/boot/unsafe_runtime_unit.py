@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from nodevet.api import Finding, Machine, Rule, Severity, quoted
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, quoted
 from nodevet.api.boot import CONTAINERD, is_false
 from nodevet_rules.boot._fixes import setting_added
 
@@ -53,9 +53,9 @@ _GUARDS = (
 )
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    unit = machine.boot.units[CONTAINERD]
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    unit = launch.boot.units[CONTAINERD]
     for key, wanted, is_unsafe, consequence, severity in _GUARDS if unit.files else ():
         setting = unit.last(key)
         if setting and setting.known and is_unsafe(setting.value.value):
@@ -66,6 +66,6 @@ def check(machine: Machine) -> Iterator[Finding]:
         else:
             continue
         message = f"This {CONTAINERD} {fault}, so {consequence}."
-        remedy = f"Set `{key}={wanted}`.{machine.edit_warning}"
-        fix = partial(setting_added, machine, unit, key, wanted)
+        remedy = f"Set `{key}={wanted}`.{launch.edit_warning}"
+        fix = partial(setting_added, launch, unit, key, wanted)
         yield Finding(span, message, remedy, severity, fix=fix)

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity
-from nodevet.api.boot import Format, Misfit, Payload
+from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api.boot import Format, FormatMismatch, Payload
 
 RULE = Rule(
     "user-data-wrong-format",
@@ -12,32 +12,32 @@ RULE = Rule(
 _WRAP = "Wrap it in MIME multipart, as a part of type"
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    misfit = machine.misfit
-    if misfit is None:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    mismatch = launch.mismatch
+    if mismatch is None:
         return
-    payload = machine.boot.payloads[0]
+    payload = launch.boot.payloads[0]
     what = _described(payload)
     severity = Severity.ERROR
-    if misfit is Misfit.TAKEN_FOR_NODE_CONFIG:
+    if mismatch is FormatMismatch.TAKEN_FOR_NODE_CONFIG:
         is_cloud_config = payload.format is Format.CLOUD_CONFIG
         fault = (
             "parses as YAML, so Karpenter labels it a NodeConfig, nodeadm fails and nodes never "
             "join"
         )
         remedy = f"{_WRAP} `{'text/cloud-config' if is_cloud_config else 'text/x-shellscript'}`."
-    elif misfit is Misfit.NOT_TOML:
+    elif mismatch is FormatMismatch.NOT_TOML:
         fault = f"is {what}, but Bottlerocket takes only TOML, so no node launches"
         remedy = "Write Bottlerocket settings as plain TOML. Scripts go in a bootstrap container."
-    elif misfit is Misfit.NOT_POWERSHELL:
+    elif mismatch is FormatMismatch.NOT_POWERSHELL:
         fault = f"is {what}, which Karpenter pastes inside its own `<powershell>` block"
         remedy, severity = "Give bare PowerShell, with no tags around it.", Severity.WARNING
     else:
-        fault = f"holds {what}, which {machine.family} does not read here, so its settings are lost"
+        fault = f"holds {what}, which {launch.family} does not read here, so its settings are lost"
         remedy, severity = _remedy_on_linux(payload), Severity.WARNING
-    message = f"The user data of {machine.label} {fault}."
-    yield Finding(payload.first_line.span(), message, remedy + machine.edit_warning, severity)
+    message = f"The user data of {launch.label} {fault}."
+    yield Finding(payload.first_line.span(), message, remedy + launch.edit_warning, severity)
 
 
 def _described(payload: Payload) -> str:

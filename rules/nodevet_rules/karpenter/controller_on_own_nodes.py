@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, Mapping, Node, Rule, Scalar, Sequence, Severity
+from nodevet.api import Controller, Finding, Mapping, Rule, Scalar, Sequence, Severity, Value
 
 RULE = Rule(
     "controller-on-own-nodes", Severity.WARNING, "Karpenter may run on a node that it can remove"
@@ -45,14 +45,14 @@ def check(controller: Controller) -> Iterator[Finding]:
         )
 
 
-def _may_select_a_node_group(selector: Node) -> bool:
+def _may_select_a_node_group(selector: Value) -> bool:
     if selector.unknown or (isinstance(selector, Mapping) and selector.open):
         return True
     keys = (key for key, value in selector.pairs() if value.present)
     return not all(key.startswith(_COMMON_PREFIXES) for key in keys)
 
 
-def _admits_own_nodes(term: Node) -> bool:
+def _admits_own_nodes(term: Value) -> bool:
     expressions = term.get("matchExpressions")
     # An empty term matches no node, and `matchFields` picks nodes by name.
     is_whole = isinstance(expressions, Sequence) and not expressions.open
@@ -61,7 +61,7 @@ def _admits_own_nodes(term: Node) -> bool:
     return not any(map(_may_keep_it_off, expressions.items))
 
 
-def _may_keep_it_off(expression: Node) -> bool:
+def _may_keep_it_off(expression: Value) -> bool:
     key, operator = expression.get("key").string, expression.get("operator").string
     if key is None or operator is None:
         return True

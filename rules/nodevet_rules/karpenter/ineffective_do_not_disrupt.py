@@ -3,12 +3,12 @@ from typing import NamedTuple
 
 from nodevet.api import (
     Finding,
-    Node,
     Pool,
     Related,
     Rule,
     Scan,
     Severity,
+    Value,
     Version,
     duration_seconds,
     quoted,
@@ -31,8 +31,8 @@ _DURATIONS_SINCE = (1, 12)
 class _Owner(NamedTuple):
     label: str
     makes: str  # "pod" or "node"
-    inner: Node  # the `metadata` that Karpenter reads
-    outer: Sequence[Node]  # `metadata` that it does not
+    inner: Value  # the `metadata` that Karpenter reads
+    outer: Sequence[Value]  # `metadata` that it does not
     karpenters: Sequence[Version]  # those that may manage it; none means the newest
     among_provisioners: bool = False  # only a Karpenter older than 0.33 has those
 
@@ -104,11 +104,11 @@ def _misplaced(owner: _Owner) -> Iterator[Finding]:
             )
 
 
-def _asks_for_protection(mark: Node) -> bool:
+def _asks_for_protection(mark: Value) -> bool:
     return mark.present and not mark.unknown and str(mark.plain()).lower() not in ("false", "")
 
 
-def _fault_in(mark: Node, owner: _Owner) -> str | None:
+def _fault_in(mark: Value, owner: _Owner) -> str | None:
     if mark.string == "true" or not _asks_for_protection(mark):
         return None
     if mark.string is None:

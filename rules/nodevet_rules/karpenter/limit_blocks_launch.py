@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Node, Pool, Rule, Severity, counted, quantity, quoted
+from nodevet.api import Finding, Pool, Rule, Severity, Value, counted, quantity, quoted
 from nodevet.api.capacity import MIB, InstanceSet, capacity_mib
 
 RULE = Rule(
@@ -43,7 +43,7 @@ def _cpu_excess(limit: float, candidates: InstanceSet) -> str | None:
     return f"is below the {counted(smallest.cpu, 'vCPU')} of its smallest type, `{smallest.name}`"
 
 
-def _finding(pool: Pool, resource: str, written: Node, reason: str) -> Finding:
+def _finding(pool: Pool, resource: str, written: Value, reason: str) -> Finding:
     unit = " Give memory a unit, as in `1000Gi`." if resource == "memory" else ""
     return Finding(
         written.span,

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, Node, Pool, Provider, Rule, Severity, quoted
+from nodevet.api import Controller, Finding, Pool, Provider, Rule, Severity, Value, quoted
 from nodevet.api.capacity import labels
 from nodevet.api.lifecycle import is_set
 
@@ -41,7 +41,7 @@ def check(controller: Controller) -> Iterator[Finding]:
         )
 
 
-def _not_a_name(controller: Controller, queue: Node) -> Iterator[Finding]:
+def _not_a_name(controller: Controller, queue: Value) -> Iterator[Finding]:
     written = queue.text.value if queue.text else ""
     if written.startswith(("arn:", "https://", "http://")):
         form, separator = ("an ARN", ":") if written.startswith("arn:") else ("a URL", "/")
@@ -54,7 +54,7 @@ def _not_a_name(controller: Controller, queue: Node) -> Iterator[Finding]:
         )
 
 
-def _misplaced(values: Node) -> Iterator[tuple[str, Node]]:
+def _misplaced(values: Value) -> Iterator[tuple[str, Value]]:
     for parent in (("settings",), ("settings", "aws"), ()):
         for name, value in values.get(*parent).pairs():
             if name.lower().startswith("interruptionqueue") and is_set(value):

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, Node, Rule, Severity, quoted
+from nodevet.api import Controller, Finding, Rule, Severity, Value, quoted
 
 RULE = Rule("node-repair-disabled", Severity.NOTE, "Nothing replaces a node that stays NotReady")
 
@@ -28,7 +28,7 @@ def check(controller: Controller) -> Iterator[Finding]:
         yield Finding(span, f"{controller.label} leaves node repair off, {_EFFECT}.", _HELP)
 
 
-def _is_true(value: Node) -> bool:
+def _is_true(value: Value) -> bool:
     return str(value.plain()).lower() in _TRUE
 
 
@@ -42,7 +42,7 @@ def _may_be_on_by_environment(controller: Controller) -> bool:
     )
 
 
-def _misplaced(values: Node) -> Iterator[tuple[str, Node]]:
+def _misplaced(values: Value) -> Iterator[tuple[str, Value]]:
     for parent in ("settings.featureGates", "featureGates"):
         for name, value in values.get(*parent.split(".")).pairs():
             if name.lower() == "noderepair" and _is_true(value):

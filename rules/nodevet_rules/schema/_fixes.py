@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from nodevet.api import (
     KarpenterObject,
-    Node,
     Pool,
     Provider,
     Severity,
+    Value,
     duration_seconds,
     quoted,
 )
@@ -46,9 +46,9 @@ def fix_of(subject: KarpenterObject, violation: Violation) -> Fix | None:
     if violation.code == "required":
         return _former_default(subject, violation.path)
     node, path = violation.node, violation.path
-    value = next((one.value for one in violation.mends if isinstance(one, Replace)), None)
+    value = next((one.value for one in violation.suggestions if isinstance(one, Replace)), None)
     edits: list[Edit] = [] if value is None else [SetValue(node, value)]
-    match violation.mends:
+    match violation.suggestions:
         case [Replace()]:
             title = f"Set {named(path)} to {quoted(value)}"
         case [Rename(name), *_]:
@@ -69,7 +69,7 @@ def fix_of(subject: KarpenterObject, violation: Violation) -> Fix | None:
     return Fix(title, edits, is_new_default or _is_inert(subject, violation.target or path, node))
 
 
-def _is_inert(subject: KarpenterObject, path: Path, value: Node | None = None) -> bool:
+def _is_inert(subject: KarpenterObject, path: Path, value: Value | None = None) -> bool:
     """A v1beta1 pool has its lifetime in `disruption`, and older nodes expire at once."""
     if "expireAfter" in path or (value and value.get("expireAfter").present):
         return False

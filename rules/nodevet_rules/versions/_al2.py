@@ -2,13 +2,13 @@
 
 from datetime import date
 
-from nodevet.api import Image, Machine, Severity, Version, inventory
+from nodevet.api import Image, LaunchConfig, Severity, Version, inventory
 
 
-def lacking_al2(machine: Machine, image: Image | None) -> tuple[Severity, str] | None:
+def lacking_al2(launch: LaunchConfig, image: Image | None) -> tuple[Severity, str] | None:
     """Say so if it asks for a Kubernetes version that never had an AL2 AMI."""
     if image is None or image.form == "alias":
-        version = machine.kubernetes
+        version = launch.kubernetes
     else:
         version = Version(image.minor) if image.minor else None
     if version is None or version.minor <= inventory.al2_last_minor():

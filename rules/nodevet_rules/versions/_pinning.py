@@ -14,7 +14,7 @@ _SSM_STEP = re.compile(r"(?<=/)(?:recommended|latest)(?=/image_id$)")
 def pinned(node_class: NodeClass, image: Image) -> Fix | None:
     if image.node.unknown:
         return None
-    pin = inventory.Inventory(node_class.machine).newest_sound(image)
+    pin = inventory.Inventory(node_class.launch).newest_sound(image)
     if pin is None or pin.release is None:
         return None
     edit = _edit(image, pin, pin.release)

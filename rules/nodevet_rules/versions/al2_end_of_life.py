@@ -27,18 +27,18 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
                 span,
                 f"{node_class.label} has family AL2, so its AMIs are likely Amazon Linux 2, "
                 f"{support_ends(inventory.today_of(node_class.deployment.scan))}.",
-                _REMEDY + replaces_nodes(node_class.machine),
+                _REMEDY + replaces_nodes(node_class.launch),
                 Severity.NOTE,
             )
 
 
 def _selected(node_class: NodeClass, image: Image | None, span: Span) -> Finding:
     unsupported = Severity.WARNING, support_ends(inventory.today_of(node_class.deployment.scan))
-    severity, clause = lacking_al2(node_class.machine, image) or unsupported
+    severity, clause = lacking_al2(node_class.launch, image) or unsupported
     return Finding(
         span,
         f"{node_class.label} selects Amazon Linux 2, {clause}.",
-        _REMEDY + replaces_nodes(node_class.machine),
+        _REMEDY + replaces_nodes(node_class.launch),
         severity,
     )
 

@@ -53,7 +53,7 @@ def _span(image: Image) -> Span:
 
 
 def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
-    pin = inventory.Pin.of(node_class.machine, image)
+    pin = inventory.Pin.of(node_class.launch, image)
     drift = "Nodes are replaced unless the pin is the release that they run."
     if pin.os not in _PARAMETERS:
         return f"{action}. {drift}"

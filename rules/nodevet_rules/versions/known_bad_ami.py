@@ -2,18 +2,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity, inventory, listed
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule("known-bad-ami", Severity.ERROR, "A pinned AMI release has known faults", joint=True)
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    if not any(image.release for image in machine.images):
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    if not any(image.release for image in launch.images):
         return
-    for pinned in inventory.Inventory(machine).images:
+    for pinned in inventory.Inventory(launch).images:
         if not pinned.hits:
             continue
         version, severity = pinned.kubernetes, severity_of(pinned.hits)
@@ -22,10 +22,10 @@ def check(machine: Machine) -> Iterator[Finding]:
         on = f" on Kubernetes {version.described}" if version else ""
         yield Finding(
             pinned.image.release_span,
-            f"{machine.label} pins {pinned.pin}, which{on} {described(pinned.hits)}",
-            f"{_move(pinned)}{replaces_nodes(machine)} {fixes(pinned.hits)}",
+            f"{launch.label} pins {pinned.pin}, which{on} {described(pinned.hits)}",
+            f"{_move(pinned)}{replaces_nodes(launch)} {fixes(pinned.hits)}",
             severity,
-            inventory.triggering_workloads(machine.deployment, (h.advisory for h in pinned.hits)),
+            inventory.triggering_workloads(launch.deployment, (h.advisory for h in pinned.hits)),
             advisories=[hit.advisory.id for hit in pinned.hits],
         )
 

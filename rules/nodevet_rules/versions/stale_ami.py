@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Machine, Rule, Severity, inventory
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule("stale-ami", Severity.NOTE, "A pinned AMI release is more than 180 days old")
@@ -10,21 +10,21 @@ RULE = Rule("stale-ami", Severity.NOTE, "A pinned AMI release is more than 180 d
 _MOST_DAYS = 180
 
 
-@RULE.on(Machine)
-def check(machine: Machine) -> Iterator[Finding]:
-    for image in machine.images:
+@RULE.on(LaunchConfig)
+def check(launch: LaunchConfig) -> Iterator[Finding]:
+    for image in launch.images:
         if not image.release:
             continue
-        pin = inventory.Pin.of(machine, image)
+        pin = inventory.Pin.of(launch, image)
         if pin.is_unknown or not pin.date:
             continue
-        age = (inventory.today_of(machine.deployment.scan) - pin.date).days
+        age = (inventory.today_of(launch.deployment.scan) - pin.date).days
         if age > _MOST_DAYS and (newest := inventory.Pin(pin.os, pin.release).newer_release()):
             yield Finding(
                 image.release_span,
-                f"{machine.label} pins {pin}, which is more than {_MOST_DAYS} days old, so its "
+                f"{launch.label} pins {pin}, which is more than {_MOST_DAYS} days old, so its "
                 f"nodes lack the fixes published since {pin.date}.",
-                _remedy(pin, newest) + replaces_nodes(machine),
+                _remedy(pin, newest) + replaces_nodes(launch),
             )
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodevet.core.versions import Versions
-from nodevet.resolve.scan import Givens, Scan
+from nodevet.resolve.scan import Scan, ScanOptions
 from tests.support.expanding import built, expanded, reasons, releases_of
 from tests.support.gitops import TTL, helm_release, karpenter, ttl_patch
 from tests.support.manifests import node_class, node_pool
@@ -258,7 +258,7 @@ def test_workloads_are_seen_as_overlays_build_them(tmp_path):
         "live/kustomization.yaml": f"resources: [../app]\npatches: [{entry}]",
         "loose.yaml": budget % "loose",
     }
-    scan = Scan(expanded(tmp_path, files), Givens(lambda _: Versions()))
+    scan = Scan(expanded(tmp_path, files), ScanOptions(lambda _: Versions()))
     for word, expected in ((None, {"patched": 7, "loose": 0}), ("7", {"patched": 7})):
         found = scan.deployed("PodDisruptionBudget", mentioning=word)
         assert {one.name: one.root.get("spec", "a").integer for one in found} == expected

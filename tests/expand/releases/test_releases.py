@@ -110,7 +110,7 @@ def test_a_missing_values_file_is_skipped(tmp_path):
     source = {"path": "charts/pools", "helm": {"valueFiles": ["gone.yaml"]}}
     expansion = expanded(tmp_path, {**CHART, "app.yaml": application(source=source)})
     assert releases_of(expansion)[0].partial
-    assert ("app.yaml", "the values file gone.yaml does not exist") in expansion.journal.skipped
+    assert ("app.yaml", "the values file gone.yaml does not exist") in expansion.diagnostics.skipped
 
 
 def test_helmfile(release):

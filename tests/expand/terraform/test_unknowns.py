@@ -3,7 +3,7 @@
 import pytest
 
 from nodevet.core.choices import explore
-from nodevet.expand.terraform.language.values import outline
+from nodevet.evaluate.hcl.values import outline
 from tests.support.running import write_files
 from tests.support.terraform import nowhere, root_module
 

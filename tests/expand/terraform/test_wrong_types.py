@@ -7,9 +7,9 @@ from contextlib import suppress
 import pytest
 
 from nodevet.core.limits import UnreadableError
-from nodevet.core.values import Node
-from nodevet.expand.terraform.language.evaluate import value_of
-from nodevet.expand.terraform.language.functions import FUNCTIONS
+from nodevet.core.values import Value
+from nodevet.evaluate.hcl.evaluate import value_of
+from nodevet.evaluate.hcl.functions import FUNCTIONS
 from nodevet.read.hcl import parse_body
 from tests.support.running import write_files
 from tests.support.terraform import expanded, nowhere, root_module
@@ -62,7 +62,7 @@ def test_any_operands_give_a_value(module):
         body = parse_body(nowhere().becomes(f"a = {written}"))
         module.scope.run.begin()
         with suppress(UnreadableError):
-            assert isinstance(value_of(body.attributes["a"], module.scope), Node), written
+            assert isinstance(value_of(body.attributes["a"], module.scope), Value), written
 
 
 @pytest.mark.parametrize("seed", range(10))

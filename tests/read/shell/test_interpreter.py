@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from nodevet.core.limits import UnreadableError
 from nodevet.core.text import HOLE
-from nodevet.read.userdata.cloud_init import CloudInit
-from nodevet.read.userdata.effects import Effects
-from nodevet.read.userdata.payloads import UserData, read_payload
+from nodevet.evaluate.userdata.cloud_init import CloudInit
+from nodevet.evaluate.userdata.effects import Effects
+from nodevet.evaluate.userdata.payloads import UserData, read_payload
 from tests.support.texts import text_of
 
 

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.journal import Fault
+from nodevet.core.diagnostics import Fault
 from nodevet.read.yaml import read_yaml
 from tests.support.texts import text_of
 

@@ -7,8 +7,8 @@ from tests.support.running import write_files
 def test_each_component_says_its_versions_and_where_they_come_from(project):
     script = "yum install -y containerd-1.4.0 docker"
     write_files(project, booting(script, "al2@v20240817"))
-    (machine,) = Workspace(Request()).scan().machines
-    inventory = Inventory(machine)
+    (launch,) = Workspace(Request()).scan().launch_configs
+    inventory = Inventory(launch)
     components = {one.name: one for one in inventory.components}
     assert components["containerd"][1:3] == (("1.4.0",), "user data")
     assert components["containerd"].span.written == "containerd-1.4.0"

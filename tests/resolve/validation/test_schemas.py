@@ -18,7 +18,7 @@ from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.checks import CHECKS
 from nodevet.resolve.validation.patterns import searcher
 from nodevet.resolve.validation.releases import served_apis
-from nodevet.resolve.validation.trial import Trial
+from nodevet.resolve.validation.result import SchemaResult
 from nodevet.resolve.validation.violation import Move, Rename, Replace
 from nodevet.resolve.validation.walk import Walk
 from tests.support.manifests import node_class, node_pool
@@ -40,7 +40,7 @@ def parsed(manifest):
 def violations(manifest):
     root = parsed(manifest)
     schema = next(bundled_schemas(root.get("apiVersion").string, root.get("kind").string))
-    return Trial(root, schema, patch=False).violations
+    return SchemaResult(root, schema, patch=False).violations
 
 
 def test_every_bound_of_a_range_is_listed_as_a_change():
@@ -107,11 +107,11 @@ def test_hiding_a_part_of_a_valid_object_never_causes_a_violation(api_version, k
     schema = next(bundled_schemas(api_version, kind))
     samples = manifests([Api(api_version, kind, as_a_crd_has_it(schema.tree))], 100, "1")
     roots = (located(manifest, NOWHERE) for manifest in samples if len(str(manifest)) < 1000)
-    valid = [root for root in roots if not Trial(root, schema, patch=False).violations]
+    valid = [root for root in roots if not SchemaResult(root, schema, patch=False).violations]
     assert valid
     for root in valid:
         for hidden in with_one_unknown(root):
-            assert not Trial(hidden, schema, patch=False).violations, root.plain()
+            assert not SchemaResult(hidden, schema, patch=False).violations, root.plain()
 
 
 @pytest.mark.parametrize("pattern", [r"^\d.\s$", r"[\d.]\S$", r"^[^\w/]|\.\D", r"a\\d|\W\z"])
@@ -144,5 +144,5 @@ def test_patterns_are_read_as_re2_reads_them(pattern, text):
         (node_class(spec="kubelet: {kubeReserved: {memroy: 1Gi}}"), (Rename("memory"),)),
     ],
 )
-def test_a_violation_carries_its_edits_when_they_are_clear(manifest, mends):
-    assert violations(manifest)[0].mends == mends
+def test_a_violation_carries_its_edits_when_they_are_clear(manifest, suggestions):
+    assert violations(manifest)[0].suggestions == suggestions

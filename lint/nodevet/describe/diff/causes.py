@@ -7,7 +7,7 @@ from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed, quoted
 from nodevet.describe.diff.model import Cause
 from nodevet.describe.diff.texts import first_difference, spelling
-from nodevet.describe.diff.values import ITEM, Difference, Value, differences, unmatched
+from nodevet.describe.diff.values import ITEM, Difference, StoredValue, differences, unmatched
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.objects import KarpenterObject
 
@@ -25,7 +25,9 @@ def cause_of(owner: KarpenterObject, difference: Difference, extent: Extent | No
     return Cause(extent, label_of(owner), field, change, span, in_revision)
 
 
-def hash_causes(owner: KarpenterObject, old: Value, new: Value, *path: str) -> list[Cause]:
+def hash_causes(
+    owner: KarpenterObject, old: StoredValue, new: StoredValue, *path: str
+) -> list[Cause]:
     return [cause_of(owner, one) for one in differences(old, new, path)]
 
 
@@ -40,7 +42,7 @@ def label_of(one: KarpenterObject) -> str:
     return f"{one.kind} {quoted(safe_text(spelling(name)))}"
 
 
-def _place(old: Value, new: Value) -> tuple[Span, bool]:
+def _place(old: StoredValue, new: StoredValue) -> tuple[Span, bool]:
     gone, come = unmatched(old, new)
     if come or gone:
         return (come or gone)[0].node.span, not come
@@ -52,13 +54,13 @@ def _place(old: Value, new: Value) -> tuple[Span, bool]:
     return (new.node.key_span if new.text and "\n" in new.text.value else new.node.span), False
 
 
-def _secret_change(old: Value, new: Value) -> str:
+def _secret_change(old: StoredValue, new: StoredValue) -> str:
     if old.key and new.key:
         return "changes (it is compared as text, comments included)"
     return "is added" if new.key else "is removed"
 
 
-def _change(name: str, old: Value, new: Value) -> str:
+def _change(name: str, old: StoredValue, new: StoredValue) -> str:
     if old.open != new.open:
         return f"{'now has' if new.open else 'no longer has'} entries that are out of sight"
     if old.meaning is None and new.meaning is None:
@@ -72,7 +74,7 @@ def _change(name: str, old: Value, new: Value) -> str:
     return f"changes from {_shown(name, old)} to {_shown(name, new)}"
 
 
-def _shown(name: str, value: Value) -> str:
+def _shown(name: str, value: StoredValue) -> str:
     if value.text is None:
         return "a value that is not known" if value.node.unknown else "a written one"
     if "\n" in value.text.value.strip():

@@ -9,7 +9,7 @@ from nodevet.describe.diff.causes import hash_causes, label_of
 from nodevet.describe.diff.model import Cause
 from nodevet.describe.diff.selectors import SELECTORS, selector_causes
 from nodevet.describe.diff.stored import Stored
-from nodevet.describe.diff.values import Value
+from nodevet.describe.diff.values import StoredValue
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.images import takes_default_image
@@ -35,7 +35,7 @@ def cluster_upgrade(old: NodeClass, new: NodeClass) -> Iterator[Cause]:
         yield Cause(Extent.ALL, label_of(new), "spec.amiSelectorTerms", change, span)
 
 
-def _hashed(node_class: Stored[NodeClass]) -> Value:
+def _hashed(node_class: Stored[NodeClass]) -> StoredValue:
     return node_class.spec.without(*_NOT_HASHED, "amiFamily")
 
 

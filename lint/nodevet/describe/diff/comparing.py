@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nodevet.core.journal import Crash
+from nodevet.core.diagnostics import Crash
 from nodevet.describe.diff.effects import blast_radius, in_order, pool_effects, rank
 from nodevet.describe.diff.model import BlastRadius, PoolEffect
 from nodevet.engine.coverage import Coverage
@@ -21,7 +21,7 @@ def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Cras
         [one for one in classes if any(map(is_chosen, one.paths))],
         [one for one in unread if is_chosen(one.path)],
     )
-    return radius, old.journal.crashes + new.journal.crashes
+    return radius, old.diagnostics.crashes + new.diagnostics.crashes
 
 
 def _with_excluded_classes(

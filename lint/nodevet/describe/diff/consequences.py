@@ -61,7 +61,7 @@ def _rate(allowance: Allowance) -> str:
 
 
 def software_change(old: NodeClass, new: NodeClass) -> Software | None:
-    was, now = Inventory(old.machine), Inventory(new.machine)
+    was, now = Inventory(old.launch), Inventory(new.launch)
     before, after = _versions(was), _versions(now)
     packages = [Package(name, before[name], after[name]) for name in COMPONENTS]
     packages = [one for one in packages if one.before != one.after]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from nodevet.check.secrecy import safe_text
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.wording import quoted
 from nodevet.describe.diff import consequences
 from nodevet.describe.diff.alternatives import agreed_causes
@@ -89,7 +89,7 @@ class _Change:
         paths = here.paths_of(pool)
         if path := there.hiding_place(pool, here):
             reason = f"is not seen in {where}, where {quoted(path)} is excluded or cannot be read"
-        elif there.scan.journal.crashes:
+        elif there.scan.diagnostics.crashes:
             reason = f"is not seen in {where}, whose scan met an internal error"
         elif pool.object.patch:
             reason = f"is a patch that is applied out of sight, and is {effect}"
@@ -188,7 +188,7 @@ def _software(was: _Classes, now: _Classes) -> Software | None:
 def _changed_and_unread(old: Scan, new: Scan) -> Iterator[Skipped]:
     reasons: dict[str, str] = {}
     for scan, where in ((old, "in the revision, "), (new, "")):
-        unread = (*scan.journal.skipped, *scan.journal.failures)
+        unread = (*scan.diagnostics.skipped, *scan.diagnostics.failures)
         reasons |= {path: where + reason for path, reason in unread}
     for path, reason in sorted(reasons.items()):
         if old.project.searchable(path) != new.project.searchable(path):

@@ -11,7 +11,7 @@ from typing import Any
 from nodevet.describe.diff.sides import Subject
 from nodevet.describe.diff.stored import Object
 from nodevet.describe.diff.values import differences, effective
-from nodevet.expand.model import BundleKind
+from nodevet.expand.model import TargetKind
 
 _Clue = Callable[[Subject[Any]], Hashable]
 
@@ -32,7 +32,7 @@ def matched(
 
     def may_have_moved(old: Subject[Object], new: Subject[Object]) -> bool:
         """Two deployments that are both there before and after may be two clusters."""
-        are_folders = old.deployment.kind is new.deployment.kind is BundleKind.FOLDER
+        are_folders = old.deployment.kind is new.deployment.kind is TargetKind.FOLDER
         both_last = old.deployment.name in lasting and new.deployment.name in lasting
         return not both_last or (are_folders and old.key == new.key)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.source import Span
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.classes import NodeClass

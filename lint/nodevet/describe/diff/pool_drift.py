@@ -9,7 +9,7 @@ from nodevet.core.wording import quoted
 from nodevet.describe.diff.causes import cause_of, doubt, hash_causes, label_of
 from nodevet.describe.diff.model import Cause
 from nodevet.describe.diff.stored import Stored
-from nodevet.describe.diff.values import Value, defaulted, differences, effective
+from nodevet.describe.diff.values import StoredValue, defaulted, differences, effective
 from nodevet.resolve.capacity.changes import Extent, excluded_nodes
 from nodevet.resolve.disruption.lifetime import Origin, drain_deadline_of, lifetime_of
 from nodevet.resolve.pools import Pool, Provider
@@ -46,7 +46,7 @@ def _node_pool(old: Stored[Pool], new: Stored[Pool]) -> Iterator[Cause]:
     yield from hash_causes(new.object, was, now, "spec", *_NODE_SPEC)
 
 
-def _hashed_node_spec(pool: Stored[Pool], is_migration: bool) -> Value:
+def _hashed_node_spec(pool: Stored[Pool], is_migration: bool) -> StoredValue:
     spec = pool.spec.get(*_NODE_SPEC).without("requirements")
     if is_migration:  # the conversion moves and fills in these
         spec = spec.without("expireAfter", "kubelet")

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from nodevet.describe.diff.causes import cause_of
 from nodevet.describe.diff.model import Cause
 from nodevet.describe.diff.stored import Stored
-from nodevet.describe.diff.values import Value, differences
+from nodevet.describe.diff.values import StoredValue, differences
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.images import Image
 from nodevet.resolve.inventory.pins import Pin
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 
 _ID_LISTS = ("aws-ids", "aws::ids")
 
@@ -45,7 +45,7 @@ def selector_causes(old: Stored[NodeClass], new: Stored[NodeClass]) -> Iterator[
             yield cause
 
 
-def _terms(selector: Value) -> list[_Term]:
+def _terms(selector: StoredValue) -> list[_Term]:
     if selector.items:
         return [dict(_conditions(item)) for item in selector.items]
     term = dict(_conditions(selector))  # an AWSNodeTemplate has one
@@ -55,7 +55,7 @@ def _terms(selector: Value) -> list[_Term]:
     return [term] if term else []
 
 
-def _conditions(value: Value, name: str = "") -> Iterator[tuple[str, _Wanted]]:
+def _conditions(value: StoredValue, name: str = "") -> Iterator[tuple[str, _Wanted]]:
     if value.meaning is not None or value.open:
         text = str(value.meaning)
         yield name, _Wanted(text, value.known and not {*text} & {*"*?"})
@@ -105,16 +105,16 @@ def _by_release(old: NodeClass, new: NodeClass) -> Extent | None:
     was, now = old.images, new.images
     if not (was and now):
         return None
-    if all(_are_distinct(before, after, new.machine) for before in was for after in now):
+    if all(_are_distinct(before, after, new.launch) for before in was for after in now):
         return Extent.ALL
     first, second = was[0], now[0]
     is_respelt = first.release and (first.os, first.release) == (second.os, second.release)
     return Extent.NONE if first.form == second.form == "alias" and is_respelt else None
 
 
-def _are_distinct(first: Image, second: Image, machine: Machine) -> bool:
+def _are_distinct(first: Image, second: Image, launch: LaunchConfig) -> bool:
     for pinned, other in ((first, second), (second, first)):
-        if other.floats and pinned.release and Pin.of(machine, pinned).newer_release():
+        if other.floats and pinned.release and Pin.of(launch, pinned).newer_release():
             return True
     facts = ("os", "release", "minor", "arch", "variant")
     pairs = ((getattr(first, fact), getattr(second, fact)) for fact in facts)

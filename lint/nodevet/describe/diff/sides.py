@@ -9,7 +9,7 @@ from typing import Generic
 
 from nodevet.describe.diff.stored import Object, Stored
 from nodevet.discover import names
-from nodevet.expand.model import AUTO_MODE_GROUP, BundleKind
+from nodevet.expand.model import AUTO_MODE_GROUP, TargetKind
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool, Provider
@@ -76,7 +76,7 @@ class Side:
         for form in forms if unread else ():
             found |= unread & form.inputs
             deployment = form.object.deployment
-            if deployment.kind is BundleKind.TERRAFORM:
+            if deployment.kind is TargetKind.TERRAFORM:
                 folders = {names.folder_of(path) for path in form.paths}
                 found |= {
                     path for path in unread if _is_hcl(path) and names.folder_of(path) in folders
@@ -99,7 +99,7 @@ class Side:
 
     @cached_property
     def _broken(self) -> set[str]:
-        return self.unread & {problem.span.path for problem in self.scan.journal.problems}
+        return self.unread & {problem.span.path for problem in self.scan.diagnostics.problems}
 
     @cached_property
     def _scanned(self) -> set[str]:

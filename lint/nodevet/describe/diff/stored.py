@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from nodevet.core.text import HOLE, Text
 from nodevet.describe.diff.texts import placeholders, spelling
-from nodevet.describe.diff.values import Value, effective
-from nodevet.expand.model import BundleKind, Maker, Release
+from nodevet.describe.diff.values import StoredValue, effective
+from nodevet.expand.model import Maker, Release, TargetKind
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.validation.bundled import bundled_schemas
@@ -25,7 +25,7 @@ class Stored(Generic[Object]):
         self.file = source.written.get("kind").key_span.path  # for a chart, the template
 
     @cached_property
-    def spec(self) -> Value:
+    def spec(self) -> StoredValue:
         return effective(self.object.written.get("spec"), self._schema(), ("spec",))
 
     @cached_property
@@ -39,7 +39,7 @@ class Stored(Generic[Object]):
         """The other files that take part in it."""
         deployment = self.object.deployment
         paths = {one.span.path for one in self.object.document.shaped_by}
-        if deployment.kind is not BundleKind.FOLDER:
+        if deployment.kind is not TargetKind.FOLDER:
             paths.add(deployment.span.path)
         return frozenset(paths)
 
@@ -61,7 +61,7 @@ class Stored(Generic[Object]):
         return next(holders, None)
 
     @cached_property
-    def release_values(self) -> Value:
+    def release_values(self) -> StoredValue:
         return effective(self.release.values) if self.release else self.spec
 
     @cached_property
@@ -98,7 +98,7 @@ class Stored(Generic[Object]):
         if schema is None:
             return None
         spec: dict[str, Any] = schema.tree["properties"]["spec"]
-        return _admitting_more(spec) if one.deployment.scan.givens.crd_files else spec
+        return _admitting_more(spec) if one.deployment.scan.options.crd_files else spec
 
 
 def _admitting_more(schema: dict[str, Any]) -> dict[str, Any]:

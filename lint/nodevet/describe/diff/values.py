@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from nodevet.core.text import Text
 from nodevet.core.units import duration_seconds, quantity
-from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence
+from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.describe.diff.texts import may_be_equal, spelling
 
 Path = tuple[str, ...]
@@ -22,12 +22,12 @@ _ZEROS = {"rootVolume": "false", "value": ""}
 
 
 @dataclass(eq=False)
-class Value:
-    node: Node
+class StoredValue:
+    node: Value
     text: Text | None = None  # of a scalar
     meaning: Hashable = None  # of a scalar or an unknown
-    fields: dict[str, Value] = field(default_factory=dict)
-    items: list[Value] = field(default_factory=list)
+    fields: dict[str, StoredValue] = field(default_factory=dict)
+    items: list[StoredValue] = field(default_factory=list)
     open: bool = False
     is_default: bool = False
 
@@ -47,26 +47,28 @@ class Value:
     def has_gaps(self) -> bool:
         return self.open or any(one.has_gaps for one in (*self.fields.values(), *self.items))
 
-    def get(self, *path: str) -> Value:
+    def get(self, *path: str) -> StoredValue:
         value = self
         for name in path:
             place = value.node.key or value.node
-            value = value.fields.get(name) or Value(Absent(place.source, place.start, place.end))
+            value = value.fields.get(name) or StoredValue(
+                Absent(place.source, place.start, place.end)
+            )
         return value
 
-    def without(self, *names: str) -> Value:
+    def without(self, *names: str) -> StoredValue:
         fields = {name: one for name, one in self.fields.items() if name not in names}
-        return Value(self.node, self.text, self.meaning, fields, self.items, self.open)
+        return StoredValue(self.node, self.text, self.meaning, fields, self.items, self.open)
 
 
-def effective(node: Node, schema: dict[str, Any] | None = None, path: Path = ()) -> Value:
+def effective(node: Value, schema: dict[str, Any] | None = None, path: Path = ()) -> StoredValue:
     """The API server drops the fields that `schema` lacks, and fills in its defaults."""
     schema = schema or {}
     if node.unknown:
         return _unknown(node)
     if isinstance(node, Sequence):
         items = [effective(item, schema.get("items"), (*path, ITEM)) for item in node.items]
-        return Value(node, items=items, open=node.open)
+        return StoredValue(node, items=items, open=node.open)
     if isinstance(node, Scalar) and not node.absent:
         return _scalar(node, node.value, path)
     if node.absent and isinstance(schema.get("default"), str | int):
@@ -81,17 +83,17 @@ def effective(node: Node, schema: dict[str, Any] | None = None, path: Path = ())
     }
     for name, part in known.items():
         if name not in fields and ("default" in part or "properties" in part):
-            fields[name] = effective(Value(node).get(name).node, part, (*path, name))
-    return Value(node, fields=fields, open=isinstance(node, Mapping) and node.open)
+            fields[name] = effective(StoredValue(node).get(name).node, part, (*path, name))
+    return StoredValue(node, fields=fields, open=isinstance(node, Mapping) and node.open)
 
 
-def defaulted(place: Node, default: str | int, path: Path) -> Value:
+def defaulted(place: Value, default: str | int, path: Path) -> StoredValue:
     value = _scalar(place, default, path)
     value.is_default = True
     return value
 
 
-def _scalar(node: Node, given: object, path: Path) -> Value:
+def _scalar(node: Value, given: object, path: Path) -> StoredValue:
     written = str(given).lower() if isinstance(given, bool) else str(given)
     if node.integer is not None:
         written = str(node.integer)
@@ -102,27 +104,27 @@ def _scalar(node: Node, given: object, path: Path) -> Value:
     elif name == "volumeSize":
         measure = quantity(node)
     elif path[-2:-1] == (ITEM,) and _ZEROS.get(name) == written:
-        return Value(node)
+        return StoredValue(node)
     text = (node.text or node.place).becomes(written)
-    return Value(node, text, written if measure is None else measure)
+    return StoredValue(node, text, written if measure is None else measure)
 
 
-def _unknown(node: Node) -> Value:
+def _unknown(node: Value) -> StoredValue:
     if node.text is not None:
-        return Value(node, node.text, ("unknown", spelling(node.text)))
+        return StoredValue(node, node.text, ("unknown", spelling(node.text)))
     # Terraform names what a value is computed from, through any number of locals.
     written = getattr(node, "name", None) or node.place.value
-    return Value(node, meaning=("unknown", "".join(written.split())))
+    return StoredValue(node, meaning=("unknown", "".join(written.split())))
 
 
 class Difference(NamedTuple):
     path: Path
-    old: Value
-    new: Value
+    old: StoredValue
+    new: StoredValue
     certain: bool  # False: a placeholder may make them equal
 
 
-def differences(old: Value, new: Value, path: Path = ()) -> Iterator[Difference]:
+def differences(old: StoredValue, new: StoredValue, path: Path = ()) -> Iterator[Difference]:
     if old.key == new.key:
         return
     if old.meaning is not None or new.meaning is not None:
@@ -141,12 +143,12 @@ def differences(old: Value, new: Value, path: Path = ()) -> Iterator[Difference]
                 yield one._replace(certain=False) if may_be_hidden else one
 
 
-def unmatched(old: Value, new: Value) -> tuple[list[Value], list[Value]]:
+def unmatched(old: StoredValue, new: StoredValue) -> tuple[list[StoredValue], list[StoredValue]]:
     """Return the items that only the old list has, and those that only the new one has."""
     return _beyond(old.items, new.items), _beyond(new.items, old.items)
 
 
-def _beyond(items: list[Value], others: list[Value]) -> list[Value]:
+def _beyond(items: list[StoredValue], others: list[StoredValue]) -> list[StoredValue]:
     spare = Counter(other.key for other in others)
     found = []
     for item in items:
@@ -156,7 +158,7 @@ def _beyond(items: list[Value], others: list[Value]) -> list[Value]:
     return found
 
 
-def _list_differences(old: Value, new: Value, path: Path) -> Iterator[Difference]:
+def _list_differences(old: StoredValue, new: StoredValue, path: Path) -> Iterator[Difference]:
     gone, come = unmatched(old, new)
     if old.open != new.open:
         yield Difference(path, old, new, False)
@@ -170,7 +172,7 @@ def _list_differences(old: Value, new: Value, path: Path) -> Iterator[Difference
         yield Difference(path, old, new, is_sure)
 
 
-def _scalars_differ(old: Value, new: Value) -> bool:
+def _scalars_differ(old: StoredValue, new: StoredValue) -> bool:
     if not (old.node.unknown or new.node.unknown):
         return True
     # A duration or size has other spellings, and a placeholder may stand for a whole map or list.

@@ -17,7 +17,7 @@ from nodevet.describe.diff.model import (
     PoolEffect,
     Software,
 )
-from nodevet.expand.model import BundleKind
+from nodevet.expand.model import TargetKind
 from nodevet.resolve.inventory.matching import Hit
 from nodevet.resolve.objects import KarpenterObject
 
@@ -71,7 +71,7 @@ def summary(radius: BlastRadius, revision: str) -> str:
 
 def _title(one: KarpenterObject) -> str:
     deployment = one.deployment
-    if deployment.kind is BundleKind.FOLDER:
+    if deployment.kind is TargetKind.FOLDER:
         return label_of(one)
     return f"{label_of(one)} of {deployment.kind} `{deployment.name.strip() or '.'}`"
 

@@ -39,7 +39,7 @@ def _node(node: ResolvedNode, name: Callable[[str], str]) -> dict[str, object]:
             return {"complete": part.complete, "entries": entries}
         return part and {key: section(inner) for key, inner in part._asdict().items()}
 
-    node_class = node.machine and node.machine.node_class
+    node_class = node.launch and node.launch.node_class
     return {
         "name": _safe(node.name),
         **place(node.owner.span),

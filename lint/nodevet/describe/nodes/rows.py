@@ -107,15 +107,15 @@ class _Writer:
             label = ""
 
     def _launcher(self, node: ResolvedNode) -> Iterator[Row]:
-        pool, machine = node.pool, node.machine
+        pool, launch = node.pool, node.launch
         if pool and pool.document.conditional:
             yield Row("variant", "one outcome of a condition that cannot be decided", "")
-        if machine and machine.node_class:
-            name = machine.node_class.written.get("metadata", "name").text
-            text = f"{machine.node_class.kind} {name.value if name else ''}"
-            yield Row("class", safe_text(text), self.place(machine.span))
-        elif machine:
-            yield Row("launched as", machine.launcher.value, "")
+        if launch and launch.node_class:
+            name = launch.node_class.written.get("metadata", "name").text
+            text = f"{launch.node_class.kind} {name.value if name else ''}"
+            yield Row("class", safe_text(text), self.place(launch.span))
+        elif launch:
+            yield Row("launched as", launch.launcher.value, "")
         elif pool:
             why = {
                 Provider.AUTO_MODE: "EKS Auto Mode chooses the image",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from nodevet.check.secrecy import safe_text
-from nodevet.core.journal import Crash, Skipped
+from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.wording import counted, listed
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.places import Places
@@ -30,15 +30,15 @@ class Survey(NamedTuple):
 
 def survey(workspace: Workspace) -> Survey:
     scan = workspace.scan()
-    coverage, journal = Coverage(workspace, scan), scan.journal
+    coverage, diagnostics = Coverage(workspace, scan), scan.diagnostics
     pools = (pool for pool in scan.pools if not pool.patch)
     candidates = [
         *map(ResolvedNode, pools),
-        *map(ResolvedNode, filter(is_node_group, scan.machines)),
+        *map(ResolvedNode, filter(is_node_group, scan.launch_configs)),
     ]
     nodes = []
     for node in candidates:
-        with journal.surviving(f"resolving {node.owner.span}"):
+        with diagnostics.surviving(f"resolving {node.owner.span}"):
             if _is_chosen(node, coverage):
                 for section in SECTIONS:
                     getattr(node, section)
@@ -46,18 +46,20 @@ def survey(workspace: Workspace) -> Survey:
     nodes.sort(key=lambda one: (one.owner.span.path, one.owner.span.start))
     unread = {
         Skipped(path, safe_text(reason))
-        for path, reason in journal.failures
+        for path, reason in diagnostics.failures
         if coverage.has_path(path)
     }
-    return Survey(workspace.places, nodes, sorted({*coverage.skipped, *unread}), journal.crashes)
+    return Survey(
+        workspace.places, nodes, sorted({*coverage.skipped, *unread}), diagnostics.crashes
+    )
 
 
 def _is_chosen(node: ResolvedNode, coverage: Coverage) -> bool:
     """Naming a class or a boot script shows the nodes that it shapes."""
     if coverage.has_owner(node.owner):
         return True
-    machine = node.machine
-    if machine is None:
+    launch = node.launch
+    if launch is None:
         return False
-    scripts = (path for given in machine.user_data for path in given.text.paths)
-    return coverage.has_owner(machine.node_class or machine) or any(map(coverage.has_path, scripts))
+    scripts = (path for given in launch.user_data for path in given.text.paths)
+    return coverage.has_owner(launch.node_class or launch) or any(map(coverage.has_path, scripts))

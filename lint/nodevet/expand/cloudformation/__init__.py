@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from nodevet.core.patterns import regex
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 
 _DECLARES_A_HOST = regex(
     rb"""Type["']?\s*:\s*["']?AWS::"""
@@ -12,7 +12,7 @@ _DECLARES_A_HOST = regex(
 )
 
 
-def expand_cloudformation(expansion: Expansion) -> None:
+def expand_cloudformation(expansion: Shared) -> None:
     project = expansion.project
     paths = [
         path

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from nodevet.core.choices import Choices
-from nodevet.core.limits import MAX_DEPTH, Budget, UnreadableError
+from nodevet.core.limits import MAX_DEPTH, StepLimit, UnreadableError
 from nodevet.core.text import Text
-from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.read.placeholders import string_node
 
 _VARIABLE = re.compile(r"\$\{(!?)([^${}]*)\}")
@@ -22,7 +22,7 @@ class Reference(Unknown):
 
     __slots__ = ("name",)
 
-    def __init__(self, name: str, at: Node) -> None:
+    def __init__(self, name: str, at: Value) -> None:
         super().__init__(at.source, at.start, at.end)
         self.name = name
 
@@ -37,14 +37,14 @@ class Encoded(Unknown):
         self.content = content
 
 
-def long_form(tag: str, argument: Node) -> Node:
+def long_form(tag: str, argument: Value) -> Value:
     """Read `!Sub x` as `{"Fn::Sub": x}`."""
     name = tag.removeprefix("!")
     key = name if name in ("Ref", "Condition") else f"Fn::{name}"
     return Mapping({key: argument}, argument.source, argument.start, argument.end)
 
 
-def printed(value: Node) -> Text:
+def printed(value: Value) -> Text:
     text = value.text if value.present else None
     return value.hole if text is None else text
 
@@ -53,16 +53,20 @@ class Evaluator:
     """Evaluates one template under one way to decide its open conditions."""
 
     def __init__(
-        self, template: Node, choices: Choices, budget: Budget, embed: Callable[[str], Text | None]
+        self,
+        template: Value,
+        choices: Choices,
+        step_limit: StepLimit,
+        embed: Callable[[str], Text | None],
     ) -> None:
         self._template = template
         self._choices = choices
-        self._budget = budget
+        self._step_limit = step_limit
         self._embed = embed
         self._depth = 0
         self._conditions: dict[str, bool] = {}
         self._assumed: dict[str, str] = {}  # the value that an open parameter is taken to have
-        self._functions: dict[str, Callable[[Node], Node | None]] = {
+        self._functions: dict[str, Callable[[Value], Value | None]] = {
             "Ref": lambda name: self._named(self.get(name).string or "", name),
             "Fn::GetAtt": self._attribute,
             "Fn::Base64": lambda content: Encoded(printed(self.get(content))),
@@ -75,7 +79,7 @@ class Evaluator:
             "Fn::Rain::Embed": self._embedded,
         }
 
-    def get(self, node: Node, *path: str) -> Node:
+    def get(self, node: Value, *path: str) -> Value:
         """Follow a path, through any function on the way. What lies below it stays as written."""
         node = self._evaluated(node)
         for name in path:
@@ -84,11 +88,11 @@ class Evaluator:
             node = self._evaluated(node.get(name))
         return node
 
-    def items(self, node: Node, *path: str) -> list[Node]:
+    def items(self, node: Value, *path: str) -> list[Value]:
         values = map(self.get, self.get(node, *path).items)
         return [value for value in values if not value.absent]
 
-    def _evaluated(self, node: Node) -> Node:
+    def _evaluated(self, node: Value) -> Value:
         name, argument = _call_in(node)
         if name != "Ref" and not name.startswith("Fn::"):
             return node
@@ -97,7 +101,7 @@ class Evaluator:
             result = function(argument) if function else None
         return Unknown(node.source, node.start, node.end) if result is None else result
 
-    def _named(self, name: str, at: Node, *, keep_blank: bool = False) -> Node:
+    def _named(self, name: str, at: Value, *, keep_blank: bool = False) -> Value:
         if name == "AWS::NoValue":
             return Absent(at.source, at.start, at.end)
         parameter = self._template.get("Parameters", name)
@@ -110,17 +114,17 @@ class Evaluator:
             return _list_of([item.strip() for item in default.text.split(",")], default)
         return default
 
-    def _attribute(self, argument: Node) -> Node | None:
+    def _attribute(self, argument: Value) -> Value | None:
         name = (argument.items or [argument])[0].string
         return Reference(name.partition(".")[0], argument) if name else None
 
-    def _substitute(self, argument: Node) -> Node | None:
+    def _substitute(self, argument: Value) -> Value | None:
         written, *rest = argument.items or [argument]
         template = self.get(written).text
         if template is None:
             return None
         given = _as_written(rest[0]) if rest else {}
-        own: dict[str, Node] = {}  # each is evaluated once, however often it is used
+        own: dict[str, Value] = {}  # each is evaluated once, however often it is used
 
         def filled(variable: re.Match[str]) -> Text:
             whole, name = template.group(variable), variable[2].strip()
@@ -133,26 +137,26 @@ class Evaluator:
 
         return string_node(template.sub(_VARIABLE, filled))
 
-    def _join(self, argument: Node) -> Node | None:
+    def _join(self, argument: Value) -> Value | None:
         if len(argument.items) != 2:
             return None
         separator, listed = map(self.get, argument.items)
         if separator.string is None or not isinstance(listed, Sequence) or listed.open:
             return None
         parts = [self._paid_for(printed(item)) for item in self.items(listed)]
-        self._budget.spend(len(parts) * len(separator.string) // _CHARACTERS_A_STEP)
+        self._step_limit.spend(len(parts) * len(separator.string) // _CHARACTERS_A_STEP)
         return string_node(Text.join(parts or [printed(separator)[:0]], separator.string))
 
-    def _split(self, argument: Node) -> Node | None:
+    def _split(self, argument: Value) -> Value | None:
         if len(argument.items) != 2:
             return None
         separator, whole = map(self.get, argument.items)
         if not separator.string or whole.string is None:
             return None  # what is unknown may hold separators
-        self._budget.spend(whole.string.count(separator.string))
+        self._step_limit.spend(whole.string.count(separator.string))
         return _list_of(printed(whole).split(separator.string), argument)
 
-    def _select(self, argument: Node) -> Node | None:
+    def _select(self, argument: Value) -> Value | None:
         if len(argument.items) != 2:
             return None
         index, listed = map(self.get, argument.items)
@@ -160,30 +164,30 @@ class Evaluator:
         chosen = by_index.get(printed(index).value)
         return None if chosen is None else self.get(chosen)
 
-    def _find_in_map(self, argument: Node) -> Node | None:
+    def _find_in_map(self, argument: Value) -> Value | None:
         keys = [self.get(key) for key in argument.items[:3]]
         if len(keys) != 3 or not all(key.known for key in keys):
             return None
         found = self._template.get("Mappings")
         for key in keys:
             name, entries = printed(key).value, _as_written(found)
-            self._budget.spend(len(entries) // _CHARACTERS_A_STEP)
+            self._step_limit.spend(len(entries) // _CHARACTERS_A_STEP)
             found = entries.get(name) or found.get(name)
         if found.absent and len(argument.items) > 3:
             found = self.get(argument.items[3], "DefaultValue")
         return found if found.present else None
 
-    def _either(self, argument: Node) -> Node | None:
+    def _either(self, argument: Value) -> Value | None:
         if len(argument.items) != 3:
             return None
         condition, yes, no = argument.items
         return self.get(yes if self._holds(condition) else no)
 
-    def _embedded(self, path: Node) -> Node | None:
+    def _embedded(self, path: Value) -> Value | None:
         content = self._embed(path.string) if path.string else None
         return None if content is None else string_node(content)
 
-    def _holds(self, test: Node) -> bool:
+    def _holds(self, test: Value) -> bool:
         name, argument = _call_in(test)
         with self._nested():
             if test.boolean is not None:
@@ -205,7 +209,7 @@ class Evaluator:
             self._conditions[name] = self._holds(test) if is_defined else self._choices.decide(name)
         return self._conditions[name]
 
-    def _equal(self, *written: Node) -> bool:
+    def _equal(self, *written: Value) -> bool:
         """An open value is taken to equal one literal at most, so arms are never mixed."""
         sides = sorted(map(self._compared, written), key=lambda side: side[0])
         (is_open, literal), (other_is_open, subject) = sides
@@ -218,7 +222,7 @@ class Evaluator:
             self._assumed[subject] = literal
         return holds
 
-    def _compared(self, written: Node) -> tuple[bool, str]:
+    def _compared(self, written: Value) -> tuple[bool, str]:
         """Return whether a value is open, and its text or else what it is called."""
         name, argument = _call_in(written)
         if name == "Ref" and argument.string:
@@ -230,12 +234,12 @@ class Evaluator:
         return True, value.name if isinstance(value, Reference) else _spelling(written)
 
     def _paid_for(self, text: Text) -> Text:
-        self._budget.spend(1 + len(text) // _CHARACTERS_A_STEP)
+        self._step_limit.spend(1 + len(text) // _CHARACTERS_A_STEP)
         return text
 
     @contextmanager
     def _nested(self) -> Iterator[None]:
-        self._budget.spend()
+        self._step_limit.spend()
         self._depth += 1
         if self._depth > MAX_DEPTH:
             cause = f"refer to themselves or nest more than {MAX_DEPTH} levels (the limit)"
@@ -244,19 +248,19 @@ class Evaluator:
         self._depth -= 1
 
 
-def _call_in(node: Node) -> tuple[str, Node]:
+def _call_in(node: Value) -> tuple[str, Value]:
     is_call = isinstance(node, Mapping) and len(node.entries) == 1
     return next(iter(node.pairs()), ("", node)) if is_call else ("", node)
 
 
-def _as_written(mapping: Node) -> dict[str, Node]:
+def _as_written(mapping: Value) -> dict[str, Value]:
     """Return entries by their keys' spelling: to YAML, `1.30` is 1.3 and `N` is false."""
     return {printed(one.key).value if one.key else name: one for name, one in mapping.pairs()}
 
 
-def _list_of(items: list[Text], at: Node) -> Node:
+def _list_of(items: list[Text], at: Value) -> Value:
     return Sequence(list(map(string_node, items)), at.source, at.start, at.end)
 
 
-def _spelling(node: Node) -> str:
+def _spelling(node: Value) -> str:
     return node.source.value[node.start : node.end]

@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from nodevet.core.choices import explore
-from nodevet.core.limits import Budget
+from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
+from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
 from nodevet.expand.cloudformation.functions import Encoded, Evaluator, Reference, printed
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.read.placeholders import string_node
-from nodevet.read.userdata.joining import evident_os, makes_a_node
 
 _NODE_GROUP = "AWS::EKS::Nodegroup"
 _TEMPLATE = "AWS::EC2::LaunchTemplate"
@@ -39,15 +39,15 @@ class Host(NamedTuple):
     """One alternative of what a resource launches."""
 
     group: NodeGroup
-    resource: Node  # the one that holds its user data
+    resource: Value  # the one that holds its user data
     is_node: bool
 
 
 class Stack:
-    def __init__(self, template: Node, embed: Callable[[str], Text | None]) -> None:
+    def __init__(self, template: Value, embed: Callable[[str], Text | None]) -> None:
         self._template = template
         self._embed = embed
-        self._budget = Budget("the template")
+        self._step_limit = StepLimit("the template")
         self._resources = dict(template.get("Resources").pairs())
         self._used: set[str] = set()  # the launch templates of managed node groups
         self._owned: set[str] = set()  # those of scaling groups that a cluster owns
@@ -68,7 +68,7 @@ class Stack:
     def _alternatives(self, read: Callable[[Evaluator, str], Host | None], name: str) -> list[Host]:
         found = explore(
             lambda choices: read(
-                Evaluator(self._template, choices, self._budget, self._embed), name
+                Evaluator(self._template, choices, self._step_limit, self._embed), name
             )
         )
         return list({_identity(host.group): host for host in found if host}.values())
@@ -129,7 +129,7 @@ class Stack:
             launcher_bootstraps=group.launcher is Launcher.EKS and image.absent,
         )
 
-    def _referred_to(self, values: Evaluator, references: list[Node]) -> Iterator[str]:
+    def _referred_to(self, values: Evaluator, references: list[Value]) -> Iterator[str]:
         """Find the launch templates that are referred to, or else named in so many words."""
         for reference in references:
             if isinstance(reference, Reference) and reference.name in self._resources:
@@ -141,7 +141,7 @@ class Stack:
                     if own.string == reference.string:
                         yield name
 
-    def _cluster_version(self, values: Evaluator, properties: Node) -> Version | None:
+    def _cluster_version(self, values: Evaluator, properties: Value) -> Version | None:
         """That of the cluster that it refers to, else that of the template's only cluster."""
         clusters, named = self._of_type("AWS::EKS::Cluster"), values.get(properties, "ClusterName")
         if isinstance(named, Reference) and named.name in clusters:
@@ -151,7 +151,7 @@ class Stack:
         return Version.pinned_by(values.get(self._resources[clusters[0]], "Properties", "Version"))
 
 
-def _is_owned_by_a_cluster(values: Evaluator, tags: list[Node]) -> bool:
+def _is_owned_by_a_cluster(values: Evaluator, tags: list[Value]) -> bool:
     return any(
         printed(values.get(tag, "Key")).value.startswith("kubernetes.io/cluster/")
         and values.get(tag, "Value").string == "owned"
@@ -159,7 +159,7 @@ def _is_owned_by_a_cluster(values: Evaluator, tags: list[Node]) -> bool:
     )
 
 
-def _image(image: Node) -> Node:
+def _image(image: Value) -> Value:
     """An image that is looked up in SSM is known by its path."""
     text = printed(image)
     lookup = _SSM_REFERENCE.fullmatch(text.value)

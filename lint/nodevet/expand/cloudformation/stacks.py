@@ -9,13 +9,13 @@ from functools import partial
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.cloudformation.functions import long_form
 from nodevet.expand.cloudformation.hosts import Host, Stack
-from nodevet.expand.context import Expansion
-from nodevet.expand.model import Bundle, BundleKind
+from nodevet.expand.context import Shared
+from nodevet.expand.model import Expansion, TargetKind
 from nodevet.read.directives import alternatives
 from nodevet.read.yaml import read_yaml
 
@@ -23,10 +23,10 @@ _SIGN_OF_NODES = re.compile(r"AWS::EKS::|eks/bootstrap\.sh|nodeadm|node\.eks\.aw
 _DOWNLOAD = re.compile(r"""(?:s3|https?)://[^\s"';|)]++""")
 
 
-def expand_stacks(expansion: Expansion, paths: list[str]) -> None:
+def expand_stacks(expansion: Shared, paths: list[str]) -> None:
     scripts: dict[bool, set[str]] = {True: set(), False: set()}
     for path in paths:
-        with expansion.journal.surviving(f"reading {path}"):
+        with expansion.diagnostics.surviving(f"reading {path}"):
             file = expansion.project.read(path)
             for host in _add_stack(expansion, file) if file else ():
                 embedded = {one for piece in host.group.user_data for one in piece.text.paths}
@@ -36,7 +36,7 @@ def expand_stacks(expansion: Expansion, paths: list[str]) -> None:
     expansion.elsewhere |= scripts[False] - scripts[True]
 
 
-def _add_stack(expansion: Expansion, file: SourceFile) -> list[Host]:
+def _add_stack(expansion: Shared, file: SourceFile) -> list[Host]:
     hosts: list[Host] = []
     unread: list[str] = []
     embed = partial(_embedded, expansion.project, names.folder_of(file.path))
@@ -50,14 +50,16 @@ def _add_stack(expansion: Expansion, file: SourceFile) -> list[Host]:
             except UnreadableError as error:
                 unread.append(str(error))
     for reason in unread if _SIGN_OF_NODES.search(file.content) else ():
-        expansion.journal.skip(file.path, f"the CloudFormation template is not all read: {reason}")
+        expansion.diagnostics.skip(
+            file.path, f"the CloudFormation template is not all read: {reason}"
+        )
     if groups := [host.group for host in hosts if host.is_node]:
         start = Span(file, 0, 0)
-        expansion.bundles.append(Bundle(file.path, BundleKind.FILE, start, node_groups=groups))
+        expansion.bundles.append(Expansion(file.path, TargetKind.FILE, start, node_groups=groups))
     return hosts
 
 
-def _macros(template: Node) -> Iterator[str]:
+def _macros(template: Value) -> Iterator[str]:
     for name, resource in template.get("Resources").pairs():
         if name.startswith("Fn::"):
             yield f"line {resource.key_span.line} makes resources with a macro"

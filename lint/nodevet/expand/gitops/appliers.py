@@ -8,13 +8,13 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from nodevet.core.trees import located
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.inputs import kustomization_in
-from nodevet.expand.gitops.planner import Planner
+from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.gitops.resources import literal
 from nodevet.expand.model import POOLS_AND_CLASSES, Document
 from nodevet.expand.releases.application_sets import applications_of
@@ -30,12 +30,12 @@ _ARGO_FIELDS = (*_COMMON_FIELDS, "namespace", "commonLabels", "commonAnnotations
 
 
 class Applier(NamedTuple):
-    root: Node
-    source: Node  # holds `path`
+    root: Value
+    source: Value  # holds `path`
     is_flux: bool
 
     @property
-    def name(self) -> Node:
+    def name(self) -> Value:
         return self.root.get("metadata", "name")
 
     def folder(self, project: Project) -> str | None:
@@ -47,7 +47,7 @@ class Applier(NamedTuple):
         return path if path is not None and project.is_folder(path) and (path or is_own) else None
 
 
-def appliers_in(expansion: Expansion, document: Document) -> Iterator[Applier]:
+def appliers_in(expansion: Shared, document: Document) -> Iterator[Applier]:
     if document.patch:
         return
     if (document.group, document.kind) == (FLUX_GROUP, "Kustomization"):
@@ -63,7 +63,7 @@ def appliers_in(expansion: Expansion, document: Document) -> Iterator[Applier]:
                 yield Applier(application, source, False)
 
 
-def destination_of(root: Node) -> str | None:
+def destination_of(root: Value) -> str | None:
     """Name the cluster that an object is for. None: the one that it is applied to."""
     spec = root.get("spec")
     server = literal(spec.get("destination", "server")) or literal(spec.get("destination", "name"))
@@ -72,28 +72,28 @@ def destination_of(root: Node) -> str | None:
     return server or literal(spec.get("kubeConfig", "secretRef", "name")) or None
 
 
-def build_for(planner: Planner, applier: Applier, folder: str) -> Build:
+def build_for(loader: KustomizationLoader, applier: Applier, folder: str) -> Build:
     extras = _extras(applier)
-    if kustomization_in(planner.expansion.project, folder):
-        return planner.customized(folder, extras) if extras.entries else planner.build_of(folder)
-    build = planner.new_build(applier.name.span)
+    if kustomization_in(loader.expansion.project, folder):
+        return loader.customized(folder, extras) if extras.entries else loader.build_of(folder)
+    build = loader.new_build(applier.name.span)
     if applier.is_flux:
-        planner.include(build, _flux_resources(planner, folder))
-        planner.follow(build, folder, extras)
+        loader.include(build, _flux_resources(loader, folder))
+        loader.follow(build, folder, extras)
     else:
-        planner.include(build, _argo_files(planner, folder, applier.source.get("directory")))
+        loader.include(build, _argo_files(loader, folder, applier.source.get("directory")))
     return build
 
 
-def patches_alone(planner: Planner, applier: Applier) -> Build | None:
+def patches_alone(loader: KustomizationLoader, applier: Applier) -> Build | None:
     """Build its patches without the folder that they are for, if they name a kind of ours."""
     extras = _extras(applier)
     patches = {name: one for name, one in extras.entries.items() if name.startswith("patches")}
     words = (literal(node) for one in patches.values() for node in one.walk())
     if not any(kind in word for word in words for kind in POOLS_AND_CLASSES):
         return None
-    build = planner.new_build(applier.name.span)
-    planner.follow(build, "", extras.with_entries(patches))
+    build = loader.new_build(applier.name.span)
+    loader.follow(build, "", extras.with_entries(patches))
     return build
 
 
@@ -109,7 +109,7 @@ def may_be_foreign(applier: Applier, around: Neighbours, *, has_overlays: bool) 
     return bool(theirs) and (theirs != ours if ours else has_overlays)
 
 
-def _repository(source: Node | None) -> list[str]:
+def _repository(source: Value | None) -> list[str]:
     """Return owner and name, which are the same over HTTPS and SSH."""
     url = source.get("spec", "url").string if source else None
     return (
@@ -132,28 +132,28 @@ def _extras(applier: Applier) -> Mapping:
     return Mapping(given, source.source, source.start, source.end)
 
 
-def _flux_resources(planner: Planner, top: str) -> Iterator[str | Build]:
+def _flux_resources(loader: KustomizationLoader, top: str) -> Iterator[str | Build]:
     """Flux takes every YAML file, but stops at a folder that has a kustomization."""
-    project, bases = planner.expansion.project, set()
+    project, bases = loader.expansion.project, set()
     for path in project.files_in(top, recursive=True):
         below = names.folder_of(path).removeprefix(top).strip("/").split("/")
         folders = (posixpath.join(top, *below[:depth]) for depth in range(1, len(below) + 1))
         base = next((one for one in folders if kustomization_in(project, one)), None)
-        if base is None and _is_manifest(planner, path, (".yaml", ".yml")):
+        if base is None and _is_manifest(loader, path, (".yaml", ".yml")):
             yield path
         elif base is not None and base not in bases:
             bases.add(base)
-            yield planner.build_of(base)
+            yield loader.build_of(base)
 
 
-def _argo_files(planner: Planner, folder: str, options: Node) -> Iterator[str]:
+def _argo_files(loader: KustomizationLoader, folder: str, options: Value) -> Iterator[str]:
     recursive = options.get("recurse").boolean is True
     include, exclude = (_globs(literal(options.get(field))) for field in ("include", "exclude"))
-    for path in planner.expansion.project.files_in(folder, recursive=recursive):
+    for path in loader.expansion.project.files_in(folder, recursive=recursive):
         below = path.removeprefix(f"{folder}/")
         is_included = not include or any(fnmatchcase(below, glob) for glob in include)
         is_chosen = is_included and not any(fnmatchcase(below, glob) for glob in exclude)
-        if is_chosen and _is_manifest(planner, path, (".yaml", ".yml", ".json")):
+        if is_chosen and _is_manifest(loader, path, (".yaml", ".yml", ".json")):
             yield path
 
 
@@ -163,5 +163,5 @@ def _globs(written: str) -> list[str]:
     return [f"{before}{one.strip()}{after}" for one in choices.split(",")] if written else []
 
 
-def _is_manifest(planner: Planner, path: str, suffixes: tuple[str, ...]) -> bool:
-    return path.endswith(suffixes) and path not in planner.expansion.chart_templates
+def _is_manifest(loader: KustomizationLoader, path: str, suffixes: tuple[str, ...]) -> bool:
+    return path.endswith(suffixes) and path not in loader.expansion.chart_templates

@@ -10,22 +10,22 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.source import Span
-from nodevet.core.values import Node
-from nodevet.expand.context import Expansion
-from nodevet.expand.gitops.resources import Resource, Want
+from nodevet.core.values import Value
+from nodevet.expand.context import Shared
+from nodevet.expand.gitops.resources import Resource, ResourceFilter
 from nodevet.expand.model import Document
 
 
-class Wants:
+class ResourceFilters:
     """The same question has to be the same object, or no answer could be reused."""
 
-    def __init__(self, expansion: Expansion) -> None:
+    def __init__(self, expansion: Shared) -> None:
         self._project = expansion.project
-        self._made: dict[tuple[tuple[str, ...], str], Want] = {}
+        self._made: dict[tuple[tuple[str, ...], str], ResourceFilter] = {}
 
-    def of_kind(self, *kinds: str, word: str = "") -> Want:
+    def of_kind(self, *kinds: str, word: str = "") -> ResourceFilter:
         """Ask for some kinds, in files that hold a word. An empty kind stands for all."""
         if (kinds, word) not in self._made:
             needles, is_any = [kind.encode() for kind in kinds], "" in kinds
@@ -34,7 +34,7 @@ class Wants:
                 content = self._project.searchable(path)
                 return word.encode() in content and any(needle in content for needle in needles)
 
-            self._made[kinds, word] = Want(
+            self._made[kinds, word] = ResourceFilter(
                 may_be_in,
                 lambda document: is_any or document.kind in kinds,
                 config_maps=is_any or "ConfigMap" in kinds,
@@ -46,23 +46,23 @@ class Moment(NamedTuple):
     """What a step can see."""
 
     build: Build
-    want: Want
+    want: ResourceFilter
     step: int
 
     def of_kind(self, kind: str) -> list[Resource]:
         return self.build.objects(self.build.wants.of_kind(kind), self.step)
 
-    def skip(self, about: Resource, where: Node, reason: str) -> None:
+    def skip(self, about: Resource, where: Value, reason: str) -> None:
         """Say what could not be done to an object, if that bears on nodes."""
         if about.document.configures_nodes:
-            self.build.expansion.journal.skip_at(where.span, reason)
+            self.build.expansion.diagnostics.skip_at(where.span, reason)
 
 
 Step = Callable[[list[Resource], Moment], list[Resource]]
 
 
 class Build:
-    def __init__(self, expansion: Expansion, wants: Wants, entry: Span) -> None:
+    def __init__(self, expansion: Shared, wants: ResourceFilters, entry: Span) -> None:
         self.expansion = expansion
         self.wants = wants
         self.entry = entry
@@ -71,13 +71,13 @@ class Build:
         self.files: list[str] = []  # its own resources
         self.inputs: list[str] = []  # its kustomization files, patches and other instructions
         self.gaps: list[Skipped] = []  # resources that are out of sight
-        self.charts: list[tuple[Node, Node, str]] = []  # kustomization, entry and folder
-        self.configurations: dict[Node, None] = {}  # with those of its bases
+        self.charts: list[tuple[Value, Value, str]] = []  # kustomization, entry and folder
+        self.configurations: dict[Value, None] = {}  # with those of its bases
         self.custom_schema = False  # `openapi` may give lists merge keys
         self.is_component = False
-        self._states: dict[Want, list[list[Resource]]] = {}
+        self._states: dict[ResourceFilter, list[list[Resource]]] = {}
 
-    def objects(self, want: Want, steps: int | None = None) -> list[Resource]:
+    def objects(self, want: ResourceFilter, steps: int | None = None) -> list[Resource]:
         """Return the wanted objects after some of the steps, by default all."""
         steps = len(self.steps) if steps is None else steps
         states = self._states.setdefault(want, [[]])
@@ -100,9 +100,9 @@ class Build:
             if not one.document.patch and any(was.name == name for was in one.identities)
         ]
 
-    def with_output(self, chart: Node, rendered: list[Document]) -> list[Document]:
+    def with_output(self, chart: Value, rendered: list[Document]) -> list[Document]:
         """Return what becomes of the objects that an entry of `helmCharts` renders."""
-        want = Want(lambda _: False, lambda _: False, rendered=(chart, rendered))
+        want = ResourceFilter(lambda _: False, lambda _: False, rendered=(chart, rendered))
         return [one.document for one in self.objects(want)]
 
     def build_on(self, base: Build) -> None:
@@ -110,7 +110,7 @@ class Build:
         self.configurations |= base.configurations
         self.custom_schema |= base.custom_schema
 
-    def configured(self, section: str) -> list[Node]:
+    def configured(self, section: str) -> list[Value]:
         return [item for one in self.configurations for item in one.get(section).items]
 
     @cached_property

@@ -9,9 +9,9 @@ from functools import partial
 from nodevet.core.versions import Versions
 from nodevet.discover import names
 from nodevet.expand.folders import node_files
-from nodevet.expand.gitops.resources import Want, sounds_like_nodes
-from nodevet.expand.gitops.site import Cluster, Deployed, Site, Walk
-from nodevet.expand.model import POOLS_AND_CLASSES, Bundle, Document, Release
+from nodevet.expand.gitops.overlays import Deployed, Destination, Overlays, Walk
+from nodevet.expand.gitops.resources import ResourceFilter, sounds_like_nodes
+from nodevet.expand.model import POOLS_AND_CLASSES, Document, Expansion, Release
 from nodevet.expand.releases import releases_of
 from nodevet.expand.releases.charts import karpenter_pinned_by
 from nodevet.expand.releases.inflated import inflated_release
@@ -22,23 +22,23 @@ _API_VERSIONS = (b"karpenter.sh/v1", b"karpenter.k8s.aws/v1")
 
 
 class Bundler:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Overlays) -> None:
         self._site = site
         self._expansion = site.expansion
         self._project = project = site.expansion.project
         self._node_files = node_files(project)
         self._release_files = set(may_hold_releases(project, project.of_kind(*RELEASE_KINDS)))
-        self._nodes = Want(self._may_hold_nodes, lambda one: one.configures_nodes)
-        self._releases = Want(
+        self._nodes = ResourceFilter(self._may_hold_nodes, lambda one: one.configures_nodes)
+        self._releases = ResourceFilter(
             self._release_files.__contains__, lambda one: one.kind in RELEASE_KINDS
         )
-        self._pins: dict[Cluster, list[Release]] = defaultdict(list)
+        self._pins: dict[Destination, list[Release]] = defaultdict(list)
 
     def add_bundles(self) -> None:
         walk = Walk(self._site, [*self._node_files, *self._release_files, *self._hinting()])
-        clusters: dict[Cluster, list[Bundle]] = defaultdict(list)
+        clusters: dict[Destination, list[Expansion]] = defaultdict(list)
         for deployed in walk.deployments:
-            with self._expansion.journal.surviving(f"building {deployed.name}"):
+            with self._expansion.diagnostics.surviving(f"building {deployed.name}"):
                 if bundle := self._bundle(deployed):
                     clusters[deployed.cluster].append(bundle)
                     self._expansion.bundles.append(bundle)
@@ -67,17 +67,17 @@ class Bundler:
         stream = self._expansion.manifests.stream(path)
         return stream is None or bool(stream.failures)
 
-    def _bundle(self, deployed: Deployed) -> Bundle | None:
+    def _bundle(self, deployed: Deployed) -> Expansion | None:
         build = deployed.build
         documents = [one.document for one in build.objects(self._nodes)]
         releases = list(self._releases_of(deployed))
         gaps = [gap for one in build.tree for gap in one.gaps]
         for gap in gaps:
             if documents or self._is_broken(gap.path) or sounds_like_nodes(" ".join(gap)):
-                self._expansion.journal.skip(*gap)
+                self._expansion.diagnostics.skip(*gap)
         if not documents and not releases:
             return None
-        return Bundle(
+        return Expansion(
             deployed.name,
             deployed.kind,
             build.entry,
@@ -99,7 +99,9 @@ class Bundler:
                 self._pins[deployed.cluster].append(release)
                 yield release._replace(post_render=partial(build.with_output, entry))
 
-    def _pinning(self, document: Document, cluster: Cluster, around: Neighbours) -> list[Release]:
+    def _pinning(
+        self, document: Document, cluster: Destination, around: Neighbours
+    ) -> list[Release]:
         releases = releases_of(self._expansion, document, around)
         self._pins[cluster.reached_by(document.root)] += releases
         return releases
@@ -114,16 +116,16 @@ class Bundler:
                     self._expansion, documents, self._project.files_in(folder)
                 )
                 for document in documents:
-                    self._pinning(document, Cluster(folder or "."), around)
+                    self._pinning(document, Destination(folder or "."), around)
 
 
-def _share_version(bundles: list[Bundle], releases: list[Release]) -> None:
+def _share_version(bundles: list[Expansion], releases: list[Release]) -> None:
     if version := karpenter_pinned_by(releases):
         for bundle in bundles:
             bundle.versions = Versions(karpenter=version)
 
 
-def _note_shared_classes(bundles: list[Bundle]) -> None:
+def _note_shared_classes(bundles: list[Expansion]) -> None:
     """A pool may use a class that another part of its cluster's configuration applies."""
     classes = {
         bundle: {one.name for one in bundle.documents if _is_class(one)} for bundle in bundles
@@ -144,7 +146,7 @@ def _class_used_by(document: Document) -> str | None:
     return reference.string or spec.get("providerRef", "name").string
 
 
-def _make_names_distinct(bundles: list[Bundle]) -> None:
+def _make_names_distinct(bundles: list[Expansion]) -> None:
     seen: dict[str, int] = defaultdict(int)
     for bundle in bundles:
         seen[bundle.name] += 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
 from nodevet.core.text import Text
-from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence
+from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.expand.gitops.resources import Resource, literal
 
 _DOTTED_STEP = re.compile(r"\[[^\]]*\]|(?:\\\.|[^.])+")
@@ -16,7 +16,7 @@ _SLASHED_STEP = re.compile(r"(?:\\/|[^/])+")
 _INDEX = re.compile(r"-?[0-9]{1,9}")
 _MOST_STEPS = MAX_DEPTH // 2
 
-Change = Callable[[Node], Node]
+Change = Callable[[Value], Value]
 
 
 class FieldSpec(NamedTuple):
@@ -28,7 +28,7 @@ class FieldSpec(NamedTuple):
     group: str = ""
 
     @staticmethod
-    def read(written: Node) -> FieldSpec:
+    def read(written: Value) -> FieldSpec:
         kind = literal(written.get("kind"))
         create = written.get("create").boolean is True
         return FieldSpec(
@@ -46,7 +46,7 @@ class FieldSpec(NamedTuple):
 
 def at_field_specs(
     resource: Resource, specs: Iterable[FieldSpec], change: Change, where: Text
-) -> Node:
+) -> Value:
     """Change the fields that specs name, each once. Lists on the way are entered."""
     root = resource.root
     for path, create in {one.path: one.create for one in specs if one.covers(resource)}.items():
@@ -66,14 +66,14 @@ def index_in(step: str) -> int | None:
     return int(step) if _INDEX.fullmatch(step) else None
 
 
-def looked_up(node: Node, steps: list[str]) -> Node:
+def looked_up(node: Value, steps: list[str]) -> Value:
     for step in steps:
         chosen = _chosen(node.items, step)
         node = node.items[chosen[0]] if chosen else node.get(step)
     return node
 
 
-def fits(root: Node, value: Node, depth: int) -> bool:
+def fits(root: Value, value: Value, depth: int) -> bool:
     """Whether a value can be copied into an object. Copies of copies grow exponentially."""
     left, pending = MAX_DOCUMENT_NODES, [(root, 0), (value, depth)]
     while pending:
@@ -92,9 +92,9 @@ class Walk(NamedTuple):
     where: Text
     create: bool = False
     enter_lists: bool = False
-    enter_text: Callable[[Node, Change], Node] | None = None  # for YAML that a string holds
+    enter_text: Callable[[Value, Change], Value] | None = None  # for YAML that a string holds
 
-    def changed(self, node: Node, steps: list[str]) -> Node:
+    def changed(self, node: Value, steps: list[str]) -> Value:
         if not steps:
             return self.change(node)
         if node.absent and self.create:
@@ -110,7 +110,7 @@ class Walk(NamedTuple):
             return self.enter_text(node, lambda inner: self.changed(inner, steps))
         return node
 
-    def _in_map(self, node: Mapping, name: str, rest: list[str]) -> Node:
+    def _in_map(self, node: Mapping, name: str, rest: list[str]) -> Value:
         if name not in node.entries and not self.create:
             return node
         old = node.entries.get(name) or Absent(self.where)
@@ -122,7 +122,7 @@ class Walk(NamedTuple):
         key = old.key or Scalar(name, self.where)
         return node.with_entries(node.entries | {name: new.under(key)})
 
-    def _in_list(self, node: Sequence, steps: list[str]) -> Node:
+    def _in_list(self, node: Sequence, steps: list[str]) -> Value:
         if self.enter_lists:
             items = [self.changed(item, steps) for item in node.items]
             return node if items == node.items else node.with_items(items)
@@ -135,7 +135,7 @@ class Walk(NamedTuple):
             items[index] = self.changed(items[index], steps[1:]).under(None)
         return node.with_items(items) if chosen else node
 
-    def _new_item(self, step: str) -> Node:
+    def _new_item(self, step: str) -> Value:
         field, _, value = step[1:-1].partition("=")
         if step[:1] != "[" or not field:
             return Absent(self.where)
@@ -144,7 +144,7 @@ class Walk(NamedTuple):
         )
 
 
-def _chosen(items: Iterable[Node], step: str) -> list[int]:
+def _chosen(items: Iterable[Value], step: str) -> list[int]:
     """Return the places of the items that `2`, `*` or `[name=web]` stands for."""
     if step[:1] != "[":
         return [at for at, _ in enumerate(items) if step == "*" or at == index_in(step)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged
-from nodevet.core.values import Mapping, Node, Scalar, Unknown
+from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.gitops.build import Moment
@@ -16,7 +16,7 @@ from nodevet.read.placeholders import string_node
 
 
 class ConfigMapGenerator:
-    def __init__(self, project: Project, entry: Node, folder: str) -> None:
+    def __init__(self, project: Project, entry: Value, folder: str) -> None:
         self._project = project
         self._entry = entry
         self._folder = folder
@@ -75,7 +75,7 @@ class ConfigMapGenerator:
         return None if file is None else Text.of(file)
 
     @staticmethod
-    def _texts(*nodes: Node) -> Iterator[Text]:
+    def _texts(*nodes: Value) -> Iterator[Text]:
         return (node.text for node in nodes if node.present and node.text is not None)
 
 

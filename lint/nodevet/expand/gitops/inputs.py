@@ -6,10 +6,10 @@ import posixpath
 from functools import cached_property
 
 from nodevet.core.patterns import regex
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
 
@@ -51,7 +51,7 @@ def parse_fault(stream: YamlStream | None) -> str | None:
 class Input:
     """YAML that is written in place, in a string or in a file. It is parsed when first needed."""
 
-    def __init__(self, expansion: Expansion, written: Node, folder: str | None = None) -> None:
+    def __init__(self, expansion: Shared, written: Value, folder: str | None = None) -> None:
         """With a `folder`, `written` is a path that counts from there."""
         self._expansion = expansion
         self._written = written
@@ -60,7 +60,7 @@ class Input:
         self.path = None if folder is None else expansion.project.find(folder, self._reference)
 
     @cached_property
-    def documents(self) -> list[Node] | None:
+    def documents(self) -> list[Value] | None:
         """None if there is a `fault`."""
         if self._is_tree:
             return [self._written]

@@ -7,20 +7,20 @@ from collections.abc import Callable
 
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops.fields import fits, index_in
 
 _ESCAPE = re.compile("~[01]")
 
-Edit = Callable[[Node, Text], Node]  # changes a map or list at a key or index
+Edit = Callable[[Value, Text], Value]  # changes a map or list at a key or index
 
 
 class PatchError(Exception):
     """Kustomize would refuse the operation. The message is a clause."""
 
 
-def patched(root: Node, operation: Node) -> Node:
+def patched(root: Value, operation: Value) -> Value:
     verb, value = operation.get("op").string, operation.get("value")
     path = _pointer(operation.get("path"))
     if verb in ("copy", "move"):
@@ -43,7 +43,7 @@ def patched(root: Node, operation: Node) -> Node:
     return _edited(root, path, lambda holder, step: _put(holder, step, value, verb != "replace"))
 
 
-def sketched(operation: Node) -> Node | None:
+def sketched(operation: Value) -> Value | None:
     """Return what an operation sets, as a merge patch for an object that is out of sight."""
     if operation.get("op").string not in ("add", "replace"):
         return None
@@ -60,7 +60,7 @@ def sketched(operation: Node) -> Node | None:
     return value
 
 
-def _pointer(written: Node) -> list[Text]:
+def _pointer(written: Value) -> list[Text]:
     text = written.text
     if text is None or not text.value.startswith("/") or text.value.count("/") > MAX_DEPTH // 2:
         raise PatchError("its path is not a JSON pointer to a field")
@@ -68,7 +68,7 @@ def _pointer(written: Node) -> list[Text]:
     return [step.sub(_ESCAPE, lambda found: "~" if found[0] == "~0" else "/") for step in steps]
 
 
-def _value_at(node: Node, path: list[Text]) -> Node:
+def _value_at(node: Value, path: list[Text]) -> Value:
     for step in path:
         if isinstance(node, Sequence):
             node = Unknown(step) if node.open else node.items[_index(node, step)]
@@ -77,7 +77,7 @@ def _value_at(node: Node, path: list[Text]) -> Node:
     return node
 
 
-def _edited(node: Node, path: list[Text], edit: Edit) -> Node:
+def _edited(node: Value, path: list[Text], edit: Edit) -> Value:
     step, rest = path[0], path[1:]
     if node.unknown:
         return node
@@ -95,7 +95,7 @@ def _edited(node: Node, path: list[Text], edit: Edit) -> Node:
     return node.with_items(items)
 
 
-def _put(holder: Node, step: Text, value: Node, insert: bool) -> Node:
+def _put(holder: Value, step: Text, value: Value, insert: bool) -> Value:
     if isinstance(holder, Mapping):
         return holder.with_entries(holder.entries | {step.value: value.under(Scalar.of(step))})
     assert isinstance(holder, Sequence)
@@ -109,7 +109,7 @@ def _put(holder: Node, step: Text, value: Node, insert: bool) -> Node:
     return holder.with_items(items)
 
 
-def _removed(holder: Node, step: Text) -> Node:
+def _removed(holder: Value, step: Text) -> Value:
     if isinstance(holder, Mapping):
         if step.value not in holder.entries and not holder.open:
             raise PatchError(f"there is no {quoted(step.value)} to remove")

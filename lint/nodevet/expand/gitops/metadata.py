@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Unknown
+from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.expand.gitops.build import Moment, Step
 from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
 from nodevet.expand.gitops.resources import Resource, literal
@@ -38,20 +38,20 @@ def for_each(change: Callable[[Resource, Moment], Resource]) -> Step:
     ]
 
 
-def set_namespace(namespace: Node, *, unset_only: bool = False) -> Step:
+def set_namespace(namespace: Value, *, unset_only: bool = False) -> Step:
     """Kustomize does not know that pools and classes have no namespace, so they get one too."""
     specs = [FieldSpec("metadata/namespace", True)]
 
-    def change(old: Node) -> Node:
+    def change(old: Value) -> Value:
         return old if unset_only and old.present else namespace
 
     return for_each(lambda one, _: one.becomes(at_field_specs(one, specs, change, _at(namespace))))
 
 
-def add_affix(affix: Node, specs: Sequence[FieldSpec], *, in_front: bool) -> Step:
+def add_affix(affix: Value, specs: Sequence[FieldSpec], *, in_front: bool) -> Step:
     text = _at(affix)
 
-    def change(old: Node) -> Node:
+    def change(old: Value) -> Value:
         if old.absent or old.text is None:
             return old
         return string_node(text + old.text if in_front else old.text + text)
@@ -65,10 +65,10 @@ def add_affix(affix: Node, specs: Sequence[FieldSpec], *, in_front: bool) -> Ste
     return for_each(renamed)
 
 
-def add_pairs(pairs: Node, specs: Sequence[FieldSpec]) -> Step:
+def add_pairs(pairs: Value, specs: Sequence[FieldSpec]) -> Step:
     """Add labels or annotations."""
 
-    def change(old: Node) -> Node:
+    def change(old: Value) -> Value:
         if not isinstance(pairs, Mapping) or not pairs.entries:
             return old
         if isinstance(old, Mapping):
@@ -78,7 +78,7 @@ def add_pairs(pairs: Node, specs: Sequence[FieldSpec]) -> Step:
     return for_each(lambda one, _: one.becomes(at_field_specs(one, specs, change, _at(pairs))))
 
 
-def set_replicas(entry: Node) -> Step:
+def set_replicas(entry: Value) -> Step:
     specs, name = [FieldSpec("spec/replicas", True, _SCALED)], literal(entry.get("name"))
 
     def scaled(one: Resource, _: Moment) -> Resource:
@@ -98,9 +98,9 @@ def follow_renames(resources: list[Resource], moment: Moment) -> list[Resource]:
 
 
 def _with_references(
-    referrer: Resource, rule: Node, specs: list[FieldSpec], moment: Moment
+    referrer: Resource, rule: Value, specs: list[FieldSpec], moment: Moment
 ) -> Resource:
-    def change(old: Node) -> Node:
+    def change(old: Value) -> Value:
         if isinstance(old, Mapping) and "name" in old.entries:
             name = old.entries["name"]
             return old.with_entries(old.entries | {"name": change(name).under(name.key)})
@@ -120,6 +120,6 @@ def _with_references(
     return referrer.becomes(at_field_specs(referrer, specs, change, _at(rule)))
 
 
-def _at(node: Node) -> Text:
+def _at(node: Value) -> Text:
     text = node.text
     return node.place if text is None else text

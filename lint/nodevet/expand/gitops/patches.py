@@ -7,7 +7,7 @@ from functools import cached_property
 from nodevet.core.source import Related
 from nodevet.core.text import HOLE
 from nodevet.core.trees import located, merged
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.inputs import Input
 from nodevet.expand.gitops.json_patch import PatchError, patched, sketched
@@ -19,7 +19,7 @@ from nodevet.expand.model import POOLS_AND_CLASSES, Document
 
 
 class Patch:
-    def __init__(self, content: Input, entry: Node) -> None:
+    def __init__(self, content: Input, entry: Value) -> None:
         """`entry` may hold a `target` and `options`."""
         self._content = content
         self._entry = entry
@@ -69,7 +69,7 @@ class Patch:
 
     def _apply_merge(
         self,
-        patch: Node,
+        patch: Value,
         resources: list[Resource],
         chosen: dict[Resource, bool | None],
         moment: Moment,
@@ -84,7 +84,7 @@ class Patch:
                 results.append(one.becomes(root, Related(patch.span, "patched here")))
         return results
 
-    def _without_identity(self, patch: Node) -> Node:
+    def _without_identity(self, patch: Value) -> Value:
         """A patch names its object, but renames it only where that is allowed."""
         if not isinstance(patch, Mapping):
             return patch
@@ -100,7 +100,7 @@ class Patch:
 
     def _apply_operations(
         self,
-        operations: Node,
+        operations: Value,
         resources: list[Resource],
         chosen: dict[Resource, bool | None],
         moment: Moment,
@@ -115,7 +115,7 @@ class Patch:
         }
         return [results.get(one, one) for one in resources]
 
-    def _sketch(self, operations: Node) -> list[Resource]:
+    def _sketch(self, operations: Value) -> list[Resource]:
         """Piece together what the operations set in a pool or class that is out of sight."""
         target, where = self._target, self._entry.get("target", "kind").text
         if not target or where is None or target.kind not in POOLS_AND_CLASSES:
@@ -132,7 +132,7 @@ class Patch:
         return [Resource(Document(root, patch=True, inferred=True))]
 
 
-def _operated_on(resource: Resource, operations: Node, moment: Moment) -> Resource:
+def _operated_on(resource: Resource, operations: Value, moment: Moment) -> Resource:
     root, has_failed = resource.root, False
     for operation in operations.items:
         try:

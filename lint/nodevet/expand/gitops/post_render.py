@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from nodevet.core.values import Node
-from nodevet.expand.context import Expansion
-from nodevet.expand.gitops.planner import Planner, inflating
+from nodevet.core.values import Value
+from nodevet.expand.context import Shared
+from nodevet.expand.gitops.loader import KustomizationLoader, inflating
 from nodevet.expand.model import Document
 
 
-def post_rendered(
-    expansion: Expansion, renderers: Node, rendered: list[Document]
-) -> list[Document]:
-    planner = Planner(expansion)
-    build = planner.new_build(renderers.span)
+def post_rendered(expansion: Shared, renderers: Value, rendered: list[Document]) -> list[Document]:
+    loader = KustomizationLoader(expansion)
+    build = loader.new_build(renderers.span)
     build.steps.append(inflating(renderers))
     for renderer in renderers.items:
-        planner.follow(build, "", renderer.get("kustomize"))
+        loader.follow(build, "", renderer.get("kustomize"))
     return build.with_output(renderers, rendered)

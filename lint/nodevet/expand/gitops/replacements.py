@@ -5,7 +5,7 @@ from __future__ import annotations
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.fields import Change, Walk, dotted_steps, fits, looked_up
 from nodevet.expand.gitops.resources import Resource, literal
@@ -19,12 +19,12 @@ _DEFAULT_PATH = "metadata.name"
 
 
 class Replacement:
-    def __init__(self, written: Node) -> None:
+    def __init__(self, written: Value) -> None:
         self._written = written
         self._where = written.place
 
     def __call__(self, resources: list[Resource], moment: Moment) -> list[Resource]:
-        value: Node | None = None
+        value: Value | None = None
         for target in self._written.get("targets").items if resources else ():
             selector = Selector(target.get("select"))
             rejects = [Selector(one) for one in target.get("reject").items]
@@ -40,7 +40,7 @@ class Replacement:
             resources = results
         return resources
 
-    def _value(self, moment: Moment) -> Node:
+    def _value(self, moment: Moment) -> Value:
         source = self._written.get("source")
         if source.absent and self._written.get("sourceValue").present:
             return self._written.get("sourceValue")
@@ -56,7 +56,7 @@ class Replacement:
             return Scalar.of(parts[index]) if 0 <= index < len(parts) else Unknown(self._where)
         return value if value.present else Unknown(self._where)
 
-    def _copied(self, value: Node, resource: Resource, target: Node) -> Resource:
+    def _copied(self, value: Value, resource: Resource, target: Value) -> Resource:
         options, root = target.get("options"), resource.root
         walk = Walk(
             lambda old: self._written_over(old, value, options),
@@ -71,7 +71,7 @@ class Replacement:
             root = walk.changed(root, steps) if steps else root
         return resource.becomes(root, Related(self._written.span, "filled in by this replacement"))
 
-    def _written_over(self, old: Node, value: Node, options: Node) -> Node:
+    def _written_over(self, old: Value, value: Value, options: Value) -> Value:
         text = value.text
         if text is None or isinstance(old, Mapping | Sequence):
             return value
@@ -90,7 +90,7 @@ class Replacement:
         return Scalar(resolve_plain(text.value), text)
 
 
-def _inside_text(node: Node, change: Change) -> Node:
+def _inside_text(node: Value, change: Change) -> Value:
     """A path may go on into YAML that a string holds, such as the values of a chart."""
     inner = None if node.text is None else read_yaml(node.text).first
     if not isinstance(inner, Mapping | Sequence):

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from nodevet.core.source import Related
 from nodevet.core.trees import opened
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.expand.model import Document, Doubt
 
 _NODE_WORDS = re.compile("karpenter|node-?(?:pool|class)", re.IGNORECASE)
 
 
-def literal(node: Node) -> str:
+def literal(node: Value) -> str:
     """Return a scalar as Kustomize sees it, to which a placeholder is just text."""
     text = None if node.absent else node.text
     return "" if text is None else text.value
@@ -31,7 +31,7 @@ class Identity(NamedTuple):
     namespace: str
 
     @staticmethod
-    def of(root: Node) -> Identity:
+    def of(root: Value) -> Identity:
         metadata = root.get("metadata")
         return Identity(
             literal(metadata.get("name")), literal(metadata.get("namespace")) or "default"
@@ -52,7 +52,7 @@ class Resource:
         self.identities = earlier if earlier[-1:] == (identity,) else (*earlier, identity)
         self.affixes = affixes  # the prefixes and suffixes that it was given
 
-    def becomes(self, root: Node, shaped_by: Related | None = None) -> Resource:
+    def becomes(self, root: Value, shaped_by: Related | None = None) -> Resource:
         if root is self.root:
             return self
         shapers = self.document.shaped_by
@@ -71,10 +71,10 @@ class Resource:
 
 
 @dataclass(frozen=True, eq=False)
-class Want:
+class ResourceFilter:
     """The objects that a caller needs. Files that cannot hold one are never parsed."""
 
     may_be_in: Callable[[str], bool]
     accepts: Callable[[Document], bool]
     config_maps: bool = False  # whether generators have to run
-    rendered: tuple[Node, list[Document]] | None = None  # an entry of `helmCharts`, and its output
+    rendered: tuple[Value, list[Document]] | None = None  # an entry of `helmCharts`, and its output

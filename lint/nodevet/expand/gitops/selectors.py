@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.expand.gitops.resources import Identity, Resource, literal
 
 _PLAIN_NAME = re.compile(r"[\w-]*")
@@ -22,7 +22,7 @@ _MOST_BRANCHES = 10
 
 
 class Selector:
-    def __init__(self, written: Node) -> None:
+    def __init__(self, written: Value) -> None:
         fields = ("group", "version", "kind", "name", "namespace")
         self.group, self.version, self.kind, self.name, self.namespace = (
             literal(written.get(field)) for field in fields
@@ -100,14 +100,14 @@ def _compiled(pattern: str) -> re.Pattern[str] | None:
         return None
 
 
-def _satisfies(selector: str, labels: Node) -> bool | None:
+def _satisfies(selector: str, labels: Value) -> bool | None:
     if not selector.strip():
         return True
     parts = _COMMA_OUTSIDE_BRACKETS.split(selector)
     return _all(_meets(_REQUIREMENT.fullmatch(part.strip()), labels) for part in parts)
 
 
-def _meets(requirement: re.Match[str] | None, labels: Node) -> bool | None:
+def _meets(requirement: re.Match[str] | None, labels: Value) -> bool | None:
     if requirement is None:
         return None
     label = labels.get(requirement["key"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.expand.gitops.resources import literal
 
 _DIRECTIVE = "$patch"
@@ -24,7 +24,7 @@ class StrategicMerge:
         self._merge_keys = _MERGE_KEYS if group in _BUILT_IN_GROUPS else {}
         self._custom_schema = custom_schema
 
-    def merged(self, base: Node, patch: Node, field: str = "") -> Node | None:
+    def merged(self, base: Value, patch: Value, field: str = "") -> Value | None:
         """Return None if the patch deletes it."""
         if isinstance(patch, Mapping):
             return self._merged_map(base, patch)
@@ -32,7 +32,7 @@ class StrategicMerge:
             return self._merged_list(base, patch, self._merge_keys.get(field))
         return None if patch.absent else patch
 
-    def _merged_map(self, base: Node, patch: Mapping) -> Node | None:
+    def _merged_map(self, base: Value, patch: Mapping) -> Value | None:
         directive = patch.get(_DIRECTIVE).string
         if directive == "delete":
             return None
@@ -47,7 +47,7 @@ class StrategicMerge:
                 entries[name] = result
         return base.with_entries(entries, open=patch.open)
 
-    def _merged_list(self, base: Node, patch: Sequence, key: str | None) -> Node | None:
+    def _merged_list(self, base: Value, patch: Sequence, key: str | None) -> Value | None:
         if key is None:
             return patch.with_items(patch.items, open=True) if self._custom_schema else patch
         directives = {item.get(_DIRECTIVE).string for item in patch.items if item.get(key).absent}

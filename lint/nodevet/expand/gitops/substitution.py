@@ -12,7 +12,7 @@ from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.resources import Resource
 from nodevet.expand.model import Doubt, Unquoted
@@ -31,12 +31,12 @@ _LINE_BREAK = re.compile("\n")
 
 
 class Substitution:
-    def __init__(self, applier: Node, around: Neighbours) -> None:
+    def __init__(self, applier: Value, around: Neighbours) -> None:
         self._post_build = applier.get("spec", "postBuild")
         self._namespace = applier.get("metadata", "namespace").string
         self._around = around
-        self._used: dict[str, Node] = {}  # by the object at hand, one for each file
-        self._guessed: list[Node] = []  # what it took, although an unseen source comes later
+        self._used: dict[str, Value] = {}  # by the object at hand, one for each file
+        self._guessed: list[Value] = []  # what it took, although an unseen source comes later
         self._overridable: set[str] | None = None  # None: all sources are in sight
 
     def __call__(self, resources: list[Resource], _: Moment) -> list[Resource]:
@@ -60,7 +60,7 @@ class Substitution:
         reason = "a `substituteFrom` source that is out of sight may override a variable"
         return filled.doubted(Doubt(reason, tuple(self._guessed))) if self._guessed else filled
 
-    def _leaf(self, leaf: Node) -> Node:
+    def _leaf(self, leaf: Value) -> Value:
         text = leaf.text if leaf.unknown or "$$" in (leaf.string or "") else None
         if text is None or (filled := self._filled(text)).value == text.value:
             return leaf
@@ -106,8 +106,8 @@ class Substitution:
         return value.text.sub(_LINE_BREAK, lambda _: "")
 
     @cached_property
-    def _variables(self) -> dict[str, Node]:
-        variables: dict[str, Node] = {}
+    def _variables(self) -> dict[str, Value]:
+        variables: dict[str, Value] = {}
         for reference in self._post_build.get("substituteFrom").items:
             source = self._around.find(reference, self._namespace)
             if source is None:
@@ -115,7 +115,7 @@ class Substitution:
             variables |= self._settled(data_of(source))
         return variables | self._settled(dict(self._post_build.get("substitute").pairs()))
 
-    def _settled(self, later: dict[str, Node]) -> dict[str, Node]:
+    def _settled(self, later: dict[str, Value]) -> dict[str, Value]:
         if self._overridable:
             self._overridable -= later.keys()
         return later

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops import metadata
 from nodevet.expand.gitops.build import Build, Moment, Step
@@ -22,7 +22,7 @@ class Transformers:
         self._build = build
         self._folder = folder
 
-    def read(self, written: Node) -> Input:
+    def read(self, written: Value) -> Input:
         """Read what may be a path, YAML in a string, or YAML in place."""
         text = literal(written)
         is_inline = not text or "\n" in text.strip() or text.lstrip().startswith(("{", "["))
@@ -31,7 +31,7 @@ class Transformers:
             self._build.inputs.append(found.path)
         return found
 
-    def of_kustomization(self, spec: Node) -> Iterator[Step]:
+    def of_kustomization(self, spec: Value) -> Iterator[Step]:
         yield from (Patch(self.read(one), one) for one in spec.get("patchesStrategicMerge").items)
         yield from map(self._patch, spec.get("patches").items)
         if literal(spec.get("namespace")):
@@ -48,7 +48,7 @@ class Transformers:
         yield from map(metadata.set_replicas, spec.get("replicas").items)
         yield from self._replacements(spec)
 
-    def of_plugin(self, plugin: Node) -> Iterator[Step]:
+    def of_plugin(self, plugin: Value) -> Iterator[Step]:
         """Read the configuration of a transformer. Only built-in ones can be understood."""
         kind = literal(plugin.get("kind")) if plugin.get("apiVersion").string == "builtin" else ""
         specs = [FieldSpec.read(one) for one in plugin.get("fieldSpecs").items]
@@ -76,7 +76,7 @@ class Transformers:
                 plugin, f"the transformer {quoted(literal(plugin.get('kind')))} is not run"
             )
 
-    def _patch(self, entry: Node) -> Step:
+    def _patch(self, entry: Value) -> Step:
         if not isinstance(entry, Mapping):  # the form of the oldest kustomizations
             return Patch(self.read(entry), entry)
         if entry.get("path").present:
@@ -84,7 +84,7 @@ class Transformers:
         inline = entry.get("jsonOp" if entry.get("jsonOp").present else "patch")
         return Patch(Input(self._build.expansion, inline), entry)
 
-    def _labels(self, spec: Node) -> Iterator[Step]:
+    def _labels(self, spec: Value) -> Iterator[Step]:
         everywhere = [*metadata.LABELS, *metadata.TEMPLATE_LABELS, *metadata.SELECTORS]
         for entry in spec.get("labels").items:
             specs = [*metadata.LABELS, *map(FieldSpec.read, entry.get("fields").items)]
@@ -97,7 +97,7 @@ class Transformers:
             specs = [*everywhere, *self._configured("commonLabels")]
             yield metadata.add_pairs(spec.get("commonLabels"), specs)
 
-    def _replacements(self, holder: Node) -> Iterator[Step]:
+    def _replacements(self, holder: Value) -> Iterator[Step]:
         for entry in holder.get("replacements").items:
             if entry.get("path").absent:
                 yield Replacement(entry)
@@ -112,7 +112,7 @@ class Transformers:
         return [FieldSpec.read(one) for one in self._build.configured(section)]
 
 
-def unknown_step(where: Node, reason: str) -> Step:
+def unknown_step(where: Value, reason: str) -> Step:
     def doubted(resource: Resource, moment: Moment) -> Resource:
         moment.skip(resource, where, reason)
         return resource.in_doubt()

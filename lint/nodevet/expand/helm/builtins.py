@@ -8,15 +8,15 @@ from collections.abc import Callable
 
 from nodevet.core.text import Text
 from nodevet.core.trees import located
-from nodevet.core.values import Mapping, Node, Scalar
+from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
+from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError
+from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, adopted, blank, string
 from nodevet.expand.helm.charts import Chart
 from nodevet.expand.helm.users import Installation
 from nodevet.expand.helm.values import Member
 from nodevet.expand.model import KARPENTER_GROUPS
-from nodevet.read.gotemplate.calls import Site, UnknowableError
-from nodevet.read.gotemplate.operands import Builtin, Opaque, adopted, blank, string
 from nodevet.read.yaml.emit import to_yaml
 
 # The Karpenter releases that serve each API version: from the first, up to but not the second.
@@ -27,11 +27,11 @@ _MOST_WILDCARDS = 6
 
 
 def top_of(
-    member: Member, values: Node, user: Installation, versions: Versions, claimed: set[str]
+    member: Member, values: Value, user: Installation, versions: Versions, claimed: set[str]
 ) -> Mapping:
     """Return a chart's `$`, but for `.Template`. `values` are the top chart's."""
     where = Text.at("", user.span)
-    subcharts: dict[str, Node] = {
+    subcharts: dict[str, Value] = {
         inner.keys[-1]: top_of(inner, values, user, versions, claimed) for inner in member.subcharts
     }
     entries = {
@@ -45,8 +45,8 @@ def top_of(
     return Builtin(entries, where, {})
 
 
-def _release(user: Installation, where: Text) -> Node:
-    def given(value: str | None) -> Node:
+def _release(user: Installation, where: Text) -> Value:
+    def given(value: str | None) -> Value:
         text = Text.at(value or "", user.span)
         return string(text, may_hold_placeholders=True) if value else blank(text)
 
@@ -62,8 +62,8 @@ def _release(user: Installation, where: Text) -> Node:
     return Mapping(entries, where)
 
 
-def _description(member: Member, where: Text) -> Node:
-    entries: dict[str, Node] = {}
+def _description(member: Member, where: Text) -> Value:
+    entries: dict[str, Value] = {}
     for name, value in member.chart.description.pairs():
         field = "APIVersion" if name == "apiVersion" else name[:1].upper() + name[1:]
         entries[field] = Scalar.of(value.text) if isinstance(value, Scalar) else value
@@ -73,8 +73,8 @@ def _description(member: Member, where: Text) -> Node:
     return adopted(Mapping(entries, where))
 
 
-def _capabilities(versions: Versions, where: Text) -> Node:
-    def has(site: Site, api: str) -> bool:
+def _capabilities(versions: Versions, where: Text) -> Value:
+    def has(site: CallContext, api: str) -> bool:
         group, _, rest = api.partition("/")
         served = _SERVED.get(rest.partition("/")[0]) if group in KARPENTER_GROUPS else None
         if served is None:
@@ -93,9 +93,9 @@ def _capabilities(versions: Versions, where: Text) -> Node:
     return Mapping(entries, where)
 
 
-def _kubernetes(version: Version | None, where: Text) -> Node:
-    whole: Node = Opaque("Kubernetes", where)
-    minor: Node = Opaque("Kubernetes' minor version", where)
+def _kubernetes(version: Version | None, where: Text) -> Value:
+    whole: Value = Opaque("Kubernetes", where)
+    minor: Value = Opaque("Kubernetes' minor version", where)
     if version:
         whole = Scalar("v{}.{}.{}".format(*version.numbers, 0), where)
         minor = Scalar(str(version.numbers[1]), where)
@@ -108,13 +108,13 @@ class _Files:
         self._chart = chart
         self._claimed = claimed
 
-    def whole(self, where: Text) -> Node:
+    def whole(self, where: Text) -> Value:
         """Files are read only when they are asked for, so it is open."""
         files = self._holding({}, where)
         files.open = True
         return files
 
-    def _holding(self, entries: dict[str, Node], where: Text) -> Builtin:
+    def _holding(self, entries: dict[str, Value], where: Text) -> Builtin:
         def as_config() -> Text:
             return to_yaml(_by_base_name(entries, where))
 
@@ -128,7 +128,7 @@ class _Files:
         methods |= {"AsConfig": as_config, "AsSecrets": as_secrets}
         return Builtin(entries, where, methods)
 
-    def _get(self, site: Site, name: str) -> Node:
+    def _get(self, site: CallContext, name: str) -> Value:
         file = self._chart.read(name) if name in self._chart.file_names else None
         if file is None:
             if names.name_of(name):
@@ -137,19 +137,19 @@ class _Files:
         self._claimed.add(file.path)
         return Scalar.of(Text.of(file))
 
-    def _lines(self, site: Site, name: str) -> list[Text]:
+    def _lines(self, site: CallContext, name: str) -> list[Text]:
         text = self._get(site, name).text
         if text is None or name not in self._chart.file_names:
             return []
         return text[: len(text.value.removesuffix("\n"))].split("\n")
 
-    def _glob(self, site: Site, pattern: str) -> Node:
-        site.evaluator.budget.spend(len(self._chart.file_names))
+    def _glob(self, site: CallContext, pattern: str) -> Value:
+        site.evaluator.step_limit.spend(len(self._chart.file_names))
         found = filter(_compiled(pattern).fullmatch, self._chart.file_names)
         return self._holding({name: self._get(site, name) for name in found}, site.where)
 
 
-def _by_base_name(entries: dict[str, Node], where: Text) -> Mapping:
+def _by_base_name(entries: dict[str, Value], where: Text) -> Mapping:
     return Mapping({names.name_of(name): value for name, value in entries.items()}, where)
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.trees import merged
-from nodevet.core.values import Absent, Mapping, Node
+from nodevet.core.values import Absent, Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.helm.layout import DEFAULTS, template_paths, within
@@ -23,7 +23,7 @@ _LOCAL = "file://"
 class Dependency(NamedTuple):
     name: str
     key: str  # of its values: the alias, else the name
-    declared: Node  # its entry in Chart.yaml
+    declared: Value  # its entry in Chart.yaml
     chart: Chart | None  # None: it is remote or packed
 
 
@@ -95,7 +95,7 @@ class Chart:
         others = (Dependency(name, name, nowhere, chart) for name, chart in vendored.items())
         return found + [other for other in others if other.name not in declared]
 
-    def _declarations(self) -> Node:
+    def _declarations(self) -> Value:
         declared = self.description.get("dependencies")
         older = None if declared.present else self.read("requirements.yaml")
         return read_yaml(Text.of(older)).first.get("dependencies") if older else declared
@@ -150,13 +150,13 @@ class Charts:
         stream = read_yaml(text)
         if stream.failures:
             stream = read_template(text)
-        values: Node = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
+        values: Value = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
         for document in stream.documents[:1] if stream.conditional else stream.documents:
             values = merged(values, document)
         for failure in stream.failures:
             reason = f"line {failure.span.line} of these values cannot be read ({failure.cause})"
-            self.project.journal.skip(path, reason)
+            self.project.diagnostics.skip(path, reason)
         if isinstance(values, Mapping):
             return values
-        self.project.journal.skip(path, "these values are not a map")
+        self.project.diagnostics.skip(path, "these values are not a map")
         return Mapping({}, text[:0], open=True)

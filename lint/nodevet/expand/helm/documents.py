@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 
-from nodevet.core.journal import Fault, Journal, Problem
+from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
+from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.expand.helm import signs
 from nodevet.expand.helm.objects import (
     lacks_essentials,
@@ -20,7 +21,6 @@ from nodevet.expand.helm.objects import (
 from nodevet.expand.helm.rendering import Output, Page, Renderer
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import KARPENTER_GROUPS, Document, Doubt, Maker
-from nodevet.read.gotemplate import TemplateSyntaxError
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import read_yaml
 
@@ -42,9 +42,11 @@ def _doubts_of(renderer: Renderer) -> tuple[Doubt, ...]:
 
 
 class Collector:
-    def __init__(self, renderer: Renderer, journal: Journal, runaways: Counter[str]) -> None:
+    def __init__(
+        self, renderer: Renderer, diagnostics: Diagnostics, runaways: Counter[str]
+    ) -> None:
         self._renderer = renderer
-        self._journal = journal
+        self._diagnostics = diagnostics
         self._runaways = runaways
         self._templates = {page.file.path for page in renderer.pages}
         files = (member.chart.defaults_file for member in renderer.top.walk())
@@ -147,11 +149,11 @@ class Collector:
             # Charts let values override a key by repeating it, so both must be the template's own.
             first, second = problem.related[0].span, problem.span
             if is_exact and first != second and first.path == second.path == page.file.path:
-                self._journal.report(problem)
+                self._diagnostics.report(problem)
         elif is_exact and not has_placeholder(output.text.value):
             rendered_by = Related(Span(page.file, 0, 0), "in what this template renders")
             related = (*problem.related, rendered_by, *self._renderer.user.shaped_by)
-            self._journal.report(problem._replace(related=related))
+            self._diagnostics.report(problem._replace(related=related))
             self.accounted.add(page.file.path)
             self.incomplete = True
         else:
@@ -169,7 +171,7 @@ class Collector:
     def _skip(self, page: Page, reason: str, *, bears_on_nodes: bool = False) -> None:
         """A template that has nothing to do with nodes may fail in silence."""
         if bears_on_nodes or self._renderer.may_bear_on_nodes(page):
-            self._journal.skip(page.file.path, reason)
+            self._diagnostics.skip(page.file.path, reason)
             self.accounted.add(page.file.path)
             self.incomplete = True
 

@@ -9,14 +9,14 @@ from nodevet.core.limits import Budgets, UnreadableError
 from nodevet.core.source import SourceFile
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.helm import signs, users
 from nodevet.expand.helm.charts import Chart, Charts
 from nodevet.expand.helm.documents import Collector
 from nodevet.expand.helm.relevance import Relevance
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.wrappers import dependency_releases
-from nodevet.expand.model import Bundle, BundleKind
+from nodevet.expand.model import Expansion, TargetKind
 from nodevet.expand.releases import releases_in
 
 _MOST_LEVELS = 4  # of charts that install charts
@@ -24,9 +24,9 @@ _MOST_NESTED_RELEASES = 2000
 
 
 class Installer:
-    def __init__(self, expansion: Expansion) -> None:
+    def __init__(self, expansion: Shared) -> None:
         self._expansion = expansion
-        self._journal = expansion.journal
+        self._diagnostics = expansion.diagnostics
         self._charts = Charts(expansion.project)
         self._relevance = Relevance(expansion, self._charts)
         self._used: dict[Chart, None] = {}
@@ -52,7 +52,7 @@ class Installer:
         for chart in dict.fromkeys([*relevant, *self._used]):
             for path in self._unrendered(chart):
                 reason = "it renders no node object with the values at hand; `--values` adds more"
-                self._journal.skip(path, reason)
+                self._diagnostics.skip(path, reason)
 
     def _in_order(self, charts: list[Chart]) -> list[Chart]:
         """Put first the charts that may install others, since those then have a user."""
@@ -71,7 +71,7 @@ class Installer:
                 self._expansion.claimed.add(file.path)
                 yield users.by_files(self._charts, chart, [file])
 
-    def _follow_releases(self, bundle: Bundle, above: tuple[users.Installation, ...]) -> None:
+    def _follow_releases(self, bundle: Expansion, above: tuple[users.Installation, ...]) -> None:
         for release in bundle.releases:
             self._used_files.update(related.span.path for related in release.shaped_by)
             chart = None if release.local_chart is None else self._charts.at(release.local_chart)
@@ -84,7 +84,7 @@ class Installer:
                 self._install(users.by_release(chart, release, bundle), above)
             else:
                 reason = f"charts install {quoted(chart.name)} too deeply or too often (the limit)"
-                self._journal.skip(release.span.path, reason)
+                self._diagnostics.skip(release.span.path, reason)
 
     def _install(
         self,
@@ -93,14 +93,14 @@ class Installer:
         switching_on: Collection[str] = (),
     ) -> None:
         self._used[user.chart] = None
-        with self._journal.surviving(f"rendering {user.name}"):
+        with self._diagnostics.surviving(f"rendering {user.name}"):
             try:
                 renderer = Renderer(self._expansion, user, self._budgets)
             except UnreadableError as error:
-                self._journal.skip(user.chart.span.path, f"it cannot be rendered: {error}")
+                self._diagnostics.skip(user.chart.span.path, f"it cannot be rendered: {error}")
                 return
-            collector = Collector(renderer, self._journal, self._runaways)
-            bundle = Bundle(user.name, BundleKind.CHART, user.span, parent=user.parent)
+            collector = Collector(renderer, self._diagnostics, self._runaways)
+            bundle = Expansion(user.name, TargetKind.CHART, user.span, parent=user.parent)
             bundle.documents = (
                 collector.switched_on(switching_on) if switching_on else collector.documents()
             )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from nodevet.core.trees import with_leaves
-from nodevet.core.values import Mapping, Node, Sequence, Unknown
+from nodevet.core.values import Mapping, Sequence, Unknown, Value
 from nodevet.expand.model import Document
 
 # What an installer often adds to a chart's values. One key of each group is needed.
@@ -16,7 +16,9 @@ _CLASS_NEEDS = {
 }
 
 
-def with_blanks_unknown(node: Node, templates: Collection[str], defaults: Collection[str]) -> Node:
+def with_blanks_unknown(
+    node: Value, templates: Collection[str], defaults: Collection[str]
+) -> Value:
     """Make unknown each empty value that is a chart's default, or that a template left empty."""
     if isinstance(node, Mapping) and node.entries:
         entries = node.entries.items()
@@ -34,7 +36,7 @@ def with_blanks_unknown(node: Node, templates: Collection[str], defaults: Collec
     return Unknown(place.source, place.start, place.end).under(node.key)
 
 
-def with_unfilled_user_data_unknown(root: Node) -> Node:
+def with_unfilled_user_data_unknown(root: Value) -> Value:
     """A shebang or comments alone, with an action after them, wait for the installer's lines."""
     user_data = root.get("spec", "userData")
     lines = (user_data.string or "").strip().splitlines()
@@ -48,7 +50,7 @@ def with_unfilled_user_data_unknown(root: Node) -> Node:
     return with_leaves(root, lambda leaf: unknown if leaf is user_data else leaf)
 
 
-def without_defaults(node: Node, defaults: Collection[str]) -> Node:
+def without_defaults(node: Value, defaults: Collection[str]) -> Value:
     """Make unknown all that a chart's defaults wrote."""
     if node.span.path in defaults:
         return Unknown(node.source, node.start, node.end).under(node.key)
@@ -78,7 +80,7 @@ def lacks_essentials(document: Document) -> bool:
     )
 
 
-def _pool_lacks_essentials(spec: Node, *, is_v1: bool) -> bool:
+def _pool_lacks_essentials(spec: Value, *, is_v1: bool) -> bool:
     node_spec, disruption = spec.get("template", "spec"), spec.get("disruption")
     reference = ("name", "group", "kind") if is_v1 else ("name",)
     needed = [node_spec.get("nodeClassRef", key) for key in reference]

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.helm import signs
 from nodevet.expand.helm.charts import Chart, Charts
 from nodevet.expand.helm.layout import fetched_manifests, template_paths, values_paths
@@ -16,13 +16,13 @@ from nodevet.expand.releases.relevance import NODE_KEYS, may_block_drains
 
 
 class Relevance:
-    def __init__(self, expansion: Expansion, charts: Charts) -> None:
+    def __init__(self, expansion: Shared, charts: Charts) -> None:
         self._expansion = expansion
         self._charts = charts
         self._verdicts: dict[Chart, bool] = {}
         self._own_texts: dict[Chart, str] = {}
 
-    def of(self, chart: Chart, values: Node | None = None) -> bool:
+    def of(self, chart: Chart, values: Value | None = None) -> bool:
         """Whether it may render node objects, or install a chart that bears on nodes."""
         if chart not in self._verdicts:
             self._verdicts[chart] = self._matters(chart, self._text(chart))
@@ -80,6 +80,6 @@ class Relevance:
         return self._own_texts[chart]
 
 
-def _words_in(values: Node) -> str:
+def _words_in(values: Value) -> str:
     partly_known = (node.text.value for node in values.walk() if node.unknown and node.text)
     return "\n".join([repr(values.plain()), *partly_known])

@@ -14,17 +14,17 @@ from nodevet.core.limits import Budgets, UnreadableError
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.trees import located
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
+from nodevet.evaluate.gotemplate.operands import adopted, is_open
+from nodevet.expand.context import Shared
 from nodevet.expand.helm import signs
 from nodevet.expand.helm.builtins import top_of
 from nodevet.expand.helm.users import Installation
 from nodevet.expand.helm.values import Member, coalesced
 from nodevet.expand.releases.charts import KARPENTER
-from nodevet.read.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
-from nodevet.read.gotemplate.operands import adopted, is_open
 
 _SEPARATOR = re.compile(r"^(?P<dashes>---)\s*|\A\s+(?=[^\s-])", re.MULTILINE)
 
@@ -49,7 +49,7 @@ class Output(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, expansion: Expansion, user: Installation, budgets: Budgets) -> None:
+    def __init__(self, expansion: Shared, user: Installation, budgets: Budgets) -> None:
         self.user = user
         self.top = coalesced(user.chart, user.values)
         self._expansion = expansion
@@ -61,7 +61,7 @@ class Renderer:
         self.is_partial = bool(user.release and user.release.partial) or any(
             map(is_open, self.top.values.walk())
         )
-        self._shared_values: dict[bool, Node] = {}
+        self._shared_values: dict[bool, Value] = {}
 
     def _pages(self) -> Iterator[Page]:
         for member in self.top.walk():
@@ -78,7 +78,7 @@ class Renderer:
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
         """
-        budget = self._budgets.new("rendering it")
+        step_limit = self._budgets.new("rendering it")
         budget_before = self._budgets.new("preparing it")  # for those that change the values
         wanted = self._holds_node_object if forced else None
 
@@ -89,7 +89,7 @@ class Renderer:
                     evaluator = Evaluator(self.library, choices, budget_before)
                     self._render(earlier, evaluator, values)
             evaluator = Evaluator(
-                self.library, choices, budget, more_values=more_values, wanted=wanted
+                self.library, choices, step_limit, more_values=more_values, wanted=wanted
             )
             return Output(
                 _as_helm_splits(settled(self._render(page, evaluator, values))), evaluator
@@ -97,13 +97,13 @@ class Renderer:
 
         return explore(run)
 
-    def _render(self, page: Page, evaluator: Evaluator, values: Node) -> Text:
+    def _render(self, page: Page, evaluator: Evaluator, values: Value) -> Text:
         top = top_of(page.member, values, self.user, self._versions, self._expansion.claimed)
         about = {"Name": page.name, "BasePath": f"{self._base(page.member)}/templates"}
         top.entries["Template"] = located(dict(about), Text.of(page.file)[:0])
         return evaluator.render(self.library.file(page.name), top)
 
-    def _values(self, more_values: bool) -> Node:
+    def _values(self, more_values: bool) -> Value:
         """Return values that no other template has changed."""
         if self._mutates or more_values not in self._shared_values:
             self._shared_values[more_values] = adopted(self.top.values, open_maps=more_values)
@@ -152,7 +152,7 @@ def _holds(source: str, definitions: list[str]) -> bool:
     return is_included or signs.NODE_OBJECT.search(source) is not None
 
 
-def _versions(expansion: Expansion, user: Installation) -> Versions:
+def _versions(expansion: Shared, user: Installation) -> Versions:
     versions = expansion.given_versions([user.chart.span.path, user.span.path])
     bundle = user.parent
     while bundle:

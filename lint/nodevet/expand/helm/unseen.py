@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged, nested, opened
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import listed, quoted
 from nodevet.expand.model import Document, Maker, Release
 from nodevet.expand.releases.charts import KARPENTER
@@ -20,7 +20,7 @@ _PLACES = {
 _HINTS = ("karpenter", "node", "pool", "provisioner", "disruption", "consolidat", "amiselector")
 
 
-def inferred_documents(release: Release, journal: Journal) -> list[Document]:
+def inferred_documents(release: Release, diagnostics: Diagnostics) -> list[Document]:
     documents = [
         _document(release, name, value)
         for name, value, context in _settings(release.values, f"{release.name} {release.chart}")
@@ -30,11 +30,11 @@ def inferred_documents(release: Release, journal: Journal) -> list[Document]:
         chart = f"the chart {quoted(release.chart)}" if release.chart else "its chart"
         settings = listed(map(quoted, _PLACES))
         reason = f"{chart} is not unpacked in the project, so only {settings} are checked"
-        journal.skip(release.span.path, f"{reason} in the values of {quoted(release.name)}")
+        diagnostics.skip(release.span.path, f"{reason} in the values of {quoted(release.name)}")
     return documents
 
 
-def _settings(node: Node, context: str) -> Iterator[tuple[str, Node, str]]:
+def _settings(node: Value, context: str) -> Iterator[tuple[str, Value, str]]:
     """Yield each setting that is not blank or switched off, with the keys above and beside it."""
     if node.get("enabled").boolean is False:
         return
@@ -51,7 +51,7 @@ def _speaks_of_nodes(context: str) -> bool:
     return any(hint in context.lower() for hint in _HINTS)
 
 
-def _document(release: Release, name: str, value: Node) -> Document:
+def _document(release: Release, name: str, value: Value) -> Document:
     api_version, kind, path = _PLACES[name]
     where = Text.at(kind, value.key_span)
     head = located({"apiVersion": api_version, "kind": kind}, where)

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.trees import merged
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.helm.charts import Chart, Charts
 from nodevet.expand.helm.layout import DEFAULTS, values_paths
-from nodevet.expand.model import Bundle, Release
+from nodevet.expand.model import Expansion, Release
 from nodevet.read.yaml import read_yaml
 
 
@@ -22,10 +22,10 @@ class Installation(NamedTuple):
     chart: Chart
     name: str
     span: Span
-    values: Node
+    values: Value
     shaped_by: tuple[Related, ...] = ()
     release: Release | None = None  # None: only values files are known, or not even those
-    parent: Bundle | None = None
+    parent: Expansion | None = None
 
 
 def by_itself(chart: Chart) -> Installation:
@@ -34,7 +34,7 @@ def by_itself(chart: Chart) -> Installation:
     )
 
 
-def by_release(chart: Chart, release: Release, parent: Bundle) -> Installation:
+def by_release(chart: Chart, release: Release, parent: Expansion) -> Installation:
     name = f"{parent.name}:{release.name or chart.name}".removeprefix(".:")
     name += f" ({release.variant})" if release.variant else ""
     return Installation(
@@ -44,14 +44,14 @@ def by_release(chart: Chart, release: Release, parent: Bundle) -> Installation:
 
 def by_files(charts: Charts, chart: Chart, files: Sequence[SourceFile]) -> Installation:
     """Later files win, as with `helm --values`."""
-    layers: list[Node] = [charts.values_in(file) for file in files]
+    layers: list[Value] = [charts.values_in(file) for file in files]
     shaped_by = tuple(Related(Span(file, 0, 0), "values of the release") for file in files)
     return Installation(
         chart, files[-1].path, shaped_by[-1].span, reduce(merged, layers), shaped_by
     )
 
 
-def values_files_of(expansion: Expansion, chart: Chart) -> Iterator[SourceFile]:
+def values_files_of(expansion: Shared, chart: Chart) -> Iterator[SourceFile]:
     """Yield its other `values*.yaml`, and each `<chart name>.yaml` that fits it."""
     project = expansion.project
     scanned = set(project.named(*map(names.name_of, values_paths(project, chart.folder))))
@@ -64,7 +64,7 @@ def values_files_of(expansion: Expansion, chart: Chart) -> Iterator[SourceFile]:
             yield file
 
 
-def namesakes(expansion: Expansion, chart: Chart) -> list[str]:
+def namesakes(expansion: Shared, chart: Chart) -> list[str]:
     found = expansion.project.named(f"{chart.name}.yaml", f"{chart.name}.yml")
     return [p for p in found if p not in expansion.chart_templates and ".github/" not in p]
 
@@ -76,7 +76,7 @@ def fits(chart: Chart, file: SourceFile) -> bool:
     return not top.get("kind").present and any(name in keys for name, _ in top.pairs())
 
 
-def given_files(expansion: Expansion, chart: Chart) -> list[SourceFile]:
+def given_files(expansion: Shared, chart: Chart) -> list[SourceFile]:
     """Pick the `--values` files that set something which the chart has a default for, or reads."""
 
     def is_read(file: SourceFile) -> bool:

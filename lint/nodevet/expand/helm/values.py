@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nodevet.core.limits import Budget
+from nodevet.core.limits import StepLimit
 from nodevet.core.trees import merged, nested
-from nodevet.core.values import Mapping, Node, Scalar
+from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.expand.helm.charts import Chart, Dependency
 from nodevet.expand.helm.layout import DEFAULTS
 
@@ -31,21 +31,21 @@ class Member(NamedTuple):
             yield from subchart.walk()
 
 
-def coalesced(chart: Chart, given: Node) -> Member:
+def coalesced(chart: Chart, given: Value) -> Member:
     """Raises `UnreadableError` if aliases multiply its subcharts beyond reason."""
-    budget = Budget(f"loading the subcharts and each {DEFAULTS}", _MOST_SUBCHARTS)
+    step_limit = StepLimit(f"loading the subcharts and each {DEFAULTS}", _MOST_SUBCHARTS)
     tags = merged(chart.defaults, _as_map(given, chart.defaults)).get("tags")
-    return _Coalescer(tags, budget).member(chart, given, (), ())
+    return _Coalescer(tags, step_limit).member(chart, given, (), ())
 
 
 class _Coalescer(NamedTuple):
-    tags: Node
-    budget: Budget
+    tags: Value
+    step_limit: StepLimit
 
     def member(
-        self, chart: Chart, given: Node, keys: tuple[str, ...], above: tuple[Chart, ...]
+        self, chart: Chart, given: Value, keys: tuple[str, ...], above: tuple[Chart, ...]
     ) -> Member:
-        self.budget.spend()
+        self.step_limit.spend()
         given = _as_map(given, chart.defaults)
         values = _as_map(merged(chart.defaults, given, drop_nulls=True), given)
         with_nulls = merged(chart.defaults, given)  # a null also deletes a subchart's default
@@ -66,7 +66,7 @@ class _Coalescer(NamedTuple):
                     subcharts.append(inner._replace(doubtful=switch is None))
         return Member(chart, keys, values, tuple(subcharts), tuple(absent))
 
-    def _switch(self, dependency: Dependency, values: Node) -> bool | None:
+    def _switch(self, dependency: Dependency, values: Value) -> bool | None:
         """The first condition that is set decides, else any tag that is on. None: unknown."""
         for path in (dependency.declared.get("condition").string or "").split(","):
             flag = values.get(*path.strip().split("."))
@@ -77,13 +77,13 @@ class _Coalescer(NamedTuple):
         return True in flags or False not in flags
 
 
-def _as_map(node: Node, place: Node) -> Mapping:
+def _as_map(node: Value, place: Value) -> Mapping:
     if isinstance(node, Mapping):
         return node
     return Mapping({}, place.source, place.start, place.start, open=node.unknown)
 
 
-def _passed_down(with_nulls: Node, key: str, values: Mapping) -> Node:
+def _passed_down(with_nulls: Value, key: str, values: Mapping) -> Value:
     """Return what a subchart is given. The globals of its parent win over its own."""
     passed = _as_map(with_nulls.get(key), values)
     shared = _as_map(values.get(_GLOBAL), values)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nodevet.core.source import Related, Span
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.expand.helm.charts import Dependency
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.values import Member
@@ -46,7 +46,7 @@ def _release(renderer: Renderer, member: Member, dependency: Dependency) -> Rele
     )
 
 
-def _names_cluster(values: Node) -> bool:
+def _names_cluster(values: Value) -> bool:
     """Karpenter does not start without this, so if it is blank, the installer sets more."""
     settings = values.get("settings")
     return any(holder.get("clusterName").text for holder in (settings, settings.get("aws")))

@@ -7,24 +7,24 @@ from fnmatch import fnmatchcase
 
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.packer.json_templates import paths_in_json
 
 
-def note_image_builds(expansion: Expansion) -> None:
+def note_image_builds(expansion: Shared) -> None:
     project = expansion.project
     for path in project.mentioning('"provisioner', project.with_suffix("json")):
-        with expansion.journal.surviving(f"reading {path}"):
+        with expansion.diagnostics.surviving(f"reading {path}"):
             _note(expansion, names.folder_of(path), paths_in_json(project, path))
     templates = (path for path in project.with_suffix("hcl") if path.endswith(".pkr.hcl"))
     for folder in sorted(set(map(names.folder_of, templates))):
         from nodevet.expand.packer.hcl_templates import paths_in_hcl
 
-        with expansion.journal.surviving(f"reading the Packer templates in {folder or '.'}"):
+        with expansion.diagnostics.surviving(f"reading the Packer templates in {folder or '.'}"):
             _note(expansion, folder, paths_in_hcl(project, folder))
 
 
-def _note(expansion: Expansion, folder: str, patterns: set[str]) -> None:
+def _note(expansion: Shared, folder: str, patterns: set[str]) -> None:
     for pattern in patterns:
         if pattern.strip("*/."):
             expansion.baked.update(_files(expansion.project, folder, pattern))

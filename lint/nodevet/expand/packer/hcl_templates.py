@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
-from nodevet.core.limits import MAX_DEPTH, Budget, UnreadableError
+from nodevet.core.limits import MAX_DEPTH, StepLimit, UnreadableError
 from nodevet.core.text import Text
 from nodevet.discover.project import Project
 from nodevet.expand.packer.json_templates import BUILDER_FIELD, PATH_FIELDS
@@ -33,7 +33,7 @@ def paths_in_hcl(project: Project, folder: str) -> set[str]:
             paths |= values.strings(field.expression, 0)
         except (HclError, UnreadableError) as error:
             place = field.name.span()
-            project.journal.skip(place.path, f"line {place.line} is not read: {error}")
+            project.diagnostics.skip(place.path, f"line {place.line} is not read: {error}")
     return paths
 
 
@@ -42,7 +42,7 @@ def _parsed(project: Project, path: str) -> Body | None:
     try:
         return parse_body(Text.of(file)) if file else None
     except HclError as error:
-        project.journal.skip(path, f"the Packer template is not read: {error}")
+        project.diagnostics.skip(path, f"the Packer template is not read: {error}")
         return None
 
 
@@ -59,7 +59,7 @@ class _Values:
 
     def __init__(self) -> None:
         self._definitions: dict[tuple[str, str], list[Attribute]] = defaultdict(list)
-        self._budget = Budget("the Packer template")
+        self._step_limit = StepLimit("the Packer template")
 
     def define(self, body: Body) -> None:
         assignments = [("var", body)]
@@ -77,7 +77,7 @@ class _Values:
                     self._definitions[scope, block.labels[0]].append(block.body.attributes[field])
 
     def strings(self, expression: hcl.Expression, depth: int) -> set[str]:
-        self._budget.spend()
+        self._step_limit.spend()
         if depth > MAX_DEPTH:
             raise UnreadableError("its values refer to themselves or are nested too deeply")
         if isinstance(expression, hcl.Literal):
@@ -93,7 +93,7 @@ class _Values:
     def _joined(self, parts: Iterable[hcl.Expression], separator: str, depth: int) -> set[str]:
         choices = [sorted(self.strings(part, depth + 1)) or ["*"] for part in parts if part.at]
         spellings = list(map(separator.join, islice(product(*choices), _MAX_SPELLINGS)))
-        self._budget.spend(len(spellings))
+        self._step_limit.spend(len(spellings))
         return {one for one in spellings if len(one) <= _LONGEST_PATH}
 
     def _inside(self, expression: hcl.Expression) -> Iterable[hcl.Expression]:

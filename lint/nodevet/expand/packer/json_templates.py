@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover.project import Project
 from nodevet.read.yaml import read_yaml
 
@@ -27,7 +27,7 @@ def paths_in_json(project: Project, path: str) -> set[str]:
     stream = read_yaml(Text.of(file), placeholders=False)
     for problem in stream.failures:
         reason = f"line {problem.span.line} of the Packer template does not parse"
-        project.journal.skip(path, f"{reason} ({problem.cause})")
+        project.diagnostics.skip(path, f"{reason} ({problem.cause})")
     root = stream.first
 
     def filled(expression: re.Match[str]) -> str:
@@ -41,7 +41,7 @@ def paths_in_json(project: Project, path: str) -> set[str]:
     return {_EXPRESSION.sub(filled, _EXPRESSION.sub(filled, one)) for one in _written_paths(root)}
 
 
-def _written_paths(root: Node) -> Iterator[str]:
+def _written_paths(root: Value) -> Iterator[str]:
     for node in root.walk():
         if builder_script := node.get(BUILDER_FIELD).string:
             yield builder_script

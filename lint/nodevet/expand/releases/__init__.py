@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from nodevet.discover.names import folder_of
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.folders import FolderBundles, node_files
 from nodevet.expand.model import Document, Release
 from nodevet.expand.releases.application_sets import applications_of
@@ -28,7 +28,7 @@ __all__ = [
 
 
 def releases_in(
-    expansion: Expansion, documents: Sequence[Document], other_files: Sequence[str] = ()
+    expansion: Shared, documents: Sequence[Document], other_files: Sequence[str] = ()
 ) -> list[Release]:
     """Return the releases that bear on nodes among objects that are deployed together.
 
@@ -38,7 +38,7 @@ def releases_in(
     return [one for document in documents for one in releases_of(expansion, document, around)]
 
 
-def releases_of(expansion: Expansion, document: Document, around: Neighbours) -> list[Release]:
+def releases_of(expansion: Shared, document: Document, around: Neighbours) -> list[Release]:
     if document.kind not in RELEASE_KINDS or document.patch:
         return []
     if document.group == "helm.toolkit.fluxcd.io":
@@ -49,11 +49,11 @@ def releases_of(expansion: Expansion, document: Document, around: Neighbours) ->
     return [one._replace(shaped_by=(*document.shaped_by, *one.shaped_by)) for one in releases]
 
 
-def collect_releases(expansion: Expansion) -> None:
+def collect_releases(expansion: Shared) -> None:
     """Add releases to the bundles that hold them, and loose ones to the bundle of their folder."""
-    project, journal = expansion.project, expansion.journal
+    project, diagnostics = expansion.project, expansion.diagnostics
     for bundle in expansion.bundles:
-        with journal.surviving(f"finding the releases of {bundle.name}"):
+        with diagnostics.surviving(f"finding the releases of {bundle.name}"):
             bundle.releases += releases_in(expansion, bundle.documents, bundle.other_files)
     manifests = may_hold_releases(project, project.of_kind(*RELEASE_KINDS))
     bundled = node_files(project) if manifests else set()
@@ -64,21 +64,21 @@ def collect_releases(expansion: Expansion) -> None:
         _add_to_folders(expansion, paths, read)
 
 
-def collect_bare_releases(expansion: Expansion) -> None:
+def collect_bare_releases(expansion: Shared) -> None:
     """Add the values of Karpenter that neither a release nor a chart has claimed."""
     _add_to_folders(expansion, values_files(expansion.project), bare_releases)
 
 
 def _add_to_folders(
-    expansion: Expansion, paths: list[str], read: Callable[[Expansion, str], list[Release]]
+    expansion: Shared, paths: list[str], read: Callable[[Shared, str], list[Release]]
 ) -> None:
     folders = FolderBundles(expansion)
     for path in paths:
-        with expansion.journal.surviving(f"reading {path}"):
+        with expansion.diagnostics.surviving(f"reading {path}"):
             if path not in expansion.claimed and (releases := read(expansion, path)):
                 folders.holding(path).releases += releases
 
 
-def _loose_releases(expansion: Expansion, path: str) -> list[Release]:
+def _loose_releases(expansion: Shared, path: str) -> list[Release]:
     beside = expansion.project.files_in(folder_of(path))
     return releases_in(expansion, expansion.manifests.documents(path), beside)

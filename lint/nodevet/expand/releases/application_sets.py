@@ -13,9 +13,9 @@ from itertools import islice, product
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import opened, with_leaves
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Document
 from nodevet.read.placeholders import string_node
 
@@ -27,7 +27,7 @@ _PARAMETER = regex(
 )
 
 
-def applications_of(expansion: Expansion, document: Document) -> list[Node]:
+def applications_of(expansion: Shared, document: Document) -> list[Value]:
     """Return the Applications that an object is or generates; none if it is something else."""
     if document.group != "argoproj.io" or document.kind not in ("Application", "ApplicationSet"):
         return []
@@ -43,11 +43,11 @@ def applications_of(expansion: Expansion, document: Document) -> list[Node]:
     applications = [_filled(template, one) for one in islice(generated, _MOST_APPLICATIONS + 1)]
     if len(applications) > _MOST_APPLICATIONS:
         reason = f"it generates more than {_MOST_APPLICATIONS:,} Applications (the limit)"
-        expansion.journal.skip(spec.key_span.path, reason)
+        expansion.diagnostics.skip(spec.key_span.path, reason)
     return list(dict.fromkeys(applications)) or [template]
 
 
-def _generated(expansion: Expansion, generator: Node) -> Iterator[Parameters]:
+def _generated(expansion: Shared, generator: Value) -> Iterator[Parameters]:
     if elements := generator.get("list", "elements").items:
         yield from (dict(_flattened(element)) for element in elements)
     elif generator.get("git").present:
@@ -59,7 +59,7 @@ def _generated(expansion: Expansion, generator: Node) -> Iterator[Parameters]:
         yield {}
 
 
-def _from_git(expansion: Expansion, git: Node) -> Iterator[Parameters]:
+def _from_git(expansion: Shared, git: Value) -> Iterator[Parameters]:
     entries = [*git.get("directories").items, *git.get("files").items]
     patterns = [(one.get("path").text, one.get("exclude").boolean) for one in entries]
     excluded = [glob.value for glob, excludes in patterns if glob and excludes]
@@ -76,7 +76,7 @@ def _from_git(expansion: Expansion, git: Node) -> Iterator[Parameters]:
                 yield dict(_flattened(content) if content else ()) | located
 
 
-def _matching(expansion: Expansion, glob: str, are_files: bool) -> list[str]:
+def _matching(expansion: Shared, glob: str, are_files: bool) -> list[str]:
     """`*` goes through folders in a pattern for files, as in Git, but not in one for folders."""
     glob = glob.removeprefix("./").rstrip("/")
     top = names.folder_of(re.split(r"[*?\[]", glob)[0])
@@ -95,7 +95,7 @@ def _about(folder: str) -> dict[str, str]:
     return about | {f"path[{index}]": step for index, step in enumerate(folder.split("/"))}
 
 
-def _flattened(node: Node, prefix: str = "") -> Iterator[tuple[str, Text]]:
+def _flattened(node: Value, prefix: str = "") -> Iterator[tuple[str, Text]]:
     for name, value in node.pairs():
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{name}.")
@@ -103,8 +103,8 @@ def _flattened(node: Node, prefix: str = "") -> Iterator[tuple[str, Text]]:
             yield prefix + name, value.text
 
 
-def _filled(template: Node, parameters: Parameters) -> Node:
-    def fill(leaf: Node) -> Node:
+def _filled(template: Value, parameters: Parameters) -> Value:
+    def fill(leaf: Value) -> Value:
         text = leaf.text if leaf.unknown else None
         if text is None:
             return leaf

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from nodevet.core.values import Node, Scalar, Unknown
-from nodevet.expand.context import Expansion
+from nodevet.core.values import Scalar, Unknown, Value
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import (
     KARPENTER,
@@ -18,12 +18,12 @@ from nodevet.expand.releases.layers import Layers
 from nodevet.read.placeholders import has_placeholder
 
 
-def sources_of(application: Node) -> list[Node]:
+def sources_of(application: Value) -> list[Value]:
     spec = application.get("spec")
     return list(spec.get("sources").items) or [spec.get("source")]
 
 
-def argo_releases(expansion: Expansion, application: Node) -> list[Release]:
+def argo_releases(expansion: Shared, application: Value) -> list[Release]:
     own_name = application.get("metadata", "name")
     namespace = application.get("spec", "destination", "namespace").string
     releases = []
@@ -38,7 +38,7 @@ def argo_releases(expansion: Expansion, application: Node) -> list[Release]:
     return releases
 
 
-def _chart(expansion: Expansion, source: Node) -> Chart | None:
+def _chart(expansion: Shared, source: Value) -> Chart | None:
     version, path, url = source.get("targetRevision"), source.get("path"), source.get("repoURL")
     if source.get("chart").present:
         return remote_chart(source.get("chart").string, version)
@@ -51,7 +51,7 @@ def _chart(expansion: Expansion, source: Node) -> Chart | None:
     return remote_chart(path.string if is_upstream else None, version)
 
 
-def _add_values(expansion: Expansion, source: Node, chart: Chart, layers: Layers) -> None:
+def _add_values(expansion: Shared, source: Value, chart: Chart, layers: Layers) -> None:
     helm, plugin = source.get("helm"), source.get("plugin")
     if plugin.present:
         reason = "what the Argo CD plugin passes to the chart is out of sight"

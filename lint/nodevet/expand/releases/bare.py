@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import posixpath
 
-from nodevet.core.values import Absent, Node
+from nodevet.core.values import Absent, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import KARPENTER
 
@@ -18,7 +18,7 @@ def values_files(project: Project) -> list[str]:
     return project.mentioning("settings", project.mentioning("clusterName", sorted(candidates)))
 
 
-def bare_releases(expansion: Expansion, path: str) -> list[Release]:
+def bare_releases(expansion: Shared, path: str) -> list[Release]:
     stream = expansion.manifests.stream(path)
     if stream is None or stream.first.get("kind").present:
         return []
@@ -47,7 +47,7 @@ def bare_releases(expansion: Expansion, path: str) -> list[Release]:
     ]
 
 
-def _may_be_layer(expansion: Expansion, path: str, values: Node) -> bool:
+def _may_be_layer(expansion: Shared, path: str, values: Value) -> bool:
     """Whether the project has other values of Karpenter that this file may be laid over."""
     project, folder = expansion.project, names.folder_of(path)
     if values.key and _has_wrapper(expansion):
@@ -63,7 +63,7 @@ def _may_be_layer(expansion: Expansion, path: str, values: Node) -> bool:
     return False
 
 
-def _has_wrapper(expansion: Expansion) -> bool:
+def _has_wrapper(expansion: Shared) -> bool:
     project = expansion.project
     charts = map(
         expansion.manifests.stream, project.mentioning(KARPENTER, project.named("Chart.yaml"))
@@ -71,12 +71,12 @@ def _has_wrapper(expansion: Expansion) -> bool:
     return any(chart and _dependency_version(chart.first) for chart in charts)
 
 
-def _cluster_name(values: Node) -> Node | None:
+def _cluster_name(values: Value) -> Value | None:
     settings = values.get("settings")
     places = (settings.get("clusterName"), settings.get("aws", "clusterName"))
     return next((place for place in places if place.present), None)
 
 
-def _dependency_version(description: Node) -> Node | None:
+def _dependency_version(description: Value) -> Value | None:
     wanted = (d for d in description.get("dependencies").items if d.get("name").string == KARPENTER)
     return next((dependency.get("version") for dependency in wanted), None)

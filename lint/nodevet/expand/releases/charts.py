@@ -6,18 +6,18 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from nodevet.core.values import Absent, Node
+from nodevet.core.values import Absent, Value
 from nodevet.core.versions import Version
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 
 KARPENTER = "karpenter"
 
 
 class Chart(NamedTuple):
-    version: Node
+    version: Value
     name: str | None = None
     folder: str | None = None  # if it is in the project
 
@@ -28,13 +28,13 @@ def karpenter_pinned_by(releases: Iterable[Release]) -> Version | None:
     return Version.agreed([Version.of_chart(one.version) for one in own])
 
 
-def remote_chart(reference: str | None, version: Node) -> Chart:
+def remote_chart(reference: str | None, version: Value) -> Chart:
     """Take the name from `karpenter`, `repo/karpenter` or `oci://host/karpenter:1.8.2`."""
     name = names.name_of((reference or "").rstrip("/")).partition(":")[0].partition("@")[0]
     return Chart(version, name or None)
 
 
-def local_chart(expansion: Expansion, folder: str | None, reference: Node) -> Chart | None:
+def local_chart(expansion: Shared, folder: str | None, reference: Value) -> Chart | None:
     """Return the chart in a folder, if there is one."""
     description = _first_document(expansion, folder, "Chart.yaml")
     if description is None:
@@ -49,7 +49,7 @@ def local_chart(expansion: Expansion, folder: str | None, reference: Node) -> Ch
     return Chart(Absent(reference.source, reference.start, reference.end), None, folder)
 
 
-def in_repository(project: Project, reference: Node) -> str | None:
+def in_repository(project: Project, reference: Value) -> str | None:
     """Find what a path from the root of a Git repository names.
 
     A project may hold several such repositories, so every folder above the reference is tried.
@@ -64,6 +64,6 @@ def in_repository(project: Project, reference: Node) -> str | None:
     return None
 
 
-def _first_document(expansion: Expansion, folder: str | None, name: str) -> Node | None:
+def _first_document(expansion: Shared, folder: str | None, name: str) -> Value | None:
     stream = None if folder is None else expansion.manifests.stream(posixpath.join(folder, name))
     return stream.first if stream else None

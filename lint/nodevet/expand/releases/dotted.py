@@ -6,7 +6,7 @@ from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import opened
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.read.placeholders import has_placeholder, string_node
 
 _STEP = regex(r"\[(?P<index>[0-9]{1,3})\]|(?:^|\.)(?P<key>(?:\\.|[^.\[\\])+)")
@@ -16,13 +16,13 @@ _INTEGER = regex(r"0|[-+]?[1-9][0-9]{0,17}")
 _KEYWORDS = {"true": True, "false": False, "null": None}
 
 
-def with_setting(values: Node, name: Text, value: Node) -> Node:
+def with_setting(values: Value, name: Text, value: Value) -> Value:
     """Return `values` with one more setting. A name that cannot be read may set anything."""
     steps = _steps(name)
     return opened(values) if steps is None else _put(values, steps, value, name)
 
 
-def typed_setting(value: Node, *, as_string: bool = False) -> Node:
+def typed_setting(value: Value, *, as_string: bool = False) -> Value:
     """Type a value as `--set` does, or `--set-string`: `{a,b}` is a list, and `1.5` is text."""
     text = value.text
     if text is None or value.unknown or value.absent:
@@ -34,7 +34,7 @@ def typed_setting(value: Node, *, as_string: bool = False) -> Node:
     return _typed(text, as_string)
 
 
-def _typed(written: Text, as_string: bool) -> Node:
+def _typed(written: Text, as_string: bool) -> Value:
     text = _unescaped(written)
     if not as_string and text.value.lower() in _KEYWORDS:
         return Scalar(_KEYWORDS[text.value.lower()], text)
@@ -57,7 +57,7 @@ def _steps(name: Text) -> list[Text | int] | None:
     return steps if is_whole and name.value[0] != "[" and not has_placeholder(name.value) else None
 
 
-def _put(node: Node, steps: list[Text | int], value: Node, where: Text) -> Node:
+def _put(node: Value, steps: list[Text | int], value: Value, where: Text) -> Value:
     if not steps:
         return value
     step, rest = steps[0], steps[1:]

@@ -5,29 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.core.choices import Choices, explore
-from nodevet.core.limits import Budget, UnreadableError
+from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.trees import merged
-from nodevet.core.values import Mapping, Node, Scalar
+from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
+from nodevet.evaluate.gotemplate.operands import Opaque, adopted
+from nodevet.expand.context import Shared
 from nodevet.expand.releases.patterns import filled
-from nodevet.read.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
-from nodevet.read.gotemplate.operands import Opaque, adopted
 from nodevet.read.yaml import YamlStream, read_yaml
 
 
 class Environment:
-    def __init__(self, expansion: Expansion, name: str, place: Node) -> None:
+    def __init__(self, expansion: Shared, name: str, place: Value) -> None:
         self.name = name
         self.files: list[SourceFile] = []
-        self.unseen: list[Node] = []  # the layers of its values that cannot be read
+        self.unseen: list[Value] = []  # the layers of its values that cannot be read
         self._expansion = expansion
         self._where = (place.key or place).place
-        self._values: Node = Mapping({}, self._where)
+        self._values: Value = Mapping({}, self._where)
 
-    def add_values(self, folder: str, layers: Node) -> None:
+    def add_values(self, folder: str, layers: Value) -> None:
         for layer in layers.items or [layers] * (layers.unknown and layers.present):
             if isinstance(layer, Mapping):
                 self._values = merged(self._values, layer)
@@ -43,21 +43,21 @@ class Environment:
                     merged(self._values, stream.first) if stream.documents else self._values
                 )
 
-    def _rendered_name(self, layer: Node) -> str:
+    def _rendered_name(self, layer: Value) -> str:
         return filled(layer.text.value, {"Environment.Name": self.name}) if layer.text else ""
 
-    def values_in(self, path: str, release: Node | None = None) -> YamlStream | None:
+    def values_in(self, path: str, release: Value | None = None) -> YamlStream | None:
         is_template = path.endswith(".gotmpl")
         return (
             self.rendered(path, release) if is_template else self._expansion.manifests.stream(path)
         )
 
-    def rendered(self, path: str, release: Node | None = None) -> YamlStream | None:
+    def rendered(self, path: str, release: Value | None = None) -> YamlStream | None:
         """Return the documents of all its alternatives; as written, if it cannot be rendered."""
         file = self._expansion.project.read(path)
         if file is None:
             return None
-        library, budget = Library({path: file}), Budget("rendering it")
+        library, budget = Library({path: file}), StepLimit("rendering it")
 
         def render(choices: Choices) -> YamlStream:
             evaluator = Evaluator(library, choices, budget)
@@ -71,18 +71,18 @@ class Environment:
         problems = [problem for stream in streams for problem in stream.problems]
         return YamlStream(Text.of(file), documents, problems, len(streams) > 1)
 
-    def _dot(self, release: Node | None) -> Node:
+    def _dot(self, release: Value | None) -> Value:
         where = self._where
         is_blind = self.unseen and not self._values.plain()
         values = Opaque("Values", where) if is_blind else adopted(self._values)
         about = Mapping({"Name": Scalar(self.name, where), "Values": values}, where)
-        entries: dict[str, Node] = {"Values": values, "StateValues": values, "Environment": about}
+        entries: dict[str, Value] = {"Values": values, "StateValues": values, "Environment": about}
         own = {name.title(): value for name, value in release.pairs()} if release else {}
         entries["Release"] = adopted(Mapping(own, where)) if release else Opaque("Release", where)
         return Mapping(entries, where)
 
 
-def environments_of(expansion: Expansion, path: str, documents: list[Node]) -> list[Environment]:
+def environments_of(expansion: Shared, path: str, documents: list[Value]) -> list[Environment]:
     folder = names.folder_of(path)
     parts = [part for root in documents for part in (*_bases(expansion, folder, root), root)]
     declared = {name: one for part in parts for name, one in part.get("environments").pairs()}
@@ -97,7 +97,7 @@ def environments_of(expansion: Expansion, path: str, documents: list[Node]) -> l
     return found
 
 
-def _bases(expansion: Expansion, folder: str, root: Node) -> Iterator[Node]:
+def _bases(expansion: Shared, folder: str, root: Value) -> Iterator[Value]:
     for base in root.get("bases").items:
         path = expansion.project.find(folder, base.string or "")
         stream = expansion.manifests.stream(path) if path else None

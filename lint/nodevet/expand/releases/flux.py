@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from nodevet.core.values import Node, Scalar
-from nodevet.expand.context import Expansion
+from nodevet.core.values import Scalar, Value
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import (
     KARPENTER,
@@ -18,7 +18,7 @@ from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.neighbours import Neighbours, data_of
 
 
-def flux_releases(expansion: Expansion, root: Node, around: Neighbours) -> list[Release]:
+def flux_releases(expansion: Shared, root: Value, around: Neighbours) -> list[Release]:
     spec, own_name = root.get("spec"), root.get("metadata", "name")
     namespace = root.get("metadata", "namespace").string
     layers = Layers(expansion, own_name)
@@ -44,7 +44,7 @@ def flux_releases(expansion: Expansion, root: Node, around: Neighbours) -> list[
 
 
 def _chart(
-    expansion: Expansion, spec: Node, around: Neighbours, namespace: str | None, layers: Layers
+    expansion: Shared, spec: Value, around: Neighbours, namespace: str | None, layers: Layers
 ) -> Chart:
     reference, template = spec.get("chartRef"), spec.get("chart", "spec")
     if reference.present:
@@ -67,7 +67,7 @@ def _chart(
     return chart
 
 
-def _chart_of_template(expansion: Expansion, template: Node) -> Chart:
+def _chart_of_template(expansion: Shared, template: Value) -> Chart:
     written, version = template.get("chart"), template.get("version")
     source = template.get("sourceRef")
     if source.get("kind").string not in ("GitRepository", "Bucket"):
@@ -78,7 +78,7 @@ def _chart_of_template(expansion: Expansion, template: Node) -> Chart:
 
 
 def _add_reference(
-    layers: Layers, reference: Node, around: Neighbours, namespace: str | None
+    layers: Layers, reference: Value, around: Neighbours, namespace: str | None
 ) -> None:
     data = data_of(around.find(reference, namespace))
     key = reference.get("valuesKey")

@@ -7,10 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from nodevet.core.trees import merged
-from nodevet.core.values import Mapping, Node, Scalar, Unknown
+from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
@@ -26,7 +26,7 @@ def helmfiles(project: Project) -> list[str]:
     return project.mentioning("releases:", yaml)
 
 
-def helmfile_releases(expansion: Expansion, path: str) -> list[Release]:
+def helmfile_releases(expansion: Shared, path: str) -> list[Release]:
     stream = expansion.manifests.stream(path)
     if stream is None:
         return []
@@ -43,10 +43,12 @@ def helmfile_releases(expansion: Expansion, path: str) -> list[Release]:
 
 
 def _releases(
-    expansion: Expansion, path: str, stream: YamlStream, environment: Environment | None
+    expansion: Shared, path: str, stream: YamlStream, environment: Environment | None
 ) -> Iterator[Release]:
     for problem in stream.failures:
-        expansion.journal.skip(path, f"line {problem.span.line} does not parse ({problem.cause})")
+        expansion.diagnostics.skip(
+            path, f"line {problem.span.line} does not parse ({problem.cause})"
+        )
     entries = (
         _inherited(one, root) for root in stream.documents for one in root.get("releases").items
     )
@@ -54,7 +56,7 @@ def _releases(
         yield from _release(expansion, entry, names.folder_of(path), environment)
 
 
-def _inherited(entry: Node, root: Node) -> Node:
+def _inherited(entry: Value, root: Value) -> Value:
     for parent in entry.get("inherit").items:
         template = root.get("templates", parent.get("template").string or "")
         if isinstance(template, Mapping):
@@ -65,7 +67,7 @@ def _inherited(entry: Node, root: Node) -> Node:
 
 
 def _release(
-    expansion: Expansion, entry: Node, folder: str, environment: Environment | None
+    expansion: Shared, entry: Value, folder: str, environment: Environment | None
 ) -> Iterator[Release]:
     written, name = entry.get("chart"), entry.get("name")
     if entry.get("installed").boolean is False or not written.present:
@@ -80,7 +82,7 @@ def _release(
         )
 
 
-def _add_values(entry: Node, folder: str, environment: Environment | None, layers: Layers) -> None:
+def _add_values(entry: Value, folder: str, environment: Environment | None, layers: Layers) -> None:
     known = {f"Release.{key.title()}": one.string for key, one in entry.pairs() if one.string}
     if environment:
         known["Environment.Name"] = environment.name
@@ -103,6 +105,6 @@ def _add_values(entry: Node, folder: str, environment: Environment | None, layer
         layers.note_missing(unseen, f"line {unseen.span.line}: these values cannot be read")
 
 
-def _value_of(setting: Node) -> Node:
+def _value_of(setting: Value) -> Value:
     given = (setting.get(field) for field in ("value", "values") if setting.get(field).present)
     return next(given, Unknown(setting.source, setting.start, setting.end))

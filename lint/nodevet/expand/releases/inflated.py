@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import posixpath
 
-from nodevet.core.values import Node
-from nodevet.expand.context import Expansion
+from nodevet.core.values import Value
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
 
 
 def inflated_release(
-    expansion: Expansion, kustomization: Node, entry: Node, folder: str
+    expansion: Shared, kustomization: Value, entry: Value, folder: str
 ) -> list[Release]:
     home, name = kustomization.get("helmGlobals", "chartHome").string or "charts", entry.get("name")
     path = name.string and expansion.project.resolve(folder, posixpath.join(home, name.string))
@@ -23,7 +23,7 @@ def inflated_release(
     return layers.release(release_name, chart, entry.get("namespace").string)
 
 
-def _add_values(layers: Layers, entry: Node, folder: str) -> None:
+def _add_values(layers: Layers, entry: Value, folder: str) -> None:
     file, inline, how = entry.get("valuesFile"), entry.get("valuesInline"), entry.get("valuesMerge")
     if how.string == "merge":
         layers.add(inline)

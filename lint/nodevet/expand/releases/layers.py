@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.trees import merged
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import Chart
@@ -23,23 +23,23 @@ from nodevet.read.yaml import YamlStream, read_template
 class Layers:
     """Later layers win. One that is out of sight makes the release partial."""
 
-    def __init__(self, expansion: Expansion, owner: Node, bindings: Bindings | None = None) -> None:
+    def __init__(self, expansion: Shared, owner: Value, bindings: Bindings | None = None) -> None:
         """`owner` is where the release is named, and where a missing value is reported."""
         self._expansion = expansion
         self._owner = owner
-        self._values: Node | None = None
+        self._values: Value | None = None
         self._files: list[Related] = []
         self._streams: list[YamlStream] = []
         self._missing: list[tuple[str, str]] = []
         self._bindings = bindings or {}
         self._patterns: list[str] = []
-        self._overridable: Node | None = None
+        self._overridable: Value | None = None
         self._partial = False
         self.read: Callable[[str], YamlStream | None] = expansion.manifests.stream
 
     @staticmethod
     def for_each_match(
-        expansion: Expansion, owner: Node, chart: Chart, fill: Callable[[Layers], None]
+        expansion: Shared, owner: Value, chart: Chart, fill: Callable[[Layers], None]
     ) -> list[Layers]:
         """Fill one for each choice among the values files that placeholders may name."""
         plain = Layers(expansion, owner)
@@ -52,7 +52,7 @@ class Layers:
         choices = combined(options)
         if len(choices) > MOST_MATCHES:
             reason = f"only {MOST_MATCHES} choices of its values files are checked (the limit)"
-            expansion.journal.skip(owner.span.path, reason)
+            expansion.diagnostics.skip(owner.span.path, reason)
         # Files that separate placeholders pick may never be used together.
         free = [set(found[0]) for found in options if len(found) > 1]
         is_guess = bool(free) and set().union(*free) not in free
@@ -67,23 +67,23 @@ class Layers:
         """Note a layer that cannot be seen, and so may override all before it."""
         self._partial, self._overridable = True, self._values
 
-    def note_missing(self, reference: Node, reason: str) -> None:
+    def note_missing(self, reference: Value, reason: str) -> None:
         self.lose_sight()
         self._missing.append((reference.span.path, reason))
 
-    def each(self, listed: Node) -> list[Node]:
+    def each(self, listed: Value) -> list[Value]:
         """Return the visible items of a list of layers."""
         if listed.unknown or (isinstance(listed, Sequence) and listed.open):
             self.lose_sight()
         return list(listed.items)
 
-    def add(self, layer: Node) -> None:
+    def add(self, layer: Value) -> None:
         if isinstance(layer, Mapping):
             self._values = layer if self._values is None else merged(self._values, layer)
         elif not layer.absent:
             self.lose_sight()
 
-    def add_text(self, written: Node) -> None:
+    def add_text(self, written: Value) -> None:
         """Add YAML that is held in a string."""
         if written.text is None or written.absent:
             self.add(written)
@@ -93,7 +93,7 @@ class Layers:
             self.note_file(span.file)
         self._add_stream(read_template(written.text))
 
-    def add_file(self, folder: str | None, reference: Node, *, optional: bool = False) -> None:
+    def add_file(self, folder: str | None, reference: Value, *, optional: bool = False) -> None:
         """Add a values file. `folder` is None if the reference counts from outside the project."""
         name = reference.string or (reference.text.value if reference.text else None)
         name = name and filled(name, self._bindings)
@@ -126,7 +126,7 @@ class Layers:
         self._expansion.claimed.add(file.path)
         self._files.append(Related(Span(file, 0, 0), "values of the release"))
 
-    def set(self, name: Node, value: Node, *, as_string: bool = False) -> None:
+    def set(self, name: Value, value: Value, *, as_string: bool = False) -> None:
         if name.text is None or name.unknown:
             self.lose_sight()
         else:
@@ -152,14 +152,14 @@ class Layers:
         )
         if not matters(release, self._streams):
             return []
-        journal = self._expansion.journal
+        diagnostics = self._expansion.diagnostics
         for path, reason in self._missing:
-            journal.skip(path, reason)
+            diagnostics.skip(path, reason)
         for stream in self._streams:
-            report_faults(stream._replace(problems=stream.failures), journal)
+            report_faults(stream._replace(problems=stream.failures), diagnostics)
         return [release]
 
-    def _so_far(self) -> Node:
+    def _so_far(self) -> Value:
         owner = self._owner
         return self._values or Mapping({}, owner.source, owner.start, owner.end)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Document
 
 Lookup = Callable[[str, str], Iterable[Document]]  # finds objects by kind and name
@@ -16,14 +16,12 @@ Lookup = Callable[[str, str], Iterable[Document]]  # finds objects by kind and n
 class Neighbours:
     """Places to look in, the nearest first. Their files are read on demand."""
 
-    def __init__(self, expansion: Expansion, *lookups: Lookup) -> None:
+    def __init__(self, expansion: Shared, *lookups: Lookup) -> None:
         self._expansion = expansion
         self._lookups = lookups
 
     @staticmethod
-    def among(
-        expansion: Expansion, documents: Sequence[Document], files: Sequence[str]
-    ) -> Neighbours:
+    def among(expansion: Shared, documents: Sequence[Document], files: Sequence[str]) -> Neighbours:
         def in_files(kind: str, name: str) -> list[Document]:
             return _read(
                 expansion,
@@ -38,8 +36,8 @@ class Neighbours:
         return Neighbours(self._expansion, nearer, *self._lookups)
 
     def find(
-        self, reference: Node, namespace: str | None, *, anywhere: bool = False
-    ) -> Node | None:
+        self, reference: Value, namespace: str | None, *, anywhere: bool = False
+    ) -> Value | None:
         """Find the object with the reference's `kind` and `name`, unless several could be meant.
 
         With `anywhere`, the only such object in the project will do. Secrets are never read,
@@ -59,14 +57,14 @@ class Neighbours:
         return _read(self._expansion, self._expansion.project.of_kind(kind), kind, name)
 
 
-def data_of(config_map: Node | None) -> dict[str, Node]:
+def data_of(config_map: Value | None) -> dict[str, Value]:
     """Return what can be seen of a ConfigMap's data."""
     if config_map is None or config_map.get("sops").present:
         return {}
     return dict(config_map.get("data").pairs())
 
 
-def _read(expansion: Expansion, paths: Iterable[str], kind: str, name: str) -> list[Document]:
+def _read(expansion: Shared, paths: Iterable[str], kind: str, name: str) -> list[Document]:
     named = expansion.project.mentioning(name, sorted(set(paths) - expansion.chart_templates))
     return _named(
         (one for path in named for one in expansion.manifests.documents(path)), kind, name

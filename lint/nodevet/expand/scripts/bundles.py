@@ -5,22 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.userdata.effects import Effects
+from nodevet.evaluate.userdata.formats import Format
+from nodevet.evaluate.userdata.payloads import read_payload
+from nodevet.expand.context import Shared
 from nodevet.expand.eksctl import cluster_bundles
 from nodevet.expand.manifests import is_evidently_ours, objects_in, report_faults
-from nodevet.expand.model import Bundle, BundleKind, Document, Maker, UserData
+from nodevet.expand.model import Document, Expansion, Maker, TargetKind, UserData
 from nodevet.expand.scripts.deploying import Deployer, Input, Tools
 from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import with_holes
-from nodevet.read.userdata.effects import Effects
-from nodevet.read.userdata.formats import Format
-from nodevet.read.userdata.payloads import read_payload
 from nodevet.read.yaml import read_yaml
 
 _API_LINE = re.compile(
@@ -32,35 +32,35 @@ _DESTINATIONS = {
 }
 
 
-def add_script(expansion: Expansion, path: str) -> None:
-    file, journal = expansion.project.read(path), expansion.journal
+def add_script(expansion: Shared, path: str) -> None:
+    file, diagnostics = expansion.project.read(path), expansion.diagnostics
     if file is None:
         return
     if names.may_hold_yaml(path):
         expansion.claimed.add(path)  # lest it be read as a manifest
     texts = alternatives(Text.of(file)) if names.is_template(path) else [Text.of(file)]
-    runs = [_followed(text, path, journal) for text in texts]
+    runs = [_followed(text, path, diagnostics) for text in texts]
     clusters = [
         bundle
         for config in _distinct(one for run in runs for one in run.cluster_configs)
-        for bundle in cluster_bundles(path, read_yaml(config.text), journal)
+        for bundle in cluster_bundles(path, read_yaml(config.text), diagnostics)
     ]
     applied = _distinct(one for run in runs for one in run.applied)
-    documents = [document for one in applied for document in _documents(one, journal)]
+    documents = [document for one in applied for document in _documents(one, diagnostics)]
     versions = Versions(
         Version.agreed([bundle.versions.kubernetes for bundle in clusters]),
         Version.agreed([version for run in runs for version in run.karpenter_versions]),
     )
     expansion.bundles += clusters
     if any(document.configures_nodes for document in documents):
-        bundle = Bundle(path, BundleKind.FILE, Span(file, 0, 0), documents, versions=versions)
+        bundle = Expansion(path, TargetKind.FILE, Span(file, 0, 0), documents, versions=versions)
         bundle.incomplete = any(run.applies_unseen for run in runs)
         expansion.bundles.append(bundle)
     used = [one for run in runs for one in (*run.applied, *run.deleted, *run.cluster_configs)]
-    _list_unused(file, used, journal)
+    _list_unused(file, used, diagnostics)
 
 
-def _followed(text: Text, path: str, journal: Journal) -> Tools:
+def _followed(text: Text, path: str, diagnostics: Diagnostics) -> Tools:
     deployer = Deployer(Effects(), len(text))
     try:
         for part in read_payload(UserData(text), None).parts:
@@ -68,7 +68,7 @@ def _followed(text: Text, path: str, journal: Journal) -> Tools:
                 deployer.run_part(part, with_holes(part.text, in_shell=True))
                 deployer.run_uncalled_functions()
     except UnreadableError as error:
-        journal.skip(path, str(error))
+        diagnostics.skip(path, str(error))
     return deployer.tools
 
 
@@ -77,17 +77,17 @@ def _distinct(inputs: Iterable[Input]) -> list[Input]:
     return list({(one.text.span(0, 1), one.text.value): one for one in inputs}.values())
 
 
-def _documents(applied: Input, journal: Journal) -> list[Document]:
+def _documents(applied: Input, diagnostics: Diagnostics) -> list[Document]:
     stream = read_yaml(applied.text)
     if is_evidently_ours(applied.text.value.encode(errors="replace")):
-        report_faults(stream, journal)
+        report_faults(stream, diagnostics)
     return [
         Document(root, Maker.SCRIPT, patch=False, conditional=applied.conditional)
         for root in objects_in(stream.documents)
     ]
 
 
-def _list_unused(file: SourceFile, used: list[Input], journal: Journal) -> None:
+def _list_unused(file: SourceFile, used: list[Input], diagnostics: Diagnostics) -> None:
     seen = {
         one.text.span(*line.span(1)).start
         for one in used
@@ -96,4 +96,4 @@ def _list_unused(file: SourceFile, used: list[Input], journal: Journal) -> None:
     for line in _API_LINE.finditer(file.content):
         if line.start(1) not in seen:
             number = Span(file, *line.span(1)).line
-            journal.skip(file.path, f"line {number}: {_DESTINATIONS[line[2]]}")
+            diagnostics.skip(file.path, f"line {number}: {_DESTINATIONS[line[2]]}")

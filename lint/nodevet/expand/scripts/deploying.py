@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from nodevet.core.text import Text
 from nodevet.core.versions import Version
+from nodevet.evaluate.userdata.effects import Change, Command, Effects
+from nodevet.evaluate.userdata.interpreter import Interpreter
+from nodevet.evaluate.userdata.utilities import Stream, Utilities
 from nodevet.read.directives import gap_line
 from nodevet.read.shell.sed import Sed
 from nodevet.read.shell.syntax import Runs
-from nodevet.read.userdata.effects import Change, Command, Effects
-from nodevet.read.userdata.interpreter import Interpreter
-from nodevet.read.userdata.utilities import Stream, Utilities
 
 _APPLYING = ("apply", "create", "replace")
 _KUBECTL_ALIASES = ("k", "kc", "oc")

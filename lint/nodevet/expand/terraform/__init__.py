@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from nodevet.expand.context import Expansion
+from nodevet.expand.context import Shared
 
 CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
 
 
-def expand_terraform(expansion: Expansion) -> None:
+def expand_terraform(expansion: Shared) -> None:
     suffixes = (*CONFIGURATION_SUFFIXES, "terragrunt.hcl")
     if not any(path.endswith(suffixes) for path in expansion.project.paths):
         return

@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 
 from nodevet.core.text import Text
-from nodevet.core.values import Node, Scalar, Sequence
-from nodevet.expand.model import UserData
-from nodevet.expand.terraform.language.evaluate import evaluate
-from nodevet.expand.terraform.language.functions.arguments import Call, text
-from nodevet.expand.terraform.language.functions.files import matching_files, read_file, render
-from nodevet.expand.terraform.language.scope import Scope
-from nodevet.expand.terraform.language.values import (
+from nodevet.core.values import Scalar, Sequence, Value
+from nodevet.evaluate.hcl.evaluate import evaluate
+from nodevet.evaluate.hcl.functions.arguments import Call, text
+from nodevet.evaluate.hcl.functions.files import matching_files, read_file, render
+from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.values import (
     EvaluationError,
     NotKnownError,
     Packed,
@@ -20,8 +19,9 @@ from nodevet.expand.terraform.language.values import (
     mapping_of,
     string_of,
 )
+from nodevet.expand.model import UserData
 
-_Arguments = Callable[[str], Node]
+_Arguments = Callable[[str], Value]
 
 _DOCUMENT_START = re.compile(r"^---[ \t]*(?:#.*)?$", re.MULTILINE)
 _CODE = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
@@ -35,7 +35,7 @@ _TYPES_BY_START = {
 
 def computed_attribute(
     kind: str, name: str, argument: _Arguments, at: Text, scope: Scope
-) -> Node | None:
+) -> Value | None:
     compute = _COMPUTED.get((kind, name))
     try:
         return compute(Call(at, scope, evaluate), argument) if compute else None
@@ -43,7 +43,7 @@ def computed_attribute(
         return None
 
 
-def mime_parts(listed: Node) -> tuple[UserData, ...]:
+def mime_parts(listed: Value) -> tuple[UserData, ...]:
     """Read a list of `{content, content_type}`. What is out of sight becomes a HOLE."""
     parts = []
     for part in listed.items:
@@ -60,7 +60,7 @@ def mime_parts(listed: Node) -> tuple[UserData, ...]:
     return tuple(parts)
 
 
-def _cloudinit(call: Call, argument: _Arguments) -> Node:
+def _cloudinit(call: Call, argument: _Arguments) -> Value:
     packed = Packed(call.at, mime_parts(argument("part")))
     if argument("base64_encode").boolean is False:
         boundary = argument("boundary").string or "MIMEBOUNDARY"
@@ -75,27 +75,27 @@ def _cloudinit(call: Call, argument: _Arguments) -> Node:
     return packed
 
 
-def _variables(argument: _Arguments) -> Node:
+def _variables(argument: _Arguments) -> Value:
     given = argument("vars")
     return given.items[0] if given.items else given  # a block, before Terraform 0.12
 
 
-def _template_file(call: Call, argument: _Arguments) -> Node:
+def _template_file(call: Call, argument: _Arguments) -> Value:
     return render(call, text(argument("template")), _variables(argument))
 
 
-def _split(stream: Text) -> list[Node]:
+def _split(stream: Text) -> list[Value]:
     marks = list(_DOCUMENT_START.finditer(stream.value))
     starts, ends = [0, *(m.end() + 1 for m in marks)], [*(m.start() for m in marks), len(stream)]
     documents = (stream[start:end] for start, end in zip(starts, ends, strict=True))
     return [string_of(one) for one in documents if _CODE.search(one.value)]
 
 
-def _file_documents(call: Call, argument: _Arguments) -> Node:
+def _file_documents(call: Call, argument: _Arguments) -> Value:
     return Sequence(_split(text(argument("content"))), call.at)
 
 
-def _matches(call: Call, argument: _Arguments) -> Node:
+def _matches(call: Call, argument: _Arguments) -> Value:
     files = call.scope.files
     pattern = files.resolve(text(argument("pattern")).value)
     if pattern is None:
@@ -104,7 +104,7 @@ def _matches(call: Call, argument: _Arguments) -> Node:
     return Sequence([Scalar(files.absolute(path), call.at) for path in paths], call.at)
 
 
-def _path_documents(call: Call, argument: _Arguments) -> Node:
+def _path_documents(call: Call, argument: _Arguments) -> Value:
     documents = []
     for path in _matches(call, argument).items:
         content = read_file(call, path)
@@ -114,15 +114,15 @@ def _path_documents(call: Call, argument: _Arguments) -> Node:
     return Sequence(documents, call.at)
 
 
-def _by_key(listing: Callable[[Call, _Arguments], Node]) -> Callable[[Call, _Arguments], Node]:
-    def manifests(call: Call, argument: _Arguments) -> Node:
+def _by_key(listing: Callable[[Call, _Arguments], Value]) -> Callable[[Call, _Arguments], Value]:
+    def manifests(call: Call, argument: _Arguments) -> Value:
         documents = enumerate(listing(call, argument).items)
         return mapping_of(((Scalar(index, call.at), one) for index, one in documents), call.at)
 
     return manifests
 
 
-_COMPUTED: dict[tuple[str, str], Callable[[Call, _Arguments], Node]] = {
+_COMPUTED: dict[tuple[str, str], Callable[[Call, _Arguments], Value]] = {
     ("cloudinit_config", "rendered"): _cloudinit,
     ("template_cloudinit_config", "rendered"): _cloudinit,
     ("template_file", "rendered"): _template_file,

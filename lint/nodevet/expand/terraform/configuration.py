@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.text import Text
 from nodevet.discover import names
 from nodevet.discover.project import Project

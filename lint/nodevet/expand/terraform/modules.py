@@ -7,15 +7,13 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Absent, Mapping, Node, Scalar, Sequence
-from nodevet.expand.terraform.computed import computed_attribute
-from nodevet.expand.terraform.configuration import Configuration, Library
-from nodevet.expand.terraform.language.bodies import argument_of, each_of, repetitions
-from nodevet.expand.terraform.language.constraints import conformed, left_to_user
-from nodevet.expand.terraform.language.evaluate import value_of
-from nodevet.expand.terraform.language.operators import number
-from nodevet.expand.terraform.language.scope import Scope
-from nodevet.expand.terraform.language.values import (
+from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
+from nodevet.evaluate.hcl.bodies import argument_of, each_of, repetitions
+from nodevet.evaluate.hcl.constraints import conformed, left_to_user
+from nodevet.evaluate.hcl.evaluate import value_of
+from nodevet.evaluate.hcl.operators import number
+from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.values import (
     EvaluationError,
     Lazy,
     NotKnownError,
@@ -24,10 +22,12 @@ from nodevet.expand.terraform.language.values import (
     derived,
     mapping_of,
 )
+from nodevet.expand.terraform.computed import computed_attribute
+from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.read.hcl import Attribute, Block, HclError
 from nodevet.read.hcl.syntax import Expression
 
-Inputs: TypeAlias = Callable[[str], Node]  # gives Absent for a name that is not set
+Inputs: TypeAlias = Callable[[str], Value]  # gives Absent for a name that is not set
 
 # Arguments that serve to tell which resource is meant, so a reference must keep its owner.
 _IDENTIFIERS = {"aws_launch_template": "name", "aws_launch_configuration": "name"}
@@ -67,18 +67,18 @@ class Module:
         names = {"each": each_of(key, derived(block.header, "value", [key]))}
         return Instance(self, block, key, names | {"count": _count_of(key, block.header)})
 
-    def output(self, name: str, at: Text) -> Node:
+    def output(self, name: str, at: Text) -> Value:
         block = self.configuration.blocks.get(("output", name))
         return self._named("output", name, at, block and block.body.attributes.get("value"))
 
-    def _resolve(self, name: str, at: Text) -> Node:
-        def local(key: str, at: Text) -> Node:
+    def _resolve(self, name: str, at: Text) -> Value:
+        def local(key: str, at: Text) -> Value:
             return self._named(name, key, at, self.configuration.locals.get(key))
 
-        def data(kind: str, at: Text) -> Node:
+        def data(kind: str, at: Text) -> Value:
             return Lazy(at, kind, lambda key, at: self._reference(("data", kind, key), at))
 
-        def block(key: str, at: Text) -> Node:
+        def block(key: str, at: Text) -> Value:
             return self._reference((name, key) if name == "module" else ("resource", name, key), at)
 
         if name == "terraform":
@@ -86,7 +86,7 @@ class Module:
         special = {"var": self._variable, "local": local, "path": self._path, "data": data}
         return Lazy(at, name, special.get(name, block))
 
-    def _named(self, kind: str, name: str, at: Text, attribute: Attribute | None) -> Node:
+    def _named(self, kind: str, name: str, at: Text, attribute: Attribute | None) -> Value:
         label = f"{self.prefix}{kind}.{name}"
         if attribute is None:
             return self._undeclared(label, at)
@@ -94,13 +94,13 @@ class Module:
             (self, label), label, at, lambda: value_of(attribute, self.scope)
         )
 
-    def _undeclared(self, label: str, at: Text) -> Node:
+    def _undeclared(self, label: str, at: Text) -> Value:
         """It may be declared in a file that does not parse."""
         for fault in self.configuration.faults:
             self.scope.run.add_trouble(fault)
         return Opaque(at, label)
 
-    def _path(self, name: str, at: Text) -> Node:
+    def _path(self, name: str, at: Text) -> Value:
         files = self.scope.files
         if name == "module":
             return Scalar(
@@ -108,11 +108,11 @@ class Module:
             )
         return Scalar("." if name == "root" else files.absolute(files.folder), at)
 
-    def _variable(self, name: str, at: Text) -> Node:
+    def _variable(self, name: str, at: Text) -> Value:
         label = f"{self.prefix}var.{name}"
         return self.scope.run.once((self, label), label, at, lambda: self._value(name, label, at))
 
-    def _value(self, name: str, label: str, at: Text) -> Node:
+    def _value(self, name: str, label: str, at: Text) -> Value:
         block, given = self.configuration.blocks.get(("variable", name)), self._inputs(name)
         if block is None:
             return self._undeclared(label, at) if given.absent else given
@@ -125,16 +125,16 @@ class Module:
             return left_to_user(default, label, constraint, self.scope)
         return default
 
-    def _reference(self, key: tuple[str, ...], at: Text) -> Node:
+    def _reference(self, key: tuple[str, ...], at: Text) -> Value:
         block = self.configuration.blocks.get(key)
         return self._expanded(block) if block else self._undeclared(self.prefix + ".".join(key), at)
 
-    def _expanded(self, block: Block) -> Node:
+    def _expanded(self, block: Block) -> Value:
         """Return what a reference to a block gives: its instance, or a list or map of them."""
         label = self.prefix + ".".join((block.kind, *block.labels)).removeprefix("resource.")
         return self.scope.run.once((self, label), label, block.header, lambda: self._expand(block))
 
-    def _expand(self, block: Block) -> Node:
+    def _expand(self, block: Block) -> Value:
         at, attributes = block.header, block.body.attributes
         if "for_each" in attributes:
             collection = value_of(attributes["for_each"], self.scope)
@@ -152,7 +152,7 @@ class Module:
         count = count.value if isinstance(count, SwitchedOff) else count
         try:
             self.scope.run.spend(10 * max(int(number(count)), 0))
-            indexes: list[Node] = [Scalar(index, at) for index in range(int(number(count)))]
+            indexes: list[Value] = [Scalar(index, at) for index in range(int(number(count)))]
         except (EvaluationError, NotKnownError):
             indexes = [derived(at, "index", [count])]
         return Sequence(
@@ -163,7 +163,7 @@ class Module:
 class Instance(Lazy):
     """One instance of a resource, a data source or a module call."""
 
-    def __init__(self, module: Module, block: Block, key: Node | None, names: dict[str, Node]):
+    def __init__(self, module: Module, block: Block, key: Value | None, names: dict[str, Value]):
         self.address = module.prefix + ".".join((block.kind, *block.labels))
         self.address += "" if key is None else f"[{HOLE if key.unknown else key.plain()}]"
         super().__init__(block.header, self.address.removeprefix("resource."), self._attribute)
@@ -191,7 +191,7 @@ class Instance(Lazy):
         """Its key if that is a word, else the name of its block."""
         return (self.index and self.index.string) or self.block.labels[-1]
 
-    def argument(self, name: str) -> Node:
+    def argument(self, name: str) -> Value:
         """Return an argument as it is configured. Nested blocks make a list of objects."""
         return self.scope.run.once(
             (self.owners[0], name),
@@ -200,7 +200,7 @@ class Instance(Lazy):
             lambda: argument_of(self.block, name, self.scope),
         )
 
-    def _attribute(self, name: str, at: Text) -> Node:
+    def _attribute(self, name: str, at: Text) -> Value:
         if self.inner:
             return self.inner.output(name, at)
         unknown = Opaque(at, f"{self.name}.{name}", self.owners)
@@ -214,7 +214,7 @@ class Instance(Lazy):
         return unknown if configured.absent else configured
 
 
-def _count_of(index: Node, at: Text) -> Node:
+def _count_of(index: Value, at: Text) -> Value:
     return Mapping({"index": index}, at)
 
 
@@ -225,7 +225,7 @@ def _constraint(variable: Block) -> Expression | None:
         return None
 
 
-def _default(variable: Block, scope: Scope) -> Node:
+def _default(variable: Block, scope: Scope) -> Value:
     default = argument_of(variable, "default", scope)
     # Before Terraform 0.12, a map could be written as a block.
     return default.items[0] if variable.body.blocks_of("default") else default

@@ -7,26 +7,26 @@ from collections.abc import Iterator
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover import names
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.hcl.run import Run
+from nodevet.evaluate.hcl.scope import Files, Scope
+from nodevet.expand.context import Shared
 from nodevet.expand.terraform import variable_files
 from nodevet.expand.terraform.configuration import Configuration, Library
-from nodevet.expand.terraform.harvest import Harvest
-from nodevet.expand.terraform.language.run import Run
-from nodevet.expand.terraform.language.scope import Files, Scope
 from nodevet.expand.terraform.modules import Module
+from nodevet.expand.terraform.root_evaluator import RootEvaluator
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.survey import Survey
 from nodevet.expand.terraform.terragrunt import Unit
 
 
-def expand_roots(expansion: Expansion, survey: Survey) -> None:
-    library, journal = Library(expansion.project), expansion.journal
+def expand_roots(expansion: Shared, survey: Survey) -> None:
+    library, diagnostics = Library(expansion.project), expansion.diagnostics
     relevant = [library.configuration(folder) for folder in sorted(survey.relevant)]
     for fault in (fault for configuration in relevant for fault in configuration.faults):
         if survey.mentions_nodes(fault.path):
-            journal.skip(*fault)
+            diagnostics.skip(*fault)
     applied = _expand_units(expansion, survey, library)
     # A folder whose files are all linked into others is a store of parts.
     targets = {path: library.project.resolve("", path) for one in relevant for path in one.paths}
@@ -37,8 +37,8 @@ def expand_roots(expansion: Expansion, survey: Survey) -> None:
         files, others = Files(library.project, root.folder), named.get(root.folder, [])
         has_main_file = any(map(variable_files.is_main_file, library.project.files_in(root.folder)))
         for other in [None] * (has_main_file or not others) + [*others]:
-            with journal.surviving(f"evaluating {other or root.folder or '.'}"):
-                _expand_root(Harvest(expansion, survey), library, files, other)
+            with diagnostics.surviving(f"evaluating {other or root.folder or '.'}"):
+                _expand_root(RootEvaluator(expansion, survey), library, files, other)
     expansion.elsewhere -= expansion.claimed
 
 
@@ -69,7 +69,7 @@ def _roots(
     return roots
 
 
-def _expand_root(harvest: Harvest, library: Library, files: Files, other: str | None) -> None:
+def _expand_root(harvest: RootEvaluator, library: Library, files: Files, other: str | None) -> None:
     root = library.configuration(files.folder)
     main = next((path for path in root.paths if names.name_of(path) == "main.tf"), root.paths[0])
     start, scope = _start(other or main), Scope(Run(), files, {})
@@ -80,32 +80,32 @@ def _expand_root(harvest: Harvest, library: Library, files: Files, other: str | 
     harvest.finish(f"{name} with {other.removeprefix(f'{name}/')}" if other else name, start.span())
 
 
-def _expand_units(expansion: Expansion, survey: Survey, library: Library) -> list[Configuration]:
+def _expand_units(expansion: Shared, survey: Survey, library: Library) -> list[Configuration]:
     """Return the local modules that the units apply."""
-    project, journal = expansion.project, expansion.journal
+    project, diagnostics = expansion.project, expansion.diagnostics
     units = [Unit(library, p, Run(), Files(project, names.folder_of(p))) for p in survey.units]
-    sources: dict[Unit, Node | None] = {}
+    sources: dict[Unit, Value | None] = {}
     included: dict[str, Unit] = {}
     for unit in units:
-        with journal.surviving(f"reading {unit.path}"):
+        with diagnostics.surviving(f"reading {unit.path}"):
             try:
                 sources[unit] = unit.source()
                 included.update((one.path, one) for _, one in unit.included() if one)
             except UnreadableError as error:
-                journal.skip(unit.path, f"it is not checked: {error}")
+                diagnostics.skip(unit.path, f"it is not checked: {error}")
     for unit in (*units, *included.values()):
         if unit.fault and survey.mentions_nodes(unit.path):
-            journal.skip(*unit.fault)
+            diagnostics.skip(*unit.fault)
     applied = []
     for unit, source in sources.items():
         if unit.path not in included:
-            with journal.surviving(f"evaluating {unit.path}"):
-                applied += _expand_unit(Harvest(expansion, survey), library, unit, source)
+            with diagnostics.surviving(f"evaluating {unit.path}"):
+                applied += _expand_unit(RootEvaluator(expansion, survey), library, unit, source)
     return applied
 
 
 def _expand_unit(
-    harvest: Harvest, library: Library, unit: Unit, source: Node | None
+    harvest: RootEvaluator, library: Library, unit: Unit, source: Value | None
 ) -> list[Configuration]:
     files, start = unit.scope.files, _start(unit.path)
     address = source.text.value if source and source.text else ""

@@ -6,23 +6,23 @@ import posixpath
 from collections.abc import Iterator
 from functools import reduce
 
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.text import Text
 from nodevet.core.trees import merged
-from nodevet.core.values import Absent, Mapping, Node, Scalar
+from nodevet.core.values import Absent, Mapping, Scalar, Value
 from nodevet.discover import names
-from nodevet.expand.terraform.configuration import Library
-from nodevet.expand.terraform.language.bodies import argument_of
-from nodevet.expand.terraform.language.evaluate import value_of
-from nodevet.expand.terraform.language.run import Run
-from nodevet.expand.terraform.language.scope import Files, Scope
-from nodevet.expand.terraform.language.values import (
+from nodevet.evaluate.hcl.bodies import argument_of
+from nodevet.evaluate.hcl.evaluate import value_of
+from nodevet.evaluate.hcl.run import Run
+from nodevet.evaluate.hcl.scope import Files, Scope
+from nodevet.evaluate.hcl.values import (
     EvaluationError,
     Lazy,
     NotKnownError,
     Opaque,
     is_open,
 )
+from nodevet.expand.terraform.configuration import Library
 from nodevet.read.hcl import Attribute, Block, Body
 
 
@@ -41,7 +41,7 @@ class Unit:
         for block in self.body.blocks_of("include"):
             yield block, self._other(argument_of(block, "path", self.scope), self.scope.files)
 
-    def source(self) -> Node | None:
+    def source(self) -> Value | None:
         """Return `terraform.source`, the unit's own or else the last included one."""
         units = [self, *reversed([unit for _, unit in self.included() if unit])]
         sources = (
@@ -51,10 +51,10 @@ class Unit:
         )
         return next((source for source in sources if source.present), None)
 
-    def inputs(self, at: Text) -> Node:
+    def inputs(self, at: Text) -> Value:
         return self.scope.run.once((self, "all"), "inputs", at, lambda: self._all_inputs(at))
 
-    def _all_inputs(self, at: Text) -> Node:
+    def _all_inputs(self, at: Text) -> Value:
         layers, is_deep = [], False
         for block, unit in self.included():
             strategy = block.body.literal("merge_strategy")
@@ -67,7 +67,7 @@ class Unit:
         entries = {name: value for one in layers for name, value in one.pairs()}
         return Mapping(entries, at, open=any(map(is_open, layers)))
 
-    def _resolve(self, name: str, at: Text) -> Node:
+    def _resolve(self, name: str, at: Text) -> Value:
         if name == "local":
             return self._attribute("locals", at)
         if name != "include":
@@ -76,14 +76,14 @@ class Unit:
             return self._exposed("", at)
         return Lazy(at, name, self._exposed)
 
-    def _exposed(self, label: str, at: Text) -> Node:
+    def _exposed(self, label: str, at: Text) -> Value:
         for block in self.body.blocks_of("include"):
             if "".join(block.labels) == label:
                 unit = self._other(argument_of(block, "path", self.scope), self.scope.files)
                 return Lazy(at, label, unit._attribute) if unit else Opaque(at, label)
         return Opaque(at, label)
 
-    def _attribute(self, name: str, at: Text) -> Node:
+    def _attribute(self, name: str, at: Text) -> Value:
         if self.fault:
             return Opaque(at, name)
         if name == "locals":
@@ -93,19 +93,19 @@ class Unit:
             return Absent(at) if name == "inputs" else Opaque(at, name)
         return self._value(name, attribute)
 
-    def _local(self, name: str, at: Text) -> Node:
+    def _local(self, name: str, at: Text) -> Value:
         for block in self.body.blocks_of("locals"):
             if name in block.body.attributes:
                 return self._value(f"local.{name}", block.body.attributes[name])
         raise EvaluationError("there is no such local")
 
-    def _value(self, name: str, attribute: Attribute) -> Node:
+    def _value(self, name: str, attribute: Attribute) -> Value:
         key = (self.path, self.scope.files.folder, name)
         return self.scope.run.once(
             key, name, attribute.name, lambda: value_of(attribute, self.scope)
         )
 
-    def _other(self, reference: Node, files: Files | None) -> Unit | None:
+    def _other(self, reference: Value, files: Files | None) -> Unit | None:
         """Open another file, for this unit's `files` or else for its own folder."""
         project = self._library.project
         path = self.scope.files.resolve(reference.text.value) if reference.text else None
@@ -114,7 +114,7 @@ class Unit:
         files = files or Files(project, names.folder_of(path))
         return Unit(self._library, path, self.scope.run, files)
 
-    def _call(self, name: str, arguments: list[Node], at: Text) -> Node | None:
+    def _call(self, name: str, arguments: list[Value], at: Text) -> Value | None:
         here, home = self.scope.files.folder, names.folder_of(self.path)
         folders = {
             "get_terragrunt_dir": Files.absolute(here),
@@ -146,7 +146,7 @@ class Unit:
                 return unit.scope.files.folder
         return names.folder_of(self.path)
 
-    def _found_above(self, arguments: list[Node], at: Text) -> Node:
+    def _found_above(self, arguments: list[Value], at: Text) -> Value:
         wanted = arguments[0].string if arguments else "terragrunt.hcl"
         if wanted is None:
             raise NotKnownError

@@ -6,14 +6,14 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from nodevet.core.journal import Skipped
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.text import Text
-from nodevet.core.values import Absent, Node
+from nodevet.core.values import Absent, Value
 from nodevet.discover import names
+from nodevet.evaluate.hcl.evaluate import value_of
+from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.values import Opaque
 from nodevet.expand.terraform.configuration import Configuration, Library
-from nodevet.expand.terraform.language.evaluate import value_of
-from nodevet.expand.terraform.language.scope import Scope
-from nodevet.expand.terraform.language.values import Opaque
 from nodevet.expand.terraform.modules import Inputs
 from nodevet.read.hcl import Attribute
 
@@ -54,12 +54,12 @@ def inputs_from(library: Library, paths: Iterable[str], scope: Scope, at: Text) 
     for path in paths:
         body = library.body(path)
         if isinstance(body, Skipped):
-            library.project.journal.skip(*body)
+            library.project.diagnostics.skip(*body)
             attributes, has_unread = {}, True
         else:
             attributes.update(body.attributes)
 
-    def given(name: str) -> Node:
+    def given(name: str) -> Value:
         if name in attributes:
             return value_of(attributes[name], scope)
         return Opaque(at, f"var.{name}") if has_unread else Absent(at)

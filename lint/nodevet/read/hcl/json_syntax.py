@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.read.hcl import syntax
 from nodevet.read.hcl.parser import parse_template
 from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
@@ -30,7 +30,7 @@ def parse_json_body(source: Text, label_counts: dict[str, int]) -> Body:
     return Body({}, blocks)
 
 
-def _blocks(kind: str, labels: tuple[str, ...], node: Node, count: int) -> Iterator[Block]:
+def _blocks(kind: str, labels: tuple[str, ...], node: Value, count: int) -> Iterator[Block]:
     for one in node.items or [node]:
         if len(labels) < count:
             for label, inner in one.pairs():
@@ -40,7 +40,7 @@ def _blocks(kind: str, labels: tuple[str, ...], node: Node, count: int) -> Itera
             yield Block(one.place, kind, labels, (node.key or one).place, body)
 
 
-def _body(node: Node, *, has_templates: bool) -> Body:
+def _body(node: Value, *, has_templates: bool) -> Body:
     attributes = {
         name: Attribute(_key(name, value), value.place, partial(_expression, value, has_templates))
         for name, value in node.pairs()
@@ -49,7 +49,7 @@ def _body(node: Node, *, has_templates: bool) -> Body:
     return Body(attributes, [])
 
 
-def _expression(node: Node, has_templates: bool) -> Expression:
+def _expression(node: Value, has_templates: bool) -> Expression:
     at = node.place
     if has_templates and isinstance(node, Mapping):
         entries = [(Scalar.of(_key(name, value)), value) for name, value in node.pairs()]
@@ -63,5 +63,5 @@ def _expression(node: Node, has_templates: bool) -> Expression:
     return syntax.Literal(at, node)
 
 
-def _key(name: str, value: Node) -> Text:
+def _key(name: str, value: Value) -> Text:
     return (value.key or value).place.strip('"').becomes(name)

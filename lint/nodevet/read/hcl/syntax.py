@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 
 
 class HclError(Exception):
@@ -16,7 +16,7 @@ class HclError(Exception):
 
 class Literal(NamedTuple):
     at: Text
-    value: Node
+    value: Value
 
 
 class Name(NamedTuple):

@@ -8,18 +8,18 @@ from typing import Any
 
 import yaml
 
-from nodevet.core.journal import Fault, Problem
+from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES, TOO_DEEP
 from nodevet.core.patterns import regex
 from nodevet.core.source import Related
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml.masking import unmasked
 from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
 
-TagHandler = Callable[[str, Node], Node]
+TagHandler = Callable[[str, Value], Value]
 
 TAB = "a tab is used for indentation"
 NO_BREAK_SPACE = "a no-break space (U+00A0) stands where a space is needed"
@@ -49,7 +49,7 @@ class _Frame:
         self.tag: str | None = event.tag
         self.nodes_before = nodes_before
         self.height = 1
-        self.key: Node | None = None
+        self.key: Value | None = None
         self.merged: set[str] = set()
 
 
@@ -70,9 +70,9 @@ class TreeBuilder:
         self._aliased = 0
         self._last_alias = 0
         self._frames: list[_Frame] = []
-        self._anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its size and its height
+        self._anchors: dict[str, tuple[Value, int, int]] = {}  # the node, its size and its height
 
-    def documents(self, start: int, end: int) -> Iterator[Node]:
+    def documents(self, start: int, end: int) -> Iterator[Value]:
         self._base, self._frames = start, []
         try:
             yield from self._build(Parser(self._parsed[start:end]))
@@ -85,7 +85,7 @@ class TreeBuilder:
             cause = f"the control character U+{ord(character):04X} is not allowed"
             raise self._broken(Fault.SYNTAX, offset, cause) from error
 
-    def _build(self, parser: Any) -> Iterator[Node]:
+    def _build(self, parser: Any) -> Iterator[Value]:
         frames = self._frames
         while (event := parser.get_event()) is not None:
             kind = type(event)
@@ -115,7 +115,7 @@ class TreeBuilder:
                 self._add_entry(frame, frame.node, frame.key, node)
                 frame.key = None
 
-    def _scalar(self, event: Any) -> Node:
+    def _scalar(self, event: Any) -> Value:
         written = unmasked(event.value) if self._is_masked else event.value
         style, tag = event.style or "", event.tag
         is_text = style if tag is None else tag[0] == "!" or tag.endswith((":str", ":binary"))
@@ -147,16 +147,16 @@ class TreeBuilder:
         node = Mapping({}, source, start, start) if is_map else Sequence([], source, start, start)
         self._frames.append(_Frame(node, event, self._nodes))
 
-    def _end(self, event: Any) -> Node:
+    def _end(self, event: Any) -> Value:
         frame = self._frames.pop()
         frame.node.end = self._base + event.end_mark.index
-        node: Node = frame.node if frame.tag is None else self._tagged(frame.tag, frame.node)
+        node: Value = frame.node if frame.tag is None else self._tagged(frame.tag, frame.node)
         if frame.anchor:
             self._anchors[frame.anchor] = (node, self._nodes - frame.nodes_before, frame.height)
         self._raise_parent(frame.height)
         return node
 
-    def _alias(self, event: Any) -> Node:
+    def _alias(self, event: Any) -> Value:
         start = self._base + event.start_mark.index
         if event.anchor not in self._anchors:
             cause = f"no finished value has the anchor {quoted(unmasked(event.anchor))}"
@@ -181,7 +181,7 @@ class TreeBuilder:
         if len(self._frames) + height > MAX_DEPTH:
             raise self._broken(Fault.UNREADABLE, offset, TOO_DEEP)
 
-    def _add_entry(self, frame: _Frame, mapping: Mapping, key: Node, value: Node) -> None:
+    def _add_entry(self, frame: _Frame, mapping: Mapping, key: Value, value: Value) -> None:
         if isinstance(key, Scalar):
             name = key.value if isinstance(key.value, str) else key_name(key.value)
         elif key.unknown:
@@ -201,7 +201,7 @@ class TreeBuilder:
         value.key = key
         mapping.entries[name] = value
 
-    def _merge(self, frame: _Frame, mapping: Mapping, value: Node) -> None:
+    def _merge(self, frame: _Frame, mapping: Mapping, value: Value) -> None:
         """As in kubectl, a merge overrides the keys written above it."""
         for other in reversed(value.items) if isinstance(value, Sequence) else (value,):
             if isinstance(other, Mapping):

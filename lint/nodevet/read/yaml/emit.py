@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.read.yaml.scalars import key_name, resolve_plain
 
 _NEEDS_ESCAPE = regex(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
@@ -24,7 +24,7 @@ def json_string(text: Text) -> Text:
     return '"' + text.sub(_NEEDS_ESCAPE, lambda found: json.dumps(found[0])[1:-1]) + '"'
 
 
-def to_json(node: Node) -> Text:
+def to_json(node: Value) -> Text:
     """Return compact JSON with sorted keys. Whatever is unknown is a HOLE."""
     if isinstance(node, Mapping):
         parts = [json_string(key) + ":" + to_json(value) for key, value in _sorted_entries(node)]
@@ -38,17 +38,17 @@ def to_json(node: Node) -> Text:
     return _other_scalar(node) if text is None else json_string(text)
 
 
-def to_yaml(node: Node) -> Text:
+def to_yaml(node: Value) -> Text:
     """Return block YAML with sorted keys and no final line end, as Helm writes it."""
     return Text.join(list(_lines(node)), "\n")
 
 
-def to_toml(node: Node) -> Text:
+def to_toml(node: Value) -> Text:
     """Return a map as TOML, with a dotted key for each value. Nulls are left out."""
     return Text.join(list(_toml_lines([], node)) or [_at(node, "")], "\n")
 
 
-def _toml_lines(keys: list[Text], node: Node) -> Iterator[Text]:
+def _toml_lines(keys: list[Text], node: Value) -> Iterator[Text]:
     if isinstance(node, Mapping):
         for key, value in _sorted_entries(node):
             is_bare = _BARE_TOML_KEY.fullmatch(key.value)
@@ -59,7 +59,7 @@ def _toml_lines(keys: list[Text], node: Node) -> Iterator[Text]:
         yield Text.join(keys, ".") + " = " + _toml_value(node)
 
 
-def _toml_value(node: Node) -> Text:
+def _toml_value(node: Value) -> Text:
     if isinstance(node, Mapping):
         entries = [line for line in _toml_lines([], node) if line.value != HOLE]
         return "{" + Text.join(entries or [_at(node, "")], ", ") + "}"
@@ -69,7 +69,7 @@ def _toml_value(node: Node) -> Text:
     return to_json(node)
 
 
-def _lines(node: Node) -> Iterator[Text]:
+def _lines(node: Value) -> Iterator[Text]:
     if isinstance(node, Mapping) and (node.entries or node.open):
         for key, value in _sorted_entries(node):
             yield from _entry_lines(_yaml_string(key), value)
@@ -85,7 +85,7 @@ def _lines(node: Node) -> Iterator[Text]:
         yield _at(node, HOLE)
 
 
-def _entry_lines(key: Text, value: Node) -> Iterator[Text]:
+def _entry_lines(key: Text, value: Value) -> Iterator[Text]:
     lines = _lines(value)
     if _is_block(value):
         yield key + ":"
@@ -95,7 +95,7 @@ def _entry_lines(key: Text, value: Node) -> Iterator[Text]:
         yield from lines
 
 
-def _scalar_lines(node: Node) -> Iterator[Text]:
+def _scalar_lines(node: Value) -> Iterator[Text]:
     text = _string_of(node)
     if isinstance(node, Mapping | Sequence):
         yield _at(node, "{}" if isinstance(node, Mapping) else "[]")
@@ -109,20 +109,20 @@ def _scalar_lines(node: Node) -> Iterator[Text]:
         yield _yaml_string(text)
 
 
-def _is_block(node: Node) -> bool:
+def _is_block(node: Value) -> bool:
     if isinstance(node, Mapping):
         return bool(node.entries) or node.open
     return isinstance(node, Sequence) and (bool(node.items) or node.open)
 
 
-def _sorted_entries(node: Mapping) -> Iterator[tuple[Text, Node]]:
+def _sorted_entries(node: Mapping) -> Iterator[tuple[Text, Value]]:
     for name in sorted(node.entries):
         value = node.entries[name]
         written = value.key.text if value.key else None
         yield (_at(value, name) if written is None else written.becomes(name)), value
 
 
-def _string_of(node: Node) -> Text | None:
+def _string_of(node: Value) -> Text | None:
     return node.text if node.unknown or node.string is not None else None
 
 
@@ -131,11 +131,11 @@ def _yaml_string(text: Text) -> Text:
     return text if is_plain else json_string(text)
 
 
-def _other_scalar(node: Node) -> Text:
+def _other_scalar(node: Value) -> Text:
     if isinstance(node, Scalar):
         return node.text.becomes(key_name(node.value))
     return _at(node, HOLE if node.unknown else "null")
 
 
-def _at(node: Node, value: str) -> Text:
+def _at(node: Value, value: str) -> Text:
     return node.source[node.start : node.start].becomes(value)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.read.yaml.masking import Gap
 
 _Parent = Mapping | Sequence
@@ -22,17 +22,17 @@ class _Children:
         places = (((child.key or child).start, name) for name, child in pairs)
         self._places = sorted(place for place in places if place[0] >= parent.start)
 
-    def last_before(self, offset: int) -> Node | None:
+    def last_before(self, offset: int) -> Value | None:
         index = bisect_left(self._places, (offset,))
         return self._held[self._places[index - 1][1]] if index else None
 
-    def make_unknown(self, child: Node) -> None:
+    def make_unknown(self, child: Value) -> None:
         place = child.key or child
         _, name = self._places[bisect_left(self._places, (place.start,))]
         self._held[name] = Unknown(place.source, place.start, place.end).under(child.key)
 
 
-def open_gaps(documents: list[Node], gaps: list[Gap]) -> None:
+def open_gaps(documents: list[Value], gaps: list[Gap]) -> None:
     """Change trees that were just built, and that nobody else holds yet."""
     children = cache(_Children)
     for gap in gaps:
@@ -41,9 +41,9 @@ def open_gaps(documents: list[Node], gaps: list[Gap]) -> None:
             _open(documents[index - 1], gap, children)
 
 
-def _open(root: Node, gap: Gap, children: Callable[[_Parent], _Children]) -> None:
+def _open(root: Value, gap: Gap, children: Callable[[_Parent], _Children]) -> None:
     enclosing: list[_Parent] = []
-    node: Node | None = root
+    node: Value | None = root
     while isinstance(node, Mapping | Sequence) and not _is_empty_flow(node):
         enclosing.append(node)
         node = children(node).last_before(gap.offset)
@@ -61,9 +61,9 @@ def _open(root: Node, gap: Gap, children: Callable[[_Parent], _Children]) -> Non
         around.open = True
 
 
-def _is_empty_flow(node: Node) -> bool:
+def _is_empty_flow(node: Value) -> bool:
     return node.source.value.startswith(("{}", "[]"), node.start)
 
 
-def _column(node: Node) -> int:
+def _column(node: Value) -> int:
     return node.start - node.source.value.rfind("\n", 0, node.start) - 1

@@ -6,10 +6,10 @@ import json
 import re
 from typing import NamedTuple
 
-from nodevet.core.journal import Fault, Problem
+from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Absent, Node
+from nodevet.core.values import Absent, Value
 from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml.builder import BrokenDocumentError, TagHandler, TreeBuilder
@@ -23,12 +23,12 @@ _MAX_BROKEN_DOCUMENTS = 100
 
 class YamlStream(NamedTuple):
     source: Text
-    documents: list[Node]  # without the empty ones
+    documents: list[Value]  # without the empty ones
     problems: list[Problem]
     conditional: bool = False  # whether the documents come from the arms of template conditions
 
     @property
-    def first(self) -> Node:
+    def first(self) -> Value:
         return self.documents[0] if self.documents else Absent(self.source, 0, 0)
 
     @property
@@ -84,12 +84,12 @@ def read_template(text: Text) -> YamlStream:
     return YamlStream(text, list(documents.values()), list(failures), conditional=True)
 
 
-def _offset_in_file(document: Node) -> int:
+def _offset_in_file(document: Value) -> int:
     return document.source.span(document.start, document.start + 1).start
 
 
 def _read(builder: TreeBuilder, text: Text) -> YamlStream:
-    documents: list[Node] = []
+    documents: list[Value] = []
     problems: list[Problem] = []
     # A control character fails a whole buffer at once, so after a failure go document by document.
     pending = [(0, len(text))]

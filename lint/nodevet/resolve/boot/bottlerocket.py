@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from nodevet.core.facts import bundled_json
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest
 from nodevet.resolve.boot.shapes import Mismatch, mismatches
@@ -41,7 +41,7 @@ def kept_since(name: str) -> Version | None:
     return Version.parse(_facts()["kept_since"].get(name.lower(), ""))
 
 
-def wrong_types(kubernetes: Node, *, through_karpenter: bool) -> Iterator[Mismatch]:
+def wrong_types(kubernetes: Value, *, through_karpenter: bool) -> Iterator[Mismatch]:
     """Karpenter's reader is stricter on some keys, and never looks at those that it drops."""
     facts = _facts()
     for name, value in kubernetes.pairs():

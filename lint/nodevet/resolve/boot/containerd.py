@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.read.toml import Toml
 
 if TYPE_CHECKING:
     from nodevet.resolve.boot.model import Boot
-    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.launch_configs import LaunchConfig
 
 CRI_V2 = "io.containerd.grpc.v1.cri"
 CRI_V3 = ("io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images")
@@ -35,17 +35,17 @@ class ContainerdConfig(NamedTuple):
     role: Role
 
     @property
-    def plugins(self) -> Node:
+    def plugins(self) -> Value:
         return self.toml.root.get("plugins")
 
-    def cri_tables(self) -> list[Node]:
+    def cri_tables(self) -> list[Value]:
         return [table for name, table in self.plugins.pairs() if name in (CRI_V2, *CRI_V3)]
 
-    def runtimes(self) -> list[tuple[str, Node]]:
+    def runtimes(self) -> list[tuple[str, Value]]:
         tables = self.cri_tables()
         return [pair for table in tables for pair in table.get("containerd", "runtimes").pairs()]
 
-    def systemd_cgroup(self) -> Node | None:
+    def systemd_cgroup(self) -> Value | None:
         """runc's `SystemdCgroup`, if it is written."""
         runc = (runtime for name, runtime in self.runtimes() if name == "runc")
         values = (runtime.get("options", "SystemdCgroup") for runtime in runc)
@@ -63,16 +63,16 @@ def resolve_containerd(boot: Boot) -> Iterator[ContainerdConfig]:
             yield ContainerdConfig(boot.toml(file.content), role)
 
 
-def containerd_major(machine: Machine) -> int | None:
+def containerd_major(launch: LaunchConfig) -> int | None:
     """Return 1 or 2 where the image settles it, and the boot code brings no other."""
-    arguments = (arg.value for one in machine.boot.called(*_INSTALLERS) for arg in one.args)
+    arguments = (arg.value for one in launch.boot.called(*_INSTALLERS) for arg in one.args)
     if any("containerd" in argument and "exclude" not in argument for argument in arguments):
         return None
-    if machine.os is not OS.AL2023:
-        return 1 if machine.os is OS.AL2 else None
+    if launch.os is not OS.AL2023:
+        return 1 if launch.os is OS.AL2 else None
     facts = bundled_json("facts/containerd.json")
-    release = "v99999999" if _is_latest(machine) else machine.release
-    minor = machine.kubernetes_minor
+    release = "v99999999" if _is_latest(launch) else launch.release
+    minor = launch.kubernetes_minor
     if release and release < facts["only_1_before"]:
         return 1
     if minor is None:
@@ -85,6 +85,6 @@ def containerd_major(machine: Machine) -> int | None:
     return 2 if release >= since else 1
 
 
-def _is_latest(machine: Machine) -> bool:
-    version = machine.alias.alias_version if machine.alias else None
+def _is_latest(launch: LaunchConfig) -> bool:
+    version = launch.alias.alias_version if launch.alias else None
     return version is not None and version.value == "latest"

@@ -10,12 +10,12 @@ from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Version
+from nodevet.evaluate.userdata.effects import Command
+from nodevet.evaluate.userdata.joining import is_bootstrap
+from nodevet.evaluate.userdata.jq import assignments_of
 from nodevet.read.placeholders import has_placeholder, with_holes
-from nodevet.read.userdata.effects import Command
-from nodevet.read.userdata.joining import is_bootstrap
-from nodevet.read.userdata.jq import assignments_of
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.boot.units import KUBELET
 
@@ -52,8 +52,8 @@ class KubeletSetting(NamedTuple):
     """A key of the kubelet's configuration. On Bottlerocket, of `settings.kubernetes`."""
 
     name: str
-    key: Node
-    value: Node
+    key: Value
+    value: Value
     via: Via
 
 
@@ -192,7 +192,7 @@ def _may_pass_more_options(bootstrap: Command) -> bool:
     return len(operands) > 1 and not all(operand.known for operand in operands)
 
 
-def _is_closed(section: Node) -> bool:
+def _is_closed(section: Value) -> bool:
     parts = (section, section.get("config"), section.get("flags"))
     return not any(part.unknown or getattr(part, "open", False) for part in parts)
 
@@ -207,5 +207,5 @@ def _flags_in(line: Text) -> Iterator[Flag]:
             yield Flag(name.value[2:].replace("_", "-"), name, value and value.strip("\"'"))
 
 
-def _settings(config: Node, via: Via) -> Iterator[KubeletSetting]:
+def _settings(config: Value, via: Via) -> Iterator[KubeletSetting]:
     return (KubeletSetting(name, value.key or value, value, via) for name, value in config.pairs())

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.read.systemd import soft_limit
 from nodevet.resolve.boot.units import MANAGER
 
@@ -36,7 +36,7 @@ class Limit(NamedTuple):
     soft: float | None  # None: unknown, or a percentage
     scope: Scope
     unit: str | None
-    written: Text | Node
+    written: Text | Value
 
     @property
     def span(self) -> Span:
@@ -85,7 +85,7 @@ def login_limits(boot: Boot) -> Iterator[tuple[str, Text]]:
                 yield resource, line.strip()
 
 
-def _of_pods(resource: str, name: str, soft: Node) -> Limit:
+def _of_pods(resource: str, name: str, soft: Value) -> Limit:
     number = soft.integer
     is_unlimited = soft.string == "unlimited" or number == -1
     return Limit(resource, name, math.inf if is_unlimited else number, Scope.PODS, None, soft)

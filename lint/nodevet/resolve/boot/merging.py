@@ -11,14 +11,14 @@ from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.units import duration_seconds, quantity
-from nodevet.core.values import Mapping, Node
-from nodevet.read.userdata.formats import Format, first_code_line, has_placeholder_line
-from nodevet.read.userdata.payloads import Payload
+from nodevet.core.values import Mapping, Value
+from nodevet.evaluate.userdata.formats import Format, first_code_line, has_placeholder_line
+from nodevet.evaluate.userdata.payloads import Payload
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.boot.kubelet import KubeletSetting, Via
 
 if TYPE_CHECKING:
-    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.launch_configs import LaunchConfig
 
 _NEXT_DOCUMENT = regex(r"^---(?=\s|$)", re.MULTILINE)
 _TOML_LINE = regex(r"""^[ \t]*(?:\[[\w"\[]|[\w."'-]+[ \t]+=|settings\.)""", re.MULTILINE)
@@ -26,7 +26,7 @@ _LOST_ON_LINUX = (Format.TOML, Format.POWERSHELL)
 _VIAS = {OS.AL2: Via.JQ, OS.AL2023: Via.NODE_CONFIG, OS.BOTTLEROCKET: Via.BOTTLEROCKET}
 
 
-class Misfit(Enum):
+class FormatMismatch(Enum):
     TAKEN_FOR_NODE_CONFIG = auto()
     NOT_TOML = auto()
     RUN_AS_SHELL = auto()
@@ -34,9 +34,9 @@ class Misfit(Enum):
 
 
 class Override(NamedTuple):
-    key: Node
+    key: Value
     name: str
-    by: Node | None  # the class's own value; None where Karpenter always sets it
+    by: Value | None  # the class's own value; None where Karpenter always sets it
 
 
 def is_mime_to_karpenter(payload: Payload) -> bool:
@@ -44,48 +44,48 @@ def is_mime_to_karpenter(payload: Payload) -> bool:
     return start.startswith(("MIME-Version:", "Content-Type:"))
 
 
-def misfit_of(machine: Machine) -> Misfit | None:
+def format_mismatch(launch: LaunchConfig) -> FormatMismatch | None:
     """Tell whether the user data is in a format that the class's family cannot use."""
-    if machine.family is None or not machine.boot.payloads:
+    if launch.family is None or not launch.boot.payloads:
         return None
-    payload = machine.boot.payloads[0]
-    if machine.family is OS.BOTTLEROCKET:
-        return Misfit.NOT_TOML if _is_other_than_toml(payload) else None
-    if machine.family is OS.WINDOWS:
+    payload = launch.boot.payloads[0]
+    if launch.family is OS.BOTTLEROCKET:
+        return FormatMismatch.NOT_TOML if _is_other_than_toml(payload) else None
+    if launch.family is OS.WINDOWS:
         is_foreign = payload.format in (Format.MIME, Format.POWERSHELL) or _has_shebang(payload)
-        return Misfit.NOT_POWERSHELL if is_foreign else None
-    if machine.family is OS.AL2023 and _is_taken_for_node_config(payload):
-        return Misfit.TAKEN_FOR_NODE_CONFIG
+        return FormatMismatch.NOT_POWERSHELL if is_foreign else None
+    if launch.family is OS.AL2023 and _is_taken_for_node_config(payload):
+        return FormatMismatch.TAKEN_FOR_NODE_CONFIG
     is_lost = payload.is_encoded or payload.format in _LOST_ON_LINUX
-    if machine.family is OS.AL2:
+    if launch.family is OS.AL2:
         is_lost |= payload.format is Format.CLOUD_CONFIG
         is_lost |= payload.has_node_config
-    return Misfit.RUN_AS_SHELL if is_lost and machine.family in (OS.AL2, OS.AL2023) else None
+    return FormatMismatch.RUN_AS_SHELL if is_lost and launch.family in (OS.AL2, OS.AL2023) else None
 
 
-def overrides_of(machine: Machine) -> Iterator[Override]:
+def overrides_of(launch: LaunchConfig) -> Iterator[Override]:
     """Yield the kubelet settings in the user data that Karpenter's own values replace."""
-    family, facts = machine.family, bundled_json("facts/kubelet.json")
-    if machine.node_class is None or family not in _VIAS:
+    family, facts = launch.family, bundled_json("facts/kubelet.json")
+    if launch.node_class is None or family not in _VIAS:
         return
-    own = dict(machine.node_class.kubelet.pairs())
+    own = dict(launch.node_class.kubelet.pairs())
     if family is OS.BOTTLEROCKET:
         own = {facts["bottlerocket_names"].get(name): value for name, value in own.items()}
-    for setting in machine.boot.kubelet.settings:
+    for setting in launch.boot.kubelet.settings:
         if setting.via is not _VIAS[family]:
             continue
         is_always = setting.name in facts["replaced_by_karpenter"][family]
         if setting.name in own and own[setting.name].present:
             yield from _differences(setting, own[setting.name], maps_merge=family is OS.AL2023)
-        elif is_always and not machine.node_class.kubelet.unknown:
+        elif is_always and not launch.node_class.kubelet.unknown:
             yield Override(setting.key, setting.name, None)
-    for config in machine.boot.node_configs:
+    for config in launch.boot.node_configs:
         expression = config.spec.get("kubelet", "maxPodsExpression")
         if family is OS.AL2023 and config.part and expression.present and expression.key:
             yield Override(expression.key, "maxPodsExpression", None)
 
 
-def _differences(setting: KubeletSetting, own: Node, *, maps_merge: bool) -> Iterator[Override]:
+def _differences(setting: KubeletSetting, own: Value, *, maps_merge: bool) -> Iterator[Override]:
     if maps_merge and isinstance(setting.value, Mapping):
         for name, value in setting.value.pairs():
             if own.get(name).present and _differs(value, own.get(name)):
@@ -94,7 +94,7 @@ def _differences(setting: KubeletSetting, own: Node, *, maps_merge: bool) -> Ite
         yield Override(setting.key, setting.name, own)
 
 
-def _differs(written: Node, own: Node) -> bool:
+def _differs(written: Value, own: Value) -> bool:
     if not written.known or not own.known:
         return False
     if isinstance(written, Mapping):
@@ -103,7 +103,7 @@ def _differs(written: Node, own: Node) -> bool:
     return values[0] != values[1]
 
 
-def _meaning(node: Node) -> float | str:
+def _meaning(node: Value) -> float | str:
     """`1024Mi` is `1Gi`, and `1m0s` is `1m`."""
     amounts = (duration_seconds(node.string), quantity(node))
     return next((amount for amount in amounts if amount is not None), str(node.plain()))

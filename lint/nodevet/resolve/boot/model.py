@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from nodevet.core.journal import Fault, Journal, Problem
+from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, TOO_DEEP, UnreadableError
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
+from nodevet.evaluate.userdata.cloud_init import CloudInit
+from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, Effects, Write
+from nodevet.evaluate.userdata.formats import Format
+from nodevet.evaluate.userdata.joining import is_bootstrap
+from nodevet.evaluate.userdata.payloads import Payload, UserData, read_payload
 from nodevet.read.secrets import Secret, find_secrets, mark_secrets
 from nodevet.read.toml import Toml, read_toml
-from nodevet.read.userdata.cloud_init import CloudInit
-from nodevet.read.userdata.effects import Change, CloudConfig, Command, Effects, Write
-from nodevet.read.userdata.formats import Format
-from nodevet.read.userdata.joining import is_bootstrap
-from nodevet.read.userdata.payloads import Payload, UserData, read_payload
 from nodevet.resolve.boot.containerd import ContainerdConfig, resolve_containerd
 from nodevet.resolve.boot.kubelet import Kubelet
 from nodevet.resolve.boot.limits import Limit, resolve_limits
@@ -30,12 +30,12 @@ class Boot:
         files: tuple[Text, ...],
         os: OS | None,
         launcher: Launcher,
-        journal: Journal,
+        diagnostics: Diagnostics,
     ) -> None:
         self.payloads: list[Payload] = []
         self.cloud_configs: list[CloudConfig] = []
         self._effects = effects = Effects()
-        self._journal = journal
+        self._diagnostics = diagnostics
         self._has_project_paths = bool(files)
         self._is_refused = False
         for file in files:
@@ -88,7 +88,7 @@ class Boot:
         configs = resolve_node_configs(self.parts, self.files)
         for problem in (one for config in configs for one in config.stream.failures):
             if problem.fault is Fault.UNREADABLE:
-                self._journal.report(problem)
+                self._diagnostics.report(problem)
         return configs
 
     @cached_property
@@ -158,10 +158,10 @@ class Boot:
 
     def _refuse(self, text: Text, cause: str) -> None:
         self._is_refused = True
-        self._journal.report(Problem(Fault.UNREADABLE, text.span(0, 1), cause))
+        self._diagnostics.report(Problem(Fault.UNREADABLE, text.span(0, 1), cause))
 
     def _skip(self, text: Text, cause: str) -> None:
         span = text.span(0, 1)
-        self._journal.skip(
+        self._diagnostics.skip(
             span.path, f"boot code from line {span.line} is only partly read: {cause}"
         )

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
-from nodevet.core.values import Node
-from nodevet.read.userdata.effects import File
-from nodevet.read.userdata.formats import Format
-from nodevet.read.userdata.payloads import Part
+from nodevet.core.values import Value
+from nodevet.evaluate.userdata.effects import File
+from nodevet.evaluate.userdata.formats import Format
+from nodevet.evaluate.userdata.payloads import Part
 from nodevet.read.yaml import YamlStream, read_yaml
 from nodevet.resolve.blanks import with_blanks_resolved
 from nodevet.resolve.boot.shapes import Mismatch, mismatches
@@ -21,11 +21,11 @@ _DROP_IN = regex(r"/etc/eks/nodeadm\.d/[^/]+\.(?:ya?ml|json)")
 
 class NodeConfig(NamedTuple):
     stream: YamlStream
-    root: Node  # the first document: nodeadm reads no other
+    root: Value  # the first document: nodeadm reads no other
     part: Part | None  # None: a file in /etc/eks/nodeadm.d, which wins over Karpenter's
 
     @property
-    def spec(self) -> Node:
+    def spec(self) -> Value:
         return self.root.get("spec")
 
     def mismatches(self) -> Iterator[Mismatch]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
-from nodevet.read.userdata.formats import Format
-from nodevet.read.userdata.payloads import Part
+from nodevet.evaluate.userdata.formats import Format
+from nodevet.evaluate.userdata.payloads import Part
 
 _SCRIPT = "Start-EKSBootstrap"
 _BLOCK_COMMENT = regex(r"<#(?:(?!#>).)*+(?:#>)?", re.DOTALL)

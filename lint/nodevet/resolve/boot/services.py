@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from nodevet.read.userdata.effects import Command
+from nodevet.evaluate.userdata.effects import Command
 
 _WITH_VALUE = ("-t", "--type", "-p", "--property", "-s", "--signal", "--root")
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from nodevet.core.patterns import regex
-from nodevet.core.values import Mapping, Node, Scalar, Sequence
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
 
 _BASE64 = regex(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
@@ -24,7 +24,7 @@ _TYPES: dict[str, tuple[str, tuple[type, ...]]] = {
 
 class Mismatch(NamedTuple):
     path: tuple[str, ...]
-    node: Node
+    node: Value
     expected: str | None  # "a list"; None: the key is unknown
     siblings: tuple[str, ...] = ()  # the keys that are known there
 
@@ -33,7 +33,7 @@ class Mismatch(NamedTuple):
         return ".".join(self.path)
 
 
-def mismatches(node: Node, shape: Any, path: tuple[str, ...] = ()) -> Iterator[Mismatch]:
+def mismatches(node: Value, shape: Any, path: tuple[str, ...] = ()) -> Iterator[Mismatch]:
     if node.unknown or node.absent or shape == "any":
         return
     if isinstance(shape, dict) and isinstance(node, Mapping):
@@ -52,7 +52,7 @@ def mismatches(node: Node, shape: Any, path: tuple[str, ...] = ()) -> Iterator[M
         yield Mismatch(path, node, _TYPES[shape][0])
 
 
-def _is_of_type(node: Node, name: str) -> bool:
+def _is_of_type(node: Value, name: str) -> bool:
     if not isinstance(node, Scalar) or type(node.value) not in _TYPES[name][1]:
         return False
     return name != "base64" or _BASE64.fullmatch(str(node.value).replace("\n", "")) is not None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
+from nodevet.evaluate.userdata.effects import Change, File, Write, file_after
 from nodevet.read.systemd import MANAGER_SECTIONS, UNIT_SECTIONS, Setting, UnitText, read_unit
-from nodevet.read.userdata.effects import Change, File, Write, file_after
 
 CONTAINERD, KUBELET, DOCKER = "containerd.service", "kubelet.service", "docker.service"
 MANAGER = "system.conf"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nodevet.core.platforms import OS
 from nodevet.core.units import quantity
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.resolve.capacity.kubelet import MIB, Kubelet, percentage
 from nodevet.resolve.capacity.table import InstanceType
 
@@ -83,7 +83,7 @@ def _default_millicores(cpu: int) -> int:
     )
 
 
-def _threshold(signals: list[Node], capacity: int) -> float | None:
+def _threshold(signals: list[Value], capacity: int) -> float | None:
     amounts = []
     for signal in (one for one in signals if not one.absent):
         share = percentage(signal)

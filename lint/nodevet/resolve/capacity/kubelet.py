@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nodevet.core.platforms import OS
 from nodevet.core.units import quantity
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 
 if TYPE_CHECKING:
     from nodevet.resolve.classes import NodeClass
@@ -17,7 +17,7 @@ MIB = 1024**2
 
 
 class Kubelet(NamedTuple):
-    settings: Node
+    settings: Value
     node_class: NodeClass | None  # None: it is out of sight
     pools: Sequence[Pool]  # those known to get these settings
 
@@ -35,7 +35,7 @@ class Kubelet(NamedTuple):
         return default if node.absent else quantity(node)
 
 
-def percentage(node: Node) -> float | None:
+def percentage(node: Value) -> float | None:
     """Return 5 for `5%`, and None for any other sort of value."""
     written = node.string or ""
     digits = written[:-1].replace(".", "", 1)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nodevet.core.source import Span
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
 from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed, as_integer
@@ -31,9 +31,9 @@ class Term(NamedTuple):
 
 class Requirement(NamedTuple):
     term: Term
-    entry: Node  # the list item or the label's value; for an implied one, the whole list
-    key: Node | None = None  # None: it is implied
-    values: tuple[Node, ...] = ()  # one for each of `term.values`
+    entry: Value  # the list item or the label's value; for an implied one, the whole list
+    key: Value | None = None  # None: it is implied
+    values: tuple[Value, ...] = ()  # one for each of `term.values`
     is_label: bool = False
     implied_by: str | None = None  # names the reason: "a Provisioner's default"
 
@@ -57,12 +57,12 @@ class Requirement(NamedTuple):
         text = quoted(f"{key} {operator} {operand}")
         return f"{text} ({self.implied_by})" if self.implied_by else text
 
-    def pairs(self) -> Iterator[tuple[str, Node]]:
+    def pairs(self) -> Iterator[tuple[str, Value]]:
         """Yield each known value that is written out, with its node."""
         return zip(self.term.values, self.values, strict=False)
 
 
-def listed_requirements(entries: Node) -> tuple[list[Requirement], set[str]]:
+def listed_requirements(entries: Value) -> tuple[list[Requirement], set[str]]:
     """Return those whose key is known, and the text of whatever else is or may be there."""
     read = [(entry, _listed(entry)) for entry in entries.items]
     unread = {_as_written(entry) for entry, found in read if found is None}
@@ -71,7 +71,7 @@ def listed_requirements(entries: Node) -> tuple[list[Requirement], set[str]]:
     return [found for _, found in read if found], unread
 
 
-def label_requirements(written: Node) -> tuple[list[Requirement], bool]:
+def label_requirements(written: Value) -> tuple[list[Requirement], bool]:
     """Return template labels as `In` requirements, and whether these are all."""
     found = [
         _requirement(key, "In", [value], value, value.key or value)._replace(is_label=True)
@@ -80,7 +80,7 @@ def label_requirements(written: Node) -> tuple[list[Requirement], bool]:
     return found, written.absent or (isinstance(written, Mapping) and not written.open)
 
 
-def provisioner_defaults(keys: set[str], place: Node) -> list[Requirement]:
+def provisioner_defaults(keys: set[str], place: Value) -> list[Requirement]:
     """Return what the v1alpha5 webhook adds to requirements with these keys."""
     category, family, generation = (
         labels.EC2_PREFIX + label for label in ("category", "family", "generation")
@@ -96,7 +96,7 @@ def provisioner_defaults(keys: set[str], place: Node) -> list[Requirement]:
     return [Requirement(term, place, implied_by=reason) for term in terms if term.key not in keys]
 
 
-def auto_mode_floor(place: Node) -> list[Requirement]:
+def auto_mode_floor(place: Value) -> list[Requirement]:
     terms = (
         Term(labels.NODE_OS, "In", ("linux",)),
         Term(labels.AUTO_MODE_PREFIX + "cpu", "Gt", ("1",)),
@@ -105,18 +105,18 @@ def auto_mode_floor(place: Node) -> list[Requirement]:
     return [Requirement(term, place, implied_by="a limit of EKS Auto Mode") for term in terms]
 
 
-def _listed(entry: Node) -> Requirement | None:
+def _listed(entry: Value) -> Requirement | None:
     key, values = entry.get("key"), entry.get("values")
     if key.string is None:
         return None
     items = list(values.items)
     if not _is_whole_list(values):
-        items.append(Node(values.source, values.start, values.end))  # stands for the unseen rest
+        items.append(Value(values.source, values.start, values.end))  # stands for the unseen rest
     return _requirement(key.string, entry.get("operator").string, items, entry, key)
 
 
 def _requirement(
-    name: str, operator: str | None, items: list[Node], entry: Node, key: Node
+    name: str, operator: str | None, items: list[Value], entry: Value, key: Value
 ) -> Requirement:
     values, nodes, unknowns = [], [], []
     for item in items:
@@ -130,15 +130,15 @@ def _requirement(
     return Requirement(term, entry, key, tuple(nodes))
 
 
-def _is_whole_list(node: Node) -> bool:
+def _is_whole_list(node: Value) -> bool:
     return node.absent or (isinstance(node, Sequence) and not node.open)
 
 
-def _as_written(node: Node) -> str:
+def _as_written(node: Value) -> str:
     return (node.text or node.place).value
 
 
-def _as_label_value(node: Node) -> str | None:
+def _as_label_value(node: Value) -> str | None:
     """Read a bare number or boolean as the text that was meant."""
     if node.string is not None:
         return node.string

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
@@ -35,10 +35,10 @@ class PodBudget(Manifest):
         return is_plain and are_known and not workload.patch and self.may_select(workload)
 
     @property
-    def match_labels(self) -> Node:
+    def match_labels(self) -> Value:
         return self.root.get("spec", "selector", "matchLabels")
 
-    def _essentials(self) -> list[Node]:
+    def _essentials(self) -> list[Value]:
         return [self.document.root.get("spec", "selector")]
 
 

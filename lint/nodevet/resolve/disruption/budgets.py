@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.units import duration_seconds
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.resolve.capacity.table import set_bits
 from nodevet.resolve.disruption.cron import WEEK, YEAR, ScheduleError, parse_schedule
 from nodevet.resolve.disruption.windows import ALWAYS, WHOLE_WEEK, Window, all_minutes, window_of
@@ -49,14 +49,14 @@ _DEFAULT_AMOUNT = Amount(10, percent=True)
 class Budget(NamedTuple):
     """Each part is None if it is unknown or malformed."""
 
-    node: Node  # absent for the default budget
+    node: Value  # absent for the default budget
     amount: Amount | None = None
     reasons: frozenset[Reason] | None = None
     window: Window | None = None
     fault: ScheduleError | None = None
 
     @property
-    def schedule(self) -> Node:
+    def schedule(self) -> Value:
         return self.node.get("schedule")
 
     @property
@@ -85,7 +85,7 @@ class Allowance(NamedTuple):
 class Timetable(NamedTuple):
     """Sets of minutes are bit masks over the week, in which bit 0 is Sunday 00:00 UTC."""
 
-    node: Node  # `budgets`; absent if the default applies
+    node: Value  # `budgets`; absent if the default applies
     budgets: list[Budget]
 
     @property
@@ -170,7 +170,7 @@ def reasons_in_use(pool: Pool) -> list[Reason]:
     return list(Reason)
 
 
-def _budget(node: Node) -> Budget:
+def _budget(node: Value) -> Budget:
     if not isinstance(node, Mapping):
         return Budget(node)
     budget = Budget(node, _amount(node.get("nodes")), _reasons(node.get("reasons")))
@@ -180,14 +180,14 @@ def _budget(node: Node) -> Budget:
         return budget._replace(fault=error)
 
 
-def _amount(node: Node) -> Amount | None:
+def _amount(node: Value) -> Amount | None:
     if node.absent:
         return _DEFAULT_AMOUNT
     match = _AMOUNT.fullmatch(node.string or "")
     return Amount(int(match[1]), percent=bool(match[2])) if match else None
 
 
-def _reasons(node: Node) -> frozenset[Reason] | None:
+def _reasons(node: Value) -> frozenset[Reason] | None:
     if node.absent:
         return frozenset(Reason)
     # An empty list means none to the controller, but all once a client has dropped it.
@@ -197,7 +197,7 @@ def _reasons(node: Node) -> frozenset[Reason] | None:
     return frozenset(_REASONS[name] for name in names)
 
 
-def _window(schedule: Node, duration: Node) -> Window | None:
+def _window(schedule: Value, duration: Value) -> Window | None:
     if schedule.string is None:
         return ALWAYS if schedule.absent and duration.absent else None
     seconds = duration_seconds(duration.string)

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from nodevet.core.units import duration_seconds, go_duration
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.resolve.pools import Pool, Provider
 
 HOUR = 3600
@@ -26,7 +26,7 @@ class Origin(Enum):
 
 
 class TimeLimit(NamedTuple):
-    node: Node  # where it is written, or would be
+    node: Value  # where it is written, or would be
     origin: Origin
     seconds: float | None = None  # None: unknown; infinite: there is no limit
 
@@ -70,11 +70,11 @@ def _by_provider(pool: Pool, usual: float, in_auto_mode: float) -> float | None:
     return None if may_be_auto_mode or pool.version is None else usual
 
 
-def _written(node: Node, seconds: float | None) -> TimeLimit:
+def _written(node: Value, seconds: float | None) -> TimeLimit:
     if seconds is None or seconds < 0:
         return TimeLimit(node, Origin.UNKNOWN)
     return TimeLimit(node, Origin.WRITTEN, seconds)
 
 
-def _default(node: Node, seconds: float | None) -> TimeLimit:
+def _default(node: Value, seconds: float | None) -> TimeLimit:
     return TimeLimit(node, Origin.UNKNOWN if seconds is None else Origin.DEFAULT, seconds)

@@ -48,4 +48,4 @@ def al2_last_minor() -> tuple[int, ...]:
 
 
 def today_of(scan: Scan) -> date:
-    return scan.givens.today or data_date()
+    return scan.options.today or data_date()

@@ -19,7 +19,7 @@ from nodevet.resolve.inventory.pins import Pin
 
 if TYPE_CHECKING:
     from nodevet.resolve.inventory.packages.effects import Install, PackageEffects
-    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.launch_configs import LaunchConfig
     from nodevet.resolve.scan import Scan
 
 
@@ -62,23 +62,23 @@ class PinnedPackage(NamedTuple):
 
 
 class Inventory:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
+    def __init__(self, launch: LaunchConfig) -> None:
+        self._launch = launch
         self._effects: PackageEffects | None = None
-        if machine.user_data and machine.os not in (OS.BOTTLEROCKET, OS.WINDOWS):
+        if launch.user_data and launch.os not in (OS.BOTTLEROCKET, OS.WINDOWS):
             from nodevet.resolve.inventory.packages.effects import package_effects
 
-            self._effects = package_effects(machine)
+            self._effects = package_effects(launch)
         self._changes = self._effects.final() if self._effects else {}
 
     @cached_property
     def images(self) -> list[PinnedImage]:
         """The references that fix a release, unless no such release is known to exist."""
-        machine, pinned = self._machine, []
-        for image in machine.images:
-            if image.release and not (pin := Pin.of(machine, image)).is_unknown:
+        launch, pinned = self._launch, []
+        for image in launch.images:
+            if image.release and not (pin := Pin.of(launch, image)).is_unknown:
                 self._note_what_is_unlisted(pin, image)
-                decided_by = None if image.minor else machine.kubernetes
+                decided_by = None if image.minor else launch.kubernetes
                 pinned.append(PinnedImage(image, self._launched(pin), self._setup, decided_by))
         return pinned
 
@@ -109,30 +109,30 @@ class Inventory:
 
     def newest_sound(self, image: Image) -> Pin | None:
         """The same image in the newest release that the data shows to break no node."""
-        pin = self._launched(Pin.of(self._machine, image))
+        pin = self._launched(Pin.of(self._launch, image))
         return verdicts.newest_sound(pin._replace(release=None), self._setup) if pin.os else None
 
     @cached_property
     def _setup(self) -> verdicts.Setup:
-        machine = self._machine
-        catalogue = load_advisories(machine.deployment.scan.givens.advisory_files)
-        code = _without_comments(machine) if machine.user_data else ""
+        launch = self._launch
+        catalogue = load_advisories(launch.deployment.scan.options.advisory_files)
+        code = _without_comments(launch) if launch.user_data else ""
         return verdicts.Setup(
             catalogue,
             tuple(sorted((name, change.build) for name, change in self._changes.items())),
             frozenset(one for one in catalogue.user_data_patterns if code and re.search(one, code)),
-            parse_build(str(machine.karpenter)) if machine.karpenter else None,
+            parse_build(str(launch.karpenter)) if launch.karpenter else None,
         )
 
     def _judged(self, install: Install, build: Build) -> PinnedPackage:
-        machine, component = self._machine, install.package.component
-        references: list[Image | None] = [*machine.images] or [None]
+        launch, component = self._launch, install.package.component
+        references: list[Image | None] = [*launch.images] or [None]
         suffix = re.search(r"\.amzn(2023|2)\b", build.written)
         revealed = OS.named(f"al{suffix[1]}") if suffix else None
-        pins = [self._launched(Pin.of(machine, image)) for image in references]
+        pins = [self._launched(Pin.of(launch, image)) for image in references]
         pins = [pin._replace(os=pin.os or revealed) for pin in pins]
         hits = verdicts.component_hits(component, tuple(pins), self._setup)
-        if not (machine.kubernetes and any(hit.breaks_nodes for hit in hits)):
+        if not (launch.kubernetes and any(hit.breaks_nodes for hit in hits)):
             return PinnedPackage(install, build, hits, None)
         spelled = tuple(
             pin if image and image.minor else pin._replace(minor=None)
@@ -140,11 +140,11 @@ class Inventory:
         )
         anyway = verdicts.component_hits(component, spelled, self._setup)
         is_decisive = not any(hit.breaks_nodes for hit in anyway)
-        return PinnedPackage(install, build, hits, machine.kubernetes if is_decisive else None)
+        return PinnedPackage(install, build, hits, launch.kubernetes if is_decisive else None)
 
     def _launched(self, pin: Pin) -> Pin:
         """Leave out the images for GPUs if no such instance can be launched."""
-        if pin.variant is None and _launches_no_gpu(self._machine):
+        if pin.variant is None and _launches_no_gpu(self._launch):
             return pin._replace(variant="standard")
         return pin
 
@@ -152,30 +152,30 @@ class Inventory:
         if reason := pin.why_unlisted():
             span = image.release_span
             reason = f"the packages of {pin} (line {span.line}) are not checked: {reason}"
-            self._machine.deployment.scan.journal.skip(span.path, reason)
+            self._launch.deployment.scan.diagnostics.skip(span.path, reason)
 
 
 def karpenter_hits(scan: Scan, version: Version) -> tuple[Hit, ...]:
-    advisories = load_advisories(scan.givens.advisory_files).advisories
+    advisories = load_advisories(scan.options.advisory_files).advisories
     profile = Profile({"karpenter": parse_build(str(version))})
     return hits_of((a for a in advisories if a.subject == "karpenter"), [profile], only="karpenter")
 
 
-def _without_comments(machine: Machine) -> str:
-    lines = (line for part in machine.boot.parts for line in part.text.value.split("\n"))
+def _without_comments(launch: LaunchConfig) -> str:
+    lines = (line for part in launch.boot.parts for line in part.text.value.split("\n"))
     return "\n".join(line for line in lines if not line.lstrip().startswith("#"))
 
 
-def _launches_no_gpu(machine: Machine) -> bool:
-    if machine.node_class:
-        capacities = [pool.capacity for pool in machine.node_class.pools]
+def _launches_no_gpu(launch: LaunchConfig) -> bool:
+    if launch.node_class:
+        capacities = [pool.capacity for pool in launch.node_class.pools]
         return bool(capacities) and all(
             one.bounded and not one.launchable.having("gpu_manufacturer", "nvidia")
             for one in capacities
         )
     from nodevet.resolve.capacity.table import InstanceSet
 
-    written = machine.node_group.instance_types if machine.node_group else ()
+    written = launch.node_group.instance_types if launch.node_group else ()
     names = {node.string for node in written}
     if not names or None in names:
         return False

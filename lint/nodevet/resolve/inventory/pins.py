@@ -12,7 +12,7 @@ from nodevet.resolve.images import Image
 from nodevet.resolve.inventory.releases import Row, Table, sort_key, table_of
 
 if TYPE_CHECKING:
-    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.launch_configs import LaunchConfig
 
 GPU_KINDS = ("gpu", "nvidia")
 
@@ -28,12 +28,12 @@ class Pin(NamedTuple):
     fips: bool | None = False
 
     @staticmethod
-    def of(machine: Machine, image: Image | None = None) -> Pin:
+    def of(launch: LaunchConfig, image: Image | None = None) -> Pin:
         """What a reference leaves open comes from the machine's AMI type and Kubernetes version."""
-        minor = (image and image.minor) or (machine.kubernetes and machine.kubernetes.minor)
-        pin = Pin(machine.os, minor=".".join(map(str, minor)) if minor else None)
-        if machine.node_group and machine.node_group.ami_type:
-            pin = pin._of_type(machine.node_group.ami_type.lower())
+        minor = (image and image.minor) or (launch.kubernetes and launch.kubernetes.minor)
+        pin = Pin(launch.os, minor=".".join(map(str, minor)) if minor else None)
+        if launch.node_group and launch.node_group.ami_type:
+            pin = pin._of_type(launch.node_group.ami_type.lower())
         if image is None:
             return pin
         pin = pin._replace(os=image.os or pin.os, release=image.release)

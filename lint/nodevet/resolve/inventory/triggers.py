@@ -28,12 +28,12 @@ def triggering_workloads(deployment: Deployment, advisories: Iterable[Advisory])
     return [
         Related(span, f"{clause}, which can set off {advisory.id}")
         for trait, advisory in first_with.items()
-        for span, clause in _sightings(deployment, trait)
+        for span, clause in _known_findings(deployment, trait)
     ]
 
 
 @lru_cache(maxsize=16)
-def _sightings(deployment: Deployment, trait: str) -> list[_Sighting]:
+def _known_findings(deployment: Deployment, trait: str) -> list[_Sighting]:
     return list(islice(_TRAITS[trait](deployment), _MOST_OF_A_TRAIT))
 
 

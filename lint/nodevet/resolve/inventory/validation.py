@@ -8,7 +8,7 @@ from typing import Any
 
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.read.validation import fault_at, validate_against
 from nodevet.read.yaml import read_yaml
@@ -18,7 +18,7 @@ from nodevet.resolve.inventory.ordering import parse_bounds
 
 def validated(files: Sequence[SourceFile]) -> list[Any]:
     """Return the advisories as plain data, or raise `RunError` for the first fault."""
-    by_id: dict[str | None, Node] = {}
+    by_id: dict[str | None, Value] = {}
     for file in files:
         stream = read_yaml(Text.of(file), placeholders=False)
         if stream.problems:
@@ -37,7 +37,7 @@ def validated(files: Sequence[SourceFile]) -> list[Any]:
     return [one.plain() for one in by_id.values()]
 
 
-def _check_block(block: Node) -> None:
+def _check_block(block: Value) -> None:
     conditions = [pair for pair in block.pairs() if pair[0] not in FLAGS]
     if not conditions:
         raise fault_at(block.span, "a block needs at least one condition")

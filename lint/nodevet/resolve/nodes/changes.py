@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE
-from nodevet.core.values import Mapping, Node, Plain
+from nodevet.core.values import Mapping, Plain, Value
+from nodevet.evaluate.userdata.effects import Change
 from nodevet.read.secrets import masked
-from nodevet.read.userdata.effects import Change
 from nodevet.resolve.boot.model import Boot
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.facts import Fact, Listing, Source
 
 _SHELL_WORDS = """: . [ [[ break cd continue declare echo exit export false local printf read
@@ -28,13 +28,13 @@ class Changes(NamedTuple):
     settings: Listing  # the other sections of NodeConfig, Bottlerocket TOML and cloud-config
 
 
-def is_all_in_sight(machine: Machine) -> bool:
+def is_all_in_sight(launch: LaunchConfig) -> bool:
     """Whether boot code does nothing but what is shown."""
-    if node_class := machine.node_class:
-        is_unseen = node_class.spec.get("userData").unknown and not machine.user_data
+    if node_class := launch.node_class:
+        is_unseen = node_class.spec.get("userData").unknown and not launch.user_data
         if is_unseen or node_class.spec.get("launchTemplate").present:
             return False
-    boot = machine.boot
+    boot = launch.boot
     lines = (line.strip() for part in boot.parts for line in part.text.value.split("\n"))
     roots = [toml.root for toml in boot.bottlerocket] + [one.spec for one in boot.node_configs]
     nodes = (node for root in roots for node in root.walk())
@@ -46,8 +46,8 @@ def is_all_in_sight(machine: Machine) -> bool:
     )
 
 
-def changes_of(machine: Machine) -> Changes:
-    boot, complete = machine.boot, is_all_in_sight(machine)
+def changes_of(launch: LaunchConfig) -> Changes:
+    boot, complete = launch.boot, is_all_in_sight(launch)
     secrets = [text.value[one.value_start : one.value_end] for text, one in boot.secrets()]
 
     def listing(entries: Iterator[tuple[str, Fact]], is_certain: bool = True) -> Listing:
@@ -117,7 +117,7 @@ def _kubelet(boot: Boot) -> Iterator[tuple[str, Fact]]:
 
 
 def _settings(boot: Boot) -> Iterator[tuple[str, Fact]]:
-    sections: list[tuple[Node, str]] = [(one.spec, "kubelet") for one in boot.node_configs]
+    sections: list[tuple[Value, str]] = [(one.spec, "kubelet") for one in boot.node_configs]
     sections += [(toml.root.get("settings"), "kubernetes") for toml in boot.bottlerocket]
     sections += [(config.root, "") for config in boot.cloud_configs]
     for section, shown_elsewhere in sections:

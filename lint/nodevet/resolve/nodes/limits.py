@@ -11,7 +11,7 @@ from nodevet.core.source import Span
 from nodevet.read.systemd import soft_limit
 from nodevet.resolve.boot.limits import Scope
 from nodevet.resolve.boot.units import CONTAINERD, KUBELET
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.changes import is_all_in_sight
 from nodevet.resolve.nodes.facts import Fact, Source
 from nodevet.resolve.nodes.software import floats, has_stock_image, system_of
@@ -37,8 +37,8 @@ class Limits(NamedTuple):
     pid_max: Fact
 
 
-def limits_of(machine: Machine) -> Limits:
-    resolver = _Resolver(machine)
+def limits_of(launch: LaunchConfig) -> Limits:
+    resolver = _Resolver(launch)
     containerd = resolver.of_unit(CONTAINERD)
     pods = ProcessLimits(
         resolver.of_pods("nproc", containerd.nproc),
@@ -49,13 +49,13 @@ def limits_of(machine: Machine) -> Limits:
 
 
 class _Resolver:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._boot = machine.boot
-        self._os = system_of(machine)
+    def __init__(self, launch: LaunchConfig) -> None:
+        self._launch = launch
+        self._boot = launch.boot
+        self._os = system_of(launch)
         self._facts = bundled_json("facts/image-limits.json").get(self._os, {})
-        self._doubt = "" if is_all_in_sight(machine) else _UNSEEN
-        if not has_stock_image(machine):
+        self._doubt = "" if is_all_in_sight(launch) else _UNSEEN
+        if not has_stock_image(launch):
             self._doubt = "the image may not be AWS's"
 
     def of_unit(self, name: str) -> ProcessLimits:
@@ -104,7 +104,7 @@ class _Resolver:
 
     def _of_image(self, name: str) -> Fact:
         by_first_release: dict[str, str] = self._facts.get(name, {})
-        release = _NEWEST if floats(self._machine) else self._machine.release
+        release = _NEWEST if floats(self._launch) else self._launch.release
         values = [one for first, one in by_first_release.items() if first <= (release or _NEWEST)]
         if not values:
             return Fact.unknown(_UNLISTED)

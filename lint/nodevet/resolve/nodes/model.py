@@ -8,7 +8,7 @@ from nodevet.core.platforms import OS, Launcher
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.disruption.lifetime import drain_deadline_of, lifetime_of
 from nodevet.resolve.inventory.model import Inventory
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.changes import Changes, changes_of
 from nodevet.resolve.nodes.facts import Fact, Listing
 from nodevet.resolve.nodes.instances import Instances, instances_of_group, instances_of_pool
@@ -37,54 +37,54 @@ SECTIONS: dict[str, type] = {
 }
 
 
-def is_node_group(machine: Machine) -> bool:
+def is_node_group(launch: LaunchConfig) -> bool:
     """Boot code that nothing visibly launches is none."""
-    return machine.launcher in (Launcher.EKS, Launcher.SELF_MANAGED)
+    return launch.launcher in (Launcher.EKS, Launcher.SELF_MANAGED)
 
 
 class ResolvedNode:
     """A section is None if it does not apply, or rests on a class that is out of sight."""
 
-    def __init__(self, owner: Pool | NodeClass | Machine) -> None:
+    def __init__(self, owner: Pool | NodeClass | LaunchConfig) -> None:
         self.owner = owner
         self.pool = owner if isinstance(owner, Pool) else None
-        self.machine: Machine | None
-        if isinstance(owner, Machine):
-            self.machine, self.kind = owner, NODE_GROUP
+        self.launch: LaunchConfig | None
+        if isinstance(owner, LaunchConfig):
+            self.launch, self.kind = owner, NODE_GROUP
             self.name = owner.node_group.name if owner.node_group else ""
         else:
             self.kind = owner.kind
             node_class = owner.node_class if isinstance(owner, Pool) else owner
-            self.machine = node_class.machine if node_class else None
+            self.launch = node_class.launch if node_class else None
             written = owner.written.get("metadata", "name").text
             self.name = written.value if written else ""
 
     @cached_property
     def image(self) -> ImageFacts | None:
-        return image_of(self.machine) if self.machine else None
+        return image_of(self.launch) if self.launch else None
 
     @cached_property
     def packages(self) -> Packages | None:
-        return packages_of(self.machine, self._inventory) if self.machine else None
+        return packages_of(self.launch, self._inventory) if self.launch else None
 
     @cached_property
     def advisories(self) -> Listing | None:
-        return advisories_of(self.machine, self._inventory) if self.machine else None
+        return advisories_of(self.launch, self._inventory) if self.launch else None
 
     @cached_property
     def user_data(self) -> Changes | None:
-        return changes_of(self.machine) if self.machine else None
+        return changes_of(self.launch) if self.launch else None
 
     @cached_property
     def limits(self) -> Limits | None:
-        machine = self.machine
-        return limits_of(machine) if machine and machine.os is not OS.WINDOWS else None
+        launch = self.launch
+        return limits_of(launch) if launch and launch.os is not OS.WINDOWS else None
 
     @cached_property
     def instances(self) -> Instances | None:
         if self.pool:
             return instances_of_pool(self.pool)
-        group = self.machine and self.machine.node_group
+        group = self.launch and self.launch.node_group
         return instances_of_group(group) if group else None
 
     @cached_property
@@ -101,5 +101,5 @@ class ResolvedNode:
 
     @cached_property
     def _inventory(self) -> Inventory:
-        assert self.machine is not None
-        return Inventory(self.machine)
+        assert self.launch is not None
+        return Inventory(self.launch)

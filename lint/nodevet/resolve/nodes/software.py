@@ -11,7 +11,7 @@ from nodevet.resolve.images import takes_default_image
 from nodevet.resolve.inventory.model import Component, Inventory
 from nodevet.resolve.inventory.ordering import parse_build
 from nodevet.resolve.inventory.pins import Pin
-from nodevet.resolve.machines import Machine
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.facts import Fact, Listing, Source
 
 
@@ -32,54 +32,54 @@ class Packages(NamedTuple):
     kubelet: Fact
 
 
-def floats(machine: Machine) -> bool:
+def floats(launch: LaunchConfig) -> bool:
     """Whether every new node gets the newest release."""
-    if machine.node_class and takes_default_image(machine.node_class):
-        return not machine.is_custom
-    return bool(machine.images) and all(image.floats for image in machine.images)
+    if launch.node_class and takes_default_image(launch.node_class):
+        return not launch.is_custom
+    return bool(launch.images) and all(image.floats for image in launch.images)
 
 
-def has_stock_image(machine: Machine) -> bool:
+def has_stock_image(launch: LaunchConfig) -> bool:
     """Whether it certainly boots an AMI as AWS built it."""
-    if machine.images:
-        return all(image.os and not image.own for image in machine.images)
-    return floats(machine) or (machine.launcher is Launcher.EKS and machine.declared_os is not None)
+    if launch.images:
+        return all(image.os and not image.own for image in launch.images)
+    return floats(launch) or (launch.launcher is Launcher.EKS and launch.declared_os is not None)
 
 
-def system_of(machine: Machine) -> OS | None:
+def system_of(launch: LaunchConfig) -> OS | None:
     """The one that all its images spell out, else the declared one."""
-    systems = {image.os for image in machine.images}
-    return (systems.pop() if len(systems) == 1 else None) or machine.os
+    systems = {image.os for image in launch.images}
+    return (systems.pop() if len(systems) == 1 else None) or launch.os
 
 
-def image_of(machine: Machine) -> ImageFacts:
-    images = machine.images
+def image_of(launch: LaunchConfig) -> ImageFacts:
+    images = launch.images
     span = images[0].node.span if images else None
-    why = _why_no_release(machine)
-    if machine.release:
-        release = Fact(machine.release, Source.FILE, images[0].release_span)
+    why = _why_no_release(launch)
+    if launch.release:
+        release = Fact(launch.release, Source.FILE, images[0].release_span)
     else:
         release = Fact.unknown(why, span)
-    if floats(machine) or any(image.floats for image in images):
+    if floats(launch) or any(image.floats for image in images):
         floating = Fact(True, Source.FILE if images else Source.DEFAULT, span)
     elif images and all(one.release or (one.form == "id" and one.node.known) for one in images):
         floating = Fact(False, Source.FILE, span)
     else:
         floating = Fact.unknown(why, span)
-    return ImageFacts(_os(machine), _selectors(machine), release, floating, _kubernetes(machine))
+    return ImageFacts(_os(launch), _selectors(launch), release, floating, _kubernetes(launch))
 
 
-def packages_of(machine: Machine, inventory: Inventory) -> Packages:
+def packages_of(launch: LaunchConfig, inventory: Inventory) -> Packages:
     components = inventory.components
     return Packages(
         *(
-            _package(name, [one for one in components if one.name == name], machine, inventory)
+            _package(name, [one for one in components if one.name == name], launch, inventory)
             for name in Packages._fields
         )
     )
 
 
-def advisories_of(machine: Machine, inventory: Inventory) -> Listing:
+def advisories_of(launch: LaunchConfig, inventory: Inventory) -> Listing:
     """Each has its kind as the value, unless it holds only for some of the nodes."""
     entries = {}
     for hit in inventory.hits:
@@ -89,23 +89,23 @@ def advisories_of(machine: Machine, inventory: Inventory) -> Listing:
                 fact = fact._replace(source=Source.FILE, span=package.install.span)
         doubt = "" if hit.everywhere else "on some of its nodes, at most"
         entries[hit.advisory.id] = Fact.unknown(doubt, guess=fact.shown) if doubt else fact
-    return Listing(entries, _all_are_listed(machine, inventory))
+    return Listing(entries, _all_are_listed(launch, inventory))
 
 
-def _os(machine: Machine) -> Fact:
-    if (os := system_of(machine)) is None:
+def _os(launch: LaunchConfig) -> Fact:
+    if (os := system_of(launch)) is None:
         return Fact.unknown("no family or image names it")
-    if machine.images and machine.images[0].os is os:
-        return Fact(str(os), Source.FILE, machine.images[0].node.span)
-    family = machine.node_class.spec.get("amiFamily") if machine.node_class else None
-    span = family.span if family and family.present else machine.span
+    if launch.images and launch.images[0].os is os:
+        return Fact(str(os), Source.FILE, launch.images[0].node.span)
+    family = launch.node_class.spec.get("amiFamily") if launch.node_class else None
+    span = family.span if family and family.present else launch.span
     return Fact(str(os), Source.FILE, span)
 
 
-def _selectors(machine: Machine) -> Fact:
-    images, node_class = machine.images, machine.node_class
+def _selectors(launch: LaunchConfig) -> Fact:
+    images, node_class = launch.images, launch.node_class
     if not images:
-        is_default = has_stock_image(machine)
+        is_default = has_stock_image(launch)
         return Fact([], Source.DEFAULT) if is_default else Fact.unknown("none is in sight")
     written: list[Plain] = [
         "by tags" if image.form == "tags" else image.text.value or HOLE for image in images
@@ -115,23 +115,23 @@ def _selectors(machine: Machine) -> Fact:
     return fact if is_known else fact.doubted("it has a placeholder")
 
 
-def _kubernetes(machine: Machine) -> Fact:
-    minor, version = machine.kubernetes_minor, machine.kubernetes
+def _kubernetes(launch: LaunchConfig) -> Fact:
+    minor, version = launch.kubernetes_minor, launch.kubernetes
     if minor is None:
         return Fact.unknown("pass --kubernetes-version")
     written = ".".join(map(str, minor))
     if version is None or version.minor != minor:
-        return Fact(written, Source.FILE, machine.images[0].node.span)
+        return Fact(written, Source.FILE, launch.images[0].node.span)
     span = version.inferred_from
     return Fact(written, Source.FILE if span else Source.GIVEN, span)
 
 
-def _why_no_release(machine: Machine) -> str:
-    images = machine.images
-    if floats(machine):
+def _why_no_release(launch: LaunchConfig) -> str:
+    images = launch.images
+    if floats(launch):
         return "the image floats"
     if not images:
-        return "no release is pinned" if has_stock_image(machine) else "the image is out of sight"
+        return "no release is pinned" if has_stock_image(launch) else "the image is out of sight"
     if all(image.release for image in images):
         return "its images differ"
     if not all(image.node.known for image in images):
@@ -139,12 +139,12 @@ def _why_no_release(machine: Machine) -> str:
     return "the image names no AWS release"
 
 
-def _all_are_listed(machine: Machine, inventory: Inventory) -> bool:
+def _all_are_listed(launch: LaunchConfig, inventory: Inventory) -> bool:
     listed = [one for one in inventory.images if not one.pin.why_unlisted()]
-    return bool(listed) and len(listed) == len(machine.images)
+    return bool(listed) and len(listed) == len(launch.images)
 
 
-def _package(name: str, found: list[Component], machine: Machine, inventory: Inventory) -> Fact:
+def _package(name: str, found: list[Component], launch: LaunchConfig, inventory: Inventory) -> Fact:
     versions: list[Plain] = [*dict.fromkeys(v for one in found for v in one.versions)]
     text = _alternatives([str(version) for version in versions])
     if found and found[0].source == "user data":
@@ -154,14 +154,14 @@ def _package(name: str, found: list[Component], machine: Machine, inventory: Inv
         return Fact.unknown(why, found[0].span)
     if versions:
         fact = Fact(versions, Source.IMAGE, found[0].span, text)
-        return fact if _all_are_listed(machine, inventory) else fact.doubted("an image is unlisted")
-    if machine.release:
+        return fact if _all_are_listed(launch, inventory) else fact.doubted("an image is unlisted")
+    if launch.release:
         return Fact.unknown("the bundled data lacks it")
-    return _newest(name, machine) if floats(machine) else Fact.unknown(_why_no_release(machine))
+    return _newest(name, launch) if floats(launch) else Fact.unknown(_why_no_release(launch))
 
 
-def _newest(name: str, machine: Machine) -> Fact:
-    pin = Pin.of(machine, machine.images[0] if machine.images else None)
+def _newest(name: str, launch: LaunchConfig) -> Fact:
+    pin = Pin.of(launch, launch.images[0] if launch.images else None)
     offered = pin.offered(reversed(pin.table.releases)) if pin.os else ()
     newest = next((one for one in offered if any(one.rows())), None)
     if newest is None:

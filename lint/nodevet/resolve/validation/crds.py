@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from nodevet.core.journal import Journal
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import KARPENTER_GROUPS
 from nodevet.read.yaml import read_yaml
@@ -24,7 +24,7 @@ _KIND = "CustomResourceDefinition"
 
 class Crd(NamedTuple):
     path: str
-    versions: dict[str, Node]  # the served ones
+    versions: dict[str, Value]  # the served ones
 
 
 Crds: TypeAlias = dict[tuple[str, str], list[Crd]]  # by group and kind
@@ -38,33 +38,33 @@ def crds_of(deployment: Deployment) -> Crds:
 
 
 @lru_cache(maxsize=64)
-def schema_of(version: Node, api_version: str, kind: str, journal: Journal) -> Schema:
+def schema_of(version: Value, api_version: str, kind: str, diagnostics: Diagnostics) -> Schema:
     """Convert one of a CRD's `versions`."""
     from nodevet.resolve.validation.openapi import Converter
 
     converter, path = Converter(), version.span.path
     schema = Schema(api_version, kind, converter.root(version), path)
     for reason in converter.omissions():
-        journal.skip(path, f"in the CRD of {kind} ({api_version}), {reason}")
+        diagnostics.skip(path, f"in the CRD of {kind} ({api_version}), {reason}")
     return schema
 
 
 @lru_cache(maxsize=1)
 def _given(scan: Scan) -> Crds:
-    roots: list[Node] = []
-    for file in scan.givens.crd_files:
+    roots: list[Value] = []
+    for file in scan.options.crd_files:
         stream = read_yaml(Text.of(file), placeholders=False)
         found = list(objects_in(stream.documents))
         for failure in stream.failures:
             reason = f"a CRD is not used, as line {failure.span.line} cannot be read"
-            scan.journal.skip(file.path, f"{reason}: {failure.cause}")
+            scan.diagnostics.skip(file.path, f"{reason}: {failure.cause}")
         if not stream.failures and not _indexed(found):
-            scan.journal.skip(file.path, "it was given as a CRD, but holds none of Karpenter's")
+            scan.diagnostics.skip(file.path, "it was given as a CRD, but holds none of Karpenter's")
         roots += found
     return _indexed(roots)
 
 
-def _indexed(roots: Iterable[Node]) -> Crds:
+def _indexed(roots: Iterable[Value]) -> Crds:
     index: Crds = defaultdict(list)
     for root in roots:
         spec = root.get("spec")
@@ -75,7 +75,7 @@ def _indexed(roots: Iterable[Node]) -> Crds:
     return index
 
 
-def _served(versions: Node) -> Iterator[tuple[str, Node]]:
+def _served(versions: Value) -> Iterator[tuple[str, Value]]:
     for version in versions.items:
         name, schema = version.get("name").string, version.get("schema", "openAPIV3Schema")
         if name and isinstance(schema, Mapping) and version.get("served").boolean is not False:

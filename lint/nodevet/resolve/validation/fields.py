@@ -8,25 +8,25 @@ from typing import Any
 from nodevet.core.facts import bundled_json
 from nodevet.core.fixes import node_at
 from nodevet.core.units import go_duration
-from nodevet.core.values import Node, Primitive
+from nodevet.core.values import Primitive, Value
 from nodevet.core.wording import closest, listed, quoted
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.releases import release_name, release_of, served_apis
 from nodevet.resolve.validation.schema import Schema, Tree, field_at
 from nodevet.resolve.validation.violation import (
     UNKNOWN_FIELD,
-    Mend,
     Move,
     Path,
     Place,
     Remove,
     Rename,
     Replace,
+    Suggestion,
     Violation,
     named,
 )
 
-_Advice = tuple[str, tuple[Mend, ...]]
+_Advice = tuple[str, tuple[Suggestion, ...]]
 
 _ANY_ITEM = "*"
 _MOST_FIELDS_NAMED = 12
@@ -38,7 +38,7 @@ _PARTNERS = {
 }
 
 
-def unknown_field(place: Place, parent: Tree, schema: Schema, root: Node) -> Violation:
+def unknown_field(place: Place, parent: Tree, schema: Schema, root: Value) -> Violation:
     known = list(parent.get("properties", ()))
     name = str(place.path[-1])
     problem = f"{place.name}, which is not a field in {schema.api_version}"
@@ -59,7 +59,7 @@ def unknown_field(place: Place, parent: Tree, schema: Schema, root: Node) -> Vio
     return place.violates(UNKNOWN_FIELD, problem, help, at_key=True)._replace(maybe_new=True)
 
 
-def _moved(place: Place, schema: Schema, root: Node) -> _Advice | None:
+def _moved(place: Place, schema: Schema, root: Value) -> _Advice | None:
     """Look it up among the fields that an older API had. The table's keys are ends of paths."""
     table = bundled_json("karpenter/moves.json")
     version = schema.api_version.rpartition("/")[2]
@@ -72,7 +72,7 @@ def _moved(place: Place, schema: Schema, root: Node) -> _Advice | None:
     return None
 
 
-def _migrated(place: Place, move: dict[str, Any], root: Node) -> _Advice:
+def _migrated(place: Place, move: dict[str, Any], root: Value) -> _Advice:
     value = _converted(place.node, move.get("convert"))
     to_class = move.get("inClass", False)
     target: Path = (
@@ -81,15 +81,18 @@ def _migrated(place: Place, move: dict[str, Any], root: Node) -> _Advice:
     where = f"{named(target)}{' of the EC2NodeClass' if to_class else ''}"
     if not to_class and _is_set(root, target):
         there, meant = node_at(root, target), place.node.plain() if value is None else value
-        mends = (Remove(),) if there.known and there.plain() == meant else ()
-        return f"It has become {where}, which is set too: keep only that one.", mends
-    mend = Move(target, to_class) if "to" in move else Rename(move["rename"])
+        suggestions = (Remove(),) if there.known and there.plain() == meant else ()
+        return f"It has become {where}, which is set too: keep only that one.", suggestions
+    suggestion = Move(target, to_class) if "to" in move else Rename(move["rename"])
     if value is not None:
-        return f"It has become {where}, with the value {quoted(value)}.", (mend, Replace(value))
-    return f"It has become {where}: move it there.", () if "convert" in move else (mend,)
+        return f"It has become {where}, with the value {quoted(value)}.", (
+            suggestion,
+            Replace(value),
+        )
+    return f"It has become {where}: move it there.", () if "convert" in move else (suggestion,)
 
 
-def _converted(node: Node, conversion: str | None) -> Primitive:
+def _converted(node: Value, conversion: str | None) -> Primitive:
     if conversion == "seconds" and node.integer is not None and node.integer >= 0:
         return go_duration(node.integer)
     if conversion == "group" and node.string:
@@ -107,7 +110,7 @@ def _added_later(place: Place, schema: Schema) -> _Advice | None:
     return f"It came with {release}: upgrade Karpenter and its CRDs first, or remove it.", ()
 
 
-def _misspelt(place: Place, known: list[str], root: Node, slips: int) -> _Advice | None:
+def _misspelt(place: Place, known: list[str], root: Value, slips: int) -> _Advice | None:
     near = closest(str(place.path[-1]), known, within=slips)
     if near is None:
         return None
@@ -116,7 +119,7 @@ def _misspelt(place: Place, known: list[str], root: Node, slips: int) -> _Advice
     return f"Did you mean {quoted(near)}?", (Rename(near),)
 
 
-def _misplaced(place: Place, schema: Schema, root: Node) -> _Advice | None:
+def _misplaced(place: Place, schema: Schema, root: Value) -> _Advice | None:
     homes = [_aligned(home, place.path) for home in _homes(schema.tree, place.path[-1])]
     homes = [home for home in homes if _is_within_reach(home, place.path)]
     ranked = sorted((_distance(home, place.path), index) for index, home in enumerate(homes))
@@ -136,8 +139,8 @@ def _of_partner(place: Place, schema: Schema) -> _Advice | None:
     home = next((one for one in homes if one[0] == "spec" and _ANY_ITEM not in one), None)
     if home is None or home[-1] in _COMMON_NAMES:
         return None
-    mends = (Move(home, to_class=True),) if kind == "EC2NodeClass" else ()
-    return f"It belongs in the {kind}, at {named(home)}.", mends
+    suggestions = (Move(home, to_class=True),) if kind == "EC2NodeClass" else ()
+    return f"It belongs in the {kind}, at {named(home)}.", suggestions
 
 
 def _of_other_version(place: Place, schema: Schema) -> _Advice | None:
@@ -188,5 +191,5 @@ def _distance(home: Path, path: Path) -> int:
     return len(home) + len(path) - 2 * (shared + 1)
 
 
-def _is_set(root: Node, path: Path) -> bool:
+def _is_set(root: Value, path: Path) -> bool:
     return node_at(root, path).present

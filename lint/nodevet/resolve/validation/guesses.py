@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from nodevet.core.units import go_duration
-from nodevet.core.values import Node, Primitive, Scalar
+from nodevet.core.values import Primitive, Scalar, Value
 from nodevet.core.wording import closest
 from nodevet.resolve.validation.bundled import form_of
 from nodevet.resolve.validation.schema import Tree, allows
@@ -24,7 +24,7 @@ _BARE = re.compile(r"[-+]?[0-9.][\w.+-]*|y|n|yes|no|on|off|true|false", re.IGNOR
 _LONGEST = 80
 
 
-def likely_value(node: Node, keywords: Tree) -> Primitive:
+def likely_value(node: Value, keywords: Tree) -> Primitive:
     """Return a value that means the same and passes; None if there is none."""
     if not isinstance(node, Scalar) or node.absent or len(node.text) > _LONGEST:
         return None

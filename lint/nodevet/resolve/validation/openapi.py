@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from math import isfinite
 
 from nodevet.core import cel
-from nodevet.core.values import Mapping, Node, Sequence
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import counted, quoted
 from nodevet.resolve.validation.bundled import metadata_tree
 from nodevet.resolve.validation.checks.crd_rules import compiled
@@ -31,7 +31,7 @@ class Converter:
         self._without_cel = 0
         self._unsupported: list[str] = []
 
-    def root(self, version: Node) -> Tree:
+    def root(self, version: Value) -> Tree:
         written = version.get("schema", "openAPIV3Schema")
         tree = self._tree(written)
         fields = tree.setdefault("properties", {})
@@ -51,7 +51,7 @@ class Converter:
         for what in self._unsupported:
             yield f"{what} is not supported, and was not checked"
 
-    def _tree(self, node: Node) -> Tree:
+    def _tree(self, node: Value) -> Tree:
         if not isinstance(node, Mapping):
             return {KEEPS_UNKNOWN: True}
         tree = _types(node) | _limits(node) | self._children(node)
@@ -91,7 +91,7 @@ class Converter:
                 tree[keyword] = [self._tree(part) for part in parts.items]
         return tree
 
-    def _rules(self, validations: Node) -> Iterator[Tree]:
+    def _rules(self, validations: Value) -> Iterator[Tree]:
         for validation in validations.items:
             rule = validation.get("rule").string
             if rule is None or "oldSelf" in rule:  # it is about an update
@@ -106,7 +106,7 @@ class Converter:
                 yield {"check": "cel", "rule": rule, "message": validation.get("message").string}
 
 
-def _types(node: Node) -> Tree:
+def _types(node: Value) -> Tree:
     written = node.get("type").string
     types = [written] if written in _TYPES else []
     if node.get("x-kubernetes-int-or-string").boolean:
@@ -116,7 +116,7 @@ def _types(node: Node) -> Tree:
     return {"type": types[0] if len(types) == 1 else types} if types else {}
 
 
-def _limits(node: Node) -> Tree:
+def _limits(node: Value) -> Tree:
     values = {keyword: node.get(keyword).plain() for keyword in NUMBERS}
     tree: Tree = {k: v for k, v in values.items() if isinstance(v, int | float) and isfinite(v)}
     if tree.get("multipleOf", 1) <= 0:
@@ -134,17 +134,17 @@ def _limits(node: Node) -> Tree:
     return tree
 
 
-def _list_checks(node: Node) -> Iterator[Tree]:
+def _list_checks(node: Value) -> Iterator[Tree]:
     if keys := _strings(node.get("x-kubernetes-list-map-keys")):
         yield {"check": "unique-by", "fields": keys}
 
 
-def _strings(node: Node) -> list[str]:
+def _strings(node: Value) -> list[str]:
     items = node.items if isinstance(node, Sequence) else []
     return list(dict.fromkeys(item.string for item in items if item.string is not None))
 
 
-def _is_only_a_type(part: Node) -> bool:
+def _is_only_a_type(part: Value) -> bool:
     """An int-or-string repeats its two types under `anyOf`."""
     return [keyword for keyword, _ in part.pairs()] == ["type"]
 

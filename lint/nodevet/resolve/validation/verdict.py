@@ -12,8 +12,8 @@ from nodevet.expand.model import Unquoted
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import Crd, crds_of, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
+from nodevet.resolve.validation.result import best_match
 from nodevet.resolve.validation.serving import not_in_crd, not_in_release, not_served
-from nodevet.resolve.validation.trial import kindest
 from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def violations_of(subject: KarpenterObject) -> list[Violation]:
 def _with_flux_in_mind(violation: Violation) -> Violation:
     node = violation.node
     wants_text = any(
-        isinstance(one, Replace) and isinstance(one.value, str) for one in violation.mends
+        isinstance(one, Replace) and isinstance(one.value, str) for one in violation.suggestions
     )
     if not isinstance(node, Unquoted) or not (wants_text and violation.code == "type"):
         return violation
@@ -37,7 +37,7 @@ def _with_flux_in_mind(violation: Violation) -> Violation:
         "Flux drops the quotes around a variable, so put them into its value: "
         f'`\'"{value}"\'`, or in a default `${{NAME:="{value}"}}`.'
     )
-    return violation._replace(help=help, mends=())
+    return violation._replace(help=help, suggestions=())
 
 
 def _violations(subject: KarpenterObject) -> list[Violation]:
@@ -45,7 +45,7 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
         return []
     if subject.version is None or subject.written.get("kind").unknown:
         reason = f"no schema judged {subject.label}, as its `apiVersion` or `kind` is a placeholder"
-        subject.deployment.scan.journal.skip(subject.span.path, reason)
+        subject.deployment.scan.diagnostics.skip(subject.span.path, reason)
         return []
     if not subject.kind and subject.written.get("spec").absent:  # chart values, perhaps
         return []
@@ -65,13 +65,13 @@ def _by_crds(
     served = [crd.versions[version] for crd in crds if version in crd.versions]
     if not served:
         return [] if subject.patch else [not_in_crd(subject, crds[0])]
-    journal = subject.deployment.scan.journal
-    schemas = (schema_of(one, api_version, subject.kind, journal) for one in served)
-    trial = kindest(subject.written, schemas, patch=subject.patch)
+    diagnostics = subject.deployment.scan.diagnostics
+    schemas = (schema_of(one, api_version, subject.kind, diagnostics) for one in served)
+    result = best_match(subject.written, schemas, patch=subject.patch)
     related = tuple(Related(one.span, "the CRD") for one in served)
     return [
-        one._replace(judge=f"the CRD in {trial.schema.origin}", related=related)
-        for one in trial.violations
+        one._replace(judge=f"the CRD in {result.schema.origin}", related=related)
+        for one in result.violations
     ]
 
 
@@ -79,7 +79,7 @@ def _by_releases(
     subject: KarpenterObject, api_version: str, numbers: tuple[int, ...] = ()
 ) -> list[Violation]:
     schemas = bundled_schemas(api_version, subject.kind, numbers)
-    return kindest(subject.written, schemas, patch=subject.patch).violations
+    return best_match(subject.written, schemas, patch=subject.patch).violations
 
 
 def _by_version(

@@ -8,7 +8,7 @@ from nodevet.core.findings import Severity
 from nodevet.core.fixes import Path as Path
 from nodevet.core.patterns import regex
 from nodevet.core.source import Related, Span
-from nodevet.core.values import Mapping, Node, Primitive, Scalar, Sequence
+from nodevet.core.values import Mapping, Primitive, Scalar, Sequence, Value
 from nodevet.core.wording import quoted
 
 UNKNOWN_FIELD = "unknown-field"
@@ -40,16 +40,16 @@ class Remove(NamedTuple):
     """Take the entry out: its new place has the same value."""
 
 
-Mend: TypeAlias = Rename | Move | Replace | Remove
+Suggestion: TypeAlias = Rename | Move | Replace | Remove
 
 
 class Violation(NamedTuple):
     code: str  # UNKNOWN_FIELD, a schema keyword or the name of a check
     path: Path
-    node: Node  # what is at the path, be it absent
+    node: Value  # what is at the path, be it absent
     problem: str  # a clause, with no capital or full stop
     help: str
-    mends: tuple[Mend, ...] = ()  # edits of `node`, to be made together
+    suggestions: tuple[Suggestion, ...] = ()  # edits of `node`, to be made together
     at_key: bool = False
     maybe_new: bool = False  # an unknown field that is like no known one
     severity: Severity = Severity.ERROR
@@ -63,7 +63,7 @@ class Violation(NamedTuple):
     @property
     def target(self) -> Path | None:
         """Where its mends put the value, if elsewhere in the same object."""
-        match self.mends:
+        match self.suggestions:
             case [Rename(name), *_]:
                 return (*self.path[:-1], name)
             case [Move(path, False), *_]:
@@ -72,13 +72,13 @@ class Violation(NamedTuple):
 
     def may_be_meant_for(self, path: Path) -> bool:
         """Whether it is an unknown field that may belong at this path."""
-        if self.mends or not self.is_unknown_field:
+        if self.suggestions or not self.is_unknown_field:
             return self.target == path
         name = str(self.path[-1])
         return self.path[:-1] == path[:-1] or name == path[-1] or name.startswith("ttl")
 
     @property
-    def sole_cause(self) -> Node | None:
+    def sole_cause(self) -> Value | None:
         """The key or value that is wrong whatever else the object says."""
         if self.is_unknown_field:
             return self.node.key
@@ -99,7 +99,7 @@ class Violation(NamedTuple):
 class Place(NamedTuple):
     """A value of an object, with its path."""
 
-    node: Node
+    node: Value
     path: Path = ()
 
     def child(self, name: str) -> Place:
@@ -130,9 +130,9 @@ class Place(NamedTuple):
         return "null" if node.absent else quoted(node.text.value)
 
     def violates(
-        self, code: str, problem: str, help: str, *mends: Mend, at_key: bool = False
+        self, code: str, problem: str, help: str, *suggestions: Suggestion, at_key: bool = False
     ) -> Violation:
-        return Violation(code, self.path, self.node, problem, help, mends, at_key)
+        return Violation(code, self.path, self.node, problem, help, suggestions, at_key)
 
 
 def named(path: Path) -> str:

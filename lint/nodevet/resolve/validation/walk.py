@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from nodevet.core.limits import MAX_FINDINGS
-from nodevet.core.values import Mapping, Node, Plain, Scalar, Sequence
+from nodevet.core.values import Mapping, Plain, Scalar, Sequence, Value
 from nodevet.resolve.validation.schema import Tree
 from nodevet.resolve.validation.violation import Path, Place
 
@@ -20,7 +20,7 @@ _PATCH_DIRECTIVES = ("$patch", "$retainKeys", "$setElementOrder/", "$deleteFromP
 class Walk:
     """`data` is what is left for a validator: no placeholder, null field or unknown field."""
 
-    def __init__(self, root: Node, tree: Tree, *, patch: bool) -> None:
+    def __init__(self, root: Value, tree: Tree, *, patch: bool) -> None:
         self.unknown: list[tuple[Place, Tree]] = []  # each with the schema of its parent
         self.missing: list[tuple[Place, Tree]] = []  # each with its own schema
         self.checked: list[tuple[Place, Tree]] = []  # the values whose schemas have checks
@@ -37,7 +37,7 @@ class Walk:
                 place = [item for item in place.items() if not item.node.unknown][step]
         return place
 
-    def _value(self, node: Node, tree: Tree, path: Path) -> Plain:
+    def _value(self, node: Value, tree: Tree, path: Path) -> Plain:
         if "x-checks" in tree:
             self.checked.append((Place(node, path), tree))
         if isinstance(node, Scalar):

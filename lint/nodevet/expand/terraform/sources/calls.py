@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.core.values import Absent, Node
+from nodevet.core.values import Absent, Value
 from nodevet.core.versions import Version
-from nodevet.expand.terraform.language.bodies import repetitions
-from nodevet.expand.terraform.language.scope import Scope
+from nodevet.evaluate.hcl.bodies import repetitions
+from nodevet.evaluate.hcl.scope import Scope
 from nodevet.expand.terraform.modules import Inputs, Instance
 
 _PINNED_MAJOR = re.compile(r"(?:^\s*=?|~>|[?&](?:ref|version)=)\s*v?([0-9]{1,3})\b")
@@ -113,10 +113,10 @@ def call_of(instance: Instance) -> ModuleCall:
     )
 
 
-def _over(entry: Node, defaults: Node) -> Inputs:
+def _over(entry: Value, defaults: Value) -> Inputs:
     """A group's own key wins. If it may have one out of sight, the written default counts."""
 
-    def get(name: str) -> Node:
+    def get(name: str) -> Value:
         own, default = entry.get(name), defaults.get(name)
         if own.present or (own.absent and not isinstance(own, Absent)):
             return own

@@ -8,16 +8,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.core.platforms import OS, Launcher
-from nodevet.core.values import Node, Scalar
+from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version
+from nodevet.evaluate.hcl.values import is_blank, is_set
+from nodevet.evaluate.userdata.formats import Format, format_of
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.terraform.computed import mime_parts
-from nodevet.expand.terraform.language.values import is_blank, is_set
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
 from nodevet.expand.terraform.sources.ledger import Ledger
-from nodevet.read.userdata.formats import Format, format_of
 
 _SCRIPT_INPUTS = ("pre_bootstrap_user_data", "bootstrap_extra_args", "post_bootstrap_user_data")
 _OWN_INPUTS = (
@@ -92,7 +92,7 @@ def _implied_os(group: Group, launcher: Launcher, major: int | None) -> OS | Non
     return OS.AL2 if launcher is Launcher.SELF_MANAGED else None
 
 
-def _release(group: Group, major: int | None, ledger: Ledger) -> tuple[Node, ...]:
+def _release(group: Group, major: int | None, ledger: Ledger) -> tuple[Value, ...]:
     """`ami_release_version` is ignored while `use_latest_ami_release_version` is on."""
     latest = group.get("use_latest_ami_release_version")
     is_on_by_default = latest.absent and (major or 0) >= _AL2023_BY_DEFAULT_SINCE
@@ -136,5 +136,5 @@ def _user_data(
     return [*first, *script, *last], bootstraps
 
 
-def _parts(listed: Node) -> list[UserData]:
+def _parts(listed: Value) -> list[UserData]:
     return list(mime_parts(listed)) if listed.present and not is_blank(listed) else []

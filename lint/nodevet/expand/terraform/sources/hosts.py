@@ -7,23 +7,23 @@ from collections.abc import Iterable
 
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
-from nodevet.expand.model import NodeGroup, UserData
-from nodevet.expand.terraform.language.functions.encodings import decoded
-from nodevet.expand.terraform.language.scope import Files
-from nodevet.expand.terraform.language.values import (
+from nodevet.evaluate.hcl.functions.encodings import decoded
+from nodevet.evaluate.hcl.scope import Files
+from nodevet.evaluate.hcl.values import (
     EvaluationError,
     NotKnownError,
     Packed,
     is_blank,
 )
+from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
+from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of, is_eks_image
 from nodevet.expand.terraform.sources.ledger import Ledger
-from nodevet.read.userdata.joining import evident_os, makes_a_node
 
 TEMPLATE_TYPES = ("aws_launch_template", "aws_launch_configuration")
 EC2_TYPES = (*TEMPLATE_TYPES, "aws_instance", "aws_spot_instance_request")
@@ -36,7 +36,7 @@ def user_data_names(names: Iterable[str]) -> list[str]:
     return [name for name in names if _USER_DATA_NAME.search(name) and "replace_on" not in name]
 
 
-def user_data_of(value: Node) -> tuple[UserData, ...]:
+def user_data_of(value: Value) -> tuple[UserData, ...]:
     """Return whole user data, decoded."""
     if isinstance(value, Packed):
         return value.parts
@@ -48,7 +48,7 @@ def user_data_of(value: Node) -> tuple[UserData, ...]:
         return (UserData(value.text or value.hole),)
 
 
-def node_group(group: Group, launcher: Launcher, ami_type: Node | None = None) -> NodeGroup:
+def node_group(group: Group, launcher: Launcher, ami_type: Value | None = None) -> NodeGroup:
     """Return a group with what its name and `ami_type` tell."""
     written = ami_type.string if ami_type else None
     label = f"Node group {quoted(group.name)}"
@@ -70,7 +70,7 @@ def with_template(group: NodeGroup, template: Instance, ledger: Ledger) -> NodeG
     )
 
 
-def instance_types_of(get: Inputs) -> tuple[Node, ...]:
+def instance_types_of(get: Inputs) -> tuple[Value, ...]:
     given = (get("instance_types"), get("instance_type"))
     listed = (one for value in given for one in value.items or [value])
     return tuple(one for one in listed if one.present and not is_blank(one))
@@ -146,7 +146,7 @@ def _host(inputs: Group, names: list[str], ledger: Ledger) -> NodeGroup:
     return _with_evident_os(host)
 
 
-def _excuse(host: NodeGroup, values: Iterable[Node], files: Files, ledger: Ledger) -> None:
+def _excuse(host: NodeGroup, values: Iterable[Value], files: Files, ledger: Ledger) -> None:
     elsewhere = ledger.expansion.elsewhere
     for piece in host.user_data:
         elsewhere |= piece.text.paths
@@ -162,7 +162,7 @@ def _with_evident_os(group: NodeGroup) -> NodeGroup:
     return group._replace(os=next(filter(None, evident), group.os))
 
 
-def _is_tagged_as_node(values: Iterable[Node]) -> bool:
+def _is_tagged_as_node(values: Iterable[Value]) -> bool:
     """Subnets and admin hosts are tagged `shared`; only what a cluster owns can be its node."""
     for tags in (one for value in values for one in value.walk() if isinstance(one, Mapping)):
         key = tags.get("key").text
@@ -172,7 +172,7 @@ def _is_tagged_as_node(values: Iterable[Node]) -> bool:
     return False
 
 
-def _templates(user: Instance, ledger: Ledger, *references: Node) -> list[Instance]:
+def _templates(user: Instance, ledger: Ledger, *references: Value) -> list[Instance]:
     """Find the templates that are referred to, or else named in so many words."""
     found = ledger.use(references, *TEMPLATE_TYPES)
     named = {one.get("name").string for node in references for one in node.walk()} - {None}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from nodevet.core.platforms import Launcher
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.wording import quoted
+from nodevet.evaluate.hcl.values import is_blank, string_of
 from nodevet.expand.model import NodeGroup
-from nodevet.expand.terraform.language.values import is_blank, string_of
 from nodevet.expand.terraform.modules import Instance
 from nodevet.expand.terraform.sources.ledger import Ledger
 
@@ -21,9 +21,9 @@ _EKS_IMAGE = re.compile(
 _SSM_PREFIX = "resolve:ssm:"
 
 
-def images_of(ledger: Ledger, *references: Node) -> tuple[Node, ...]:
+def images_of(ledger: Ledger, *references: Value) -> tuple[Value, ...]:
     """Return what names the image: an id or release as it is, else what its lookup asks for."""
-    images: list[Node] = []
+    images: list[Value] = []
     for reference in references:
         asked = [name for one in ledger.use([reference], *LOOKUPS) for name in _asked_for(one)]
         if reference.text and reference.text.value.startswith(_SSM_PREFIX):
@@ -33,7 +33,7 @@ def images_of(ledger: Ledger, *references: Node) -> tuple[Node, ...]:
     return tuple(images)
 
 
-def is_eks_image(image: Node) -> bool:
+def is_eks_image(image: Value) -> bool:
     return image.text is not None and _EKS_IMAGE.search(image.text.value) is not None
 
 
@@ -46,7 +46,7 @@ def unused_lookup(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
     return [NodeGroup(name, f"Image lookup {quoted(name)}", Launcher.UNSEEN, span, images=asked)]
 
 
-def _asked_for(lookup: Instance) -> tuple[Node, ...]:
+def _asked_for(lookup: Instance) -> tuple[Value, ...]:
     names = [lookup.argument("name")]
     for one in lookup.argument("filter").items:
         if one.get("name").string == "name":

@@ -6,18 +6,18 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
 from nodevet.core.versions import Version
-from nodevet.expand.context import Expansion
+from nodevet.evaluate.hcl.values import owners_of
+from nodevet.expand.context import Shared
 from nodevet.expand.model import Document, NodeGroup, Release
-from nodevet.expand.terraform.language.values import owners_of
 from nodevet.expand.terraform.modules import Instance
 
 Found: TypeAlias = Document | Release | NodeGroup | Version  # the last is a cluster's
 
 
 class Ledger:
-    def __init__(self, expansion: Expansion) -> None:
+    def __init__(self, expansion: Shared) -> None:
         self.expansion = expansion
         self.incomplete = False
         self.bears_on_nodes = False  # of the block that is being read
@@ -36,9 +36,9 @@ class Ledger:
     def unread(self, at: Text, cause: str) -> None:
         """Report node configuration that is out of sight."""
         self.incomplete = self.bears_on_nodes = True
-        self.expansion.journal.skip_at(at.span(), cause)
+        self.expansion.diagnostics.skip_at(at.span(), cause)
 
-    def use(self, references: Iterable[Node], *types: str) -> list[Instance]:
+    def use(self, references: Iterable[Value], *types: str) -> list[Instance]:
         """Return the resources of some types that values are computed from, and note their use."""
         owners = dict.fromkeys(owners_of(inner for node in references for inner in node.walk()))
         used = [one for one in owners if isinstance(one, Instance) and one.type in types]

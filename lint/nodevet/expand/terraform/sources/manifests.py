@@ -7,8 +7,10 @@ from collections.abc import Iterable
 
 from nodevet.core.text import HOLE
 from nodevet.core.trees import opened, with_leaves
-from nodevet.core.values import Mapping, Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
+from nodevet.evaluate.hcl.functions.conversions import as_string
+from nodevet.evaluate.hcl.values import outline
 from nodevet.expand.manifests import objects_in, report_faults
 from nodevet.expand.model import (
     AUTO_MODE_GROUP,
@@ -18,8 +20,6 @@ from nodevet.expand.model import (
     Maker,
 )
 from nodevet.expand.releases.relevance import NODE_KEYS, POD_BUDGET, RELEASE_KINDS
-from nodevet.expand.terraform.language.functions.conversions import as_string
-from nodevet.expand.terraform.language.values import outline
 from nodevet.expand.terraform.modules import Instance
 from nodevet.expand.terraform.sources.ledger import Ledger
 from nodevet.read.yaml import read_yaml
@@ -60,7 +60,7 @@ def kubectl_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
         # Conditions that exclude each other cannot always be told, so a repeat proves nothing.
         is_guess = instance.scope.run.has_decided or not body.known
         faulty = stream._replace(problems=stream.failures) if is_guess else stream
-        report_faults(faulty, ledger.expansion.journal)
+        report_faults(faulty, ledger.expansion.diagnostics)
     documents = _documents(instance, ledger, stream.documents)
     if any(map(_is_judged_here, documents)):
         ledger.claim([body])
@@ -79,7 +79,7 @@ def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
     return documents
 
 
-def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> list[Document]:
+def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Value]) -> list[Document]:
     if instance.scope.run.has_left_out:
         roots = (opened(with_leaves(root, _unknown_if_unwritten)) for root in roots)
     documents = [
@@ -94,7 +94,7 @@ def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Node]) -> lis
     return documents
 
 
-def _unknown_if_unwritten(leaf: Node) -> Node:
+def _unknown_if_unwritten(leaf: Value) -> Value:
     """A section that was left out may hold the value of the key above it."""
     place = leaf.key or leaf
     is_unwritten = leaf.absent and leaf.start == leaf.end
@@ -121,7 +121,7 @@ def _named(instance: Instance) -> str:
     return f"the manifest {quoted('.'.join(instance.block.labels))}"
 
 
-def _converted(node: Node, field: str, *, in_text: bool) -> Node:
+def _converted(node: Value, field: str, *, in_text: bool) -> Value:
     in_text |= field in _TEXT_FIELDS
     if isinstance(node, Mapping):
         entries = node.entries.items()

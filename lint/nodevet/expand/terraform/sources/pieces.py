@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Mapping, Node, Scalar
-from nodevet.expand.model import UserData
-from nodevet.expand.terraform.language.evaluate import evaluate
-from nodevet.expand.terraform.language.functions.arguments import Call
-from nodevet.expand.terraform.language.functions.files import read_file, render
-from nodevet.expand.terraform.language.scope import Scope
-from nodevet.expand.terraform.language.values import (
+from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.evaluate.hcl.evaluate import evaluate
+from nodevet.evaluate.hcl.functions.arguments import Call
+from nodevet.evaluate.hcl.functions.files import read_file, render
+from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.values import (
     EvaluationError,
     NotKnownError,
     is_blank,
     is_open,
 )
-from nodevet.read.userdata.joining import BOOTSTRAP_SCRIPT
+from nodevet.evaluate.userdata.joining import BOOTSTRAP_SCRIPT
+from nodevet.expand.model import UserData
 
 
-def text_of(value: Node, separator: str = "\n") -> Text | None:
+def text_of(value: Value, separator: str = "\n") -> Text | None:
     """Return a string, or a list of them joined; None if it is blank or not written."""
     if is_blank(value) or not value.present:
         return None
@@ -29,13 +29,13 @@ def text_of(value: Node, separator: str = "\n") -> Text | None:
     return Text.join([*texts, *[hole] * is_open(value)] or [hole[:0]], separator)
 
 
-def fragments(*values: Node) -> list[UserData]:
+def fragments(*values: Value) -> list[UserData]:
     """Return lines that go into the module's own script."""
     return [UserData(text, fragment=True) for text in map(text_of, values) if text]
 
 
 def around_bootstrap(
-    before: Node, arguments: Node, kubelet_arguments: Node | None, after: Node
+    before: Value, arguments: Value, kubelet_arguments: Value | None, after: Value
 ) -> tuple[list[UserData], bool]:
     """Return the pieces of a script that calls bootstrap.sh, and whether that call is left out.
 
@@ -53,7 +53,7 @@ def around_bootstrap(
     return [*first, UserData(Text.join(words, " "), fragment=True), *last], False
 
 
-def bottlerocket_settings(*values: Node, in_kubernetes_table: bool) -> list[UserData]:
+def bottlerocket_settings(*values: Value, in_kubernetes_table: bool) -> list[UserData]:
     """Return TOML, which may continue the `settings.kubernetes` table that the module opens."""
     texts = [text for text in map(text_of, values) if text]
     if not texts:
@@ -62,7 +62,7 @@ def bottlerocket_settings(*values: Node, in_kubernetes_table: bool) -> list[User
     return [UserData("[settings.kubernetes]\n" + whole if in_kubernetes_table else whole)]
 
 
-def own_template(path: Node, variables: Node, scope: Scope) -> list[UserData]:
+def own_template(path: Value, variables: Value, scope: Scope) -> list[UserData]:
     """Render the template that replaces a module's own."""
     call = Call(path.place, scope, evaluate)
     try:
@@ -72,7 +72,7 @@ def own_template(path: Node, variables: Node, scope: Scope) -> list[UserData]:
     return [UserData(call.at.becomes(HOLE) if rendered is None else rendered)]
 
 
-def template_variables(given: dict[str, Node], at: Node) -> Mapping:
+def template_variables(given: dict[str, Value], at: Value) -> Mapping:
     """Return inputs as a module passes them to a template: an unset one is an empty string."""
     entries = {
         name: Scalar("", at.source, at.start, at.start) if value.absent else value

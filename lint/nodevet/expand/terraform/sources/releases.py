@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node, Scalar, Sequence, Unknown
+from nodevet.core.values import Scalar, Sequence, Unknown, Value
+from nodevet.evaluate.hcl.bodies import repetitions
+from nodevet.evaluate.hcl.functions.conversions import as_string
+from nodevet.evaluate.hcl.scope import Files
+from nodevet.evaluate.hcl.values import Blank, is_blank, is_set, outline
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import KARPENTER, Chart, local_chart, remote_chart
 from nodevet.expand.releases.dotted import typed_setting
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.relevance import NODE_KEYS
 from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
-from nodevet.expand.terraform.language.bodies import repetitions
-from nodevet.expand.terraform.language.functions.conversions import as_string
-from nodevet.expand.terraform.language.scope import Files
-from nodevet.expand.terraform.language.values import Blank, is_blank, is_set, outline
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
@@ -63,15 +63,17 @@ def _single_chart(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
         yield release._replace(partial=True)
 
 
-def _is_on(switch: Node) -> bool:
+def _is_on(switch: Value) -> bool:
     return switch.tentative if isinstance(switch, Blank) else is_set(switch)
 
 
-def _version(get: Inputs) -> Node:
+def _version(get: Inputs) -> Value:
     return get("chart_version") if get("chart_version").present else get("version")
 
 
-def _chart(ledger: Ledger, reference: Node, version: Node, repository: Node, files: Files) -> Chart:
+def _chart(
+    ledger: Ledger, reference: Value, version: Value, repository: Value, files: Files
+) -> Chart:
     written = reference.text.value if reference.text else None
     if written and "://" not in written:
         place = repository.text.value if repository.text and not is_blank(repository) else "."
@@ -107,7 +109,7 @@ def _release(ledger: Ledger, get: Inputs, name: str, at: Text, chart: Chart) -> 
     return [release._replace(shaped_by=shaped_by) for release in releases]
 
 
-def _set(layers: Layers, setting: Node, field: str) -> None:
+def _set(layers: Layers, setting: Value, field: str) -> None:
     value = setting.get("value")
     if field in _SECRET_SETTINGS:
         value = Unknown(value.source, value.start, value.end)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.trees import merged
-from nodevet.core.values import Node
+from nodevet.core.values import Value
+from nodevet.evaluate.hcl.values import is_set
 from nodevet.expand.model import NodeGroup, UserData
-from nodevet.expand.terraform.language.values import is_set
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
@@ -105,7 +105,7 @@ def _old_worker_group(call: ModuleCall, group: Group, ledger: Ledger) -> NodeGro
     names = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
     before, arguments, kubelet, after = map(get, names)
     if is_set(path := get("userdata_template_file")):
-        variables: Node = pieces.template_variables({name: get(name) for name in names}, path)
+        variables: Value = pieces.template_variables({name: get(name) for name in names}, path)
         if is_set(extra := get("userdata_template_extra_args")):
             variables = merged(variables, extra)
         return _booting(nodes, (pieces.own_template(path, variables, call.scope), False))

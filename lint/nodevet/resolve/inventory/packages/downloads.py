@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodevet.core.text import HOLE, Text
-from nodevet.read.userdata.effects import Command
+from nodevet.evaluate.userdata.effects import Command
 from nodevet.resolve.inventory.ordering import Packager, parse_build
 from nodevet.resolve.inventory.packages.specs import Package
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.core.values import Node
+from nodevet.core.values import Value
+from nodevet.evaluate.userdata.effects import CloudConfig, Command, Write
 from nodevet.read.placeholders import with_holes
-from nodevet.read.userdata.effects import CloudConfig, Command, Write
 from nodevet.resolve.boot.services import reboots_now
 from nodevet.resolve.inventory.ordering import Build
 from nodevet.resolve.inventory.packages.downloads import Download, downloads_of, verifies_checksum
@@ -24,7 +24,7 @@ from nodevet.resolve.inventory.packages.specs import (
 )
 
 if TYPE_CHECKING:
-    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.launch_configs import LaunchConfig
 
 _ON_EVERY_NODE = frozenset({"containerd", "runc", "kernel"})
 _ONE_FIX_ONLY = ("--advisory", "--advisories", "--cve", "--cves", "--bz")
@@ -89,14 +89,14 @@ class Upgrade(NamedTuple):
 
 
 class PackageEffects:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, launch: LaunchConfig) -> None:
         self.installs: list[Install] = []
         self.upgrades: list[Upgrade] = []
         self.downloads: list[Download] = []  # of anything but a component that floats
         self._last_reboot = self._last_checksum = -1
         self._lookups: list[Download] = []
-        self._guards = Guards(machine)
-        boot = machine.boot
+        self._guards = Guards(launch)
+        boot = launch.boot
         events: list[Command | Write | CloudConfig] = [*boot.commands, *boot.writes]
         for event in sorted([*events, *boot.cloud_configs], key=lambda event: event.order):
             if isinstance(event, Command):
@@ -186,7 +186,7 @@ class PackageEffects:
     def _follow_cloud_config(self, config: CloudConfig) -> None:
         root, guards = config.root, self._guards
 
-        def step(node: Node, key: str) -> Step:
+        def step(node: Value, key: str) -> Step:
             text = node.place
             return Step(text, config.order, guards.protection(), key, guards.ignores_package_keys)
 
@@ -205,7 +205,7 @@ class PackageEffects:
             self._last_reboot = _LAST
 
 
-def _upgrading_keys(root: Node) -> Iterator[tuple[str, Node]]:
+def _upgrading_keys(root: Value) -> Iterator[tuple[str, Value]]:
     for key, value in root.pairs():
         if key in ("package_upgrade", "apt_upgrade"):
             if value.boolean or value.string in ("true", "yes"):
@@ -220,5 +220,5 @@ def _reboots(command: Command) -> bool:
 
 
 @lru_cache(maxsize=1)  # the rules for one machine run one after the other
-def package_effects(machine: Machine) -> PackageEffects:
-    return PackageEffects(machine)
+def package_effects(launch: LaunchConfig) -> PackageEffects:
+    return PackageEffects(launch)

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from nodevet.core.facts import bundled_json
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
+from nodevet.evaluate.userdata.effects import Change, Write
 from nodevet.read.shell.options import Arguments
-from nodevet.read.userdata.effects import Change, Write
 from nodevet.resolve.inventory.packages.managers import Request, Tool, Verb
 from nodevet.resolve.inventory.packages.specs import components_held_by, package_of
 
 if TYPE_CHECKING:
-    from nodevet.resolve.machines import Machine
+    from nodevet.resolve.launch_configs import LaunchConfig
 
 _EXCLUSION = r"""(?<![\w#-])(?<!# )exclude(?:pkgs)?[ \t]*=[ \t]*([^\n/'"|\\]*)"""
 
@@ -36,11 +36,11 @@ class Protection(NamedTuple):
 class Guards:
     """Follows boot code in order."""
 
-    def __init__(self, machine: Machine) -> None:
-        features = _features_of_image(machine)
+    def __init__(self, launch: LaunchConfig) -> None:
+        features = _features_of_image(launch)
         self.ignores_package_keys = "ignores_package_keys" in features
         self._image_locks = {one[len("locks_") :] for one in features if one.startswith("locks_")}
-        self._is_al2023 = machine.os is OS.AL2023
+        self._is_al2023 = launch.os is OS.AL2023
         self._locks: set[str] = set()
         self._excluded: set[str] = set()
         self._releasever = ""
@@ -92,14 +92,14 @@ class Guards:
         )
 
 
-def _features_of_image(machine: Machine) -> set[str]:
+def _features_of_image(launch: LaunchConfig) -> set[str]:
     """An AL2023 image is taken to be built as AWS's are; an AL2 image only if it is AWS's."""
-    images = machine.images
-    by_launcher = machine.launcher is Launcher.EKS or machine.node_class is not None
+    images = launch.images
+    by_launcher = launch.launcher is Launcher.EKS or launch.node_class is not None
     is_stock = all(one.os and not one.own for one in images) if images else by_launcher
-    if machine.os is not OS.AL2023 and not (machine.os is OS.AL2 and is_stock):
+    if launch.os is not OS.AL2023 and not (launch.os is OS.AL2 and is_stock):
         return set()
-    since = bundled_json("facts/image-features.json")[machine.os]
+    since = bundled_json("facts/image-features.json")[launch.os]
     releases = [one.release for one in images if one.release]
     return {name for name, first in since.items() if all(one >= first for one in releases)}
 

@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from nodevet.core.text import Text
+from nodevet.evaluate.userdata.effects import Command
 from nodevet.read.shell.options import Arguments
-from nodevet.read.userdata.effects import Command
 
 
 class Verb(Enum):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.resolve.validation.checks import classes, crd_rules, general, metadata, names, pools
-from nodevet.resolve.validation.checks.site import Check, Site
+from nodevet.resolve.validation.checks.context import Check, CheckContext
 from nodevet.resolve.validation.violation import Violation
 from nodevet.resolve.validation.walk import Walk
 
@@ -25,4 +25,4 @@ def failed_checks(walk: Walk, *, patch: bool) -> Iterator[Violation]:
         for options in tree["x-checks"]:
             name = options["check"]
             if not patch or name in metadata.CHECKS:
-                yield from CHECKS[name](Site(place, tree, options))
+                yield from CHECKS[name](CheckContext(place, tree, options))

@@ -9,10 +9,10 @@ from typing import Any
 
 from nodevet.core import cel
 from nodevet.core.patterns import regex
-from nodevet.core.values import Mapping, Node, Plain
+from nodevet.core.values import Mapping, Plain, Value
 from nodevet.core.wording import quoted
+from nodevet.resolve.validation.checks.context import Check, CheckContext
 from nodevet.resolve.validation.checks.pools import go_integer
-from nodevet.resolve.validation.checks.site import Check, Site
 from nodevet.resolve.validation.schema import Tree
 from nodevet.resolve.validation.violation import Violation
 from nodevet.resolve.validation.walk import Walk
@@ -39,7 +39,7 @@ def compiled(rule: str) -> cel.Program:
     return cel.compile_expression(source, ("self",), (("strictInt", _strict_int),))
 
 
-def _rule(site: Site) -> Iterator[Violation]:
+def _rule(site: CheckContext) -> Iterator[Violation]:
     if not _is_decided(site["rule"], site.node):
         return
     walk = Walk(site.node, site.tree, patch=False)
@@ -61,7 +61,7 @@ def _rule(site: Site) -> Iterator[Violation]:
     yield violation._replace(code=site["rule"])
 
 
-def _is_decided(rule: str, node: Node) -> bool:
+def _is_decided(rule: str, node: Value) -> bool:
     """Whether no placeholder is among the fields that the rule reads."""
     fields = _USES_OF_SELF.findall(rule)
     if not isinstance(node, Mapping) or not all(fields) or any("__" in name for name in fields):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from nodevet.core.values import Scalar, Sequence
 from nodevet.core.wording import listed, quoted
-from nodevet.resolve.validation.checks.site import Check, Site, is_set, on_map
+from nodevet.resolve.validation.checks.context import Check, CheckContext, is_set, on_map
 from nodevet.resolve.validation.violation import Place, Violation, named
 
 
-def _not_empty(site: Site) -> Iterator[Violation]:
+def _not_empty(site: CheckContext) -> Iterator[Violation]:
     node = site.node
     if site.tree["type"] == "array":
         is_empty = isinstance(node, Sequence) and not node.items and not node.open
@@ -21,39 +21,39 @@ def _not_empty(site: Site) -> Iterator[Violation]:
         yield site.fault(site.place, f"{site.place.name} is empty", help)
 
 
-def _at_least_one(site: Site) -> Iterator[Violation]:
+def _at_least_one(site: CheckContext) -> Iterator[Violation]:
     if all(site.node.get(field).absent for field in site["fields"]):
         offered = [field for field in site["fields"] if field in site.tree["properties"]]
         problem = f"{site.place.name} needs {listed(map(quoted, offered), 'or')}"
         yield site.fault(site.place, problem, "Set one of them.")
 
 
-def _at_most_one(site: Site) -> Iterator[Violation]:
+def _at_most_one(site: CheckContext) -> Iterator[Violation]:
     fields = [field for field in site["fields"] if is_set(site.place, field)]
     if len(fields) > 1:
         problem = f"{site.place.name} sets both {listed(map(quoted, fields))}"
         yield site.fault(site.place.child(fields[-1]), problem, "Keep one of them.")
 
 
-def _companions(term: Place, site: Site) -> list[str]:
+def _companions(term: Place, site: CheckContext) -> list[str]:
     """List the fields that a term must not set beside the check's own, and does."""
     if not is_set(term, site["field"]):
         return []
     return [field for field in site["without"] if is_set(term, field)]
 
 
-def _mixed(term: Place, site: Site) -> Violation:
+def _mixed(term: Place, site: CheckContext) -> Violation:
     field, others = site["field"], listed(map(quoted, _companions(term, site)))
     problem = f"{term.name} combines {quoted(field)} with {others}"
     return site.fault(term.child(field), problem, f"Remove {quoted(field)} or {others}.")
 
 
-def _alone(site: Site) -> Iterator[Violation]:
+def _alone(site: CheckContext) -> Iterator[Violation]:
     if _companions(site.place, site):
         yield _mixed(site.place, site)
 
 
-def _alone_in_some_term(site: Site) -> Iterator[Violation]:
+def _alone_in_some_term(site: CheckContext) -> Iterator[Violation]:
     """The CRDs refuse such a mix only when every term has it."""
     terms = site.place.items()
     is_closed = isinstance(site.node, Sequence) and not site.node.open
@@ -61,7 +61,7 @@ def _alone_in_some_term(site: Site) -> Iterator[Violation]:
         yield _mixed(terms[0], site)
 
 
-def _needs(site: Site) -> Iterator[Violation]:
+def _needs(site: CheckContext) -> Iterator[Violation]:
     field, value = site["field"], site.options.get("value")
     if not is_set(site.place, field) or value not in (None, site.node.get(field).string):
         return
@@ -73,7 +73,7 @@ def _needs(site: Site) -> Iterator[Violation]:
         yield site.fault(site.place.child(field), problem, help)
 
 
-def _greater(site: Site) -> Iterator[Violation]:
+def _greater(site: CheckContext) -> Iterator[Violation]:
     place = site.place.child(site["field"])
     high, low = place.node.integer, site.node.get(site["than"]).integer
     if high is not None and low is not None and high <= low:
@@ -83,7 +83,7 @@ def _greater(site: Site) -> Iterator[Violation]:
         yield site.fault(place, problem, "Raise the one or lower the other.")
 
 
-def _same_keys(site: Site) -> Iterator[Violation]:
+def _same_keys(site: CheckContext) -> Iterator[Violation]:
     for field, other in (site["fields"], reversed(site["fields"])):
         if not site.node.get(field).absent:
             for key, entry in site.place.child(field).entries():
@@ -92,7 +92,7 @@ def _same_keys(site: Site) -> Iterator[Violation]:
                     yield site.fault_in_name(entry, problem, "Give both maps the same keys.")
 
 
-def _at_most_one_true(site: Site) -> Iterator[Violation]:
+def _at_most_one_true(site: CheckContext) -> Iterator[Violation]:
     flags = [item.child(site["field"]) for item in site.place.items()]
     raised = [flag for flag in flags if flag.node.boolean]
     for flag in raised[1:]:
@@ -100,7 +100,7 @@ def _at_most_one_true(site: Site) -> Iterator[Violation]:
         yield site.fault(flag, problem, "Keep it on one item only.")
 
 
-def _unique_by(site: Site) -> Iterator[Violation]:
+def _unique_by(site: CheckContext) -> Iterator[Violation]:
     seen: dict[tuple[object, ...], Place] = {}
     only = site.options.get("only", {}).items()
     for item in site.place.items():

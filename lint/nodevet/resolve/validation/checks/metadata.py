@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.core.spelling import LONGEST_DNS_NAME, is_dns_name, is_label_key, is_label_value
-from nodevet.core.values import Mapping, Node
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
-from nodevet.resolve.validation.checks.site import Check, Site
+from nodevet.resolve.validation.checks.context import Check, CheckContext
 from nodevet.resolve.validation.violation import Place, Violation
 
 _LONGEST_PREFIX = 58  # of a generated name
@@ -17,7 +17,7 @@ _KEY_HELP = f"Use {_WORD_FORM}, after an optional lower-case `domain/`."
 _OPPOSED_FINALIZERS = {"orphan", "foregroundDeletion"}
 
 
-def faults_of_name(root: Node) -> Iterator[Violation]:
+def faults_of_name(root: Value) -> Iterator[Violation]:
     metadata = Place(root).child("metadata")
     if not (metadata.node.absent or isinstance(metadata.node, Mapping)):
         return
@@ -43,14 +43,14 @@ def _bad_name(place: Place) -> Violation:
     return place.violates("name", f"{place.name} is {place.shown}, which is no DNS name", help)
 
 
-def _bad_keys(site: Site, *, any_case: bool) -> Iterator[Violation]:
+def _bad_keys(site: CheckContext, *, any_case: bool) -> Iterator[Violation]:
     for key, _ in site.node.pairs():
         if not is_label_key(key.lower() if any_case else key):
             problem = f"{site.place.name} has the malformed key {quoted(key)}"
             yield site.fault_in_name(site.place.child(key), problem, _KEY_HELP)
 
 
-def _labels(site: Site) -> Iterator[Violation]:
+def _labels(site: CheckContext) -> Iterator[Violation]:
     yield from _bad_keys(site, any_case=False)
     for _, label in site.place.entries():
         if label.node.string and not is_label_value(label.node.string):
@@ -58,7 +58,7 @@ def _labels(site: Site) -> Iterator[Violation]:
             yield label.violates("label-value", problem, f"Use {_WORD_FORM}.")
 
 
-def _annotations(site: Site) -> Iterator[Violation]:
+def _annotations(site: CheckContext) -> Iterator[Violation]:
     yield from _bad_keys(site, any_case=True)
     size = sum(len(f"{key}{value.string or ''}".encode()) for key, value in site.node.pairs())
     if size > _MOST_ANNOTATION_BYTES:
@@ -66,7 +66,7 @@ def _annotations(site: Site) -> Iterator[Violation]:
         yield site.fault(site.place, problem, "Keep large data in a ConfigMap.")
 
 
-def _finalizers(site: Site) -> Iterator[Violation]:
+def _finalizers(site: CheckContext) -> Iterator[Violation]:
     for item in site.place.items():
         if item.node.string is not None and not is_label_key(item.node.string):
             yield site.fault(item, f"{item.name} is {item.shown}, which is malformed", _KEY_HELP)

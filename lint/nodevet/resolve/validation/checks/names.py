@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.core.wording import closest, listed, quoted
-from nodevet.resolve.validation.checks.site import Check, Site
-from nodevet.resolve.validation.violation import Mend, Place, Rename, Replace, Violation
+from nodevet.resolve.validation.checks.context import Check, CheckContext
+from nodevet.resolve.validation.violation import Place, Rename, Replace, Suggestion, Violation
 
 _MOST_SLIPS = 2
 
 
-def _keys_among(site: Site) -> Iterator[Violation]:
+def _keys_among(site: CheckContext) -> Iterator[Violation]:
     for name, place in site.names():
         if name not in site["names"]:
             choices = listed(map(quoted, site["names"]), "or")
@@ -19,14 +19,14 @@ def _keys_among(site: Site) -> Iterator[Violation]:
             yield _with_suggestion(site, place, problem, name, site["names"], "Remove it.")
 
 
-def _no_empty_key(site: Site) -> Iterator[Violation]:
+def _no_empty_key(site: CheckContext) -> Iterator[Violation]:
     for name, place in site.names():
         if not name:
             problem = f"{site.place.name} has an empty key"
             yield site.fault_in_name(place, problem, "Name it or remove it.")
 
 
-def _reserved_names(site: Site) -> Iterator[Violation]:
+def _reserved_names(site: CheckContext) -> Iterator[Violation]:
     prefixes = tuple(site.options.get("prefixes", ()))
     for name, place in site.names():
         if name in site["names"] or name.startswith(prefixes):
@@ -35,7 +35,7 @@ def _reserved_names(site: Site) -> Iterator[Violation]:
             yield site.fault_in_name(place, problem, help)._replace(code="restricted")
 
 
-def _label_domain(site: Site) -> Iterator[Violation]:
+def _label_domain(site: CheckContext) -> Iterator[Violation]:
     """As in the CRDs, a domain is only the end of what stands before the first `/`."""
     domain, allowed = site["domain"], site.options.get("allowed", ())
     for name, place in site.names():
@@ -53,13 +53,13 @@ def _label_domain(site: Site) -> Iterator[Violation]:
 
 
 def _with_suggestion(
-    site: Site, place: Place, problem: str, name: str, known: list[str], otherwise: str
+    site: CheckContext, place: Place, problem: str, name: str, known: list[str], otherwise: str
 ) -> Violation:
     near = closest(name, known, within=min(_MOST_SLIPS, len(name) // 4))
     if near is None or site.node.get(near).present:
         return site.fault_in_name(place, problem, otherwise)
-    mend: Mend = Replace(near) if place is site.place else Rename(near)
-    return site.fault_in_name(place, problem, f"Did you mean {quoted(near)}?", mend)
+    suggestion: Suggestion = Replace(near) if place is site.place else Rename(near)
+    return site.fault_in_name(place, problem, f"Did you mean {quoted(near)}?", suggestion)
 
 
 CHECKS: dict[str, Check] = {

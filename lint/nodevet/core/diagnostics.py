@@ -1,0 +1,76 @@
+"""What went wrong while reading, so that unread input is never passed off as clean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+from typing import NamedTuple
+
+from nodevet.core.source import Related, Span
+
+
+class Fault(Enum):
+    SYNTAX = auto()
+    DUPLICATE_KEY = auto()
+    UNREADABLE = auto()
+
+
+class Problem(NamedTuple):
+    """A fault in the input itself. `cause` is a clause, with no capital or full stop."""
+
+    fault: Fault
+    span: Span
+    cause: str
+    related: tuple[Related, ...] = ()
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+    @staticmethod
+    def at(span: Span, reason: str) -> Skipped:
+        return Skipped(span.path, f"line {span.line}: {reason}")
+
+
+class Crash(NamedTuple):
+    """A bug in nodevet. The scan goes on, and ends with exit status 2."""
+
+    activity: str
+    error: Exception
+
+
+class Diagnostics:
+    def __init__(self) -> None:
+        self.problems: dict[Problem, None] = {}  # ordered sets: a base is read for each overlay
+        self.skipped: dict[Skipped, None] = {}
+        self.crashes: list[Crash] = []
+
+    def report(self, problem: Problem) -> None:
+        """Record a fault in what is evidently node configuration. It becomes an error."""
+        self.problems[problem] = None
+
+    def skip(self, path: str, reason: str) -> None:
+        self.skipped[Skipped(path, reason)] = None
+
+    def skip_at(self, span: Span, reason: str) -> None:
+        self.skip(*Skipped.at(span, reason))
+
+    @property
+    def failures(self) -> list[Skipped]:
+        """The problems that left something unread, which a duplicate key does not."""
+        broken = (one for one in self.problems if one.fault is not Fault.DUPLICATE_KEY)
+        return [Skipped.at(one.span, one.cause) for one in broken]
+
+    @property
+    def unread_paths(self) -> set[str]:
+        return {one.path for one in (*self.skipped, *self.failures)}
+
+    @contextmanager
+    def surviving(self, activity: str) -> Iterator[None]:
+        """Keep a bug that one input sets off from hiding the findings in all others."""
+        try:
+            yield
+        except Exception as error:
+            self.crashes.append(Crash(activity, error))

@@ -1,0 +1,1 @@
+"""Interprets Go templates, HCL and shell, without running anything."""

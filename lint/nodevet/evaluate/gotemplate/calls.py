@@ -1,0 +1,201 @@
+"""Calls a template function, converting arguments and result as its annotations ask.
+
+    Node                as it is; `Tree` too, after paying for a pass over all of it
+    Text                printed, with its origin and its holes; `Marked` keeps its gaps too
+    str, int, float     a known value, converted as Sprig does
+    Mapping, Sequence   a known collection; a blank is an empty one
+    Site                no argument: the call itself
+
+If an argument is not known well enough, or Go would stop with an error, the result is unknown;
+a `bool` is decided instead, in each of its alternatives.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from inspect import CO_VARARGS
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+
+from nodevet.core.limits import MIB, UnreadableError
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.evaluate.gotemplate.marks import unmarked, without_gaps
+from nodevet.evaluate.gotemplate.operands import (
+    Guess,
+    Literal,
+    Opaque,
+    Vague,
+    guessed,
+    identity_of,
+    is_blank,
+    is_open,
+    measured,
+    string,
+)
+from nodevet.evaluate.gotemplate.printing import printed
+
+if TYPE_CHECKING:
+    from nodevet.evaluate.gotemplate.evaluator import Evaluator
+
+Tree: TypeAlias = Value
+Marked: TypeAlias = Text
+
+MAX_TEXT_LENGTH = 2 * MIB
+FUNCTIONS: dict[str, Callable[..., object]] = {}
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_CHARACTERS_PER_STEP = 16
+_WHOLE_NUMBER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{1,21}|[0-9]{1,19})(?:\.0*)?")
+# The parameters through which a blank makes the result vague.
+_COMPUTED_FROM = frozenset({"str", "int", "float"})
+
+
+class UnknowableError(Exception):
+    """The result of a function cannot be told."""
+
+
+class CallContext(NamedTuple):
+    evaluator: Evaluator
+    where: Text
+
+
+def function(*names: str, must: bool = False) -> Callable[[_Function], _Function]:
+    """Register a function. With `must`, also as its variant that returns errors: `mustFirst`."""
+
+    def register(implementation: _Function) -> _Function:
+        variants = [f"must{name[0].upper()}{name[1:]}" for name in names] if must else []
+        FUNCTIONS.update(dict.fromkeys((*names, *variants), implementation))
+        return implementation
+
+    return register
+
+
+def check_length(length: int) -> None:
+    if length > MAX_TEXT_LENGTH:
+        raise UnreadableError(
+            f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
+        )
+
+
+def call(
+    site: CallContext, name: str, run: Callable[..., object] | None, given: list[Value]
+) -> Value:
+    doubts = site.evaluator.doubts
+    doubts_before = doubts.count
+    doubts.count += any(isinstance(argument, Guess) for argument in given)
+    try:
+        result = _run(site, run, given)
+    except (UnknowableError, ArithmeticError, ValueError, IndexError):
+        identity = f"{name}({', '.join(map(identity_of, given))})"
+        if run is None or run.__annotations__["return"] != "bool":
+            return Opaque(str(hash(identity)), site.where)
+        result = Scalar(doubts.decide(identity), site.where)
+    if isinstance(result, Mapping | Sequence):
+        return result
+    _pay_for(site, result)
+    return guessed(result) if doubts.count > doubts_before else result
+
+
+def _pay_for(site: CallContext, result: Value) -> None:
+    """Line ends and escapes cost more than other characters, since origins are cut at each."""
+    written = result.written if isinstance(result, Unknown) else result
+    if value := written and written.string:
+        check_length(len(value))
+        cuts = value.count("\n") + value.count("\\") + value.count('"')
+        site.evaluator.step_limit.spend(len(value) // _CHARACTERS_PER_STEP + cuts)
+
+
+def as_integer(node: Value) -> int:
+    value = _known(node)
+    if not isinstance(value, str):
+        return int(value) if isinstance(value, int | float) else 0
+    number = _WHOLE_NUMBER.fullmatch(unmarked(value))
+    if number is None:
+        return 0
+    sign, digits = number.groups()
+    return int(sign + digits, 16 if "x" in digits.lower() else 8 if digits[0] == "0" else 10)
+
+
+def as_float(node: Value) -> float:
+    value = _known(node)
+    with suppress(ValueError):
+        if isinstance(value, str | int | float):
+            return float(unmarked(value) if isinstance(value, str) else value)
+    return 0.0
+
+
+def _known(node: Value) -> object:
+    if node.unknown:
+        raise UnknowableError
+    return node.value if isinstance(node, Scalar) else None
+
+
+def _run(site: CallContext, run: Any, given: list[Value]) -> Value:
+    if run is None:
+        raise UnknowableError
+    *kinds, _ = run.__annotations__.values()
+    leading = [site] if kinds[:1] == ["CallContext"] else []
+    kinds = kinds[len(leading) :]
+    if run.__code__.co_flags & CO_VARARGS:
+        kinds[-1:] = kinds[-1:] * (len(given) - len(kinds) + 1)
+    pairs = list(zip(kinds, given, strict=True))
+    result = run(*leading, *(_converted(site, kind, node) for kind, node in pairs))
+    return result if isinstance(result, Value) else _located(site, result, pairs)
+
+
+def _converted(site: CallContext, kind: str, node: Value) -> object:
+    step_limit = site.evaluator.step_limit
+    if kind == "Value":
+        return node
+    if kind == "Tree":
+        return measured(node, step_limit)
+    if kind in ("int", "float"):
+        return as_integer(node) if kind == "int" else as_float(node)
+    if kind in ("Mapping", "Sequence"):
+        collection = _collection(kind, node)
+        step_limit.spend(len(collection.children))
+        return collection
+    if kind == "str" and isinstance(node, Vague):
+        return str(node.value)
+    text = printed(measured(node, step_limit))
+    if kind == "str":
+        _known(node)
+        return unmarked(text.value)
+    return text if kind == "Marked" else without_gaps(text)
+
+
+def _collection(kind: str, node: Value) -> Mapping | Sequence:
+    if isinstance(node, Mapping | Sequence) and isinstance(node, Mapping) == (kind == "Mapping"):
+        return node
+    is_empty = isinstance(node, Mapping | Sequence) and not node.plain()
+    if not (is_empty or node.unknown or is_blank(node)):
+        raise UnknowableError
+    where = node.place
+    if kind == "Mapping":
+        return Mapping({}, where, open=node.unknown)
+    return Sequence([], where, open=node.unknown)
+
+
+def _located(site: CallContext, result: object, given: list[tuple[str, Value]]) -> Value:
+    """Make a node of a result. It stands where the last argument that is no constant does."""
+    nodes = [node for _, node in given]
+    is_partial = any(node.unknown or is_open(node) for node in nodes)
+    if isinstance(result, list):
+        site.evaluator.step_limit.spend(len(result))
+        items = [x if isinstance(x, Value) else _located(site, x, given) for x in result]
+        return Sequence(items, site.where, open=is_partial)
+    if isinstance(result, dict):
+        return Mapping(result, site.where, open=is_partial)
+    if isinstance(result, Text):
+        node = string(result, may_hold_placeholders=is_partial)
+        is_lost = not node.unknown and any(argument.unknown for argument in nodes)
+        if is_lost or result.value == HOLE:
+            raise UnknowableError
+        return node
+    subjects = [n for n in nodes if isinstance(n, Scalar) and not isinstance(n, Literal)]
+    where = subjects[-1].place if subjects else site.where
+    is_vague = any(kind in _COMPUTED_FROM and is_blank(node) for kind, node in given)
+    assert isinstance(result, str | int | float)
+    return (Vague if is_vague and not isinstance(result, bool) else Scalar)(result, where)

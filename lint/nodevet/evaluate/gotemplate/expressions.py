@@ -1,0 +1,163 @@
+"""Parses the inside of one action."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
+from nodevet.core.text import Text
+from nodevet.core.values import Primitive
+from nodevet.evaluate.gotemplate.lexer import Token
+from nodevet.evaluate.gotemplate.operands import Literal
+from nodevet.evaluate.gotemplate.syntax import (
+    Binding,
+    Call,
+    Expression,
+    Field,
+    TemplateSyntaxError,
+    Variable,
+)
+
+_CONSTANTS: dict[str, Primitive] = {"true": True, "false": False, "nil": None}
+_ESCAPE = re.compile(r"\\(?:[0-7]{3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
+_ESCAPED = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_OCTAL = re.compile(r"[-+]?0[0-7]+")
+
+
+class ActionParser:
+    def __init__(self, source: Text, tokens: list[Token]) -> None:
+        self._source = source
+        self._tokens = tokens
+        self._index = 1
+        self._depth = 0
+        self.start, self.end = tokens[0].start, tokens[-1].end
+
+    @property
+    def where(self) -> Text:
+        return self._source[self.start : self.end]
+
+    @property
+    def finished(self) -> bool:
+        return self._next.kind == "close"
+
+    def take(self, *spellings: str) -> str | None:
+        """Consume the next token if it is one of these."""
+        spelling = self._next.value
+        if spelling not in spellings:
+            return None
+        self._index += 1
+        return spelling
+
+    def name(self) -> Literal:
+        """Parse the quoted name that follows `define`, `block` and `template`."""
+        if self._next.kind != "string":
+            raise self.error("a quoted name is missing")
+        self._index += 1
+        return self._literal(self._tokens[self._index - 1])
+
+    def rest(self) -> Expression:
+        expression = self._pipeline()
+        self.finish()
+        return expression
+
+    def finish(self) -> None:
+        if not self.finished:
+            raise self.error(f"`{self._next.value}` is out of place")
+
+    def error(self, cause: str) -> TemplateSyntaxError:
+        return TemplateSyntaxError(cause, self._source, self._next.start)
+
+    @property
+    def _next(self) -> Token:
+        return self._tokens[self._index]
+
+    def _pipeline(self) -> Expression:
+        names, sign = self._targets()
+        value = self._command(())
+        while self.take("|") and not self.finished:
+            value = self._command((value,))
+        return Binding(names, sign == ":=", value) if names else value
+
+    def _targets(self) -> tuple[tuple[str, ...], str | None]:
+        ahead = [token.value for token in self._tokens[self._index : self._index + 4]]
+        sign = 3 if ahead[1:2] == [","] else 1
+        names = tuple(ahead[:sign:2])
+        if ahead[sign : sign + 1] in ([":="], ["="]) and all(name[0] == "$" for name in names):
+            self._index += sign + 1
+            return names, ahead[sign]
+        return (), None
+
+    def _command(self, piped: tuple[Expression, ...]) -> Expression:
+        start, head = self._next.start, self._operand()
+        written = []
+        while not self.finished and self._next.value not in ("|", ")"):
+            written.append(self._operand())
+        arguments = (*written, *piped)
+        if not arguments:
+            return head
+        if not isinstance(head, Call | Field):
+            raise self.error("arguments are given to what is not a function")
+        where = self._source[start : self._tokens[self._index - 1].end]
+        return head._replace(arguments=head.arguments + arguments, where=where)
+
+    def _operand(self) -> Expression:
+        start, operand, first = self._next.start, self._term(), self._index
+        while self._next.kind == "field" and (
+            self._next.start in (start, self._tokens[self._index - 1].end)
+        ):
+            if self._index - first >= MAX_DEPTH:
+                raise self.error(TOO_DEEP)
+            operand = Field(operand, self._next.value[1:], (), self._source[start : self._next.end])
+            self._index += 1
+        return operand
+
+    def _term(self) -> Expression:
+        token = self._next
+        where = self._source[token.start : token.end]
+        if token.kind == "field":
+            return Variable(".", where)
+        if self.take("("):
+            return self._parenthesised()
+        if token.kind in ("close", "sign"):
+            raise self.error("a value is missing")
+        self._index += 1
+        if token.kind == "variable":
+            return Variable(token.value, where)
+        if token.kind == "word" and token.value not in _CONSTANTS:
+            return Call(token.value, (), where)
+        return self._literal(token)
+
+    def _parenthesised(self) -> Expression:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self.error(TOO_DEEP)
+        inner = self._pipeline()
+        if not self.take(")"):
+            raise self.error("`)` is missing")
+        self._depth -= 1
+        return inner
+
+    def _literal(self, token: Token) -> Literal:
+        written = self._source[token.start : token.end]
+        if token.kind == "word":
+            return Literal(_CONSTANTS[token.value], written)
+        if token.kind == "number":
+            return Literal(self._number(token.value), written)
+        text = written[1:-1] if token.value[0] == "`" else written[1:-1].sub(_ESCAPE, _unescaped)
+        return Literal(ord(text.value[0]) if token.kind == "character" else text.value, text)
+
+    def _number(self, written: str) -> int | float:
+        with suppress(ValueError):
+            return int(written, 8 if _OCTAL.fullmatch(written) else 0)
+        with suppress(ValueError):
+            return float(written)
+        raise self.error("a number is malformed")
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[0][1:]
+    if len(code) == 1:
+        return _ESCAPED.get(code, code)
+    number = int(code, 8) if code.isdigit() else int(code[1:], 16)
+    return "\ufffd" if 0xD800 <= number < 0xE000 else chr(number)

@@ -1,0 +1,176 @@
+"""Lists. One that is made from an open list is open too."""
+
+from __future__ import annotations
+
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
+from nodevet.evaluate.gotemplate.calls import (
+    CallContext,
+    Tree,
+    UnknowableError,
+    as_integer,
+    function,
+)
+from nodevet.evaluate.gotemplate.doubts import known_truth
+from nodevet.evaluate.gotemplate.functions.logic import are_equal
+from nodevet.evaluate.gotemplate.marks import unmarked
+from nodevet.evaluate.gotemplate.operands import (
+    Vague,
+    comparable,
+    entry,
+    is_blank,
+    is_open,
+    measured,
+    nil,
+    string,
+)
+from nodevet.evaluate.gotemplate.printing import printed
+
+
+@function("list", "tuple")
+def make_list(site: CallContext, *items: Value) -> Value:
+    return Sequence(list(items), site.where)
+
+
+@function("len")
+def length(site: CallContext, value: Value) -> Value:
+    if value.unknown or is_open(value):
+        raise UnknowableError
+    if isinstance(value, Mapping | Sequence):
+        return Scalar(len(value.children), site.where)
+    size = len(unmarked(value.string or "").encode(errors="replace"))
+    return (Vague if is_blank(value) else Scalar)(size, site.where)
+
+
+@function("index")
+def index(site: CallContext, value: Value, *keys: Value) -> Value:
+    for key in keys:
+        if key.unknown:
+            raise UnknowableError
+        if isinstance(value, Sequence):
+            value = _item(site, value, as_integer(key))
+        else:
+            value = entry(
+                value, unmarked(printed(measured(key, site.evaluator.step_limit)).value), site.where
+            )
+    return value
+
+
+def _item(site: CallContext, values: Sequence, position: int) -> Value:
+    if 0 <= position < len(values.items):
+        return values.items[position]
+    if values.open:
+        raise UnknowableError
+    return nil(site.where)
+
+
+@function("first", must=True)
+def first(site: CallContext, values: Sequence) -> Value:
+    return _item(site, values, 0)
+
+
+@function("last", must=True)
+def last(site: CallContext, values: Sequence) -> Value:
+    return _item(site, values, -1 if values.open else len(values.items) - 1)
+
+
+@function("rest", must=True)
+def rest(values: Sequence) -> list[Value]:
+    return values.items[1:]
+
+
+@function("initial", must=True)
+def initial(values: Sequence) -> list[Value]:
+    return values.items[:-1]
+
+
+@function("append", "push", must=True)
+def append(values: Sequence, item: Value) -> Value:
+    return values.with_items([*values.items, item])
+
+
+@function("prepend", must=True)
+def prepend(values: Sequence, item: Value) -> Value:
+    return values.with_items([item, *values.items])
+
+
+@function("concat")
+def concat(*lists: Sequence) -> list[Value]:
+    return [item for values in lists for item in values.items]
+
+
+@function("reverse", must=True)
+def reverse(values: Sequence) -> list[Value]:
+    return values.items[::-1]
+
+
+@function("slice", must=True)
+def cut(values: Value, *bounds: int) -> object:
+    part = slice(bounds[0] if bounds else None, bounds[1] if bounds[1:] else None)
+    if values.unknown or is_open(values):
+        raise UnknowableError
+    return printed(values)[part] if values.string is not None else list(values.items[part])
+
+
+@function("chunk", must=True)
+def chunk(size: int, values: Sequence) -> list[Value]:
+    starts = range(0, len(values.items), size)
+    return [values.with_items(values.items[start : start + size]) for start in starts]
+
+
+@function("compact", must=True)
+def compact(values: Sequence) -> list[Value]:
+    return [item for item in values.items if known_truth(item) is not False]
+
+
+@function("uniq", must=True)
+def unique(values: Tree) -> list[Value]:
+    firsts: dict[object, Value] = {}
+    for item in values.items:
+        firsts.setdefault(comparable(item), item)
+    return list(firsts.values())
+
+
+@function("without", must=True)
+def without(values: Tree, *unwanted: Tree) -> list[Value]:
+    dropped = set(map(comparable, unwanted))
+    return [item for item in values.items if comparable(item) not in dropped]
+
+
+@function("has", must=True)
+def has(site: CallContext, wanted: Tree, values: Tree) -> bool:
+    if any(are_equal(site, wanted, item) for item in values.items):
+        return True
+    if values.unknown or is_open(values):
+        raise UnknowableError
+    return False
+
+
+@function("toStrings")
+def to_strings(values: Tree) -> list[Value]:
+    items = values.items if isinstance(values, Sequence) else [values]
+    return [item if item.unknown else string(printed(item)) for item in items if item.present]
+
+
+@function("sortAlpha")
+def sort_alphabetically(values: Tree) -> list[Value]:
+    return sorted(to_strings(values), key=lambda item: printed(item).value)
+
+
+@function("untilStep")
+def until_step(site: CallContext, start: int, stop: int, step: int) -> list[int]:
+    numbers = range(start, stop, step) if step else range(0)
+    site.evaluator.step_limit.spend(len(numbers))
+    return list(numbers)
+
+
+@function("until")
+def until(site: CallContext, stop: int) -> list[int]:
+    return until_step(site, 0, stop, -1 if stop < 0 else 1)
+
+
+@function("seq")
+def seq(site: CallContext, *bounds: int) -> str:
+    start, end = bounds[0] if len(bounds) > 1 else 1, bounds[-1]
+    direction = -1 if end < start else 1
+    step = bounds[1] if len(bounds) > 2 else direction
+    return " ".join(map(str, until_step(site, start, end + direction, step)))

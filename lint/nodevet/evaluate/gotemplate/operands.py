@@ -1,0 +1,137 @@
+"""The values of a running template. Unlike other trees, its maps are its own and can change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from nodevet.core.limits import StepLimit
+from nodevet.core.text import HOLE, Text
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.evaluate.gotemplate.marks import BLANK, unmarked
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.scalars import YamlScalar
+
+
+class Literal(Scalar):
+    """A constant of the template."""
+
+    __slots__ = ()
+
+
+class Vague(Scalar):
+    """A result computed from a blank. Tests see its value; printed, it is blank."""
+
+    __slots__ = ()
+
+
+class Guess(Scalar):
+    """A result that rests on how an undecided condition was decided."""
+
+    __slots__ = ()
+
+
+class Opaque(Unknown):
+    """A computed unknown. Two with the same `identity` are the same value."""
+
+    __slots__ = ("identity",)
+
+    def __init__(self, identity: str, where: Text) -> None:
+        super().__init__(where)
+        self.identity = identity
+
+
+class Builtin(Mapping):
+    """An object that has methods, such as `.Files`."""
+
+    __slots__ = ("methods",)
+
+    def __init__(
+        self, entries: dict[str, Value], where: Text, methods: dict[str, Callable[..., object]]
+    ) -> None:
+        super().__init__(entries, where)
+        self.methods = methods
+
+
+def nil(where: Text) -> Scalar:
+    return Scalar(None, where)
+
+
+def blank(where: Text) -> Scalar:
+    return Scalar.of(where.becomes(BLANK))
+
+
+def string(text: Text, *, may_hold_placeholders: bool = False) -> Value:
+    is_unknown = has_placeholder(text.value) if may_hold_placeholders else HOLE in text.value
+    return Unknown.holding(Scalar.of(text)) if is_unknown else Scalar.of(text)
+
+
+def guessed(node: Value) -> Value:
+    if isinstance(node, Scalar) and not isinstance(node, Vague):
+        return Guess(node.value, node.text)
+    return node
+
+
+def is_blank(node: Value) -> bool:
+    """Whether it is nil, or was made from a value that is missing or empty."""
+    return node.absent or isinstance(node, Vague) or BLANK in (node.string or "")
+
+
+def is_open(node: Value) -> bool:
+    return isinstance(node, Mapping | Sequence) and node.open
+
+
+def identity_of(node: Value) -> str:
+    """Name a value, so that the same question about it gets the same answer."""
+    if isinstance(node, Opaque):
+        return node.identity
+    if isinstance(node, Scalar):
+        return repr(node.value)
+    written = node.text.value if node.text is not None else HOLE
+    return written if HOLE not in written else f"{node.span.path}@{node.span.start}"
+
+
+def entry(owner: Value, name: str, where: Text) -> Value:
+    """Look up a key. What is not visible is nil, so that a written default counts."""
+    if isinstance(owner, Mapping):
+        return owner.entries.get(name) or nil(where)
+    return Opaque(f"{identity_of(owner)}.{name}", where) if owner.unknown else nil(where)
+
+
+def key_of(name: str, value: Value) -> Value:
+    """Return a key as a string that stands where the key is written."""
+    written = value.key.text if value.key else None
+    text = (value.place if written is None else written).becomes(name)
+    return string(text, may_hold_placeholders=value.key is not None and value.key.unknown)
+
+
+def adopted(node: Value, *, open_maps: bool = False) -> Value:
+    """Copy data for a template to use. Helm reads every number of a file as a float."""
+    if isinstance(node, Mapping):
+        entries = {k: adopted(value, open_maps=open_maps) for k, value in node.entries.items()}
+        return node.with_entries(entries, open=open_maps and bool(entries))
+    if isinstance(node, Sequence):
+        return node.with_items([adopted(item) for item in node.items])
+    if node.string == "":
+        return blank(node.place).under(node.key)
+    if isinstance(node, YamlScalar) and type(node.value) is int:
+        return Scalar(float(node.value), node.source, node.start, node.end).under(node.key)
+    return node
+
+
+def comparable(node: Value) -> object:
+    """Return plain data in which `true` is not 1, and marks are gone."""
+    if isinstance(node, Mapping):
+        return frozenset((name, comparable(value)) for name, value in node.entries.items())
+    if isinstance(node, Sequence):
+        return tuple(map(comparable, node.items))
+    if node.unknown:
+        return Unknown, identity_of(node)
+    value = node.plain()
+    return unmarked(value) if isinstance(value, str) else (isinstance(value, bool), value)
+
+
+def measured(node: Value, step_limit: StepLimit) -> Value:
+    """Pay for a pass over a value, which may hold itself, or one part a million times."""
+    for part in node.walk():
+        step_limit.spend(1 + len(part.string or "") // 64)
+    return node

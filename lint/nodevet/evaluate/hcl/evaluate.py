@@ -1,0 +1,238 @@
+"""Evaluates expressions. Whatever cannot be worked out is Unknown, and only that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
+from nodevet.evaluate.hcl.functions import call_function
+from nodevet.evaluate.hcl.functions.arguments import Call, items
+from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
+from nodevet.evaluate.hcl.operators import item_of, operate
+from nodevet.evaluate.hcl.run import boolean
+from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.values import (
+    Blank,
+    EvaluationError,
+    Lazy,
+    NotKnownError,
+    Opaque,
+    SwitchedOff,
+    blank_like,
+    derived,
+    is_blank,
+    is_falsy,
+    is_filled,
+    is_open,
+    mapping_of,
+    members,
+    printed,
+    string_of,
+    tested,
+)
+from nodevet.read.hcl import Attribute, HclError, syntax
+from nodevet.read.hcl.syntax import Expression
+
+
+def value_of(attribute: Attribute, scope: Scope) -> Value:
+    """Evaluate `name = expression`. The result stands under that name."""
+    try:
+        value = evaluate(attribute.expression, scope)
+    except HclError as error:
+        scope.run.note(attribute.name, str(error))
+        value = Opaque(attribute.name, attribute.name.value)
+    return value.under(Scalar.of(attribute.name))
+
+
+def evaluate(expression: Expression, scope: Scope) -> Value:
+    """Raises UnreadableError past a limit."""
+    if isinstance(expression, syntax.Literal):
+        return expression.value
+    run = scope.run
+    run.descend()
+    try:
+        value = _EVALUATORS[type(expression)](expression, scope)
+    except (EvaluationError, NotKnownError) as error:
+        if run.trying and isinstance(error, EvaluationError):
+            raise
+        return Opaque(expression.at, expression.at.value)
+    finally:
+        run.ascend()
+    run.size_of(value)
+    return value
+
+
+def _name(name: syntax.Name, scope: Scope) -> Value:
+    return scope.names.get(name.at.value) or scope.resolve(name.at.value, name.at)
+
+
+def _traversal(traversal: syntax.Traversal, scope: Scope) -> Value:
+    return _follow(evaluate(traversal.subject, scope), traversal.steps, traversal.at, scope)
+
+
+def _follow(value: Value, steps: tuple[syntax.Step, ...], at: Text, scope: Scope) -> Value:
+    for step in steps:
+        scope.run.spend()
+        if step.key is not None:
+            key = scope.run.key_into(value, evaluate(step.key, scope))
+            value = item_of(value, key, at, trying=scope.run.trying)
+        elif value.unknown and not isinstance(value, Lazy):
+            value = value if isinstance(value, Blank) else derived(at, at.value, [value])
+        else:
+            each = value.items if isinstance(value, Sequence) or value.absent else [value]
+            found = [_follow(item, step.each, at, scope) for item in each]
+            value = Sequence(found, at, open=isinstance(value, Sequence) and value.open)
+    return value
+
+
+def _operation(operation: syntax.Operation, scope: Scope) -> Value:
+    first = evaluate(operation.operands[0], scope)
+    if first.boolean is not None and operation.operator == ("||" if first.boolean else "&&"):
+        return first
+    rest = [evaluate(operand, scope) for operand in operation.operands[1:]]
+    return operate(operation.operator, [first, *rest], operation.at)
+
+
+def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
+    test = evaluate(conditional.test, scope)
+    arms = (conditional.yes, conditional.no)
+    taken, other = arms if scope.run.truth(test) else arms[::-1]
+    value = evaluate(taken, scope)
+    if conditional.in_template:
+        if test.unknown and value.string is not None and not value.string.strip():
+            scope.run.leave_out()
+        return value
+    # The other arm may be taken, so what this one leaves out is not certainly missing.
+    if _is_guess(test) and is_falsy(value):
+        return Blank(tested(value), taken.at.value, tentative=True)
+    if test.unknown and is_blank(value) and value.string is None:
+        return SwitchedOff(tested(value), taken.at.value)
+    if isinstance(value, Scalar) and not value.absent and _is_string(other):
+        return Scalar.of(printed(value, taken.at)) if value.string is None else value
+    return value
+
+
+def _is_guess(test: Value) -> bool:
+    return test.tentative if isinstance(test, Blank) else test.unknown
+
+
+def _is_string(expression: Expression) -> bool:
+    if isinstance(expression, syntax.Literal):
+        return expression.value.string is not None
+    return isinstance(expression, syntax.Template)
+
+
+def _list(listed: syntax.ListOf, scope: Scope) -> Value:
+    return Sequence([evaluate(item, scope) for item in listed.items], listed.at)
+
+
+def _object(written: syntax.ObjectOf, scope: Scope) -> Value:
+    pairs = [(evaluate(key, scope), evaluate(value, scope)) for key, value in written.entries]
+    return mapping_of(pairs, written.at)
+
+
+def _rounds(loop: syntax.Loop, collection: Value, scope: Scope) -> Iterator[Scope]:
+    for key, value in members(collection):
+        scope.run.spend()
+        yield scope.binding({loop.key_name or loop.value_name: key} | {loop.value_name: value})
+
+
+def _for(loop: syntax.For, scope: Scope) -> Value:
+    collection = evaluate(loop.loop.collection, scope)
+    partial, pairs = is_open(collection), []
+    for inner in _rounds(loop.loop, collection, scope):
+        test = Scalar(True, loop.at) if loop.test is None else evaluate(loop.test, inner)
+        partial |= _is_guess(test)
+        if _is_guess(test) or (not test.unknown and boolean(test)):
+            key = test if loop.key is None else evaluate(loop.key, inner)
+            pairs.append((key, evaluate(loop.value, inner)))
+    if collection.unknown:
+        empty = Sequence([], loop.at) if loop.key is None else Mapping({}, loop.at)
+        result = blank_like(empty, [collection])
+        unknown = result if isinstance(result, Blank) else derived(loop.at, "for", [collection])
+        unknown.sample = pairs[0][1] if pairs and not loop.grouped else None
+        return unknown
+    if loop.key is None:
+        return Sequence([value for _, value in pairs], loop.at, open=partial)
+    return mapping_of(_grouped(pairs, loop.at) if loop.grouped else pairs, loop.at, open=partial)
+
+
+def _grouped(pairs: list[tuple[Value, Value]], at: Text) -> list[tuple[Value, Value]]:
+    groups: dict[str, tuple[Value, list[Value]]] = {}
+    for key, value in pairs:
+        groups.setdefault(printed(key, at).value, (key, []))[1].append(value)
+    return [(key, Sequence(values, at)) for key, values in groups.values()]
+
+
+def _template(template: syntax.Template, scope: Scope) -> Value:
+    return _concatenated([(part, scope) for part in template.parts], template.at, scope)
+
+
+def _repeat(repeat: syntax.Repeat, scope: Scope) -> Value:
+    rounds = _rounds(repeat.loop, evaluate(repeat.loop.collection, scope), scope)
+    return _concatenated([(repeat.body, inner) for inner in rounds], repeat.at, scope)
+
+
+def _concatenated(parts: list[tuple[Expression, Scope]], at: Text, scope: Scope) -> Value:
+    values, texts = [], [at[:0]]
+    for part, inner in parts:
+        value = evaluate(part, inner)
+        if not scope.run.trying and not value.unknown and (value.absent or value.text is None):
+            value = Opaque(part.at, part.at.value)  # Terraform would stop; the rest is still of use
+        values.append(value)
+        texts.append(printed(value, part.at))
+    scope.run.check_length(sum(map(len, texts)))
+    return string_of(Text.join(texts), values)
+
+
+def _call(call: syntax.Call, scope: Scope) -> Value:
+    if call.name in ("try", "can") and call.arguments:
+        return _try(call, scope) if call.name == "try" else _can(call, scope)
+    arguments = [evaluate(argument, scope) for argument in call.arguments]
+    if call.spread:
+        last = arguments.pop()
+        arguments += (
+            [*last.items, derived(call.at, "...", [last])] if is_open(last) else items(last)
+        )
+    own = scope.call(call.name, arguments, call.at) if scope.call else None
+    return own or call_function(call.name, Call(call.at, scope, evaluate), arguments)
+
+
+def _attempt(expression: Expression, scope: Scope) -> Value | None:
+    trying, scope.run.trying = scope.run.trying, True
+    try:
+        return evaluate(expression, scope)
+    except EvaluationError:
+        return None
+    finally:
+        scope.run.trying = trying
+
+
+def _try(call: syntax.Call, scope: Scope) -> Value:
+    attempts = (_attempt(argument, scope) for argument in call.arguments)
+    return first_or_default((value for value in attempts if value is not None), call.at)
+
+
+def _can(call: syntax.Call, scope: Scope) -> Value:
+    value = _attempt(call.arguments[0], scope)
+    if value is None or not value.unknown or is_filled(value):
+        return Scalar(value is not None, call.at)
+    if is_blank(value):
+        return blank_like(Scalar(False, call.at), [value])
+    return derived(call.at, "can", [value])
+
+
+_EVALUATORS: dict[type, Callable[[Any, Scope], Value]] = {
+    syntax.Name: _name,
+    syntax.Traversal: _traversal,
+    syntax.Operation: _operation,
+    syntax.Conditional: _conditional,
+    syntax.ListOf: _list,
+    syntax.ObjectOf: _object,
+    syntax.For: _for,
+    syntax.Template: _template,
+    syntax.Repeat: _repeat,
+    syntax.Call: _call,
+}

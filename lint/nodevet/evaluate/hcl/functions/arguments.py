@@ -1,0 +1,71 @@
+"""What functions are given, and how they read it.
+
+Each reader raises NotKnownError for what is unknown, and EvaluationError for the wrong type.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Plain, Sequence, Value
+from nodevet.evaluate.hcl.operators import number
+from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.values import (
+    EvaluationError,
+    NotKnownError,
+    is_open,
+    printed,
+)
+from nodevet.read.hcl.syntax import Expression
+
+
+class Call(NamedTuple):
+    at: Text
+    scope: Scope
+    evaluate: Callable[[Expression, Scope], Value]
+
+
+Function: TypeAlias = Callable[..., "Value | Text | Plain"]
+
+
+def text(node: Value) -> Text:
+    """Read a string of which at least a part is known."""
+    if node.unknown and node.text is None:
+        raise NotKnownError
+    return printed(node, node.place)
+
+
+def string(node: Value) -> str:
+    if node.unknown:
+        raise NotKnownError
+    return text(node).value
+
+
+def integer(node: Value) -> int:
+    value = number(node)
+    if value.denominator != 1:
+        raise EvaluationError("a whole number is required")
+    return int(value)
+
+
+def sequence(node: Value) -> Sequence:
+    """Read a list that may be open."""
+    if isinstance(node, Sequence):
+        return node
+    raise NotKnownError if node.unknown else EvaluationError("a list is required")
+
+
+def mapping(node: Value) -> Mapping:
+    """Read a map that may be open."""
+    if isinstance(node, Mapping):
+        return node
+    raise NotKnownError if node.unknown else EvaluationError("a map is required")
+
+
+def items(node: Value) -> list[Value]:
+    """Read a list whose length is known."""
+    if is_open(node):
+        raise NotKnownError
+    return sequence(node).items

@@ -1,0 +1,142 @@
+"""Functions that read the project's files, and functions on paths."""
+
+from __future__ import annotations
+
+import posixpath
+from fnmatch import fnmatchcase
+
+from nodevet.core.text import Text
+from nodevet.core.values import Scalar, Value
+from nodevet.core.wording import quoted
+from nodevet.evaluate.hcl.functions.arguments import (
+    Call,
+    Function,
+    mapping,
+    string,
+    text,
+)
+from nodevet.evaluate.hcl.functions.encodings import encoded
+from nodevet.evaluate.hcl.values import (
+    Blank,
+    EvaluationError,
+    NotKnownError,
+    SetOf,
+    string_of,
+)
+from nodevet.read.hcl import HclError
+
+
+def read_file(call: Call, reference: Value) -> Text:
+    run, files = call.scope.run, call.scope.files
+    written = reference.text.value if reference.text else None
+    if written is None or not files.is_known(written):
+        if not isinstance(reference, Blank):
+            run.note(call.at, "the path of the file is not known")
+        raise NotKnownError
+    path = files.resolve(written)
+    if path is None:
+        run.note(call.at, f"the file {quoted(written)} is outside the project")
+        raise NotKnownError
+    if not files.project.is_file(path):
+        if not run.trying:
+            run.note(call.at, f"the file {quoted(path)} does not exist")
+        raise EvaluationError("there is no such file")
+    file = files.project.read(path)
+    if file is None:
+        raise NotKnownError
+    return Text.of(file)
+
+
+def render(call: Call, template: Text, variables: Value) -> Value:
+    """Render a template. A name that `variables` does not show is unknown."""
+    names = {} if variables.unknown or variables.absent else dict(mapping(variables).pairs())
+    try:
+        parsed = call.scope.files.template(template)
+    except HclError as error:
+        call.scope.run.note(call.at, f"the template in {template.span().path} is unread: {error}")
+        raise NotKnownError from None
+    return call.evaluate(parsed, call.scope.of_template(names))
+
+
+def _path(call: Call, node: Value) -> str:
+    path = call.scope.files.resolve(text(node).value)
+    if path is None:
+        raise NotKnownError
+    return path
+
+
+def matching_files(call: Call, folder: str, pattern: str) -> list[str]:
+    """List the project's files that match a glob, which counts from a folder of the project."""
+    project = call.scope.files.project
+    found: set[str] = set()
+    for one in _without_braces(call, pattern):
+        steps = posixpath.normpath(posixpath.join(folder, one)).split("/")
+        fixed = next((n for n, step in enumerate(steps) if set(step) & set("*?[")), len(steps) - 1)
+        paths = project.files_in("/".join(steps[:fixed]), recursive=len(steps) - fixed > 1)
+        if steps[-1] == "**":
+            paths = project.files_in("/".join(steps[:fixed]), recursive=True)
+        call.scope.run.spend(len(paths) * len(steps) // 10)
+        found.update(path for path in paths if _matches(path.split("/"), steps))
+    return sorted(found)
+
+
+def _without_braces(call: Call, pattern: str) -> list[str]:
+    done, pending = [], [pattern]
+    while pending:
+        call.scope.run.spend(10)
+        one = pending.pop()
+        inside, closer, tail = one.partition("}")
+        head, opener, choices = inside.rpartition("{")
+        if opener and closer:
+            pending += (head + choice + tail for choice in choices.split(","))
+        else:
+            done.append(one)
+    return done
+
+
+def _matches(names: list[str], steps: list[str]) -> bool:
+    reached = {0}
+    for step in steps:
+        if step == "**" and reached:
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], step)}
+    return len(names) in reached
+
+
+def _fileset(call: Call, folder: Value, pattern: Value) -> Value:
+    start = _path(call, folder)
+    paths = matching_files(call, start, string(pattern))
+    return SetOf([Scalar(posixpath.relpath(f"/{p}", f"/{start}"), call.at) for p in paths], call.at)
+
+
+def _basename(call: Call, node: Value) -> Text:
+    path = text(node)
+    trimmed = path.value.rstrip("/")
+    if not trimmed:
+        return path.becomes(path.value[:1] or ".")
+    return path[trimmed.rfind("/") + 1 : len(trimmed)]
+
+
+def _dirname(call: Call, node: Value) -> Text:
+    path = text(node)
+    if not call.scope.files.is_known(path.value):
+        raise NotKnownError
+    return path.becomes(posixpath.normpath(posixpath.dirname(path.value)))
+
+
+_READERS: dict[str, Function] = {
+    "file": lambda call, path: string_of(read_file(call, path)),
+    "filebase64": lambda call, path: encoded(call, read_file(call, path)),
+    "templatefile": lambda call, path, variables: render(call, read_file(call, path), variables),
+    "templatestring": lambda call, template, variables: render(call, text(template), variables),
+}
+READERS = frozenset(_READERS.values())
+FUNCTIONS: dict[str, Function] = {
+    **_READERS,
+    "fileexists": lambda call, path: call.scope.files.project.is_file(_path(call, path)),
+    "fileset": _fileset,
+    "abspath": lambda call, path: text(path).becomes(call.scope.files.absolute(_path(call, path))),
+    "basename": _basename,
+    "dirname": _dirname,
+}

@@ -1,0 +1,61 @@
+"""`replace`, `regex` and `regexall`."""
+
+from __future__ import annotations
+
+import re
+
+from nodevet.core.text import Text
+from nodevet.core.values import Scalar, Sequence, Value
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, string, text
+from nodevet.evaluate.hcl.values import (
+    EvaluationError,
+    NotKnownError,
+    mapping_of,
+    printed,
+)
+from nodevet.read.go_patterns import expanded, find_matches
+
+
+def _matches(call: Call, pattern: str, value: str) -> list[re.Match[str]]:
+    found = find_matches(pattern, value, call.scope.run.spend)
+    if found is None:
+        raise NotKnownError
+    return found
+
+
+def _replace(call: Call, node: Value, old: Value, new: Value) -> Text:
+    whole, wanted, replacement = text(node), string(old), printed(new, call.at)
+    is_pattern = len(wanted) > 1 and wanted[0] == wanted[-1] == "/"
+    found = _matches(call, wanted[1:-1] if is_pattern else re.escape(wanted), whole.value)
+    references = replacement.value.count("$") * is_pattern
+    call.scope.run.check_length(len(found) * len(replacement) + references * len(whole))
+    call.scope.run.spend(len(found) * references)
+    return whole.spliced(
+        (*match.span(), expanded(replacement, whole, match) if references else replacement)
+        for match in found
+    )
+
+
+def _captured(call: Call, whole: Text, match: re.Match[str]) -> Value:
+    def group(name: int | str) -> Value:
+        return Scalar(None, call.at) if match[name] is None else Scalar.of(whole.group(match, name))
+
+    if match.re.groupindex:
+        return mapping_of(((Scalar(n, call.at), group(n)) for n in match.re.groupindex), call.at)
+    if match.re.groups:
+        return Sequence([group(number + 1) for number in range(match.re.groups)], call.at)
+    return group(0)
+
+
+def _regexall(call: Call, pattern: Value, node: Value) -> Value:
+    found = _matches(call, string(pattern), string(node))
+    return Sequence([_captured(call, text(node), match) for match in found], call.at)
+
+
+def _regex(call: Call, pattern: Value, node: Value) -> Value:
+    for match in _matches(call, string(pattern), string(node)):
+        return _captured(call, text(node), match)
+    raise EvaluationError("the pattern does not match")
+
+
+FUNCTIONS: dict[str, Function] = {"replace": _replace, "regex": _regex, "regexall": _regexall}

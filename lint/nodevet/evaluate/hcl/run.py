@@ -1,0 +1,207 @@
+"""The state of an evaluation: its limits, its decisions and what it could not read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from nodevet.core.choices import Choices
+from nodevet.core.diagnostics import Skipped
+from nodevet.core.limits import (
+    MAX_DEPTH,
+    MAX_DOCUMENT_NODES,
+    MAX_TEMPLATE_STEPS,
+    MAX_USER_DATA_BYTES,
+    Budgets,
+    StepLimit,
+    UnreadableError,
+)
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
+from nodevet.evaluate.hcl.values import (
+    Blank,
+    EvaluationError,
+    Opaque,
+    Test,
+    is_unset,
+    members,
+    name_of,
+)
+
+_Value = TypeVar("_Value")
+
+WORKSPACE = "terraform.workspace"
+
+_MAX_STEPS_A_ROOT = 4 * MAX_TEMPLATE_STEPS
+_CHARACTERS_A_STEP = 20
+# Levels stand for Python's frames, of which a reference takes more than an expression.
+_MAX_LEVELS = 250
+_LEVELS_A_REFERENCE = 3
+_TOO_DEEP = "its expressions and references are nested too deeply (the limit)"
+_MOST_KEYS_TRIED = 8
+
+
+class Run:
+    """One root with one set of variables. `begin` starts on a block, `choose` on an alternative."""
+
+    def __init__(self) -> None:
+        self.trying = False  # inside `try` or `can`
+        self._depth = 0
+        self._lasting: dict[Hashable, Any] = {}
+        self._pending: set[Hashable] = set()
+        self._sizes: dict[int, tuple[object, int, int]] = {}
+        self._guesses = 0
+        self._whole = StepLimit("the evaluation of its root", _MAX_STEPS_A_ROOT)
+        self._budgets = Budgets()
+        self.begin()
+
+    def begin(self) -> None:
+        self._step_limit = self._budgets.new("its evaluation")
+        self.troubles: dict[Skipped, None] = {}
+        self.choose(Choices())
+
+    def choose(self, choices: Choices) -> None:
+        self._choices = choices
+        self.has_left_out = False
+        self._passing: dict[Hashable, Any] = {}
+        self._equal_to: dict[str, str] = {}
+
+    @property
+    def has_decided(self) -> bool:
+        """Whether this alternative has had to decide a condition."""
+        return bool(self._choices.asked)
+
+    def spend(self, steps: int = 1) -> None:
+        self._step_limit.spend(steps)
+        self._whole.spend(steps)
+
+    def note(self, at: Text, cause: str) -> None:
+        """Record why something stays unknown. It is reported if it turns out to bear on nodes."""
+        self.add_trouble(Skipped.at(at.span(), cause))
+
+    def add_trouble(self, trouble: Skipped) -> None:
+        self._guesses += 1  # so that each block that needs the value meets the trouble
+        self.troubles[trouble] = None
+
+    def leave_out(self) -> None:
+        """Record that a template dropped a section that other values would keep."""
+        self._guesses += 1
+        self.has_left_out = True
+
+    def descend(self) -> None:
+        """Count one step and one level. Call `ascend` afterwards."""
+        self.spend()
+        if self._depth + _LEVELS_A_REFERENCE * len(self._pending) >= _MAX_LEVELS:
+            raise UnreadableError(_TOO_DEEP)
+        self._depth += 1
+
+    def ascend(self) -> None:
+        self._depth -= 1
+
+    def once(
+        self, key: Hashable, name: str, at: Text, compute: Callable[[], _Value]
+    ) -> _Value | Opaque:
+        """Compute a named value. One that rests on a decision is kept for this alternative only."""
+        if key in self._passing:
+            self._guesses += 1
+        for kept in (self._passing, self._lasting):
+            if key in kept:
+                value: _Value = kept[key]
+                return value
+        if key in self._pending:
+            self.note(at, f"`{name}` depends on itself")
+            return Opaque(at, name)
+        guesses, trying, self.trying = self._guesses, self.trying, False
+        self._pending.add(key)
+        try:
+            value = compute()
+        except RecursionError:
+            raise UnreadableError(_TOO_DEEP) from None
+        finally:
+            self._pending.discard(key)
+            self.trying = trying
+        (self._lasting if guesses == self._guesses else self._passing)[key] = value
+        return value
+
+    def truth(self, node: Value) -> bool:
+        """Decide a test, by this alternative's choices if it is unknown."""
+        if isinstance(node, Blank):
+            return False
+        if not node.unknown:
+            return boolean(node)
+        self._guesses += 1
+        if not isinstance(node, Test):
+            return self._choices.decide(name_of(node))
+        if node.operator == "==":
+            return self._equal(node)
+        self.descend()
+        try:
+            answers = map(self.truth, node.operands)
+            if node.operator == "!":
+                return not next(answers)
+            return all(answers) if node.operator == "&&" else any(answers)
+        finally:
+            self.ascend()
+
+    def _equal(self, test: Test) -> bool:
+        """What is taken to equal one constant equals no other."""
+        subject, other = map(name_of, test.operands)
+        if not isinstance(test.operands[1], Scalar):
+            return self._choices.decide(test.name)
+        if subject not in self._equal_to and self._choices.decide(test.name):
+            self._equal_to[subject] = other
+        return self._equal_to.get(subject) == other
+
+    def key_into(self, subject: Value, key: Value) -> Value:
+        """Take the entries of a small map for alternatives, if the user chooses among them."""
+        is_choice = is_unset(key) or (key.unknown and name_of(key) == WORKSPACE)
+        if not is_choice or not isinstance(subject, Mapping) or subject.open:
+            return key
+        options = [option for option, _ in members(subject)]
+        if not 0 < len(options) <= _MOST_KEYS_TRIED:
+            return key
+        self._guesses += 1
+        chooser = name_of(key)
+        if chooser not in self._equal_to:
+            bits = range((len(options) - 1).bit_length())
+            index = sum((not self._choices.decide(f"{chooser}#{bit}")) << bit for bit in bits)
+            self._equal_to[chooser] = name_of(options[min(index, len(options) - 1)])
+        return next((one for one in options if name_of(one) == self._equal_to[chooser]), key)
+
+    def read_characters(self, length: int) -> None:
+        """Pay for going through a string."""
+        self.spend(length // _CHARACTERS_A_STEP)
+
+    def check_length(self, length: int) -> None:
+        """Pay for a string that is about to be built."""
+        if length > MAX_USER_DATA_BYTES:
+            raise UnreadableError(
+                f"it builds a string of more than {MAX_USER_DATA_BYTES:,} characters (the limit)"
+            )
+        self.read_characters(length)
+
+    def size_of(self, node: Value) -> int:
+        """Count a value's parts, shared ones each time, and refuse what is too big to walk."""
+        return self._measure(node)[0]
+
+    def _measure(self, node: Value) -> tuple[int, int]:
+        if not isinstance(node, Mapping | Sequence):
+            return 1 + (node.end - node.start) // 100, 0
+        holder = node.entries if isinstance(node, Mapping) else node.items
+        if id(holder) not in self._sizes:
+            inner = [self._measure(child) for child in node.children]
+            size = 1 + sum(size for size, _ in inner)
+            height = 1 + max((height for _, height in inner), default=0)
+            if size > MAX_DOCUMENT_NODES or height > MAX_DEPTH:
+                raise UnreadableError(
+                    f"it builds a value of more than {MAX_DOCUMENT_NODES:,} parts"
+                    f" or {MAX_DEPTH} levels (the limit)"
+                )
+            self._sizes[id(holder)] = holder, size, height  # holding it keeps its id unique
+        return self._sizes[id(holder)][1:]
+
+
+def boolean(node: Value) -> bool:
+    if node.boolean is None and node.string not in ("true", "false", "1", "0"):
+        raise EvaluationError("a bool is required")
+    return node.boolean or node.string in ("true", "1")
