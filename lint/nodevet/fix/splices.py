@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
-from nodevet.discover.decoding import detect_encoding
+from nodevet.discover.decoding import UNDECODABLE, exact_text, saved_like
 
 _LINE_END = regex(r"\r\n?|\n")
 
@@ -51,10 +51,9 @@ class StoredText:
     """A file as it is stored. Splices count in its `SourceFile`, where every line end is LF."""
 
     def __init__(self, data: bytes) -> None:
-        self._mark, self._encoding = detect_encoding(data)
-        self._errors = "surrogateescape" if self._encoding == "cp1252" else "strict"
+        self._data = data
         try:
-            self.text = data[len(self._mark) :].decode(self._encoding, self._errors)
+            self.text = exact_text(data)
         except UnicodeError:
             raise UnfixableError from None
         pairs = re.finditer("\r\n", self.text)
@@ -62,7 +61,8 @@ class StoredText:
 
     def inserted(self, splice: Splice) -> str:
         """Return the new text, with the line end of the line that it goes into."""
-        self._encoded(splice.new)
+        if UNDECODABLE in splice.new:  # copied from a file, whose own byte would be lost
+            raise UnfixableError
         start = self._stored(splice.span.start)
         following = _LINE_END.search(self.text, start)
         line_end = following[0] if following else (_LINE_END.findall(self.text) or ["\n"])[-1]
@@ -74,14 +74,14 @@ class StoredText:
         for splice in sorted(splices, key=lambda one: one.order):
             parts += (self.text[done : self._stored(splice.span.start)], self.inserted(splice))
             done = self._stored(splice.span.end)
-        return self._mark + self._encoded("".join([*parts, self.text[done:]]))
+        return self._encoded("".join([*parts, self.text[done:]]))
 
     def _stored(self, offset: int) -> int:
         return offset + bisect_left(self._pairs, offset)
 
     def _encoded(self, text: str) -> bytes:
         try:
-            return text.encode(self._encoding, self._errors)
+            return saved_like(self._data, text)
         except UnicodeError:
             raise UnfixableError from None
 

@@ -10,7 +10,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Plain, Sequence, Value
-from nodevet.discover.decoding import decode, detect_encoding
+from nodevet.discover.decoding import decode, exact_text, saved_like
 from nodevet.read.validation import fault_at
 from nodevet.read.yaml import read_yaml
 
@@ -79,11 +79,9 @@ def _indented(column: int) -> str:
 
 def _inserted(data: bytes, file: SourceFile, offset: int, addition: str) -> bytes:
     """`offset` counts in the decoded file, whose line ends are all LF."""
-    mark, encoding = detect_encoding(data)
-    written = data[len(mark) :].decode(encoding, errors="replace")
+    written = exact_text(data)
     ends = list(_LINE_END.finditer(written))
     line, column = file.position(offset)
-    before = written[: (ends[line - 2].end() if line > 1 else 0) + column - 1]
-    at = len(mark) + len(before.encode(encoding, errors="replace"))
+    at = (ends[line - 2].end() if line > 1 else 0) + column - 1
     addition = addition.replace("\n", ends[0][0] if ends else "\n")
-    return data[:at] + addition.encode(encoding) + data[at:]
+    return saved_like(data, written[:at] + addition + written[at:])

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
+from contextlib import suppress
 from typing import NamedTuple
 
+from nodevet.core.globs import glob_matcher
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
@@ -148,19 +149,14 @@ def _flux_resources(loader: KustomizationLoader, top: str) -> Iterator[str | Bui
 
 def _argo_files(loader: KustomizationLoader, folder: str, options: Value) -> Iterator[str]:
     recursive = options.get("recurse").boolean is True
-    include, exclude = (_globs(literal(options.get(field))) for field in ("include", "exclude"))
+    include, exclude = (literal(options.get(field)) for field in ("include", "exclude"))
     for path in loader.expansion.project.files_in(folder, recursive=recursive):
-        below = path.removeprefix(f"{folder}/")
-        is_included = not include or any(fnmatchcase(below, glob) for glob in include)
-        is_chosen = is_included and not any(fnmatchcase(below, glob) for glob in exclude)
+        below, is_chosen = path.removeprefix(f"{folder}/"), True
+        with suppress(ValueError):  # a glob past the limit hides nothing
+            is_chosen = not include or glob_matcher(include, "argo")(below)
+            is_chosen = is_chosen and not (exclude and glob_matcher(exclude, "argo")(below))
         if is_chosen and _is_manifest(loader, path, (".yaml", ".yml", ".json")):
             yield path
-
-
-def _globs(written: str) -> list[str]:
-    before, _, rest = written.partition("{")
-    choices, _, after = rest.partition("}")
-    return [f"{before}{one.strip()}{after}" for one in choices.split(",")] if written else []
 
 
 def _is_manifest(loader: KustomizationLoader, path: str, suffixes: tuple[str, ...]) -> bool:

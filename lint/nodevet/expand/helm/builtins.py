@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import base64
-import re
 from collections.abc import Callable
 
+from nodevet.core.globs import glob_matcher
 from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Scalar, Value
@@ -21,9 +21,6 @@ from nodevet.read.yaml.emit import to_yaml
 
 # The Karpenter releases that serve each API version: from the first, up to but not the second.
 _SERVED = {"v1": ((1, 0), (99, 0)), "v1beta1": ((0, 32), (1, 1)), "v1alpha5": ((0, 0), (0, 33))}
-_GLOB_PART = re.compile(r"\*\*|\[!?[\w-]+\]|.", re.DOTALL)
-_GLOB_MEANINGS = {"**": ".*", "*": "[^/]*", "?": "[^/]", "{": "(?:", "}": ")", ",": "|"}
-_MOST_WILDCARDS = 6
 
 
 def top_of(
@@ -145,24 +142,12 @@ class _Files:
 
     def _glob(self, site: CallContext, pattern: str) -> Value:
         site.evaluator.step_limit.spend(len(self._chart.file_names))
-        found = filter(_compiled(pattern).fullmatch, self._chart.file_names)
+        try:
+            found = filter(glob_matcher(pattern, "helm"), self._chart.file_names)
+        except ValueError:
+            raise UnknowableError from None
         return self._holding({name: self._get(site, name) for name in found}, site.where)
 
 
 def _by_base_name(entries: dict[str, Value], where: Text) -> Mapping:
     return Mapping({names.name_of(name): value for name, value in entries.items()}, where)
-
-
-def _compiled(pattern: str) -> re.Pattern[str]:
-    if pattern.count("*") > _MOST_WILDCARDS:
-        raise UnknowableError
-    parts = [
-        part.replace("!", "^")
-        if part[1:] and part != "**"
-        else _GLOB_MEANINGS.get(part, re.escape(part))
-        for part in _GLOB_PART.findall(pattern)
-    ]
-    try:
-        return re.compile("".join(parts))
-    except re.error as error:
-        raise UnknowableError from error

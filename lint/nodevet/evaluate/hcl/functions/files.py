@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from fnmatch import fnmatchcase
+import re
 
+from nodevet.core.globs import glob_matcher
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
@@ -24,6 +25,8 @@ from nodevet.evaluate.hcl.values import (
     string_of,
 )
 from nodevet.read.hcl import HclError
+
+_SPECIAL = re.compile(r"[*?[{\\]")
 
 
 def read_file(call: Call, reference: Value) -> Text:
@@ -67,41 +70,15 @@ def _path(call: Call, node: Value) -> str:
 
 def matching_files(call: Call, folder: str, pattern: str) -> list[str]:
     """List the project's files that match a glob, which counts from a folder of the project."""
-    project = call.scope.files.project
-    found: set[str] = set()
-    for one in _without_braces(call, pattern):
-        steps = posixpath.normpath(posixpath.join(folder, one)).split("/")
-        fixed = next((n for n, step in enumerate(steps) if set(step) & set("*?[")), len(steps) - 1)
-        paths = project.files_in("/".join(steps[:fixed]), recursive=len(steps) - fixed > 1)
-        if steps[-1] == "**":
-            paths = project.files_in("/".join(steps[:fixed]), recursive=True)
-        call.scope.run.spend(len(paths) * len(steps) // 10)
-        found.update(path for path in paths if _matches(path.split("/"), steps))
-    return sorted(found)
-
-
-def _without_braces(call: Call, pattern: str) -> list[str]:
-    done, pending = [], [pattern]
-    while pending:
-        call.scope.run.spend(10)
-        one = pending.pop()
-        inside, closer, tail = one.partition("}")
-        head, opener, choices = inside.rpartition("{")
-        if opener and closer:
-            pending += (head + choice + tail for choice in choices.split(","))
-        else:
-            done.append(one)
-    return done
-
-
-def _matches(names: list[str], steps: list[str]) -> bool:
-    reached = {0}
-    for step in steps:
-        if step == "**" and reached:
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {n + 1 for n in reached if n < len(names) and fnmatchcase(names[n], step)}
-    return len(names) in reached
+    whole = posixpath.normpath(posixpath.join(_SPECIAL.sub(r"\\\g<0>", folder), pattern))
+    fixed = _SPECIAL.split(whole)[0].rpartition("/")[0]
+    rest = whole[len(fixed) :].lstrip("/")
+    paths = call.scope.files.project.files_in(fixed, recursive="/" in rest or "**" in rest)
+    call.scope.run.spend(len(paths) * (whole.count("/") + 1) // 10)
+    try:
+        return sorted(filter(glob_matcher(whole, "terraform"), paths))
+    except ValueError:
+        raise NotKnownError from None
 
 
 def _fileset(call: Call, folder: Value, pattern: Value) -> Value:
