@@ -11,7 +11,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from nodevet.resolve.validation.trial import Trial
 
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.trees import located
@@ -23,6 +22,7 @@ from nodevet.resolve.validation.releases import (
     releases_serving,
     served_apis,
 )
+from nodevet.resolve.validation.result import SchemaResult
 from nodevet.resolve.validation.schema import BOUNDS, FLAGS, NUMBERS
 from nodevet.resolve.validation.walk import KEEPS_UNKNOWN
 from tests.support.extras import needs_cel
@@ -122,7 +122,7 @@ def test_our_checks_and_the_cel_rules_give_the_same_verdicts(folder):
     for manifest in manifests(apis_of(read_crds(folder)), 200, folder.name):
         root = located(manifest, NOWHERE)
         schemas = pairs[manifest["apiVersion"], manifest["kind"]]
-        ours, theirs = (Trial(root, schema, patch=False).faults > 0 for schema in schemas)
+        ours, theirs = (SchemaResult(root, schema, patch=False).faults > 0 for schema in schemas)
         assert ours == theirs, manifest
 
 
