@@ -1,18 +1,16 @@
-"""The least that a Python linter with this stack can do: start, read, and compose YAML."""
+"""The least that a linter with this stack can do: import typer and PyYAML, and read every file."""
 
-import sys
-from pathlib import Path
+import os
 
 import typer
 import yaml
 
-
-def main(folder: Path) -> None:
-    for path in folder.rglob("*.yaml"):
-        data = path.read_bytes()
-        if b"karpenter.sh/v1" in data or b"karpenter.k8s.aws/v1" in data:
-            list(yaml.compose_all(data, yaml.CSafeLoader))
-    typer.echo("read")
-
-
-main(Path(sys.argv[1]))
+size = 0
+for folder, subfolders, names in os.walk("."):
+    subfolders[:] = [name for name in subfolders if name != ".git"]
+    for name in names:
+        path = os.path.join(folder, name)
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                size += len(file.read())
+typer.echo(f"{size} bytes; PyYAML {yaml.__version__}")

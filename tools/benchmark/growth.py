@@ -1,39 +1,57 @@
 """Writes projects that grow in one direction, to show that time grows linearly with it."""
 
-from pathlib import Path
-from random import Random
+from tools.benchmark.manifests import SHELL, node_class, node_pool
+from tools.benchmark.repository import HARMLESS_COMMAND, PINNED_IMAGE, Repository
+from tools.benchmark.terraform import CLUSTER_MODULE
 
-from tools.benchmark.repositories import SHELL, node_class, node_pool, write
-
-
-def _objects() -> str:
-    rng = Random(1)
-    return f"{node_pool(rng, 'web')}---\n{node_class(rng, 'web', 'prod', scripted=True)}"
+UPGRADE = "dnf update -y"
+# Each writer plants its finding last, where a scan that stops at a limit would miss it.
 
 
-def overlays(folder: Path, count: int) -> Path:
-    write(folder / "base/nodes.yaml", _objects())
-    write(folder / "base/kustomization.yaml", "resources: [nodes.yaml]\n")
+def _objects(repo: Repository) -> str:
+    script = f"  userData: |\n    #!/bin/bash\n    {HARMLESS_COMMAND}\n"
+    return f"{node_pool(repo.rng, 'web')}---\n{node_class(repo.rng, 'web', 'prod', False)}{script}"
+
+
+def write_overlays(repo: Repository, count: int) -> None:
+    repo.write("base/nodes.yaml", _objects(repo))
+    repo.write("base/kustomization.yaml", "resources: [nodes.yaml]\n")
     for index in range(count):
-        patch = f"[{{op: replace, path: /spec/limits/cpu, value: {index + 100}}}]"
-        patches = f"patches: [{{target: {{kind: NodePool}}, patch: '{patch}'}}]"
-        write(folder / f"env-{index}/kustomization.yaml", f"resources: [../base]\n{patches}\n")
-    return folder
+        path = f"env-{index:05}/kustomization.yaml"
+        command = UPGRADE if index == count - 1 else f"mkdir /data/{index}"
+        repo.write(
+            path,
+            "resources: [../base]\npatches:\n  - target: {kind: EC2NodeClass}\n    patch: |\n"
+            "      - op: replace\n        path: /spec/userData\n        value: |\n"
+            f"          #!/bin/bash\n          {command}\n",
+        )
+    repo.plant(path, "unpinned-package-upgrade")
 
 
-def releases(folder: Path, count: int) -> Path:
-    write(folder / "Chart.yaml", "apiVersion: v2\nname: nodes\nversion: 1.0.0\n")
-    write(folder / "values.yaml", "role: node\n")
-    template = _objects().replace("KarpenterNodeRole-prod", "{{ .Values.role }}")
-    write(folder / "templates/nodes.yaml", template)
+def write_releases(repo: Repository, count: int) -> None:
+    repo.write("Chart.yaml", "apiVersion: v2\nname: nodes\nversion: 1.0.0\n")
+    repo.write("values.yaml", f"command: {HARMLESS_COMMAND}\n")
+    template = _objects(repo).replace(HARMLESS_COMMAND, "{{ .Values.command }}")
+    repo.write("templates/nodes.yaml", template)
     for index in range(count):
-        write(folder / f"values-{index}.yaml", f"role: node-{index}\n")
-    return folder
+        path = f"values-{index:05}.yaml"
+        repo.write(path, f"command: {UPGRADE if index == count - 1 else f'mkdir /data/{index}'}\n")
+    repo.plant(path, "unpinned-package-upgrade")
 
 
-def user_data_lines(folder: Path, count: int) -> Path:
-    rng, lines = Random(1), ["#!/bin/bash"]
+def write_tfvars(repo: Repository, count: int) -> None:
+    repo.write("main.tf", CLUSTER_MODULE)
+    for index in range(count):
+        path = f"env-{index:05}.tfvars"
+        alias = "al2023@latest" if index == count - 1 else PINNED_IMAGE
+        repo.write(path, f'name = "env-{index}"\nalias = "{alias}"\n')
+    repo.plant(path, "floating-ami")
+
+
+def write_user_data(repo: Repository, count: int) -> None:
+    lines = ["#!/bin/bash"]
     while len(lines) < count:
-        lines += rng.choice(SHELL).format(n=len(lines), team="web").split("\n")
-    write(folder / "userdata.sh", "\n".join(lines) + "\n")
-    return folder
+        lines += repo.rng.choice(SHELL).format(n=len(lines), team="web").split("\n")
+    script = "".join(f"    {line}\n" for line in [*lines, UPGRADE])
+    repo.write("class.yaml", f"{node_class(repo.rng, 'web', 'prod', False)}  userData: |\n{script}")
+    repo.plant("class.yaml", "unpinned-package-upgrade")

@@ -1,10 +1,10 @@
-"""Writes a seeded GitOps repository: 90% ordinary manifests, 10% Karpenter v1 objects."""
+"""Writes plain manifests: Karpenter v1 objects, alone or among workloads."""
 
-from pathlib import Path
 from random import Random
 
+from tools.benchmark.repository import TEAMS, Repository
+
 PER_CLUSTER = 20  # Karpenter files in one cluster's folder
-TEAMS = ("payments", "search", "identity", "media", "billing", "ingest", "risk")
 ALIASES = ("al2023@v20250915", "al2023@v20251023", "al2023@v20251103", "al2023@latest")
 SHELL = (
     "sysctl -w net.core.somaxconn={n}",
@@ -122,19 +122,26 @@ def karpenter_file(rng: Random, index: int) -> tuple[str, str]:
     return f"{folder}/{name}-class.yaml", node_class(rng, name, cluster, pair % 2 == 0)
 
 
-def write_repository(folder: Path, count: int, *, dense: bool = False) -> Path:
-    """Write `count` files. If `dense`, all are Karpenter's."""
-    rng, nodes = Random(1), count if dense else count // 10
+def write_dense(repo: Repository, count: int) -> None:
     for index in range(count):
-        if index < nodes:
-            path, text = karpenter_file(rng, index)
-        else:
-            team, name = TEAMS[index // 5 % len(TEAMS)], f"app-{index:05}"
-            path, text = f"apps/{team}/svc-{index // 5:04}/{name}.yaml", manifest(rng, name, team)
-        write(folder / path, text)
-    return folder
+        path, text = karpenter_file(repo.rng, index)
+        repo.write(path, text)
+        if "@latest" in text:
+            repo.plant(path, "floating-ami")
 
 
-def write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(text.encode())
+def write_mixed(repo: Repository, count: int) -> None:
+    """A tenth of the files are Karpenter's."""
+    write_dense(repo, count // 10)
+    for index in range(count // 10, count):
+        team, name = TEAMS[index // 5 % len(TEAMS)], f"app-{index:05}"
+        repo.write(f"apps/{team}/svc-{index // 5:04}/{name}.yaml", manifest(repo.rng, name, team))
+
+
+def write_classes(repo: Repository, count: int) -> None:
+    """Each has user data, which ends in a planted finding."""
+    for index in range(count):
+        name = f"nodes-{index:05}"
+        text = node_class(repo.rng, name, "prod", scripted=True)
+        repo.write(f"{name}.yaml", f"{text}    dnf update -y\n")
+        repo.plant(f"{name}.yaml", "unpinned-package-upgrade")
