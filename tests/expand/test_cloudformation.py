@@ -29,6 +29,7 @@ Mappings:
 Conditions:
   IsA: !Equals [!Ref Open, a]
   IsB: !Equals [b, !Ref Open]
+  IsListed: !Contains [[b, c], !Ref Open]
   NotA: !Not [!Condition IsA]
   IsBlank: !Equals [!Ref Blank, ""]
   Both: !And [!Condition IsA, !Condition IsBlank]
@@ -70,6 +71,8 @@ def groups(folder, files):
         ("!If [Both, a, b]", ["a", "b"]),
         ("!Join ['', [!If [IsA, a, '-'], !If [NotA, n., '-']]]", ["a-", "-n."]),
         ("!Join ['', [!If [IsA, a, '-'], !If [IsB, b, '-']]]", ["a-", "--", "-b"]),
+        ("!Join ['', [!If [IsA, a, '-'], !If [IsListed, l, '-']]]", ["a-", "--", "-l"]),
+        ("!Join ['', [!If [IsB, b, '-'], !If [IsListed, l, '-']]]", ["bl", "--", "-l"]),
         ("!Sub ['echo ${X}', {X: !Base64 reboot}]", ["echo ?"]),
         ("!ImportValue script", ["?"]),
     ],

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nodevet.core.choices import Choices
+from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE
-from nodevet.read.conditions import Conditions
+from nodevet.read.conditions import holds
 from nodevet.read.directives import alternatives
 from tests.support.texts import text_of
 
@@ -47,7 +48,7 @@ def test_jinja_comments_are_dropped_but_not_the_length_of_an_array():
     assert rendered("a\n  {# one\n{% if x %} #}\nb ${#c[@]} {# d #}\n") == {"a\nb ${#c[@]} \n"}
 
 
-@given(st.lists(st.sampled_from([*"()[],!a1'", "and", "or", "not", "is", "in", "eq", "=="])))
+@given(st.lists(st.sampled_from([*"()[],!a1'", "and", "or", "not", "is", "in", "eq", "==", "<"])))
 def test_any_condition_is_answered_alike_twice(tokens):
-    conditions = Conditions(Choices())
-    assert conditions.holds(" ".join(tokens)) == conditions.holds(" ".join(tokens))
+    solver = Solver(Choices())
+    assert holds(solver, " ".join(tokens)) == holds(solver, " ".join(tokens))

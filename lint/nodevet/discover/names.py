@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator
 from functools import cache
 
 STDIN_PATH = "<stdin>"
+CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")  # Terraform's
 
 _TEMPLATE_SUFFIXES = frozenset(
     {"tpl", "tftpl", "tmpl", "j2", "jinja", "gotmpl", "template", "envsubst", "in"}

@@ -96,6 +96,7 @@ class Release(NamedTuple):
     partial: bool = False  # more values are set out of sight
     shaped_by: tuple[Related, ...] = ()
     post_render: Callable[[list[Document]], list[Document]] | None = None  # patches its output
+    post_renderers: Value | None = None  # Flux's, which patch it too
     overridable: Value | None = None  # of its values, those below a layer that is out of sight
     variant: str = ""  # tells apart the releases that one entry makes: an environment's name
 

@@ -14,8 +14,9 @@ from typing import NamedTuple
 from nodevet.core.choices import MAX_ALTERNATIVES, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
+from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
-from nodevet.read.conditions import Conditions
+from nodevet.read.conditions import holds
 from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
@@ -61,7 +62,7 @@ def alternatives(text: Text) -> list[Text]:
     if body is None:
         return [text]
     most = MAX_ALTERNATIVES if len(directives) <= _MANY_DIRECTIVES else 2
-    rendered = explore(lambda way: Text.join(list(_render(text, body, Conditions(way)))), most)
+    rendered = explore(lambda way: Text.join(list(_render(text, body, Solver(way)))), most)
     return list({version.value: version for version in rendered}.values())
 
 
@@ -116,14 +117,14 @@ def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | No
     return None if blocks else [*top, text[position:]]
 
 
-def _render(text: Text, body: list[Text | _Block], conditions: Conditions) -> Iterator[Text]:
+def _render(text: Text, body: list[Text | _Block], solver: Solver) -> Iterator[Text]:
     for part in body:
         if isinstance(part, Text):
             yield part
             continue
         opener = part.arms[0][0]
-        arm = next((arm for head, arm in part.arms if _is_taken(head, conditions)), None)
-        yield from _render(text, arm or [], conditions)
+        arm = next((arm for head, arm in part.arms if _is_taken(head, solver)), None)
+        yield from _render(text, arm or [], solver)
         if opener.alone:
             yield gap_line(Text.join(list(_literal_parts(part))))
         elif arm is None or opener.word in _LOOPS:
@@ -136,7 +137,7 @@ def _literal_parts(block: _Block) -> Iterator[Text]:
             yield from [part] if isinstance(part, Text) else _literal_parts(part)
 
 
-def _is_taken(head: _Directive, conditions: Conditions) -> bool:
+def _is_taken(head: _Directive, solver: Solver) -> bool:
     if head.word in _LOOPS or head.word in ("else", "define", "block"):
         return True
-    return conditions.holds(head.condition)
+    return holds(solver, head.condition)

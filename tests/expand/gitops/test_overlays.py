@@ -184,7 +184,7 @@ def test_unrelated_files_are_not_parsed(tmp_path):
 
 
 def test_bases_that_double_at_every_level_end(tmp_path, monkeypatch):
-    monkeypatch.setattr("nodevet.expand.gitops.planner.MAX_OBJECTS", 500)
+    monkeypatch.setattr("nodevet.expand.gitops.loader.MAX_OBJECTS", 500)
     files = {"0/kustomization.yaml": "resources: [../base]"}
     for level in range(1, 31):
         files[f"{level}/kustomization.yaml"] = "resources: [a, b]"

@@ -3,7 +3,7 @@ from jsonschema import Draft7Validator
 
 from nodevet.core.facts import bundled_json, bundled_text
 from nodevet.core.source import SourceFile
-from nodevet.resolve.inventory.validation import validated
+from nodevet.resolve.inventory.advisories import validated
 from tests.support.images import booting, pinned
 from tests.support.running import run, write_files
 

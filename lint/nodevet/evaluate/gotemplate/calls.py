@@ -13,14 +13,17 @@ a `bool` is decided instead, in each of its alternatives.
 from __future__ import annotations
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from inspect import CO_VARARGS
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from nodevet.core.limits import MIB, UnreadableError
+from nodevet.core.limits import MIB, StepLimit, UnreadableError
+from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import unmarked, without_gaps
 from nodevet.evaluate.gotemplate.operands import (
     Guess,
@@ -35,9 +38,7 @@ from nodevet.evaluate.gotemplate.operands import (
     string,
 )
 from nodevet.evaluate.gotemplate.printing import printed
-
-if TYPE_CHECKING:
-    from nodevet.evaluate.gotemplate.evaluator import Evaluator
+from nodevet.evaluate.gotemplate.syntax import Template
 
 Tree: TypeAlias = Value
 Marked: TypeAlias = Text
@@ -56,8 +57,21 @@ class UnknowableError(Exception):
     """The result of a function cannot be told."""
 
 
+class BaseEvaluator(ABC):
+    """What a function may use of the evaluator that calls it."""
+
+    def __init__(self, library: Library, solver: Solver, step_limit: StepLimit) -> None:
+        self.library, self.solver, self.step_limit = library, solver, step_limit
+        self.defined: dict[str, Template] = {}  # by text that went through `tpl`
+        self.unresolved: dict[str, None] = {}  # the templates and files that were not found
+        self.objected = False  # `fail` or `required` would have stopped Helm
+
+    @abstractmethod
+    def render(self, template: Template, dot: Value) -> Text: ...
+
+
 class CallContext(NamedTuple):
-    evaluator: Evaluator
+    evaluator: BaseEvaluator
     where: Text
 
 
@@ -82,20 +96,20 @@ def check_length(length: int) -> None:
 def call(
     site: CallContext, name: str, run: Callable[..., object] | None, given: list[Value]
 ) -> Value:
-    doubts = site.evaluator.doubts
-    doubts_before = doubts.count
-    doubts.count += any(isinstance(argument, Guess) for argument in given)
+    solver = site.evaluator.solver
+    guesses = solver.guesses
+    solver.guesses += any(isinstance(argument, Guess) for argument in given)
     try:
         result = _run(site, run, given)
     except (UnknowableError, ArithmeticError, ValueError, IndexError):
         identity = f"{name}({', '.join(map(identity_of, given))})"
         if run is None or run.__annotations__["return"] != "bool":
             return Opaque(str(hash(identity)), site.where)
-        result = Scalar(doubts.decide(identity), site.where)
+        result = Scalar(solver.decide(identity), site.where)
     if isinstance(result, Mapping | Sequence):
         return result
     _pay_for(site, result)
-    return guessed(result) if doubts.count > doubts_before else result
+    return guessed(result) if solver.guesses > guesses else result
 
 
 def _pay_for(site: CallContext, result: Value) -> None:

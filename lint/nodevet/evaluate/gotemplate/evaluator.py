@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 from nodevet.core.choices import Choices
 from nodevet.core.limits import StepLimit, UnreadableError
+from nodevet.core.solver import Solver
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Value
-from nodevet.evaluate.gotemplate import functions
-from nodevet.evaluate.gotemplate.calls import CallContext, call, check_length
-from nodevet.evaluate.gotemplate.doubts import Doubts
+from nodevet.evaluate.gotemplate.calls import BaseEvaluator, CallContext, call, check_length
+from nodevet.evaluate.gotemplate.functions import find
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import gaps_for, holds_object
 from nodevet.evaluate.gotemplate.operands import (
@@ -25,6 +25,7 @@ from nodevet.evaluate.gotemplate.operands import (
     key_of,
     measured,
     nil,
+    truth,
 )
 from nodevet.evaluate.gotemplate.printing import printed
 from nodevet.evaluate.gotemplate.syntax import (
@@ -45,7 +46,7 @@ MAX_CALL_DEPTH = 50
 _CHANGES_DATA = re.compile(r"[{(|]-?\s*(?:\$\w+\s*:?=\s*)?(?:set|(?:must)?(?:[mM]erge|[aA]ppend))")
 
 
-class Evaluator:
+class Evaluator(BaseEvaluator):
     """`more_values`: values may be set out of sight, so any arm that is left out may be rendered.
 
     `wanted` picks, by its source, an arm to enter although its condition is false.
@@ -60,12 +61,7 @@ class Evaluator:
         more_values: bool = False,
         wanted: Callable[[str], bool] | None = None,
     ) -> None:
-        self.library = library
-        self.step_limit = step_limit
-        self.doubts = Doubts(choices)
-        self.defined: dict[str, Template] = {}  # by text that went through `tpl`
-        self.unresolved: dict[str, None] = {}  # the templates and files that were not found
-        self.objected = False  # `fail` or `required` would have stopped Helm
+        super().__init__(library, Solver(choices), step_limit)
         self.blurred = False  # an arm that may apply, and that changes maps or lists, was left out
         self._more_values = more_values
         self._wanted = wanted
@@ -118,10 +114,10 @@ class Evaluator:
         variables.pop()
 
     def _block(self, block: Block, dot: Value) -> Jump | None:
-        doubts_before = self.doubts.count
+        guesses = self.solver.guesses
         with self._scope():
             taken, subject = self._choose(block, dot)
-            is_doubtful = self._more_values or self.doubts.count > doubts_before
+            is_doubtful = self._more_values or self.solver.guesses > guesses
             jump = None
             if taken and taken.keyword == "range":
                 self._loop(taken, subject)
@@ -144,9 +140,9 @@ class Evaluator:
             subject = self._evaluate(tested, dot)
             if is_loop and (subject.unknown or is_open(subject)):
                 return arm, subject
-            is_true = self.doubts.truth(subject)
+            is_true = truth(self.solver, subject)
             if self._are_rivals(block.arms[index:]):
-                if self.doubts.decide(f"rival {index}"):
+                if self.solver.decide(f"rival {index}"):
                     return arm, subject if is_true else Opaque(str(id(arm)), subject.place)
                 continue
             if is_true:
@@ -197,7 +193,7 @@ class Evaluator:
         for index in range(subject.integer or 0):
             yield Scalar(index, where), Scalar(index, where)
         if (subject.unknown or is_open(subject)) and not (entries or subject.items):
-            self.doubts.count += 1
+            self.solver.guesses += 1
             identity = identity_of(subject)
             yield Opaque(f"key of {identity}", where), Opaque(f"one of {identity}", where)
 
@@ -215,7 +211,7 @@ class Evaluator:
             return value
         if expression.name in ("and", "or"):
             return self._logical(expression, dot)
-        return self._call(expression, functions.find(expression.name), dot)
+        return self._call(expression, find(expression.name), dot)
 
     def _call(self, syntax: Call | Field, run: Callable[..., object] | None, dot: Value) -> Value:
         arguments = [self._evaluate(argument, dot) for argument in syntax.arguments]
@@ -230,15 +226,15 @@ class Evaluator:
 
     def _logical(self, syntax: Call, dot: Value) -> Value:
         """`and` and `or` stop at the argument that settles them, and return it."""
-        doubts_before = self.doubts.count
+        guesses = self.solver.guesses
         value: Value = nil(syntax.where)
         for argument in syntax.arguments:
             value = self._evaluate(argument, dot)
-            if argument is syntax.arguments[-1] or self.doubts.truth(value) == (
+            if argument is syntax.arguments[-1] or truth(self.solver, value) == (
                 syntax.name == "or"
             ):
                 break
-        return guessed(value) if self.doubts.count > doubts_before else value
+        return guessed(value) if self.solver.guesses > guesses else value
 
     def _variable(self, variable: Variable) -> Value:
         for scope in reversed(self._variables):

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from nodevet.core.limits import StepLimit
+from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.evaluate.gotemplate.marks import BLANK, unmarked
-from nodevet.read.placeholders import has_placeholder
+from nodevet.read.placeholders import has_placeholder, with_holes
 from nodevet.read.yaml.scalars import YamlScalar
 
 
@@ -135,3 +136,20 @@ def measured(node: Value, step_limit: StepLimit) -> Value:
     for part in node.walk():
         step_limit.spend(1 + len(part.string or "") // 64)
     return node
+
+
+def known_truth(node: Value) -> bool | None:
+    if isinstance(node, Mapping | Sequence):
+        is_filled = bool(node.children)
+        return None if is_open(node) and not is_filled else is_filled
+    if node.unknown:
+        written = "" if node.text is None else unmarked(with_holes(node.text).value)
+        return True if written.strip(HOLE) else None
+    value = node.plain()
+    return bool(unmarked(value) if isinstance(value, str) else value)
+
+
+def truth(solver: Solver, node: Value) -> bool:
+    solver.guesses += isinstance(node, Guess)
+    known = known_truth(node)
+    return solver.truth(identity_of(node)) if known is None else known

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
+from nodevet.core.solver import ORDERINGS
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.hcl.run import boolean
@@ -40,10 +41,7 @@ _ON_NUMBERS: dict[str, Callable[[Fraction, Fraction], Fraction | bool]] = {
     "*": operator.mul,
     "/": operator.truediv,
     "%": lambda left, right: left - right * math.trunc(left / right) if right else left,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+    **ORDERINGS,
 }
 
 
@@ -85,6 +83,10 @@ def operate(symbol: str, operands: list[Value], at: Text) -> Value:
         same = _equal(operands[0], operands[1], at)
         return blank_like(same if symbol == "==" else _negated(same, at), operands)
     if any(node.unknown for node in map(tested, operands)) or any(map(is_unset, operands)):
+        if symbol in ORDERINGS:
+            return Test(
+                at, symbol, tuple(one if is_unset(one) else tested(one) for one in operands)
+            )
         return derived(at, symbol, operands)
     numbers = [number(tested(node)) for node in operands]
     left, right = numbers if len(numbers) == 2 else (Fraction(), numbers[0])

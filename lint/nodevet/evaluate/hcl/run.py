@@ -16,6 +16,7 @@ from nodevet.core.limits import (
     StepLimit,
     UnreadableError,
 )
+from nodevet.core.solver import ORDERINGS, Name, Solver, as_number
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.hcl.values import (
@@ -39,6 +40,7 @@ _MAX_LEVELS = 250
 _LEVELS_A_REFERENCE = 3
 _TOO_DEEP = "its expressions and references are nested too deeply (the limit)"
 _MOST_KEYS_TRIED = 8
+_FALSE = ("false", "0")
 
 
 class Run:
@@ -61,15 +63,14 @@ class Run:
         self.choose(Choices())
 
     def choose(self, choices: Choices) -> None:
-        self._choices = choices
+        self._solver = Solver(choices)
         self.has_left_out = False
         self._passing: dict[Hashable, Any] = {}
-        self._equal_to: dict[str, str] = {}
 
     @property
     def has_decided(self) -> bool:
         """Whether this alternative has had to decide a condition."""
-        return bool(self._choices.asked)
+        return bool(self._solver.choices.asked)
 
     def spend(self, steps: int = 1) -> None:
         self._step_limit.spend(steps)
@@ -131,9 +132,10 @@ class Run:
             return boolean(node)
         self._guesses += 1
         if not isinstance(node, Test):
-            return self._choices.decide(name_of(node))
-        if node.operator == "==":
-            return self._equal(node)
+            return self._solver.truth(name_of(node), lambda it: bool(it) and it not in _FALSE)
+        if node.operator == "==" or node.operator in ORDERINGS:
+            left, right = (_operand(one, node.operator) for one in node.operands)
+            return self._solver.compare(left, node.operator, right)
         self.descend()
         try:
             answers = map(self.truth, node.operands)
@@ -142,15 +144,6 @@ class Run:
             return all(answers) if node.operator == "&&" else any(answers)
         finally:
             self.ascend()
-
-    def _equal(self, test: Test) -> bool:
-        """What is taken to equal one constant equals no other."""
-        subject, other = map(name_of, test.operands)
-        if not isinstance(test.operands[1], Scalar):
-            return self._choices.decide(test.name)
-        if subject not in self._equal_to and self._choices.decide(test.name):
-            self._equal_to[subject] = other
-        return self._equal_to.get(subject) == other
 
     def key_into(self, subject: Value, key: Value) -> Value:
         """Take the entries of a small map for alternatives, if the user chooses among them."""
@@ -161,12 +154,8 @@ class Run:
         if not 0 < len(options) <= _MOST_KEYS_TRIED:
             return key
         self._guesses += 1
-        chooser = name_of(key)
-        if chooser not in self._equal_to:
-            bits = range((len(options) - 1).bit_length())
-            index = sum((not self._choices.decide(f"{chooser}#{bit}")) << bit for bit in bits)
-            self._equal_to[chooser] = name_of(options[min(index, len(options) - 1)])
-        return next((one for one in options if name_of(one) == self._equal_to[chooser]), key)
+        picked = self._solver.pick(name_of(key), [one.string or name_of(one) for one in options])
+        return next((one for one in options if (one.string or name_of(one)) == picked), key)
 
     def read_characters(self, length: int) -> None:
         """Pay for going through a string."""
@@ -199,6 +188,13 @@ class Run:
                 )
             self._sizes[id(holder)] = holder, size, height  # holding it keeps its id unique
         return self._sizes[id(holder)][1:]
+
+
+def _operand(node: Value, sign: str) -> Hashable:
+    if not isinstance(node, Scalar):
+        return None if node.absent else Name(name_of(node))
+    value: Any = node.value
+    return value if sign == "==" else as_number(value)
 
 
 def boolean(node: Value) -> bool:

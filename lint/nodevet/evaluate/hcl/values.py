@@ -60,7 +60,7 @@ class SwitchedOff(Blank):
 
 
 class Test(Opaque):
-    """An undecided `!`, `&&`, `||` or `==`. It is decided only if a conditional needs it."""
+    """An undecided `!`, `&&`, `||` or comparison. It is decided only if a conditional needs it."""
 
     def __init__(self, at: Text, operator: str, operands: tuple[Value, ...]) -> None:
         super().__init__(at, f"{operator}({','.join(map(name_of, operands))})")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from nodevet.core.choices import Choices
 from nodevet.core.limits import MAX_DEPTH, StepLimit, UnreadableError
+from nodevet.core.solver import Name, Solver
 from nodevet.core.text import Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.read.placeholders import string_node
@@ -60,12 +61,11 @@ class Evaluator:
         embed: Callable[[str], Text | None],
     ) -> None:
         self._template = template
-        self._choices = choices
+        self._solver = Solver(choices)
         self._step_limit = step_limit
         self._embed = embed
         self._depth = 0
         self._conditions: dict[str, bool] = {}
-        self._assumed: dict[str, str] = {}  # the value that an open parameter is taken to have
         self._functions: dict[str, Callable[[Value], Value | None]] = {
             "Ref": lambda name: self._named(self.get(name).string or "", name),
             "Fn::GetAtt": self._attribute,
@@ -199,39 +199,30 @@ class Evaluator:
             if name == "Fn::Not" and argument.items:
                 return not self._holds(argument.items[0])
             if name == "Fn::Equals" and len(argument.items) == 2:
-                return self._equal(*argument.items)
-        return self._choices.decide(_spelling(test))
+                left, right = map(self._operand, argument.items)
+                return self._solver.compare(left, "==", right)
+            if name == "Fn::Contains" and len(argument.items) == 2:
+                listed, wanted = self.get(argument.items[0]), self._operand(argument.items[1])
+                if isinstance(listed, Sequence) and not listed.open:
+                    return self._solver.among(wanted, map(self._operand, listed.items))
+        return self._solver.decide(_spelling(test))
 
     def _condition(self, name: str) -> bool:
         if name not in self._conditions:
             test = self._template.get("Conditions", name)
             is_defined = test.present
-            self._conditions[name] = self._holds(test) if is_defined else self._choices.decide(name)
+            self._conditions[name] = self._holds(test) if is_defined else self._solver.decide(name)
         return self._conditions[name]
 
-    def _equal(self, *written: Value) -> bool:
-        """An open value is taken to equal one literal at most, so arms are never mixed."""
-        sides = sorted(map(self._compared, written), key=lambda side: side[0])
-        (is_open, literal), (other_is_open, subject) = sides
-        if not other_is_open:
-            return literal == subject
-        if not is_open and subject in self._assumed:
-            return self._assumed[subject] == literal
-        holds = self._choices.decide(f"{subject} == {literal}")
-        if holds and not is_open:
-            self._assumed[subject] = literal
-        return holds
-
-    def _compared(self, written: Value) -> tuple[bool, str]:
-        """Return whether a value is open, and its text or else what it is called."""
+    def _operand(self, written: Value) -> str:
         name, argument = _call_in(written)
         if name == "Ref" and argument.string:
             value = self._named(argument.string, argument, keep_blank=True)
         else:
             value = self.get(written)
         if isinstance(value, Scalar):
-            return False, value.text.value if value.boolean is None else str(value.value).lower()
-        return True, value.name if isinstance(value, Reference) else _spelling(written)
+            return value.text.value if value.boolean is None else str(value.value).lower()
+        return Name(value.name if isinstance(value, Reference) else _spelling(written))
 
     def _paid_for(self, text: Text) -> Text:
         self._step_limit.spend(1 + len(text) // _CHARACTERS_A_STEP)

@@ -24,12 +24,12 @@ def expand_gitops(expansion: Shared) -> None:
 
 def patch_rendered_charts(expansion: Shared) -> None:
     """Apply what a kustomization or a HelmRelease does to a chart's output."""
-    patching = {
-        (bundle, release.span): release.post_render
-        for bundle in expansion.bundles
-        for release in bundle.releases
-        if release.post_render
-    }
+    releases = {(bundle, one.span): one for bundle in expansion.bundles for one in bundle.releases}
     for bundle in expansion.bundles:
-        if bundle.parent and (post_render := patching.get((bundle.parent, bundle.span))):
-            bundle.documents = post_render(bundle.documents)
+        release = releases.get((bundle.parent, bundle.span)) if bundle.parent else None
+        if release and release.post_render:
+            bundle.documents = release.post_render(bundle.documents)
+        elif release and release.post_renderers:
+            from nodevet.expand.gitops.post_render import post_rendered
+
+            bundle.documents = post_rendered(expansion, release.post_renderers, bundle.documents)

@@ -79,8 +79,8 @@ def _capabilities(versions: Versions, where: Text) -> Value:
         first, end = served
         if versions.karpenter:
             return first <= versions.karpenter.minor < end
-        doubts, samples = site.evaluator.doubts, [start for start, _ in _SERVED.values()]
-        return doubts.holds("Karpenter", api, lambda it: first <= it < end, [*samples, (1, 1)])
+        solver, samples = site.evaluator.solver, [start for start, _ in _SERVED.values()]
+        return solver.holds("Karpenter", api, lambda it: first <= it < end, [*samples, (1, 1)])
 
     entries = {
         "KubeVersion": _kubernetes(versions.kubernetes, where),

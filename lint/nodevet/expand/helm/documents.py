@@ -110,7 +110,7 @@ class Collector:
             self._runaways[page.file.path] += isinstance(error, UnreadableError)
             self._skip(page, f"it cannot be rendered: {error}")
             return [], False
-        is_undecided = any(output.evaluator.doubts.count for output in outputs)
+        is_undecided = any(output.evaluator.solver.guesses for output in outputs)
         is_exact = not (is_undecided or more_values)
         distinct: dict[object, Document] = {}
         for output in outputs:

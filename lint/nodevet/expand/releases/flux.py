@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from nodevet.core.values import Scalar, Value
 from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
@@ -37,10 +35,7 @@ def flux_releases(expansion: Shared, root: Value, around: Neighbours) -> list[Re
     releases = layers.release(spec.get("releaseName").string or name, chart, target or namespace)
     if chart.folder is None or not spec.get("postRenderers").items:
         return releases
-    from nodevet.expand.gitops.post_render import post_rendered
-
-    post_render = partial(post_rendered, expansion, spec.get("postRenderers"))
-    return [one._replace(post_render=post_render) for one in releases]
+    return [one._replace(post_renderers=spec.get("postRenderers")) for one in releases]
 
 
 def _chart(

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
+from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.expand.context import Shared
-
-CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")
 
 
 def expand_terraform(expansion: Shared) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.text import Text
 from nodevet.discover import names
+from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.discover.project import Project
-from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 from nodevet.read.hcl import Attribute, Block, Body, HclError, parse_body
 from nodevet.read.hcl.json_syntax import parse_json_body
 

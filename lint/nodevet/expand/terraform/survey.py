@@ -7,9 +7,9 @@ from collections import defaultdict
 from functools import cached_property
 
 from nodevet.discover import names
+from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.discover.project import Project
 from nodevet.expand.standalone import has_user_data_by_content
-from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 
 _NODES = re.compile(
     rb"[Kk]arpenter|node_groups?\b|node-group|worker_groups|eks-workers|amiSelectorTerms|expireAfter"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -10,6 +11,9 @@ from typing import Any, NamedTuple
 from nodevet.core.facts import bundled_text
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
+from nodevet.core.values import Value
+from nodevet.core.wording import quoted
+from nodevet.read.validation import fault_at, validate_against
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.inventory.ordering import Range, parse_bounds
 
@@ -106,10 +110,7 @@ def load_advisories(own_files: Sequence[SourceFile] = ()) -> Catalogue:
 @lru_cache(maxsize=4)
 def _catalogue(own_files: tuple[SourceFile, ...]) -> Catalogue:
     by_id = {one.id: one for one in _bundled()}
-    if own_files:
-        from nodevet.resolve.inventory.validation import validated
-
-        by_id |= {one["id"]: Advisory.of(one) for one in validated(own_files)}
+    by_id |= {one["id"]: Advisory.of(one) for one in validated(own_files)}
     return Catalogue(list(by_id.values()))
 
 
@@ -124,3 +125,49 @@ def _bundled() -> list[Advisory]:
 @cache
 def range_of(alternatives: tuple[str, ...]) -> Range:
     return tuple(map(parse_bounds, alternatives))
+
+
+def validated(files: Sequence[SourceFile]) -> list[Any]:
+    """Return the advisories as plain data, or raise `RunError` for the first fault."""
+    by_id: dict[str | None, Value] = {}
+    for file in files:
+        stream = read_yaml(Text.of(file), placeholders=False)
+        if stream.problems:
+            raise fault_at(stream.problems[0].span, stream.problems[0].cause)
+        for document in stream.documents:
+            validate_against("advisories.schema.json", document, "key")
+            for advisory in document.items:
+                name = advisory.get("id")
+                if taken := by_id.get(name.string):
+                    cause = f"the id {quoted(name.string)} is taken at {taken.get('id').span}"
+                    raise fault_at(name.span, cause)
+                by_id[name.string] = advisory
+                others = (*advisory.get("unless").items, *advisory.get("also").items)
+                for block in (advisory.get("conditions"), *others):
+                    _check_block(block)
+    return [one.plain() for one in by_id.values()]
+
+
+def _check_block(block: Value) -> None:
+    conditions = [pair for pair in block.pairs() if pair[0] not in FLAGS]
+    if not conditions:
+        raise fault_at(block.span, "a block needs at least one condition")
+    for key, alternatives in conditions:
+        for one in alternatives.items:
+            if cause := _fault_in_alternative(key, one.string or ""):
+                raise fault_at(one.span, cause)
+
+
+def _fault_in_alternative(key: str, written: str) -> str | None:
+    try:
+        if key == "user_data":
+            re.compile(written)
+        elif key not in LISTED_KEYS:
+            bounds = parse_bounds(written)
+            if not key.endswith("_rpm") and any(limit.release for _, limit in bounds):
+                return f"{quoted(written)} has a package release, which only the `_rpm` keys take"
+    except (re.error, RecursionError, OverflowError) as error:
+        return f"{quoted(written)} is not a regular expression: {error}"
+    except ValueError as error:
+        return f"{quoted(error)} is not a bound such as `==1.7.20`, `<1.7.22` or `==1.7.*`"
+    return None

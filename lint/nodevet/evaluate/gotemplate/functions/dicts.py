@@ -5,9 +5,15 @@ from __future__ import annotations
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, Tree, UnknowableError, function
-from nodevet.evaluate.gotemplate.doubts import known_truth
 from nodevet.evaluate.gotemplate.marks import BLANK, unmarked
-from nodevet.evaluate.gotemplate.operands import Builtin, blank, key_of, measured, string
+from nodevet.evaluate.gotemplate.operands import (
+    Builtin,
+    blank,
+    key_of,
+    known_truth,
+    measured,
+    string,
+)
 from nodevet.evaluate.gotemplate.printing import printed
 
 

@@ -13,13 +13,13 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.trees import located, with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, Marked, Tree, UnknowableError, function
-from nodevet.evaluate.gotemplate.doubts import known_truth
 from nodevet.evaluate.gotemplate.marks import BLANK, with_gap_lines
 from nodevet.evaluate.gotemplate.operands import (
     Vague,
     adopted,
     is_blank,
     key_of,
+    known_truth,
     measured,
     string,
 )

@@ -10,7 +10,6 @@ from nodevet.evaluate.gotemplate.calls import (
     as_integer,
     function,
 )
-from nodevet.evaluate.gotemplate.doubts import known_truth
 from nodevet.evaluate.gotemplate.functions.logic import are_equal
 from nodevet.evaluate.gotemplate.marks import unmarked
 from nodevet.evaluate.gotemplate.operands import (
@@ -19,6 +18,7 @@ from nodevet.evaluate.gotemplate.operands import (
     entry,
     is_blank,
     is_open,
+    known_truth,
     measured,
     nil,
     string,

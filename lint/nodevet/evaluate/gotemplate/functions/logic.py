@@ -2,25 +2,33 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable
 
+from nodevet.core.solver import Name
 from nodevet.core.values import Scalar, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, Tree, UnknowableError, function
-from nodevet.evaluate.gotemplate.doubts import known_truth
-from nodevet.evaluate.gotemplate.marks import unmarked
-from nodevet.evaluate.gotemplate.operands import comparable, identity_of, is_blank, nil
+from nodevet.evaluate.gotemplate.operands import (
+    comparable,
+    identity_of,
+    is_blank,
+    known_truth,
+    nil,
+    truth,
+)
 from nodevet.evaluate.gotemplate.printing import kind_of, type_of
 
 
 def are_equal(site: CallContext, one: Value, other: Value) -> bool:
     if one.known and other.known:
         return comparable(one) == comparable(other)
-    subject, rest = (other, one) if one.known else (one, other)
-    value, name = comparable(rest), identity_of(subject)
-    samples = (value, object())
-    return site.evaluator.doubts.holds(name, f"is {value}", lambda it: it == value, samples)
+    return site.evaluator.solver.compare(_operand(one), "==", _operand(other))
+
+
+def _operand(node: Value) -> Hashable:
+    if not node.known:
+        return Name(identity_of(node) if node.unknown else repr(comparable(node)))
+    is_plain = node.absent or (isinstance(node, Scalar) and node.string is None)
+    return node.plain() if is_plain else comparable(node)
 
 
 @function("eq", "deepEqual")
@@ -33,26 +41,12 @@ def differs(site: CallContext, one: Tree, other: Tree) -> bool:
     return not are_equal(site, one, other)
 
 
-def _ordering(name: str, compare: Callable[[Any, Any], bool]) -> None:
+def _ordering(name: str, sign: str) -> None:
     @function(name)
     def ordered(site: CallContext, left: Value, right: Value) -> bool:
-        if left.unknown != right.unknown:
-            return _ordered_with_unknown(site, name, compare, left, right)
-        if left.string is not None and right.string is not None:
-            return compare(unmarked(left.string), unmarked(right.string))
-        return compare(_number(left), _number(right))
-
-
-def _ordered_with_unknown(
-    site: CallContext, name: str, compare: Callable[[Any, Any], bool], left: Value, right: Value
-) -> bool:
-    subject, bound = (left, _number(right)) if left.unknown else (right, _number(left))
-    return site.evaluator.doubts.holds(
-        f"number {identity_of(subject)}",
-        f"{name} {bound} {left.unknown}",
-        lambda it: compare(it, bound) if left.unknown else compare(bound, it),
-        (bound - 1, bound, bound + 1),
-    )
+        as_text = all(one.unknown or one.string is not None for one in (left, right))
+        first, second = (_operand(x) if as_text or x.unknown else _number(x) for x in (left, right))
+        return site.evaluator.solver.compare(first, sign, second)
 
 
 def _number(node: Value) -> float:
@@ -64,23 +58,23 @@ def _number(node: Value) -> float:
     raise UnknowableError
 
 
-for _name in ("lt", "le", "gt", "ge"):
-    _ordering(_name, getattr(operator, _name))
+for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
+    _ordering(_name, _sign)
 
 
 @function("not", "empty")
 def is_false(site: CallContext, value: Value) -> bool:
-    return not site.evaluator.doubts.truth(value)
+    return not truth(site.evaluator.solver, value)
 
 
 @function("all")
 def all_true(site: CallContext, *values: Value) -> bool:
-    return all(map(site.evaluator.doubts.truth, values))
+    return all(truth(site.evaluator.solver, value) for value in values)
 
 
 @function("any")
 def any_true(site: CallContext, *values: Value) -> bool:
-    return any(map(site.evaluator.doubts.truth, values))
+    return any(truth(site.evaluator.solver, value) for value in values)
 
 
 @function("default")
@@ -96,7 +90,7 @@ def coalesce(site: CallContext, *values: Value) -> Value:
 
 @function("ternary")
 def ternary(site: CallContext, if_true: Value, if_false: Value, condition: Value) -> Value:
-    return if_true if site.evaluator.doubts.truth(condition) else if_false
+    return if_true if truth(site.evaluator.solver, condition) else if_false
 
 
 def _certain(value: Value) -> Value:
@@ -118,8 +112,8 @@ def type_name(value: Value) -> str:
 def _is_named(site: CallContext, value: Value, name: str, name_of: Callable[[Value], str]) -> bool:
     if known_truth(value) is not None or not value.unknown:
         return name_of(_certain(value)) == name
-    subject = f"{name_of.__name__} {identity_of(value)}"
-    return site.evaluator.doubts.holds(subject, name, lambda it: it == name, (name, ""))
+    subject = Name(f"{name_of.__name__} {identity_of(value)}")
+    return site.evaluator.solver.compare(subject, "==", name)
 
 
 @function("kindIs")

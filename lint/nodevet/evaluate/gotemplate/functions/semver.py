@@ -92,7 +92,7 @@ def compare(site: CallContext, constraint: str, version: Value) -> bool:
     if isinstance(version, Scalar) and not is_blank(version):
         return _satisfies(_parse(unmarked(printed(version).value)), alternatives)
     samples = [near for terms in alternatives for _, bound in terms for near in _around(bound)]
-    return site.evaluator.doubts.holds(
+    return site.evaluator.solver.holds(
         f"version {identity_of(version)}",
         constraint,
         lambda sample: _satisfies(sample, alternatives),

@@ -5,8 +5,7 @@ from __future__ import annotations
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError, function
-from nodevet.evaluate.gotemplate.doubts import known_truth
-from nodevet.evaluate.gotemplate.operands import is_blank, string
+from nodevet.evaluate.gotemplate.operands import is_blank, known_truth, string
 from nodevet.evaluate.gotemplate.parser import parse
 from nodevet.evaluate.gotemplate.syntax import TemplateSyntaxError
 

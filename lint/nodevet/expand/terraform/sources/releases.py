@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Unknown, Value
+from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.bodies import repetitions
 from nodevet.evaluate.hcl.functions.conversions import as_string
 from nodevet.evaluate.hcl.scope import Files
@@ -16,7 +17,6 @@ from nodevet.expand.releases.charts import KARPENTER, Chart, local_chart, remote
 from nodevet.expand.releases.dotted import typed_setting
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.relevance import NODE_KEYS
-from nodevet.expand.terraform import CONFIGURATION_SUFFIXES
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger

@@ -1,0 +1,134 @@
+"""Answers questions about unknown values, so that no two answers contradict each other.
+
+An unknown is stood for by samples: each constant that it is compared with, and its neighbours.
+An answer rules out the samples that disagree with it. A question on which those that are left
+agree is settled; any other is a choice. Each language has its own parser, and asks here.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any
+
+from nodevet.core.choices import Choices
+from nodevet.core.patterns import regex
+
+_Test = Callable[[Any], bool]
+
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")
+_MIRRORED = str.maketrans("<>", "><")
+_MOST_SAMPLES = 256  # past these the answers still agree, but a new constant equals nothing
+
+
+class Name(str):
+    """What an unknown is called. Any other operand is a constant."""
+
+
+class _Unknown:
+    def __init__(self) -> None:
+        self.possible: list[Hashable] = []
+        self.answers: dict[str, tuple[_Test, bool]] = {}
+        self._tried: set[Hashable] = set()
+
+    def consider(self, samples: Iterable[Hashable]) -> None:
+        for sample in samples:
+            if len(self._tried) < _MOST_SAMPLES and _exact(sample) not in self._tried:
+                self._tried.add(_exact(sample))
+                if self.may_be(sample):
+                    self.possible.append(sample)
+
+    def may_be(self, sample: Hashable) -> bool:
+        return all(test(sample) == answer for test, answer in self.answers.values())
+
+    def record(self, question: str, test: _Test, answer: bool) -> None:
+        self.answers[question] = test, answer
+        self.possible = [sample for sample in self.possible if test(sample) == answer]
+
+
+class Solver:
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+        self.guesses = 0  # goes up whenever something rests on a choice
+        self._unknowns: dict[str, _Unknown] = defaultdict(_Unknown)
+
+    def decide(self, question: str) -> bool:
+        """Answer a question that bears on no other."""
+        self.guesses += 1
+        return self.choices.decide(question)
+
+    def holds(self, subject: str, question: str, test: _Test, samples: Iterable[Hashable]) -> bool:
+        """Answer any test of an unknown. `samples` lie on both sides of each line that it draws."""
+        self.guesses += 1
+        unknown = self._unknowns[subject]
+        if question not in unknown.answers:
+            unknown.consider(samples)
+            outcomes = set(map(test, unknown.possible))
+            answer = outcomes.pop() if len(outcomes) == 1 else self.decide(f"{subject} {question}")
+            unknown.record(question, test, answer)
+        return unknown.answers[question][1]
+
+    def truth(self, subject: str, is_true: _Test = bool) -> bool:
+        return self.holds(subject, "is true", is_true, (True, False))
+
+    def compare(self, left: Hashable, sign: str, right: Hashable) -> bool:
+        """Answer `==`, `!=` or one of `ORDERINGS`. Either side may be a `Name`."""
+        if sign == "!=":
+            return not self.compare(left, "==", right)
+        if isinstance(right, Name) and not (isinstance(left, Name) and left <= right):
+            left, sign, right = right, sign.translate(_MIRRORED), left
+        if not isinstance(left, Name):
+            return _meets(left, sign, right)
+        if isinstance(right, Name):
+            left, right = Name(f"({left}) - ({right})"), 0
+        samples = (True, False, right, *_neighbours(right))
+        return self.holds(left, f"{sign} {right!r}", lambda it: _meets(it, sign, right), samples)
+
+    def among(self, subject: Hashable, options: Iterable[Hashable]) -> bool:
+        return any(self.compare(subject, "==", option) for option in options)
+
+    def pick(self, subject: str, options: Sequence[str]) -> str | None:
+        """Take an unknown to be one of some strings, unless earlier answers rule them all out."""
+        unknown = self._unknowns[subject]
+        unknown.consider(options)
+        left = [option for option in options if option in unknown.possible]
+        if not left:
+            return None
+        bits = range((len(left) - 1).bit_length())
+        index = sum((not self.decide(f"{subject}#{bit}")) << bit for bit in bits)
+        picked = left[min(index, len(left) - 1)]
+        unknown.record(f"== {picked!r}", lambda it: it == picked, True)
+        return picked
+
+
+def as_number(value: object) -> float:
+    """Read a number, or a string that spells one. All else is less than any number."""
+    if isinstance(value, str):
+        return float(value) if _NUMBER.fullmatch(value) else -math.inf
+    return value if isinstance(value, int | float) and not isinstance(value, bool) else -math.inf
+
+
+def _exact(value: Hashable) -> Hashable:
+    return isinstance(value, bool), value  # to Python, `True` is 1
+
+
+def _meets(value: Hashable, sign: str, bound: Hashable) -> bool:
+    if sign == "==":
+        return _exact(value) == _exact(bound)
+    if isinstance(bound, str):
+        return bool(ORDERINGS[sign](value if isinstance(value, str) else "", bound))
+    return bool(ORDERINGS[sign](as_number(value), as_number(bound)))
+
+
+def _neighbours(bound: Hashable) -> tuple[Hashable, ...]:
+    """What is compared with whole numbers is taken for one: nothing is `> 1` and `< 2`."""
+    if isinstance(bound, str):
+        return (f"{bound}\0",)
+    if (number := as_number(bound)) == -math.inf:
+        return ()
+    if number % 1:
+        return math.nextafter(number, -math.inf), math.nextafter(number, math.inf)
+    return number - 1, number + 1
