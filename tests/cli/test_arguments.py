@@ -4,7 +4,7 @@ import pytest
 
 from nodevet import __version__
 from nodevet.check.registry import built_in_rules
-from nodevet.resolve.inventory import data_date
+from nodevet.resolve.inventory.lifecycle import data_date
 from tests.support.running import run, write_files
 from tests.support.samples import immortal_pool
 

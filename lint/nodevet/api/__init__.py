@@ -1,5 +1,8 @@
 """All that rules import. What every rule needs is here; each area has a module of its own."""
 
+import sys
+from importlib.util import LazyLoader, find_spec, module_from_spec
+
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.findings import Finding, Severity
 from nodevet.core.platforms import OS, Launcher
@@ -9,7 +12,7 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.units import duration_seconds, quantity
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.versions import Version
-from nodevet.core.wording import closest, counted, edit_distance, listed, quoted
+from nodevet.core.wording import closest, counted, listed, quoted
 from nodevet.expand.model import Document, Maker, TargetKind
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
@@ -20,40 +23,10 @@ from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool, Provider
 from nodevet.resolve.scan import Scan
 
-__all__ = [
-    "HOLE",
-    "OS",
-    "Controller",
-    "Deployment",
-    "Document",
-    "Fault",
-    "Finding",
-    "Image",
-    "KarpenterObject",
-    "LaunchConfig",
-    "Launcher",
-    "Maker",
-    "Mapping",
-    "NodeClass",
-    "Pool",
-    "Problem",
-    "Provider",
-    "Related",
-    "Rule",
-    "Scalar",
-    "Scan",
-    "Sequence",
-    "Severity",
-    "Span",
-    "TargetKind",
-    "Text",
-    "Value",
-    "Version",
-    "closest",
-    "counted",
-    "duration_seconds",
-    "edit_distance",
-    "listed",
-    "quantity",
-    "quoted",
-]
+# Most scans need neither of these, so each is run only when a rule first looks into it.
+for _name in ("inventory", "packages"):
+    _spec = find_spec(f"{__name__}.{_name}")
+    assert _spec is not None
+    assert _spec.loader is not None
+    globals()[_name] = sys.modules[_spec.name] = module_from_spec(_spec)
+    LazyLoader(_spec.loader).exec_module(sys.modules[_spec.name])

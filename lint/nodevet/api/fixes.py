@@ -7,7 +7,6 @@ from nodevet.core.fixes import (
     AddLine,
     Edit,
     Fix,
-    FixMaker,
     MoveEntry,
     Path,
     RemoveEntry,
@@ -17,21 +16,3 @@ from nodevet.core.fixes import (
     SetValue,
     node_at,
 )
-
-__all__ = [
-    "AddArgument",
-    "AddCommand",
-    "AddEntry",
-    "AddLine",
-    "Edit",
-    "Fix",
-    "FixMaker",
-    "MoveEntry",
-    "Path",
-    "RemoveEntry",
-    "RemoveSpace",
-    "RenameKey",
-    "ReplaceText",
-    "SetValue",
-    "node_at",
-]

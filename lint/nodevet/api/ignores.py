@@ -1,5 +1,3 @@
 """Inline ignore comments."""
 
 from nodevet.core.ignores import UnusedIgnore
-
-__all__ = ["UnusedIgnore"]

@@ -14,24 +14,3 @@ from nodevet.resolve.disruption.cron import passes_the_crd
 from nodevet.resolve.disruption.lifetime import HOUR, Origin, drain_deadline_of, lifetime_of
 from nodevet.resolve.disruption.windows import WHOLE_WEEK
 from nodevet.resolve.workloads import workloads_in
-
-__all__ = [
-    "DO_NOT_DISRUPT",
-    "HOUR",
-    "WHOLE_WEEK",
-    "Budget",
-    "Origin",
-    "PodBudget",
-    "Reason",
-    "Timetable",
-    "blockers_of",
-    "drain_deadline_of",
-    "incompatibility",
-    "is_set",
-    "karpenters_around",
-    "lifetime_of",
-    "passes_the_crd",
-    "reasons_in_use",
-    "timetable_of",
-    "workloads_in",
-]

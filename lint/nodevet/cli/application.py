@@ -83,7 +83,7 @@ def _root(
 ) -> None:
     """Find the changes in Git that break Karpenter and EKS nodes, before merge."""
     if version:
-        from nodevet.resolve.inventory import data_date
+        from nodevet.resolve.inventory.lifecycle import data_date
 
         show(f"nodevet {__version__} (data of {data_date()})\n")
         raise typer.Exit

@@ -56,6 +56,14 @@ class NodeClass(KarpenterObject):
         return self.images if is_whole and are_named else []
 
     @property
+    def takes_default_image(self) -> bool:
+        """Whether it selects nothing, for which the APIs before v1 take the family's newest AMI."""
+        selector = self.ami_selector
+        is_empty = selector.absent or (selector.known and selector.plain() in ([], {}))
+        is_older = self.version in ("v1beta1", "v1alpha1")
+        return is_older and is_empty and self.spec.get("launchTemplate").absent
+
+    @property
     def architectures(self) -> list[str]:
         """The only ones that its images can boot; empty if nothing shows such a limit."""
         if self.family is OS.WINDOWS:
@@ -91,6 +99,11 @@ class NodeClass(KarpenterObject):
         if self.alias:
             return self.alias.os
         return OS.AL2 if self.is_template and written.absent else None
+
+    @property
+    def kubelet_family(self) -> OS | None:
+        """The family for which Karpenter passes kubelet settings on; None if it does not."""
+        return self.family if self.spec.get("launchTemplate").absent else None
 
     @cached_property
     def launch(self) -> LaunchConfig:

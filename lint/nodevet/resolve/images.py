@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
@@ -11,9 +11,6 @@ from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Value
 from nodevet.read.placeholders import with_holes
-
-if TYPE_CHECKING:
-    from nodevet.resolve.classes import NodeClass
 
 Form = Literal["alias", "name", "ssm", "release", "id", "tags"]
 
@@ -103,14 +100,6 @@ class Image(NamedTuple):
         digits = (self.release or "").removeprefix("v")
         whole, part = self.text.span(), self.text.span_of(digits)
         return whole if whole.contains(part) else part
-
-
-def takes_default_image(node_class: NodeClass) -> bool:
-    """Whether it selects nothing, for which the APIs before v1 take the family's newest AMI."""
-    selector = node_class.ami_selector
-    is_empty = selector.absent or (selector.known and selector.plain() in ([], {}))
-    is_older = node_class.version in ("v1beta1", "v1alpha1")
-    return is_older and is_empty and node_class.spec.get("launchTemplate").absent
 
 
 def images_of_class(selector: Value) -> list[Image]:

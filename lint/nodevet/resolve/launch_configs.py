@@ -11,6 +11,7 @@ from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
+from nodevet.resolve.boot.containerd import major_version
 from nodevet.resolve.boot.merging import FormatMismatch, format_mismatch
 from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.images import Image, read_image
@@ -104,6 +105,12 @@ class LaunchConfig:
         return _agreed(image.release for image in self.images)
 
     @property
+    def containerd_major(self) -> int | None:
+        version = self.alias.alias_version if self.alias else None
+        release = "v99999999" if version and version.value == "latest" else self.release
+        return major_version(self.boot, release, self.kubernetes_minor)
+
+    @property
     def is_custom(self) -> bool:
         return self.node_class is not None and self.node_class.is_custom
 
@@ -121,7 +128,8 @@ class LaunchConfig:
     @cached_property
     def mismatch(self) -> FormatMismatch | None:
         """How its user data is in the wrong format for its family. Several rules ask."""
-        return format_mismatch(self)
+        payloads = self.boot.payloads if self.family else []
+        return format_mismatch(payloads[0], self.family) if payloads else None
 
 
 def _agreed(values: Iterable[_Value]) -> _Value | None:

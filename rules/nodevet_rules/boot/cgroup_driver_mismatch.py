@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Span, Value
-from nodevet.api.boot import CRI_V2, Role, containerd_major
+from nodevet.api.boot import CRI_V2, Role
 
 RULE = Rule(
     "cgroup-driver-mismatch",
@@ -41,7 +41,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
 
 
 def _drivers_must_be_set_alike(launch: LaunchConfig) -> bool:
-    major, minor = containerd_major(launch), launch.kubernetes_minor
+    major, minor = launch.containerd_major, launch.kubernetes_minor
     return major == 1 or (major == 2 and minor is not None and minor < _FIRST_TO_ASK_THE_RUNTIME)
 
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Span
-from nodevet.api.boot import CRI_V2, CRI_V3, ContainerdConfig, Role, containerd_major
+from nodevet.api.boot import CRI_V2, CRI_V3, ContainerdConfig, Role
 
 RULE = Rule("invalid-containerd-config", Severity.ERROR, "containerd cannot load its configuration")
 
@@ -25,7 +25,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         ):
             continue
         for span, what, remedy, major in _faults(config):
-            if major and major != containerd_major(launch):
+            if major and major != launch.containerd_major:
                 continue
             version = launch.kubernetes if major and launch.os is OS.AL2023 else None
             runs = f" of Kubernetes {version.described}" if version else ""

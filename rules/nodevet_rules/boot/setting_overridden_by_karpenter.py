@@ -15,7 +15,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
     node_class = launch.node_class
     if node_class is None or node_class.version != "v1" or launch.mismatch:
         return
-    for key, name, by in overrides_of(launch):
+    for key, name, by in overrides_of(launch.boot, launch.family, node_class.kubelet):
         if "taints" in name.lower():
             remedy = "Put the taints in the NodePool's `spec.template.spec.taints`."
         elif name == "cgroupDriver":

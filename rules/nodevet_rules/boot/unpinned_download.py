@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.api import HOLE, Finding, LaunchConfig, Rule, Severity, inventory, quoted
+from nodevet.api import HOLE, Finding, LaunchConfig, Rule, Severity, packages, quoted
 
 RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an address that moves")
 
@@ -11,7 +11,7 @@ RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an addre
 def check(launch: LaunchConfig) -> Iterator[Finding]:
     if not launch.user_data:
         return
-    effects = inventory.package_effects(launch)
+    effects = packages.package_effects(launch)
     for download in effects.downloads:
         if download.is_local or download.is_versioned or effects.is_verified(download):
             continue
@@ -24,7 +24,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
             )
 
 
-def _action(download: inventory.Download) -> str | None:
+def _action(download: packages.Download) -> str | None:
     host = quoted(download.host)
     if download.moving_segment and download.host != HOLE:
         return f"downloads from a `{download.moving_segment}` address on {host}"

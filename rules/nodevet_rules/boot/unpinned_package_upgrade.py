@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, listed, packages
 from nodevet.api.fixes import AddArgument, Fix
 
 RULE = Rule("unpinned-package-upgrade", Severity.WARNING, "User data upgrades packages at boot")
@@ -17,7 +17,7 @@ _USUAL_EXCLUDES = ("containerd", "runc", "docker", "kernel")
 def check(launch: LaunchConfig) -> Iterator[Finding]:
     if not launch.user_data:
         return
-    effects = inventory.package_effects(launch)
+    effects = packages.package_effects(launch)
     for upgrade in effects.upgrades:
         step = upgrade.step
         if not upgrade.unguarded:
@@ -43,7 +43,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         )
 
 
-def _with_excludes(upgrade: inventory.Upgrade) -> Fix | None:
+def _with_excludes(upgrade: packages.Upgrade) -> Fix | None:
     command = upgrade.whole_system
     if command is None or upgrade.step.uses_apt or not command.args:
         return None
@@ -55,12 +55,12 @@ def _with_excludes(upgrade: inventory.Upgrade) -> Fix | None:
     return Fix("Keep the container runtime and the kernel out of the upgrade", [edit])
 
 
-def _exclusion(upgrade: inventory.Upgrade) -> str:
+def _exclusion(upgrade: packages.Upgrade) -> str:
     names = dict.fromkeys((*_USUAL_EXCLUDES, *upgrade.unguarded))
     return f"--exclude='{','.join(f'{name}*' for name in names)}'"
 
 
-def _consequence(upgrade: inventory.Upgrade) -> str:
+def _consequence(upgrade: packages.Upgrade) -> str:
     protection = upgrade.step.protection
     locked = _names([one for one in upgrade.unguarded if one in protection.by_image])
     movable = _names(upgrade.movable)
@@ -76,7 +76,7 @@ def _consequence(upgrade: inventory.Upgrade) -> str:
     return f", which can replace {movable}{locked and f' (the image locks {locked})'}, {_DAY}"
 
 
-def _guard(upgrade: inventory.Upgrade) -> str:
+def _guard(upgrade: packages.Upgrade) -> str:
     if upgrade.step.key:
         return ""
     if upgrade.step.uses_apt:

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed, quoted
+from nodevet.api import Finding, LaunchConfig, Rule, Severity, listed, packages, quoted
 
 RULE = Rule(
     "unpinned-runtime-install",
@@ -12,9 +12,9 @@ RULE = Rule(
 
 @RULE.on(LaunchConfig)
 def check(launch: LaunchConfig) -> Iterator[Finding]:
-    installs = inventory.package_effects(launch).installs if launch.user_data else []
+    installs = packages.package_effects(launch).installs if launch.user_data else []
     floating = (
-        one for one in installs if one.package.floats and one.package.component in inventory.RUNTIME
+        one for one in installs if one.package.floats and one.package.component in packages.RUNTIME
     )
     for step, together in groupby(floating, lambda install: install.step):
         names = listed(dict.fromkeys(quoted(install.package.name) for install in together))

@@ -4,7 +4,7 @@ from nodevet.api import OS, Finding, KarpenterObject, Rule, Severity
 from nodevet.api.capacity import (
     DEFAULT_EVICTION_MIB,
     MIB,
-    Kubelet,
+    OwnKubelet,
     default_reservation_mib,
     own_kubelet,
 )
@@ -31,7 +31,7 @@ def check(owner: KarpenterObject) -> Iterator[Finding]:
         yield finding
 
 
-def _too_little(label: str, kubelet: Kubelet) -> Finding | None:
+def _too_little(label: str, kubelet: OwnKubelet) -> Finding | None:
     most = kubelet.settings.get("maxPods")
     pods = _PODS_ON_A_LARGE if most.absent else most.integer
     kube, system = (kubelet.reserved(one, "memory") for one in ("kubeReserved", "systemReserved"))
@@ -53,7 +53,7 @@ def _too_little(label: str, kubelet: Kubelet) -> Finding | None:
     )
 
 
-def _only_defaults(label: str, kubelet: Kubelet) -> Finding | None:
+def _only_defaults(label: str, kubelet: OwnKubelet) -> Finding | None:
     settings, node_class = kubelet.settings, kubelet.node_class
     margins = (
         *(settings.get(field, "memory") for field in ("kubeReserved", "systemReserved")),

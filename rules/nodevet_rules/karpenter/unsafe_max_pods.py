@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, KarpenterObject, Pool, Related, Rule, Severity
-from nodevet.api.capacity import Kubelet, default_reservation_mib, own_kubelet, pod_capacity
+from nodevet.api.capacity import OwnKubelet, default_reservation_mib, own_kubelet, pod_capacity
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -40,7 +40,7 @@ def _names_its_sizes(pool: Pool) -> bool:
 
 
 def _starves_memory(
-    owner: KarpenterObject, kubelet: Kubelet, pods: int, pools: list[Pool]
+    owner: KarpenterObject, kubelet: OwnKubelet, pods: int, pools: list[Pool]
 ) -> Finding | None:
     node_class, reserved = kubelet.node_class, default_reservation_mib(pods)
     if node_class is None or kubelet.family is not OS.BOTTLEROCKET:
@@ -61,7 +61,9 @@ def _starves_memory(
     return None
 
 
-def _lacks_addresses(owner: KarpenterObject, kubelet: Kubelet, pools: list[Pool]) -> Finding | None:
+def _lacks_addresses(
+    owner: KarpenterObject, kubelet: OwnKubelet, pools: list[Pool]
+) -> Finding | None:
     if kubelet.node_class and not kubelet.node_class.spec.get("ipPrefixCount").absent:
         return None
     for pool in pools:

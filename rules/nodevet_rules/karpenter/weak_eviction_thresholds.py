@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, KarpenterObject, Rule, Severity, listed, quantity, quoted
-from nodevet.api.capacity import MIB, Kubelet, own_kubelet, percentage
+from nodevet.api.capacity import MIB, OwnKubelet, own_kubelet, percentage
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -24,7 +24,7 @@ def check(owner: KarpenterObject) -> Iterator[Finding]:
         yield finding
 
 
-def _useless_threshold(label: str, kubelet: Kubelet) -> Finding | None:
+def _useless_threshold(label: str, kubelet: OwnKubelet) -> Finding | None:
     written = kubelet.settings.get("evictionHard", "memory.available")
     amount = quantity(written)
     if percentage(written) in (0, 100):
@@ -40,7 +40,7 @@ def _useless_threshold(label: str, kubelet: Kubelet) -> Finding | None:
     )
 
 
-def _lost_signals(label: str, kubelet: Kubelet) -> Finding | None:
+def _lost_signals(label: str, kubelet: OwnKubelet) -> Finding | None:
     node_class = kubelet.node_class
     if node_class is None or kubelet.family not in (OS.AL2, OS.BOTTLEROCKET):
         return None

@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from nodevet.api import Image, LaunchConfig, Severity, Version, inventory
+from nodevet.api import Image, LaunchConfig, Severity, Version
+from nodevet.api.support import al2_end, al2_last_minor
 
 
 def lacking_al2(launch: LaunchConfig, image: Image | None) -> tuple[Severity, str] | None:
@@ -11,13 +12,13 @@ def lacking_al2(launch: LaunchConfig, image: Image | None) -> tuple[Severity, st
         version = launch.kubernetes
     else:
         version = Version(image.minor) if image.minor else None
-    if version is None or version.minor <= inventory.al2_last_minor():
+    if version is None or version.minor <= al2_last_minor():
         return None
     clause = f"for which no EKS AMI exists on Kubernetes {version.described}, so no node launches"
     return version.at_most(Severity.ERROR), clause
 
 
 def support_ends(today: date) -> str:
-    end = inventory.al2_end()
+    end = al2_end()
     ends = "ended" if today > end else "ends"
     return f"whose support on EKS {ends} on {end}, leaving its nodes without fixes"

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, inventory
+from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span
+from nodevet.api.support import today_of
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
@@ -20,20 +21,20 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
     elif node_class.family is OS.AL2:
         family = node_class.spec.get("amiFamily")
         span = family.span if family.present else node_class.span
-        if inventory.takes_default_image(node_class):
+        if node_class.takes_default_image:
             yield _selected(node_class, None, span)
         elif images and all(map(_reveals_nothing, images)):
             yield Finding(
                 span,
                 f"{node_class.label} has family AL2, so its AMIs are likely Amazon Linux 2, "
-                f"{support_ends(inventory.today_of(node_class.deployment.scan))}.",
+                f"{support_ends(today_of(node_class.deployment.scan))}.",
                 _REMEDY + replaces_nodes(node_class.launch),
                 Severity.NOTE,
             )
 
 
 def _selected(node_class: NodeClass, image: Image | None, span: Span) -> Finding:
-    unsupported = Severity.WARNING, support_ends(inventory.today_of(node_class.deployment.scan))
+    unsupported = Severity.WARNING, support_ends(today_of(node_class.deployment.scan))
     severity, clause = lacking_al2(node_class.launch, image) or unsupported
     return Finding(
         span,

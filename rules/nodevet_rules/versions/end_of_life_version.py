@@ -1,7 +1,18 @@
 from collections.abc import Iterator
 from datetime import date
 
-from nodevet.api import OS, Finding, Image, LaunchConfig, Launcher, Rule, Severity, Span, inventory
+from nodevet.api import (
+    OS,
+    Finding,
+    Image,
+    LaunchConfig,
+    Launcher,
+    Rule,
+    Severity,
+    Span,
+    packages,
+)
+from nodevet.api.support import al2_end, containerd_end, kubernetes_support_ended, today_of
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
@@ -25,11 +36,11 @@ def check_images(launch: LaunchConfig) -> Iterator[Finding]:
 
 
 def _today(launch: LaunchConfig) -> date:
-    return inventory.today_of(launch.deployment.scan)
+    return today_of(launch.deployment.scan)
 
 
 def _kubernetes(launch: LaunchConfig, image: Image) -> Iterator[Finding]:
-    if image.minor and (ended := inventory.kubernetes_support_ended(image.minor, _today(launch))):
+    if image.minor and (ended := kubernetes_support_ended(image.minor, _today(launch))):
         minor = ".".join(map(str, image.minor))
         yield Finding(
             image.text.span_of(minor),
@@ -44,7 +55,7 @@ def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Iterator[Find
     if lack := lacking_al2(launch, image):
         severity, clause = lack
         yield Finding(span, f"{launch.label} selects Amazon Linux 2, {clause}.", remedy, severity)
-    elif _today(launch) > inventory.al2_end():
+    elif _today(launch) > al2_end():
         message = f"{launch.label} selects Amazon Linux 2, {support_ends(_today(launch))}."
         yield Finding(span, message, remedy)
 
@@ -53,12 +64,12 @@ def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Iterator[Find
 def check_downloads(launch: LaunchConfig) -> Iterator[Finding]:
     """Distributions patch their own packages for longer, so only upstream builds count."""
     change = (
-        inventory.package_effects(launch).final().get("containerd") if launch.user_data else None
+        packages.package_effects(launch).final().get("containerd") if launch.user_data else None
     )
     if not change or not (build := change.build):
         return
-    end = inventory.containerd_end(build.numbers)
-    if build.packager is inventory.Packager.UPSTREAM and end and end < _today(launch):
+    end = containerd_end(build.numbers)
+    if build.packager is packages.Packager.UPSTREAM and end and end < _today(launch):
         yield Finding(
             change.span,
             f"{launch.label} downloads containerd {build}, whose branch has had no fixes since "

@@ -27,7 +27,7 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
                 _remedy("Pin a release", node_class, image),
                 fix=partial(pinned, node_class, image),
             )
-    if family and inventory.takes_default_image(node_class):
+    if family and node_class.takes_default_image:
         field = "amiSelector" if node_class.is_template else "amiSelectorTerms"
         written = node_class.spec.get("amiFamily")
         yield Finding(

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory
+from nodevet.api.support import today_of
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule("stale-ami", Severity.NOTE, "A pinned AMI release is more than 180 days old")
@@ -18,7 +19,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         pin = inventory.Pin.of(launch, image)
         if pin.is_unknown or not pin.date:
             continue
-        age = (inventory.today_of(launch.deployment.scan) - pin.date).days
+        age = (today_of(launch.deployment.scan) - pin.date).days
         if age > _MOST_DAYS and (newest := inventory.Pin(pin.os, pin.release).newer_release()):
             yield Finding(
                 image.release_span,

@@ -12,7 +12,6 @@ from nodevet.describe.diff.stored import Stored
 from nodevet.describe.diff.values import StoredValue
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.classes import NodeClass
-from nodevet.resolve.images import takes_default_image
 
 _NOT_HASHED = (*SELECTORS, "ipPrefixCount", "launchTemplate")
 
@@ -29,7 +28,7 @@ def class_causes(old: Stored[NodeClass], new: Stored[NodeClass]) -> list[Cause]:
 def cluster_upgrade(old: NodeClass, new: NodeClass) -> Iterator[Cause]:
     """An alias means another image once the control plane has another minor version."""
     was, now = old.kubernetes, new.kubernetes
-    if was and now and was.minor != now.minor and (new.alias or takes_default_image(new)):
+    if was and now and was.minor != now.minor and (new.alias or new.takes_default_image):
         change = f"follows the cluster, which goes from Kubernetes {was} to {now}"
         span = now.inferred_from or new.ami_selector.key_span
         yield Cause(Extent.ALL, label_of(new), "spec.amiSelectorTerms", change, span)

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.values import Value
 from nodevet.read.toml import Toml
-
-if TYPE_CHECKING:
-    from nodevet.resolve.boot.model import Boot
-    from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.boot.code import BootCode
 
 CRI_V2 = "io.containerd.grpc.v1.cri"
 CRI_V3 = ("io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images")
@@ -52,7 +49,7 @@ class ContainerdConfig(NamedTuple):
         return next((value for value in values if value.present), None)
 
 
-def resolve_containerd(boot: Boot) -> Iterator[ContainerdConfig]:
+def resolve_containerd(boot: BootCode) -> Iterator[ContainerdConfig]:
     for config in boot.node_configs:
         written = config.spec.get("containerd", "config")
         if written.text and (written.unknown or written.string):
@@ -63,16 +60,14 @@ def resolve_containerd(boot: Boot) -> Iterator[ContainerdConfig]:
             yield ContainerdConfig(boot.toml(file.content), role)
 
 
-def containerd_major(launch: LaunchConfig) -> int | None:
+def major_version(boot: BootCode, release: str | None, minor: tuple[int, ...] | None) -> int | None:
     """Return 1 or 2 where the image settles it, and the boot code brings no other."""
-    arguments = (arg.value for one in launch.boot.called(*_INSTALLERS) for arg in one.args)
+    arguments = (arg.value for one in boot.called(*_INSTALLERS) for arg in one.args)
     if any("containerd" in argument and "exclude" not in argument for argument in arguments):
         return None
-    if launch.os is not OS.AL2023:
-        return 1 if launch.os is OS.AL2 else None
+    if boot.os is not OS.AL2023:
+        return 1 if boot.os is OS.AL2 else None
     facts = bundled_json("facts/containerd.json")
-    release = "v99999999" if _is_latest(launch) else launch.release
-    minor = launch.kubernetes_minor
     if release and release < facts["only_1_before"]:
         return 1
     if minor is None:
@@ -83,8 +78,3 @@ def containerd_major(launch: LaunchConfig) -> int | None:
     if release is None:
         return None
     return 2 if release >= since else 1
-
-
-def _is_latest(launch: LaunchConfig) -> bool:
-    version = launch.alias.alias_version if launch.alias else None
-    return version is not None and version.value == "latest"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
@@ -17,10 +17,8 @@ from nodevet.evaluate.userdata.joining import is_bootstrap
 from nodevet.evaluate.userdata.jq import assignments_of
 from nodevet.read.placeholders import has_placeholder, with_holes
 from nodevet.read.yaml import read_yaml
+from nodevet.resolve.boot.code import BootCode
 from nodevet.resolve.boot.units import KUBELET
-
-if TYPE_CHECKING:
-    from nodevet.resolve.boot.model import Boot
 
 AL2_CONFIG = "/etc/kubernetes/kubelet/kubelet-config.json"
 EXTRA_ARGS = "KUBELET_EXTRA_ARGS"
@@ -58,7 +56,7 @@ class KubeletSetting(NamedTuple):
 
 
 class Kubelet:
-    def __init__(self, boot: Boot) -> None:
+    def __init__(self, boot: BootCode) -> None:
         self._boot = boot
         lines = list(self._flag_lines())
         self.flags = [flag for line in lines for flag in _flags_in(line)]

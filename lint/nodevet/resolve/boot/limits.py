@@ -5,17 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.read.systemd import soft_limit
+from nodevet.resolve.boot.code import BootCode
 from nodevet.resolve.boot.units import MANAGER
-
-if TYPE_CHECKING:
-    from nodevet.resolve.boot.model import Boot
 
 _UNIT_KEYS = {"LimitNPROC": "nproc", "LimitNOFILE": "nofile", "LimitMEMLOCK": "memlock"}
 _UNIT_KEYS["TasksMax"] = "tasks"
@@ -47,7 +45,7 @@ class Limit(NamedTuple):
         return f"`{self.name}` of {self.unit}" if self.unit else f"`{self.name}`"
 
 
-def resolve_limits(boot: Boot) -> Iterator[Limit]:
+def resolve_limits(boot: BootCode) -> Iterator[Limit]:
     """Yield the last value of each."""
     for unit in boot.units.values():
         is_manager = unit.name == MANAGER
@@ -69,7 +67,7 @@ def resolve_limits(boot: Boot) -> Iterator[Limit]:
             yield _of_pods(_BOTTLEROCKET_KEYS.get(name, name), name, entry.get("soft-limit"))
 
 
-def login_limits(boot: Boot) -> Iterator[tuple[str, Text]]:
+def login_limits(boot: BootCode) -> Iterator[tuple[str, Text]]:
     """Yield the limits that reach only logins or the script itself, each with its resource."""
     for command in boot.called("ulimit"):
         arguments = command.split()

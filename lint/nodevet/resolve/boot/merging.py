@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
@@ -16,9 +16,7 @@ from nodevet.evaluate.userdata.formats import Format, first_code_line, has_place
 from nodevet.evaluate.userdata.payloads import Payload
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.boot.kubelet import KubeletSetting, Via
-
-if TYPE_CHECKING:
-    from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.boot.model import Boot
 
 _NEXT_DOCUMENT = regex(r"^---(?=\s|$)", re.MULTILINE)
 _TOML_LINE = regex(r"""^[ \t]*(?:\[[\w"\[]|[\w."'-]+[ \t]+=|settings\.)""", re.MULTILINE)
@@ -44,42 +42,39 @@ def is_mime_to_karpenter(payload: Payload) -> bool:
     return start.startswith(("MIME-Version:", "Content-Type:"))
 
 
-def format_mismatch(launch: LaunchConfig) -> FormatMismatch | None:
+def format_mismatch(payload: Payload, family: OS | None) -> FormatMismatch | None:
     """Tell whether the user data is in a format that the class's family cannot use."""
-    if launch.family is None or not launch.boot.payloads:
-        return None
-    payload = launch.boot.payloads[0]
-    if launch.family is OS.BOTTLEROCKET:
+    if family is OS.BOTTLEROCKET:
         return FormatMismatch.NOT_TOML if _is_other_than_toml(payload) else None
-    if launch.family is OS.WINDOWS:
+    if family is OS.WINDOWS:
         is_foreign = payload.format in (Format.MIME, Format.POWERSHELL) or _has_shebang(payload)
         return FormatMismatch.NOT_POWERSHELL if is_foreign else None
-    if launch.family is OS.AL2023 and _is_taken_for_node_config(payload):
+    if family is OS.AL2023 and _is_taken_for_node_config(payload):
         return FormatMismatch.TAKEN_FOR_NODE_CONFIG
     is_lost = payload.is_encoded or payload.format in _LOST_ON_LINUX
-    if launch.family is OS.AL2:
+    if family is OS.AL2:
         is_lost |= payload.format is Format.CLOUD_CONFIG
         is_lost |= payload.has_node_config
-    return FormatMismatch.RUN_AS_SHELL if is_lost and launch.family in (OS.AL2, OS.AL2023) else None
+    return FormatMismatch.RUN_AS_SHELL if is_lost and family in (OS.AL2, OS.AL2023) else None
 
 
-def overrides_of(launch: LaunchConfig) -> Iterator[Override]:
+def overrides_of(boot: Boot, family: OS | None, kubelet: Value) -> Iterator[Override]:
     """Yield the kubelet settings in the user data that Karpenter's own values replace."""
-    family, facts = launch.family, bundled_json("facts/kubelet.json")
-    if launch.node_class is None or family not in _VIAS:
+    facts = bundled_json("facts/kubelet.json")
+    if family not in _VIAS:
         return
-    own = dict(launch.node_class.kubelet.pairs())
+    own = dict(kubelet.pairs())
     if family is OS.BOTTLEROCKET:
         own = {facts["bottlerocket_names"].get(name): value for name, value in own.items()}
-    for setting in launch.boot.kubelet.settings:
+    for setting in boot.kubelet.settings:
         if setting.via is not _VIAS[family]:
             continue
         is_always = setting.name in facts["replaced_by_karpenter"][family]
         if setting.name in own and own[setting.name].present:
             yield from _differences(setting, own[setting.name], maps_merge=family is OS.AL2023)
-        elif is_always and not launch.node_class.kubelet.unknown:
+        elif is_always and not kubelet.unknown:
             yield Override(setting.key, setting.name, None)
-    for config in launch.boot.node_configs:
+    for config in boot.node_configs:
         expression = config.spec.get("kubelet", "maxPodsExpression")
         if family is OS.AL2023 and config.part and expression.present and expression.key:
             yield Override(expression.key, "maxPodsExpression", None)

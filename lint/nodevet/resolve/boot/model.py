@@ -1,100 +1,15 @@
-"""A node's boot code, interpreted once. Each kind of effect is worked out when first asked for."""
-
-from __future__ import annotations
+"""What boot code sets. Each kind of setting is worked out when first asked for."""
 
 from functools import cached_property
 
-from nodevet.core.diagnostics import Diagnostics, Fault, Problem
-from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, TOO_DEEP, UnreadableError
-from nodevet.core.platforms import OS, Launcher
-from nodevet.core.text import Text
-from nodevet.evaluate.userdata.cloud_init import CloudInit
-from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, Effects, Write
-from nodevet.evaluate.userdata.formats import Format
-from nodevet.evaluate.userdata.joining import is_bootstrap
-from nodevet.evaluate.userdata.payloads import Payload, UserData, read_payload
-from nodevet.read.secrets import Secret, find_secrets, mark_secrets
-from nodevet.read.toml import Toml, read_toml
+from nodevet.resolve.boot.code import BootCode
 from nodevet.resolve.boot.containerd import ContainerdConfig, resolve_containerd
 from nodevet.resolve.boot.kubelet import Kubelet
 from nodevet.resolve.boot.limits import Limit, resolve_limits
-from nodevet.resolve.boot.node_configs import NodeConfig, resolve_node_configs
 from nodevet.resolve.boot.sysctls import Sysctl, resolve_sysctls
-from nodevet.resolve.boot.units import Unit, UnitPath, resolve_units, unit_path
 
 
-class Boot:
-    def __init__(
-        self,
-        user_data: tuple[UserData, ...],
-        files: tuple[Text, ...],
-        os: OS | None,
-        launcher: Launcher,
-        diagnostics: Diagnostics,
-    ) -> None:
-        self.payloads: list[Payload] = []
-        self.cloud_configs: list[CloudConfig] = []
-        self._effects = effects = Effects()
-        self._diagnostics = diagnostics
-        self._has_project_paths = bool(files)
-        self._is_refused = False
-        for file in files:
-            self._add_file(file)
-        self._run(user_data, os)
-        if launcher is Launcher.IMAGE_BUILD:
-            self._keep_only_units()
-        for text, cause in effects.unread:
-            self._skip(text, cause)
-        self.parts = [part for payload in self.payloads for part in payload.parts]
-        for text in (*files, *(part.text for part in self.parts)):
-            mark_secrets(text)
-        self.commands = effects.commands
-        self.writes = effects.writes
-        self.files = effects.files
-        self.variables = effects.variables
-        has_node_config = any(payload.has_node_config for payload in self.payloads)
-        self.os = os or (OS.AL2023 if has_node_config else None)
-
-    @cached_property
-    def has_unseen_code(self) -> bool:
-        """Whether more may happen than is shown: then nothing can be called missing."""
-        if self._is_refused or self._effects.unread:
-            return True
-        return any(not one.program.known or one.output_is_run for one in self.commands)
-
-    @property
-    def bootstraps(self) -> bool:
-        """Whether it visibly tells the node which cluster to join."""
-        clusters = [config.spec.get("cluster") for config in self.node_configs]
-        clusters += [
-            toml.root.get("settings", "kubernetes", "api-server") for toml in self.bottlerocket
-        ]
-        return any(one.present for one in clusters) or any(map(is_bootstrap, self.commands))
-
-    def called(self, *names: str) -> list[Command]:
-        """Return the commands with one of these names, in order."""
-        return [command for command in self.commands if command.name in names]
-
-    def unit_path(self, path: str) -> UnitPath | None:
-        """Tell which runtime unit a file belongs to."""
-        return unit_path(path, anywhere=self._has_project_paths)
-
-    @cached_property
-    def units(self) -> dict[str, Unit]:
-        return resolve_units(self.files, self.writes, anywhere=self._has_project_paths)
-
-    @cached_property
-    def node_configs(self) -> list[NodeConfig]:
-        configs = resolve_node_configs(self.parts, self.files)
-        for problem in (one for config in configs for one in config.stream.failures):
-            if problem.fault is Fault.UNREADABLE:
-                self._diagnostics.report(problem)
-        return configs
-
-    @cached_property
-    def bottlerocket(self) -> list[Toml]:
-        return [self.toml(part.text) for part in self.parts if part.format is Format.TOML]
-
+class Boot(BootCode):
     @cached_property
     def containerd(self) -> list[ContainerdConfig]:
         return list(resolve_containerd(self))
@@ -110,58 +25,3 @@ class Boot:
     @cached_property
     def sysctls(self) -> dict[str, Sysctl]:
         return resolve_sysctls(self)
-
-    def secrets(self) -> list[tuple[Text, Secret]]:
-        """Each with the text that it is in. An encoded file counts too."""
-        texts = [part.text for part in self.parts]
-        written = (file.content for file in self.files.values() if file.content and texts)
-        texts += [text for text in written if not any(text.value in one.value for one in texts)]
-        return [(text, secret) for text in texts for secret in find_secrets(text.value)]
-
-    def toml(self, text: Text) -> Toml:
-        toml = read_toml(text)
-        if toml.error == TOO_DEEP:
-            self._refuse(text, TOO_DEEP)
-        elif toml.error and toml.error_at is None:
-            self._skip(text, f"its TOML does not parse, perhaps for a placeholder ({toml.error})")
-        return toml
-
-    def _add_file(self, file: Text) -> None:
-        path, first_line = f"/{file.span().path}", file.strip().partition("\n")[0]
-        write = Write(path, Change.REPLACE, file, first_line, self._effects.next_order())
-        try:
-            if len(file) > MAX_USER_DATA_BYTES:
-                raise UnreadableError(
-                    f"it is larger than {MAX_USER_DATA_BYTES // MIB} MiB (the limit)"
-                )
-            self._effects.record(write)
-        except UnreadableError as error:
-            self._refuse(file, str(error))
-
-    def _run(self, user_data: tuple[UserData, ...], os: OS | None) -> None:
-        cloud_init = CloudInit(self._effects)
-        try:
-            for given in user_data:
-                self.payloads.append(read_payload(given, os))
-            cloud_init.run([part for payload in self.payloads for part in payload.parts])
-        except UnreadableError as error:
-            self._refuse(user_data[min(len(self.payloads), len(user_data) - 1)].text, str(error))
-        self.cloud_configs = cloud_init.configs
-
-    def _keep_only_units(self) -> None:
-        """What an image build runs is not boot code, but the units that it writes count."""
-        effects = self._effects
-        self.payloads, self.cloud_configs = [], []
-        effects.commands, effects.unread, effects.variables = [], [], {}
-        effects.files = {path: file for path, file in effects.files.items() if unit_path(path)}
-        effects.writes = [write for write in effects.writes if write.path in effects.files]
-
-    def _refuse(self, text: Text, cause: str) -> None:
-        self._is_refused = True
-        self._diagnostics.report(Problem(Fault.UNREADABLE, text.span(0, 1), cause))
-
-    def _skip(self, text: Text, cause: str) -> None:
-        span = text.span(0, 1)
-        self._diagnostics.skip(
-            span.path, f"boot code from line {span.line} is only partly read: {cause}"
-        )

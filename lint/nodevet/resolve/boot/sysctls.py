@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar
-
-if TYPE_CHECKING:
-    from nodevet.resolve.boot.model import Boot
+from nodevet.resolve.boot.code import BootCode
 
 _SYSCTL_FILE = regex(r".*/(?:sysctl\.conf|sysctl\.d/[^/]+\.conf)")
 _PROC = "/proc/sys/"
@@ -36,13 +34,13 @@ class Sysctl(NamedTuple):
         )
 
 
-def resolve_sysctls(boot: Boot) -> dict[str, Sysctl]:
+def resolve_sysctls(boot: BootCode) -> dict[str, Sysctl]:
     """Return the last value that each is given."""
     in_order = sorted(_assignments(boot), key=lambda assignment: assignment[0])
     return {sysctl.name: sysctl for _, sysctl in in_order if sysctl}
 
 
-def _assignments(boot: Boot) -> Iterator[tuple[int, Sysctl | None]]:
+def _assignments(boot: BootCode) -> Iterator[tuple[int, Sysctl | None]]:
     for command in boot.called("sysctl"):
         yield from ((command.order, _assignment(word)) for word in command.split().operands)
     for path, file in boot.files.items():

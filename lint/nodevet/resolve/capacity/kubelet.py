@@ -2,32 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
-
 from nodevet.core.platforms import OS
 from nodevet.core.units import quantity
 from nodevet.core.values import Value
 
-if TYPE_CHECKING:
-    from nodevet.resolve.classes import NodeClass
-    from nodevet.resolve.pools import Pool
-
 MIB = 1024**2
 
 
-class Kubelet(NamedTuple):
-    settings: Value
-    node_class: NodeClass | None  # None: it is out of sight
-    pools: Sequence[Pool]  # those known to get these settings
-
-    @property
-    def family(self) -> OS | None:
-        """The family for which Karpenter passes them on; None if it does not, or if unknown."""
-        node_class = self.node_class
-        if node_class is None or not node_class.spec.get("launchTemplate").absent:
-            return None
-        return node_class.family
+class Kubelet:
+    def __init__(self, settings: Value, family: OS | None) -> None:
+        self.settings = settings
+        self.family = family  # for which Karpenter passes them on; None if it may not
 
     def reserved(self, field: str, resource: str, default: float | None = 0) -> float | None:
         """Return an entry of `kubeReserved` or `systemReserved` in bytes or cores, if known."""

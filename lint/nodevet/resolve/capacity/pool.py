@@ -119,6 +119,6 @@ class Capacity:
         is_old = pool.karpenter.minor < (1, 9) if pool.karpenter else pool.has_own_kubelet
         return allocatable(
             instance_type,
-            Kubelet(pool.kubelet, node_class, [pool]),
+            Kubelet(pool.kubelet, node_class.kubelet_family),
             soft_eviction_counts=is_old and node_class.family is not OS.BOTTLEROCKET,
         )

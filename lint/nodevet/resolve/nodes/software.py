@@ -7,7 +7,6 @@ from typing import NamedTuple
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
 from nodevet.core.values import Plain
-from nodevet.resolve.images import takes_default_image
 from nodevet.resolve.inventory.model import Component, Inventory
 from nodevet.resolve.inventory.ordering import parse_build
 from nodevet.resolve.inventory.pins import Pin
@@ -34,7 +33,7 @@ class Packages(NamedTuple):
 
 def floats(launch: LaunchConfig) -> bool:
     """Whether every new node gets the newest release."""
-    if launch.node_class and takes_default_image(launch.node_class):
+    if launch.node_class and launch.node_class.takes_default_image:
         return not launch.is_custom
     return bool(launch.images) and all(image.floats for image in launch.images)
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Value
 from nodevet.expand.manifests import objects_in
@@ -15,11 +16,7 @@ from nodevet.expand.model import KARPENTER_GROUPS
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.validation.schema import Schema
 
-if TYPE_CHECKING:
-    from nodevet.resolve.deployment import Deployment
-    from nodevet.resolve.scan import Scan
-
-_KIND = "CustomResourceDefinition"
+CRD_KIND = "CustomResourceDefinition"
 
 
 class Crd(NamedTuple):
@@ -28,13 +25,6 @@ class Crd(NamedTuple):
 
 
 Crds: TypeAlias = dict[tuple[str, str], list[Crd]]  # by group and kind
-
-
-@lru_cache(maxsize=4)
-def crds_of(deployment: Deployment) -> Crds:
-    """Those of `--crd` take the place of the deployment's own, kind by kind."""
-    documents = deployment.manifests(_KIND, mentioning="karpenter.")
-    return _indexed(one.root for one in documents if not one.patch) | _given(deployment.scan)
 
 
 @lru_cache(maxsize=64)
@@ -50,26 +40,26 @@ def schema_of(version: Value, api_version: str, kind: str, diagnostics: Diagnost
 
 
 @lru_cache(maxsize=1)
-def _given(scan: Scan) -> Crds:
+def given_crds(files: tuple[SourceFile, ...], diagnostics: Diagnostics) -> Crds:
     roots: list[Value] = []
-    for file in scan.options.crd_files:
+    for file in files:
         stream = read_yaml(Text.of(file), placeholders=False)
         found = list(objects_in(stream.documents))
         for failure in stream.failures:
             reason = f"a CRD is not used, as line {failure.span.line} cannot be read"
-            scan.diagnostics.skip(file.path, f"{reason}: {failure.cause}")
-        if not stream.failures and not _indexed(found):
-            scan.diagnostics.skip(file.path, "it was given as a CRD, but holds none of Karpenter's")
+            diagnostics.skip(file.path, f"{reason}: {failure.cause}")
+        if not stream.failures and not indexed(found):
+            diagnostics.skip(file.path, "it was given as a CRD, but holds none of Karpenter's")
         roots += found
-    return _indexed(roots)
+    return indexed(roots)
 
 
-def _indexed(roots: Iterable[Value]) -> Crds:
+def indexed(roots: Iterable[Value]) -> Crds:
     index: Crds = defaultdict(list)
     for root in roots:
         spec = root.get("spec")
         group, kind = spec.get("group").string, spec.get("names", "kind").string
-        is_ours = root.get("kind").string == _KIND and group in KARPENTER_GROUPS
+        is_ours = root.get("kind").string == CRD_KIND and group in KARPENTER_GROUPS
         if is_ours and group and kind and (versions := dict(_served(spec.get("versions")))):
             index[group, kind].append(Crd(root.span.path, versions))
     return index

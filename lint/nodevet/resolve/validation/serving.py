@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from nodevet.core.findings import Severity
+from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, listed, quoted
 from nodevet.expand.model import POOLS_AND_CLASSES
@@ -18,15 +18,12 @@ from nodevet.resolve.validation.releases import (
 )
 from nodevet.resolve.validation.violation import Place, Replace, Violation
 
-if TYPE_CHECKING:
-    from nodevet.resolve.objects import KarpenterObject
-
 _CODE = "not-served"
 
 
-def not_served(subject: KarpenterObject, api_version: str) -> Violation:
+def not_served(written: Value, kind: str, api_version: str, version: Version | None) -> Violation:
     """Explain a pair of kind and `apiVersion` that no known release has."""
-    root, kind, apis = Place(subject.written), subject.kind, served_apis()
+    root, apis = Place(written), served_apis()
     if not kind:
         return root.child("kind").violates(_CODE, "it has no `kind`", "Add `kind`.")
     problem = f"{quoted(api_version)} has no kind {quoted(kind)}"
@@ -41,29 +38,27 @@ def not_served(subject: KarpenterObject, api_version: str) -> Violation:
     else:
         help = "Correct it or, if it is newer than this nodevet, pass its CRD with `--crd`."
         violation = root.child("kind").violates(_CODE, problem, help)
-    if (version := subject.karpenter) and version.minor > newest_minor():
+    if version and version.minor > newest_minor():
         return violation._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
     return violation
 
 
 def not_in_release(
-    subject: KarpenterObject, api_version: str, version: Version
+    written: Value, kind: str, api_version: str, version: Version
 ) -> Iterator[Violation]:
-    serving = releases_serving(api_version, subject.kind)
+    serving = releases_serving(api_version, kind)
     later = [release for release in serving if release > version.numbers]
     # When a pool or class is too old for a release, `deprecated-api` says so.
-    if subject.patch or (not later and subject.kind in POOLS_AND_CLASSES):
+    if not later and kind in POOLS_AND_CLASSES:
         return
-    problem = f"Karpenter {version.described} serves no {subject.kind} of {quoted(api_version)}"
+    problem = f"Karpenter {version.described} serves no {kind} of {quoted(api_version)}"
     help = f"Upgrade to {release_name(later[-1])} or later first." if later else "Migrate it to v1."
-    violation = Place(subject.written).child("apiVersion").violates(_CODE, problem, help)
+    violation = Place(written).child("apiVersion").violates(_CODE, problem, help)
     yield violation._replace(severity=version.at_most(Severity.ERROR))
 
 
-def not_in_crd(subject: KarpenterObject, crd: Crd) -> Violation:
-    problem = (
-        f"its version is {quoted(subject.version)}, not {listed(map(quoted, crd.versions), 'or')}"
-    )
+def not_in_crd(written: Value, version: str, crd: Crd) -> Violation:
+    problem = f"its version is {quoted(version)}, not {listed(map(quoted, crd.versions), 'or')}"
     help = "Migrate the object, or install the CRD that it was written for."
-    violation = Place(subject.written).child("apiVersion").violates(_CODE, problem, help)
+    violation = Place(written).child("apiVersion").violates(_CODE, problem, help)
     return violation._replace(judge=f"the CRD in {crd.path}")

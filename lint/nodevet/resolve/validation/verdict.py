@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from nodevet.core.findings import Severity
@@ -10,13 +11,14 @@ from nodevet.core.source import Related
 from nodevet.core.versions import Version
 from nodevet.expand.model import Unquoted
 from nodevet.resolve.validation.bundled import bundled_schemas
-from nodevet.resolve.validation.crds import Crd, crds_of, schema_of
+from nodevet.resolve.validation.crds import CRD_KIND, Crd, Crds, given_crds, indexed, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.result import best_match
 from nodevet.resolve.validation.serving import not_in_crd, not_in_release, not_served
 from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
+    from nodevet.resolve.deployment import Deployment
     from nodevet.resolve.objects import KarpenterObject
 
 
@@ -50,13 +52,22 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
     if not subject.kind and subject.written.get("spec").absent:  # chart values, perhaps
         return []
     api_version = f"{subject.group}/{subject.version}"
-    if crds := crds_of(subject.deployment).get((subject.group, subject.kind)):
+    if crds := _crds_of(subject.deployment).get((subject.group, subject.kind)):
         return _by_crds(subject, api_version, subject.version, crds)
     if not releases_serving(api_version, subject.kind):
-        return [] if subject.patch else [not_served(subject, api_version)]
+        violation = not_served(subject.written, subject.kind, api_version, subject.karpenter)
+        return [] if subject.patch else [violation]
     if subject.karpenter is None:
         return _by_releases(subject, api_version)
     return list(_by_version(subject, api_version, subject.karpenter))
+
+
+@lru_cache(maxsize=4)
+def _crds_of(deployment: Deployment) -> Crds:
+    """Those of `--crd` take the place of the deployment's own, kind by kind."""
+    documents = deployment.manifests(CRD_KIND, mentioning="karpenter.")
+    given = given_crds(tuple(deployment.scan.options.crd_files), deployment.scan.diagnostics)
+    return indexed(one.root for one in documents if not one.patch) | given
 
 
 def _by_crds(
@@ -64,7 +75,7 @@ def _by_crds(
 ) -> list[Violation]:
     served = [crd.versions[version] for crd in crds if version in crd.versions]
     if not served:
-        return [] if subject.patch else [not_in_crd(subject, crds[0])]
+        return [] if subject.patch else [not_in_crd(subject.written, version, crds[0])]
     diagnostics = subject.deployment.scan.diagnostics
     schemas = (schema_of(one, api_version, subject.kind, diagnostics) for one in served)
     result = best_match(subject.written, schemas, patch=subject.patch)
@@ -86,7 +97,8 @@ def _by_version(
     subject: KarpenterObject, api_version: str, version: Version
 ) -> Iterator[Violation]:
     if not releases_serving(api_version, subject.kind, version.numbers):
-        yield from not_in_release(subject, api_version, version)
+        if not subject.patch:
+            yield from not_in_release(subject.written, subject.kind, api_version, version)
         yield from _by_releases(subject, api_version)
         return
     violations = _by_releases(subject, api_version, version.numbers)

@@ -1,0 +1,6 @@
+"""What boot code installs and downloads. It is loaded on first use: write `packages.Upgrade`."""
+
+from nodevet.resolve.inventory.ordering import Packager
+from nodevet.resolve.inventory.packages.downloads import Download
+from nodevet.resolve.inventory.packages.effects import Upgrade, package_effects
+from nodevet.resolve.inventory.packages.specs import RUNTIME
