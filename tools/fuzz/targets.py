@@ -54,7 +54,7 @@ TARGETS = {
     ),
     "gotemplate": Target(
         r"\A.*(templates/|values.*\.yaml|Chart\.yaml|helmfile)",
-        "read/gotemplate read/go_patterns expand/helm expand/releases",
+        "read/gotemplate core/go_patterns expand/helm expand/releases",
     ),
     "hcl": Target(
         r"\A(?!.*templates/_).*\.(tf|tfvars|tftpl|tpl|hcl)\b", "read/hcl expand/terraform"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
+from nodevet.core.go_patterns import find_matches
 from nodevet.core.patterns import regex
 
 HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]` (Python 3.11 to 3.14)"
@@ -111,12 +111,13 @@ def _environment(variables: tuple[str, ...], functions: Functions, predicates: P
 
 
 def _find(text: str, pattern: str) -> str:
-    match = re.search(pattern, text, re.ASCII)
-    return match[0] if match else ""
+    return next(iter(_find_all(text, pattern)), "")
 
 
 def _find_all(text: str, pattern: str) -> list[str]:
-    return [match[0] for match in re.finditer(pattern, text, re.ASCII)]
+    if (found := find_matches(pattern, text)) is None:
+        raise ValueError("the pattern is not a regular expression")
+    return [match[0] for match in found]
 
 
 def _first_line(error: object) -> str:

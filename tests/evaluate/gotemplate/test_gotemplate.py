@@ -55,6 +55,7 @@ def rendered(template):
         ('{{ $d := dict }}{{ $e := list $d }}{{ $_ := set $d "a" 1 }}{{ $e }}', "[map[a:1]]"),
         ('{{ semverCompare "~1.2" "v1.2.9" }} {{ semverCompare ">1" "2.0.0-rc" }}', "true false"),
         ('{{ regexReplaceAll "(e+)" .word "<$1>" }}', "n<ee>dl<e>"),
+        ('{{ regexMatch "(a+)+$" (print (repeat 60 "a") "b") }}', "false"),
     ],
 )
 def test_known_values_render_as_in_helm(template, output):
@@ -98,7 +99,7 @@ def test_characters_keep_their_origin(template, line):
         ('{{ lookup "v1" "Secret" "" "" }} {{ now }} {{ novel 1 }} {{ div 1 0 }}', "? ? ? ?"),
         ('{{ include "missing" . | quote }} {{ .unknown | trunc 3 }}', '"?" ?'),
         ("{{ range .unknown }}[{{ .name }}]{{ end }}", "[?]"),
-        ('{{ regexFind "(a+)+$" (print (repeat 60 "a") "b") }}', "?"),
+        ('{{ regexFind "a(?=b)" "ab" }}', "?"),
     ],
 )
 def test_what_is_blank_or_out_of_sight_prints_as_unknown(template, output):

@@ -61,7 +61,7 @@ def outcomes(tmp_path):
         ('yamldecode("a: 1\\nb: ${local.far.x}")', "{a:1,b:?}"),
         ('"a${local.far.x}" == ""', "False"),
         ("false && local.far.on", "False"),
-        ('regex("(a+)+$", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab")', "?"),
+        ('regex("a(?=b)", "ab")', "?"),
     ],
 )
 def test_only_the_unknown_part_is_unknown(outcomes, written, expected):

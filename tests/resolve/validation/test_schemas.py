@@ -11,12 +11,12 @@ from jsonschema import Draft202012Validator
 from referencing import Registry, Resource
 
 import nodevet_schemas
+from nodevet.core.go_patterns import has_match
 from nodevet.core.trees import located
 from nodevet.core.values import Unknown
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.checks import CHECKS
-from nodevet.resolve.validation.patterns import searcher
 from nodevet.resolve.validation.releases import served_apis
 from nodevet.resolve.validation.result import SchemaResult
 from nodevet.resolve.validation.violation import Move, Rename, Replace
@@ -118,7 +118,7 @@ def test_hiding_a_part_of_a_valid_object_never_causes_a_violation(api_version, k
 @given(text=st.text("a1./\\d \n\r\t\xa0\u0663é", max_size=4))
 def test_patterns_are_read_as_re2_reads_them(pattern, text):
     in_python = pattern.replace("$", r"\Z").replace(r"\z", r"\Z")
-    assert searcher(pattern)(text) == bool(re.search(in_python, text, re.ASCII))
+    assert has_match(pattern, text) == bool(re.search(in_python, text, re.ASCII))
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
+from nodevet.core.go_patterns import has_match
 from nodevet.core.values import Value
 from nodevet.expand.gitops.resources import Identity, Resource, literal
 
@@ -15,10 +15,6 @@ _REQUIREMENT = re.compile(
     r"(?P<without>!)?\s*(?P<key>[\w./-]+)"
     r"(?:\s*(?P<sign>==?|!=)\s*(?P<value>[\w.-]*)|\s+(?P<word>in|notin)\s*\((?P<values>[^()]*)\))?"
 )
-# Kustomize matches in linear time and Python may not, so these are left undecided.
-_MAY_BACKTRACK = re.compile(r"\)[*+{]|\[:")
-_MOST_REPEATS = 3
-_MOST_BRANCHES = 10
 
 
 class Selector:
@@ -85,19 +81,8 @@ def _matches(pattern: str, *values: str) -> bool | None:
         return True
     if _PLAIN_NAME.fullmatch(pattern):
         return False
-    compiled = _compiled(pattern)
-    return None if compiled is None else any(compiled.fullmatch(value[:253]) for value in values)
-
-
-@lru_cache(maxsize=256)
-def _compiled(pattern: str) -> re.Pattern[str] | None:
-    repeats, branches = sum(map(pattern.count, "*+{")), sum(map(pattern.count, "?("))
-    if repeats > _MOST_REPEATS or branches > _MOST_BRANCHES or _MAY_BACKTRACK.search(pattern):
-        return None
-    try:
-        return re.compile(pattern)
-    except (re.error, OverflowError):
-        return None
+    answers = [has_match(f"^(?:{pattern})$", value) for value in values]
+    return None if None in answers else any(answers)
 
 
 def _satisfies(selector: str, labels: Value) -> bool | None:

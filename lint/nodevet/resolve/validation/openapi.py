@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from math import isfinite
 
 from nodevet.core import cel
+from nodevet.core.go_patterns import go_regex
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import counted, quoted
 from nodevet.resolve.validation.bundled import metadata_tree
 from nodevet.resolve.validation.checks.crd_rules import compiled
-from nodevet.resolve.validation.patterns import searcher
 from nodevet.resolve.validation.schema import (
     BOUNDS,
     FLAGS,
@@ -56,10 +56,9 @@ class Converter:
             return {KEEPS_UNKNOWN: True}
         tree = _types(node) | _limits(node) | self._children(node)
         if (pattern := node.get("pattern").string) is not None:
-            try:
-                searcher(pattern)
+            if go_regex(pattern):
                 tree["pattern"] = pattern
-            except ValueError:
+            else:
                 self._unsupported.append(f"the pattern {quoted(pattern)}")
         if node.get("default").present:
             tree["default"] = node.get("default").plain()

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import jsonschema_rs
 
+from nodevet.core.go_patterns import has_match
 from nodevet.core.patterns import regex
-from nodevet.resolve.validation.patterns import LINEAR, searcher, translated
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -25,7 +25,7 @@ BOUNDS = ("maxItems", "minItems", "maxLength", "minLength", "maxProperties", "mi
 NUMBERS = ("maximum", "minimum", "multipleOf")
 FLAGS = ("exclusiveMaximum", "exclusiveMinimum", "uniqueItems")
 JUNCTIONS = ("allOf", "anyOf", "oneOf")
-_AS_THEY_ARE = {"type", "enum", *BOUNDS, *NUMBERS, *FLAGS}
+_AS_THEY_ARE = {"type", "enum", "pattern", *BOUNDS, *NUMBERS, *FLAGS}
 _DATE_TIME = regex(
     r"(\d{4})-(\d\d)-(\d\d)t(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[^t\n]\d+)?(?:z|[+-]\d\d:\d\d)(?:t|\Z)",
     re.ASCII | re.IGNORECASE,
@@ -53,10 +53,10 @@ class Schema:
     def _quick(self) -> jsonschema_rs.Draft4Validator | None:
         try:
             return jsonschema_rs.Draft4Validator(
-                _keywords(self.tree, translate=True),
+                _keywords(self.tree),
                 formats={"date-time": _is_date_time},
                 validate_formats=True,
-                pattern_options=LINEAR,
+                keywords={"pattern": _Pattern},
             )
         except ValueError:  # it is stricter about the schema itself than Kubernetes is
             return None
@@ -80,26 +80,34 @@ def allows(keywords: Tree, value: object) -> bool:
     return bool(_validator_class()(keywords).is_valid(value))
 
 
-def _keywords(tree: Tree, *, translate: bool = False, in_junction: bool = False) -> Tree:
-    def inner(part: Tree, junction: bool = in_junction) -> Tree:
-        return _keywords(part, translate=translate, in_junction=junction)
+class _Pattern:
+    """The `pattern` keyword as the API server reads it, in the form that jsonschema-rs takes."""
 
+    def __init__(self, _schema: Tree, pattern: str, _path: object) -> None:
+        self._pattern = pattern
+
+    def validate(self, instance: object) -> None:
+        if isinstance(instance, str) and not has_match(self._pattern, instance):
+            raise ValueError("no match")
+
+
+def _keywords(tree: Tree, in_junction: bool = False) -> Tree:
     kept = {keyword: value for keyword, value in tree.items() if keyword in _AS_THEY_ARE}
     if in_junction and tree.get("required"):
         kept["required"] = tree["required"]
     if tree.get("format") == "date-time":
         kept["format"] = "date-time"
-    if "pattern" in tree:
-        kept["pattern"] = translated(tree["pattern"]) if translate else tree["pattern"]
     if "properties" in tree:
-        kept["properties"] = {name: inner(field) for name, field in tree["properties"].items()}
+        kept["properties"] = {
+            name: _keywords(field, in_junction) for name, field in tree["properties"].items()
+        }
     if "not" in tree:
-        kept["not"] = inner(tree["not"], True)
+        kept["not"] = _keywords(tree["not"], True)
     for keyword in ("items", "additionalProperties"):
         if isinstance(tree.get(keyword), dict):
-            kept[keyword] = inner(tree[keyword])
+            kept[keyword] = _keywords(tree[keyword], in_junction)
     return kept | {
-        key: [inner(part, True) for part in tree[key]] for key in JUNCTIONS if key in tree
+        key: [_keywords(part, True) for part in tree[key]] for key in JUNCTIONS if key in tree
     }
 
 
@@ -120,7 +128,7 @@ def _validator_class() -> Any:
     from jsonschema import Draft4Validator, ValidationError, validators
 
     def pattern(_: Any, wanted: str, value: object, __: Tree) -> Iterator[ValidationError]:
-        if isinstance(value, str) and not searcher(wanted)(value):
+        if isinstance(value, str) and not has_match(wanted, value):
             yield ValidationError("no match")
 
     def date_time(_: Any, __: str, value: object, ___: Tree) -> Iterator[ValidationError]:

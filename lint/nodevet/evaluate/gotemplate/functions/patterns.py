@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from nodevet.core.go_patterns import expanded, find_matches
 from nodevet.core.text import Text
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError, check_length, function
-from nodevet.read.go_patterns import expanded, find_matches
 
 
 def _matches(site: CallContext, pattern: str, value: str) -> list[re.Match[str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from nodevet.core.go_patterns import expanded, find_matches
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, string, text
@@ -13,7 +14,6 @@ from nodevet.evaluate.hcl.values import (
     mapping_of,
     printed,
 )
-from nodevet.read.go_patterns import expanded, find_matches
 
 
 def _matches(call: Call, pattern: str, value: str) -> list[re.Match[str]]:
@@ -37,11 +37,11 @@ def _replace(call: Call, node: Value, old: Value, new: Value) -> Text:
 
 
 def _captured(call: Call, whole: Text, match: re.Match[str]) -> Value:
-    def group(name: int | str) -> Value:
-        return Scalar(None, call.at) if match[name] is None else Scalar.of(whole.group(match, name))
+    def group(n: int) -> Value:
+        return Scalar(None, call.at) if match[n] is None else Scalar.of(whole.group(match, n))
 
-    if match.re.groupindex:
-        return mapping_of(((Scalar(n, call.at), group(n)) for n in match.re.groupindex), call.at)
+    if named := match.re.groupindex.items():
+        return mapping_of(((Scalar(name, call.at), group(n)) for name, n in named), call.at)
     if match.re.groups:
         return Sequence([group(number + 1) for number in range(match.re.groups)], call.at)
     return group(0)
