@@ -138,7 +138,7 @@ def test_a_resource_out_of_sight_is_skipped_and_the_rest_built(tmp_path, resourc
     [
         ("patches: [{path: gone.yaml}]", "the patch `gone.yaml` does not exist"),
         ("patches: [{patch: 'a: [b'}]", "the patch does not parse"),
-        (ttl_patch("1h", "name: '(w+)+x'"), "a target that cannot be evaluated"),
+        (ttl_patch("1h", "name: 'w(?=e)'"), "a target that cannot be evaluated"),
         (ttl_patch("1h").replace("/spec/template", "/no"), "the patch cannot be applied"),
         ("transformers: ['{apiVersion: a/v1, kind: Magic}']", "the transformer `Magic` is not run"),
         ("components: [../gone]", "the component `../gone` does not exist"),

@@ -122,7 +122,7 @@ def test_patterns_are_read_as_re2_reads_them(pattern, text):
 
 
 @pytest.mark.parametrize(
-    ("manifest", "mends"),
+    ("manifest", "suggestions"),
     [
         (node_pool(spec="wieght: 1"), (Rename("weight"),)),
         (node_pool(spec="wieght: 1\nweight: 2"), ()),

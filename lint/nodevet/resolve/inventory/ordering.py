@@ -7,12 +7,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from nodevet.core.text import HOLE
-
-if TYPE_CHECKING:
-    from packaging.version import Version
 
 _SPELLING = (
     r"(?:[0-9]+:)?v?(?P<numbers>[0-9]{1,9}(?:\.[0-9]{1,9}){0,2})(?![0-9])"
@@ -145,27 +142,18 @@ def _padded(numbers: Sequence[int], filler: int) -> tuple[int, ...]:
 
 
 def upstream_order(build: Build, limit: Build) -> int:
+    """Not a `SpecifierSet`, for which 1.0.0-rc93 is not `<1.0.0`, nor 1.7.20 `<=1.7`."""
     if limit.is_whole and build.numbers == limit.numbers and build.prerelease != limit.prerelease:
-        return _sign(_upstream(str(build)), _upstream(str(limit)))
+        from packaging.version import Version  # it costs as much as the rest of the matching
+
+        first, second = Version(str(build)), Version(str(limit))
+        return (first > second) - (first < second)
     spelled = build.numbers[: len(limit.numbers)]
     return (spelled > limit.numbers) - (spelled < limit.numbers)
 
 
-def _sign(first: Version, second: Version) -> int:
-    return (first > second) - (first < second)
-
-
-@cache
-def _upstream(version: str) -> Version:
-    # Only prereleases need it, and importing it costs as much as the rest of the matching.
-    from packaging.version import Version
-
-    return Version(version)
-
-
 def rpm_order(build: Build, limit: Build) -> int:
-    spelled = build._replace(numbers=build.numbers[: len(limit.numbers)])
-    by_version = compare_rpm(spelled.dotted, limit.dotted)
+    by_version = upstream_order(build._replace(prerelease=""), limit._replace(prerelease=""))
     if by_version or limit.release is None:
         return by_version
     if build.release is None:
