@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from typer.testing import CliRunner
 
-from nodevet.cli import app
+from nodevet.cli.application import app
 
 
 def write_files(folder, files):

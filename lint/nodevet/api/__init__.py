@@ -4,7 +4,7 @@ import sys
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
 from nodevet.core.diagnostics import Fault, Problem
-from nodevet.core.findings import Finding, Severity
+from nodevet.core.findings import Finding, Severity, UnusedIgnore
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related, Span

@@ -8,18 +8,6 @@ import sys
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from nodevet.cli.application import app as app
-
-
-def __getattr__(name: str) -> object:
-    if name != "app":
-        raise AttributeError(name)
-    from nodevet.cli.application import app
-
-    return app
-
 
 def main() -> None:
     # Nearly all that a scan builds lives to its end, so looking for cycles is most of its time.

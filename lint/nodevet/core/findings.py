@@ -31,3 +31,12 @@ class Finding(NamedTuple):
     fix: FixMaker | None = None
     sole_cause: Value | None = None  # set if no other value of the object can undo the finding
     advisories: Sequence[str] = ()  # the ids that it sums up; with one more, it is a new finding
+
+
+class UnusedIgnore(NamedTuple):
+    """A rule id in an ignore comment that hid nothing: what `unused-ignore` is given."""
+
+    span: Span
+    rule: str | None  # None: the comment names no rule in brackets
+    exists: bool = False
+    nearest: str | None = None

@@ -11,8 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.expand.model import POOLS_AND_CLASSES
-from nodevet.policy.functions import FUNCTIONS, PREDICATES
-from nodevet.policy.literals import bad_literals
+from nodevet.policy.functions import FUNCTIONS, PREDICATES, bad_literals
 from nodevet.policy.names import misspellings, object_kinds
 from nodevet.policy.reads import Reads, reads_of
 from nodevet.read.validation import fault_at

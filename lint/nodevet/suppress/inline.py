@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from nodevet.check.results import Hit
 from nodevet.check.subjects import Owner, owner_of, owners_in, shapers_of
 from nodevet.core.errors import nearest
-from nodevet.core.ignores import UnusedIgnore
+from nodevet.core.findings import UnusedIgnore
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.values import Value
 from nodevet.discover import names

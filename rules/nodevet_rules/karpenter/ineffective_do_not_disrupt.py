@@ -13,11 +13,7 @@ from nodevet.api import (
     duration_seconds,
     quoted,
 )
-from nodevet.api.lifecycle import (
-    DO_NOT_DISRUPT,
-    karpenters_around,
-    workloads_in,
-)
+from nodevet.api.lifecycle import DO_NOT_DISRUPT, karpenters_around, workloads_in
 
 RULE = Rule(
     "ineffective-do-not-disrupt", Severity.WARNING, "A mark against disruption protects nothing"

@@ -1,8 +1,11 @@
-"""Turns the remedies of a violation into a fix."""
+"""Turns a violation into a finding, and its remedies into a fix."""
 
 from __future__ import annotations
 
+from functools import partial
+
 from nodevet.api import (
+    Finding,
     KarpenterObject,
     Pool,
     Provider,
@@ -40,7 +43,13 @@ _FORMER_DEFAULTS: dict[Path, str] = {
 }
 
 
-def fix_of(subject: KarpenterObject, violation: Violation) -> Fix | None:
+def finding_of(subject: KarpenterObject, violation: Violation, message: str) -> Finding:
+    span, fix = violation.span, partial(_fix, subject, violation)
+    severity, related = violation.severity, violation.related
+    return Finding(span, message, violation.help, severity, related, fix, violation.sole_cause)
+
+
+def _fix(subject: KarpenterObject, violation: Violation) -> Fix | None:
     if violation.severity is Severity.NOTE:
         return None
     if violation.code == "required":

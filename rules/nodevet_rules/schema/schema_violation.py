@@ -1,8 +1,7 @@
 from collections.abc import Iterator
-from functools import partial
 
 from nodevet.api import Finding, KarpenterObject, Rule, Severity
-from nodevet_rules.schema._fixes import fix_of
+from nodevet_rules.schema._fixes import finding_of
 
 RULE = Rule("schema-violation", Severity.ERROR, "The API server rejects a Karpenter object")
 
@@ -13,13 +12,4 @@ def check(subject: KarpenterObject) -> Iterator[Finding]:
         if not violation.is_unknown_field:
             verb = "may be" if violation.severity is Severity.NOTE else "is"
             message = f"{subject.label} {verb} rejected by {violation.judge}: {violation.problem}."
-            fix = partial(fix_of, subject, violation)
-            yield Finding(
-                violation.span,
-                message,
-                violation.help,
-                violation.severity,
-                violation.related,
-                fix=fix,
-                sole_cause=violation.sole_cause,
-            )
+            yield finding_of(subject, violation, message)

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
-from functools import partial
 
 from nodevet.api import Finding, KarpenterObject, Rule, Severity
-from nodevet_rules.schema._fixes import fix_of
+from nodevet_rules.schema._fixes import finding_of
 
 RULE = Rule("unknown-field", Severity.ERROR, "A Karpenter object sets a field that its API lacks")
 
@@ -12,21 +11,13 @@ def check(subject: KarpenterObject) -> Iterator[Finding]:
     for violation in subject.violations:
         if not violation.is_unknown_field:
             continue
-        opening, help = f"{subject.label} sets {violation.problem}", violation.help
+        opening = f"{subject.label} sets {violation.problem}"
         if violation.severity is Severity.NOTE:
             message = (
                 f"{opening} as far as this nodevet knows; {violation.judge} may have added it."
             )
             help = "To be sure, pass that release's CRDs with `--crd`."
+            yield finding_of(subject, violation, message)._replace(help=help)
         else:
             message = f"{opening}, so {violation.judge} rejects the object or drops the field."
-        fix = partial(fix_of, subject, violation)
-        yield Finding(
-            violation.span,
-            message,
-            help,
-            violation.severity,
-            violation.related,
-            fix=fix,
-            sole_cause=violation.sole_cause,
-        )
+            yield finding_of(subject, violation, message)

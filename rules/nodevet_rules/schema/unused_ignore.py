@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import Finding, Rule, Severity, quoted
-from nodevet.api.ignores import UnusedIgnore
+from nodevet.api import Finding, Rule, Severity, UnusedIgnore, quoted
 
 RULE = Rule("unused-ignore", Severity.NOTE, "An ignore comment hides nothing")
 

@@ -1,17 +1,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from nodevet.api import (
-    OS,
-    Finding,
-    Image,
-    LaunchConfig,
-    Launcher,
-    Rule,
-    Severity,
-    Span,
-    packages,
-)
+from nodevet.api import OS, Finding, Image, LaunchConfig, Launcher, Rule, Severity, Span, packages
 from nodevet.api.support import al2_end, containerd_end, kubernetes_support_ended, today_of
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes

@@ -1,12 +1,17 @@
+from __future__ import annotations
+
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, inventory, quoted
-from nodevet_rules.versions._pinning import pinned
+from nodevet.api.fixes import Fix, ReplaceText
 
 RULE = Rule("floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes")
 
 _CONSEQUENCE = "so each new AMI replaces all its nodes with no commit to review or revert"
+_OPEN_RELEASE = re.compile(r"(?<=-)v?\*$")
+_SSM_STEP = re.compile(r"(?<=/)(?:recommended|latest)(?=/image_id$)")
 _PARAMETERS = {
     OS.AL2: "eks/optimized-ami/{}/amazon-linux-2/recommended/image_name",
     OS.AL2023: "eks/optimized-ami/{}/amazon-linux-2023/x86_64/standard/recommended/image_name",
@@ -25,7 +30,7 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
                 _span(image),
                 f"{node_class.label} selects {quoted(image.text.value)}, {_CONSEQUENCE}.",
                 _remedy("Pin a release", node_class, image),
-                fix=partial(pinned, node_class, image),
+                fix=partial(_pinned, node_class, image),
             )
     if family and node_class.takes_default_image:
         field = "amiSelector" if node_class.is_template else "amiSelectorTerms"
@@ -63,3 +68,40 @@ def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
         f"{action}{f' (the newest known is {newest})' if newest else ''}. To find today's, run "
         f"`aws ssm get-parameter --name /aws/service/{parameter} --query Parameter.Value`. {drift}"
     )
+
+
+def _pinned(node_class: NodeClass, image: Image) -> Fix | None:
+    if image.node.unknown:
+        return None
+    pin = inventory.Inventory(node_class.launch).newest_sound(image)
+    if pin is None or pin.release is None:
+        return None
+    edit = _edit(image, pin, pin.release)
+    return Fix(f"Pin {pin}", [edit]) if edit else None
+
+
+def _edit(image: Image, pin: inventory.Pin, release: str) -> ReplaceText | None:
+    text, is_bottlerocket = image.text, pin.os is OS.BOTTLEROCKET
+    if image.alias_version:
+        return ReplaceText(image.alias_version, release)
+    if image.form == "name":
+        star = _OPEN_RELEASE.search(text.value)
+        # With a wildcard anywhere else, it is not known which images the release must have.
+        if not star or {*"*?"} & {*text.value[: star.start()]} or not (image.minor and image.arch):
+            return None
+        return ReplaceText(text.group(star), f"{release}-*" if is_bottlerocket else release)
+    step = _SSM_STEP.search(text.value)
+    name = release.removeprefix("v") if is_bottlerocket else _name_of(image, pin)
+    return ReplaceText(text.group(step), name) if step and name else None
+
+
+def _name_of(image: Image, pin: inventory.Pin) -> str | None:
+    """The name of an Amazon Linux AMI, which takes the place of `recommended`."""
+    if not (image.minor and image.arch and image.variant):
+        return None
+    ending = f"{pin.minor}-{pin.release}"
+    if pin.os is OS.AL2023:
+        arch = "x86_64" if image.arch == "amd64" else image.arch
+        return f"amazon-eks-node-al2023-{arch}-{image.variant}-{ending}"
+    kind = "gpu-" if image.variant == "gpu" else "arm64-" if image.arch == "arm64" else ""
+    return f"amazon-eks-{kind}node-{ending}"

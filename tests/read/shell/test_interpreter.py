@@ -97,6 +97,9 @@ def test_data_is_never_read_as_a_command(code):
         ("tee /f <<< 'a b'", "a b\n"),
         ("printf 'a\\nb\\n' > /f; sed -i -e '/a/a c' -e 's|\\(b\\)|\\1&|' /f", "a\nc\nbb\n"),
         ("echo a > /f; sed -i y/a/b/ /f", None),
+        ("echo abab1 > /f; sed -E -i 's/(ab)+[[:alnum:]]$/c/' /f", "c\n"),
+        ("echo a > /f; sed -i 's/\\<a/b/' /f", None),
+        ("echo aa > /f; sed -E -i 's/(a)\\1/b/' /f", None),
         ("echo a > /f; y >> /f", None),
     ],
 )

@@ -1,3 +1,0 @@
-"""Inline ignore comments."""
-
-from nodevet.core.ignores import UnusedIgnore
