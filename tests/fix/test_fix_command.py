@@ -175,3 +175,13 @@ def test_a_sarif_fix_makes_the_same_edit(project, files, rule, safe):
 
 def offset(text, line, column):
     return sum(map(len, text.splitlines(keepends=True)[: line - 1])) + column - 1
+
+
+@pytest.mark.parametrize(("encoding", "moves"), [("utf-8", True), ("cp1252", False)])
+def test_no_move_loses_a_byte_that_is_not_text(project, encoding, moves):
+    old = node_pool(template="weight: 1  # café").encode(encoding)
+    write_files(project, {"a.yaml": old})
+    fix("--select", "schema")
+    new = contents(project)["a.yaml"]
+    assert "café".encode(encoding) in new
+    assert (new != old) is moves

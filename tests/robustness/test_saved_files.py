@@ -2,6 +2,8 @@
 
 import os
 import re
+import sys
+from base64 import b64encode
 
 import pytest
 
@@ -94,3 +96,28 @@ def test_a_name_that_is_not_utf8_reaches_every_report(project, format):
         pytest.skip("this file system takes no such name")
     done = run("check", "--format", format)
     assert (done.exit_code, TTL in done.stdout_bytes.decode()) == (1, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+@pytest.mark.parametrize(
+    "resource",
+    [
+        'resource "kubectl_manifest" "p" {\nyaml_body = yamlencode(%s)\n}',
+        'resource "kubernetes_manifest" "p" {\nmanifest = %s\n}',
+    ],
+)
+def test_a_file_name_that_is_not_utf8_is_a_value_like_any_other(lint, resource):
+    spec = '{template = {spec = {expireAfter = one(fileset("ttl", "*"))}}}'
+    pool = f'{{apiVersion = "karpenter.sh/v1", kind = "NodePool", spec = {spec}}}'
+    report = lint({"main.tf": resource % pool, "ttl/caf\udce9": ""})
+    assert any("expireAfter" in one["message"] for one in report.of("schema-violation"))
+
+
+def test_encoded_user_data_is_read_despite_a_byte_that_is_not_utf8(lint):
+    script = b64encode(b"#!/bin/bash\n# caf\xe9\nyum update -y\n/etc/eks/bootstrap.sh a\n").decode()
+    main = f"""resource "aws_launch_template" "n" {{ user_data = "{script}" }}
+resource "aws_eks_node_group" "n" {{
+  launch_template {{ id = aws_launch_template.n.id }}
+}}"""
+    report = lint({"main.tf": main})
+    assert report.of("unpinned-package-upgrade")

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import cast
 
 from nodevet.core.patterns import regex
+from nodevet.core.source import without_escaped_bytes
 from nodevet.core.text import Text
 
 _REFERENCE = regex(r"\$(?:(\$)|\{(\w+)\}|(\w+))")
@@ -22,7 +23,7 @@ def go_regex(pattern: str) -> re.Pattern[str] | None:
     options = re2.Options()
     options.log_errors = False
     try:
-        return cast("re.Pattern[str]", re2.compile(_encodable(pattern), options))
+        return cast("re.Pattern[str]", re2.compile(without_escaped_bytes(pattern), options))
     except re2.error:
         return None
 
@@ -30,7 +31,7 @@ def go_regex(pattern: str) -> re.Pattern[str] | None:
 @lru_cache(maxsize=4096)
 def has_match(pattern: str, value: str) -> bool | None:
     compiled = go_regex(pattern)
-    return compiled and compiled.search(_encodable(value)) is not None
+    return compiled and compiled.search(without_escaped_bytes(value)) is not None
 
 
 def find_matches(
@@ -41,7 +42,7 @@ def find_matches(
         return None
     spend(compiled.programsize * (len(value) + 100) // _WORK_PER_STEP)  # type: ignore[attr-defined]
     found: list[re.Match[str]] = []
-    for match in compiled.finditer(_encodable(value)):
+    for match in compiled.finditer(without_escaped_bytes(value)):
         spend(1 + len(value) // _WORK_PER_STEP)  # each search may read on to the end
         if match[0] or not found or found[-1].end() < match.start():  # as Go skips these
             found.append(match)
@@ -59,8 +60,3 @@ def expanded(new: Text, text: Text, match: re.Match[str]) -> Text:
         return text.group(match, number) if 0 <= number <= match.re.groups and match[number] else ""
 
     return new.sub(_REFERENCE, group)
-
-
-def _encodable(text: str) -> str:
-    """RE2 takes UTF-8, which a file's name need not be. The length stays."""
-    return text.encode(errors="replace").decode()

@@ -7,6 +7,8 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
+UNDECODABLE = "\ufffd"  # stands for one byte that is not text
+
 
 class SourceFile:
     """A decoded file: no byte order mark, and every line end is LF."""
@@ -79,3 +81,8 @@ class Related(NamedTuple):
 
     span: Span
     message: str
+
+
+def without_escaped_bytes(text: str) -> str:
+    """Parsers written in C or Rust refuse what `surrogateescape` made. The length stays."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", UNDECODABLE, text)

@@ -6,12 +6,8 @@ import codecs
 import json
 
 from nodevet.core.limits import MAX_FILE_BYTES, TOO_BIG, UnreadableError
-from nodevet.core.patterns import regex
-from nodevet.core.source import SourceFile
+from nodevet.core.source import SourceFile, without_escaped_bytes
 
-UNDECODABLE = "\ufffd"  # stands for one byte that is not text
-
-_ESCAPED_BYTE = regex("[\udc80-\udcff]")
 _BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _GZIP_MAGIC = b"\x1f\x8b"
 
@@ -39,11 +35,9 @@ def decode(path: str, data: bytes) -> SourceFile:
     if data.startswith(_GZIP_MAGIC):
         raise UnreadableError("it is compressed")
     try:
-        content = exact_text(data)
+        content = without_escaped_bytes(exact_text(data))
     except UnicodeDecodeError as error:
         raise UnreadableError(f"byte {error.start + 1} is not {error.encoding.upper()}") from None
-    if not content.isascii():  # parsers written in C or Rust refuse an escaped byte
-        content = _ESCAPED_BYTE.sub(UNDECODABLE, content)
     if "\r" in content:
         content = content.replace("\r\n", "\n").replace("\r", "\n")
     if (nul := content.find("\0")) >= 0:

@@ -9,8 +9,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nodevet.core.patterns import regex
-from nodevet.core.source import SourceFile, Span
-from nodevet.discover.decoding import UNDECODABLE, exact_text, saved_like
+from nodevet.core.source import UNDECODABLE, SourceFile, Span
+from nodevet.discover.decoding import exact_text, saved_like
 
 _LINE_END = regex(r"\r\n?|\n")
 

@@ -7,6 +7,7 @@ import zlib
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, UnreadableError
 from nodevet.core.patterns import regex
+from nodevet.core.source import UNDECODABLE
 from nodevet.core.text import Text
 
 TOO_LARGE = f"its user data is larger than {MAX_USER_DATA_BYTES // MIB} MiB decoded (the limit)"
@@ -25,7 +26,8 @@ def from_base64(text: Text) -> Text | None:
             data = zlib.decompressobj(wbits=31).decompress(data, MAX_USER_DATA_BYTES + 1)
         if len(data) > MAX_USER_DATA_BYTES:
             raise UnreadableError(TOO_LARGE)
-        decoded = data.decode("utf-8-sig")
+        decoded = data.decode("utf-8-sig", "replace")
     except (ValueError, zlib.error):
         return None
-    return None if "\0" in decoded else text.becomes(decoded.replace("\r\n", "\n"))
+    is_binary = "\0" in decoded or decoded.count(UNDECODABLE) > len(decoded) // 10
+    return None if is_binary else text.becomes(decoded.replace("\r\n", "\n"))

@@ -11,7 +11,7 @@ import yaml
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES, TOO_DEEP
 from nodevet.core.patterns import regex
-from nodevet.core.source import Related
+from nodevet.core.source import Related, without_escaped_bytes
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
@@ -61,7 +61,7 @@ class TreeBuilder:
     ) -> None:
         self.duplicates: list[Problem] = []
         self._source = source
-        self._parsed = parsed
+        self._parsed = without_escaped_bytes(parsed)  # a template may print a file's name
         self._is_masked = parsed != source.value
         self._placeholders = placeholders and has_placeholder(source.value)
         self._on_tag = on_tag

@@ -43,7 +43,10 @@ class Schema:
         """The quick way. None if it cannot tell."""
         if self._quick is None:
             return None
-        return 0 if self._quick.is_valid(data) else len(list(self._quick.iter_errors(data)))
+        try:
+            return 0 if self._quick.is_valid(data) else len(list(self._quick.iter_errors(data)))
+        except ValueError:  # it takes only UTF-8, which a file's name need not be
+            return None
 
     def errors(self, data: Any) -> Iterator[ValidationError]:
         """The slow way, with reasons."""
