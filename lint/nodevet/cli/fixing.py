@@ -1,7 +1,5 @@
 """`nodevet check --fix` and `--diff`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from nodevet.cli.outputs import Output, deliver

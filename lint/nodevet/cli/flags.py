@@ -1,7 +1,5 @@
 """The flags that several commands share. They are plain text, so that their faults read alike."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Collection
 from datetime import date

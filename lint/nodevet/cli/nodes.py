@@ -1,7 +1,5 @@
 """`nodevet nodes`."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import Annotated
 

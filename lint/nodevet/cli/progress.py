@@ -1,7 +1,5 @@
 """A progress bar on a terminal, shown only once a scan has proved slow."""
 
-from __future__ import annotations
-
 import sys
 import time
 from collections.abc import Iterator

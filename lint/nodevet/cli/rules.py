@@ -1,7 +1,5 @@
 """`nodevet rules` and `nodevet explain`."""
 
-from __future__ import annotations
-
 from typing import Annotated
 
 from typer import Argument, Option

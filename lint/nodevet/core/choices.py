@@ -1,7 +1,5 @@
 """Conditions that cannot be decided: their arms are alternatives, and are never mixed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import islice
 from typing import TypeVar

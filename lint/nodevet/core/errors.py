@@ -1,7 +1,5 @@
 """What keeps nodevet from running at all."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from nodevet.core.wording import closest, listed, quoted

@@ -1,7 +1,5 @@
 """Reads the tables and schemas that are bundled in `nodevet_schemas`."""
 
-from __future__ import annotations
-
 import json
 import os
 from functools import cache

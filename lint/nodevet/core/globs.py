@@ -1,7 +1,5 @@
 """Globs, each as the tool that takes it reads it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Go's regular expressions, which are RE2's: they match in linear time."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Regular expressions for the top of a module. Most scans use few, and compiling one is slow."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, AnyStr, cast
 

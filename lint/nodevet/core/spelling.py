@@ -1,7 +1,5 @@
 """How Kubernetes wants names, label keys and label values to be spelled."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

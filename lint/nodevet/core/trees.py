@@ -1,7 +1,5 @@
 """Making new located trees from old ones. Every value keeps the place where it was written."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from nodevet.core.text import Text

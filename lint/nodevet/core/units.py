@@ -1,7 +1,5 @@
 """Kubernetes quantities and Go durations."""
 
-from __future__ import annotations
-
 from nodevet.core.patterns import regex
 from nodevet.core.values import Scalar, Value
 

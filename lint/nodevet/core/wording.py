@@ -1,7 +1,5 @@
 """Small helpers for messages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nodevet.core.text import HOLE

@@ -1,7 +1,5 @@
 """What policies can call, beyond CEL's own functions, and the literals that these refuse."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import Any

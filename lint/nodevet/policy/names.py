@@ -1,7 +1,5 @@
 """Finds misspelt fields, about which `has` would otherwise be silently wrong."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any, get_type_hints
 

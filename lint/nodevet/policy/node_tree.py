@@ -1,7 +1,5 @@
 """The resolved node as a located tree, so that policies read it as they read an object."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Makes a rule of a policy, so that ignores, severities, baselines and reports treat it alike."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice

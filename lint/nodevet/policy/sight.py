@@ -5,8 +5,6 @@ pass over an error when the rest decides. Where a gap would be taken for an answ
 map or list around it is left out instead.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from nodevet.core import values

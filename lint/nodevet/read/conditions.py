@@ -1,7 +1,5 @@
 """Parses the conditions of Jinja, Terraform and Go templates that nothing renders."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Hashable, Iterator
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Base64 and gzip. Decoded text points at the whole of what it was decoded from."""
 
-from __future__ import annotations
-
 import binascii
 import zlib
 

@@ -1,7 +1,5 @@
 """The blanks that envsubst, Flux, Terraform, Helm, Jinja or sed fill in later."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

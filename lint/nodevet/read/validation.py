@@ -1,7 +1,5 @@
 """Checks one of nodevet's own files against its published schema, and words the first fault."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from nodevet.core.errors import RunError, unknown

@@ -1,7 +1,5 @@
 """Output formats. Each is a module `<name>_format` with `render(outcome, style)`."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from nodevet.engine.outcome import Outcome

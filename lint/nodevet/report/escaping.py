@@ -1,7 +1,5 @@
 """File names, messages and excerpts are untrusted: they are shown, and never obeyed."""
 
-from __future__ import annotations
-
 import json
 import re
 

@@ -1,7 +1,5 @@
 """The line of the summary that says what can be fixed."""
 
-from __future__ import annotations
-
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
 from nodevet.fix.planning import plans_of

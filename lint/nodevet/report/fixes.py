@@ -1,7 +1,5 @@
 """What was fixed, and the same as a diff."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 from difflib import unified_diff

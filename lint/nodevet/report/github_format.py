@@ -1,7 +1,5 @@
 """Workflow commands, which GitHub Actions shows as annotations on a pull request."""
 
-from __future__ import annotations
-
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
 from nodevet.core.wording import counted

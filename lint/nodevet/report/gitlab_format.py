@@ -1,7 +1,5 @@
 """GitLab's Code Quality report."""
 
-from __future__ import annotations
-
 from nodevet.core.findings import Severity
 from nodevet.engine.outcome import Outcome
 from nodevet.report.escaping import encodable, json_text, printable

@@ -1,7 +1,5 @@
 """The stable JSON format."""
 
-from __future__ import annotations
-
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
 from nodevet.core.source import Span

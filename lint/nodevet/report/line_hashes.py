@@ -1,7 +1,5 @@
 """GitHub's `primaryLocationLineHash`, by which code scanning follows an alert between commits."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections import Counter

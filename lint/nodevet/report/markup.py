@@ -1,7 +1,5 @@
 """Puts untrusted text into Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The sentences that several formats share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from nodevet.check.results import Result

@@ -1,7 +1,5 @@
 """The format for people."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

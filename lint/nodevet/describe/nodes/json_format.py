@@ -1,7 +1,5 @@
 """Nodes for scripts. The names are those that policies use."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Nodes for a pull request or a job summary."""
 
-from __future__ import annotations
-
 from nodevet.describe.nodes.rows import Card, cards_of
 from nodevet.describe.nodes.survey import Survey
 from nodevet.report.markup import code, prose

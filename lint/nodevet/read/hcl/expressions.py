@@ -1,7 +1,5 @@
 """Builds expressions from tree-sitter's nodes."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 

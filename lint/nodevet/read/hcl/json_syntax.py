@@ -1,7 +1,5 @@
 """HCL's JSON syntax, as in `main.tf.json`. Nested blocks are read as arguments."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Runs tree-sitter-hcl, within guards, and builds blocks from its tree."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, partial
 

@@ -1,7 +1,5 @@
 """Turns tree-sitter's view of a script's skeleton into statements."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache

@@ -1,7 +1,5 @@
 """Writes located trees as text again, keeping origins: `toYaml`, `yamlencode` and their kin."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Marks the maps and lists to which a dropped template line may add entries."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
