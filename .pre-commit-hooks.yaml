@@ -8,7 +8,8 @@
   # By name, as pre-commit knows no type for units and templates. A script may have no extension.
   files: &inputs |
     (?xi)
-      \.(ya?ml|json|toml|tf|tofu|tfvars|hcl|sh|bash|ps1|txt|mime|cfg|conf|env|service|socket|timer)$
+      \.(ya?ml|json|toml|tf|tofu|tfvars|hcl|sh|bash|ps1|txt|mime|cfg)$
+    | \.(conf|env|service|socket|timer)$
     | \.(tpl|tftpl|tmpl|j2|jinja|gotmpl|envsubst|in)$ | [-_.]template$
     | (^|/)\.?[^./]+$
 

@@ -1,15 +1,38 @@
+import json
 import re
+from textwrap import indent
 
 import pytest
 import yaml
 
-from nodevet import HOMEPAGE
-from tests.support.repositories import commit
+from tests.support.repositories import commit, git
 from tests.support.running import check, run, write_files
 
 NAME = ".pre-commit-config.yaml"
 BLACK = "- repo: https://example.com/black\n  rev: '1'  # pinned\n  hooks:\n  - id: black\n"
 INDENTED = "".join(f"    {line}\n" for line in BLACK.splitlines())
+ACCOUNT = "nodevet"  # apart, so that no file has the address
+UNOWNED = f"https://github.com/{ACCOUNT}/{ACCOUNT}"
+OLD = f"- repo: {UNOWNED}\n  rev: v0.1.0\n  hooks:\n    - id: nodevet\n"
+COMMIT = "12" * 20
+
+
+@pytest.fixture(autouse=True)
+def installed_from(tmp_path_factory, monkeypatch):
+    """Stands in for what pip records. By default that is nothing, as for a package index."""
+    folder = tmp_path_factory.mktemp("site")
+    write_files(folder, {"nodevet-1.dist-info/METADATA": "Name: nodevet\nVersion: 1\n"})
+    monkeypatch.syspath_prepend(folder)
+
+    def record(url, **more):
+        text = json.dumps({"url": url, "vcs_info": {"vcs": "git", "commit_id": COMMIT}} | more)
+        write_files(folder, {"nodevet-1.dist-info/direct_url.json": text})
+
+    return record
+
+
+def entries(project):
+    return yaml.safe_load((project / NAME).read_bytes())["repos"]
 
 
 def test_the_starter_settings_are_valid_with_every_example_switched_on(project):
@@ -46,7 +69,7 @@ def test_the_hook_is_inserted_once_and_no_other_byte_changes(project, before):
     added = len(after) - len(before)
     assert any(after[:at] + after[at + added :] == before for at in range(len(before) + 1))
     entry = yaml.safe_load(after)["repos"][-1]
-    assert (entry["repo"], entry["hooks"]) == (HOMEPAGE, [{"id": "nodevet"}])
+    assert (entry["repo"], entry["hooks"][0]["id"]) == ("local", "nodevet")
     assert b"\r" not in before or after.count(b"\n") == after.count(b"\r\n")
     assert "which has the hook" in run("init").stdout
     assert (project / NAME).read_bytes() == after
@@ -56,7 +79,7 @@ def test_the_hook_is_inserted_once_and_no_other_byte_changes(project, before):
 def test_a_comment_stays_with_the_key_below_it(project):
     write_files(project, {NAME: f"repos:\n{BLACK}\n# About CI\nci: {{}}\n"})
     run("init")
-    assert (project / NAME).read_text().endswith("- id: nodevet\n\n# About CI\nci: {}\n")
+    assert (project / NAME).read_text().endswith("$\n\n# About CI\nci: {}\n")
 
 
 @pytest.mark.parametrize("broken", [b"repos: [\n", b"repos: 3\n", b"- a\n", b"{a: 1}\n", b"\0"])
@@ -73,3 +96,95 @@ def test_settings_in_a_subfolder_are_not_switched_off(project, monkeypatch, fold
     monkeypatch.chdir(project / folder)
     assert run("init").stdout.startswith("Kept ")
     assert not (project / ".nodevet.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("url", "written"),
+    [
+        ("https://git.example.com/a.git", "https://git.example.com/a.git"),
+        ("https://me:hunter2@git.example.com:8443/a", "https://git.example.com:8443/a"),
+        ("https://${TOKEN}@git.example.com/a", "https://git.example.com/a"),
+        ("ssh://git@git.example.com/a.git", "ssh://git@git.example.com/a.git"),
+    ],
+)
+def test_a_git_url_is_pinned_without_its_credentials(project, installed_from, url, written):
+    installed_from(url)
+    commit(project, {})
+    run("init")
+    assert entries(project) == [{"repo": written, "rev": COMMIT, "hooks": [{"id": "nodevet"}]}]
+    assert "nodevet.command" not in git(project, "config", "--list")
+
+
+@pytest.mark.parametrize(
+    ("url", "more"),
+    [
+        ("file:///home/me/source", {}),
+        ("https://example.com/a.whl", {"vcs_info": {}}),
+        ("https://git.example.com/tools", {"subdirectory": "lint"}),
+        (UNOWNED, {}),
+    ],
+)
+def test_a_source_that_the_team_cannot_use_is_not_written(project, installed_from, url, more):
+    installed_from(url, **more)
+    commit(project, {})
+    run("init")
+    assert entries(project)[0]["repo"] == "local"
+    assert url not in (project / NAME).read_text()
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "after"),
+    [
+        ("repos:\n", OLD, ""),
+        ("repos:\n", OLD.rstrip(), ""),
+        (f"repos:\n{BLACK}# Nodes\n", OLD, f"\n# Python\n{BLACK}"),
+        ("repos:\n", OLD, BLACK),
+        ("repos:\n", OLD + OLD.replace("https://github.com/", "git@GitHub.com:"), "# CI\nci: {}\n"),
+        (f"repos:\n{INDENTED}", indent(OLD, "    "), INDENTED),
+        ("repos:\n", f"- repo: {UNOWNED}\n  hooks: [{{id: nodevet}}]\n", BLACK),
+        ("repos: [", json.dumps(yaml.safe_load(OLD)[0]), ", {repo: meta}]  # all\n"),
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_hook_from_the_unowned_address_is_replaced(project, before, old, after, line_end):
+    before, old, after = (part.replace("\n", line_end).encode() for part in (before, old, after))
+    write_files(project, {NAME: before + old + after})
+    count = len(entries(project))
+    assert "Replaced the hook" in run("init").stdout
+    written = (project / NAME).read_bytes()
+    assert written.startswith(before)
+    assert written.endswith(after)
+    assert b"github" not in written.lower()
+    assert len(entries(project)) == count
+    assert "which has the hook" in run("init").stdout
+
+
+def test_replaced_hooks_keep_their_options(project, installed_from):
+    hooks = [
+        {"id": "nodevet-fix", "args": ["--fail-on", "error"], "additional_dependencies": []},
+        {"id": "nodevet-all", "stages": ["pre-push"]},
+    ]
+    old = yaml.safe_dump({"repos": [{"repo": UNOWNED, "rev": "v0.1.0", "hooks": hooks}]})
+    write_files(project, {NAME: old})
+    run("init")
+    fixing, whole = entries(project)[0]["hooks"]
+    assert fixing["entry"].endswith("check --fix\n")
+    assert (fixing["args"], "additional_dependencies" in fixing) == (["--fail-on", "error"], False)
+    assert (whole["stages"], whole["always_run"]) == (["pre-push"], True)
+
+    installed_from("https://git.example.com/a")
+    write_files(project, {NAME: old})
+    run("init")
+    assert entries(project)[0]["hooks"] == hooks
+
+
+def test_other_files_with_the_unowned_address_are_named_and_kept(project):
+    named = {
+        ".github/workflows/a.yml": f"- uses: {ACCOUNT}/{ACCOUNT}@v0.1.0",
+        ".gitlab-ci.yml": f"- pip install git+{UNOWNED}@v0.1.0",
+        ".nodevet.yaml": f"# yaml-language-server: $schema={UNOWNED}/raw/main/a.json",
+    }
+    commit(project, named | {NAME: f"repos:\n{OLD}", "b.yml": "- uses: ./nodevet/"})
+    done = run("init")
+    assert (done.exit_code, re.findall(r"warning: (\S+) names", done.stderr)) == (0, list(named))
+    assert git(project, "diff", "--name-only").split() == [NAME]

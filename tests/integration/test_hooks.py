@@ -7,6 +7,7 @@ import sys
 import pytest
 import yaml
 
+from nodevet.core.facts import bundled_text
 from nodevet.discover import names
 from tests.support.integration import (
     MENDED_CLASS,
@@ -77,3 +78,14 @@ def test_every_kind_of_input_starts_the_hook(hook):
     inputs += [".nodevet.yaml", "a/.helmignore", "A.YAML"]
     assert [path for path in inputs if not pattern.search(path)] == []
     assert not any(map(pattern.search, ["README.md", "a.yaml/main.go", "logo.png"]))
+
+
+def test_the_local_hooks_are_those_of_the_manifest():
+    local = {one["id"]: one for one in yaml.safe_load(bundled_text("local-hooks.yaml"))}
+    assert list(local) == list(HOOKS)
+    for name, hook in HOOKS.items():
+        assert local[name].pop("entry").endswith(f"' {hook['entry']}\n")
+        own = ("entry", "description", "additional_dependencies")
+        assert local[name] == {key: hook[key] for key in hook if key not in own} | {
+            "language": "system"
+        }

@@ -6,7 +6,6 @@ import subprocess
 
 import pytest
 
-from nodevet import __version__
 from tests.support.actions import ACTION
 from tests.support.integration import documented_files
 from tests.support.repositories import commit
@@ -32,14 +31,13 @@ def test_validators(project, command, files, right, wrong):
         pytest.skip(f"{command[0]} is not installed")
     tree = documented_files() | {"action.yml": (REPOSITORY / "action.yml").read_text()}
     if command[0] == "actionlint":  # it checks the inputs of a local action
-        tree = {name: re.sub(r"nodevet/nodevet@\S+", "./", text) for name, text in tree.items()}
+        tree = {name: re.sub(r"uses: \./\S+", "uses: ./", text) for name, text in tree.items()}
     for text, passes in ((right, True), (wrong, False)):
         commit(project, tree | {name: tree[name].replace(right, text) for name in files})
         done = subprocess.run([*command, *files], capture_output=True, text=True)
         assert (done.returncode == 0) == passes, done.stdout + done.stderr
 
 
-def test_the_page_names_this_release_and_every_input():
+def test_the_page_names_every_input():
     page = (REPOSITORY / "docs/ci.md").read_text()
-    assert set(re.findall(r"(?:nodevet@|rev: )v([\d.]+)", page)) == {__version__}
     assert [name for name in ACTION["inputs"] if f"`{name}`" not in page] == []

@@ -185,7 +185,7 @@ def test_without_the_extra_it_says_how_to_install_it(project, monkeypatch):
     write_files(project, settings("true"))
     done = run("check")
     assert done.exit_code == 2
-    assert "nodevet[cel]" in done.stderr
+    assert "`cel` extra" in done.stderr
 
 
 def test_a_failure_hides_no_other_finding(lint):

@@ -27,7 +27,7 @@ def test_sarif_has_what_github_needs(report):
     (result,) = scan["results"]
     rule = scan["tool"]["driver"]["rules"][result["ruleIndex"]]
     assert rule["id"] == result["ruleId"]
-    assert rule["helpUri"] in rule["help"]["markdown"]
+    assert "## Sources" in rule["help"]["markdown"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20pools/a.yaml", "uriBaseId": "%SRCROOT%"},
         "region": {"startLine": 15, "startColumn": 3, "endLine": 15, "endColumn": 11},

@@ -39,7 +39,7 @@ def test_the_good_example_is_not_reported_and_has_no_error(lint, rule):
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)
 def test_a_page_opens_with_id_and_summary_and_has_a_source(rule):
     assert page_of(rule).startswith(f"# {rule.id}\n\n{rule.summary}.\n")
-    assert "https://" in section(rule, "Sources")
+    assert any(source in section(rule, "Sources") for source in ("https://", "`docs/"))
 
 
 def test_every_rule_module_has_a_page():

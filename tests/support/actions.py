@@ -15,7 +15,8 @@ ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 
 
 class Job:
-    def __init__(self, workspace, temp, event=None, inputs=None):
+    def __init__(self, workspace, temp, event=None, inputs=None, action=REPOSITORY):
+        self._action = action
         self._workspace = workspace
         self._temp = Path(tempfile.mkdtemp(dir=temp))
         self._summary = self._temp / "summary"
@@ -67,7 +68,7 @@ class Job:
         output = self._temp / "output"
         output.write_text("")
         environment = outside_environment(
-            GITHUB_ACTION_PATH=REPOSITORY,
+            GITHUB_ACTION_PATH=self._action,
             GITHUB_OUTPUT=output,
             GITHUB_STEP_SUMMARY=self._summary,
             GITHUB_SERVER_URL="https://github.invalid",

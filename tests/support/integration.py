@@ -17,7 +17,7 @@ MENDED_CLASS = UPGRADING_CLASS.replace("yum update -y", "echo ready")
 
 def outside_environment(**more):
     """An environment in which only an installed nodevet is found."""
-    ours = ("PYTHON", "GIT_", "GITHUB_", "PRE_COMMIT", "FORCE_COLOR")
+    ours = ("PYTHON", "GIT_", "GITHUB_", "PRE_COMMIT", "FORCE_COLOR", "NODEVET_", "VIRTUAL_ENV")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     return kept | {"GIT_CONFIG_GLOBAL": os.devnull} | {name: str(one) for name, one in more.items()}
 
@@ -25,9 +25,9 @@ def outside_environment(**more):
 def committed_source(folder):
     """This tree as a repository, whether or not it is one, and whatever is staged in it."""
     caches = shutil.ignore_patterns("__pycache__")
-    for name in ("lint", "rules", "schemas"):
+    for name in ("lint", "rules", "schemas", "action", "tools", "examples"):
         shutil.copytree(REPOSITORY / name, folder / name, ignore=caches)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml", "action.yml"):
         shutil.copy(REPOSITORY / name, folder)
     commit(folder, {})
     return folder

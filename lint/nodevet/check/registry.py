@@ -6,6 +6,7 @@ import os
 from collections.abc import Collection
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 import nodevet_rules
 from nodevet.core.errors import unknown
@@ -40,8 +41,11 @@ def page_of(rule: Rule) -> str:
     """Return a rule's Markdown page. A team's own policy has only its summary."""
     if rule.package is None:
         return f"# {rule.id}\n\n{rule.summary}\n"
-    with open(os.path.join(_HOME, _page_name(rule)), encoding="utf-8") as page:
-        return page.read()
+    return page_file(rule).read_text(encoding="utf-8")
+
+
+def page_file(rule: Rule) -> Path:
+    return Path(_HOME, _page_name(rule))
 
 
 def _page_name(rule: Rule) -> str:

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
+import sysconfig
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +16,7 @@ from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.wording import counted
+from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, list_files
 from nodevet.engine.analysis import examine
 from nodevet.engine.coverage import Coverage
@@ -23,7 +27,8 @@ from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.engine.writing import write_file
 from nodevet.report.escaping import printable
-from nodevet.settings.hook import CONFIGURATION, HOOK, with_hook
+from nodevet.settings.hook import CONFIGURATION, with_hook
+from nodevet.settings.hook_entry import COMMAND_KEY, UNOWNED
 from nodevet.settings.starter import STARTER
 from nodevet.suppress.baseline import baseline_text
 
@@ -72,17 +77,18 @@ def init() -> None:
     """Write starter settings, and add the pre-commit hook."""
     places = Places(())
     settings, hooks = _settings_location(places), places.home / CONFIGURATION
+    about_hook = "For the pre-commit hook, run `nodevet init` in a Git repository.\n"
     # The hook comes first, so that nothing is written if its configuration is broken.
-    about_hook = _add_hook(places, hooks) if os.path.lexists(hooks) else None
+    if os.path.lexists(hooks) or (places.home / ".git").exists():
+        about_hook = _add_hook(places, hooks)
     if os.path.lexists(settings):
         show(f"Kept {_shown(places, settings)}, which exists.\n")
     else:
         write_file(settings, STARTER.encode())
         show(f"Wrote {_shown(places, settings)}.\n")
-    show(
-        about_hook or f"To use pre-commit, list this under `repos` in {CONFIGURATION}:\n\n{HOOK}\n"
-    )
+    show(about_hook)
     show("Next, run `nodevet check`. To accept what it finds for now, run `nodevet baseline`.\n")
+    _warn_of_unowned_addresses(places)
 
 
 def _settings_location(places: Places) -> Path:
@@ -97,13 +103,37 @@ def _settings_location(places: Places) -> Path:
 
 def _add_hook(places: Places, hooks: Path) -> str:
     name = _shown(places, hooks)
-    GivenFiles(places).read_own(hooks)  # refuses a link out of the project, and what is not text
-    old = hooks.read_bytes()
-    new = with_hook(name, old)
-    if new == old:
-        return f"Kept {name}, which has the hook.\n"
-    write_file(hooks, new)
-    return f"Added the hook to {name}.\n"
+    old = b""
+    if os.path.lexists(hooks):
+        GivenFiles(places).read_own(hooks)  # refuses a link out of the project, and binary files
+        old = hooks.read_bytes()
+    new, done = with_hook(name, old)
+    if new != old:
+        write_file(hooks, new)
+    is_local = COMMAND_KEY.encode() in new.replace(b"\0", b"")  # in UTF-16 too
+    return f"{done}\n{_record_command(places.home) if is_local else ''}"
+
+
+def _record_command(home: Path) -> str:
+    """This machine's path goes in the clone's own configuration, which is never committed."""
+    schemes = sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")
+    folders = os.pathsep.join(sysconfig.get_path("scripts", scheme) for scheme in schemes)
+    if command := shutil.which("nodevet", path=folders):
+        with suppress(GitError):
+            run_git(home, "config", "--local", COMMAND_KEY, command)
+            return f"In this clone it runs {printable(command)} (`git config {COMMAND_KEY}`).\n"
+    return "It needs `nodevet` on the PATH.\n"
+
+
+def _warn_of_unowned_addresses(places: Places) -> None:
+    search = ("grep", "--untracked", "--no-color", "-Ilz", "-Ei", UNOWNED)
+    with suppress(GitError):  # also for no match
+        for path in run_git(places.home, *search).split(b"\0")[:-1]:
+            name = _shown(places, places.home / os.fsdecode(path))
+            complain(
+                f"warning: {name} names the GitHub account `nodevet`, which is not ours, and "
+                "could serve a stranger's code; CHANGELOG.md says what to use instead"
+            )
 
 
 def _shown(places: Places, location: Path) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperGroup
 
-from nodevet import HOMEPAGE, __version__
+from nodevet import __version__
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError, unknown
@@ -70,7 +70,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=f"Start with `nodevet check`. Manual: {HOMEPAGE}",
+    epilog="Start with `nodevet check`. The manual is in docs/, in nodevet's source.",
 )
 
 

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TextIO
 
-from nodevet import HOMEPAGE
 from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError
 from nodevet.report.escaping import printable
@@ -61,8 +60,7 @@ def report_crashes(crashes: Sequence[Crash]) -> None:
     for crash in crashes:
         distinct.setdefault((type(crash.error), str(crash.error)), crash)
     for crash in list(distinct.values())[:_MOST_CRASHES_SHOWN]:
-        advice = f"please report it at {HOMEPAGE}/issues (NODEVET_DEBUG=1 shows more)"
-        complain(f"{crash_line(crash)}; {advice}")
+        complain(f"{crash_line(crash)}; please report it (NODEVET_DEBUG=1 shows more)")
         if os.environ.get("NODEVET_DEBUG") == "1":
             import traceback
 

@@ -9,7 +9,7 @@ from typing import Any
 from nodevet.core.go_patterns import find_matches
 from nodevet.core.patterns import regex
 
-HOW_TO_INSTALL = "CEL needs an extra, so install nodevet as `nodevet[cel]` (Python 3.11 to 3.14)"
+HOW_TO_INSTALL = "CEL needs the `cel` extra, so install nodevet with it (Python 3.11 to 3.14)"
 
 Functions = tuple[tuple[str, Callable[[Any], Any]], ...]
 Predicates = tuple[tuple[str, Callable[[Any, str], bool]], ...]

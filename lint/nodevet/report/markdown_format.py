@@ -7,7 +7,6 @@ from nodevet.core.findings import Severity
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
 from nodevet.report.markup import code, prose, within
-from nodevet.report.rule_pages import address_of
 from nodevet.report.style import Style
 from nodevet.report.summary import extent, place, tally
 
@@ -41,15 +40,14 @@ def _table(results: list[Result], outcome: Outcome, room: int) -> str:
 
 def _row(result: Result, outcome: Outcome) -> str:
     name = outcome.places.from_home
-    address = address_of(result.rule)
-    rule = f"[{result.rule.id}]({address})" if address else code(result.rule.id)
     lines = [prose(result.message), prose(result.help)]
     lines += (
         f"{code(place(span, name))}: {prose(message)}"
         for span, message in result.related[:_MOST_RELATED]
     )
     text = "<br>".join(filter(None, lines))
-    return f"| {result.severity} | {code(place(result.span, name))} | {rule} | {text} |"
+    where = code(place(result.span, name))
+    return f"| {result.severity} | {where} | {code(result.rule.id)} | {text} |"
 
 
 def _folded(title: str, body: str) -> str:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from nodevet import HOMEPAGE
-from nodevet.check.registry import page_of, page_path
+from nodevet.check.registry import page_file, page_of
 from nodevet.core.patterns import regex
 from nodevet.core.rules import Rule
 from nodevet.report.escaping import json_text, printable
@@ -13,11 +12,6 @@ from nodevet.report.style import BOLD, DIM, SEVERITY_COLOURS, Style
 
 _FENCE = regex(r'```\w*(?: file=(?P<file>\S+)(?: args="(?P<arguments>.*)")?)?')
 _OWN_AREA = "policies"
-
-
-def address_of(rule: Rule) -> str | None:
-    path = page_path(rule)
-    return path and f"{HOMEPAGE}/blob/main/{path}"
 
 
 def description_of(rule: Rule) -> str:
@@ -62,7 +56,7 @@ def index_json(rules: Collection[Rule]) -> str:
                 "area": area,
                 "severity": str(rule.severity),
                 "summary": rule.summary,
-                "url": address_of(rule),
+                "url": page_file(rule).as_uri() if rule.package else None,
             }
             for area, members in by_area(rules).items()
             for rule in members

@@ -7,7 +7,7 @@ import re
 from functools import cache
 from urllib.parse import quote
 
-from nodevet import HOMEPAGE, __version__
+from nodevet import __version__
 from nodevet.check.registry import page_of
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_text
@@ -19,7 +19,7 @@ from nodevet.fix.planning import Plan, plans_of, stored
 from nodevet.fix.trial import splices_by_path
 from nodevet.report.escaping import clipped, json_text, printable
 from nodevet.report.line_hashes import LineHashes
-from nodevet.report.rule_pages import address_of, description_of
+from nodevet.report.rule_pages import description_of
 from nodevet.report.style import Style
 from nodevet.report.summary import crash_line
 
@@ -47,7 +47,6 @@ def render(outcome: Outcome, style: Style) -> str:
         "name": "nodevet",
         "version": __version__,
         "semanticVersion": __version__,
-        "informationUri": HOMEPAGE,
         "rules": [_rule(rule) for rule in outcome.rules],
     }
     writer = _Writer(outcome)
@@ -66,8 +65,7 @@ def render(outcome: Outcome, style: Style) -> str:
 
 
 def _rule(rule: Rule) -> _Json:
-    address, description = address_of(rule), description_of(rule)
-    link = f"\n[More about this rule]({address})\n" if address else ""
+    description = description_of(rule)
     properties: _Json = {
         "tags": [rule.package or "policy", "security" if rule.security else "reliability"],
         "precision": "high",
@@ -80,8 +78,7 @@ def _rule(rule: Rule) -> _Json:
         "name": rule.id.title().replace("-", ""),
         "shortDescription": {"text": clipped(rule.summary, _LONGEST_DESCRIPTION)},
         "fullDescription": {"text": clipped(description, _LONGEST_DESCRIPTION)},
-        "help": {"text": description, "markdown": page_of(rule) + link},
-        **({"helpUri": address} if address else {}),
+        "help": {"text": description, "markdown": page_of(rule)},
         "defaultConfiguration": {"level": str(rule.severity)},
         "properties": properties,
     }

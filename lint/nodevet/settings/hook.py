@@ -1,43 +1,53 @@
-"""Adds nodevet's hook to a pre-commit configuration, by inserting bytes and changing no other."""
+"""Puts nodevet's hook in a pre-commit configuration, and changes no byte of the other entries."""
 
 from __future__ import annotations
 
 import json
+from textwrap import indent
 
-from nodevet import HOMEPAGE, __version__
 from nodevet.core.errors import RunError
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Plain, Sequence, Value
+from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.discover.decoding import decode, exact_text, saved_like
 from nodevet.read.validation import fault_at
 from nodevet.read.yaml import read_yaml
+from nodevet.settings.hook_entry import Entry, as_block, hook_entry, is_unowned
 
 CONFIGURATION = ".pre-commit-config.yaml"
-HOOK = f"- repo: {HOMEPAGE}\n  rev: v{__version__}\n  hooks:\n    - id: nodevet\n"
 
-_ENTRY: Plain = {"repo": HOMEPAGE, "rev": f"v{__version__}", "hooks": [{"id": "nodevet"}]}
+_Edit = tuple[int, int, str]
 _LINE_END = regex(r"\r\n|\r|\n")
 
 
-def with_hook(name: str, data: bytes) -> bytes:
-    """Return the file with the hook; as it is, if it has one of nodevet's hooks."""
+def with_hook(name: str, data: bytes) -> tuple[bytes, str]:
+    """Return the file with one of nodevet's hooks, and a sentence on what was done."""
     file, root = _parsed(name, data)
     repos = root.get("repos")
-    hooks = (hook for repo in repos.items for hook in repo.get("hooks").items)
-    if any((hook.get("id").string or "").partition("-")[0] == "nodevet" for hook in hooks):
-        return data
     if not (root.absent or isinstance(root, Mapping)):
         raise fault_at(root.span, "this is not a pre-commit configuration")
     if not (repos.absent or isinstance(repos, Sequence)):
         raise fault_at(repos.span, "`repos` must be a list")
-    changed = _inserted(data, file, *_addition(file, repos))
-    expected = {key: value.plain() for key, value in root.pairs()}
-    expected["repos"] = [*(repo.plain() for repo in repos.items), _ENTRY]
+    hooks = (hook for repo in repos.items for hook in repo.get("hooks").items)
+    if old := next((one for one in repos.items if is_unowned(one.get("repo").string)), None):
+        written = old.get("hooks").items
+        entry = hook_entry([{key: one.plain() for key, one in hook.pairs()} for hook in written])
+        entries = [entry if repo is old else repo.plain() for repo in repos.items]
+        edit = _replacement(file, old, entry)
+        done = f"Replaced the hook in {name}, as its address was not ours."
+    elif any((hook.get("id").string or "").partition("-")[0] == "nodevet" for hook in hooks):
+        return data, f"Kept {name}, which has the hook."
+    else:
+        entry = hook_entry([{"id": "nodevet"}])
+        entries = [*(repo.plain() for repo in repos.items), entry]
+        edit, done = _addition(file, repos, entry), f"Added the hook to {name}."
+    changed = _edited(data, file, *edit)
+    expected = {key: value.plain() for key, value in root.pairs()} | {"repos": entries}
     if read_yaml(Text.of(decode(name, changed)), placeholders=False).first.plain() != expected:
-        raise RunError(f"{name}: the hook cannot be added to this layout; add {json.dumps(_ENTRY)}")
-    return changed
+        where = "in place of the entry whose address is not ours" if old else "under `repos`"
+        raise RunError(f"{name}: this layout cannot be edited; put {json.dumps(entry)} {where}")
+    return with_hook(name, changed)[0], done  # there may be another old entry
 
 
 def _parsed(name: str, data: bytes) -> tuple[SourceFile, Value]:
@@ -48,40 +58,45 @@ def _parsed(name: str, data: bytes) -> tuple[SourceFile, Value]:
     return file, stream.first
 
 
-def _addition(file: SourceFile, repos: Value) -> tuple[int, str]:
-    """Return where to insert, and what."""
+def _replacement(file: SourceFile, old: Value, entry: Entry) -> _Edit:
+    if file.content[old.start] == "{":
+        return old.start, old.end, json.dumps(entry)
+    column = file.position(old.start)[1] - 1
+    end = _before_comments(file.content, old.end, column)
+    return old.start, end, indent(as_block(entry), " " * column).lstrip()
+
+
+def _addition(file: SourceFile, repos: Value, entry: Entry) -> _Edit:
     content = file.content
     if isinstance(repos, Sequence) and content[repos.start] == "[":
         end = repos.items[-1].end if repos.items else repos.start + 1
-        return end, (", " if repos.items else "") + json.dumps(_ENTRY)
+        return end, end, (", " if repos.items else "") + json.dumps(entry)
+    column, key = 2, ""
     if repos.items:
         dash = file.line(repos.items[0].span.line)
         column = len(dash) - len(dash.lstrip(" "))
-        at, addition = _after_last_item(content, repos.end, column), _indented(column)
+        at = _before_comments(content, repos.end, column)
     elif repos.key:
-        at, addition = content.find("\n", repos.key.end) + 1 or len(content), _indented(2)
+        at = content.find("\n", repos.key.end) + 1 or len(content)
     else:
-        at, addition = len(content), f"repos:\n{_indented(2)}"
-    return at, addition if not at or content[at - 1] == "\n" else f"\n{addition}"
+        at, key = len(content), "repos:\n"
+    addition = key + indent(f"- {indent(as_block(entry), '  ').lstrip()}", " " * column)
+    return at, at, addition if not at or content[at - 1] == "\n" else f"\n{addition}"
 
 
-def _after_last_item(content: str, end: int, column: int) -> int:
-    """A list ends where the next key begins. The comments above that key stay with it."""
+def _before_comments(content: str, end: int, column: int) -> int:
+    """A block ends where the next key or item begins. The comments above that stay with it."""
     lines = content[:end].splitlines(keepends=True)
     while not lines[-1].strip() or lines[-1][: column + 1].lstrip().startswith("#"):
         end -= len(lines.pop())
     return end
 
 
-def _indented(column: int) -> str:
-    return "".join(" " * column + line for line in HOOK.splitlines(keepends=True))
-
-
-def _inserted(data: bytes, file: SourceFile, offset: int, addition: str) -> bytes:
-    """`offset` counts in the decoded file, whose line ends are all LF."""
+def _edited(data: bytes, file: SourceFile, start: int, end: int, text: str) -> bytes:
+    """Offsets count in the decoded file, whose line ends are all LF."""
     written = exact_text(data)
     ends = list(_LINE_END.finditer(written))
-    line, column = file.position(offset)
-    at = (ends[line - 2].end() if line > 1 else 0) + column - 1
-    addition = addition.replace("\n", ends[0][0] if ends else "\n")
-    return saved_like(data, written[:at] + addition + written[at:])
+    starts = [0, *(one.end() for one in ends)]
+    start, end = (starts[line - 1] + at - 1 for line, at in map(file.position, (start, end)))
+    text = text.replace("\n", ends[0][0] if ends else "\n")
+    return saved_like(data, written[:start] + text + written[end:])

@@ -1,11 +1,7 @@
 """The settings that `nodevet init` writes."""
 
-from nodevet import HOMEPAGE
-from nodevet.settings.reading import SCHEMA
-
-STARTER = f"""\
-# yaml-language-server: $schema={HOMEPAGE}/raw/main/schemas/nodevet_schemas/{SCHEMA}
-# Reference: {HOMEPAGE}/blob/main/docs/settings.md
+STARTER = """\
+# The settings of nodevet. docs/settings.md in its source lists them all.
 
 # The lowest severity that fails a run: error, warning, note or never.
 fail-on: warning
@@ -25,5 +21,5 @@ fail-on: warning
 # overrides:
 #   - paths: [clusters/prod/**]
 #     kubernetes-version: "1.33"
-#     rules: {{floating-ami: error}}
+#     rules: {floating-ami: error}
 """

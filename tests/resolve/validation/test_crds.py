@@ -97,7 +97,7 @@ def test_without_the_extra_the_rules_are_listed_as_skipped(lint, monkeypatch):
     assert report.places(RULE) == [("b.yaml", "10")]
     (skipped,) = report.skipped
     assert "2 CEL rules could not be evaluated" in skipped["reason"]
-    assert "nodevet[cel]" in skipped["reason"]
+    assert "`cel` extra" in skipped["reason"]
 
 
 @needs_cel

@@ -1,0 +1,33 @@
+# The hooks of .pre-commit-hooks.yaml, as `nodevet init` writes them under `repo: local`.
+# Each runs the command that `init` recorded in the clone, or else the one on the PATH.
+- id: nodevet
+  name: nodevet
+  language: system
+  entry: &check |
+    sh -c 'recorded=$(git config nodevet.command)
+    if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
+    exec nodevet "$@"' nodevet check
+  require_serial: true
+  files: &inputs |
+    (?xi)
+      \.(ya?ml|json|toml|tf|tofu|tfvars|hcl|sh|bash|ps1|txt|mime|cfg)$
+    | \.(conf|env|service|socket|timer)$
+    | \.(tpl|tftpl|tmpl|j2|jinja|gotmpl|envsubst|in)$ | [-_.]template$
+    | (^|/)\.?[^./]+$
+
+- id: nodevet-fix
+  name: nodevet --fix
+  language: system
+  entry: |
+    sh -c 'recorded=$(git config nodevet.command)
+    if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
+    exec nodevet "$@"' nodevet check --fix
+  require_serial: true
+  files: *inputs
+
+- id: nodevet-all
+  name: nodevet (whole tree)
+  language: system
+  entry: *check
+  pass_filenames: false
+  always_run: true
