@@ -1,0 +1,2 @@
+lifetime: 720h
+ami: al2023@v20251209

@@ -1,0 +1,5 @@
+resources: [../base]
+namespace: prod
+patches:
+  - path: api.yaml
+  - path: queue.yaml
