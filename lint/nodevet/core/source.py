@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 UNDECODABLE = "\ufffd"  # stands for one byte that is not text
@@ -24,7 +24,7 @@ class SourceFile:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer("\n", self.content))]
+        return [0, *accumulate([len(line) + 1 for line in self.content.split("\n")[:-1]])]
 
     def position(self, offset: int) -> tuple[int, int]:
         """Return line and column, from 1. Columns count code points."""

@@ -17,6 +17,7 @@ HOLE = "\uf8f0"
 # Origins are worked out only when a finding needs them. This bounds the recursion that takes.
 _MAX_PENDING_STEPS = 40
 _MOST_PARTS_EXTENDED = 100  # extending a join copies its list of parts
+_OFFSET = itemgetter(0)
 
 
 class _Run(NamedTuple):
@@ -98,7 +99,9 @@ class Text:
         value, size = self.value[part], len(self.value)
         if len(value) == size:
             return self
-        start = part.indices(size)[0]
+        start = part.start or 0
+        if not 0 <= start <= size:
+            start = part.indices(size)[0]
         if value and isinstance(whole := self._runs, Text):  # lets the slice in between be freed
             return Text(value, whole, self._pending_steps, self._offset + start)
         return Text(value, self, self._pending_steps + 1, start)
@@ -125,6 +128,8 @@ class Text:
     def span(self, start: int = 0, end: int | None = None) -> Span:
         """Return where a part was written. If in several places, where its beginning was."""
         runs = self._cut(start, len(self.value) if end is None else end)
+        if len(runs) == 1:
+            return runs[0].span
         first = next((i for i, run in enumerate(runs) if run.span.end > run.span.start), 0)
         file, left, right = runs[first].span
         for run in runs[first + 1 :]:
@@ -193,7 +198,7 @@ class Text:
     def _cut(self, start: int, end: int) -> list[_Run]:
         """Return the runs of a part, at least one, with offsets from `start`."""
         runs = self._resolved()
-        index = max(bisect_right(runs, start, key=itemgetter(0)) - 1, 0)
+        index = max(bisect_right(runs, start, key=_OFFSET) - 1, 0)
         cut: list[_Run] = []
         while index < len(runs) and (not cut or runs[index].offset < end):
             offset, length, span, verbatim = runs[index]

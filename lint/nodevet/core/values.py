@@ -25,6 +25,9 @@ class Value:
     __slots__ = ("end", "key", "source", "start")
 
     unknown = False
+    absent = False  # whether it is certainly missing or null
+    string: str | None = None
+    items: ReadOnlyList[Value] = ()  # the visible items of a list; nothing for any other value
 
     def __init__(self, source: Text, start: int = 0, end: int | None = None) -> None:
         self.source = source
@@ -57,11 +60,6 @@ class Value:
         return moved
 
     @property
-    def absent(self) -> bool:
-        """Whether it is certainly missing or null."""
-        return False
-
-    @property
     def present(self) -> bool:
         """Whether something is written here, be it a placeholder."""
         return not self.absent
@@ -77,21 +75,12 @@ class Value:
         return None
 
     @property
-    def string(self) -> str | None:
-        return None
-
-    @property
     def integer(self) -> int | None:
         return None
 
     @property
     def boolean(self) -> bool | None:
         return None
-
-    @property
-    def items(self) -> ReadOnlyList[Value]:
-        """The visible items of a list; nothing for any other value."""
-        return ()
 
     @property
     def children(self) -> Collection[Value]:
@@ -105,8 +94,7 @@ class Value:
     def get(self, *path: str) -> Value:
         node = self
         for name in path:
-            child = node.entries.get(name) if isinstance(node, Mapping) else None
-            node = child or node._missing()
+            node = (isinstance(node, Mapping) and node.entries.get(name)) or node._missing()
         return node
 
     def walk(self) -> Iterator[Value]:
@@ -132,9 +120,7 @@ class Absent(Value):
 
     __slots__ = ()
 
-    @property
-    def absent(self) -> bool:
-        return True
+    absent = True
 
     def _missing(self) -> Value:
         return self
@@ -178,13 +164,15 @@ class Unseen(Unknown):
 
 
 class Scalar(Value):
-    __slots__ = ("value",)
+    __slots__ = ("absent", "string", "value")
 
     def __init__(
         self, value: Primitive, source: Text, start: int = 0, end: int | None = None
     ) -> None:
         super().__init__(source, start, end)
         self.value = value
+        self.absent = value is None
+        self.string = value if isinstance(value, str) else None
 
     @staticmethod
     def of(text: Text) -> Scalar:
@@ -194,17 +182,9 @@ class Scalar(Value):
         return f"Scalar({self.value!r})"
 
     @property
-    def absent(self) -> bool:
-        return self.value is None
-
-    @property
     def text(self) -> Text:
         written = self.source[self.start : self.end]
         return written.becomes(self.value) if isinstance(self.value, str) else written
-
-    @property
-    def string(self) -> str | None:
-        return self.value if isinstance(self.value, str) else None
 
     @property
     def integer(self) -> int | None:
@@ -224,7 +204,7 @@ class Scalar(Value):
 class Sequence(Value):
     """A list. If it is `open`, it may have more items than are visible."""
 
-    __slots__ = ("_items", "open")
+    __slots__ = ("items", "open")
 
     def __init__(
         self,
@@ -235,8 +215,8 @@ class Sequence(Value):
         *,
         open: bool = False,
     ) -> None:
-        super().__init__(source, start, end)
-        self._items = items
+        Value.__init__(self, source, start, end)  # quicker than super()
+        self.items: list[Value] = items
         self.open = open
 
     def with_items(self, items: list[Value], *, open: bool = False) -> Sequence:
@@ -246,15 +226,11 @@ class Sequence(Value):
         return changed
 
     @property
-    def items(self) -> list[Value]:
-        return self._items
-
-    @property
     def known(self) -> bool:
-        return not self.open and all(item.known for item in self._items)
+        return not self.open and all(item.known for item in self.items)
 
     def plain(self) -> Plain:
-        return [item.plain() for item in self._items]
+        return [item.plain() for item in self.items]
 
 
 class Mapping(Value):
@@ -274,7 +250,7 @@ class Mapping(Value):
         *,
         open: bool = False,
     ) -> None:
-        super().__init__(source, start, end)
+        Value.__init__(self, source, start, end)  # quicker than super()
         self.entries = entries
         self.open = open
 

@@ -57,7 +57,8 @@ def alternatives(text: Text) -> list[Text]:
     """
     if "#}" in text.value:
         text = text.sub(_JINJA_COMMENT, _in_place_of_comment)
-    directives = list(_directives(text.value)) if _KEYWORD.search(text.value) else []
+    has_keyword = "{" in text.value and _KEYWORD.search(text.value)
+    directives = list(_directives(text.value)) if has_keyword else []
     body = _parse(text, directives) if directives else None
     if body is None:
         return [text]

@@ -61,11 +61,9 @@ _ALSO_MASKED = (
         ("_key", "-key", "auth", "_pass", "_pwd"),
         rf"""(?i)(?:[_-]key|\bauth|_pass|_pwd)\\?["']?[ \t]*+[=:][ \t]*+{_VALUE}""",
     ),
-    _Shape(
-        ("",),
-        r"(?<![\w+/])(?=[\w+/]{60})(?=[\w+/]{0,60}[0-9])(?=[\w+/]{0,60}[A-Z])"
-        r"(?P<bare>[A-Za-z0-9+/]{60,})",
-    ),
+)
+_ENCODED = regex(
+    r"(?<![\w+/])(?=[\w+/]{60})(?=[\w+/]{0,60}[0-9])(?=[\w+/]{0,60}[A-Z])[A-Za-z0-9+/]{60,}"
 )
 _NOT_A_LITERAL = regex(
     rf"[$`{HOLE}]|\{{\{{|%\{{|<.*>|^__\w+__$|^(?:~|\.{{0,2}})/|^[A-Za-z]:\\|^arn:|^\w+://|^[(\[{{]"
@@ -112,6 +110,8 @@ def suspect_ranges(value: str) -> Iterator[tuple[int, int]]:
             start, end = _value_span(match)
             if not _REFERENCE.match(value, start):
                 yield start, start + len(value[start:end].rstrip("`"))
+    if max(map(len, value.split()), default=0) >= 60:  # much quicker than the search
+        yield from (match.span() for match in _ENCODED.finditer(value))
 
 
 def starred(line: str, ranges: Iterable[tuple[int, int]]) -> str:

@@ -25,13 +25,15 @@ def with_blanks_resolved(root: Value) -> Value:
 def _resolved(leaf: Value) -> Value:
     if isinstance(leaf, Unknown):
         return leaf if leaf.written is None else _with_default(leaf, leaf.written)
-    if isinstance(leaf, Scalar) and isinstance(value := leaf.value, str):
+    if isinstance(leaf, Scalar) and (value := leaf.string):
         is_blank = ("_" in value or "<" in value) and _FILL_ME_IN.search(value)
         return Unknown.holding(leaf) if is_blank else leaf
     return leaf
 
 
 def _open_at_blank_keys(mapping: Mapping) -> Mapping:
+    if "<" not in "".join(mapping.entries):
+        return mapping
     blanks = {
         name: value.under(Unknown.holding(value.key))
         for name, value in mapping.entries.items()

@@ -28,11 +28,11 @@ _LABEL_PREFIXES = {Provider.EC2: EC2_PREFIX, Provider.AUTO_MODE: AUTO_MODE_PREFI
 
 
 class Pool(KarpenterObject):
-    @property
+    @cached_property
     def is_provisioner(self) -> bool:
         return self.kind == "Provisioner"
 
-    @property
+    @cached_property
     def node_spec(self) -> Value:
         """Holds `requirements`, `taints` and `startupTaints`."""
         return self.spec if self.is_provisioner else self.spec.get("template", "spec")

@@ -141,7 +141,8 @@ class TreeBuilder:
     def _begin(self, event: Any) -> None:
         start = self._base + event.start_mark.index
         self._check_depth(1, start)
-        self._anchors.pop(event.anchor, None)
+        if event.anchor:
+            self._anchors.pop(event.anchor, None)
         is_map = type(event) is yaml.MappingStartEvent
         source = self._source
         node = Mapping({}, source, start, start) if is_map else Sequence([], source, start, start)
@@ -183,7 +184,7 @@ class TreeBuilder:
 
     def _add_entry(self, frame: _Frame, mapping: Mapping, key: Value, value: Value) -> None:
         if isinstance(key, Scalar):
-            name = key.value if isinstance(key.value, str) else key_name(key.value)
+            name = key.string or key_name(key.value)
         elif key.unknown:
             name, mapping.open = self._source.value[key.start : key.end].strip("\"'"), True
         else:

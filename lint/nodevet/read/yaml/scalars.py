@@ -43,8 +43,8 @@ def resolve_plain(written: str) -> Primitive:
     if written[0] not in _NUMBER_STARTS:
         return written
     digits = written.replace("_", "")
-    if _OCTAL.fullmatch(digits) or _INTEGER.fullmatch(digits):
-        number = int(digits, 8 if _OCTAL.fullmatch(digits) else 0)
+    if (is_octal := _OCTAL.fullmatch(digits)) or _INTEGER.fullmatch(digits):
+        number = int(digits, 8 if is_octal else 0)
         if -(2**63) <= number < 2**64:
             return number
     if _FLOAT.fullmatch(digits) and abs(float(digits)) != float("inf"):
@@ -69,6 +69,8 @@ class YamlScalar(Scalar):
     def __init__(self, value: Primitive, source: Text, start: int, end: int, style: str) -> None:
         # No call to super(): this is the hottest constructor of a scan.
         self.value = value
+        self.absent = value is None
+        self.string = value if isinstance(value, str) else None
         self.source = source
         self.start = start
         self.end = end

@@ -58,6 +58,7 @@ class KubeletSetting(NamedTuple):
 class Kubelet:
     def __init__(self, boot: BootCode) -> None:
         self._boot = boot
+        self._bootstraps = list(filter(is_bootstrap, boot.commands))
         lines = list(self._flag_lines())
         self.flags = [flag for line in lines for flag in _flags_in(line)]
         self.settings = [*self._declared(), *self._edited()]
@@ -70,7 +71,7 @@ class Kubelet:
                 not _is_closed(toml.root.get("settings", "kubernetes"))
                 for toml in boot.bottlerocket
             )
-            or any(map(_may_pass_more_options, filter(is_bootstrap, boot.commands)))
+            or any(map(_may_pass_more_options, self._bootstraps))
             or boot.has_unseen_code
         )
 
@@ -126,10 +127,9 @@ class Kubelet:
         for config in boot.node_configs:
             flags = config.spec.get("kubelet", "flags").items
             yield from (with_holes(flag.text) for flag in flags if flag.text)
-        for command in filter(is_bootstrap, boot.commands):
+        for command in self._bootstraps:
             yield from command.split("--kubelet-extra-args").values("--kubelet-extra-args")
-        is_passed_on = any(map(is_bootstrap, boot.commands)) or boot.os is OS.AL2
-        if is_passed_on and EXTRA_ARGS in boot.variables:
+        if (self._bootstraps or boot.os is OS.AL2) and EXTRA_ARGS in boot.variables:
             yield boot.variables[EXTRA_ARGS]
         unit = boot.units[KUBELET]
         yield from (with_holes(setting.value) for setting in unit.all("ExecStart")[-1:])

@@ -37,6 +37,6 @@ def reboots_now(command: Command) -> bool:
         return arguments.has("-r", "--reboot") and when in ([], ["now"], ["+0"], ["0"])
     if command.name in ("init", "telinit"):
         return command.has_argument(["6"])
-    if systemctl := as_systemctl(command):
-        return systemctl.verb == "reboot"
+    if command.name in ("systemctl", "service") and command.has_argument(["reboot"]):
+        return (call := as_systemctl(command)) is not None and call.verb == "reboot"
     return command.name == "reboot" and not command.has_argument(["--help"])

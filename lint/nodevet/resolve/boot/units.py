@@ -87,7 +87,7 @@ class Unit:
         return self.full and (self.full.text.main_header or self.full.write.text)
 
     def all(self, key: str) -> list[Setting]:
-        return [setting for setting in self.settings if setting.key.value == key]
+        return [one for file in self.files for one in file.text.settings if one.key.value == key]
 
     def last(self, key: str) -> Setting | None:
         return next(reversed(self.all(key)), None)

@@ -72,8 +72,8 @@ class Walk:
                 self._note_unknown(Place(value, (*path, name)), tree)
             elif "x-dropped" in field:
                 self._value(value, field, (*path, name))
-            elif (text := value.string) is not None and "x-checks" not in field:
-                data[name] = text  # the commonest case, spared a call
+            elif value.string is not None and "x-checks" not in field:
+                data[name] = value.string  # the commonest case, spared a call
             elif not value.unknown and (not value.absent or "nullable" in field):
                 data[name] = self._value(value, field, (*path, name))
         for name in () if self._patch else tree.get("required", ()):

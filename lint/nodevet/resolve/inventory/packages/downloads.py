@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from nodevet.core.text import HOLE, Text
@@ -93,7 +92,7 @@ class Download(NamedTuple):
         return Package(binary[1], binary[1], build, floats)
 
 
-def downloads_of(command: Command) -> Iterator[Download]:
+def downloads_of(command: Command) -> list[Download]:
     addresses: list[Text] = []
     if command.name in _WITH_VALUE:
         arguments = command.split(*_WITH_VALUE[command.name])
@@ -102,7 +101,7 @@ def downloads_of(command: Command) -> Iterator[Download]:
             addresses = arguments.operands + arguments.values("--url")
     elif command.name == "aws" and command.has_argument(["cp"]):
         addresses = [one for one in command.args if one.value.startswith("s3://amazon-eks/")]
-    yield from filter(None, (Download.of(command, address) for address in addresses))
+    return [download for address in addresses if (download := Download.of(command, address))]
 
 
 def verifies_checksum(command: Command) -> bool:

@@ -18,20 +18,22 @@ def _alias(site: CheckContext) -> Iterator[Violation]:
         return
     place, families = site.place, site["families"]
     family, at, release = alias.partition("@")
-    opening = f"{place.name} is {place.shown}, but"
+
+    def fault(but: str, help: str, *suggestions: Replace) -> Violation:
+        return site.fault(place, f"{place.name} is {place.shown}, but {but}", help, *suggestions)
+
     if not at or "\n" in release or (site["strict"] and not release):
-        problem = f"{opening} must be a family, `@` and a release"
-        yield site.fault(place, problem, "Write it like `al2023@v20240807`.")
+        yield fault("must be a family, `@` and a release", "Write it like `al2023@v20240807`.")
     elif family not in families:
-        problem = f"{opening} its family must be {listed(map(quoted, families), 'or')}"
+        problem = f"its family must be {listed(map(quoted, families), 'or')}"
         if near := closest(family, families, within=int(family.isalpha() and len(family) > 6)):
             mended = f"{near}@{release}"
-            yield site.fault(place, problem, f"Write {quoted(mended)}.", Replace(mended))
+            yield fault(problem, f"Write {quoted(mended)}.", Replace(mended))
         else:
-            yield site.fault(place, problem, "Select any other image by `id`, `name` or `tags`.")
+            yield fault(problem, "Select any other image by `id`, `name` or `tags`.")
     elif site["strict"] and family.startswith("windows") and release.split("@")[0] != "latest":
         help = f"Write `{family}@latest`, or pin the image by `id` or `name`."
-        yield site.fault(place, f"{opening} a Windows alias takes only `@latest`", help)
+        yield fault("a Windows alias takes only `@latest`", help)
 
 
 def _lone_alias(site: CheckContext) -> Iterator[Violation]:

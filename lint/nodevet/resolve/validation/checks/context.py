@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 from nodevet.core.values import Mapping
@@ -28,7 +28,7 @@ class CheckContext:
         """The keys of a map, or the text itself."""
         if self.tree["type"] == "object":
             return self.place.entries()
-        return [] if (text := self.node.string) is None else [(text, self.place)]
+        return [] if self.node.string is None else [(self.node.string, self.place)]
 
     def fault(self, at: Place, problem: str, help: str, *suggestions: Suggestion) -> Violation:
         return at.violates(self["check"], problem, help, *suggestions)
@@ -45,15 +45,10 @@ Check: TypeAlias = Callable[[CheckContext], Iterable[Violation]]
 
 def is_set(place: Place, field: str) -> bool:
     """Whether a field is certainly there: a placeholder may turn out to be nothing."""
-    value = place.node.get(field)
-    return value.present and not value.unknown
+    value = place.node.entries.get(field) if isinstance(place.node, Mapping) else None
+    return value is not None and not (value.absent or value.unknown)
 
 
 def on_map(check: Check) -> Check:
     """Leave a value of another type to the schema, which reports it once."""
-
-    def guarded(site: CheckContext) -> Iterator[Violation]:
-        if isinstance(site.node, Mapping):
-            yield from check(site)
-
-    return guarded
+    return lambda site: check(site) if isinstance(site.node, Mapping) else ()

@@ -40,7 +40,7 @@ def _one_integer(site: CheckContext) -> Iterator[Violation]:
     if operator not in site["operators"]:
         return
     values = site.place.child("values")
-    wanted = f"{quoted(operator)} takes one whole number that is not negative"
+    wanted = f"`{operator}` takes one whole number that is not negative"
     help = 'Give one number in quotes, as in `values: ["4"]`.'
     if (count := _certain_count(values.node)) not in (None, 1):
         problem = f"{site.place.name} has {counted(count or 0, 'value')}, but {wanted}"
