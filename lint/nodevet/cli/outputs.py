@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from nodevet.cli.flags import one_of
 from nodevet.cli.streams import show, tell
 from nodevet.core.errors import RunError
+from nodevet.core.records import NamedTuple
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.writing import write_file
 from nodevet.report import FORMATS, render

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum, auto
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, Span
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
 
 from nodevet.core.fixes import FixMaker
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Value
 

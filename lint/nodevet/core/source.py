@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+
+from nodevet.core.records import NamedTuple
 
 UNDECODABLE = "\ufffd"  # stands for one byte that is not text
 

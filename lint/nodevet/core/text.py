@@ -6,8 +6,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span
 
 # Stands in a text for something that cannot be known, such as an unset template value. It is

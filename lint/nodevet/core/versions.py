@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from nodevet.core.findings import Severity
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Scalar, Value
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from nodevet.core import cel
 from nodevet.core.errors import unknown
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from nodevet.core.cel import Program
+from nodevet.core.records import NamedTuple
 from nodevet.policy.syntax import Form, Message, opened, text_constant, tree_of
 
 _LOOKUPS = ("_[_]", "_[?_]", "_?._")

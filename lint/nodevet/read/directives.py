@@ -9,11 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from nodevet.core.choices import MAX_ALTERNATIVES, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
 from nodevet.read.conditions import holds

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-import string
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 
 
@@ -74,7 +73,7 @@ _REFERENCE = regex(r"\$[({]|\$[A-Z_]+\b|\{\{")
 _SHORTEST = 8
 _LONGEST_NAME = 80
 _LONGEST_LINE = 4000
-_NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_-"
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 
 class Secret(NamedTuple):

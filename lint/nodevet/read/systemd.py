@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterator
 from enum import Enum, auto
 from functools import cache
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.wording import closest
 from nodevet.read.placeholders import has_placeholder

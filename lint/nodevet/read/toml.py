@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from nodevet.core.limits import MAX_DEPTH, TOO_DEEP, UnreadableError
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.read.placeholders import with_holes

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
 from unicodedata import category, east_asian_width
 
 from nodevet.check.secrecy import safe_line
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.report.escaping import printable
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from nodevet.core.findings import Severity
+from nodevet.core.records import NamedTuple
 
 BOLD = "1"
 DIM = "2"

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from nodevet.core.facts import bundled_json
+from nodevet.core.records import NamedTuple
 from nodevet.core.versions import Version
 
 _TABLE = "facts/karpenter-compatibility.json"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Value

@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cached_property
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.expand.context import Shared

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from math import ceil
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.trees import opened
 from nodevet.core.units import quantity
 from nodevet.core.values import Mapping, Sequence, Value

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from nodevet.core.findings import Severity
+from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import NamedTuple
 
 from nodevet.core.diagnostics import Skipped
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.classes import NodeClass

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.describe.diff.causes import cause_of
 from nodevet.describe.diff.model import Cause
 from nodevet.describe.diff.stored import Stored

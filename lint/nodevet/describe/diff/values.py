@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.units import duration_seconds, quantity
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
 from nodevet.describe.diff.causes import label_of

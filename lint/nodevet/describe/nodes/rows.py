@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import builder_of
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
 from nodevet.describe.nodes.week import Grid, grid_of

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from nodevet.check.secrecy import safe_text
 from nodevet.core.diagnostics import Crash, Skipped
+from nodevet.core.records import NamedTuple
 from nodevet.core.wording import counted, listed
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.places import Places

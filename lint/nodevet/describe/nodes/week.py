@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from string import ascii_lowercase
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.disruption.cron import DAY, WEEK, WEEKDAYS
 from nodevet.resolve.nodes.timing import Period
 

@@ -6,9 +6,9 @@ import posixpath
 from collections.abc import Collection
 from enum import Enum, auto
 from itertools import count
-from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, StepLimit, UnreadableError
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.userdata.formats import Format, first_code_line, format_of
 from nodevet.evaluate.userdata.mime import Archive, Entity, read_mime

@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.evaluate.userdata.effects import Change, Command, Effects, Write
 from nodevet.read.encodings import from_base64

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import sys
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 
 Style = Literal["quoted", "heredoc", "indented", "file"]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 
 

@@ -8,10 +8,10 @@ data has been made into plain words or white space.
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from nodevet.core.limits import MAX_DEPTH, UnreadableError
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.read.shell.syntax import ShellFault
 
 FILLER = "."

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from nodevet.core.go_patterns import find_matches, go_regex, has_match
 from nodevet.core.limits import MAX_USER_DATA_BYTES, StepLimit, UnreadableError
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.read.shell.words import unescaped
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from enum import IntEnum, auto
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 
 ASSIGNMENT = regex(r"(?P<name>[A-Za-z_]\w*)(?P<item>\[.*?\])?(?P<appends>\+?)=")

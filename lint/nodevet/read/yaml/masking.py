@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Value
 from nodevet.core.versions import Version

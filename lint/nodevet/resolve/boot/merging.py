@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.units import duration_seconds, quantity
 from nodevet.core.values import Mapping, Value
 from nodevet.evaluate.userdata.formats import Format, first_code_line, has_placeholder_line

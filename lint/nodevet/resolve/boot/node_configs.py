@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.evaluate.userdata.effects import File

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from nodevet.core.records import NamedTuple
 from nodevet.evaluate.userdata.effects import Command
 
 _WITH_VALUE = ("-t", "--type", "-p", "--property", "-s", "--signal", "--root")

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.userdata.effects import Change, File, Write, file_after
 from nodevet.read.systemd import MANAGER_SECTIONS, UNIT_SECTIONS, Setting, UnitText, read_unit

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from math import ceil, floor
-from typing import NamedTuple
 
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.units import quantity
 from nodevet.core.values import Value
 from nodevet.resolve.capacity.kubelet import MIB, Kubelet, percentage

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allowed import Allowed
 from nodevet.resolve.capacity.pool import Capacity

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allocatable import Allocatable, allocatable
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cache, lru_cache, reduce
 from operator import and_
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed, as_integer
 from nodevet.resolve.capacity.conflicts import smallest_conflict

@@ -8,9 +8,9 @@ from enum import StrEnum
 from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import or_
-from typing import NamedTuple
 
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.units import duration_seconds
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.resolve.capacity.table import set_bits

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from enum import Enum, auto
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.units import duration_seconds, go_duration
 from nodevet.core.values import Value
 from nodevet.resolve.pools import Pool, Provider

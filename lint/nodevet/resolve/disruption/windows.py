@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.disruption.cron import WEEK, YEAR, Schedule, parse_schedule
 
 

@@ -6,9 +6,10 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from nodevet.core.facts import bundled_text
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Value

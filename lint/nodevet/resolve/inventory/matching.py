@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.inventory.advisories import Advisory, Block, range_of
 from nodevet.resolve.inventory.ordering import (
     Build,

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.resolve.images import Image

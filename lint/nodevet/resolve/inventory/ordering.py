@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import cache
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE
 
 _SPELLING = (

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.images import Image
 from nodevet.resolve.inventory.releases import Row, Table, sort_key, table_of
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json, bundled_text
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 
 _LINES_OF_A_RELEASE = r"([^,\n]+),.*\n(?:\1,.*\n)*+"
 _FAMILIES = {"al2": OS.AL2, "al2023": OS.AL2023}

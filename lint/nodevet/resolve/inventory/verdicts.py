@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, Catalogue
 from nodevet.resolve.inventory.matching import Hit, Profile, hits_of, rules_out
 from nodevet.resolve.inventory.ordering import Build, Packager, parse_build

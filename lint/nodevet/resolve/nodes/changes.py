@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE
 from nodevet.core.values import Mapping, Plain, Value

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Plain
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Plain
 from nodevet.expand.model import NodeGroup

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.platforms import OS
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.read.systemd import soft_limit
 from nodevet.resolve.boot.limits import Scope

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from nodevet.core.platforms import OS, Launcher
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE
 from nodevet.core.values import Plain
 from nodevet.resolve.inventory.model import Component, Inventory

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from itertools import groupby
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.values import Plain
 from nodevet.resolve.disruption.budgets import (
     Allowance,

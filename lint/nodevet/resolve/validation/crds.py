@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Value

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from nodevet.core.findings import Severity
 from nodevet.core.fixes import Path as Path
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Primitive, Scalar, Sequence, Value
 from nodevet.core.wording import quoted

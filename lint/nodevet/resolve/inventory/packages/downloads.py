@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.evaluate.userdata.effects import Command
 from nodevet.resolve.inventory.ordering import Packager, parse_build

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.platforms import OS, Launcher
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE
 from nodevet.evaluate.userdata.effects import Change, Write
 from nodevet.read.shell.options import Arguments

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from enum import Enum, auto
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.userdata.effects import Command
 from nodevet.read.shell.options import Arguments

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE
 from nodevet.resolve.inventory.ordering import Build, Packager, parse_build
 

@@ -1,0 +1,52 @@
+"""`typing.NamedTuple`, without its cost at start-up: it compiles source for each class and field.
+
+A module that uses it needs `from __future__ import annotations`.
+"""
+
+from collections import _tuplegetter, namedtuple  # type: ignore[attr-defined]
+from functools import cache
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+
+class _Record(tuple[Any, ...]):
+    __slots__ = ()
+    _fields: tuple[str, ...]
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(zip(self._fields, self, strict=True))
+
+    def _replace(self, **changes: Any) -> Any:
+        changed = tuple.__new__(type(self), map(changes.pop, self._fields, self))
+        if changes:
+            raise TypeError(f"{type(self).__name__} has no field {min(changes)}")
+        return changed
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return tuple(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._asdict()})"
+
+
+@cache
+def _constructor(size: int) -> Any:
+    return namedtuple("Model", ["_"] * size, rename=True).__new__
+
+
+class _Maker(type):
+    def __new__(cls, name: str, _: object, body: dict[str, Any]) -> Any:
+        fields = tuple(body.get("__annotations__", ()))
+        model = _constructor(len(fields))
+        code = model.__code__.replace(co_varnames=("cls", *fields))
+        defaults = tuple(body[field] for field in fields if field in body)
+        body["__new__"] = FunctionType(code, model.__globals__, name, defaults)
+        body |= {field: _tuplegetter(index, None) for index, field in enumerate(fields)}
+        body |= {"__slots__": (), "_fields": fields, "__match_args__": fields}
+        return type(name, (_Record,), body)
+
+
+if TYPE_CHECKING:
+    from typing import NamedTuple as NamedTuple
+else:
+    NamedTuple = type.__new__(_Maker, "NamedTuple", (), {})
