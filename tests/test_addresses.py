@@ -13,7 +13,7 @@ from tests.support.shared import REPOSITORY
 NAME = "nodevet"  # apart, so that this file has none of the addresses
 _ADDRESS = re.compile(
     r"""
-      \bnodevet/nodevet\b
+      \bnodevet[/]nodevet\b
     | (?:https?://|ssh://|git@)(?![\w@.-]*\bexample\.com[/:])[\w@.:/-]*nodevet
     | uses:\ *["']?(?!\./)[\w./-]*nodevet
     | \b(?:pipx?|uv\ tool)\ install\ (?:-\S+\ )*["']?nodevet(?!\S*\ @)
