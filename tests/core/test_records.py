@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import copy
 import pickle
 import typing
@@ -38,6 +36,7 @@ class Empty(records.NamedTuple):
         lambda kind: kind("a", 2)._replace(name="b"),
         lambda kind: kind("a")._asdict(),
         lambda kind: (kind._fields, kind.__match_args__),
+        typing.get_type_hints,
         lambda kind: hash(kind("a")),
         lambda kind: copy.copy(kind("a", 2)),
         lambda kind: pickle.loads(pickle.dumps(kind("a", 2))),

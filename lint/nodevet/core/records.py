@@ -1,7 +1,4 @@
-"""`typing.NamedTuple`, without its cost at start-up: it compiles source for each class and field.
-
-A module that uses it needs `from __future__ import annotations`.
-"""
+"""`typing.NamedTuple`, without its cost at start-up: it compiles source for each class."""
 
 from collections import _tuplegetter, namedtuple  # type: ignore[attr-defined]
 from functools import cache
@@ -11,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 class _Record(tuple[Any, ...]):
     __slots__ = ()
-    _fields: tuple[str, ...]
+    _fields = tuple[str, ...]()  # not annotated, or it would count among the fields
 
     def _asdict(self) -> dict[str, Any]:
         return dict(zip(self._fields, self, strict=True))
@@ -36,7 +33,8 @@ def _constructor(size: int) -> Any:
 
 class _Maker(type):
     def __new__(cls, name: str, _: object, body: dict[str, Any]) -> Any:
-        fields = tuple(body.get("__annotations__", ()))
+        # Since Python 3.14, only a finished class shows annotations that are not postponed.
+        fields = tuple(body.get("__annotations__") or type(name, (), body).__annotations__)
         model = _constructor(len(fields))
         code = model.__code__.replace(co_varnames=("cls", *fields))
         defaults = tuple(body[field] for field in fields if field in body)
