@@ -19,23 +19,24 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from nodevet.catalogue import NODES
 from nodevet.core.diagnostics import Diagnostics
-from nodevet.core.limits import Budgets
 from nodevet.core.source import SourceFile
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Plain, Sequence, Value
 from nodevet.core.versions import Version, Versions
 from nodevet.discover.decoding import decode
+from nodevet.discover.index import Index
 from nodevet.discover.listing import list_files
-from nodevet.discover.project import Project
+from nodevet.discover.names import folder_of, name_of
 from nodevet.discover.stores import DiskStore
-from nodevet.expand.context import Shared
-from nodevet.expand.helm import signs, users
-from nodevet.expand.helm.charts import Chart, Charts
+from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, holds_node_object, values_paths
+from nodevet.expand.helm.charts import Chart, Charts, Installation
 from nodevet.expand.helm.documents import Collector, is_node_object
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import Document, Release
+from nodevet.expand.targets import Context, Files
 from nodevet.read.yaml import read_yaml
 
 KUBERNETES = "1.34.0"
@@ -51,32 +52,27 @@ class Comparison(NamedTuple):
 def compare_repository(
     root: Path, extra_values: Iterable[Path] = (), *, all_charts: bool = False
 ) -> Iterator[Comparison]:
-    diagnostics = Diagnostics()
-    project = Project(DiskStore(root, list_files(root, [root], diagnostics)), diagnostics)
     given = [decode(str(path.resolve()), path.read_bytes()) for path in extra_values]
-    expansion = Shared(project, given, lambda _: Versions(Version.parse(KUBERNETES)))
-    charts = Charts(project)
-    for chart in charts:
-        files = [file for member in chart.family for file in member.templates.values()]
-        has_nodes = any(signs.NODE_OBJECT.search(file.content) for file in files)
-        if chart.is_library or not (all_charts or has_nodes):
+    index = Index(DiskStore(root, list_files(root, [root], Diagnostics())))
+    versions = Versions(Version.parse(KUBERNETES))
+    files = Files(index, Context(NODES, None, {}, lambda _: versions, given))
+    charts = Charts(files)
+    for chart in filter(None, map(charts.at, map(folder_of, files.named(DESCRIPTION)))):
+        templates = [file for member in chart.family for file in member.templates.values()]
+        if chart.is_library or not (all_charts or any(map(holds_node_object, templates))):
             continue
-        yield _compare(root, expansion, users.by_itself(chart), [])
-        for file in (
-            *users.values_files_of(expansion, chart),
-            *users.given_files(expansion, chart),
-        ):
-            options = ["--values", str(root / file.path)]
-            yield _compare(root, expansion, users.by_files(charts, chart, [file]), options)
+        nothing = Mapping({}, Text.at("", chart.span))
+        yield _compare(root, files, Installation(chart, chart.name, chart.span, nothing), [])
+        own = (one for one in values_paths(files, chart.folder) if name_of(one) != DEFAULTS)
+        for file in (*filter(None, map(files.read, own)), *given):
+            user = Installation(chart, chart.name, chart.span, charts.values_in(file))
+            yield _compare(root, files, user, ["--values", str(root / file.path)])
 
 
-def _compare(
-    root: Path, expansion: Shared, user: users.Installation, options: list[str]
-) -> Comparison:
+def _compare(root: Path, files: Files, user: Installation, options: list[str]) -> Comparison:
     name = " ".join([user.chart.folder, *(Path(option).name for option in options)])
-    project = expansion.project
     holders = (f"{chart.folder}/charts".lstrip("/") for chart in user.chart.family)
-    if any(path.endswith(".tgz") for holder in holders for path in project.files_in(holder)):
+    if any(path.endswith(".tgz") for holder in holders for path in files.files_in(holder)):
         return Comparison(name, [], "nodevet does not unpack its subcharts")
     with tempfile.TemporaryDirectory() as scratch:
         _copy(root, user.chart, Path(scratch, "chart"))
@@ -88,8 +84,8 @@ def _compare(
     stream = read_yaml(Text.of(SourceFile("helm", done.stdout)), placeholders=False)
     version = Absent(user.values.source)
     release = Release(RELEASE, user.span, user.values, version, namespace=RELEASE)
-    renderer = Renderer(expansion, user._replace(release=release), Budgets())
-    ours = Collector(renderer, expansion.diagnostics, Counter()).documents()
+    renderer = Renderer(files, user._replace(release=release))
+    ours = Collector(renderer, files).documents()
     theirs = [Document(found) for found in objects_in(stream.documents)]
     return Comparison(name, list(_verdicts(ours, theirs)))
 

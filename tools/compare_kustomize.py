@@ -23,14 +23,15 @@ from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Plain, Sequence, Value
 from nodevet.discover import names
+from nodevet.discover.index import Index
 from nodevet.discover.listing import list_files
-from nodevet.discover.project import Project
 from nodevet.discover.stores import DiskStore
-from nodevet.expand.context import Shared
 from nodevet.expand.gitops.build import Build
-from nodevet.expand.gitops.inputs import KUSTOMIZATION_NAMES, is_remote
+from nodevet.expand.gitops.inputs import is_remote
 from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.model import Document
+from nodevet.expand.references import KUSTOMIZATION_NAMES
+from nodevet.plan.plan import Plan
 from nodevet.read.yaml import read_yaml
 
 NODE_KINDS = (
@@ -58,13 +59,13 @@ def compare(
     root: Path, kinds: tuple[str, ...] = NODE_KINDS, only: str | None = None
 ) -> Iterator[Comparison]:
     """Compare every overlay of a repository, or the one in the folder `only`."""
-    diagnostics = Diagnostics()
-    project = Project(DiskStore(root, list_files(root, [root], diagnostics)), diagnostics)
-    loader = KustomizationLoader(Shared(project))
+    project = Plan(Index(DiskStore(root, list_files(root, [root], Diagnostics())))).files
+    loader = KustomizationLoader(project)
     for folder in [only] if only else map(names.folder_of, project.named(*KUSTOMIZATION_NAMES)):
         base = loader.build_of(folder)
         build = loader.finished(base)
-        ours = [one for one in build.documents(kinds) if not one.patch]
+        ours = [one.document for kind in kinds for one in build.objects(loader.wants.of_kind(kind))]
+        ours = [one for one in ours if not one.patch]
         if _may_fetch(build):
             if ours:
                 yield Comparison(folder, Verdict.NOT_LOCAL, len(ours))
@@ -74,14 +75,14 @@ def compare(
 
 def _mentions_any(build: Build, kinds: tuple[str, ...]) -> bool:
     """Objects that nodevet lost must not keep their overlay from being compared."""
-    files = {path for one in build.tree for path in one.files}
-    return not files.isdisjoint(build.expansion.project.of_kind(*kinds))
+    files = {path for one in build.tree for path in one.resources}
+    return not files.isdisjoint(build.files.of_kind(*kinds))
 
 
 def _may_fetch(build: Build) -> bool:
     if any(one.gaps or one.charts for one in build.tree):
         return True
-    streams = filter(None, map(build.expansion.manifests.stream, build.instructions))
+    streams = filter(None, map(build.files.stream, build.instructions))
     roots = (root for stream in streams for root in stream.documents if _gives_paths(root))
     fields = (value for root in roots for name, value in root.pairs() if name != "apiVersion")
     return any(is_remote(node.string or "") for field in fields for node in field.walk())

@@ -53,7 +53,7 @@ def test_a_link_in_the_project_leads_to_its_target_which_is_read_once(tmp_path):
     (tmp_path / "b.yaml").symlink_to("folder/a.yaml")
     project = project_in(tmp_path)
     assert project.find("", "folder/a.yaml") == project.find("real", "../b.yaml") == "real/a.yaml"
-    assert [path for path in project.paths if project.read(path)] == ["real/a.yaml"]
+    assert [path for path in project.index.paths if project.read(path)] == ["real/a.yaml"]
 
 
 @needs_links

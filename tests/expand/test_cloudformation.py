@@ -51,7 +51,7 @@ def stack(user_data, users=GROUP, more=""):
 
 
 def groups(folder, files):
-    return [group for bundle in expanded(folder, files).bundles for group in bundle.node_groups]
+    return [group for bundle in expanded(folder, files).deployments for group in bundle.node_groups]
 
 
 @pytest.mark.parametrize(

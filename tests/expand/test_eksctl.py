@@ -15,7 +15,7 @@ def config(body, version="1.32"):
 
 
 def groups(folder, *arguments):
-    bundles = expanded(folder, config(*arguments)).bundles
+    bundles = expanded(folder, config(*arguments)).deployments
     return [group for bundle in bundles for group in bundle.node_groups]
 
 
@@ -120,11 +120,11 @@ def test_bottlerocket_settings_become_toml_that_knows_its_origin(tmp_path):
 
 
 def test_the_karpenter_version_is_a_release(tmp_path):
-    (bundle,) = expanded(tmp_path, config("karpenter: {version: 1.2.1}")).bundles
+    (bundle,) = expanded(tmp_path, config("karpenter: {version: 1.2.1}")).deployments
     assert [(one.chart, one.version.string) for one in bundle.releases] == [("karpenter", "1.2.1")]
 
 
-@pytest.mark.parametrize("body", ["nodeGroups: [a", "nodeGroups: {name: a}", "nodeGroups: [3]"])
+@pytest.mark.parametrize("body", ["nodeGroups: {name: a}", "nodeGroups: [3]"])
 def test_what_cannot_be_read_is_listed(tmp_path, body):
     assert len(reasons(expanded(tmp_path, config(body)))) == 1
 

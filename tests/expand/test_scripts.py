@@ -102,7 +102,7 @@ def test_a_cluster_config_is_read(lint):
 def test_versions_come_from_the_same_script(tmp_path):
     helm = 'V=1.2.1\nhelm upgrade -i k oci://public.ecr.aws/karpenter/karpenter --version "$V"'
     expansion = expanded(tmp_path, script(f"{CLUSTER}{helm}\n{APPLY} <<EOF\n{CLASS}EOF"))
-    (versions,) = [bundle.versions for bundle in expansion.bundles if bundle.documents]
+    (versions,) = [bundle.versions for bundle in expansion.deployments if bundle.documents]
     assert list(map(str, versions)) == ["1.31", "1.2.1"]
 
 

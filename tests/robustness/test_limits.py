@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from nodevet.core.diagnostics import Diagnostics
+from nodevet.discover.index import Index
 from nodevet.discover.project import Project
 from nodevet.discover.stores import OverlayStore
 from tests.support.boot import embedded, mime, standalone
@@ -192,5 +192,5 @@ def test_links_and_pipes_are_not_followed(project, tmp_path_factory):
 
 def test_folders_may_be_deeper_than_python_recurses():
     path = "a/" * 1500 + "pool.yaml"
-    project = Project(OverlayStore({path: b""}), Diagnostics())
+    project = Project(Index(OverlayStore({path: b""})))
     assert project.files_in("a", recursive=True) == [path]

@@ -1,14 +1,11 @@
 """Evaluates Terraform in a folder, without the rest of a scan."""
 
 from nodevet.evaluate.hcl.run import Run
-from nodevet.evaluate.hcl.scope import Files, Scope
-from nodevet.expand.context import Shared
-from nodevet.expand.terraform import expand_terraform
+from nodevet.evaluate.hcl.scope import Scope, WorkingFolder
 from nodevet.expand.terraform.configuration import Library
 from nodevet.expand.terraform.modules import Module
 from nodevet.expand.terraform.variable_files import automatic_files, inputs_from
 from tests.support.expanding import project_in
-from tests.support.running import write_files
 from tests.support.texts import text_of
 
 
@@ -17,18 +14,10 @@ def root_module(folder):
     library = Library(project_in(folder))
     configuration = library.configuration("")
     assert configuration.faults == []
-    scope = Scope(Run(), Files(library.project, ""), {})
+    scope = Scope(Run(), WorkingFolder(library.project, ""), {})
     inputs = inputs_from(library, automatic_files(library, ""), scope, nowhere())
     return Module(library, configuration, scope, inputs)
 
 
 def nowhere():
     return text_of("", "nowhere")
-
-
-def expanded(folder, files):
-    write_files(folder, files)
-    expansion = Shared(project_in(folder))
-    expand_terraform(expansion)
-    assert expansion.diagnostics.crashes == []
-    return expansion

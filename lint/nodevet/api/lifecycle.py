@@ -13,4 +13,3 @@ from nodevet.resolve.disruption.budgets import (
 from nodevet.resolve.disruption.cron import passes_the_crd
 from nodevet.resolve.disruption.lifetime import HOUR, Origin, drain_deadline_of, lifetime_of
 from nodevet.resolve.disruption.windows import WHOLE_WEEK
-from nodevet.resolve.workloads import workloads_in

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -44,6 +44,9 @@ class Result:
     @property
     def object(self) -> str | None:
         return self.objects[0] if self.objects else None
+
+    def concerns(self, is_chosen: Callable[[str], bool]) -> bool:
+        return is_chosen(self.span.path) or any(is_chosen(one.span.path) for one in self.related)
 
     @property
     def order(self) -> tuple[str, int, str, str]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 
 from nodevet.check.results import Hit
-from nodevet.check.subjects import owner_of, partners_of
+from nodevet.check.subjects import Owner, owner_of, partners_of
 from nodevet.core.diagnostics import Crash, Diagnostics
 from nodevet.core.findings import Severity
 from nodevet.core.limits import MAX_FINDINGS
@@ -18,8 +18,12 @@ from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
 
-def subjects_of(scan: Scan, progress: Callable[[int, int], None] | None = None) -> Iterator[object]:
-    subjects = (*scan.objects, *scan.launch_configs, *scan.controllers, *scan.deployments, scan)
+def subjects_of(
+    scan: Scan, among: Container[Deployment], progress: Callable[[int, int], None] | None = None
+) -> Iterator[object]:
+    owned: tuple[Owner, ...] = (*scan.objects, *scan.launch_configs, *scan.controllers)
+    subjects: list[object] = [one for one in owned if one.deployment in among]
+    subjects += [*(one for one in scan.deployments if one in among), scan]
     for done, subject in enumerate(subjects):
         if progress:
             progress(done, len(subjects))

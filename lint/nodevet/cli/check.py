@@ -94,7 +94,8 @@ def check(
             from nodevet.fix.rounds import repair
 
             finish = partial(
-                preview if diff else apply, repair(workspace, run, unsafe=unsafe_fixes)
+                preview if diff else apply,
+                repair(workspace, partial(run, whole=True), unsafe=unsafe_fixes),
             )
         else:
             finish = partial(_report, run(workspace))

@@ -57,6 +57,14 @@ class Diagnostics:
     def skip_at(self, span: Span, reason: str) -> None:
         self.skip(*Skipped.at(span, reason))
 
+    def __bool__(self) -> bool:
+        return bool(self.problems or self.skipped or self.crashes)
+
+    def add(self, other: Diagnostics) -> None:
+        self.problems |= other.problems
+        self.skipped |= other.skipped
+        self.crashes += other.crashes
+
     @property
     def failures(self) -> list[Skipped]:
         """The problems that left something unread, which a duplicate key does not."""

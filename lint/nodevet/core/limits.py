@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 MIB = 1024 * 1024
 
 MAX_FILE_BYTES = 10 * MIB
@@ -24,29 +22,11 @@ class UnreadableError(Exception):
 class StepLimit:
     """Counts the work that a template or script asks for, so that a runaway one ends."""
 
-    def __init__(
-        self, what: str, steps: int = MAX_TEMPLATE_STEPS, on_end: Callable[[], None] | None = None
-    ) -> None:
-        self._on_end = on_end
+    def __init__(self, what: str, steps: int = MAX_TEMPLATE_STEPS) -> None:
         self._what = what
         self._limit = self._left = steps
 
     def spend(self, steps: int = 1) -> None:
         self._left -= steps
         if self._left < 0:
-            if self._on_end:
-                self._on_end()
             raise UnreadableError(f"{self._what} takes more than {self._limit:,} steps (the limit)")
-
-
-class Budgets:
-    """Gives one template after another its budget: a tenth of it, once one has run away."""
-
-    def __init__(self) -> None:
-        self._steps = MAX_TEMPLATE_STEPS
-
-    def new(self, what: str) -> StepLimit:
-        return StepLimit(what, self._steps, self._shrink)
-
-    def _shrink(self) -> None:
-        self._steps = MAX_TEMPLATE_STEPS // 10

@@ -39,6 +39,20 @@ def folders_down_to(folder: str, known: Container[str]) -> list[str]:
     return new[::-1]
 
 
+def all_in(folder: str) -> str:
+    """Name the files of a folder, in a bound or a record of reads."""
+    return f"{folder}/*" if folder else "*"
+
+
+def all_below(folder: str) -> str:
+    return f"{all_in(folder)}*"
+
+
+def places_of(path: str) -> list[str]:
+    """List a path, and the names of the sets of files that it lies in."""
+    return [path, all_in(folder_of(path)), *map(all_below, folders_above(path))]
+
+
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 

@@ -11,8 +11,10 @@ from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.git import GitError, run_git, start_git
+from nodevet.discover.index import Index
 from nodevet.discover.listing import is_cached_copy
 
+_SHA1_DIGITS = 40
 _LINK_MODE = "120000"
 _MOST_LINKS_FOLLOWED = 40
 
@@ -37,6 +39,16 @@ class RevisionStore:
         if path in self._links and self.follow(path) is None:
             raise UnreadableError("it is a link that leaves the project")
         return self._read(path) if path in self._blobs and path not in self._links else None
+
+    def differs(self, path: str, present: Index) -> bool:
+        """Compare a file with its present state by Git's hash, which spares reading it."""
+        data, blob = present.raw(path), self._blobs[path]
+        if data is None or path in self._links:
+            return path not in self._links or self.follow(path) != present.follow(path)
+        from hashlib import sha1, sha256  # slow to import
+
+        digest = sha1 if len(blob) == _SHA1_DIGITS else sha256
+        return digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest() != blob
 
     def follow(self, path: str) -> str | None:
         done: list[str] = []

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from nodevet.catalogue import KINDS, NODES
 from nodevet.check.merging import merged
 from nodevet.check.results import Hit, Result
 from nodevet.check.runner import run_rules, subjects_of
+from nodevet.core.source import SourceFile
+from nodevet.engine.focus import may_be_reported, narrow
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
+from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.scan import Scan
+from nodevet.suppress.comments import MARK
 from nodevet.suppress.identity import Identities
 from nodevet.suppress.inline import InlineIgnores
 
 
 class Analysis(NamedTuple):
-    """All findings of a project, whichever paths the user asked about."""
+    """The findings of a project: all, unless the user asked about some paths only."""
 
     scan: Scan
     results: list[Result]
@@ -24,12 +29,37 @@ class Analysis(NamedTuple):
     identities: Identities
 
 
-def examine(workspace: Workspace, selection: Selection, scan: Scan) -> Analysis:
+def analyse(
+    workspace: Workspace, selection: Selection, is_chosen: Callable[[str], bool] | None = None
+) -> Analysis:
+    """Find at least all that lies in the chosen files, or names one of them."""
+    plan = workspace.plan()
+    paths = {*filter(is_chosen, plan.files.index.listed)} if is_chosen else set()
+    if not is_chosen or workspace.is_exhaustive or paths.issuperset(plan.files.index.paths):
+        plan.expand_nodes()
+        return examine(workspace, selection, workspace.scan_of(plan))
+    if may_be_reported(plan, paths):
+        plan.expand_nodes()
+    else:
+        plan.list_unreached(is_chosen)
+    scan = workspace.scan_of(plan)
+    while True:
+        found = examine(workspace, selection, scan, narrow(scan, paths))
+        # A finding names every deployment that shares it, and is counted within its file.
+        shown = (one for one in (*found.results, *found.ignored) if one.concerns(is_chosen))
+        if paths >= (homes := {one.span.path for one in shown}):
+            return found
+        paths |= homes
+
+
+def examine(
+    workspace: Workspace, selection: Selection, scan: Scan, among: set[Deployment] | None = None
+) -> Analysis:
     diagnostics = scan.diagnostics
-    hits = run_rules(
-        selection.rules, subjects_of(scan, workspace.progress("Checking")), diagnostics
-    )
-    ignores = InlineIgnores([*workspace.values_files, *scan.project.files_read])
+    among = set(scan.deployments) if among is None else among
+    subjects = subjects_of(scan, among, workspace.progress("Checking"))
+    hits = run_rules(selection.rules, subjects, diagnostics)
+    ignores = InlineIgnores([*workspace.values_files, *_annotated(scan, hits)])
     shown: list[Hit] = []
     hidden: list[Hit] = []
 
@@ -49,3 +79,15 @@ def examine(workspace: Workspace, selection: Selection, scan: Scan) -> Analysis:
     results, places = merged(shown), {hit.place for hit in shown}
     ignored = merged(hit for hit in hidden if hit.place not in places)
     return Analysis(scan, results, ignored, Identities(results, workspace.places.from_home))
+
+
+def _annotated(scan: Scan, hits: Iterable[Hit]) -> list[SourceFile]:
+    """Return the files whose ignore comments count: those that take part in a node or a finding."""
+    project, inputs = scan.project, scan.plan.inputs
+    marked = project.holding([MARK], sorted(project.index.loaded))
+    words = (*NODES.words, *KINDS["pod-budget"].words, *KINDS["disruption-mark"].words)
+    findings = [hit.finding for hit in hits] if marked else []
+    found = {one.span.path for finding in findings for one in finding.related}
+    found.update(finding.span.path for finding in findings)
+    ours = (one for one in marked if one in inputs or one in found or project.holding(words, [one]))
+    return [file for path in ours if (file := project.read(path))]

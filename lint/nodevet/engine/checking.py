@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from nodevet.core.findings import Severity
-from nodevet.engine.analysis import examine
+from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.history import known_before, load_baseline, on_changed_lines
 from nodevet.engine.outcome import Outcome
@@ -19,20 +19,27 @@ def run_check(
     fail_on: Severity | None,
     baseline: str | None = None,
     since: str | None = None,
+    whole: bool = False,
 ) -> Outcome:
+    """With `whole`, the analysis has the findings of the paths that were not chosen too."""
     places = workspace.places
     accepted = load_baseline(places, baseline)
-    then = None
-    if since is not None:
-        earlier = workspace.at_revision(since)
-        then = examine(earlier, selection.graded_by(earlier.settings), earlier.scan())
-    now = examine(workspace, selection, workspace.scan())
-    coverage = Coverage(workspace, now.scan)
-    found = list(filter(coverage.has_result, now.results))
-    # Known findings are matched across the project, so that PATHs do not change which are new.
+    earlier = None if since is None else workspace.at_revision(since)
+    # Values files and CRDs may lie anywhere, and bear on anything.
+    is_narrow = not (whole or workspace.values_files or workspace.has_crds)
+    now = analyse(workspace, selection, places.is_chosen if is_narrow else None)
+    found = list(filter(Coverage(workspace, now.scan).has_result, now.results))
+    changed = earlier.changed_from(now.scan.project.index) if earlier and found else ()
+    gone = {path for path in changed if not now.scan.project.raw(path)}
+    if gone and is_narrow and not places.is_chosen(""):  # their findings may have moved anywhere
+        now = analyse(workspace.reusing(now.scan.plan, ()), selection)
+    coverage, then = Coverage(workspace, now.scan), None
     unaccepted = now.identities.new(accepted) if accepted else now.results
-    new = unaccepted
-    if then:
+    new = [] if earlier else unaccepted
+    if earlier and changed:
+        homes = gone.union(one.span.path for one in found).__contains__ if is_narrow else None
+        before = selection.graded_by(earlier.settings)
+        then = analyse(earlier.reusing(now.scan.plan, changed), before, homes)
         renamed = DeploymentRenames(then.scan, now.scan)
         new = now.identities.new(accepted, known_before(then, now, places), renamed)
     results = list(filter(coverage.has_result, new))

@@ -20,6 +20,7 @@ class Coverage:
     def __init__(self, workspace: Workspace, scan: Scan) -> None:
         self._workspace = workspace
         self._scan = scan
+        self._read = {path for path, file in scan.project.index.decoded.items() if file}
         self._values = {file.path for file in workspace.values_files}
 
     def has_path(self, path: str) -> bool:
@@ -31,12 +32,11 @@ class Coverage:
         return is_asked and not self._workspace.settings.excludes(path)
 
     def has_result(self, result: Result) -> bool:
-        related = (self.has_path(other.span.path) for other in result.related)
-        return self.has_path(result.span.path) or any(related)
+        return result.concerns(self.has_path)
 
     @property
     def files(self) -> int:
-        return sum(self.has_path(file.path) for file in self._scan.project.files_read)
+        return sum(map(self.has_path, self._read))
 
     @property
     def objects(self) -> int:
@@ -64,12 +64,11 @@ class Coverage:
         places, project = self._workspace.places, self._scan.project
         if places.reads_stdin and not project.searchable(STDIN_PATH).strip():
             yield Skipped(STDIN_PATH, "it is empty")
-        read = {file.path for file in project.files_read}
         for target in places.targets:
             path, is_folder = places.in_project(target), os.path.isdir(target)
             if path and self._workspace.settings.excludes(path + "/" * is_folder):
                 yield Skipped(path, "the settings exclude it")
-            elif not (is_folder or path in read or names.may_configure_nodes(path)):
+            elif not (is_folder or path in self._read or names.may_configure_nodes(path)):
                 yield Skipped(path, "files of this type are read only when another refers to them")
 
     def _unused_settings(self) -> Iterator[Skipped]:

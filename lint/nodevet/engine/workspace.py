@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import date
@@ -19,13 +19,15 @@ from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 from nodevet.discover.decoding import decode
+from nodevet.discover.index import Index
 from nodevet.discover.listing import enclosing_project, list_files
 from nodevet.discover.names import STDIN_PATH
-from nodevet.discover.project import Project
+from nodevet.discover.revisions import RevisionStore
 from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles, manifests_at
 from nodevet.engine.places import Places, existing, missing
-from nodevet.expand.pipeline import expand
+from nodevet.plan.plan import Plan
+from nodevet.plan.planner import Given, Planner
 from nodevet.resolve.scan import Scan, ScanOptions
 from nodevet.settings.model import Settings
 from nodevet.settings.reading import read_settings
@@ -51,15 +53,21 @@ class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
         self.places = Places(request.paths, may_be_gone=request.compares)
         self._request = request
+        self.has_crds = bool(request.crd)
         self._progress = progress
         self._files = GivenFiles(self.places)
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
-        self._revision: Store | None = None
+        self._revision: RevisionStore | None = None
+        self._reusable: tuple[Planner, Collection[str]] | None = None
+        # For tests: it has to give the same answers.
+        self.is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"
         found = None if request.config else self.places.found_settings()
         self._settings_file = existing(request.config) if request.config else found
         # The paths in settings count from their own folder; with `--config`, from the project's.
         self._base = found.parent if found else self.places.home
-        self.settings_path = self._settings_file and self.places.in_project(self._settings_file)
+        self.settings_path = (
+            self.places.in_project(self._settings_file) if self._settings_file else None
+        )
         self.settings, self._advisories = self._settings_in(self._files)
 
     @cached_property
@@ -94,8 +102,6 @@ class Workspace:
 
     def at_revision(self, revision: str) -> Workspace:
         """Return the project as a Git revision has it, with the settings that it had then."""
-        from nodevet.discover.revisions import RevisionStore
-
         store = RevisionStore(self.places.root, revision)
         for location, argument in self.places.gone.items():
             folder = f"{self.places.in_project(location)}/"
@@ -113,23 +119,50 @@ class Workspace:
         return other
 
     def scan(self) -> Scan:
-        request, settings, advisories = self._request, self.settings, self._advisories
-        diagnostics = Diagnostics()
-        store = self._revision or self._work_tree(diagnostics)
-        own = {self.settings_path, *(file.path for file in advisories)}
+        plan = self.plan()
+        plan.expand_nodes()
+        return self.scan_of(plan)
+
+    def scan_of(self, plan: Plan) -> Scan:
+        crds = [self._files.read(one) for given in self._request.crd for one in manifests_at(given)]
+        return Scan(plan, ScanOptions(self._request.today, crds, self._advisories))
+
+    def plan(self) -> Plan:
+        """Return a plan of which nothing is expanded yet."""
+        settings, own, unlisted = self.settings, self._own_paths, Diagnostics()
 
         def is_excluded(path: str) -> bool:
             is_own = path in own or path.endswith(BASELINE_FILE)
             return is_own or (path != STDIN_PATH and settings.excludes(path))
 
         def versions(paths: Sequence[str]) -> Versions:
-            return request.versions.falling_back_on(settings.versions_at(paths))
+            return self._request.versions.falling_back_on(settings.versions_at(paths))
 
-        crds = [self._files.read(one) for given in request.crd for one in manifests_at(given)]
-        name, progress = self.places.root.name, self.progress("Reading")
-        project = Project(store, diagnostics, name=name, excluded=is_excluded, progress=progress)
-        options = ScanOptions(versions, request.today, crds, advisories)
-        return Scan(expand(project, self.values_files, versions), options)
+        store, name = self._revision or self._work_tree(unlisted), self.places.root.name
+        index = Index(store, name=name, excluded=is_excluded, progress=self.progress("Reading"))
+        plan = Plan(index, Given(versions, self.values_files, self.is_exhaustive))
+        plan.diagnostics.add(unlisted)
+        if self._reusable:
+            plan.planner.reuse(*self._reusable)
+        return plan
+
+    def reusing(self, plan: Plan, changed: Collection[str]) -> Workspace:
+        """Return the project with the work of another state of it, which differs in some files."""
+        other = copy(self)
+        other._reusable = (plan.planner, changed) if self._own_paths.isdisjoint(changed) else None
+        return other
+
+    def changed_from(self, present: Index) -> set[str]:
+        """Return the files that a revision has otherwise, of those that a scan looked at."""
+        assert self._revision
+        given = (file.path for file in self.values_files)
+        read = present.listed.intersection([*present.loaded, *self._own_paths, *given])
+        moved = present.listed.symmetric_difference(self._revision.paths)
+        return {*moved, *(path for path in read - moved if self._revision.differs(path, present))}
+
+    @property
+    def _own_paths(self) -> set[str]:
+        return {*filter(None, [self.settings_path]), *(file.path for file in self._advisories)}
 
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
         places = self.places

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
@@ -14,14 +15,9 @@ from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
 from nodevet.evaluate.userdata.formats import Format, format_of
 from nodevet.evaluate.userdata.payloads import NODE_CONFIG_TYPE
-from nodevet.expand.context import Shared
-from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import Document, Expansion, NodeGroup, Release, TargetKind, UserData
-from nodevet.read.yaml import YamlStream
 from nodevet.read.yaml.emit import to_toml, to_yaml
 
-_GROUP = "eksctl.io"
-_CLUSTER_CONFIG = (_GROUP, "ClusterConfig")
 _LISTS = {"nodeGroups": Launcher.SELF_MANAGED, "managedNodeGroups": Launcher.EKS}
 _AMI_RESOLVERS = ("auto", "auto-ssm", "static")
 # Between these versions of Kubernetes, the default family depends on the version of eksctl.
@@ -29,39 +25,21 @@ _FIRST_WITH_AL2023 = (1, 23)
 _ONLY_AL2023_SINCE = (1, 33)
 
 
-def expand_eksctl(expansion: Shared) -> None:
-    project = expansion.project
-    for path in project.mentioning(f"{_GROUP}/", project.of_kind("ClusterConfig")):
-        if path in expansion.chart_templates or project.searchable(path).startswith(b"#!"):
-            continue
-        with expansion.diagnostics.surviving(f"reading {path}"):
-            if stream := expansion.manifests.stream(path):
-                expansion.bundles += cluster_bundles(path, stream, expansion.diagnostics)
-
-
-def cluster_bundles(name: str, stream: YamlStream, diagnostics: Diagnostics) -> list[Expansion]:
-    """Return a bundle for each ClusterConfig of a stream."""
-    for problem in stream.failures:
-        reason = f"the eksctl configuration is not read ({problem.cause})"
-        diagnostics.skip_at(problem.span, reason)
-    documents = map(Document, objects_in(stream.documents))
-    configs = [one.root for one in documents if (one.group, one.kind) == _CLUSTER_CONFIG]
-    return [_bundle(name, config, diagnostics) for config in configs]
-
-
-def _bundle(name: str, config: Value, diagnostics: Diagnostics) -> Expansion:
+def read_cluster(document: Document, diagnostics: Diagnostics) -> Expansion:
+    config = document.root
     kubernetes = Version.pinned_by(config.get("metadata", "version"))
-    start = Span(config.get("kind").span.file, 0, 0)
-    bundle = Expansion(name, TargetKind.FILE, start, versions=Versions(kubernetes))
-    for field, launcher in _LISTS.items():
-        groups = _written_groups(config.get(field), field, diagnostics)
-        bundle.node_groups += [_node_group(group, launcher, kubernetes) for group in groups]
+    groups = [
+        _node_group(group, launcher, kubernetes)
+        for field, launcher in _LISTS.items()
+        for group in _written_groups(config.get(field), field, diagnostics)
+    ]
     version = config.get("karpenter", "version")
-    if version.present:
-        values = Mapping({}, version.source, version.start, version.end, open=True)
-        release = Release("karpenter", version.span, values, version, "karpenter", partial=True)
-        bundle.releases.append(release)
-    return bundle
+    values = Mapping({}, version.source, version.start, version.end, open=True)
+    release = Release(KARPENTER, version.span, values, version, KARPENTER, partial=True)
+    start, releases = Span(config.get("kind").span.file, 0, 0), [release] * version.present
+    return Expansion(
+        start.path, TargetKind.FILE, start, (), releases, groups, versions=Versions(kubernetes)
+    )
 
 
 def _written_groups(listed: Value, field: str, diagnostics: Diagnostics) -> Iterator[Value]:

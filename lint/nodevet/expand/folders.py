@@ -1,51 +1,79 @@
-"""Manifests that nothing builds on. Those in one folder are taken to be applied together."""
+"""Files that nothing builds on. Those in one folder are taken to be applied together."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+
+from nodevet.catalogue import KARPENTER, KINDS, NODE_OBJECTS, NODES, Kind
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
-from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
-from nodevet.expand.model import AUTO_MODE_GROUP, KARPENTER_GROUPS, Expansion, TargetKind
+from nodevet.expand.chart_layout import belongs_to_chart
+from nodevet.expand.model import Destination, Document, Expansion, Release, TargetKind
+from nodevet.expand.references import installed_by
+from nodevet.expand.targets import EVERYTHING, Files, Rank, Target, is_for_nodes, never
 
 
-def node_files(project: Project) -> set[str]:
-    """Return the files that may hold a pool or a class."""
-    named = (path for group in KARPENTER_GROUPS for path in project.mentioning(f"{group}/v1"))
-    found = set(filter(names.may_hold_yaml, named))
-    return found.union(project.mentioning(f"{AUTO_MODE_GROUP}/v1", project.of_kind("NodeClass")))
+def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
+    installers = {*files.of_kind(*KINDS["release"].names)}
+    for path in sorted(installers.union(filter(names.may_hold_yaml, seeds))):
+        if not belongs_to_chart(files, path):
+            bound = files.index.once(installed_by, path) if path in installers else ()
+            yield _target(path, Rank.LOOSE, bound, _manifests)
+    yaml = [path for path in files.index.kinds if "helmfile" in path or KARPENTER in path.lower()]
+    for path in files.holding(["releases:"], (one for one in yaml if "helmfile" in one)):
+        yield _target(path, Rank.LOOSE, [EVERYTHING], _helmfile)
+    # Karpenter's own values, which no visible release uses.
+    named = sorted({*yaml, *filter(names.may_hold_yaml, seeds)}) if files.query is NODES else []
+    for path in files.holding(["settings"], files.holding(["clusterName"], named)):
+        near = names.folders_above(path)
+        bound = frozenset({"name:Chart.yaml", *map(names.all_in, [*near][:2])})
+        yield _target(path, Rank.UNUSED, bound, _bare_values, is_for_nodes)
 
 
-def expand_folders(expansion: Shared) -> None:
-    ours = node_files(expansion.project)
-    folders = FolderBundles(expansion)
-    for path in sorted(ours - expansion.claimed):
-        with expansion.diagnostics.surviving(f"reading {path}"):
-            folders.holding(path).documents += expansion.manifests.documents(path)
-    for bundle in folders.bundles.values():
-        bundle.other_files = [path for path in bundle.other_files if path not in ours]
+def deployment_of(path: str) -> tuple[str, TargetKind]:
+    if path == STDIN_PATH:
+        return path, TargetKind.STDIN
+    return names.folder_of(path) or ".", TargetKind.FOLDER
 
 
-class FolderBundles:
-    """The bundle of each folder, made when it is first needed."""
+def _target(
+    path: str,
+    rank: Rank,
+    may_read: Collection[str],
+    read: Callable[[str, Files], list[Expansion]],
+    answers: Callable[[Kind], bool] = never,
+) -> Target:
+    return Target(deployment_of(path)[1], path, path, rank, may_read, partial(read, path), answers)
 
-    def __init__(self, expansion: Shared) -> None:
-        self._expansion = expansion
-        loose = (TargetKind.FOLDER, TargetKind.STDIN)
-        self.bundles = {one.name: one for one in expansion.bundles if one.kind in loose}
 
-    def holding(self, path: str) -> Expansion:
-        name = STDIN_PATH if path == STDIN_PATH else names.folder_of(path) or "."
-        if name not in self.bundles:
-            self.bundles[name] = self._new(name, path)
-            self._expansion.bundles.append(self.bundles[name])
-        return self.bundles[name]
+def _part(path: str, documents: Sequence[Document], releases: Sequence[Release]) -> list[Expansion]:
+    return [Expansion(*deployment_of(path), Span(SourceFile(path, ""), 0, 0), documents, releases)]
 
-    def _new(self, name: str, first_path: str) -> Expansion:
-        start = Span(SourceFile(first_path, ""), 0, 0)
-        if first_path == STDIN_PATH:
-            return Expansion(name, TargetKind.STDIN, start)
-        beside = self._expansion.project.files_in(names.folder_of(first_path))
-        others = list(filter(names.may_hold_yaml, beside))
-        return Expansion(name, TargetKind.FOLDER, start, other_files=others)
+
+def _manifests(path: str, files: Files) -> list[Expansion]:
+    query = files.query
+    words = NODE_OBJECTS.words if query is NODES else query.names
+    documents = files.documents(path) if files.may_hold(path, words) else []
+    releases = []
+    if {*files.index.kinds.get(path, ())} & {*KINDS["release"].names}:
+        from nodevet.expand.releases.neighbours import Neighbours
+        from nodevet.expand.releases.objects import releases_in
+
+        documents, folder = files.documents(path), names.folder_of(path)
+        around = Neighbours.among(files, documents, folder)
+        releases = releases_in(files, documents, around, Destination(folder or "."))
+    return _part(path, [one for one in documents if one.is_of(query)], releases)
+
+
+def _helmfile(path: str, files: Files) -> list[Expansion]:
+    from nodevet.expand.releases.helmfile import helmfile_releases
+
+    return _part(path, (), helmfile_releases(files, path))
+
+
+def _bare_values(path: str, files: Files) -> list[Expansion]:
+    from nodevet.expand.releases.bare import bare_releases
+
+    return _part(path, (), bare_releases(files, path))

@@ -1,35 +1,52 @@
-"""Kubernetes objects in YAML and JSON files. Each file is read once."""
+"""Kubernetes objects in YAML and JSON files."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 
+from nodevet.catalogue import KARPENTER_GROUPS, KINDS, NODE_OBJECTS, Kind, joined
 from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Unknown, Value
-from nodevet.discover import names
-from nodevet.discover.project import Project
-from nodevet.expand.model import Document, Maker
+from nodevet.discover.index import Index
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
 from nodevet.read.yaml.builder import NO_BREAK_SPACE, TAB
 
-# Matched on raw text, since it has to tell whose a file is when the file does not parse.
-_KARPENTER_API_LINE = regex(
-    rb"""^(?:\xef\xbb\xbf)?[ \t{-]*["']?apiVersion["']?[ \t]*:[ \t]*"""
-    rb"""["']?karpenter\.(?:sh|k8s\.aws)/""",
-    re.MULTILINE,
-)
+_OURS = joined([NODE_OBJECTS, KINDS["node-config"]])
+_JSON = regex(r"""\s*[\[{][\s\[{]*"[^\n"]*"\s*:""")
 _DIRECTIVES = ("{{", "{%", "%{")
 _ENCRYPTED = "ENC[AES256_GCM,"
 _COMMENT_LINE = regex(r"^[ \t]*#.*", re.MULTILINE)
 
 
+def api_versions(kind: Kind) -> str:
+    """Return a pattern for where raw text sets the `apiVersion` of an entry of the catalogue."""
+    groups = "|".join(map(re.escape, dict.fromkeys(kind.groups.values())))
+    return rf"""apiVersion\\?["']?[ \t]*:[ \t]*\\?["']?(?:{groups})/"""
+
+
+def declares(data: bytes, kind: Kind) -> bool:
+    """Whether a line of its own, or JSON, sets such an `apiVersion`.
+
+    This is matched on raw text, since it has to tell whose a file is when the file does not parse.
+    """
+    text = data.decode("utf-8-sig", "replace")
+    start = '"' if _JSON.match(text) else r"""(?m)^[ \t{-]*["']?"""
+    return re.search(start + api_versions(kind), text) is not None
+
+
 def is_evidently_ours(data: bytes) -> bool:
-    return b"karpenter." in data and _KARPENTER_API_LINE.search(data) is not None
+    """Whether it declares nodes, be it that the `apiVersion` of a pool or class is damaged."""
+    return declares(data, _OURS) or any(
+        re.search(rf"(?m)^kind:\W+(?:{'|'.join(kind.names)})\W*$".encode(), data)
+        and re.search(rf"(?m)^ +(?:{'|'.join(kind.fields)}):".encode(), data)
+        and any(group.encode() in data for group in KARPENTER_GROUPS)
+        for kind in (KINDS["pool"], KINDS["class"])
+    )
 
 
 def objects_in(roots: Iterable[Value]) -> Iterator[Value]:
@@ -74,30 +91,10 @@ def _as_decrypted(root: Value) -> Value:
     return with_leaves(root.with_entries(entries), hidden)
 
 
-class Manifests:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._streams: dict[str, YamlStream | None] = {}
-
-    def stream(self, path: str) -> YamlStream | None:
-        """Read a file. If it is evidently ours, its faults go into the journal."""
-        if path not in self._streams:
-            ours = is_evidently_ours(self._project.searchable(path))
-            file = self._project.read(path, ours=ours)
-            stream = None if file is None else read_template(Text.of(file))
-            if stream and _ENCRYPTED in stream.source.value:
-                stream = stream._replace(documents=list(map(_as_decrypted, stream.documents)))
-            self._streams[path] = stream
-            if stream and ours:
-                report_faults(stream, self._project.diagnostics)
-        return self._streams[path]
-
-    def documents(self, path: str) -> list[Document]:
-        stream = self.stream(path)
-        if stream is None:
-            return []
-        maker = Maker.TEMPLATE if stream.conditional or names.is_template(path) else Maker.YAML
-        return [
-            Document(root, maker, conditional=stream.conditional)
-            for root in objects_in(stream.documents)
-        ]
+def read_manifests(index: Index, path: str) -> YamlStream | None:
+    """Raises `UnreadableError`."""
+    file = index.file(path)
+    stream = None if file is None else read_template(Text.of(file))
+    if stream and _ENCRYPTED in stream.source.value:
+        return stream._replace(documents=list(map(_as_decrypted, stream.documents)))
+    return stream

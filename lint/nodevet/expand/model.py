@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from nodevet.catalogue import KARPENTER, KARPENTER_GROUPS, NODES, POOLS_AND_CLASSES, Kind, node_kind
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Related, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version, Versions
+from nodevet.core.wording import closest
 from nodevet.evaluate.userdata.payloads import UserData as UserData
-
-KARPENTER_GROUPS = ("karpenter.sh", "karpenter.k8s.aws")
-AUTO_MODE_GROUP = "eks.amazonaws.com"
-POOLS_AND_CLASSES = {  # each kind with its API group
-    "NodePool": "karpenter.sh",
-    "Provisioner": "karpenter.sh",
-    "EC2NodeClass": "karpenter.k8s.aws",
-    "AWSNodeTemplate": "karpenter.k8s.aws",
-}
+from nodevet.read.placeholders import has_placeholder
 
 
 class Maker(Enum):
@@ -64,14 +59,29 @@ class Document(NamedTuple):
 
     @property
     def group(self) -> str:
-        """The API group, which may be known although the version is not."""
+        """The API group, which may be known although the version is not, or is damaged."""
         written = self.root.get("apiVersion").text
-        return written.value.rpartition("/")[0] if written else ""
+        group = written.value.rpartition("/")[0] if written else ""
+        meant = POOLS_AND_CLASSES.get(self.kind, group)
+        return meant if meant != group and self._is_meant_for(meant, group) else group
+
+    def _is_meant_for(self, ours: str, written: str) -> bool:
+        """Other products have a NodePool too, and teams wrap ours in kinds of the same name."""
+        spec, kind = self.root.get("spec"), node_kind(ours, self.kind)
+        holders = (spec, spec.get("template", "spec"))
+        is_alike = kind and any(one.get(name).present for one in holders for name in kind.fields)
+        is_near = (
+            "." not in written or has_placeholder(written) or closest(written, [ours], within=3)
+        )
+        return bool(is_alike and is_near and self.root.get("metadata").present)
 
     @property
     def configures_nodes(self) -> bool:
         group = self.group
-        return group in KARPENTER_GROUPS or (group, self.kind) == (AUTO_MODE_GROUP, "NodeClass")
+        return group in KARPENTER_GROUPS or node_kind(group, self.kind) is not None
+
+    def is_of(self, kind: Kind) -> bool:
+        return self.configures_nodes if kind is NODES else f"{self.group}/{self.kind}" in kind.match
 
     @property
     def version(self) -> str | None:
@@ -81,6 +91,13 @@ class Document(NamedTuple):
     @property
     def name(self) -> str | None:
         return self.root.get("metadata", "name").string
+
+
+class Destination(NamedTuple):
+    """Deployments that start from one folder and have one destination share a cluster."""
+
+    top: str
+    server: str | None = None
 
 
 class Release(NamedTuple):
@@ -96,9 +113,11 @@ class Release(NamedTuple):
     partial: bool = False  # more values are set out of sight
     shaped_by: tuple[Related, ...] = ()
     post_render: Callable[[list[Document]], list[Document]] | None = None  # patches its output
-    post_renderers: Value | None = None  # Flux's, which patch it too
+    post_renderers: Value | None = None  # Flux's, which do too
     overridable: Value | None = None  # of its values, those below a layer that is out of sight
     variant: str = ""  # tells apart the releases that one entry makes: an environment's name
+    cluster: Destination | None = None
+    unread: Diagnostics | None = None  # of its values; they count if it turns out to bear on nodes
 
     def doubt_on(self, *defaults: Value) -> Doubt:
         """What to attach to its objects if it is `partial`."""
@@ -133,19 +152,29 @@ class TargetKind(StrEnum):
     FILE = "file"  # an eksctl configuration, a CloudFormation template or a standalone file
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Expansion:
     """What is applied together."""
 
     name: str  # short, and the same in every revision: usually its folder
     kind: TargetKind
     span: Span  # its entry file, by whose path settings are looked up
-    documents: list[Document] = field(default_factory=list)
-    releases: list[Release] = field(default_factory=list)
-    node_groups: list[NodeGroup] = field(default_factory=list)
-    other_files: list[str] = field(default_factory=list)  # its manifests that are read on demand
-    # Builds those on demand, given their kinds and perhaps a word that they have to hold.
-    built: Callable[[tuple[str, ...], str | None], list[Document]] | None = None
+    documents: Sequence[Document] = ()  # those that were asked for
+    releases: Sequence[Release] = ()
+    node_groups: Sequence[NodeGroup] = ()
     incomplete: bool = False  # some of its resources are remote or missing
-    versions: Versions = field(default_factory=Versions)  # inferred from what it pins
-    parent: Expansion | None = None  # the bundle whose release this is
+    versions: Versions = Versions()  # noqa: RUF009  (a tuple) inferred from what it pins
+    cluster: Destination | None = None
+    chart: str | None = None  # the folder of the one that is rendered
+    parent: Expansion | None = None  # that whose release this is
+
+    @property
+    def lineage(self) -> list[Expansion]:
+        """Itself and all above it."""
+        return [self, *(self.parent.lineage if self.parent else ())]
+
+    @property
+    def bears_on_nodes(self) -> bool:
+        """A local chart shows that only once it is rendered."""
+        is_final = (one.local_chart is None or one.chart == KARPENTER for one in self.releases)
+        return bool(self.documents or self.node_groups) or any(is_final)

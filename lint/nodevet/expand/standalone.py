@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
+from nodevet.catalogue import KINDS, NODES
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import SourceFile, Span
@@ -15,16 +18,15 @@ from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
 from nodevet.evaluate.userdata.formats import Format, format_of
 from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
-from nodevet.expand.context import Shared
+from nodevet.expand.chart_layout import belongs_to_chart
 from nodevet.expand.model import Expansion, NodeGroup, TargetKind, UserData
+from nodevet.expand.targets import Files, Rank, Target, Use, is_for_nodes
 from nodevet.read.directives import alternatives
 
 _USER_DATA_NAME = regex(r"user[-_]?data", re.IGNORECASE)
 _SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
 _YAML_SUFFIXES = ("yaml", "yml")
 _NEVER = regex(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
-_CONTENT_MARKS = (b"eks/bootstrap.sh", b"nodeadm", b"node.eks.aws", b"settings.kubernetes")
-_YAML_MARKS = ("node.eks.aws", "#cloud-config")
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
 _RUNTIME_UNIT = regex(_RUNTIME.encode())
 _MANAGER_MARK = regex(rb"(?i)\[Manager\]|DefaultLimit|DefaultTasksMax")
@@ -34,105 +36,108 @@ _SYSTEM_FILE = regex(
 )
 
 
-def expand_standalone(expansion: Shared) -> None:
-    project = expansion.project
+def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
+    if files.query is not NODES:
+        return
     system_files: dict[str, list[str]] = defaultdict(list)
-    for path in project.with_suffix("service", "conf", "toml"):
-        match = _SYSTEM_FILE.fullmatch(names.without_template_suffix(path))
-        if match and _is_free(expansion, path) and not _goes_into_a_container(expansion, path):
-            system_files[match["folder"]].append(path)
+    for path in files.with_suffix("service", "conf", "toml"):
+        if match := _SYSTEM_FILE.fullmatch(names.without_template_suffix(path)):
+            system_files[match["folder"].rstrip("/") or "."].append(path)
     for folder, paths in system_files.items():
-        _add_system_files(expansion, folder.rstrip("/") or ".", paths)
-    marked_yaml = _marked_yaml(project)
-    for path in project.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES):
-        if _may_be_user_data(expansion, path, marked_yaml) and _is_free(expansion, path):
-            with expansion.diagnostics.surviving(f"reading {path}"):
-                _add_user_data(expansion, path)
+        bound, expand = [*paths, "name:Dockerfile"], partial(_system_files, folder, tuple(paths))
+        yield Target(
+            TargetKind.FILE, folder, paths[0], Rank.UNUSED, bound, expand, is_for_nodes, True
+        )
+    named = filter(is_named_as_user_data, files.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES))
+    for path in sorted({*seeds, *named}):
+        is_candidate = names.suffix_of(path) in (*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES)
+        if is_candidate and (_has_mark(files, path) or _counts_by_name(path)):
+            expand = partial(_user_data, path)
+            yield Target(TargetKind.FILE, path, path, Rank.UNUSED, (), expand, is_for_nodes)
 
 
-def has_user_data_by_content(project: Project) -> bool:
-    """Whether some file may count as a node's user data, whatever its name."""
-    paths = (*_marked_yaml(project), *project.with_suffix(*_SCRIPT_SUFFIXES))
-    return any(_has_content_mark(project, path) for path in paths if not _NEVER.search(path))
+def baked_scripts(project: Project, paths: Iterable[str]) -> Iterator[Target]:
+    """Declare the scripts of an image build that name a unit of the container runtime."""
+    scanned = {*project.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES)}
+    for path in paths:
+        if path in scanned and _RUNTIME_UNIT.search(project.searchable(path)):
+            expand, key = partial(_baked, path), (Use.IMAGE_BUILD, path)
+            yield Target(
+                TargetKind.FILE, path, path, Rank.UNUSED, [path], expand, is_for_nodes, key=key
+            )
 
 
-def _marked_yaml(project: Project) -> set[str]:
-    return {path for mark in _YAML_MARKS for path in project.mentioning(mark)}
+def is_named_as_user_data(path: str) -> bool:
+    is_near = "user" in path.lower()
+    return is_near and _USER_DATA_NAME.search("/".join(path.split("/")[-2:])) is not None
 
 
-def _is_free(expansion: Shared, path: str) -> bool:
-    return path not in expansion.claimed and not _NEVER.search(path)
+def _counts_by_name(path: str) -> bool:
+    return is_named_as_user_data(path) and not path.endswith(_YAML_SUFFIXES)
 
 
-def _goes_into_a_container(expansion: Shared, path: str) -> bool:
+def _has_mark(project: Project, path: str) -> bool:
+    kind = KINDS["node-config" if path.endswith(_YAML_SUFFIXES) else "bootstrap"]
+    return bool(project.holding(kind.words, [path]))
+
+
+def _is_free(files: Files, path: str) -> bool:
+    is_used = files.earlier_uses(path) & {Use.INPUT, Use.VALUES}
+    return not (is_used or _NEVER.search(path) or belongs_to_chart(files, path))
+
+
+def _goes_into_a_container(files: Files, path: str) -> bool:
     """A unit that a Dockerfile above it names is a container's, as in tests of nodeadm."""
-    for dockerfile in expansion.project.named("Dockerfile"):
+    for dockerfile in files.named("Dockerfile"):
         folder = dockerfile.removesuffix("Dockerfile")
         relative = path.removeprefix(folder).encode(errors="replace")
-        if path.startswith(folder) and relative in expansion.project.searchable(dockerfile):
+        if path.startswith(folder) and relative in files.searchable(dockerfile):
             return True
     return False
 
 
-def _is_another_system_conf(expansion: Shared, path: str) -> bool:
+def _is_another_system_conf(files: Files, path: str) -> bool:
     """D-Bus and many applications use the name too."""
     if "system.conf" not in path or "systemd" in path:
         return False
-    return not _MANAGER_MARK.search(expansion.project.searchable(path))
+    return not _MANAGER_MARK.search(files.searchable(path))
 
 
-def _is_named_as_user_data(expansion: Shared, path: str) -> bool:
-    if "user" not in path.lower() or path in expansion.elsewhere:
-        return False
-    return _USER_DATA_NAME.search("/".join(path.split("/")[-2:])) is not None
-
-
-def _may_be_user_data(expansion: Shared, path: str, marked_yaml: set[str]) -> bool:
-    if path in expansion.baked:
-        return _RUNTIME_UNIT.search(expansion.project.searchable(path)) is not None
-    if path.endswith(_YAML_SUFFIXES):
-        return path in marked_yaml
-    if _is_named_as_user_data(expansion, path):
-        return True
-    return _has_content_mark(expansion.project, path)
-
-
-def _has_content_mark(project: Project, path: str) -> bool:
-    data = project.searchable(path)
-    return any(mark in data for mark in _CONTENT_MARKS)
-
-
-def _add_system_files(expansion: Shared, folder: str, paths: list[str]) -> None:
-    paths = [path for path in paths if not _is_another_system_conf(expansion, path)]
-    files = [file for path in paths if (file := expansion.project.read(path, ours=True))]
-    if files:
-        texts = tuple(alternatives(Text.of(file))[0] for file in files)
-        start = Span(files[0], 0, 0)
+def _system_files(folder: str, paths: Iterable[str], files: Files) -> Iterator[Expansion]:
+    free = (one for one in paths if _is_free(files, one) and not _goes_into_a_container(files, one))
+    ours = (path for path in free if not _is_another_system_conf(files, path))
+    if found := [file for path in ours if (file := files.read(path, ours=True))]:
+        texts = tuple(alternatives(Text.of(file))[0] for file in found)
+        start = Span(found[0], 0, 0)
         group = NodeGroup(folder, "This configuration", Launcher.UNSEEN, start, files=texts)
-        expansion.bundles.append(Expansion(folder, TargetKind.FILE, start, node_groups=[group]))
+        yield Expansion(folder, TargetKind.FILE, start, node_groups=[group])
 
 
-def _add_user_data(expansion: Shared, path: str) -> None:
-    is_baked = path in expansion.baked
-    by_name = _is_named_as_user_data(expansion, path) and not is_baked
-    if not by_name and b"\0" in expansion.project.searchable(path):
-        return  # a program that mentions nodeadm
-    file = expansion.project.read(path)
-    if file is None:
-        return
-    if is_baked:
-        versions = [Text.of(file)] if format_of(file.content) is Format.SHELL else []
-    else:
-        versions = _node_configs(expansion, path) if _is_manifest(file) else _scripts(file, by_name)
-    start = Span(file, 0, 0)
-    launcher = Launcher.IMAGE_BUILD if is_baked else Launcher.UNSEEN
-    label = f"The {'image build' if is_baked else 'user data'} in {quoted(names.name_of(path))}"
+def _user_data(path: str, files: Files) -> Iterator[Expansion]:
+    uses = files.earlier_uses(path)
+    by_name = is_named_as_user_data(path) and (Use.OTHER_HOST not in uses or Use.FETCHED in uses)
+    is_marked = _has_mark(files, path) and 0 not in files.searchable(path)  # a program is none
+    is_ours = (by_name or is_marked) and Use.IMAGE_BUILD not in uses and _is_free(files, path)
+    if is_ours and (file := files.read(path)):
+        read = partial(_node_configs, files) if _is_manifest(file) else _scripts
+        yield _expansion(file, read(file, by_name), Launcher.UNSEEN, "user data")
+
+
+def _baked(path: str, files: Files) -> Iterator[Expansion]:
+    is_text = 0 not in files.searchable(path)
+    file = files.read(path) if is_text and _is_free(files, path) else None
+    if file and format_of(file.content) is Format.SHELL:
+        yield _expansion(file, [Text.of(file)], Launcher.IMAGE_BUILD, "image build")
+
+
+def _expansion(file: SourceFile, versions: list[Text], launcher: Launcher, noun: str) -> Expansion:
+    path, start = file.path, Span(file, 0, 0)
+    label = f"The {noun} in {quoted(names.name_of(path))}"
     groups = [
         NodeGroup(path, label, launcher, start, _os_of(text, path), (UserData(text),))
         for text in versions
     ]
-    if groups:
-        expansion.bundles.append(Expansion(path, TargetKind.FILE, start, node_groups=groups))
+    return Expansion(path, TargetKind.FILE, start, node_groups=groups)
 
 
 def _is_manifest(file: SourceFile) -> bool:
@@ -142,13 +147,10 @@ def _is_manifest(file: SourceFile) -> bool:
     return looks is not Format.CLOUD_CONFIG
 
 
-def _node_configs(expansion: Shared, path: str) -> list[Text]:
-    stream = expansion.manifests.stream(path)
-    documents = expansion.manifests.documents(path)
-    roots = [
-        one.root for one in documents if (one.group, one.kind) == ("node.eks.aws", "NodeConfig")
-    ]
-    if stream and stream.failures and _is_named_as_user_data(expansion, path):
+def _node_configs(files: Files, file: SourceFile, by_name: bool) -> list[Text]:
+    stream = files.stream(file.path)
+    roots = [one.root for one in files.documents(file.path) if one.is_of(KINDS["node-config"])]
+    if stream and stream.failures and by_name:
         return [stream.source] if format_of(stream.source.value) is Format.NODE_CONFIG else []
     if stream and roots and len(stream.documents) == 1:
         return alternatives(stream.source)

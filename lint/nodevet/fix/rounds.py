@@ -14,6 +14,7 @@ from nodevet.engine.workspace import Workspace
 from nodevet.fix.planning import Plan, plans_of, stored
 from nodevet.fix.splices import Splice
 from nodevet.fix.trial import harmful, splices_by_path, unmended
+from nodevet.resolve.scan import Scan
 
 _MOST_ROUNDS = 200  # only fixes that undo each other would get there
 
@@ -41,9 +42,13 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
     """Nothing is written. `check` says what is reported, and only that is fixed."""
     usual = Selection(workspace)
 
+    scans: list[Scan] = []
+
     def state_of(files: dict[str, bytes]) -> _State:
         edited = workspace.with_files(files)
+        edited = edited.reusing(scans[0].plan, files) if scans else edited
         outcome = check(edited)
+        scans[:] = scans or [outcome.analysis.scan]
         if set(usual.rules).issubset(outcome.rules):
             return _State(files, outcome, [outcome.analysis])
         scan = outcome.analysis.scan

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 
+from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core import cel
 from nodevet.core.errors import unknown
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
-from nodevet.expand.model import POOLS_AND_CLASSES
 from nodevet.policy.functions import FUNCTIONS, PREDICATES, bad_literals
 from nodevet.policy.names import misspellings, object_kinds
 from nodevet.policy.reads import Reads, reads_of

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from nodevet.catalogue import KARPENTER, KARPENTER_GROUPS, KINDS, Kind
 from nodevet.core.text import HOLE
 from nodevet.core.versions import Versions
-from nodevet.expand.model import KARPENTER_GROUPS, Document, Expansion, Maker, TargetKind
-from nodevet.expand.releases.charts import KARPENTER, karpenter_pinned_by
+from nodevet.expand.model import Document, Expansion, Maker, TargetKind
+from nodevet.plan.joining import karpenter_pinned_by
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
@@ -21,34 +22,34 @@ from nodevet.resolve.pools import Pool
 if TYPE_CHECKING:
     from nodevet.resolve.scan import Scan
 
-_MODELS: dict[tuple[str, str], type[KarpenterObject]] = {
-    ("karpenter.sh", "NodePool"): Pool,
-    ("karpenter.sh", "Provisioner"): Pool,
-    ("karpenter.k8s.aws", "EC2NodeClass"): NodeClass,
-    ("karpenter.k8s.aws", "AWSNodeTemplate"): NodeClass,
+_MODELS: dict[str, type[KarpenterObject]] = {
+    **dict.fromkeys(KINDS["pool"].match, Pool),
+    **dict.fromkeys(KINDS["class"].match, NodeClass),
 }
 
 
 class Deployment:
-    def __init__(self, bundle: Expansion, scan: Scan) -> None:
-        self.bundle = bundle
+    def __init__(self, expansion: Expansion, scan: Scan) -> None:
+        self.expansion = expansion
         self.scan = scan
-        self.name = bundle.name
-        self.kind = bundle.kind
-        self.span = bundle.span
-        self._inferred = _inferred_versions(bundle)
+        self.name = expansion.name
+        self.kind = expansion.kind
+        self.span = expansion.span
+        self._inferred = _inferred_versions(expansion)
         self.objects = [
-            _MODELS.get((document.group, document.kind), KarpenterObject)(document, self)
-            for document in bundle.documents
+            _MODELS.get(f"{document.group}/{document.kind}", KarpenterObject)(document, self)
+            for document in expansion.documents
             if document.group in KARPENTER_GROUPS
         ]
         self.pools = [one for one in self.objects if isinstance(one, Pool)]
         self.classes = [one for one in self.objects if isinstance(one, NodeClass)]
         self.controllers = [
-            Controller(one, self) for one in bundle.releases if one.chart == KARPENTER
+            Controller(one, self) for one in expansion.releases if one.chart == KARPENTER
         ]
         self.launch_configs = [node_class.launch for node_class in self.classes]
-        self.launch_configs += [LaunchConfig.of_group(group, self) for group in bundle.node_groups]
+        self.launch_configs += [
+            LaunchConfig.of_group(group, self) for group in expansion.node_groups
+        ]
 
     def versions_at(self, path: str) -> Versions:
         """What the user gave for this deployment, else for the file, else what it pins."""
@@ -57,14 +58,9 @@ class Deployment:
             return given([path]).falling_back_on(self._inferred)
         return given([path, self.span.path]).falling_back_on(self._inferred)
 
-    def manifests(self, *kinds: str, mentioning: str | None = None) -> list[Document]:
-        """Its objects of any other kind. Their files are read only now, if they have the word."""
-        documents = [one for one in self.bundle.documents if one.kind in kinds]
-        if self.bundle.built:
-            built = self.bundle.built(kinds, mentioning)
-            return documents + [one for one in built if not one.configures_nodes]
-        others = self.bundle.other_files
-        return documents + self.scan.manifests(*kinds, mentioning=mentioning, among=others)
+    def manifests(self, kind: Kind) -> list[Document]:
+        """Its objects of another kind, which are built only now."""
+        return self.scan.plan.objects_of(self.expansion, kind)
 
     def class_of(self, pool: Pool) -> NodeClass | None:
         """Find the class in the pool's file, else here, else the only one in the scan."""
@@ -87,7 +83,7 @@ class Deployment:
         names = self._class_names.get(pool.class_kind)
         if name is None or not names or name in names or None in names:
             return False
-        if self.bundle.incomplete or self.kind is TargetKind.STDIN:
+        if self.expansion.incomplete or self.kind is TargetKind.STDIN:
             return False
         if pool.patch or pool.document.inferred or pool.spec.get("provider").present:
             return False
@@ -95,7 +91,7 @@ class Deployment:
 
     def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
         scan = self.scan
-        if scan.project.mentioning(kind, scan.project.mentioning(name, scan.unread_files)):
+        if scan.project.holding([kind], scan.project.holding([name], scan.unread_files)):
             return True
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.
@@ -141,9 +137,11 @@ def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
     return unnamed.kind == kind and fits
 
 
-def _inferred_versions(bundle: Expansion) -> Versions:
-    pinned = Versions(karpenter=karpenter_pinned_by(bundle.releases))
-    versions = bundle.versions.falling_back_on(pinned)
+def _inferred_versions(expansion: Expansion) -> Versions:
+    pinned = Versions(karpenter=karpenter_pinned_by(expansion.releases))
+    versions = expansion.versions.falling_back_on(pinned)
     return (
-        versions.falling_back_on(_inferred_versions(bundle.parent)) if bundle.parent else versions
+        versions.falling_back_on(_inferred_versions(expansion.parent))
+        if expansion.parent
+        else versions
     )

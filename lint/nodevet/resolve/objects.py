@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from nodevet.core.fixes import Path
+from nodevet.core.patterns import regex
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Value
@@ -16,6 +17,9 @@ from nodevet.resolve.blanks import with_blanks_resolved
 if TYPE_CHECKING:
     from nodevet.resolve.deployment import Deployment
     from nodevet.resolve.validation.violation import Violation
+
+# A whole word of a path, also in `nodePoolPatch.yaml`.
+_PATCH_WORD = regex(r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:patch(?:es)?|overlays?)(?![a-z])")
 
 
 class KarpenterObject:
@@ -67,8 +71,7 @@ class KarpenterObject:
             return "$patch" in getattr(self.written, "entries", ())
         if any(isinstance(n, Mapping) and "$patch" in n.entries for n in self.written.walk()):
             return True
-        path = self.span.path.lower()
-        return "patch" in path or "overlay" in path or self._sets_only_details()
+        return bool(_PATCH_WORD.search(self.span.path)) or self._sets_only_details()
 
     @cached_property
     def violations(self) -> list[Violation]:

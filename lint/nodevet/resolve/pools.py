@@ -6,9 +6,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from nodevet.catalogue import AUTO_MODE_GROUP
 from nodevet.core.source import Span
 from nodevet.core.values import Unseen, Value
-from nodevet.expand.model import AUTO_MODE_GROUP
 from nodevet.resolve.capacity.labels import AUTO_MODE_PREFIX, EC2_PREFIX
 from nodevet.resolve.capacity.pool import Capacity
 from nodevet.resolve.objects import KarpenterObject

@@ -4,24 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from nodevet.catalogue import KINDS
 from nodevet.core.source import Span
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.model import Document
-from nodevet.resolve.deployment import Deployment
-from nodevet.resolve.scan import Scan
 
-# Other products have a Job or a Deployment too, so a kind counts only in its own API group.
-_GROUPS = {
-    "Pod": "",
-    "Deployment": "apps",
-    "StatefulSet": "apps",
-    "DaemonSet": "apps",
-    "ReplicaSet": "apps",
-    "Job": "batch",
-    "CronJob": "batch",
-}
+_GROUPS = KINDS["workload"].groups
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 
 
@@ -113,16 +103,3 @@ class Workload(Manifest):
         containers = self._pod_in(root).get("spec", "containers")
         selector = [root.get("spec", "selector")] if _GROUPS[self.kind] == "apps" else []
         return [containers, *selector, *(one.get("image") for one in containers.items)]
-
-
-def workloads_in(
-    scope: Scan | Deployment, *kinds: str, mentioning: str | None = None
-) -> list[Workload]:
-    """List workloads, by default of all kinds. Files without `mentioning` are not parsed."""
-    read = scope.deployed if isinstance(scope, Scan) else scope.manifests
-    documents = read(*(kinds or _GROUPS), mentioning=mentioning)
-    return [Workload(one) for one in documents if is_workload(one)]
-
-
-def is_workload(document: Document) -> bool:
-    return document.group == _GROUPS.get(document.kind)

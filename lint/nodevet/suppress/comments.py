@@ -7,7 +7,7 @@ from typing import NamedTuple
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 
-_MARK = "nodevet:"
+MARK = "nodevet:"
 _COMMENT = regex(
     r"(?<!\S)(?:#+|//|;|/\*+|\{\{-? ?/\*|\{#-?)[ \t]*"
     r"(?P<directive>nodevet:[ \t]*"
@@ -27,14 +27,14 @@ class Ignore(NamedTuple):
 
 
 def ignores_in(file: SourceFile) -> list[Ignore]:
-    if _MARK not in file.content:
+    if MARK not in file.content:
         return []
     from nodevet.suppress.scopes import Layout  # few files have such a comment
 
     layout = Layout(file.content)
     ignores = []
     for index, line in enumerate(layout.lines):
-        if _MARK not in line or len(line) > _LONGEST_LINE:
+        if MARK not in line or len(line) > _LONGEST_LINE:
             continue
         offset = file.line_starts[index]
         for match in _COMMENT.finditer(line):

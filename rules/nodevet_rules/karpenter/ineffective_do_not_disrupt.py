@@ -13,7 +13,7 @@ from nodevet.api import (
     duration_seconds,
     quoted,
 )
-from nodevet.api.lifecycle import DO_NOT_DISRUPT, karpenters_around, workloads_in
+from nodevet.api.lifecycle import DO_NOT_DISRUPT, blockers_of, karpenters_around
 
 RULE = Rule(
     "ineffective-do-not-disrupt", Severity.WARNING, "A mark against disruption protects nothing"
@@ -50,7 +50,7 @@ def check_pool(pool: Pool) -> Iterator[Finding]:
 @RULE.on(Scan)
 def check_workloads(scan: Scan) -> Iterator[Finding]:
     alpha = bool(scan.pools) and all(pool.is_provisioner for pool in scan.pools)
-    for one in workloads_in(scan, mentioning="do-not-"):
+    for one in blockers_of(scan).marked:
         inner, karpenters = one.pod.get("metadata"), karpenters_around(scan, one.path)
         owner = _Owner(one.label, "pod", inner, one.outer_metadata, karpenters, alpha)
         pins = filter(None, (karpenter.inferred_from for karpenter in karpenters))

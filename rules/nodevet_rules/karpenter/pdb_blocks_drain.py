@@ -5,7 +5,6 @@ from nodevet.api.lifecycle import PodBudget, blockers_of, drain_deadline_of
 
 RULE = Rule("pdb-blocks-drain", Severity.WARNING, "A PodDisruptionBudget never allows an eviction")
 
-_NO_EVICTION = {"maxUnavailable": (0, "0%"), "minAvailable": ("100%",)}
 _EFFECT = "so Karpenter can never consolidate or drain a node that runs one of its pods"
 
 
@@ -25,18 +24,16 @@ def check(scan: Scan) -> Iterator[Finding]:
 
 
 def _total_block(budget: PodBudget, *, endless: bool) -> Finding | None:
-    for field, blocking in _NO_EVICTION.items():
-        value = budget.root.get("spec", field)
-        written = value.integer if value.string is None else value.string
-        if written in blocking:
-            deadline = "so its pods block consolidation, and a drain until the pool's deadline"
-            return Finding(
-                value.span,
-                f"{budget.label} has `{field}: {written}`, {_EFFECT if endless else deadline}.",
-                "Allow one eviction at a time, with `maxUnavailable: 1`.",
-                Severity.WARNING if endless else Severity.NOTE,
-            )
-    return None
+    if (value := budget.total_block) is None:
+        return None
+    deadline = "so its pods block consolidation, and a drain until the pool's deadline"
+    setting = f"{(value.key or value).plain()}: {value.plain()}"
+    return Finding(
+        value.span,
+        f"{budget.label} has `{setting}`, {_EFFECT if endless else deadline}.",
+        "Allow one eviction at a time, with `maxUnavailable: 1`.",
+        Severity.WARNING if endless else Severity.NOTE,
+    )
 
 
 def _too_few_replicas(budget: PodBudget, scan: Scan) -> Finding | None:

@@ -131,7 +131,7 @@ def test_a_version_holds_in_its_own_cluster_only(tmp_path):
             "chart: karpenter, targetRevision: 1.5.0", "destination: {name: b}"
         ),
     }
-    bundles = expanded(tmp_path, POOL | files).bundles
+    bundles = expanded(tmp_path, POOL | files).deployments
     versions = {one.name: str(one.versions.karpenter) for one in bundles if one.documents}
     assert versions == {"prod:nodes": "1.2.3", "dev:nodes": "None", "argo:nodes": "1.4.0"}
 

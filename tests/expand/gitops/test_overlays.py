@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nodevet.core.versions import Versions
-from nodevet.resolve.scan import Scan, ScanOptions
+from nodevet.catalogue import KINDS
 from tests.support.expanding import built, expanded, reasons, releases_of
 from tests.support.gitops import TTL, helm_release, karpenter, ttl_patch
 from tests.support.manifests import node_class, node_pool
@@ -41,7 +40,7 @@ def test_a_reference_in_a_comment_uses_nothing(tmp_path):
 
 def test_a_file_that_is_not_listed_is_still_checked(tmp_path):
     files = {"kustomization.yaml": "resources:\n- my pool.yaml", "my pool.yaml": node_pool("a")}
-    bundles = expanded(tmp_path, files | {"old.yaml": node_pool("b")}).bundles
+    bundles = expanded(tmp_path, files | {"old.yaml": node_pool("b")}).deployments
     assert [(one.kind, one.documents[0].name) for one in bundles] == [
         ("kustomization", "a"),
         ("folder", "b"),
@@ -130,7 +129,7 @@ def test_a_resource_out_of_sight_is_skipped_and_the_rest_built(tmp_path, resourc
     )
     assert reasons(expansion) == [f"a/kustomization.yaml: line 1: {reason}"]
     assert built(expansion, *TTL) == {"a": ["24h"]}
-    assert expansion.bundles[0].incomplete
+    assert expansion.deployments[0].incomplete
 
 
 @pytest.mark.parametrize(
@@ -148,7 +147,7 @@ def test_a_resource_out_of_sight_is_skipped_and_the_rest_built(tmp_path, resourc
 def test_nothing_is_absent_after_a_change_that_cannot_be_followed(tmp_path, fields, reason):
     expansion = expanded(tmp_path, BASE | overlay(fields))
     assert [reason in one for one in reasons(expansion)] == [True]
-    assert expansion.bundles[0].documents[0].root.get("spec", "limits").unknown
+    assert expansion.deployments[0].documents[0].root.get("spec", "limits").unknown
 
 
 def test_a_secret_is_never_copied(tmp_path):
@@ -158,7 +157,7 @@ def test_a_secret_is_never_copied(tmp_path):
         f"- {{source: {{name: key, fieldPath: data.a}}, targets: [{target}]}}",
         "prod/key.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: key}, data: {a: Yg==}}",
     }
-    (bundle,) = expanded(tmp_path, BASE | files).bundles
+    (bundle,) = expanded(tmp_path, BASE | files).deployments
     assert bundle.documents[0].root.get(*TTL).unknown
 
 
@@ -179,8 +178,8 @@ def test_unrelated_files_are_not_parsed(tmp_path):
         "other/kustomization.yaml": "resources: [gone.yaml]",
     }
     expansion = expanded(tmp_path, BASE | files)
-    assert {file.path for file in expansion.project.files_read} == set(BASE)
-    assert (expansion.bundles[0].other_files, reasons(expansion)) == (["base/app.yaml"], [])
+    assert set(expansion.files.index.decoded) == set(BASE)
+    assert reasons(expansion) == []
 
 
 def test_bases_that_double_at_every_level_end(tmp_path, monkeypatch):
@@ -243,7 +242,7 @@ LOCAL_CHART = "chart: {spec: {chart: charts/pools, sourceRef: {kind: GitReposito
     ],
 )
 def test_what_a_chart_renders_is_patched(tmp_path, files):
-    charts = [one for one in expanded(tmp_path, CHART | files).bundles if one.parent]
+    charts = [one for one in expanded(tmp_path, CHART | files).deployments if one.parent]
     assert [one.root.get(*TTL).string for bundle in charts for one in bundle.documents] == ["1h"]
 
 
@@ -258,9 +257,9 @@ def test_workloads_are_seen_as_overlays_build_them(tmp_path):
         "live/kustomization.yaml": f"resources: [../app]\npatches: [{entry}]",
         "loose.yaml": budget % "loose",
     }
-    scan = Scan(expanded(tmp_path, files), ScanOptions(lambda _: Versions()))
-    for word, expected in ((None, {"patched": 7, "loose": 0}), ("7", {"patched": 7})):
-        found = scan.deployed("PodDisruptionBudget", mentioning=word)
+    plan = expanded(tmp_path, files)
+    for word, expected in (("Budget", {"patched": 7, "loose": 0}), ("7", {"patched": 7})):
+        found = plan.objects(KINDS["pod-budget"]._replace(words=(word,)))
         assert {one.name: one.root.get("spec", "a").integer for one in found} == expected
 
 
@@ -281,5 +280,5 @@ ANYTHING = st.recursive(
 @given(st.dictionaries(st.sampled_from(WORDS[1:16]), ANYTHING))
 def test_no_kustomization_loses_the_base(tmp_path_factory, fields):
     files = {"prod/kustomization.yaml": json.dumps({"resources": ["../base"], **fields})}
-    (bundle,) = expanded(tmp_path_factory.mktemp("any"), BASE | files).bundles
+    (bundle,) = expanded(tmp_path_factory.mktemp("any"), BASE | files).deployments
     assert "NodePool" in [one.kind for one in bundle.documents]

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Scalar
-from nodevet.expand.releases import typed_setting, with_setting
+from nodevet.expand.releases.dotted import typed_setting, with_setting
 from tests.support.texts import text_of
 
 

@@ -3,7 +3,8 @@
 import pytest
 
 from nodevet.core.platforms import OS, Launcher
-from tests.support.terraform import expanded
+from nodevet.expand.targets import Use
+from tests.support.expanding import expanded, used_as
 
 UPGRADE = "#!/bin/bash\nyum update -y\n"
 EKS = "terraform-aws-modules/eks/aws"
@@ -22,7 +23,7 @@ def module(source, inputs, version="~> 20.0"):
 
 
 def groups(folder, content, **files):
-    bundles = expanded(folder, {"main.tf": content, **files}).bundles
+    bundles = expanded(folder, {"main.tf": content, **files}).deployments
     return [group for bundle in bundles for group in bundle.node_groups]
 
 
@@ -181,13 +182,13 @@ def test_a_group_is_followed_through_modules_to_its_own_template(tmp_path):
     """
     scripts = {"web/userdata.sh": UPGRADE, "admin/userdata.sh": UPGRADE}
     expansion = expanded(tmp_path, {"main.tf": content, "template/main.tf": template, **scripts})
-    (bundle,) = expansion.bundles
+    (bundle,) = expansion.deployments
     (group,) = bundle.node_groups
     assert (group.os, group.launcher_bootstraps) == (OS.AL2023, True)
     assert [piece.content_type for piece in group.user_data] == ["text/x-shellscript"]
     assert str(bundle.versions.kubernetes) == "1.33"
-    assert "web/userdata.sh" in expansion.claimed
-    assert expansion.elsewhere == {"admin/userdata.sh"}
+    assert "web/userdata.sh" in used_as(expansion)
+    assert used_as(expansion, Use.OTHER_HOST) == {"admin/userdata.sh"}
 
 
 def launch_template(user_data='filebase64("userdata.sh")', more=""):
@@ -271,6 +272,8 @@ def test_clusters_that_disagree_give_their_root_no_version(tmp_path):
         inputs = f'cluster_version = "{version}"\neks_managed_node_groups = {{ {name} = {{}} }}'
         return module(EKS, inputs).replace('"it"', f'"{name}"')
 
-    (bundle,) = expanded(tmp_path, {"main.tf": cluster("a", "1.32") + cluster("b", "1.33")}).bundles
+    (bundle,) = expanded(
+        tmp_path, {"main.tf": cluster("a", "1.32") + cluster("b", "1.33")}
+    ).deployments
     assert bundle.versions.kubernetes is None
     assert [str(group.kubernetes) for group in bundle.node_groups] == ["1.32", "1.33"]

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.expanding import expanded, used_as
 from tests.support.manifests import node_pool
-from tests.support.terraform import expanded
 
 POOLS = "---\n".join(node_pool(name, template="expireAfter: ${ttl}") for name in ("a", "b"))
 APPLY = 'resource "kubectl_manifest" "all" {{\nfor_each = {}\nyaml_body = each.value\n}}\n'
@@ -173,7 +173,7 @@ def test_a_release_merges_values_and_settings(tmp_path, settings):
         resource "helm_release" "other" {{ chart = "ingress-nginx" }}
     """
     expansion = expanded(tmp_path, {"main.tf": content, "values.yaml": "replicas: 3\nlogLevel: a"})
-    (release,) = expansion.bundles[0].releases
+    (release,) = expansion.deployments[0].releases
     assert (release.chart, release.version.string, release.partial) == ("karpenter", "1.8.2", False)
     assert release.values.plain() == {
         "replicas": 1,
@@ -181,7 +181,7 @@ def test_a_release_merges_values_and_settings(tmp_path, settings):
         "settings": {"clusterName": "007"},
         "token": None,
     }
-    assert "values.yaml" in expansion.claimed
+    assert "values.yaml" in used_as(expansion)
 
 
 def test_a_local_chart_is_rendered_with_the_releases_values(lint):
@@ -219,6 +219,6 @@ def test_a_local_chart_is_rendered_with_the_releases_values(lint):
 )
 def test_modules_install_karpenter(tmp_path, source, inputs, versions):
     content = f'module "it" {{\nsource = "{source}"\nversion = "9.9.9"\n{inputs}\n}}'
-    releases = [r for b in expanded(tmp_path, {"main.tf": content}).bundles for r in b.releases]
+    releases = [r for b in expanded(tmp_path, {"main.tf": content}).deployments for r in b.releases]
     assert [release.version.string for release in releases] == versions
     assert all(release.partial for release in releases)

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.support.expanding import reasons
-from tests.support.terraform import expanded
+from tests.support.expanding import expanded, reasons
 
 
 def pool(ttl, header='resource "kubernetes_manifest" "pool"', meta=""):
@@ -31,7 +30,7 @@ def ttls(expansion):
         bundle.name: [
             d.root.get("spec", "template", "spec", "expireAfter") for d in bundle.documents
         ]
-        for bundle in expansion.bundles
+        for bundle in expansion.deployments
     }
     return {
         name: [(n.string, n.span.path if n.known else None) for n in found]
@@ -143,7 +142,7 @@ def test_a_resource_is_dropped_only_if_it_is_certainly_off(tmp_path, meta, condi
     variables = 'variable "off" { default = false }\nvariable "unset" {}\n'
     variables += 'variable "no_items" { default = [] }'
     expansion = expanded(tmp_path, {"main.tf": variables + pool('"1h"', meta=meta)})
-    assert [d.conditional for b in expansion.bundles for d in b.documents] == conditional
+    assert [d.conditional for b in expansion.deployments for d in b.documents] == conditional
 
 
 def test_terragrunt_gives_a_local_module_its_inputs(tmp_path):
@@ -169,7 +168,7 @@ def test_folders_that_cannot_bear_on_nodes_are_not_read(tmp_path):
     files = {"eks/main.tf": MODULE, "eks/dns.tf": "zone {", "dns/main.tf": "zone {"}
     expansion = expanded(tmp_path, files)
     assert reasons(expansion) == []
-    assert "dns/main.tf" not in [file.path for file in expansion.project.files_read]
+    assert "dns/main.tf" not in expansion.files.index.decoded
 
 
 def test_a_broken_file_is_listed_if_nodes_may_need_it(tmp_path):

@@ -11,8 +11,9 @@ from nodevet.core.values import Value
 from nodevet.evaluate.hcl.evaluate import value_of
 from nodevet.evaluate.hcl.functions import FUNCTIONS
 from nodevet.read.hcl import parse_body
+from tests.support.expanding import expanded
 from tests.support.running import write_files
-from tests.support.terraform import expanded, nowhere, root_module
+from tests.support.terraform import nowhere, root_module
 
 VARIABLES = 'variable "unset" {}\nvariable "empty" { default = "" }\n'
 VALUES = [
@@ -77,4 +78,4 @@ def test_any_arguments_are_read(tmp_path, seed):
     def folder():
         return VARIABLES + "".join(block(header, names) for header, names in BLOCKS.items())
 
-    assert expanded(tmp_path, {f"{n}/main.tf": folder() for n in range(10)}).bundles
+    assert expanded(tmp_path, {f"{n}/main.tf": folder() for n in range(10)}).deployments

@@ -7,9 +7,10 @@ from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Generic
 
+from nodevet.catalogue import KINDS
 from nodevet.describe.diff.stored import Object, Stored
 from nodevet.discover import names
-from nodevet.expand.model import AUTO_MODE_GROUP, TargetKind
+from nodevet.expand.model import TargetKind
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool, Provider
@@ -38,7 +39,7 @@ class Subject(Generic[Object]):
 class Side:
     def __init__(self, scan: Scan) -> None:
         self.scan = scan
-        self.unread = set(scan.unread_files)  # now, as asking about images adds to the journal
+        self.unread = set(scan.unread_files)
         self._stored = {one: Stored(one) for one in scan.classes}
         self.pools = _subjects(map(Stored, scan.pools))
         self.classes = _subjects(self._stored.values())
@@ -66,8 +67,8 @@ class Side:
         return [
             Stored(KarpenterObject(document, deployment))
             for deployment in self.scan.deployments
-            for document in deployment.bundle.documents
-            if (document.group, document.kind) == (AUTO_MODE_GROUP, "NodeClass")
+            for document in deployment.expansion.documents
+            if document.is_of(KINDS["auto-mode-class"])
         ]
 
     def unread_inputs(self, forms: Iterable[Stored[KarpenterObject]], other: Side) -> set[str]:
@@ -90,7 +91,7 @@ class Side:
         newly_unread = sorted(self.unread - other.unread)
         found.update(missing.paths.intersection(newly_unread))
         found.update(
-            project.mentioning(missing.object.kind, project.mentioning(missing.name, newly_unread))
+            project.holding([missing.object.kind], project.holding([missing.name], newly_unread))
         )
         is_excluded = missing.file in other._scanned and missing.file not in self._scanned
         if is_excluded and project.is_file(missing.file):
@@ -103,7 +104,7 @@ class Side:
 
     @cached_property
     def _scanned(self) -> set[str]:
-        return set(self.scan.project.paths)
+        return set(self.scan.project.index.paths)
 
 
 def _subjects(forms: Iterable[Stored[Object]]) -> list[Subject[Object]]:

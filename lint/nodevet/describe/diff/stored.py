@@ -54,9 +54,9 @@ class Stored(Generic[Object]):
             return None
         place = self.object.written.get("kind").span
         deployments = self.object.deployment.scan.deployments
-        near = (self.object.deployment.bundle, self.object.deployment.bundle.parent)
-        bundles = filter(None, (*near, *(one.bundle for one in deployments)))
-        releases = (release for bundle in bundles for release in bundle.releases)
+        near = (self.object.deployment.expansion, self.object.deployment.expansion.parent)
+        expansions = filter(None, (*near, *(one.expansion for one in deployments)))
+        releases = (release for expansion in expansions for release in expansion.releases)
         holders = (one for one in releases if any(n.key_span == place for n in one.values.walk()))
         return next(holders, None)
 

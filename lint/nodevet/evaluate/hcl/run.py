@@ -12,7 +12,6 @@ from nodevet.core.limits import (
     MAX_DOCUMENT_NODES,
     MAX_TEMPLATE_STEPS,
     MAX_USER_DATA_BYTES,
-    Budgets,
     StepLimit,
     UnreadableError,
 )
@@ -54,11 +53,10 @@ class Run:
         self._sizes: dict[int, tuple[object, int, int]] = {}
         self._guesses = 0
         self._whole = StepLimit("the evaluation of its root", _MAX_STEPS_A_ROOT)
-        self._budgets = Budgets()
         self.begin()
 
     def begin(self) -> None:
-        self._step_limit = self._budgets.new("its evaluation")
+        self._step_limit = StepLimit("its evaluation")
         self.troubles: dict[Skipped, None] = {}
         self.choose(Choices())
 

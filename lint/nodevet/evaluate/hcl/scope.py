@@ -17,7 +17,7 @@ from nodevet.read.hcl.syntax import Expression
 _CHECKOUT = f"/{HOLE}"
 
 
-class Files:
+class WorkingFolder:
     """The project's files, as seen from the folder in which Terraform runs."""
 
     def __init__(self, project: Project, folder: str) -> None:
@@ -55,7 +55,7 @@ def _undefined(name: str, at: Text) -> Value:
 
 class Scope(NamedTuple):
     run: Run
-    files: Files
+    files: WorkingFolder
     names: dict[str, Value]  # `each`, `count`, and the names of loops and templates
     resolve: Callable[[str, Text], Value] = _undefined  # all other names
     call: Callable[[str, list[Value], Text], Value | None] | None = None  # the host's own functions

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from nodevet.core.patterns import regex
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from nodevet.catalogue import KINDS, NODES
 from nodevet.discover import names
-from nodevet.expand.context import Shared
-
-_DECLARES_A_HOST = regex(
-    rb"""Type["']?\s*:\s*["']?AWS::"""
-    rb"(?:EKS::Nodegroup|EC2::(?:LaunchTemplate|Instance)|AutoScaling::LaunchConfiguration)(?![\w:])"
-)
+from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.model import Expansion, TargetKind
+from nodevet.expand.references import named_by
+from nodevet.expand.targets import Files, Rank, Target
 
 
-def expand_cloudformation(expansion: Shared) -> None:
-    project = expansion.project
-    paths = [
-        path
-        for path in project.mentioning("AWS::")
-        if names.may_hold_yaml(path)
-        and path not in expansion.chart_templates
-        and _DECLARES_A_HOST.search(project.searchable(path))
-    ]
-    if paths:
-        from nodevet.expand.cloudformation.stacks import expand_stacks
+def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
+    templates = filter(names.may_hold_yaml, seeds if files.query is NODES else ())
+    for path in files.holding(KINDS["stack-hosts"].match, templates):
+        if not is_chart_template(files, path):
+            scripts = named_by(files.index, path)
+            yield Target(TargetKind.FILE, path, path, Rank.HOSTS, scripts, partial(_expand, path))
 
-        expand_stacks(expansion, paths)
+
+def _expand(path: str, files: Files) -> list[Expansion]:
+    from nodevet.expand.cloudformation.stacks import read_stack
+
+    return read_stack(files, path)

@@ -1,4 +1,4 @@
-"""Reads templates into bundles, and notes which scripts they give to other hosts."""
+"""Reads templates into node groups, and notes which scripts they give to other hosts."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from nodevet.catalogue import KINDS
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
@@ -14,32 +15,32 @@ from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.cloudformation.functions import long_form
 from nodevet.expand.cloudformation.hosts import Host, Stack
-from nodevet.expand.context import Shared
 from nodevet.expand.model import Expansion, TargetKind
+from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
 from nodevet.read.yaml import read_yaml
 
-_SIGN_OF_NODES = re.compile(r"AWS::EKS::|eks/bootstrap\.sh|nodeadm|node\.eks\.aws|kubernetes")
+_SIGNS_OF_NODES = ("AWS::EKS::", "kubernetes", *KINDS["bootstrap"].words)
 _DOWNLOAD = re.compile(r"""(?:s3|https?)://[^\s"';|)]++""")
 
 
-def expand_stacks(expansion: Shared, paths: list[str]) -> None:
-    scripts: dict[bool, set[str]] = {True: set(), False: set()}
-    for path in paths:
-        with expansion.diagnostics.surviving(f"reading {path}"):
-            file = expansion.project.read(path)
-            for host in _add_stack(expansion, file) if file else ():
-                embedded = {one for piece in host.group.user_data for one in piece.text.paths}
-                scripts[host.is_node] |= embedded | set(_downloads(expansion.project, host))
-                if host.is_node:
-                    expansion.claimed |= embedded
-    expansion.elsewhere |= scripts[False] - scripts[True]
+def read_stack(files: Files, path: str) -> list[Expansion]:
+    file = files.read(path)
+    if file is None:
+        return []
+    hosts = _hosts(files, file)
+    for host in hosts:
+        embedded = {one for piece in host.group.user_data for one in piece.text.paths}
+        files.use(embedded, Use.INPUT if host.is_node else Use.OTHER_HOST)
+        files.use(_downloads(files, host), Use.FETCHED if host.is_node else Use.OTHER_HOST)
+    groups = [host.group for host in hosts if host.is_node]
+    return [Expansion(path, TargetKind.FILE, Span(file, 0, 0), node_groups=groups)]
 
 
-def _add_stack(expansion: Shared, file: SourceFile) -> list[Host]:
+def _hosts(files: Files, file: SourceFile) -> list[Host]:
     hosts: list[Host] = []
     unread: list[str] = []
-    embed = partial(_embedded, expansion.project, names.folder_of(file.path))
+    embed = partial(_embedded, files, names.folder_of(file.path))
     for text in alternatives(Text.of(file)):
         stream = read_yaml(text, on_tag=long_form)
         unread += [f"line {one.span.line} does not parse ({one.cause})" for one in stream.failures]
@@ -49,13 +50,8 @@ def _add_stack(expansion: Shared, file: SourceFile) -> list[Host]:
                 hosts += Stack(template, embed).hosts()
             except UnreadableError as error:
                 unread.append(str(error))
-    for reason in unread if _SIGN_OF_NODES.search(file.content) else ():
-        expansion.diagnostics.skip(
-            file.path, f"the CloudFormation template is not all read: {reason}"
-        )
-    if groups := [host.group for host in hosts if host.is_node]:
-        start = Span(file, 0, 0)
-        expansion.bundles.append(Expansion(file.path, TargetKind.FILE, start, node_groups=groups))
+    for reason in unread if files.holding(_SIGNS_OF_NODES, [file.path]) else ():
+        files.diagnostics.skip(file.path, f"the CloudFormation template is not all read: {reason}")
     return hosts
 
 

@@ -7,23 +7,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from nodevet.catalogue import KINDS, POOLS_AND_CLASSES
 from nodevet.core.globs import glob_matcher
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
+from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.inputs import kustomization_in
 from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.gitops.resources import literal
-from nodevet.expand.model import POOLS_AND_CLASSES, Document
+from nodevet.expand.model import Document
 from nodevet.expand.releases.application_sets import applications_of
 from nodevet.expand.releases.argo import sources_of
 from nodevet.expand.releases.charts import in_repository
 from nodevet.expand.releases.neighbours import Neighbours
+from nodevet.expand.targets import Files
 
-FLUX_GROUP = "kustomize.toolkit.fluxcd.io"
 _BOOTSTRAP_SOURCE = "flux-system"
 _COMMON_FIELDS = ("namePrefix", "nameSuffix", "patches", "components")
 _FLUX_FIELDS = (*_COMMON_FIELDS, "patchesStrategicMerge", "patchesJson6902")
@@ -39,6 +40,13 @@ class Applier(NamedTuple):
     def name(self) -> Value:
         return self.root.get("metadata", "name")
 
+    @property
+    def adds_files(self) -> bool:
+        """Whether more than its folder goes into what it applies."""
+        fields = (self.source, self.source.get("kustomize"))
+        has_components = any(one.get("components").present for one in fields)
+        return has_components or self.source.get("postBuild", "substituteFrom").present
+
     def folder(self, project: Project) -> str | None:
         """Return the folder that it applies, if that is one of the project's."""
         written = self.source.get("path")
@@ -48,34 +56,25 @@ class Applier(NamedTuple):
         return path if path is not None and project.is_folder(path) and (path or is_own) else None
 
 
-def appliers_in(expansion: Shared, document: Document) -> Iterator[Applier]:
-    if document.patch:
+def appliers_in(files: Files, document: Document) -> Iterator[Applier]:
+    if document.patch or not document.is_of(KINDS["applier"]):
         return
-    if (document.group, document.kind) == (FLUX_GROUP, "Kustomization"):
+    if document.kind == "Kustomization":
         if (
             document.root.get("spec", "sourceRef").present
             or document.root.get("spec", "path").present
         ):
             yield Applier(document.root, document.root.get("spec"), True)
         return
-    for application in applications_of(expansion, document):
+    for application in applications_of(files, document):
         for source in sources_of(application):
             if source.get("path").present and not source.get("helm").present:
                 yield Applier(application, source, False)
 
 
-def destination_of(root: Value) -> str | None:
-    """Name the cluster that an object is for. None: the one that it is applied to."""
-    spec = root.get("spec")
-    server = literal(spec.get("destination", "server")) or literal(spec.get("destination", "name"))
-    if "kubernetes.default.svc" in server or server == "in-cluster":
-        return None
-    return server or literal(spec.get("kubeConfig", "secretRef", "name")) or None
-
-
 def build_for(loader: KustomizationLoader, applier: Applier, folder: str) -> Build:
     extras = _extras(applier)
-    if kustomization_in(loader.expansion.project, folder):
+    if kustomization_in(loader.files, folder):
         return loader.customized(folder, extras) if extras.entries else loader.build_of(folder)
     build = loader.new_build(applier.name.span)
     if applier.is_flux:
@@ -135,7 +134,7 @@ def _extras(applier: Applier) -> Mapping:
 
 def _flux_resources(loader: KustomizationLoader, top: str) -> Iterator[str | Build]:
     """Flux takes every YAML file, but stops at a folder that has a kustomization."""
-    project, bases = loader.expansion.project, set()
+    project, bases = loader.files, set()
     for path in project.files_in(top, recursive=True):
         below = names.folder_of(path).removeprefix(top).strip("/").split("/")
         folders = (posixpath.join(top, *below[:depth]) for depth in range(1, len(below) + 1))
@@ -150,7 +149,7 @@ def _flux_resources(loader: KustomizationLoader, top: str) -> Iterator[str | Bui
 def _argo_files(loader: KustomizationLoader, folder: str, options: Value) -> Iterator[str]:
     recursive = options.get("recurse").boolean is True
     include, exclude = (literal(options.get(field)) for field in ("include", "exclude"))
-    for path in loader.expansion.project.files_in(folder, recursive=recursive):
+    for path in loader.files.files_in(folder, recursive=recursive):
         below, is_chosen = path.removeprefix(f"{folder}/"), True
         with suppress(ValueError):  # a glob past the limit hides nothing
             is_chosen = not include or glob_matcher(include, "argo")(below)
@@ -160,4 +159,4 @@ def _argo_files(loader: KustomizationLoader, folder: str, options: Value) -> Ite
 
 
 def _is_manifest(loader: KustomizationLoader, path: str, suffixes: tuple[str, ...]) -> bool:
-    return path.endswith(suffixes) and path not in loader.expansion.chart_templates
+    return path.endswith(suffixes) and not is_chart_template(loader.files, path)

@@ -10,36 +10,31 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from nodevet.catalogue import NODE_OBJECTS, NODES, Kind
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.source import Span
 from nodevet.core.values import Value
-from nodevet.expand.context import Shared
 from nodevet.expand.gitops.resources import Resource, ResourceFilter
 from nodevet.expand.model import Document
+from nodevet.expand.targets import Files
 
 
 class ResourceFilters:
     """The same question has to be the same object, or no answer could be reused."""
 
-    def __init__(self, expansion: Shared) -> None:
-        self._project = expansion.project
-        self._made: dict[tuple[tuple[str, ...], str], ResourceFilter] = {}
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._made: dict[str, ResourceFilter] = {}
 
-    def of_kind(self, *kinds: str, word: str = "") -> ResourceFilter:
-        """Ask for some kinds, in files that hold a word. An empty kind stands for all."""
-        if (kinds, word) not in self._made:
-            needles, is_any = [kind.encode() for kind in kinds], "" in kinds
-
-            def may_be_in(path: str) -> bool:
-                content = self._project.searchable(path)
-                return word.encode() in content and any(needle in content for needle in needles)
-
-            self._made[kinds, word] = ResourceFilter(
-                may_be_in,
-                lambda document: is_any or document.kind in kinds,
-                config_maps=is_any or "ConfigMap" in kinds,
+    def of_kind(self, kind: str) -> ResourceFilter:
+        """An empty kind stands for all."""
+        if kind not in self._made:
+            self._made[kind] = ResourceFilter(
+                lambda path: self._files.may_hold(path, [kind]),
+                lambda document: kind in ("", document.kind),
+                config_maps=kind in ("", "ConfigMap"),
             )
-        return self._made[kinds, word]
+        return self._made[kind]
 
 
 class Moment(NamedTuple):
@@ -55,20 +50,20 @@ class Moment(NamedTuple):
     def skip(self, about: Resource, where: Value, reason: str) -> None:
         """Say what could not be done to an object, if that bears on nodes."""
         if about.document.configures_nodes:
-            self.build.expansion.diagnostics.skip_at(where.span, reason)
+            self.build.files.diagnostics.skip_at(where.span, reason)
 
 
 Step = Callable[[list[Resource], Moment], list[Resource]]
 
 
 class Build:
-    def __init__(self, expansion: Shared, wants: ResourceFilters, entry: Span) -> None:
-        self.expansion = expansion
+    def __init__(self, files: Files, wants: ResourceFilters, entry: Span) -> None:
+        self.files = files
         self.wants = wants
         self.entry = entry
         self.steps: list[Step] = []
         self.bases: list[Build] = []
-        self.files: list[str] = []  # its own resources
+        self.resources: list[str] = []  # the files of its own
         self.inputs: list[str] = []  # its kustomization files, patches and other instructions
         self.gaps: list[Skipped] = []  # resources that are out of sight
         self.charts: list[tuple[Value, Value, str]] = []  # kustomization, entry and folder
@@ -85,10 +80,16 @@ class Build:
             states.append(self.steps[done](states[-1], Moment(self, want, done)))
         return states[steps]
 
-    def documents(self, kinds: tuple[str, ...], word: str | None = None) -> list[Document]:
-        """Return objects of some kinds: at least those that hold the word once they are built."""
-        may_be_added = word and self.expansion.project.mentioning(word, self.instructions)
-        want = self.wants.of_kind(*kinds, word="" if may_be_added else word or "")
+    def documents(self, query: Kind) -> list[Document]:
+        """Return objects of some kinds: at least those that hold its words once they are built."""
+        files, wanted = self.files, NODE_OBJECTS if query is NODES else query
+        may_be_added = query is not NODES and files.holding(wanted.words, self.instructions)
+
+        def may_be_in(path: str) -> bool:
+            is_of_kind = query is NODES or files.may_hold(path, wanted.names)
+            return is_of_kind and bool(may_be_added or files.may_hold(path, wanted.words))
+
+        want = ResourceFilter(may_be_in, lambda document: document.is_of(query))
         return [one.document for one in self.objects(want)]
 
     def named(self, kind: str, name: str) -> list[Document]:
@@ -130,8 +131,14 @@ class Build:
         return sorted({self.entry.path, *(path for one in self.tree for path in one.inputs)})
 
     @cached_property
+    def patches(self) -> list[str]:
+        """Its instructions, without the file of its applier if that patches nothing."""
+        is_plain = not self.files.holding(["patches"], [self.entry.path])
+        return [path for path in self.instructions if not (is_plain and path == self.entry.path)]
+
+    @cached_property
     def sees_everything(self) -> bool:
         """Whether a target that selects nothing here selects nothing in the real build."""
-        if self.is_component or not any(one.files for one in self.tree):
+        if self.is_component or not any(one.resources for one in self.tree):
             return False
         return not any(one.gaps or one.charts for one in self.tree)

@@ -9,11 +9,10 @@ from nodevet.core.patterns import regex
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
 from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
+from nodevet.expand.references import KUSTOMIZATION_NAMES
+from nodevet.expand.targets import Files
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
-
-KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 _REMOTE = regex(r"[a-z+:]+://|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+(?:com|org|io)[/:]")
 _MAY_BE_SECRET = regex(r"(?<=://)[^/]*@|\?.*")
@@ -51,13 +50,13 @@ def parse_fault(stream: YamlStream | None) -> str | None:
 class Input:
     """YAML that is written in place, in a string or in a file. It is parsed when first needed."""
 
-    def __init__(self, expansion: Shared, written: Value, folder: str | None = None) -> None:
+    def __init__(self, files: Files, written: Value, folder: str | None = None) -> None:
         """With a `folder`, `written` is a path that counts from there."""
-        self._expansion = expansion
+        self._files = files
         self._written = written
         self._folder = folder
         self._reference = "" if folder is None or written.text is None else written.text.value
-        self.path = None if folder is None else expansion.project.find(folder, self._reference)
+        self.path = None if folder is None else files.find(folder, self._reference)
 
     @cached_property
     def documents(self) -> list[Value] | None:
@@ -69,7 +68,7 @@ class Input:
     @cached_property
     def fault(self) -> str | None:
         if self._folder is not None and self.path is None:
-            return why_not_found(self._expansion.project, self._folder, self._reference)
+            return why_not_found(self._files, self._folder, self._reference)
         return None if self._is_tree else parse_fault(self._stream)
 
     @property
@@ -79,6 +78,6 @@ class Input:
     @cached_property
     def _stream(self) -> YamlStream | None:
         if self._folder is not None:
-            return None if self.path is None else self._expansion.manifests.stream(self.path)
+            return None if self.path is None else self._files.stream(self.path)
         text = self._written.text
         return None if text is None else read_template(text)

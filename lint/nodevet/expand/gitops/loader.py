@@ -9,13 +9,13 @@ from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
-from nodevet.expand.context import Shared
 from nodevet.expand.gitops.build import Build, Moment, ResourceFilters, Step
 from nodevet.expand.gitops.generators import ConfigMapGenerator
 from nodevet.expand.gitops.inputs import kustomization_in, parse_fault, why_not_found
 from nodevet.expand.gitops.metadata import follow_renames
 from nodevet.expand.gitops.resources import Resource, literal
 from nodevet.expand.gitops.transformers import Transformers
+from nodevet.expand.targets import Files
 
 # Bases that each list the next one twice would otherwise double the work at every level.
 MAX_OBJECTS = 20_000
@@ -23,16 +23,16 @@ MAX_COMPONENTS = 1_000
 
 
 class KustomizationLoader:
-    def __init__(self, expansion: Shared) -> None:
-        self.expansion = expansion
-        self.wants = ResourceFilters(expansion)
-        self._project = expansion.project
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self.wants = ResourceFilters(files)
+        self._project = files
         self._builds: dict[str, Build] = {}
         self._open: list[str] = []  # the folders that are being planned
         self._components_left = MAX_COMPONENTS
 
     def new_build(self, entry: Span) -> Build:
-        return Build(self.expansion, self.wants, entry)
+        return Build(self.files, self.wants, entry)
 
     def build_of(self, folder: str) -> Build:
         """Return the build of a folder that has a kustomization."""
@@ -63,7 +63,7 @@ class KustomizationLoader:
             if isinstance(source, Build):
                 build.build_on(source)
             else:
-                build.files.append(source)
+                build.resources.append(source)
         build.steps.append(_including(listed))
 
     def follow(self, build: Build, folder: str, spec: Value) -> None:
@@ -92,7 +92,7 @@ class KustomizationLoader:
         listed = kustomization_in(self._project, folder) or folder
         path = self._project.find("", listed) or listed
         build.inputs += {listed, path}
-        stream = self.expansion.manifests.stream(path)
+        stream = self.files.stream(path)
         if stream and not stream.failures and isinstance(stream.first, Mapping):
             return stream.first
         if stream is None or stream.failures or stream.documents:
@@ -171,7 +171,7 @@ class KustomizationLoader:
         if written.path is not None and self._project.is_folder(written.path):
             if self._can_enter(build, written.path, reference):
                 plugins = self.build_of(written.path)
-                build.inputs += (p for one in plugins.tree for p in one.files + one.inputs)
+                build.inputs += (p for one in plugins.tree for p in one.resources + one.inputs)
                 return [one.root for one in plugins.objects(self.wants.of_kind(""))]
         elif written.documents is not None:
             return written.documents
@@ -221,11 +221,11 @@ def _including(sources: list[str | Build]) -> Step:
             if isinstance(source, Build):
                 found += source.objects(want)
             elif want.may_be_in(source):
-                documents = filter(want.accepts, build.expansion.manifests.documents(source))
+                documents = filter(want.accepts, build.files.documents(source))
                 found += (Resource(one._replace(patch=False)) for one in documents)
             if len(found) > MAX_OBJECTS:
                 reason = f"it builds more than {MAX_OBJECTS:,} objects (the limit)"
-                build.expansion.diagnostics.skip(build.entry.path, reason)
+                build.files.diagnostics.skip(build.entry.path, reason)
                 build.gaps.append(Skipped(build.entry.path, reason))
                 return []
         return list(dict.fromkeys(found))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core.source import Related
 from nodevet.core.text import HOLE
 from nodevet.core.trees import located, merged
@@ -15,7 +16,7 @@ from nodevet.expand.gitops.resources import Resource
 from nodevet.expand.gitops.selectors import Selector, is_named_by
 from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
-from nodevet.expand.model import POOLS_AND_CLASSES, Document
+from nodevet.expand.model import Document
 
 
 class Patch:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,18 +11,11 @@ from nodevet.core.trees import opened
 from nodevet.core.values import Value
 from nodevet.expand.model import Document, Doubt
 
-_NODE_WORDS = re.compile("karpenter|node-?(?:pool|class)", re.IGNORECASE)
-
 
 def literal(node: Value) -> str:
     """Return a scalar as Kustomize sees it, to which a placeholder is just text."""
     text = None if node.absent else node.text
     return "" if text is None else text.value
-
-
-def sounds_like_nodes(path: str) -> bool:
-    """Guess from its name whether something that is out of sight bears on nodes."""
-    return _NODE_WORDS.search(path) is not None
 
 
 class Identity(NamedTuple):

@@ -26,7 +26,7 @@ class Transformers:
         """Read what may be a path, YAML in a string, or YAML in place."""
         text = literal(written)
         is_inline = not text or "\n" in text.strip() or text.lstrip().startswith(("{", "["))
-        found = Input(self._build.expansion, written, None if is_inline else self._folder)
+        found = Input(self._build.files, written, None if is_inline else self._folder)
         if found.path is not None:
             self._build.inputs.append(found.path)
         return found
@@ -82,7 +82,7 @@ class Transformers:
         if entry.get("path").present:
             return Patch(self.read(entry.get("path")), entry)
         inline = entry.get("jsonOp" if entry.get("jsonOp").present else "patch")
-        return Patch(Input(self._build.expansion, inline), entry)
+        return Patch(Input(self._build.files, inline), entry)
 
     def _labels(self, spec: Value) -> Iterator[Step]:
         everywhere = [*metadata.LABELS, *metadata.TEMPLATE_LABELS, *metadata.SELECTORS]

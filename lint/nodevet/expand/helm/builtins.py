@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 from collections.abc import Callable
 
+from nodevet.catalogue import KARPENTER_GROUPS
 from nodevet.core.globs import glob_matcher
 from nodevet.core.text import Text
 from nodevet.core.trees import located
@@ -13,10 +14,9 @@ from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError
 from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, adopted, blank, string
-from nodevet.expand.helm.charts import Chart
-from nodevet.expand.helm.users import Installation
+from nodevet.expand.helm.charts import Chart, Installation
 from nodevet.expand.helm.values import Member
-from nodevet.expand.model import KARPENTER_GROUPS
+from nodevet.expand.targets import Files
 from nodevet.read.yaml.emit import to_yaml
 
 # The Karpenter releases that serve each API version: from the first, up to but not the second.
@@ -24,18 +24,18 @@ _SERVED = {"v1": ((1, 0), (99, 0)), "v1beta1": ((0, 32), (1, 1)), "v1alpha5": ((
 
 
 def top_of(
-    member: Member, values: Value, user: Installation, versions: Versions, claimed: set[str]
+    member: Member, values: Value, user: Installation, versions: Versions, files: Files
 ) -> Mapping:
     """Return a chart's `$`, but for `.Template`. `values` are the top chart's."""
     where = Text.at("", user.span)
     subcharts: dict[str, Value] = {
-        inner.keys[-1]: top_of(inner, values, user, versions, claimed) for inner in member.subcharts
+        inner.keys[-1]: top_of(inner, values, user, versions, files) for inner in member.subcharts
     }
     entries = {
         "Values": values.get(*member.keys),
         "Release": _release(user, where),
         "Chart": _description(member, where),
-        "Files": _Files(member.chart, claimed).whole(where),
+        "Files": _Files(member.chart, files).whole(where),
         "Capabilities": _capabilities(versions, where),
         "Subcharts": Mapping(subcharts, where),
     }
@@ -101,9 +101,9 @@ def _kubernetes(version: Version | None, where: Text) -> Value:
 
 
 class _Files:
-    def __init__(self, chart: Chart, claimed: set[str]) -> None:
+    def __init__(self, chart: Chart, files: Files) -> None:
         self._chart = chart
-        self._claimed = claimed
+        self._files = files
 
     def whole(self, where: Text) -> Value:
         """Files are read only when they are asked for, so it is open."""
@@ -131,7 +131,7 @@ class _Files:
             if names.name_of(name):
                 site.evaluator.unresolved[f"the file `{name}`"] = None
             return blank(site.where)
-        self._claimed.add(file.path)
+        self._files.use([file.path])
         return Scalar.of(Text.of(file))
 
     def _lines(self, site: CallContext, name: str) -> list[Text]:

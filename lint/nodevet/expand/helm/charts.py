@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from nodevet.core.source import SourceFile, Span
+from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.trees import merged
 from nodevet.core.values import Absent, Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.helm.layout import DEFAULTS, template_paths, within
+from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, template_paths, within
+from nodevet.expand.model import Expansion, Release
 from nodevet.read.yaml import read_template, read_yaml
 
 _LOCAL = "file://"
@@ -116,19 +116,30 @@ class Chart:
         return found
 
 
+class Installation(NamedTuple):
+    chart: Chart
+    name: str
+    span: Span
+    values: Value
+    shaped_by: tuple[Related, ...] = ()
+    release: Release | None = None  # None: only values files are known, or not even those
+    parent: Expansion | None = None
+
+
 class Charts:
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.scanned = [names.folder_of(path) for path in project.named("Chart.yaml")]
         self._charts: dict[str, Chart | None] = {}
         self._values: dict[SourceFile, Mapping] = {}
 
-    def __iter__(self) -> Iterator[Chart]:
-        return filter(None, map(self.at, self.scanned))
+    def may_have_subcharts(self, folder: str) -> bool:
+        listings = (posixpath.join(folder, name) for name in (DESCRIPTION, "requirements.yaml"))
+        is_vendoring = self.project.is_folder(posixpath.join(folder, "charts"))
+        return is_vendoring or bool(self.project.holding([_LOCAL], listings))
 
     def at(self, folder: str) -> Chart | None:
         if folder not in self._charts:
-            file = self.project.read(posixpath.join(folder, "Chart.yaml"))
+            file = self.project.read(posixpath.join(folder, DESCRIPTION))
             self._charts[folder] = Chart(self, folder, file) if file else None
         return self._charts[folder]
 
@@ -140,7 +151,7 @@ class Charts:
         return [chart for folder in folders if folder is not None and (chart := self.at(folder))]
 
     def values_in(self, file: SourceFile) -> Mapping:
-        """Read a values file. If that fails, it may set anything, and the journal says why."""
+        """Read a values file. If that fails, it may set anything, and is listed as skipped."""
         if file not in self._values:
             self._values[file] = self._read_values(Text.of(file), file.path)
         return self._values[file]

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection
 
-from nodevet.core.diagnostics import Diagnostics, Fault, Problem
+from nodevet.catalogue import KARPENTER_GROUPS
+from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
+from nodevet.expand.chart_layout import NODE_OBJECT
 from nodevet.expand.helm import signs
 from nodevet.expand.helm.objects import (
     lacks_essentials,
@@ -20,11 +22,10 @@ from nodevet.expand.helm.objects import (
 )
 from nodevet.expand.helm.rendering import Output, Page, Renderer
 from nodevet.expand.manifests import objects_in
-from nodevet.expand.model import KARPENTER_GROUPS, Document, Doubt, Maker
+from nodevet.expand.model import Document, Doubt, Maker
+from nodevet.expand.targets import Files, Use
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import read_yaml
-
-_MOST_RUNAWAYS = 3  # of one template, after which no more installations wait for it
 
 
 def is_node_object(document: Document) -> bool:
@@ -42,18 +43,15 @@ def _doubts_of(renderer: Renderer) -> tuple[Doubt, ...]:
 
 
 class Collector:
-    def __init__(
-        self, renderer: Renderer, diagnostics: Diagnostics, runaways: Counter[str]
-    ) -> None:
+    def __init__(self, renderer: Renderer, files: Files) -> None:
         self._renderer = renderer
-        self._diagnostics = diagnostics
-        self._runaways = runaways
+        self._files = files
+        self._diagnostics = files.diagnostics
         self._templates = {page.file.path for page in renderer.pages}
-        files = (member.chart.defaults_file for member in renderer.top.walk())
-        self._defaults = {file.path: file for file in files if file}
+        defaults = (member.chart.defaults_file for member in renderer.top.walk())
+        self._defaults = {file.path: file for file in defaults if file}
         self.incomplete = renderer.is_partial
         self._doubts = _doubts_of(renderer)
-        self.accounted: set[str] = set()  # templates that gave a node object, or a reason why not
 
     def documents(self) -> list[Document]:
         renderer = self._renderer
@@ -68,7 +66,7 @@ class Collector:
     def _includes(self, page: Page, paths: Collection[str]) -> bool:
         """Whether it may get a node object from a helper among these files."""
         is_helper = any(one.is_helper and one.file.path in paths for one in self._renderer.pages)
-        return is_helper and not signs.NODE_OBJECT.search(page.file.content)
+        return is_helper and not NODE_OBJECT.search(page.file.content)
 
     def _as_installed(self, page: Page) -> list[Document]:
         renderer = self._renderer
@@ -95,19 +93,15 @@ class Collector:
 
     def _account(self, page: Page, documents: list[Document]) -> None:
         for document in filter(is_node_object, documents):
-            self.accounted.update((page.file.path, document.root.get("kind").key_span.path))
+            self._files.use([page.file.path, document.root.get("kind").key_span.path], Use.RENDERED)
 
     def _collect(
         self, page: Page, *, more_values: bool, forced: bool = False
     ) -> tuple[list[Document], bool]:
         """Also return whether the template objected to its values."""
-        if self._runaways[page.file.path] >= _MOST_RUNAWAYS:
-            self.incomplete = True
-            return [], False
         try:
             outputs = self._renderer.outputs(page, more_values=more_values, forced=forced)
         except (TemplateSyntaxError, UnreadableError) as error:
-            self._runaways[page.file.path] += isinstance(error, UnreadableError)
             self._skip(page, f"it cannot be rendered: {error}")
             return [], False
         is_undecided = any(output.evaluator.solver.guesses for output in outputs)
@@ -130,7 +124,7 @@ class Collector:
             Document(o, Maker.HELM, False, shaped_by=shaped_by, doubts=self._doubts)
             for o in objects_in(stream.documents)
         ]
-        is_ours = signs.NODE_OBJECT.search(output.text.value) is not None
+        is_ours = NODE_OBJECT.search(output.text.value) is not None
         is_exact = is_exact and is_ours and not output.evaluator.objected
         for problem in stream.problems:
             self._note(page, problem, output, is_exact=is_exact)
@@ -154,7 +148,7 @@ class Collector:
             rendered_by = Related(Span(page.file, 0, 0), "in what this template renders")
             related = (*problem.related, rendered_by, *self._renderer.user.shaped_by)
             self._diagnostics.report(problem._replace(related=related))
-            self.accounted.add(page.file.path)
+            self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True
         else:
             reason = f"what it renders does not parse at {problem.span} ({problem.cause})"
@@ -172,7 +166,7 @@ class Collector:
         """A template that has nothing to do with nodes may fail in silence."""
         if bears_on_nodes or self._renderer.may_bear_on_nodes(page):
             self._diagnostics.skip(page.file.path, reason)
-            self.accounted.add(page.file.path)
+            self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True
 
     def _shaped_by(self, page: Page) -> tuple[Related, ...]:

@@ -2,129 +2,155 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from functools import reduce
 
-from nodevet.core.limits import Budgets, UnreadableError
-from nodevet.core.source import SourceFile
+from nodevet.core.limits import UnreadableError
+from nodevet.core.source import Related, SourceFile, Span
+from nodevet.core.text import Text
+from nodevet.core.trees import merged
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.expand.context import Shared
-from nodevet.expand.helm import signs, users
-from nodevet.expand.helm.charts import Chart, Charts
+from nodevet.discover.index import Index
+from nodevet.discover.project import Project
+from nodevet.expand.chart_layout import DESCRIPTION, holds_node_object
+from nodevet.expand.helm.charts import Chart, Charts, Installation
 from nodevet.expand.helm.documents import Collector
-from nodevet.expand.helm.relevance import Relevance
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.wrappers import dependency_releases
-from nodevet.expand.model import Expansion, TargetKind
-from nodevet.expand.releases import releases_in
+from nodevet.expand.model import Expansion, Release, TargetKind
+from nodevet.expand.releases.neighbours import Neighbours
+from nodevet.expand.releases.objects import releases_in
+from nodevet.expand.targets import Files, Use
+from nodevet.read.yaml import read_yaml
 
 _MOST_LEVELS = 4  # of charts that install charts
-_MOST_NESTED_RELEASES = 2000
 
 
-class Installer:
-    def __init__(self, expansion: Shared) -> None:
-        self._expansion = expansion
-        self._diagnostics = expansion.diagnostics
-        self._charts = Charts(expansion.project)
-        self._relevance = Relevance(expansion, self._charts)
-        self._used: dict[Chart, None] = {}
-        self._used_files: set[str] = set()
-        self._accounted: set[str] = set()
-        self._runaways: Counter[str] = Counter()
-        self._budgets = Budgets()
-        self._nested_releases = 0
-
-    def install_all(self) -> None:
-        for bundle in list(self._expansion.bundles):
-            self._follow_releases(bundle, ())
-        relevant = self._in_order([chart for chart in self._charts if self._relevance.of(chart)])
-        subcharts = {one for chart in relevant for one in chart.family if chart not in one.family}
-        for chart in relevant:
-            for user in self._by_files(chart):
-                self._install(user, ())
-            if not (chart in self._used or chart in subcharts or chart.is_library):
-                self._install(users.by_itself(chart), ())
-        for chart in list(self._used):
-            if paths := self._unrendered(*chart.family):
-                self._install(users.by_itself(chart), (), paths)
-        for chart in dict.fromkeys([*relevant, *self._used]):
-            for path in self._unrendered(chart):
-                reason = "it renders no node object with the values at hand; `--values` adds more"
-                self._diagnostics.skip(path, reason)
-
-    def _in_order(self, charts: list[Chart]) -> list[Chart]:
-        """Put first the charts that may install others, since those then have a user."""
-        installers = [chart for chart in charts if self._relevance.installs_charts(chart)]
-        installers.sort(key=lambda one: sum(self._relevance.mentions(c, one) for c in charts))
-        return list(dict.fromkeys([*installers, *charts]))
-
-    def _by_files(self, chart: Chart) -> Iterator[users.Installation]:
-        if chart.is_library:
-            return
-        given = users.given_files(self._expansion, chart)
-        if given:
-            yield users.by_files(self._charts, chart, given)
-        for file in users.values_files_of(self._expansion, chart):
-            if file.path not in self._used_files and all(file.path != one.path for one in given):
-                self._expansion.claimed.add(file.path)
-                yield users.by_files(self._charts, chart, [file])
-
-    def _follow_releases(self, bundle: Expansion, above: tuple[users.Installation, ...]) -> None:
-        for release in bundle.releases:
-            self._used_files.update(related.span.path for related in release.shaped_by)
-            chart = None if release.local_chart is None else self._charts.at(release.local_chart)
-            if chart is None or not self._relevance.of(chart, release.values):
-                continue
-            if any(one.chart is chart and one.span == release.span for one in above):
-                continue  # an application that manages itself
-            self._nested_releases += bool(above)
-            if len(above) < _MOST_LEVELS and self._nested_releases <= _MOST_NESTED_RELEASES:
-                self._install(users.by_release(chart, release, bundle), above)
-            else:
-                reason = f"charts install {quoted(chart.name)} too deeply or too often (the limit)"
-                self._diagnostics.skip(release.span.path, reason)
-
-    def _install(
-        self,
-        user: users.Installation,
-        above: tuple[users.Installation, ...],
-        switching_on: Collection[str] = (),
-    ) -> None:
-        self._used[user.chart] = None
-        with self._diagnostics.surviving(f"rendering {user.name}"):
-            try:
-                renderer = Renderer(self._expansion, user, self._budgets)
-            except UnreadableError as error:
-                self._diagnostics.skip(user.chart.span.path, f"it cannot be rendered: {error}")
-                return
-            collector = Collector(renderer, self._diagnostics, self._runaways)
-            bundle = Expansion(user.name, TargetKind.CHART, user.span, parent=user.parent)
-            bundle.documents = (
-                collector.switched_on(switching_on) if switching_on else collector.documents()
-            )
-            bundle.incomplete = collector.incomplete
-            if switching_on:
-                bundle.name += " (switched on)"
-                bundle.incomplete = True
-            else:
-                bundle.releases = dependency_releases(renderer)
-                bundle.releases += releases_in(self._expansion, bundle.documents)
-            self._accounted |= collector.accounted
-            self._expansion.bundles.append(bundle)
-            self._follow_releases(bundle, (*above, user))
-
-    def _unrendered(self, *charts: Chart) -> list[str]:
-        return [
-            file.path
-            for chart in charts
-            for file in chart.templates.values()
-            if file.path not in self._accounted and _holds_object(file)
-        ]
+def by_release(
+    folder: str, release: Release, parent: Expansion, files: Files
+) -> Iterator[Expansion]:
+    chart = Charts(files).at(folder)
+    above = [one for one in parent.lineage if one.kind is TargetKind.CHART]
+    if chart is None or any(one.chart == folder and one.span == release.span for one in above):
+        return  # an application may manage itself
+    if len(above) >= _MOST_LEVELS:
+        reason = f"charts install {quoted(chart.name)} too deeply (the limit)"
+        files.diagnostics.skip(release.span.path, reason)
+        return
+    name = f"{parent.name}:{release.name or chart.name}".removeprefix(".:")
+    name += f" ({release.variant})" if release.variant else ""
+    if release.unread:
+        files.diagnostics.add(release.unread)
+    values, shaped_by = release.values, release.shaped_by
+    yield from _install(
+        files, Installation(chart, name, release.span, values, shaped_by, release, parent)
+    )
 
 
-def _holds_object(file: SourceFile) -> bool:
-    # A helper that writes a `nodeClassRef` names a kind too, but no API version.
-    is_part = names.name_of(file.path)[0] == "_" and "apiVersion" not in file.content
-    return not is_part and signs.NODE_OBJECT.search(file.content) is not None
+def by_flag(folder: str, files: Files) -> Iterator[Expansion]:
+    """Use the `--values` files that set something which the chart has a default for, or reads."""
+    charts = Charts(files)
+    if (chart := charts.at(folder)) is None:
+        return
+
+    def is_read(file: SourceFile) -> bool:
+        keys = [name for name, _ in read_yaml(Text.of(file)).first.pairs()]
+        uses = [use for key in keys for use in (f".Values.{key}", f'.Values "{key}"')]
+        return any(use in one.content for one in chart.templates.values() for use in uses)
+
+    if given := [file for file in files.values_files if _fits(chart, file) or is_read(file)]:
+        files.use(file.path for file in given)
+        yield from _with_values(files, charts, chart, given)
+
+
+def by_values_file(folder: str, path: str, files: Files) -> Iterator[Expansion]:
+    charts = Charts(files)
+    chart, file = charts.at(folder), files.read(path)
+    is_own = names.folder_of(path) == folder and names.name_of(path).startswith("values")
+    if chart and file and (is_own or _fits(chart, file)):
+        files.use([path], Use.VALUES)
+        yield from _with_values(files, charts, chart, [file])
+
+
+def by_itself(folder: str, files: Files) -> Iterator[Expansion]:
+    chart = Charts(files).at(folder)
+    files.named(DESCRIPTION)  # any of them may make it a subchart
+    if chart and not chart.is_library and folder not in files.index.once(_subcharts):
+        yield from _install(files, _without_values(chart))
+
+
+def switched_on(folder: str, files: Files) -> Iterator[Expansion]:
+    """Judge the templates of node objects that no installation rendered."""
+    chart = Charts(files).at(folder)
+    if chart and Use.INPUT in files.earlier_uses(chart.span.path):
+        templates = (file for member in chart.family for file in member.templates.values())
+        ours = (file.path for file in templates if holds_node_object(file))
+        if paths := [path for path in ours if Use.RENDERED not in files.earlier_uses(path)]:
+            yield from _install(files, _without_values(chart), paths)
+
+
+def _subcharts(index: Index) -> set[str]:
+    charts = Charts(project := Project(index))
+    folders = [names.folder_of(path) for path in project.named(DESCRIPTION)]
+    with_local = (one for one in folders if charts.may_have_subcharts(one))
+    parents = filter(None, map(charts.at, with_local))
+    return {one.folder for chart in parents for one in chart.family if chart not in one.family}
+
+
+def _fits(chart: Chart, file: SourceFile) -> bool:
+    """Whether a file has no `kind`, and shares a top-level key with the chart's defaults."""
+    top = read_yaml(Text.of(file)).first
+    keys = {*chart.defaults.entries, *(dependency.key for dependency in chart.dependencies)}
+    return not top.get("kind").present and any(name in keys for name, _ in top.pairs())
+
+
+def _without_values(chart: Chart) -> Installation:
+    nothing = Mapping({}, Text.at("", chart.span))
+    return Installation(chart, chart.folder or ".", chart.span, nothing)
+
+
+def _with_values(
+    files: Files, charts: Charts, chart: Chart, given: Sequence[SourceFile]
+) -> Iterator[Expansion]:
+    """Later files win, as with `helm --values`."""
+    if not chart.is_library:
+        layers: list[Value] = [charts.values_in(file) for file in given]
+        shaped_by = tuple(Related(Span(file, 0, 0), "values of the release") for file in given)
+        values, span = reduce(merged, layers), shaped_by[-1].span
+        yield from _install(files, Installation(chart, span.path, span, values, shaped_by))
+
+
+def _install(
+    files: Files, user: Installation, switching_on: Collection[str] = ()
+) -> Iterator[Expansion]:
+    files.use([user.chart.span.path])
+    try:
+        renderer = Renderer(files, user)
+    except UnreadableError as error:
+        files.diagnostics.skip(user.chart.span.path, f"it cannot be rendered: {error}")
+        return
+    collector, name, releases = Collector(renderer, files), user.name, []
+    if switching_on:
+        documents, name = collector.switched_on(switching_on), f"{name} (switched on)"
+    else:
+        documents = collector.documents()
+        releases = dependency_releases(renderer)
+        releases += releases_in(files, documents, Neighbours.among(files, documents))
+    if user.release and user.release.post_renderers:
+        from nodevet.expand.gitops.post_render import post_rendered
+
+        documents = post_rendered(files, user.release.post_renderers, documents)
+    if user.release and user.release.post_render:
+        documents = user.release.post_render(documents)
+    yield Expansion(
+        name,
+        TargetKind.CHART,
+        user.span,
+        [one for one in documents if one.is_of(files.query)],
+        releases,
+        incomplete=collector.incomplete or bool(switching_on),
+        chart=user.chart.folder,
+        parent=user.parent,
+    )

@@ -9,22 +9,22 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.choices import Choices, explore
-from nodevet.core.limits import Budgets, UnreadableError
+from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Value
-from nodevet.core.versions import Versions
 from nodevet.discover import names
 from nodevet.evaluate.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
 from nodevet.evaluate.gotemplate.operands import adopted, is_open
-from nodevet.expand.context import Shared
+from nodevet.expand.chart_layout import NODE_OBJECT
 from nodevet.expand.helm import signs
 from nodevet.expand.helm.builtins import top_of
-from nodevet.expand.helm.users import Installation
+from nodevet.expand.helm.charts import Installation
 from nodevet.expand.helm.values import Member, coalesced
-from nodevet.expand.releases.charts import KARPENTER
+from nodevet.expand.targets import Files
 
 _SEPARATOR = re.compile(r"^(?P<dashes>---)\s*|\A\s+(?=[^\s-])", re.MULTILINE)
 
@@ -49,12 +49,11 @@ class Output(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, expansion: Shared, user: Installation, budgets: Budgets) -> None:
+    def __init__(self, files: Files, user: Installation) -> None:
         self.user = user
         self.top = coalesced(user.chart, user.values)
-        self._expansion = expansion
-        self._budgets = budgets
-        self._versions = _versions(expansion, user)
+        self._files = files
+        self._versions = files.versions(user.chart.span.path, user.span.path)
         # Helm's order, in which the definitions of a parent replace those of its subcharts.
         self.pages = sorted(self._pages(), key=lambda p: (p.name.count("/"), p.name), reverse=True)
         self.library = Library({page.name: page.file for page in self.pages})
@@ -78,15 +77,15 @@ class Renderer:
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
         """
-        step_limit = self._budgets.new("rendering it")
-        budget_before = self._budgets.new("preparing it")  # for those that change the values
+        step_limit = StepLimit("rendering it")
+        limit_before = StepLimit("preparing it")  # for those that change the values
         wanted = self._holds_node_object if forced else None
 
         def run(choices: Choices) -> Output:
             values = self._values(more_values)
             for earlier in self._changing_values_before(page):
                 with suppress(TemplateSyntaxError, UnreadableError):
-                    evaluator = Evaluator(self.library, choices, budget_before)
+                    evaluator = Evaluator(self.library, choices, limit_before)
                     self._render(earlier, evaluator, values)
             evaluator = Evaluator(
                 self.library, choices, step_limit, more_values=more_values, wanted=wanted
@@ -98,7 +97,7 @@ class Renderer:
         return explore(run)
 
     def _render(self, page: Page, evaluator: Evaluator, values: Value) -> Text:
-        top = top_of(page.member, values, self.user, self._versions, self._expansion.claimed)
+        top = top_of(page.member, values, self.user, self._versions, self._files)
         about = {"Name": page.name, "BasePath": f"{self._base(page.member)}/templates"}
         top.entries["Template"] = located(dict(about), Text.of(page.file)[:0])
         return evaluator.render(self.library.file(page.name), top)
@@ -149,12 +148,4 @@ def _as_helm_splits(text: Text) -> Text:
 
 def _holds(source: str, definitions: list[str]) -> bool:
     is_included = any(f'"{name}"' in source for name in definitions)
-    return is_included or signs.NODE_OBJECT.search(source) is not None
-
-
-def _versions(expansion: Shared, user: Installation) -> Versions:
-    versions = expansion.given_versions([user.chart.span.path, user.span.path])
-    bundle = user.parent
-    while bundle:
-        versions, bundle = versions.falling_back_on(bundle.versions), bundle.parent
-    return versions
+    return is_included or NODE_OBJECT.search(source) is not None

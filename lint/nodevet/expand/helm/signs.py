@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 
-from nodevet.expand.releases.relevance import RELEASE_KINDS
+from nodevet.catalogue import KINDS
 
 _GROUP = r"karpenter\.(?:sh|k8s\.aws)/"
 _KINDS = "NodePool|EC2NodeClass|Provisioner|AWSNodeTemplate|NodeOverlay"
+RELEASE_KINDS = KINDS["release"].names
 
-NODE_OBJECT = re.compile(
-    rf"(?:^|\}}\}})(?:apiVersion:.{{0,200}}{_GROUP}|kind:.{{0,200}}\b(?:{_KINDS})\b)", re.MULTILINE
-)
 NODE_API = re.compile(rf"{_GROUP}(?:v[0-9]|\{{\{{|%[sv]|\")|kind\W{{1,5}}(?:{_KINDS})\b")
 RELEASE_OBJECT = re.compile(rf"kind: *[\"']?(?:{'|'.join(RELEASE_KINDS)})\b")
 MUTATION = re.compile(r"\b(?:set|unset|merge|mergeOverwrite|mustMerge\w*)\s")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from nodevet.core.limits import StepLimit
 from nodevet.core.trees import merged, nested
 from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.helm.charts import Chart, Dependency
-from nodevet.expand.helm.layout import DEFAULTS
 
 _GLOBAL = "global"
 _MOST_SUBCHARTS = 1000

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Value
 from nodevet.expand.helm.charts import Dependency
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.values import Member
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import KARPENTER
 
 
 def dependency_releases(renderer: Renderer) -> list[Release]:

@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 
+from nodevet.catalogue import NODES
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
-from nodevet.expand.packer.json_templates import paths_in_json
+from nodevet.expand.model import TargetKind
+from nodevet.expand.standalone import baked_scripts
+from nodevet.expand.targets import EVERYTHING, Files, Rank, Target, Use, is_for_nodes
 
 
-def note_image_builds(expansion: Shared) -> None:
-    project = expansion.project
-    for path in project.mentioning('"provisioner', project.with_suffix("json")):
-        with expansion.diagnostics.surviving(f"reading {path}"):
-            _note(expansion, names.folder_of(path), paths_in_json(project, path))
-    templates = (path for path in project.with_suffix("hcl") if path.endswith(".pkr.hcl"))
-    for folder in sorted(set(map(names.folder_of, templates))):
+def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
+    if files.query is not NODES:
+        return
+    in_hcl = (path for path in files.with_suffix("hcl") if path.endswith(".pkr.hcl"))
+    first_in_folder = {names.folder_of(path): path for path in sorted(in_hcl, reverse=True)}
+    in_json = files.holding(['"provisioners"'], files.with_suffix("json"))
+    for path in (*in_json, *sorted(first_in_folder.values())):
+        expand = partial(_expand, path)
+        yield Target(TargetKind.FILE, path, path, Rank.HOSTS, [EVERYTHING], expand, is_for_nodes)
+
+
+def _expand(template: str, files: Files) -> Iterator[Target]:
+    folder = names.folder_of(template)
+    if template.endswith(".hcl"):
         from nodevet.expand.packer.hcl_templates import paths_in_hcl
 
-        with expansion.diagnostics.surviving(f"reading the Packer templates in {folder or '.'}"):
-            _note(expansion, folder, paths_in_hcl(project, folder))
+        patterns = paths_in_hcl(files, folder)
+    else:
+        from nodevet.expand.packer.json_templates import paths_in_json
 
-
-def _note(expansion: Shared, folder: str, patterns: set[str]) -> None:
-    for pattern in patterns:
-        if pattern.strip("*/."):
-            expansion.baked.update(_files(expansion.project, folder, pattern))
+        patterns = paths_in_json(files, template)
+    named = (pattern for pattern in patterns if pattern.strip("*/."))
+    scripts = sorted({path for pattern in named for path in _files(files, folder, pattern)})
+    files.use(scripts, Use.IMAGE_BUILD)
+    return baked_scripts(files, scripts)
 
 
 def _files(project: Project, template_folder: str, pattern: str) -> list[str]:

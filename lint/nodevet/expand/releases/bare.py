@@ -4,25 +4,20 @@ from __future__ import annotations
 
 import posixpath
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
-from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
+from nodevet.expand.chart_layout import belongs_to_chart
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import KARPENTER
+from nodevet.expand.targets import Files
 
 
-def values_files(project: Project) -> list[str]:
-    named = [path for path in project.paths if KARPENTER in path.lower()]
-    candidates = filter(names.may_hold_yaml, {*named, *project.mentioning(KARPENTER)})
-    return project.mentioning("settings", project.mentioning("clusterName", sorted(candidates)))
-
-
-def bare_releases(expansion: Shared, path: str) -> list[Release]:
-    stream = expansion.manifests.stream(path)
+def bare_releases(files: Files, path: str) -> list[Release]:
+    is_free = not (files.earlier_uses(path) or belongs_to_chart(files, path))
+    stream = files.stream(path) if is_free else None
     if stream is None or stream.first.get("kind").present:
         return []
-    description = expansion.manifests.stream(posixpath.join(names.folder_of(path), "Chart.yaml"))
+    description = files.stream(posixpath.join(names.folder_of(path), "Chart.yaml"))
     values = stream.first.get(KARPENTER)
     if _cluster_name(values) is None:
         is_chart_default = description is not None and names.name_of(path) == "values.yaml"
@@ -42,32 +37,28 @@ def bare_releases(expansion: Shared, path: str) -> list[Release]:
             KARPENTER,
             partial=cluster.string == ""
             or stream.conditional
-            or _may_be_layer(expansion, path, values),
+            or _may_be_layer(files, path, values),
         )
     ]
 
 
-def _may_be_layer(expansion: Shared, path: str, values: Value) -> bool:
+def _may_be_layer(files: Files, path: str, values: Value) -> bool:
     """Whether the project has other values of Karpenter that this file may be laid over."""
-    project, folder = expansion.project, names.folder_of(path)
-    if values.key and _has_wrapper(expansion):
+    project, folder = files, names.folder_of(path)
+    if values.key and _has_wrapper(files):
         return True
     near = {*project.files_in(folder), *project.files_in(names.folder_of(folder))} - {path}
-    for other in project.mentioning("settings", sorted(filter(names.may_hold_yaml, near))):
-        stream = (
-            expansion.manifests.stream(other) if values.key or KARPENTER in other.lower() else None
-        )
+    for other in project.holding(["settings"], sorted(filter(names.may_hold_yaml, near))):
+        stream = files.stream(other) if values.key or KARPENTER in other.lower() else None
         shared = stream and (stream.first.get(KARPENTER) if values.key else stream.first)
         if shared and shared.get("settings").present and _cluster_name(shared) is None:
             return True
     return False
 
 
-def _has_wrapper(expansion: Shared) -> bool:
-    project = expansion.project
-    charts = map(
-        expansion.manifests.stream, project.mentioning(KARPENTER, project.named("Chart.yaml"))
-    )
+def _has_wrapper(files: Files) -> bool:
+    project = files
+    charts = map(files.stream, project.holding([KARPENTER], project.named("Chart.yaml")))
     return any(chart and _dependency_version(chart.first) for chart in charts)
 
 

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Absent, Value
-from nodevet.core.versions import Version
 from nodevet.discover import names
 from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
-from nodevet.expand.model import Release
-
-KARPENTER = "karpenter"
+from nodevet.expand.targets import Files
 
 
 class Chart(NamedTuple):
@@ -22,28 +18,22 @@ class Chart(NamedTuple):
     folder: str | None = None  # if it is in the project
 
 
-def karpenter_pinned_by(releases: Iterable[Release]) -> Version | None:
-    """The version on which all releases of Karpenter's own chart agree."""
-    own = (one for one in releases if one.chart == KARPENTER)
-    return Version.agreed([Version.of_chart(one.version) for one in own])
-
-
 def remote_chart(reference: str | None, version: Value) -> Chart:
     """Take the name from `karpenter`, `repo/karpenter` or `oci://host/karpenter:1.8.2`."""
     name = names.name_of((reference or "").rstrip("/")).partition(":")[0].partition("@")[0]
     return Chart(version, name or None)
 
 
-def local_chart(expansion: Shared, folder: str | None, reference: Value) -> Chart | None:
+def local_chart(files: Files, folder: str | None, reference: Value) -> Chart | None:
     """Return the chart in a folder, if there is one."""
-    description = _first_document(expansion, folder, "Chart.yaml")
+    description = _first_document(files, folder, "Chart.yaml")
     if description is None:
         return None
     name = description.get("name").string
     if name != KARPENTER:
         return Chart(description.get("version"), name, folder)
     # Teams give this name to wrappers and to charts of pools too. A copy has upstream's settings.
-    defaults = _first_document(expansion, folder, "values.yaml")
+    defaults = _first_document(files, folder, "values.yaml")
     if defaults and defaults.get("settings", "featureGates").present:
         return Chart(description.get("version"), name, folder)
     return Chart(Absent(reference.source, reference.start, reference.end), None, folder)
@@ -64,6 +54,6 @@ def in_repository(project: Project, reference: Value) -> str | None:
     return None
 
 
-def _first_document(expansion: Shared, folder: str | None, name: str) -> Value | None:
-    stream = None if folder is None else expansion.manifests.stream(posixpath.join(folder, name))
+def _first_document(files: Files, folder: str | None, name: str) -> Value | None:
+    stream = None if folder is None else files.stream(posixpath.join(folder, name))
     return stream.first if stream else None

@@ -13,17 +13,17 @@ from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.discover import names
 from nodevet.evaluate.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
 from nodevet.evaluate.gotemplate.operands import Opaque, adopted
-from nodevet.expand.context import Shared
 from nodevet.expand.releases.patterns import filled
+from nodevet.expand.targets import Files
 from nodevet.read.yaml import YamlStream, read_yaml
 
 
 class Environment:
-    def __init__(self, expansion: Shared, name: str, place: Value) -> None:
+    def __init__(self, files: Files, name: str, place: Value) -> None:
         self.name = name
         self.files: list[SourceFile] = []
         self.unseen: list[Value] = []  # the layers of its values that cannot be read
-        self._expansion = expansion
+        self._files = files
         self._where = (place.key or place).place
         self._values: Value = Mapping({}, self._where)
 
@@ -33,7 +33,7 @@ class Environment:
                 self._values = merged(self._values, layer)
                 continue
             written = self._rendered_name(layer)
-            path = self._expansion.project.find(folder, written)
+            path = self._files.find(folder, written)
             stream = self.values_in(path) if path else None
             if stream is None or stream.failures or stream.conditional:
                 self.unseen.append(layer)
@@ -48,13 +48,11 @@ class Environment:
 
     def values_in(self, path: str, release: Value | None = None) -> YamlStream | None:
         is_template = path.endswith(".gotmpl")
-        return (
-            self.rendered(path, release) if is_template else self._expansion.manifests.stream(path)
-        )
+        return self.rendered(path, release) if is_template else self._files.stream(path)
 
     def rendered(self, path: str, release: Value | None = None) -> YamlStream | None:
         """Return the documents of all its alternatives; as written, if it cannot be rendered."""
-        file = self._expansion.project.read(path)
+        file = self._files.read(path)
         if file is None:
             return None
         library, budget = Library({path: file}), StepLimit("rendering it")
@@ -66,7 +64,7 @@ class Environment:
         try:
             streams = explore(render)
         except (TemplateSyntaxError, UnreadableError):
-            return self._expansion.manifests.stream(path)
+            return self._files.stream(path)
         documents = [document for stream in streams for document in stream.documents]
         problems = [problem for stream in streams for problem in stream.problems]
         return YamlStream(Text.of(file), documents, problems, len(streams) > 1)
@@ -82,11 +80,11 @@ class Environment:
         return Mapping(entries, where)
 
 
-def environments_of(expansion: Shared, path: str, documents: list[Value]) -> list[Environment]:
+def environments_of(files: Files, path: str, documents: list[Value]) -> list[Environment]:
     folder = names.folder_of(path)
-    parts = [part for root in documents for part in (*_bases(expansion, folder, root), root)]
+    parts = [part for root in documents for part in (*_bases(files, folder, root), root)]
     declared = {name: one for part in parts for name, one in part.get("environments").pairs()}
-    found = [Environment(expansion, name, one) for name, one in declared.items()]
+    found = [Environment(files, name, one) for name, one in declared.items()]
     for environment in found:
         for part in parts:
             environment.add_values(folder, part.get("values"))
@@ -97,8 +95,8 @@ def environments_of(expansion: Shared, path: str, documents: list[Value]) -> lis
     return found
 
 
-def _bases(expansion: Shared, folder: str, root: Value) -> Iterator[Value]:
+def _bases(files: Files, folder: str, root: Value) -> Iterator[Value]:
     for base in root.get("bases").items:
-        path = expansion.project.find(folder, base.string or "")
-        stream = expansion.manifests.stream(path) if path else None
+        path = files.find(folder, base.string or "")
+        stream = files.stream(path) if path else None
         yield from stream.documents if stream else ()

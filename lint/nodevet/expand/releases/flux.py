@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Scalar, Value
-from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import (
-    KARPENTER,
     Chart,
     in_repository,
     local_chart,
@@ -14,13 +13,14 @@ from nodevet.expand.releases.charts import (
 )
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.neighbours import Neighbours, data_of
+from nodevet.expand.targets import Files
 
 
-def flux_releases(expansion: Shared, root: Value, around: Neighbours) -> list[Release]:
+def flux_releases(files: Files, root: Value, around: Neighbours) -> list[Release]:
     spec, own_name = root.get("spec"), root.get("metadata", "name")
     namespace = root.get("metadata", "namespace").string
-    layers = Layers(expansion, own_name)
-    chart = _chart(expansion, spec, around, namespace, layers)
+    layers = Layers(files, own_name)
+    chart = _chart(files, spec, around, namespace, layers)
     references = layers.each(spec.get("valuesFrom"))
     # A value for a `targetPath` wins over the inline values, which win over all the others.
     for reference in references:
@@ -33,13 +33,12 @@ def flux_releases(expansion: Shared, root: Value, around: Neighbours) -> list[Re
     target = spec.get("targetNamespace").string
     name = "-".join(filter(None, (target, own_name.text.value if own_name.text else None)))
     releases = layers.release(spec.get("releaseName").string or name, chart, target or namespace)
-    if chart.folder is None or not spec.get("postRenderers").items:
-        return releases
-    return [one._replace(post_renderers=spec.get("postRenderers")) for one in releases]
+    renderers = spec.get("postRenderers") if spec.get("postRenderers").items else None
+    return [one._replace(post_renderers=renderers) for one in releases]
 
 
 def _chart(
-    expansion: Shared, spec: Value, around: Neighbours, namespace: str | None, layers: Layers
+    files: Files, spec: Value, around: Neighbours, namespace: str | None, layers: Layers
 ) -> Chart:
     reference, template = spec.get("chartRef"), spec.get("chart", "spec")
     if reference.present:
@@ -52,9 +51,9 @@ def _chart(
             version = pins.get("semver" if pins.get("semver").present else "tag")
             url = template.get("url").text
             return remote_chart(url.value if url else None, version)
-    chart = _chart_of_template(expansion, template)
+    chart = _chart_of_template(files, template)
     for file in layers.each(template.get("valuesFiles")):
-        path = None if chart.folder is None else in_repository(expansion.project, file)
+        path = None if chart.folder is None else in_repository(files, file)
         if path is not None:
             layers.add_file("", Scalar(path, file.source, file.start, file.end))
         elif chart.folder is None or not template.get("ignoreMissingValuesFiles").boolean:
@@ -62,12 +61,12 @@ def _chart(
     return chart
 
 
-def _chart_of_template(expansion: Shared, template: Value) -> Chart:
+def _chart_of_template(files: Files, template: Value) -> Chart:
     written, version = template.get("chart"), template.get("version")
     source = template.get("sourceRef")
     if source.get("kind").string not in ("GitRepository", "Bucket"):
         return remote_chart(written.string, version)
-    found = local_chart(expansion, in_repository(expansion.project, written), written)
+    found = local_chart(files, in_repository(files, written), written)
     is_upstream = KARPENTER in (source.get("name").string or "")
     return found or remote_chart(written.string if is_upstream else None, version)
 

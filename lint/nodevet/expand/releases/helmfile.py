@@ -4,56 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.discover import names
-from nodevet.discover.project import Project
-from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import local_chart, remote_chart
+from nodevet.expand.releases.environments import Environment, environments_of
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.patterns import filled
+from nodevet.expand.targets import Files
 from nodevet.read.yaml import YamlStream
 
-if TYPE_CHECKING:
-    from nodevet.expand.releases.environments import Environment
 
-
-def helmfiles(project: Project) -> list[str]:
-    yaml = (path for path in project.paths if "helmfile" in path and names.may_hold_yaml(path))
-    return project.mentioning("releases:", yaml)
-
-
-def helmfile_releases(expansion: Shared, path: str) -> list[Release]:
-    stream = expansion.manifests.stream(path)
+def helmfile_releases(files: Files, path: str) -> list[Release]:
+    stream = files.stream(path)
     if stream is None:
         return []
-    from nodevet.expand.releases.environments import environments_of  # loads the evaluator
-
-    environments = environments_of(expansion, path, stream.documents)
+    environments = environments_of(files, path, stream.documents)
     if not environments:
-        return list(_releases(expansion, path, stream, None))
+        return list(_releases(files, path, stream, None))
     return [
         release._replace(variant=", ".join(filter(None, (one.name, release.variant))))
         for one in environments
-        for release in _releases(expansion, path, one.rendered(path) or stream, one)
+        for release in _releases(files, path, one.rendered(path) or stream, one)
     ]
 
 
 def _releases(
-    expansion: Shared, path: str, stream: YamlStream, environment: Environment | None
+    files: Files, path: str, stream: YamlStream, environment: Environment | None
 ) -> Iterator[Release]:
     for problem in stream.failures:
-        expansion.diagnostics.skip(
-            path, f"line {problem.span.line} does not parse ({problem.cause})"
-        )
+        files.diagnostics.skip(path, f"line {problem.span.line} does not parse ({problem.cause})")
     entries = (
         _inherited(one, root) for root in stream.documents for one in root.get("releases").items
     )
     for entry in entries:
-        yield from _release(expansion, entry, names.folder_of(path), environment)
+        yield from _release(files, entry, names.folder_of(path), environment)
 
 
 def _inherited(entry: Value, root: Value) -> Value:
@@ -67,16 +54,16 @@ def _inherited(entry: Value, root: Value) -> Value:
 
 
 def _release(
-    expansion: Shared, entry: Value, folder: str, environment: Environment | None
+    files: Files, entry: Value, folder: str, environment: Environment | None
 ) -> Iterator[Release]:
     written, name = entry.get("chart"), entry.get("name")
     if entry.get("installed").boolean is False or not written.present:
         return
-    path = written.string and expansion.project.resolve(folder, written.string)
-    chart = local_chart(expansion, path, written)
+    path = written.string and files.resolve(folder, written.string)
+    chart = local_chart(files, path, written)
     chart = chart or remote_chart(written.string, entry.get("version"))
     fill = partial(_add_values, entry, folder, environment)
-    for layers in Layers.for_each_match(expansion, name, chart, fill):
+    for layers in Layers.for_each_match(files, name, chart, fill):
         yield from layers.release(
             name.text.value if name.text else "", chart, entry.get("namespace").string
         )

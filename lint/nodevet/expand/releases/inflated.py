@@ -5,19 +5,19 @@ from __future__ import annotations
 import posixpath
 
 from nodevet.core.values import Value
-from nodevet.expand.context import Shared
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
+from nodevet.expand.targets import Files
 
 
 def inflated_release(
-    expansion: Shared, kustomization: Value, entry: Value, folder: str
+    files: Files, kustomization: Value, entry: Value, folder: str
 ) -> list[Release]:
     home, name = kustomization.get("helmGlobals", "chartHome").string or "charts", entry.get("name")
-    path = name.string and expansion.project.resolve(folder, posixpath.join(home, name.string))
-    chart = local_chart(expansion, path, name) or remote_chart(name.string, entry.get("version"))
-    layers = Layers(expansion, name)
+    path = name.string and files.resolve(folder, posixpath.join(home, name.string))
+    chart = local_chart(files, path, name) or remote_chart(name.string, entry.get("version"))
+    layers = Layers(files, name)
     _add_values(layers, entry, folder)
     release_name = entry.get("releaseName").string or "release-name"
     return layers.release(release_name, chart, entry.get("namespace").string)

@@ -5,17 +5,18 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 
+from nodevet.catalogue import KARPENTER, KINDS
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
-from nodevet.expand.context import Shared
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import Chart
 from nodevet.expand.releases.dotted import typed_setting, with_setting
 from nodevet.expand.releases.patterns import MOST_MATCHES, Bindings, combined, filled, matches
-from nodevet.expand.releases.relevance import matters
+from nodevet.expand.targets import Files
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
 
@@ -23,40 +24,40 @@ from nodevet.read.yaml import YamlStream, read_template
 class Layers:
     """Later layers win. One that is out of sight makes the release partial."""
 
-    def __init__(self, expansion: Shared, owner: Value, bindings: Bindings | None = None) -> None:
+    def __init__(self, files: Files, owner: Value, bindings: Bindings | None = None) -> None:
         """`owner` is where the release is named, and where a missing value is reported."""
-        self._expansion = expansion
+        self._files = files
         self._owner = owner
         self._values: Value | None = None
-        self._files: list[Related] = []
+        self._layer_files: list[Related] = []
         self._streams: list[YamlStream] = []
         self._missing: list[tuple[str, str]] = []
         self._bindings = bindings or {}
         self._patterns: list[str] = []
         self._overridable: Value | None = None
         self._partial = False
-        self.read: Callable[[str], YamlStream | None] = expansion.manifests.stream
+        self.read: Callable[[str], YamlStream | None] = files.stream
 
     @staticmethod
     def for_each_match(
-        expansion: Shared, owner: Value, chart: Chart, fill: Callable[[Layers], None]
+        files: Files, owner: Value, chart: Chart, fill: Callable[[Layers], None]
     ) -> list[Layers]:
         """Fill one for each choice among the values files that placeholders may name."""
-        plain = Layers(expansion, owner)
+        plain = Layers(files, owner)
         fill(plain)
-        taken = {one.span.path for one in plain._files}
+        taken = {one.span.path for one in plain._layer_files}
         taken.add(posixpath.join(chart.folder or "", "values.yaml"))
-        options = [matches(expansion.project, one, taken) for one in plain._patterns]
+        options = [matches(files, one, taken) for one in plain._patterns]
         if not any(options):
             return [plain]
         choices = combined(options)
         if len(choices) > MOST_MATCHES:
             reason = f"only {MOST_MATCHES} choices of its values files are checked (the limit)"
-            expansion.diagnostics.skip(owner.span.path, reason)
+            files.diagnostics.skip(owner.span.path, reason)
         # Files that separate placeholders pick may never be used together.
         free = [set(found[0]) for found in options if len(found) > 1]
         is_guess = bool(free) and set().union(*free) not in free
-        variants = [Layers(expansion, owner, one) for one in choices[:MOST_MATCHES]]
+        variants = [Layers(files, owner, one) for one in choices[:MOST_MATCHES]]
         for layers in variants:
             fill(layers)
             if is_guess:
@@ -106,7 +107,7 @@ class Layers:
             self._patterns.append(name[1:] if name[0] == "/" else posixpath.join(folder, name))
             self.note_missing(reference, f"no values file is found for {quoted(name)}")
             return
-        project = self._expansion.project
+        project = self._files
         path = project.resolve("", name[1:]) if name[:1] == "/" else project.resolve(folder, name)
         if path is not None and project.is_file(path):
             self._add_path(path)
@@ -123,8 +124,8 @@ class Layers:
         self._add_stream(stream)
 
     def note_file(self, file: SourceFile) -> None:
-        self._expansion.claimed.add(file.path)
-        self._files.append(Related(Span(file, 0, 0), "values of the release"))
+        self._files.use([file.path])
+        self._layer_files.append(Related(Span(file, 0, 0), "values of the release"))
 
     def set(self, name: Value, value: Value, *, as_string: bool = False) -> None:
         if name.text is None or name.unknown:
@@ -134,7 +135,14 @@ class Layers:
             self._values = with_setting(self._so_far(), name.text, typed)
 
     def release(self, name: str, chart: Chart, namespace: str | None) -> list[Release]:
-        """Return the release, if it bears on nodes."""
+        """Return the release, if it may bear on nodes."""
+        if not (chart.name == KARPENTER or chart.folder is not None or self._has_node_settings()):
+            return []
+        unread = Diagnostics()
+        for path, reason in self._missing:
+            unread.skip(path, reason)
+        for stream in self._streams:
+            report_faults(stream._replace(problems=stream.failures), unread)
         release = Release(
             filled(name, self._bindings),
             self._owner.span,
@@ -144,20 +152,21 @@ class Layers:
             chart.folder,
             namespace,
             self._partial,
-            tuple(self._files),
+            tuple(self._layer_files),
             overridable=self._overridable,
             variant=", ".join(self._bindings.values())
             if filled(name, self._bindings) == name
             else "",
+            unread=unread,
         )
-        if not matters(release, self._streams):
-            return []
-        diagnostics = self._expansion.diagnostics
-        for path, reason in self._missing:
-            diagnostics.skip(path, reason)
-        for stream in self._streams:
-            report_faults(stream._replace(problems=stream.failures), diagnostics)
         return [release]
+
+    def _has_node_settings(self) -> bool:
+        """A layer that does not parse counts by its words."""
+        keys = KINDS["node-settings"].match
+        broken = [one.source.value for one in self._streams if one.failures or one.conditional]
+        found = (name in keys for node in self._so_far().walk() for name, _ in node.pairs())
+        return any(key in text for text in broken for key in keys) or any(found)
 
     def _so_far(self) -> Value:
         owner = self._owner

@@ -7,8 +7,9 @@ from functools import partial
 
 from nodevet.core.values import Value
 from nodevet.discover import names
-from nodevet.expand.context import Shared
-from nodevet.expand.model import Document
+from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.model import Destination, Document
+from nodevet.expand.targets import Files
 
 Lookup = Callable[[str, str], Iterable[Document]]  # finds objects by kind and name
 
@@ -16,24 +17,25 @@ Lookup = Callable[[str, str], Iterable[Document]]  # finds objects by kind and n
 class Neighbours:
     """Places to look in, the nearest first. Their files are read on demand."""
 
-    def __init__(self, expansion: Shared, *lookups: Lookup) -> None:
-        self._expansion = expansion
+    def __init__(self, files: Files, *lookups: Lookup) -> None:
+        self._files = files
         self._lookups = lookups
 
     @staticmethod
-    def among(expansion: Shared, documents: Sequence[Document], files: Sequence[str]) -> Neighbours:
-        def in_files(kind: str, name: str) -> list[Document]:
+    def among(files: Files, documents: Sequence[Document], folder: str | None = None) -> Neighbours:
+        """Look in some objects, then in the plain files of a folder."""
+
+        def in_folder(kind: str, name: str) -> list[Document]:
+            beside = [] if folder is None else files.files_in(folder)
             return _read(
-                expansion,
-                expansion.project.mentioning(kind, filter(names.may_hold_yaml, files)),
-                kind,
-                name,
+                files, files.holding([kind], filter(names.may_hold_yaml, beside)), kind, name
             )
 
-        return Neighbours(expansion, partial(_named, documents), in_files)
+        return Neighbours(files, partial(_named, documents), in_folder)
 
-    def behind(self, nearer: Lookup) -> Neighbours:
-        return Neighbours(self._expansion, nearer, *self._lookups)
+    def behind(self, files: Files, nearer: Lookup) -> Neighbours:
+        """Return them as another target sees them, which has objects of its own."""
+        return Neighbours(files, nearer, *self._lookups)
 
     def find(
         self, reference: Value, namespace: str | None, *, anywhere: bool = False
@@ -54,7 +56,17 @@ class Neighbours:
         return None
 
     def _anywhere(self, kind: str, name: str) -> list[Document]:
-        return _read(self._expansion, self._expansion.project.of_kind(kind), kind, name)
+        return _read(self._files, self._files.of_kind(kind), kind, name)
+
+
+def reached_by(cluster: Destination, root: Value) -> Destination:
+    """Name the cluster that a Flux or Argo CD object is for, given the one that holds it."""
+    spec = root.get("spec")
+    places = [spec.get("destination", "server"), spec.get("destination", "name")]
+    places.append(spec.get("kubeConfig", "secretRef", "name"))
+    server = next((one.text.value for one in places if one.present and one.text), "")
+    is_same = not server or "kubernetes.default.svc" in server or server == "in-cluster"
+    return cluster if is_same else cluster._replace(server=server)
 
 
 def data_of(config_map: Value | None) -> dict[str, Value]:
@@ -64,11 +76,9 @@ def data_of(config_map: Value | None) -> dict[str, Value]:
     return dict(config_map.get("data").pairs())
 
 
-def _read(expansion: Shared, paths: Iterable[str], kind: str, name: str) -> list[Document]:
-    named = expansion.project.mentioning(name, sorted(set(paths) - expansion.chart_templates))
-    return _named(
-        (one for path in named for one in expansion.manifests.documents(path)), kind, name
-    )
+def _read(files: Files, paths: Iterable[str], kind: str, name: str) -> list[Document]:
+    named = [path for path in files.holding([name], paths) if not is_chart_template(files, path)]
+    return _named((one for path in named for one in files.documents(path)), kind, name)
 
 
 def _named(documents: Iterable[Document], kind: str, name: str) -> list[Document]:

@@ -37,7 +37,7 @@ def matches(project: Project, pattern: str, taken: Collection[str]) -> list[Bind
         return []
     shape = re.compile("([^/]+)".join(map(re.escape, literals)))
     found = []
-    for match in filter(None, map(shape.fullmatch, project.without_kind)):
+    for match in filter(None, map(shape.fullmatch, project.of_kind(""))):
         pairs = list(zip(keys, match.groups(), strict=True))
         is_free = match[0] not in taken and names.name_of(match[0]) != "Chart.yaml"
         if is_free and len(set(pairs)) == len(set(keys)):

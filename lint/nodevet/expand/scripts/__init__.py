@@ -2,20 +2,31 @@
 
 from __future__ import annotations
 
-from nodevet.core.patterns import regex
+import re
+from collections.abc import Collection, Iterator
+from functools import partial
+
+from nodevet.catalogue import NODE_OBJECTS, NODES
 from nodevet.discover import names
-from nodevet.expand.context import Shared
+from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.manifests import api_versions
+from nodevet.expand.model import Expansion, TargetKind
+from nodevet.expand.targets import Files, Rank, Target
 
-_HOLDS_OUR_OBJECT = regex(rb"""apiVersion\\?["']?\s*:\s*\\?["']?(?:karpenter\.|eksctl\.io/)""")
+
+def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
+    for path in seeds if files.query is NODES else ():
+        data, suffix = files.searchable(path), names.suffix_of(path)
+        is_script = suffix in ("sh", "bash") or (not suffix and data.startswith(b"#!"))
+        if (
+            is_script
+            and re.search(api_versions(NODE_OBJECTS).encode(), data)
+            and not is_chart_template(files, path)
+        ):
+            yield Target(TargetKind.FILE, path, path, Rank.SCRIPT, (), partial(_expand, path))
 
 
-def expand_scripts(expansion: Shared) -> None:
-    project = expansion.project
-    for path in project.with_suffix("sh", "bash", ""):
-        data = project.searchable(path)
-        is_script = bool(names.suffix_of(path)) or data.startswith(b"#!")
-        if is_script and _HOLDS_OUR_OBJECT.search(data) and path not in expansion.chart_templates:
-            from nodevet.expand.scripts.bundles import add_script
+def _expand(path: str, files: Files) -> list[Expansion]:
+    from nodevet.expand.scripts.objects import read_script
 
-            with expansion.diagnostics.surviving(f"reading {path}"):
-                add_script(expansion, path)
+    return read_script(files, path)

@@ -13,8 +13,10 @@ from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.run import Run
 from nodevet.evaluate.hcl.values import outline
-from nodevet.expand.context import Shared
 from nodevet.expand.model import Document, Expansion, NodeGroup, Release, TargetKind
+from nodevet.expand.releases.neighbours import Neighbours
+from nodevet.expand.releases.objects import releases_in
+from nodevet.expand.targets import Files
 from nodevet.expand.terraform.configuration import Configuration
 from nodevet.expand.terraform.modules import Instance, Module
 from nodevet.expand.terraform.sources import Reader, Stage, read_call, reader_for
@@ -30,10 +32,10 @@ _MAX_BLOCKS = 20_000
 
 
 class RootEvaluator:
-    def __init__(self, expansion: Shared, survey: Survey) -> None:
-        self._expansion = expansion
+    def __init__(self, files: Files, survey: Survey) -> None:
+        self._files = files
         self._survey = survey
-        self._ledger = Ledger(expansion)
+        self._ledger = Ledger(files)
         self._found: list[Found] = []
         self._step_limit = StepLimit("going through its modules", _MAX_BLOCKS)
 
@@ -43,9 +45,7 @@ class RootEvaluator:
         try:
             work = list(self._work(root, (), (root.configuration,)))
         except UnreadableError as error:
-            self._expansion.diagnostics.skip(
-                root.configuration.paths[0], f"it is not checked: {error}"
-            )
+            self._files.diagnostics.skip(root.configuration.paths[0], f"it is not checked: {error}")
             return
         for stage, reader, chain in sorted(work, key=lambda one: one[0]):
             if stage is Stage.LOOKUPS and not self._may_use_lookups():
@@ -57,16 +57,19 @@ class RootEvaluator:
     def read_call(self, call: Callable[[], ModuleCall], at: Text, run: Run) -> None:
         self._explore(lambda: read_call(call(), self._ledger), at, run)
 
-    def finish(self, name: str, span: Span) -> None:
-        bundle = Expansion(name, TargetKind.TERRAFORM, span, incomplete=self._ledger.incomplete)
-        bundle.documents = [one for one in self._found if isinstance(one, Document)]
-        bundle.releases = [one for one in self._found if isinstance(one, Release)]
-        bundle.node_groups = [one for one in self._found if isinstance(one, NodeGroup)]
+    def finish(self, name: str, span: Span) -> Expansion:
+        documents = [one for one in self._found if isinstance(one, Document)]
+        releases = [one for one in self._found if isinstance(one, Release)]
+        groups = [one for one in self._found if isinstance(one, NodeGroup)]
         versions = [one for one in self._found if isinstance(one, Version)]
-        if len({version.minor for version in versions}) == 1:
-            bundle.versions = Versions(kubernetes=versions[0])
-        if bundle.documents or bundle.releases or bundle.node_groups:
-            self._expansion.bundles.append(bundle)
+        agreed = Versions(
+            versions[0] if len({version.minor for version in versions}) == 1 else None
+        )
+        releases += releases_in(self._files, documents, Neighbours.among(self._files, documents))
+        incomplete = self._ledger.incomplete
+        return Expansion(
+            name, TargetKind.TERRAFORM, span, documents, releases, groups, incomplete, agreed
+        )
 
     def _may_use_lookups(self) -> bool:
         """Beside node groups alone, a lookup that none of them uses is a spare."""
@@ -84,7 +87,7 @@ class RootEvaluator:
             elif called in callers or len(callers) > MAX_DEPTH // 2:
                 cause = "calls itself" if called in callers else "is nested too deeply"
                 reason = f"the module {quoted(block.labels[0])} {cause}"
-                self._expansion.diagnostics.skip_at(block.header.span(), reason)
+                self._files.diagnostics.skip_at(block.header.span(), reason)
             elif called.folder in self._survey.relevant or called.folder in self._survey.clusters:
                 yield from self._work(root, (*calls, block), (*callers, called))
 
@@ -104,7 +107,7 @@ class RootEvaluator:
 
         run.begin()
         self._ledger.bears_on_nodes = False
-        diagnostics = self._expansion.diagnostics
+        diagnostics = self._files.diagnostics
         try:
             alternatives = explore(alternative)
         except UnreadableError as error:

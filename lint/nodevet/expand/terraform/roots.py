@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
@@ -10,8 +10,9 @@ from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.evaluate.hcl.run import Run
-from nodevet.evaluate.hcl.scope import Files, Scope
-from nodevet.expand.context import Shared
+from nodevet.evaluate.hcl.scope import Scope, WorkingFolder
+from nodevet.expand.model import Expansion
+from nodevet.expand.targets import Files
 from nodevet.expand.terraform import variable_files
 from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.expand.terraform.modules import Module
@@ -21,25 +22,24 @@ from nodevet.expand.terraform.survey import Survey
 from nodevet.expand.terraform.terragrunt import Unit
 
 
-def expand_roots(expansion: Shared, survey: Survey) -> None:
-    library, diagnostics = Library(expansion.project), expansion.diagnostics
+def expand_roots(files: Files, survey: Survey) -> Iterator[Expansion]:
+    library, diagnostics = Library(files), files.diagnostics
     relevant = [library.configuration(folder) for folder in sorted(survey.relevant)]
     for fault in (fault for configuration in relevant for fault in configuration.faults):
         if survey.mentions_nodes(fault.path):
             diagnostics.skip(*fault)
-    applied = _expand_units(expansion, survey, library)
+    applied = yield from _expand_units(files, survey, library)
     # A folder whose files are all linked into others is a store of parts.
     targets = {path: library.project.resolve("", path) for one in relevant for path in one.paths}
     linked = {target for path, target in targets.items() if target != path}
     roots = _roots([one for one in relevant if not linked.issuperset(one.paths)], applied, library)
     named = variable_files.named_files(library, roots, survey.folders)
     for root in roots:
-        files, others = Files(library.project, root.folder), named.get(root.folder, [])
+        working, others = WorkingFolder(library.project, root.folder), named.get(root.folder, [])
         has_main_file = any(map(variable_files.is_main_file, library.project.files_in(root.folder)))
         for other in [None] * (has_main_file or not others) + [*others]:
             with diagnostics.surviving(f"evaluating {other or root.folder or '.'}"):
-                _expand_root(RootEvaluator(expansion, survey), library, files, other)
-    expansion.elsewhere -= expansion.claimed
+                yield _expand_root(RootEvaluator(files, survey), library, working, other)
 
 
 def _roots(
@@ -69,21 +69,29 @@ def _roots(
     return roots
 
 
-def _expand_root(harvest: RootEvaluator, library: Library, files: Files, other: str | None) -> None:
-    root = library.configuration(files.folder)
+def _expand_root(
+    evaluator: RootEvaluator, library: Library, working: WorkingFolder, other: str | None
+) -> Expansion:
+    root = library.configuration(working.folder)
     main = next((path for path in root.paths if names.name_of(path) == "main.tf"), root.paths[0])
-    start, scope = _start(other or main), Scope(Run(), files, {})
+    start, scope = _start(other or main), Scope(Run(), working, {})
     paths = [*variable_files.automatic_files(library, root.folder), *filter(None, [other])]
     inputs = variable_files.inputs_from(library, paths, scope, start)
-    harvest.read_module(Module(library, root, scope, inputs))
+    evaluator.read_module(Module(library, root, scope, inputs))
     name = root.folder or "."
-    harvest.finish(f"{name} with {other.removeprefix(f'{name}/')}" if other else name, start.span())
+    return evaluator.finish(
+        f"{name} with {other.removeprefix(f'{name}/')}" if other else name, start.span()
+    )
 
 
-def _expand_units(expansion: Shared, survey: Survey, library: Library) -> list[Configuration]:
+def _expand_units(
+    files: Files, survey: Survey, library: Library
+) -> Generator[Expansion, None, list[Configuration]]:
     """Return the local modules that the units apply."""
-    project, diagnostics = expansion.project, expansion.diagnostics
-    units = [Unit(library, p, Run(), Files(project, names.folder_of(p))) for p in survey.units]
+    project, diagnostics = files, files.diagnostics
+    units = [
+        Unit(library, p, Run(), WorkingFolder(project, names.folder_of(p))) for p in survey.units
+    ]
     sources: dict[Unit, Value | None] = {}
     included: dict[str, Unit] = {}
     for unit in units:
@@ -100,20 +108,22 @@ def _expand_units(expansion: Shared, survey: Survey, library: Library) -> list[C
     for unit, source in sources.items():
         if unit.path not in included:
             with diagnostics.surviving(f"evaluating {unit.path}"):
-                applied += _expand_unit(RootEvaluator(expansion, survey), library, unit, source)
+                applied += yield from _expand_unit(
+                    RootEvaluator(files, survey), library, unit, source
+                )
     return applied
 
 
 def _expand_unit(
-    harvest: RootEvaluator, library: Library, unit: Unit, source: Value | None
-) -> list[Configuration]:
-    files, start = unit.scope.files, _start(unit.path)
+    evaluator: RootEvaluator, library: Library, unit: Unit, source: Value | None
+) -> Generator[Expansion, None, list[Configuration]]:
+    working, start = unit.scope.files, _start(unit.path)
     address = source.text.value if source and source.text else ""
-    is_local = source is None or address.startswith((".", Files.absolute("")))
-    module = library.module_at(files.resolve(address or ".") if is_local else None)
+    is_local = source is None or address.startswith((".", WorkingFolder.absolute("")))
+    module = library.module_at(working.resolve(address or ".") if is_local else None)
     if module:
-        scope = Scope(unit.scope.run, Files(library.project, module.folder), {})
-        harvest.read_module(Module(library, module, scope, lambda n: unit.inputs(start).get(n)))
+        scope = Scope(unit.scope.run, WorkingFolder(library.project, module.folder), {})
+        evaluator.read_module(Module(library, module, scope, lambda n: unit.inputs(start).get(n)))
     else:
         written = unit.body.attributes.get("inputs")
         at = written.name if written else start
@@ -121,11 +131,11 @@ def _expand_unit(
         def call() -> ModuleCall:
             inputs = unit.inputs(at)
             given = [name for name, _ in inputs.pairs()]
-            name = names.name_of(files.folder) or library.project.name
+            name = names.name_of(working.folder) or library.project.index.name
             return ModuleCall(name, at, address, "", inputs.get, given, unit.scope)
 
-        harvest.read_call(call, at, unit.scope.run)
-    harvest.finish(files.folder or ".", start.span())
+        evaluator.read_call(call, at, unit.scope.run)
+    yield evaluator.finish(working.folder or ".", start.span())
     return [module] if module else []
 
 

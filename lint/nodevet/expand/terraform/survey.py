@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from nodevet.catalogue import KINDS
 from nodevet.discover import names
 from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.discover.project import Project
-from nodevet.expand.standalone import has_user_data_by_content
 
 _NODES = re.compile(
     rb"[Kk]arpenter|node_groups?\b|node-group|worker_groups|eks-workers|amiSelectorTerms|expireAfter"
@@ -67,15 +67,24 @@ class Survey:
 
     @cached_property
     def _has_node_manifests(self) -> bool:
-        return any(map(self._project.mentioning, ("karpenter.", "amiSelectorTerms", "expireAfter")))
+        return bool(
+            self._project.holding(
+                ("karpenter.sh/", "karpenter.k8s", "amiSelectorTerms", "expireAfter"),
+                self._project.index.paths,
+            )
+        )
 
     @cached_property
     def _has_user_data_file(self) -> bool:
         """Whether some file would count as user data by name or content, unless it is excused."""
-        named = (path for path in self._project.paths if "data" in path.lower())
+        named = (path for path in self._project.index.paths if "data" in path.lower())
         scripts = (path for path in named if not path.endswith(CONFIGURATION_SUFFIXES))
         by_name = any(_USER_DATA.search(path.encode(errors="replace")) for path in scripts)
-        return by_name or has_user_data_by_content(self._project)
+        return by_name or bool(
+            self._project.holding(
+                (*KINDS["bootstrap"].words, "#cloud-config"), self._project.index.paths
+            )
+        )
 
     def _with_callers(self, found: set[str]) -> set[str]:
         callers = defaultdict(set)

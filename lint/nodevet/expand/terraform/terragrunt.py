@@ -14,7 +14,7 @@ from nodevet.discover import names
 from nodevet.evaluate.hcl.bodies import argument_of
 from nodevet.evaluate.hcl.evaluate import value_of
 from nodevet.evaluate.hcl.run import Run
-from nodevet.evaluate.hcl.scope import Files, Scope
+from nodevet.evaluate.hcl.scope import Scope, WorkingFolder
 from nodevet.evaluate.hcl.values import (
     EvaluationError,
     Lazy,
@@ -29,7 +29,7 @@ from nodevet.read.hcl import Attribute, Block, Body
 class Unit:
     """One Terragrunt file, evaluated for the unit in `files.folder`."""
 
-    def __init__(self, library: Library, path: str, run: Run, files: Files) -> None:
+    def __init__(self, library: Library, path: str, run: Run, files: WorkingFolder) -> None:
         body = library.body(path)
         self.path = path
         self.fault = body if isinstance(body, Skipped) else None
@@ -105,21 +105,21 @@ class Unit:
             key, name, attribute.name, lambda: value_of(attribute, self.scope)
         )
 
-    def _other(self, reference: Value, files: Files | None) -> Unit | None:
+    def _other(self, reference: Value, files: WorkingFolder | None) -> Unit | None:
         """Open another file, for this unit's `files` or else for its own folder."""
         project = self._library.project
         path = self.scope.files.resolve(reference.text.value) if reference.text else None
         if path is None or not project.is_file(path):
             return None
-        files = files or Files(project, names.folder_of(path))
+        files = files or WorkingFolder(project, names.folder_of(path))
         return Unit(self._library, path, self.scope.run, files)
 
     def _call(self, name: str, arguments: list[Value], at: Text) -> Value | None:
         here, home = self.scope.files.folder, names.folder_of(self.path)
         folders = {
-            "get_terragrunt_dir": Files.absolute(here),
-            "get_original_terragrunt_dir": Files.absolute(here),
-            "get_repo_root": Files.absolute(""),
+            "get_terragrunt_dir": WorkingFolder.absolute(here),
+            "get_original_terragrunt_dir": WorkingFolder.absolute(here),
+            "get_repo_root": WorkingFolder.absolute(""),
             "get_path_from_repo_root": here,
             "get_path_to_repo_root": posixpath.relpath("/", f"/{here}"),
             "path_relative_to_include": posixpath.relpath(f"/{here}", f"/{home}"),
@@ -128,7 +128,7 @@ class Unit:
         if name in folders:
             return Scalar(folders[name], at)
         if name == "get_parent_terragrunt_dir":
-            return Scalar(Files.absolute(self._parent_folder()), at)
+            return Scalar(WorkingFolder.absolute(self._parent_folder()), at)
         if name == "get_env":
             return arguments[1] if len(arguments) > 1 and arguments[1].string else None
         if name == "find_in_parent_folders":
@@ -154,7 +154,7 @@ class Unit:
         for folder in names.folders_above(self.scope.files.folder):
             path = posixpath.join(folder, wanted)
             if project.is_file(path) or project.is_folder(path):
-                return Scalar(Files.absolute(path), at)
+                return Scalar(WorkingFolder.absolute(path), at)
         if len(arguments) > 1:
             return arguments[1]
         raise EvaluationError("no folder above holds that file")

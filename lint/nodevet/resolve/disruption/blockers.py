@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cached_property, lru_cache
 
+from nodevet.catalogue import KINDS
 from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
-from nodevet.resolve.workloads import Manifest, Workload, is_workload, workloads_in
+from nodevet.resolve.workloads import Manifest, Workload
 
 DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 
+_NO_EVICTION = {"maxUnavailable": (0, "0%"), "minAvailable": ("100%",)}
 _POOL_LABEL = "karpenter.sh/nodepool"
-_REPLICATED = ("Deployment", "StatefulSet")
+_REPLICATED = KINDS["replicated"]
+_MARKED = KINDS["disruption-mark"]
 
 
 class PodBudget(Manifest):
@@ -33,6 +36,17 @@ class PodBudget(Manifest):
         is_plain = selector.known and not selector.get("matchExpressions").items
         are_known = all(labels.get(key).known for key, _ in self.match_labels.pairs())
         return is_plain and are_known and not workload.patch and self.may_select(workload)
+
+    @property
+    def total_block(self) -> Value | None:
+        """The setting that allows no eviction, however many pods there are."""
+        settings = (
+            (self.root.get("spec", name), nothing) for name, nothing in _NO_EVICTION.items()
+        )
+        found = (
+            one for one, nothing in settings if one.integer in nothing or one.string in nothing
+        )
+        return next(found, None)
 
     @property
     def match_labels(self) -> Value:
@@ -54,10 +68,14 @@ class Blockers:
         return self._protected.get(pool.name, []) if pool.name else []
 
     @property
+    def marked(self) -> list[Workload]:
+        """The workloads that may have a mark against disruption."""
+        return list(map(Workload, self._scan.plan.objects(_MARKED, self._scan.near)))
+
+    @property
     def pod_budgets(self) -> list[PodBudget]:
         """Those that are whole, and the patches that an overlay applies to an unseen one."""
-        documents = self._scan.deployed("PodDisruptionBudget")
-        budgets = (PodBudget(one) for one in documents if one.group == "policy")
+        budgets = map(PodBudget, self._scan.plan.objects(KINDS["pod-budget"], self._scan.near))
         return [one for one in budgets if one.document.patch or not one.patch]
 
     def short_of_replicas(self, budget: PodBudget, least: int) -> Workload | None:
@@ -78,31 +96,24 @@ class Blockers:
     @cached_property
     def _protected(self) -> dict[str, list[Workload]]:
         index = defaultdict(list)
-        for one in workloads_in(self._scan, *_REPLICATED, mentioning="do-not-disrupt"):
-            pool = one.pod.get("spec", "nodeSelector", _POOL_LABEL).string
-            if pool and one.pod.get("metadata", "annotations", DO_NOT_DISRUPT).string == "true":
+        for one in map(Workload, self._scan.plan.objects(_MARKED)):
+            if pool := protected_pool(one):
                 index[pool].append(one)
         return index
 
     def _written_in(self, folder: str) -> list[Workload]:
         if folder not in self._folders:
-            files = self._scan.project.files_in(folder)
-            documents = self._scan.manifests(*_REPLICATED, mentioning="replicas", among=files)
-            self._folders[folder] = [Workload(one) for one in documents if is_workload(one)]
+            documents = self._scan.plan.written(_REPLICATED, self._scan.project.files_in(folder))
+            self._folders[folder] = list(map(Workload, documents))
         return self._folders[folder]
 
     def _selected_by(self, budget: PodBudget) -> list[Workload]:
         folder = names.folder_of(budget.path)
-        word = max(
-            (value.string or "" for _, value in budget.match_labels.pairs()), key=len, default=""
-        )
-        if not word:
+        if not any(value.string for _, value in budget.match_labels.pairs()):
             return []
-        files = self._scan.project.files_in(folder)
-        documents = self._scan.deployed(*_REPLICATED, mentioning=word, among=files)
-        workloads = (Workload(one) for one in documents if is_workload(one))
-        beside = (one for one in workloads if names.folder_of(one.path) == folder)
-        return list(filter(budget.may_select, beside))
+        files = frozenset(one.path for one in self._written_in(folder))
+        workloads = map(Workload, self._scan.plan.objects(_REPLICATED, files))
+        return [one for one in workloads if one.path in files and budget.may_select(one)]
 
     def _is_scaled(self, workload: Workload) -> bool:
         return any(
@@ -117,11 +128,18 @@ class Blockers:
     def _autoscalers(self) -> dict[str | None, list[Manifest]]:
         """By the name of their target; under None if it is a placeholder."""
         index = defaultdict(list)
-        for document in self._scan.deployed("HorizontalPodAutoscaler", "ScaledObject"):
+        for document in self._scan.plan.objects(KINDS["autoscaler"]):
             target = document.root.get("spec", "scaleTargetRef", "name")
             if not target.absent:
                 index[target.string].append(Manifest(document))
         return index
+
+
+def protected_pool(workload: Workload) -> str | None:
+    """The pool to which a long-running workload is pinned, if it may never be evicted."""
+    mark = workload.pod.get("metadata", "annotations", DO_NOT_DISRUPT)
+    is_protected = workload.document.is_of(_REPLICATED) and mark.string == "true"
+    return workload.pod.get("spec", "nodeSelector", _POOL_LABEL).string if is_protected else None
 
 
 def _has_at_most(workload: Workload, most: int) -> bool:

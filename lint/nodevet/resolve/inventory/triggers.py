@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from nodevet.catalogue import KINDS
 from nodevet.core.source import Related, Span
-from nodevet.resolve.workloads import Workload, workloads_in
+from nodevet.resolve.workloads import Workload
 
 if TYPE_CHECKING:
     from nodevet.resolve.deployment import Deployment
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _MOST_OF_A_TRAIT = 5
 _FREQUENT_RUNS_AN_HOUR = 12
 
-_Sighting = tuple[Span, str]
+_Sign = tuple[Span, str]
 
 
 def triggering_workloads(deployment: Deployment, advisories: Iterable[Advisory]) -> list[Related]:
@@ -28,34 +29,38 @@ def triggering_workloads(deployment: Deployment, advisories: Iterable[Advisory])
     return [
         Related(span, f"{clause}, which can set off {advisory.id}")
         for trait, advisory in first_with.items()
-        for span, clause in _known_findings(deployment, trait)
+        for span, clause in _signs(deployment, trait)
     ]
 
 
 @lru_cache(maxsize=16)
-def _known_findings(deployment: Deployment, trait: str) -> list[_Sighting]:
+def _signs(deployment: Deployment, trait: str) -> list[_Sign]:
     return list(islice(_TRAITS[trait](deployment), _MOST_OF_A_TRAIT))
 
 
-def _exec_probes(deployment: Deployment) -> Iterator[_Sighting]:
-    for workload in workloads_in(deployment, mentioning="exec"):
+def _workloads(deployment: Deployment, kind: str) -> Iterable[Workload]:
+    return map(Workload, deployment.manifests(KINDS[kind]))
+
+
+def _exec_probes(deployment: Deployment) -> Iterator[_Sign]:
+    for workload in _workloads(deployment, "exec-probe"):
         for probe in workload.exec_probes[:1]:
             yield probe.key_span, f"{workload.label} has an exec probe"
 
 
-def _gpu_requests(deployment: Deployment) -> Iterator[_Sighting]:
-    for workload in workloads_in(deployment, mentioning="nvidia.com/gpu"):
+def _gpu_requests(deployment: Deployment) -> Iterator[_Sign]:
+    for workload in _workloads(deployment, "gpu-request"):
         for request in workload.gpu_requests[:1]:
             yield request.key_span, f"{workload.label} asks for a GPU"
 
 
-def _pod_churn(deployment: Deployment) -> Iterator[_Sighting]:
-    for job in workloads_in(deployment, "CronJob"):
+def _pod_churn(deployment: Deployment) -> Iterator[_Sign]:
+    for job in _workloads(deployment, "cron-job"):
         if not job.root.get("spec", "suspend").boolean:
             yield from islice(_churn_of(job), 1)
 
 
-def _churn_of(job: Workload) -> Iterator[_Sighting]:
+def _churn_of(job: Workload) -> Iterator[_Sign]:
     parallelism = job.root.get("spec", "jobTemplate", "spec", "parallelism")
     if (parallelism.integer or 0) > 1:
         yield parallelism.span, f"{job.label} starts {parallelism.integer} pods at a time"
@@ -78,7 +83,7 @@ def _runs_an_hour(schedule: str) -> int:
     return len(minutes)
 
 
-_TRAITS: dict[str, Callable[[Deployment], Iterator[_Sighting]]] = {
+_TRAITS: dict[str, Callable[[Deployment], Iterator[_Sign]]] = {
     "exec-probe": _exec_probes,
     "gpu": _gpu_requests,
     "pod-churn": _pod_churn,

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
+from nodevet.catalogue import KARPENTER_GROUPS, KINDS
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Value
 from nodevet.expand.manifests import objects_in
-from nodevet.expand.model import KARPENTER_GROUPS
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.validation.schema import Schema
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core.findings import Severity
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, listed, quoted
-from nodevet.expand.model import POOLS_AND_CLASSES
 from nodevet.resolve.validation.crds import Crd
 from nodevet.resolve.validation.releases import (
     newest_minor,
@@ -41,6 +41,21 @@ def not_served(written: Value, kind: str, api_version: str, version: Version | N
     if version and version.minor > newest_minor():
         return violation._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
     return violation
+
+
+def damaged_api_version(subject: KarpenterObject) -> Violation:
+    """Explain an `apiVersion` that is missing, or of no group that has the object's kind."""
+    homes = [api for api, kinds in served_apis().items() if subject.kind in kinds]
+    help = f"Write {listed([quoted(f'apiVersion: {api}') for api in homes], 'or')}."
+    root, written = Place(subject.written), subject.written.get("apiVersion")
+    if written.present:
+        shown = ascii(written.text.value)[1:-1] if written.text else written.plain()
+        problem = f"{quoted(shown)} has no kind {quoted(subject.kind)}"
+        return root.child("apiVersion").violates(_CODE, problem, help)
+    key = closest("apiVersion", (name for name, _ in subject.written.pairs()))
+    instead = f", only {quoted(ascii(key)[1:-1])}" if key and key != "apiVersion" else ""
+    violation = root.child(key or "kind").violates(_CODE, f"it has no `apiVersion`{instead}", help)
+    return violation._replace(at_key=True)
 
 
 def not_in_release(

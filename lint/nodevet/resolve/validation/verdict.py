@@ -14,7 +14,12 @@ from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import CRD_KIND, Crd, Crds, given_crds, indexed, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.result import best_match
-from nodevet.resolve.validation.serving import not_in_crd, not_in_release, not_served
+from nodevet.resolve.validation.serving import (
+    damaged_api_version,
+    not_in_crd,
+    not_in_release,
+    not_served,
+)
 from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
@@ -45,6 +50,9 @@ def _with_flux_in_mind(violation: Violation) -> Violation:
 def _violations(subject: KarpenterObject) -> list[Violation]:
     if subject.document.inferred:
         return []
+    written = subject.written.get("apiVersion")
+    if not written.unknown and written.string != f"{subject.group}/{subject.version}":
+        return [] if subject.patch else [damaged_api_version(subject)]
     if subject.version is None or subject.written.get("kind").unknown:
         reason = f"no schema judged {subject.label}, as its `apiVersion` or `kind` is a placeholder"
         subject.deployment.scan.diagnostics.skip(subject.span.path, reason)

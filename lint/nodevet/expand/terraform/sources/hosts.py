@@ -11,7 +11,7 @@ from nodevet.core.values import Mapping, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions.encodings import decoded
-from nodevet.evaluate.hcl.scope import Files
+from nodevet.evaluate.hcl.scope import WorkingFolder
 from nodevet.evaluate.hcl.values import (
     EvaluationError,
     NotKnownError,
@@ -20,6 +20,7 @@ from nodevet.evaluate.hcl.values import (
 )
 from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
 from nodevet.expand.model import NodeGroup, UserData
+from nodevet.expand.targets import Use
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of, is_eks_image
@@ -146,15 +147,14 @@ def _host(inputs: Group, names: list[str], ledger: Ledger) -> NodeGroup:
     return _with_evident_os(host)
 
 
-def _excuse(host: NodeGroup, values: Iterable[Value], files: Files, ledger: Ledger) -> None:
-    elsewhere = ledger.expansion.elsewhere
+def _excuse(host: NodeGroup, values: Iterable[Value], files: WorkingFolder, ledger: Ledger) -> None:
     for piece in host.user_data:
-        elsewhere |= piece.text.paths
+        ledger.files.use(piece.text.paths, Use.OTHER_HOST)
     # A module may take the path of a script rather than its text.
     paths = (
         files.resolve(value.string) for value in values if value.string and "\n" not in value.string
     )
-    elsewhere.update(path for path in paths if path and files.project.is_file(path))
+    ledger.files.use(filter(None, paths), Use.OTHER_HOST)
 
 
 def _with_evident_os(group: NodeGroup) -> NodeGroup:

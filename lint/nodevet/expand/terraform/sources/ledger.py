@@ -9,16 +9,16 @@ from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.evaluate.hcl.values import owners_of
-from nodevet.expand.context import Shared
 from nodevet.expand.model import Document, NodeGroup, Release
+from nodevet.expand.targets import Files
 from nodevet.expand.terraform.modules import Instance
 
 Found: TypeAlias = Document | Release | NodeGroup | Version  # the last is a cluster's
 
 
 class Ledger:
-    def __init__(self, expansion: Shared) -> None:
-        self.expansion = expansion
+    def __init__(self, files: Files) -> None:
+        self.files = files
         self.incomplete = False
         self.bears_on_nodes = False  # of the block that is being read
         self._used: set[str] = set()
@@ -27,7 +27,7 @@ class Ledger:
         """Take the files that node configuration is made from."""
         self.bears_on_nodes = True
         for text in texts:
-            self.expansion.claimed |= text.paths
+            self.files.use(text.paths)
 
     def launch(self, group: NodeGroup) -> NodeGroup:
         self.claim(piece.text for piece in group.user_data)
@@ -36,7 +36,7 @@ class Ledger:
     def unread(self, at: Text, cause: str) -> None:
         """Report node configuration that is out of sight."""
         self.incomplete = self.bears_on_nodes = True
-        self.expansion.diagnostics.skip_at(at.span(), cause)
+        self.files.diagnostics.skip_at(at.span(), cause)
 
     def use(self, references: Iterable[Value], *types: str) -> list[Instance]:
         """Return the resources of some types that values are computed from, and note their use."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from nodevet.catalogue import AUTO_MODE_GROUP, KARPENTER_GROUPS, KINDS, POOLS_AND_CLASSES
 from nodevet.core.text import HOLE
 from nodevet.core.trees import opened, with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
@@ -12,14 +13,7 @@ from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions.conversions import as_string
 from nodevet.evaluate.hcl.values import outline
 from nodevet.expand.manifests import objects_in, report_faults
-from nodevet.expand.model import (
-    AUTO_MODE_GROUP,
-    KARPENTER_GROUPS,
-    POOLS_AND_CLASSES,
-    Document,
-    Maker,
-)
-from nodevet.expand.releases.relevance import NODE_KEYS, POD_BUDGET, RELEASE_KINDS
+from nodevet.expand.model import Document, Maker
 from nodevet.expand.terraform.modules import Instance
 from nodevet.expand.terraform.sources.ledger import Ledger
 from nodevet.read.yaml import read_yaml
@@ -30,7 +24,15 @@ _OUR_API = re.compile(r"""apiVersion["']?\s*:\s*["']?karpenter\.(?:sh|k8s\.aws)/
 _KIND_WORDS = [rf"\b{kind}\b" for kind in POOLS_AND_CLASSES]
 # Other objects are kept only if they say something about nodes.
 _ABOUT_NODES = re.compile(
-    "|".join(("karpenter", f"{AUTO_MODE_GROUP}/v1", *NODE_KEYS, *_KIND_WORDS, POD_BUDGET))
+    "|".join(
+        (
+            "karpenter",
+            f"{AUTO_MODE_GROUP}/v1",
+            *KINDS["node-settings"].match,
+            *_KIND_WORDS,
+            *KINDS["pod-budget"].names,
+        )
+    )
 )
 
 # The kubernetes provider converts each value to the type that the CRD gives its field.
@@ -60,7 +62,7 @@ def kubectl_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
         # Conditions that exclude each other cannot always be told, so a repeat proves nothing.
         is_guess = instance.scope.run.has_decided or not body.known
         faulty = stream._replace(problems=stream.failures) if is_guess else stream
-        report_faults(faulty, ledger.expansion.diagnostics)
+        report_faults(faulty, ledger.files.diagnostics)
     documents = _documents(instance, ledger, stream.documents)
     if any(map(_is_judged_here, documents)):
         ledger.claim([body])
@@ -102,7 +104,10 @@ def _unknown_if_unwritten(leaf: Value) -> Value:
 
 
 def _is_judged_here(document: Document) -> bool:
-    return document.group in (*KARPENTER_GROUPS, AUTO_MODE_GROUP) or document.kind in RELEASE_KINDS
+    return (
+        document.group in (*KARPENTER_GROUPS, AUTO_MODE_GROUP)
+        or document.kind in KINDS["release"].names
+    )
 
 
 def _unevaluated(instance: Instance, ledger: Ledger, argument: str) -> list[Document]:

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nodevet.catalogue import KARPENTER, KINDS
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Unknown, Value
 from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.bodies import repetitions
 from nodevet.evaluate.hcl.functions.conversions import as_string
-from nodevet.evaluate.hcl.scope import Files
+from nodevet.evaluate.hcl.scope import WorkingFolder
 from nodevet.evaluate.hcl.values import Blank, is_blank, is_set, outline
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import KARPENTER, Chart, local_chart, remote_chart
+from nodevet.expand.releases.charts import Chart, local_chart, remote_chart
 from nodevet.expand.releases.dotted import typed_setting
 from nodevet.expand.releases.layers import Layers
-from nodevet.expand.releases.relevance import NODE_KEYS
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.ledger import Ledger
@@ -72,24 +72,24 @@ def _version(get: Inputs) -> Value:
 
 
 def _chart(
-    ledger: Ledger, reference: Value, version: Value, repository: Value, files: Files
+    ledger: Ledger, reference: Value, version: Value, repository: Value, working: WorkingFolder
 ) -> Chart:
     written = reference.text.value if reference.text else None
     if written and "://" not in written:
         place = repository.text.value if repository.text and not is_blank(repository) else "."
-        folder = files.resolve(written if written.startswith("/") else f"{place}/{written}")
-        if found := local_chart(ledger.expansion, folder, reference):
+        folder = working.resolve(written if written.startswith("/") else f"{place}/{written}")
+        if found := local_chart(ledger.files, folder, reference):
             return found
     chart = remote_chart(written, version)
-    return chart if Files.is_known(chart.name or "") else Chart(version)
+    return chart if WorkingFolder.is_known(chart.name or "") else Chart(version)
 
 
 def _release(ledger: Ledger, get: Inputs, name: str, at: Text, chart: Chart) -> list[Release]:
     if chart.name != KARPENTER and chart.folder is None:
         written = "".join(outline(get(field)) for field in ("values", *_SETTINGS))
-        if not any(key in written for key in NODE_KEYS):
+        if not any(key in written for key in KINDS["node-settings"].match):
             return []
-    layers = Layers(ledger.expansion, Scalar.of(at))
+    layers = Layers(ledger.files, Scalar.of(at))
     values = get("values")
     listed = [values] if values.text and not values.absent else layers.each(values)
     for layer in listed:

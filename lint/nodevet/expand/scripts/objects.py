@@ -1,10 +1,11 @@
-"""Turns what a script applies into bundles, and lists the objects that it does not apply."""
+"""Turns what a script applies into expansions, and lists the objects that it does not apply."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 
+from nodevet.catalogue import KINDS, NODE_OBJECTS
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
@@ -14,50 +15,43 @@ from nodevet.discover import names
 from nodevet.evaluate.userdata.effects import Effects
 from nodevet.evaluate.userdata.formats import Format
 from nodevet.evaluate.userdata.payloads import read_payload
-from nodevet.expand.context import Shared
-from nodevet.expand.eksctl import cluster_bundles
-from nodevet.expand.manifests import is_evidently_ours, objects_in, report_faults
+from nodevet.expand.eksctl import read_cluster
+from nodevet.expand.manifests import api_versions, is_evidently_ours, objects_in, report_faults
 from nodevet.expand.model import Document, Expansion, Maker, TargetKind, UserData
 from nodevet.expand.scripts.deploying import Deployer, Input, Tools
+from nodevet.expand.targets import Files
 from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import with_holes
 from nodevet.read.yaml import read_yaml
 
-_API_LINE = re.compile(
-    r"""^[ \t{-]*["']?(apiVersion)["']?[ \t]*:[ \t]*["']?(karpenter\.|eksctl\.io/)""", re.MULTILINE
-)
-_DESTINATIONS = {
-    "karpenter.": "a Karpenter object is not checked, as it does not visibly reach kubectl",
-    "eksctl.io/": "a ClusterConfig is not checked, as it does not visibly reach eksctl",
-}
+_API_LINE = re.compile(rf"""^[ \t{{-]*["']?({api_versions(NODE_OBJECTS)})""", re.MULTILINE)
 
 
-def add_script(expansion: Shared, path: str) -> None:
-    file, diagnostics = expansion.project.read(path), expansion.diagnostics
+def read_script(files: Files, path: str) -> list[Expansion]:
+    file, diagnostics = files.read(path), files.diagnostics
     if file is None:
-        return
+        return []
     if names.may_hold_yaml(path):
-        expansion.claimed.add(path)  # lest it be read as a manifest
+        files.use([path])  # lest it be read as a manifest
     texts = alternatives(Text.of(file)) if names.is_template(path) else [Text.of(file)]
     runs = [_followed(text, path, diagnostics) for text in texts]
     clusters = [
-        bundle
+        read_cluster(document, diagnostics)
         for config in _distinct(one for run in runs for one in run.cluster_configs)
-        for bundle in cluster_bundles(path, read_yaml(config.text), diagnostics)
+        for document in _documents(config, diagnostics)
+        if document.is_of(KINDS["eksctl-cluster"])
     ]
     applied = _distinct(one for run in runs for one in run.applied)
     documents = [document for one in applied for document in _documents(one, diagnostics)]
     versions = Versions(
-        Version.agreed([bundle.versions.kubernetes for bundle in clusters]),
+        Version.agreed([cluster.versions.kubernetes for cluster in clusters]),
         Version.agreed([version for run in runs for version in run.karpenter_versions]),
     )
-    expansion.bundles += clusters
-    if any(document.configures_nodes for document in documents):
-        bundle = Expansion(path, TargetKind.FILE, Span(file, 0, 0), documents, versions=versions)
-        bundle.incomplete = any(run.applies_unseen for run in runs)
-        expansion.bundles.append(bundle)
     used = [one for run in runs for one in (*run.applied, *run.deleted, *run.cluster_configs)]
     _list_unused(file, used, diagnostics)
+    incomplete, start = any(run.applies_unseen for run in runs), Span(file, 0, 0)
+    own = Expansion(path, TargetKind.FILE, start, documents, (), (), incomplete, versions)
+    return [*clusters, own]
 
 
 def _followed(text: Text, path: str, diagnostics: Diagnostics) -> Tools:
@@ -95,5 +89,5 @@ def _list_unused(file: SourceFile, used: list[Input], diagnostics: Diagnostics) 
     }
     for line in _API_LINE.finditer(file.content):
         if line.start(1) not in seen:
-            number = Span(file, *line.span(1)).line
-            diagnostics.skip(file.path, f"line {number}: {_DESTINATIONS[line[2]]}")
+            reason = "this object is not checked, as it does not visibly reach kubectl or eksctl"
+            diagnostics.skip_at(Span(file, *line.span(1)), reason)

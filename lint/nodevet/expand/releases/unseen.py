@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged, nested, opened
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import listed, quoted
 from nodevet.expand.model import Document, Maker, Release
-from nodevet.expand.releases.charts import KARPENTER
 
 _PLACES = {
     "amiSelectorTerms": ("karpenter.k8s.aws/v1", "EC2NodeClass", ("spec",)),
@@ -21,6 +21,8 @@ _HINTS = ("karpenter", "node", "pool", "provisioner", "disruption", "consolidat"
 
 
 def inferred_documents(release: Release, diagnostics: Diagnostics) -> list[Document]:
+    if release.chart in (KARPENTER, f"{KARPENTER}-crd"):
+        return []
     documents = [
         _document(release, name, value)
         for name, value, context in _settings(release.values, f"{release.name} {release.chart}")

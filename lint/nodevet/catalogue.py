@@ -1,0 +1,121 @@
+"""What defines a node or bears on one. The facts are in `nodevet_schemas/catalogue.json`.
+
+Words only rule files out. What a file holds is decided on its parsed structure.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from nodevet.core.facts import bundled_json
+from nodevet.core.patterns import regex
+
+_TABLE = bundled_json("catalogue.json")
+_LABELS = [label.encode() for label in _TABLE["labels"]]
+_NAMED_FOR_NODES = regex(_TABLE["names"], re.IGNORECASE)
+
+
+class Role(StrEnum):
+    NODE = "node"
+    CLASS = "class"
+    CONTROLLER = "controller"
+    INSTALLER = "installer"
+    WORKLOAD = "workload"
+    CLUSTER_FACT = "cluster fact"
+
+
+class Kind(NamedTuple):
+    format: str
+    role: Role
+    match: tuple[str, ...]  # for Kubernetes, `group/Kind`
+    words: tuple[str, ...]  # a file without any of them cannot hold one
+    fields: tuple[str, ...] = ()  # of its `spec`: they show what a damaged object is meant to be
+    reader: str | None = None  # `module:function`
+    unread: str | None = None  # what to call it under `skipped`, as long as it has no reader
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(one.rpartition("/")[2] for one in self.match))
+
+    @property
+    def groups(self) -> dict[str, str]:
+        """The API group of each of its names."""
+        return {one.rpartition("/")[2]: one.rpartition("/")[0] for one in self.match}
+
+    @property
+    def read(self) -> Any:
+        module, _, function = (self.reader or "").partition(":")
+        return getattr(import_module(module), function)
+
+
+def _kind(entry: dict[str, Any]) -> Kind:
+    entry = _TABLE["kinds"].get(entry.get("within"), {}) | entry
+    match, optional = tuple(entry["match"]), map(entry.get, ("reader", "unread"))
+    fields = tuple(entry.get("fields", ()))
+    kind = Kind(entry["format"], Role(entry["role"]), match, (), fields, *optional)
+    return kind._replace(words=tuple(entry.get("words", kind.names)))
+
+
+KINDS = {name: _kind(entry) for name, entry in _TABLE["kinds"].items()}
+
+
+def kinds(formats: str, *roles: Role) -> list[Kind]:
+    """List the entries of some formats, given with spaces between them, and of some roles."""
+    found = (one for one in KINDS.values() if one.format in formats.split())
+    return [one for one in found if one.role in roles or not roles]
+
+
+def joined(parts: Iterable[Kind]) -> Kind:
+    """Return one entry that stands for several."""
+    first, *others = parts
+    match = dict.fromkeys(name for one in (first, *others) for name in one.match)
+    words = dict.fromkeys(word for one in (first, *others) for word in one.words)
+    return Kind(first.format, first.role, tuple(match), tuple(words))
+
+
+_NODE_ROLES = (Role.NODE, Role.CLASS, Role.CONTROLLER)
+NODE_OBJECTS = joined(kinds("kubernetes", *_NODE_ROLES))
+# What every scan asks for: all that defines nodes, and Karpenter itself.
+NODES = NODE_OBJECTS._replace(
+    words=joined(kinds("kubernetes values chart boot cloudformation", *_NODE_ROLES)).words
+)
+POOLS_AND_CLASSES = KINDS["pool"].groups | KINDS["class"].groups
+KARPENTER_GROUPS = tuple(dict.fromkeys(POOLS_AND_CLASSES.values()))
+AUTO_MODE_GROUP = KINDS["auto-mode-class"].groups["NodeClass"]
+KARPENTER = KINDS["karpenter"].match[0]  # the chart's name
+
+_NODE_KINDS = {name: one for one in kinds("kubernetes", *_NODE_ROLES) for name in one.match}
+
+
+def node_kind(group: str, kind: str) -> Kind | None:
+    """Return the entry of a Kubernetes object that defines nodes."""
+    return _NODE_KINDS.get(f"{group}/{kind}")
+
+
+def sounds_like_nodes(name: str) -> bool:
+    """Guess from its name whether something that is out of sight bears on nodes."""
+    return _NAMED_FOR_NODES.search(name) is not None
+
+
+def holds(content: bytes, words: tuple[str, ...]) -> bool:
+    """Whether any word occurs, other than as the start of a label such as `karpenter.sh/x`."""
+    for word, labels in _needles(words):
+        if word in content and (
+            not labels or content.count(word) > sum(map(content.count, labels))
+        ):
+            return True
+    return False
+
+
+@cache
+def _needles(words: tuple[str, ...]) -> list[tuple[bytes, list[bytes]]]:
+    encoded = [word.encode(errors="replace") for word in words]
+    return [
+        (word, [label for label in _LABELS if label.startswith(word) and label != word])
+        for word in encoded
+    ]

@@ -1,0 +1,74 @@
+"""Which files of a chart's folder play which part."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+from nodevet.catalogue import KARPENTER_GROUPS, POOLS_AND_CLASSES
+from nodevet.core.patterns import regex
+from nodevet.core.source import SourceFile
+from nodevet.discover import names
+from nodevet.discover.project import Project
+
+DESCRIPTION = "Chart.yaml"
+DEFAULTS = "values.yaml"
+
+_GROUPS = "|".join(map(re.escape, KARPENTER_GROUPS))
+_KINDS = "|".join((*POOLS_AND_CLASSES, "NodeOverlay"))
+# Tells from unrendered text that a template writes one.
+NODE_OBJECT = regex(
+    rf"(?:^|\}}\}})(?:apiVersion:.{{0,200}}(?:{_GROUPS})/|kind:.{{0,200}}\b(?:{_KINDS})\b)",
+    re.MULTILINE,
+)
+
+
+def holds_node_object(template: SourceFile) -> bool:
+    # A helper that writes a `nodeClassRef` names a kind too, but no API version.
+    is_part = names.name_of(template.path)[0] == "_" and "apiVersion" not in template.content
+    return not is_part and NODE_OBJECT.search(template.content) is not None
+
+
+def template_paths(project: Project, folder: str) -> list[str]:
+    return project.files_in(posixpath.join(folder, "templates"), recursive=True)
+
+
+def values_paths(project: Project, folder: str) -> list[str]:
+    """List `values*.yaml`, the defaults included."""
+    return [
+        path
+        for path in project.files_in(folder)
+        if names.name_of(path).startswith("values") and path.endswith((".yaml", ".yml"))
+    ]
+
+
+def within(folder: str, path: str) -> str:
+    """Return a path as the chart in `folder` names it."""
+    return path[len(folder) + 1 :] if folder else path
+
+
+def is_chart_template(project: Project, path: str) -> bool:
+    """Such a file means nothing until it is rendered."""
+    above = names.folders_above(path) if "templates/" in path else ()
+    homes = (names.folder_of(one) for one in above if names.name_of(one) == "templates")
+    return any(project.is_file(posixpath.join(home, DESCRIPTION)) for home in homes)
+
+
+def belongs_to_chart(project: Project, path: str) -> bool:
+    """Whether it is a chart's template or values, or what a template seems to get from `.Files`."""
+    for folder in names.folders_above(path) if DESCRIPTION in project.index.by_name else ():
+        if project.is_file(posixpath.join(folder, DESCRIPTION)):
+            name = within(folder, path)
+            if name.startswith("templates/") or path in values_paths(project, folder):
+                return True
+            readers = project.holding([".Files"], template_paths(project, folder))
+            if names.may_hold_yaml(path) and _is_named(name, [*map(project.searchable, readers)]):
+                return True
+    return False
+
+
+def _is_named(name: str, readers: list[bytes]) -> bool:
+    """By its whole name, or by its folder and a pattern."""
+    starts = [name, *(f"{names.folder_of(name)}/{wild}".lstrip("/") for wild in ("*", "%"))]
+    needles = [f'"{start}'.encode() for start in starts if start != "%"]
+    return any(needle in reader for reader in readers for needle in needles)

@@ -1,0 +1,123 @@
+"""What a file may refer to, told from its words without parsing it.
+
+These give the bounds of targets. A word that merely looks like a reference costs only time.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+
+from nodevet.catalogue import KINDS, NODES, holds
+from nodevet.core.patterns import regex
+from nodevet.discover import names
+from nodevet.discover.index import Index
+
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+INSTALLERS = (*KINDS["release"].names, "fluxcd.io")
+
+_WORD = regex(r"""[^\s"',=\[\]{}();]+""")
+_ITEM_WITH_SPACES = regex(r"""^ *- +["']?([^\s:"'#]+ [^\n:"'#]*[^\s:"'#])""", re.MULTILINE)
+_PLACEHOLDER = regex(r"\{\{.*?\}\}|\$\{.*?\}")
+_PATH_FIELD = regex(r"""\b(path|chart|value)["']?:\s*["']?([^\n"',#}]*)""")
+_COMMENT = regex(rb"(?<!\S)#.*")
+_JSON_PATCH = ("op:", '"op"')
+_VALUES_SUFFIXES = (".yaml", ".yml", ".json")
+# The kinds of object that a field of Flux names. ConfigMaps are also generated from plain files.
+_NAMED_BY = {
+    "valuesFrom": ("ConfigMap", ""),
+    "substituteFrom": ("ConfigMap", ""),
+    "chartRef": ("OCIRepository", "HelmChart"),
+}
+
+
+def listed_by(index: Index, path: str) -> frozenset[str]:
+    """Return what a kustomization may read."""
+    folder, content = names.folder_of(path), _content(index, path)
+    words = {*_WORD.findall(content), *_ITEM_WITH_SPACES.findall(content)}
+    words.update(["charts"] * ("helmCharts" in content))
+    listed = [one for word in words if word[-1] != ":" for one in _found(index, [folder], word)]
+    found = {_all_of(index, one) for one in listed}
+    if holds(index.searchable(path), INSTALLERS):  # a patch may change what one installs
+        patches = (one for one in listed if index.kinds.get(one) == [""])
+        for patch in (path, *(one for one in patches if holds(index.searchable(one), _JSON_PATCH))):
+            found |= installed_by(index, patch)
+    return frozenset(found)
+
+
+def installed_by(index: Index, path: str) -> frozenset[str]:
+    """Return what the Flux and Argo CD objects in a file may read."""
+    content = _PLACEHOLDER.sub("*", _content(index, path))
+    is_patch = holds(index.searchable(path), _JSON_PATCH)
+    fields = _PATH_FIELD.findall(content)
+    paths = {one.strip() for field, one in fields if is_patch or field != "value"}
+    if "Kustomization" in index.kinds.get(path, ()):  # Flux's, whose path may be left out
+        paths.update(["."] * (content.count("path") < content.count("sourceRef") or "/" in paths))
+    roots = list(names.folders_above(path))  # a project may hold several repositories
+    found = {*_places(index, roots, (one.strip("/") for one in paths))}
+    folders = [names.folder_of(place) for place in found]
+    words = set(_WORD.findall(content))
+    files = (word for word in words if word.endswith(_VALUES_SUFFIXES))
+    files = (word.partition("/")[2] if word[0] in "$/" else word for word in files)
+    found.update(_places(index, [*roots, *folders], files))
+    found.update(_places(index, folders, words if "components" in content else ()))
+    kinds = (kind for field, kinds in _NAMED_BY.items() if field in content for kind in kinds)
+    return frozenset(found.union(f"kind:{kind}" for kind in kinds))
+
+
+def named_by(index: Index, path: str) -> frozenset[str]:
+    """Return the files whose names a file holds, wherever they lie."""
+    endings = set(map(names.name_of, _WORD.findall(_content(index, path))))
+    return frozenset(f"name:{name}" for name in endings if name in index.by_name)
+
+
+def leads_to_nodes(index: Index, path: str) -> bool:
+    """Whether a kustomization or installer names nodes outside comments, or a file that does."""
+    pending, seen = [path], set()
+    while pending:
+        if (place := pending.pop()) in seen:
+            continue
+        seen.add(place)
+        if place.endswith("*"):
+            pending += (one for one in index.paths if one.startswith(place.rstrip("*")))
+        elif holds(_COMMENT.sub(b"", index.searchable(place)), NODES.words):
+            return True
+        elif names.name_of(place) in KUSTOMIZATION_NAMES:
+            pending += index.once(listed_by, place)
+        elif holds(index.searchable(place), INSTALLERS):
+            pending += index.once(installed_by, place)
+    return False
+
+
+def _places(index: Index, folders: list[str], references: Iterable[str]) -> Iterator[str]:
+    """Of a computed path, the folder that is written out counts."""
+    for reference in (one for one in references if "://" not in one):
+        written, is_computed, _ = reference.partition("*")
+        if is_computed:
+            yield from map(names.all_below, _found(index, folders, names.folder_of(written) or "."))
+        elif reference:
+            yield from (_all_of(index, one) for one in _found(index, folders, reference))
+
+
+def _found(index: Index, folders: list[str], reference: str) -> Iterator[str]:
+    for folder in folders:
+        path = posixpath.normpath(posixpath.join(folder, reference))
+        if index.leads_through_link(path):
+            path = index.follow(path) or path
+        if path == "." or path in index.listed or path in index.folders:
+            yield "" if path == "." else path
+
+
+def _all_of(index: Index, path: str) -> str:
+    """A folder stands for its kustomization, else for all that is in it."""
+    if path in index.listed:
+        return path
+    inside = (posixpath.join(path, name) for name in ("Chart.yaml", *KUSTOMIZATION_NAMES))
+    entry = next(filter(index.listed.__contains__, inside), "")
+    return entry if names.name_of(entry) in KUSTOMIZATION_NAMES else names.all_below(path)
+
+
+def _content(index: Index, path: str) -> str:
+    data = index.searchable(path) or index.searchable(index.follow(path) or path)
+    return data.decode(errors="replace")

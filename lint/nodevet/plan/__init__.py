@@ -1,0 +1,1 @@
+"""Chooses the targets that a request needs, and expands them in order."""

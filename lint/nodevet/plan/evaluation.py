@@ -1,0 +1,80 @@
+"""Expands one target, and keeps what came of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from nodevet import catalogue
+from nodevet.catalogue import KARPENTER, NODES
+from nodevet.core.diagnostics import Diagnostics
+from nodevet.discover.index import Index
+from nodevet.expand.model import Document, Expansion
+from nodevet.expand.targets import Context, Files, Target
+
+
+class Evaluation:
+    """A target with its expansions, the targets that it declares, and the record of its reads."""
+
+    def __init__(
+        self, target: Target, parent: Evaluation | None, index: Index, context: Context
+    ) -> None:
+        self.target = target
+        self.parent = parent
+        self.lineage: list[Evaluation] = [self, *(parent.lineage if parent else ())]
+        self.files = files = Files(index, context)
+        self.expansions: list[Expansion] = []
+        self.children: list[Target] = []
+        files.reads.add(target.entry)
+        with files.diagnostics.surviving(f"expanding the {target.kind} {target.name}"):
+            for found in target.expand(files):
+                if isinstance(found, Target):
+                    self.children.append(found)
+                else:
+                    self._complete(found)
+
+    def read_any(self, scopes: Collection[str]) -> bool:
+        """Whether it, or what declares it, looked at any of some files."""
+        return any(not one.files.reads.isdisjoint(scopes) for one in self.lineage)
+
+    @property
+    def diagnostics(self) -> Diagnostics:
+        """What has nothing to do with nodes may fail in silence, unless the fault is nodevet's."""
+        files, found = self.files, self.files.diagnostics
+        if not (found.skipped or found.problems) or self.target.answers(NODES):
+            return found
+        read = filter(files.index.listed.__contains__, list(files.reads))
+        if any(one.bears_on_nodes for one in self.expansions) or files.holding(NODES.words, read):
+            return found
+        quiet = Diagnostics()
+        quiet.crashes = found.crashes
+        return quiet
+
+    def _complete(self, expansion: Expansion) -> None:
+        """Do what is the same for every tool: follow its objects and releases."""
+        documents = list(self._not_read_apart(expansion))
+        for release in expansion.releases:
+            if release.unread and (release.local_chart is None or release.chart == KARPENTER):
+                self.files.diagnostics.add(release.unread)
+            if release.local_chart is None:
+                from nodevet.expand.releases.unseen import inferred_documents
+
+                documents += inferred_documents(release, self.files.diagnostics)
+        self.expansions.append(expansion := replace(expansion, documents=documents))
+        for release in expansion.releases:
+            if (folder := release.local_chart) is not None:
+                from nodevet.expand.helm.finding import release_target
+
+                self.children.append(release_target(self.files.index, release, folder, expansion))
+
+    def _not_read_apart(self, expansion: Expansion) -> Iterator[Document]:
+        """Hand each object to the reader that the catalogue has for it, or list it as unread."""
+        for document in expansion.documents:
+            kind = catalogue.node_kind(document.group, document.kind)
+            if kind and kind.reader:
+                self._complete(kind.read(document, self.files.diagnostics))
+                continue
+            if kind and kind.unread:
+                span = document.root.get("kind").span
+                self.files.diagnostics.skip_at(span, f"nodevet does not check {kind.unread} yet")
+            yield document

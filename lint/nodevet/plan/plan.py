@@ -1,0 +1,123 @@
+"""What a scan knows of its targets: their deployments, their reads, and more objects on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable
+from functools import cache, cached_property
+
+from nodevet.catalogue import NODES, Kind
+from nodevet.core.diagnostics import Diagnostics
+from nodevet.discover import names
+from nodevet.discover.index import Index
+from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.model import Document, Expansion, TargetKind
+from nodevet.expand.targets import Context, Files
+from nodevet.plan.evaluation import Evaluation
+from nodevet.plan.joining import joined
+from nodevet.plan.planner import Given, Planner, Run
+from nodevet.plan.unreached import list_unreached
+
+
+class Plan:
+    def __init__(self, index: Index, given: Given = Given()) -> None:  # noqa: B008  (a tuple)
+        self.planner = Planner(index, given)
+        # For the stages that follow. Nothing is pruned by what it reads.
+        self.files = Files(index, Context(NODES, (), {}, given.versions, given.values_files))
+        self.run = Run([], {}, [])
+        self.deployments: list[Expansion] = []
+        self.unread_paths: list[str] = []  # some part of each may hold more objects
+        self._sources: dict[Expansion, list[Evaluation]] = {}
+        self._answers = cache(self._answer)
+
+    @property
+    def diagnostics(self) -> Diagnostics:
+        return self.files.diagnostics
+
+    def expand_nodes(self) -> None:
+        """Build all node objects, as references cross targets."""
+        self.run = self.planner.run(NODES)
+        sources = {one: done for done in self.run.evaluations for one in done.expansions}
+        for deployment, parts in joined(list(sources)).items():
+            self._sources[deployment] = [sources[part] for part in parts]
+        self.deployments = list(self._sources)
+        for done in self.run.evaluations:
+            self.diagnostics.add(done.diagnostics)
+        self.list_unreached()
+
+    def list_unreached(self, among: Callable[[str], bool] = lambda _: True) -> None:
+        with self.diagnostics.surviving("listing what is out of reach"):
+            seeds = self.planner.choice(NODES).seeds
+            list_unreached(self.files, self.run.uses, self.deployments, seeds, among)
+        self.unread_paths = sorted(self.diagnostics.unread_paths)
+
+    def leads_to_nodes(self, paths: Collection[str]) -> bool:
+        """Whether any of some files takes part in a node, by the targets that may read it."""
+        if not set(self.planner.choice(NODES).seeds).isdisjoint(paths):
+            return True
+        return any(
+            done.diagnostics or any(one.bears_on_nodes for one in done.expansions)
+            for done in self._reading(paths, self.planner.run(NODES, paths).evaluations)
+        )
+
+    def deployments_reading(self, paths: Collection[str]) -> set[Expansion]:
+        readers = set(self._reading(paths, self.run.evaluations))
+        folders = set(map(names.folder_of, paths))
+        return {
+            one
+            for one, sources in self._sources.items()
+            if not readers.isdisjoint(sources)
+            or (one.kind is TargetKind.FOLDER and names.folder_of(one.span.path) in folders)
+        }
+
+    @cached_property
+    def inputs(self) -> set[str]:
+        """All that the deployments looked at."""
+        sources = (done for sources in self._sources.values() for done in sources)
+        return set().union(*(one.files.reads for done in sources for one in done.lineage))
+
+    def objects(self, query: Kind, near: frozenset[str] | None = None) -> list[Document]:
+        """Return objects of other kinds, as all their users build them.
+
+        With `near`, only those of the targets that read any of these files.
+        """
+        return self._answers(query, near)
+
+    def objects_of(self, deployment: Expansion, query: Kind) -> list[Document]:
+        """Return what a deployment holds of other kinds."""
+        if deployment.kind is TargetKind.FOLDER:
+            return self.written(query, self.files.files_in(names.folder_of(deployment.span.path)))
+        found = []
+        for done in self._sources[deployment]:
+            target, reach = done.target, self.planner.choice(query).reach
+            is_named = reach is None or (done.parent is None and target.entry in reach.paths)
+            if is_named or (reach and reach.is_in_bound_of(target)) or target.answers(query):
+                again = self.planner.evaluate(target, done.parent, query, self.run.uses)
+                same = (one for one in again.expansions if one.span == deployment.span)
+                found += self._documents(query, [again], same)
+        return found
+
+    def written(self, query: Kind, among: Iterable[str]) -> list[Document]:
+        """Return objects as some plain files have them."""
+        files, kinds = self.files, self.files.index.kinds
+        paths = (path for path in among if not {*query.names}.isdisjoint(kinds.get(path, ())))
+        plain = (
+            one for one in files.holding(query.words, paths) if not is_chart_template(files, one)
+        )
+        return [one for path in plain for one in files.documents(path) if one.is_of(query)]
+
+    def _answer(self, query: Kind, near: frozenset[str] | None) -> list[Document]:
+        evaluations = self.planner.run(query, near).evaluations
+        chosen = evaluations if near is None else self._reading(near, evaluations)
+        return self._documents(query, evaluations, (e for done in chosen for e in done.expansions))
+
+    def _documents(
+        self, query: Kind, evaluations: Iterable[Evaluation], expansions: Iterable[Expansion]
+    ) -> list[Document]:
+        crashes = (crash for done in evaluations for crash in done.files.diagnostics.crashes)
+        self.diagnostics.crashes += [one for one in crashes if one not in self.diagnostics.crashes]
+        documents = (one for expansion in expansions for one in expansion.documents)
+        return list({one.root: one for one in documents if one.is_of(query)}.values())
+
+    def _reading(self, paths: Iterable[str], among: Iterable[Evaluation]) -> list[Evaluation]:
+        scopes = {scope for path in paths for scope in self.files.index.scopes_of(path)}
+        return [done for done in among if done.read_any(scopes)]

@@ -1,0 +1,162 @@
+"""The work list. One target can declare another, so they cannot all be listed beforehand."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
+from nodevet.catalogue import NODES, Kind, holds
+from nodevet.core.source import SourceFile
+from nodevet.core.versions import Versions
+from nodevet.discover.index import Index
+from nodevet.expand import cloudformation, folders, packer, scripts, standalone, terraform
+from nodevet.expand.chart_layout import DESCRIPTION
+from nodevet.expand.gitops import finding as gitops
+from nodevet.expand.targets import Context, Files, Target, Use
+from nodevet.plan.evaluation import Evaluation
+from nodevet.plan.graph import Graph, Reach
+from nodevet.plan.joining import Pins
+
+_MOST_LEVELS = 24
+_MOST_DECLARED = 20_000  # by one target and all below it
+
+
+class Given(NamedTuple):
+    """What the user says, by flag or in the settings."""
+
+    versions: Callable[[Sequence[str]], Versions] = lambda _: Versions()
+    values_files: Sequence[SourceFile] = ()
+    is_exhaustive: bool = False  # prune nothing, which has to give the same answers
+
+
+class Run(NamedTuple):
+    evaluations: list[Evaluation]
+    uses: dict[str, set[Use]]
+    dropped: list[Target]  # as another target uses their entry
+
+
+class Choice(NamedTuple):
+    """The targets for one query, before any is expanded."""
+
+    seeds: list[str]  # the files that hold its words
+    graph: Graph
+    targets: dict[str, list[tuple[int, Target]]]  # by entry, each with its place in the order
+    reach: Reach | None  # None: all is wanted
+
+
+class Planner:
+    def __init__(self, index: Index, given: Given) -> None:
+        self.index = index
+        self.given = given
+        self.choice = cache(self._choose)
+        self._done: dict[Hashable, list[Evaluation]] = defaultdict(list)
+        self._pins = Pins()
+
+    def reuse(self, other: Planner, changed: Collection[str]) -> None:
+        """Take over the evaluations of another state of the files that read no changed one."""
+        indexes = (self.index, other.index)
+        scopes = {one for index in indexes for path in changed for one in index.scopes_of(path)}
+        for key, evaluations in other._done.items():
+            # What declares targets lends them its files, so they would read the other state.
+            kept = (one for one in evaluations if not (one.children or one.parent))
+            self._done[key] = [one for one in kept if not one.read_any(scopes)]
+
+    def run(self, query: Kind, near: Collection[str] | None = None) -> Run:
+        """Expand the targets that may answer a query; with `near`, if they may read such a file."""
+        choice, run = self.choice(query), Run([], defaultdict(set), [])
+        around = None if near is None else choice.graph.above(near)
+        pins = self._pins = Pins() if query is NODES else self._pins
+        entries = choice.targets if around is None else around.paths
+        pending: list[tuple[int, tuple[int, ...], Target, Evaluation | None]] = sorted(
+            (target.rank, (position,), target, None)
+            for entry in entries
+            for position, target in choice.targets.get(entry, ())
+        )
+        keys: set[Hashable] = set()
+        declared: Counter[int] = Counter()
+        while pending:
+            _, position, target, parent = heapq.heappop(pending)
+            if not (parent or target.even_if_used) and Use.INPUT in run.uses.get(target.entry, ()):
+                run.dropped.append(target)
+                continue
+            if target.key is not None and target.key in keys:
+                continue
+            keys.add(target.key)
+            done = self.evaluate(target, parent, query, run.uses)
+            run.evaluations.append(done)
+            pins.add(done.expansions if query is NODES else ())
+            for path, roles in done.files.uses.items():
+                run.uses[path] |= roles
+            for nth, child in enumerate(_wanted_children(done, query, choice.reach, around)):
+                declared[position[0]] += 1
+                if len(position) < _MOST_LEVELS and declared[position[0]] <= _MOST_DECLARED:
+                    heapq.heappush(pending, (child.rank, (*position, nth), child, done))
+                else:
+                    reason = "it is not followed: there are too many deployments above it"
+                    done.files.diagnostics.skip(child.entry, f"{reason} (the limit)")
+        return run
+
+    def evaluate(
+        self, target: Target, parent: Evaluation | None, query: Kind, uses: dict[str, set[Use]]
+    ) -> Evaluation:
+        """A target is expanded again only if it would be told something else than last time."""
+        context = self._context(query, self.choice(query).reach, uses, parent)
+        key = target if parent else (target.expand.func, target.expand.args)
+        earlier = (one for one in self._done[key] if one.files.would_hear_the_same(context))
+        if (done := next(earlier, None)) is None:
+            self._done[key].append(done := Evaluation(target, parent, self.index, context))
+        return done
+
+    def _context(
+        self,
+        query: Kind,
+        reach: Reach | None,
+        uses: dict[str, set[Use]],
+        parent: Evaluation | None = None,
+    ) -> Context:
+        versions = partial(self._versions, parent)
+        return Context(query, reach and reach.paths, uses, versions, self.given.values_files)
+
+    def _versions(self, parent: Evaluation | None, paths: Sequence[str]) -> Versions:
+        versions = self.given.versions(paths)
+        for above in parent.expansions[-1].lineage if parent and parent.expansions else ():
+            versions = versions.falling_back_on(self._pins.versions_of(above))
+        return versions
+
+    def _choose(self, query: Kind) -> Choice:
+        index, is_exhaustive = self.index, self.given.is_exhaustive
+        seeds = [path for path in index.paths if holds(index.searchable(path), query.words)]
+        if not (seeds or is_exhaustive or query is NODES or self.given.values_files):
+            return Choice([], Graph(index, []), {}, Reach(set(), set()))
+        files = Files(index, self._context(query, None, {}))
+        found = list(_targets(files, index.paths if is_exhaustive else seeds))
+        graph = Graph(index, found)
+        evident = (one.entry for one in found if one.answers(query))
+        reach = None if is_exhaustive else graph.above([*seeds, *evident])
+        chosen = defaultdict(list)
+        for position, target in enumerate(graph.in_order()):
+            if reach is None or target.entry in reach.paths:
+                chosen[target.entry].append((position, target))
+        return Choice(seeds, graph, chosen, reach)
+
+
+def _targets(files: Files, seeds: Sequence[str]) -> Iterator[Target]:
+    for tool in (terraform, cloudformation, packer, scripts, gitops, folders, standalone):
+        yield from tool.find(files, seeds)
+    if files.named(DESCRIPTION):
+        from nodevet.expand.helm import finding as helm  # loads the evaluator
+
+        yield from helm.find(files, seeds)
+
+
+def _wanted_children(
+    parent: Evaluation, query: Kind, reach: Reach | None, around: Reach | None
+) -> Iterator[Target]:
+    is_near = around is None or parent.read_any(around.seed_scopes)
+    for child in parent.children:
+        is_wanted = reach is None or reach.is_in_bound_of(child) or child.answers(query)
+        if is_wanted and (is_near or (around and around.is_in_bound_of(child))):
+            yield child
