@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from nodevet.catalogue import KARPENTER_GROUPS, KINDS
+from nodevet.catalogue import KARPENTER_GROUPS
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile

@@ -43,7 +43,7 @@ def not_served(written: Value, kind: str, api_version: str, version: Version | N
     return violation
 
 
-def damaged_api_version(subject: KarpenterObject) -> Violation:
+def damaged_api_version(subject: ) -> Violation:
     """Explain an `apiVersion` that is missing, or of no group that has the object's kind."""
     homes = [api for api, kinds in served_apis().items() if subject.kind in kinds]
     help = f"Write {listed([quoted(f'apiVersion: {api}') for api in homes], 'or')}."

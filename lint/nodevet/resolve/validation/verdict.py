@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from nodevet.catalogue import KINDS
 from nodevet.core.findings import Severity
 from nodevet.core.source import Related
 from nodevet.core.versions import Version
 from nodevet.expand.model import Unquoted
 from nodevet.resolve.validation.bundled import bundled_schemas
-from nodevet.resolve.validation.crds import CRD_KIND, Crd, Crds, given_crds, indexed, schema_of
+from nodevet.resolve.validation.crds import Crd, Crds, given_crds, indexed, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.result import best_match
 from nodevet.resolve.validation.serving import (
@@ -73,7 +74,7 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
 @lru_cache(maxsize=4)
 def _crds_of(deployment: Deployment) -> Crds:
     """Those of `--crd` take the place of the deployment's own, kind by kind."""
-    documents = deployment.manifests(CRD_KIND, mentioning="karpenter.")
+    documents = deployment.manifests(KINDS["crd"])
     given = given_crds(tuple(deployment.scan.options.crd_files), deployment.scan.diagnostics)
     return indexed(one.root for one in documents if not one.patch) | given
 
