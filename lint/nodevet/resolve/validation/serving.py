@@ -43,16 +43,16 @@ def not_served(written: Value, kind: str, api_version: str, version: Version | N
     return violation
 
 
-def damaged_api_version(subject: ) -> Violation:
+def damaged_api_version(manifest: Value, kind: str) -> Violation:
     """Explain an `apiVersion` that is missing, or of no group that has the object's kind."""
-    homes = [api for api, kinds in served_apis().items() if subject.kind in kinds]
+    homes = [api for api, kinds in served_apis().items() if kind in kinds]
     help = f"Write {listed([quoted(f'apiVersion: {api}') for api in homes], 'or')}."
-    root, written = Place(subject.written), subject.written.get("apiVersion")
+    root, written = Place(manifest), manifest.get("apiVersion")
     if written.present:
         shown = ascii(written.text.value)[1:-1] if written.text else written.plain()
-        problem = f"{quoted(shown)} has no kind {quoted(subject.kind)}"
+        problem = f"{quoted(shown)} has no kind {quoted(kind)}"
         return root.child("apiVersion").violates(_CODE, problem, help)
-    key = closest("apiVersion", (name for name, _ in subject.written.pairs()))
+    key = closest("apiVersion", (name for name, _ in manifest.pairs()))
     instead = f", only {quoted(ascii(key)[1:-1])}" if key and key != "apiVersion" else ""
     violation = root.child(key or "kind").violates(_CODE, f"it has no `apiVersion`{instead}", help)
     return violation._replace(at_key=True)

@@ -53,7 +53,7 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
         return []
     written = subject.written.get("apiVersion")
     if not written.unknown and written.string != f"{subject.group}/{subject.version}":
-        return [] if subject.patch else [damaged_api_version(subject)]
+        return [] if subject.patch else [damaged_api_version(subject.written, subject.kind)]
     if subject.version is None or subject.written.get("kind").unknown:
         reason = f"no schema judged {subject.label}, as its `apiVersion` or `kind` is a placeholder"
         subject.deployment.scan.diagnostics.skip(subject.span.path, reason)
