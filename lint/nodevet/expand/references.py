@@ -72,8 +72,8 @@ def named_by(index: Index, path: str) -> frozenset[str]:
     return frozenset(f"name:{name}" for name in endings if name in index.by_name)
 
 
-def leads_to_nodes(index: Index, path: str) -> bool:
-    """Whether a kustomization or installer names nodes outside comments, or a file that does."""
+def nodes_below(index: Index, path: str) -> str | None:
+    """Find a file that names nodes outside comments: this one, or one that it may apply."""
     pending, seen = [path], set()
     while pending:
         if (place := pending.pop()) in seen:
@@ -82,12 +82,12 @@ def leads_to_nodes(index: Index, path: str) -> bool:
         if place.endswith("*"):
             pending += (one for one in index.paths if one.startswith(place.rstrip("*")))
         elif holds(_COMMENT.sub(b"", index.searchable(place)), NODES.words):
-            return True
+            return place
         elif names.name_of(place) in KUSTOMIZATION_NAMES:
             pending += index.once(listed_by, place)
         elif holds(index.searchable(place), INSTALLERS):
             pending += index.once(installed_by, place)
-    return False
+    return None
 
 
 def _places(index: Index, folders: list[str], references: Iterable[str]) -> Iterator[str]:

@@ -24,7 +24,7 @@ from nodevet.expand.manifests import (
     report_faults,
 )
 from nodevet.expand.model import Document, Expansion, Maker, TargetKind
-from nodevet.expand.references import leads_to_nodes
+from nodevet.expand.references import nodes_below
 from nodevet.read.yaml import YamlStream
 
 _Answer = TypeVar("_Answer")
@@ -147,8 +147,9 @@ class Files(Project):
         return bool(self.holding(words, [path])) or self.is_exhaustive
 
     def leads_to_nodes(self, path: str) -> bool:
-        self.reads.add(EVERYTHING)
-        return leads_to_nodes(self.index, path)
+        found = nodes_below(self.index, path)
+        self.reads.add(found or EVERYTHING)
+        return found is not None
 
     def stream(self, path: str) -> YamlStream | None:
         """Read a YAML or JSON file. If it is evidently ours, its faults are recorded."""
