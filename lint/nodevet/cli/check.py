@@ -11,7 +11,7 @@ from typer import Exit, Option
 from nodevet.cli import flags
 from nodevet.cli.outputs import Output, deliver, outputs_of
 from nodevet.cli.progress import progress_bar
-from nodevet.cli.streams import report_crashes
+from nodevet.cli.streams import report_crashes, tell_lines
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.checking import run_check
@@ -60,6 +60,9 @@ def check(
     diff: Annotated[
         bool, Option("--diff", help="Show the fixes as a diff, and write nothing.")
     ] = False,
+    verbose: Annotated[
+        bool, Option("--verbose", help="Show on standard error what was read, and what was not.")
+    ] = False,
     colour: flags.Colour = "auto",
 ) -> None:
     """Check node configuration.
@@ -100,6 +103,10 @@ def check(
         else:
             finish = partial(_report, run(workspace))
     outcome = finish(outputs, style)
+    if verbose:
+        from nodevet.report.plan_format import plan_lines
+
+        tell_lines(plan_lines(outcome))
     report_crashes(outcome.crashes)
     raise Exit(outcome.exit_status)
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TextIO
 
 from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError
-from nodevet.report.escaping import printable
+from nodevet.report.escaping import log_line, printable
 from nodevet.report.style import Style
 from nodevet.report.summary import crash_line
 
@@ -48,6 +48,11 @@ def tell(text: str) -> None:
     """Write to standard error."""
     with suppress(OSError):
         _write(sys.stderr, text, _encoding(sys.stderr))
+
+
+def tell_lines(lines: Iterable[str]) -> None:
+    encoding = _encoding(sys.stderr)
+    tell("".join(f"{log_line(printable(line, encoding))}\n" for line in lines))
 
 
 def complain(message: str) -> None:

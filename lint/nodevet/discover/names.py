@@ -12,9 +12,9 @@ _TEMPLATE_SUFFIXES = frozenset(
     {"tpl", "tftpl", "tmpl", "j2", "jinja", "gotmpl", "template", "envsubst", "in"}
 )
 _DATA_SUFFIXES = frozenset({"yaml", "yml", "json"})
+_HCL_SUFFIXES = frozenset({"tf", "tofu", "tfvars", "hcl"})
 _OTHER_SUFFIXES = frozenset(
-    {"", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg", "conf", "service"}
-    | {"tf", "tofu", "tfvars", "hcl"}
+    {"", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg", "conf", "service"} | _HCL_SUFFIXES
 )
 
 
@@ -73,6 +73,10 @@ def suffix_of(path: str) -> str:
 
 def is_template(path: str) -> bool:
     return without_template_suffix(name := name_of(path)) != name
+
+
+def is_hcl(path: str) -> bool:
+    return suffix_of(path) in _HCL_SUFFIXES
 
 
 def may_hold_yaml(path: str) -> bool:

@@ -45,7 +45,7 @@ def _target(
     read: Callable[[str, Files], list[Expansion]],
     answers: Callable[[Kind], bool] = never,
 ) -> Target:
-    return Target(deployment_of(path)[1], path, path, rank, may_read, partial(read, path), answers)
+    return Target(TargetKind.FILE, path, path, rank, may_read, partial(read, path), answers)
 
 
 def _part(path: str, documents: Sequence[Document], releases: Sequence[Release]) -> list[Expansion]:

@@ -112,6 +112,10 @@ class Files(Project):
         self._context = context
         self._answers: list[tuple[Callable[[Context], object], object]] = []
 
+    def apart(self) -> Files:
+        """Return the same files, with a record of their own."""
+        return Files(self.index, self._context)
+
     def use(self, paths: Iterable[str], role: Use = Use.INPUT) -> None:
         for path in paths:
             self.uses[path].add(role)

@@ -38,6 +38,10 @@ class Evaluation:
         return any(not one.files.reads.isdisjoint(scopes) for one in self.lineage)
 
     @property
+    def bears_on_nodes(self) -> bool:
+        return any(one.bears_on_nodes for one in self.expansions) or bool(self.diagnostics)
+
+    @property
     def diagnostics(self) -> Diagnostics:
         """What has nothing to do with nodes may fail in silence, unless the fault is nodevet's."""
         files, found = self.files, self.files.diagnostics

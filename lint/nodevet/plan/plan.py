@@ -23,7 +23,7 @@ class Plan:
         self.planner = Planner(index, given)
         # For the stages that follow. Nothing is pruned by what it reads.
         self.files = Files(index, Context(NODES, (), {}, given.versions, given.values_files))
-        self.run = Run([], {}, [])
+        self.run = Run([], {})
         self.deployments: list[Expansion] = []
         self.unread_paths: list[str] = []  # some part of each may hold more objects
         self._sources: dict[Expansion, list[Evaluation]] = {}
@@ -54,13 +54,11 @@ class Plan:
         """Whether any of some files takes part in a node, by the targets that may read it."""
         if not set(self.planner.choice(NODES).seeds).isdisjoint(paths):
             return True
-        return any(
-            done.diagnostics or any(one.bears_on_nodes for one in done.expansions)
-            for done in self._reading(paths, self.planner.run(NODES, paths).evaluations)
-        )
+        near = self.planner.run(NODES, paths).evaluations
+        return any(done.bears_on_nodes for done in self.reading(paths, near))
 
     def deployments_reading(self, paths: Collection[str]) -> set[Expansion]:
-        readers = set(self._reading(paths, self.run.evaluations))
+        readers = set(self.reading(paths, self.run.evaluations))
         folders = set(map(names.folder_of, paths))
         return {
             one
@@ -107,7 +105,7 @@ class Plan:
 
     def _answer(self, query: Kind, near: frozenset[str] | None) -> list[Document]:
         evaluations = self.planner.run(query, near).evaluations
-        chosen = evaluations if near is None else self._reading(near, evaluations)
+        chosen = evaluations if near is None else self.reading(near, evaluations)
         return self._documents(query, evaluations, (e for done in chosen for e in done.expansions))
 
     def _documents(
@@ -118,6 +116,7 @@ class Plan:
         documents = (one for expansion in expansions for one in expansion.documents)
         return list({one.root: one for one in documents if one.is_of(query)}.values())
 
-    def _reading(self, paths: Iterable[str], among: Iterable[Evaluation]) -> list[Evaluation]:
+    def reading(self, paths: Iterable[str], among: Iterable[Evaluation]) -> list[Evaluation]:
+        """Answer "who reads these files?"."""
         scopes = {scope for path in paths for scope in self.files.index.scopes_of(path)}
         return [done for done in among if done.read_any(scopes)]

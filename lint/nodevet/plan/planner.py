@@ -35,7 +35,6 @@ class Given(NamedTuple):
 class Run(NamedTuple):
     evaluations: list[Evaluation]
     uses: dict[str, set[Use]]
-    dropped: list[Target]  # as another target uses their entry
 
 
 class Choice(NamedTuple):
@@ -54,6 +53,7 @@ class Planner:
         self.choice = cache(self._choose)
         self._done: dict[Hashable, list[Evaluation]] = defaultdict(list)
         self._pins = Pins()
+        self.history: dict[Evaluation, None] = {}  # of all queries, in order
 
     def reuse(self, other: Planner, changed: Collection[str]) -> None:
         """Take over the evaluations of another state of the files that read no changed one."""
@@ -66,7 +66,7 @@ class Planner:
 
     def run(self, query: Kind, near: Collection[str] | None = None) -> Run:
         """Expand the targets that may answer a query; with `near`, if they may read such a file."""
-        choice, run = self.choice(query), Run([], defaultdict(set), [])
+        choice, run = self.choice(query), Run([], defaultdict(set))
         around = None if near is None else choice.graph.above(near)
         pins = self._pins = Pins() if query is NODES else self._pins
         entries = choice.targets if around is None else around.paths
@@ -79,8 +79,8 @@ class Planner:
         declared: Counter[int] = Counter()
         while pending:
             _, position, target, parent = heapq.heappop(pending)
-            if not (parent or target.even_if_used) and Use.INPUT in run.uses.get(target.entry, ()):
-                run.dropped.append(target)
+            is_default = not (parent or target.even_if_used)
+            if is_default and Use.INPUT in run.uses.get(target.entry, ()):
                 continue
             if target.key is not None and target.key in keys:
                 continue
@@ -108,6 +108,7 @@ class Planner:
         earlier = (one for one in self._done[key] if one.files.would_hear_the_same(context))
         if (done := next(earlier, None)) is None:
             self._done[key].append(done := Evaluation(target, parent, self.index, context))
+        self.history[done] = None
         return done
 
     def _context(

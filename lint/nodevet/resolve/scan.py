@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
 from functools import cached_property
 
+from nodevet.catalogue import KINDS
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.plan.plan import Plan
+from nodevet.plan.settings import is_set_anywhere
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.pools import Pool
@@ -34,7 +35,6 @@ class Scan:
         self.unread_files = plan.unread_paths
         # If set, only findings that rest on these files are wanted of workloads.
         self.near: frozenset[str] | None = None
-        self._mentions: dict[str, bool] = {}
         self.deployments: list[Deployment] = []
         for expansion in plan.deployments:
             with self.diagnostics.surviving(f"resolving {expansion.name}"):
@@ -50,13 +50,14 @@ class Scan:
         """The classes whose names are not known."""
         return [one for one in self.classes if one.name is None and not one.patch]
 
-    def mentions(self, pattern: str) -> bool:
-        """Whether any scanned file holds a match. This reads all of them, so ask last."""
-        if pattern not in self._mentions:
-            search = re.compile(pattern.encode()).search
-            contents = map(self.project.searchable, self.project.index.paths)
-            self._mentions[pattern] = any(map(search, contents))
-        return self._mentions[pattern]
+    @cached_property
+    def has_termination_handler(self) -> bool:
+        return is_set_anywhere(self.project, KINDS["termination-handler"])
+
+    @cached_property
+    def has_more_pod_addresses(self) -> bool:
+        """Whether pods may not each take a secondary address. IPv6 clusters always use prefixes."""
+        return is_set_anywhere(self.project, KINDS["more-pod-addresses"])
 
     @cached_property
     def classes_by_name(self) -> dict[tuple[str, str], list[NodeClass]]:

@@ -65,7 +65,7 @@ def _may_be_handled_elsewhere(controller: Controller) -> bool:
     sources = controller.values.get("controller", "envFrom")
     if controller.partial or sources.unknown or sources.items:
         return True
-    return controller.deployment.scan.mentions("aws-node-termination-handler")
+    return controller.deployment.scan.has_termination_handler
 
 
 def _asks_for_spot(pool: Pool) -> bool:

@@ -8,9 +8,6 @@ RULE = Rule(
     "unsafe-max-pods", Severity.WARNING, "`maxPods` does not suit the nodes that get it", joint=True
 )
 
-# Signs that pods do not each take a secondary address. IPv6 clusters always use prefixes.
-_MORE_ADDRESSES = r"(?i)PREFIX_DELEGATION|cilium|calico|ip_?family\W{1,20}ipv6"
-
 
 @RULE.on(KarpenterObject)
 def check(owner: KarpenterObject) -> Iterator[Finding]:
@@ -71,7 +68,7 @@ def _lacks_addresses(
             pods = pod_capacity(one, kubelet)
             if pods is None or pods <= one.eni_limit:
                 continue
-            if owner.deployment.scan.mentions(_MORE_ADDRESSES):
+            if owner.deployment.scan.has_more_pod_addresses:
                 return None
             return Finding(
                 kubelet.settings.get("maxPods").span,

@@ -80,7 +80,9 @@ class Side:
             if deployment.kind is TargetKind.TERRAFORM:
                 folders = {names.folder_of(path) for path in form.paths}
                 found |= {
-                    path for path in unread if _is_hcl(path) and names.folder_of(path) in folders
+                    path
+                    for path in unread
+                    if names.is_hcl(path) and names.folder_of(path) in folders
                 }
         return found
 
@@ -128,7 +130,3 @@ def _possible_classes(pool: Pool) -> list[NodeClass]:
     unnamed = [one for one in whole if name.unknown or one.name is None]
     beside = [one for one in here if one.span.path == pool.span.path]
     return beside or here or unnamed or deployment.scan.classes_by_name.get(key, [])
-
-
-def _is_hcl(path: str) -> bool:
-    return names.suffix_of(path) in ("tf", "tofu", "tfvars", "hcl")
