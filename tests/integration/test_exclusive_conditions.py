@@ -55,6 +55,12 @@ def terraform_template(*tests):
     return loose_terraform(*tests) | applied(call)
 
 
+def unset_variables(*tests):
+    call = 'templatefile("class.yaml.tftpl", { x = var.x, y = var.y })'
+    variables = {"variables.tf": 'variable "x" {}\nvariable "y" {}\n'}
+    return loose_terraform(*tests) | applied(call) | variables
+
+
 def terraform_expression(*tests):
     one, other = (test.replace("x", "local.x").replace("y", "local.y") for test in tests)
     lines = f'  ${{{one} ? "role: r" : ""}}\n  ${{{other} ? "instanceProfile: p" : ""}}\n'
@@ -93,6 +99,11 @@ TERRAFORM = [
     ("x > 1 && x < 4", "x > 6 || x < 0", False),
     ("x == null", 'x == "a"', False),
     ("!x", "x == true", False),
+    ("x == true", "x == false", False),
+    ('x == ""', 'x == "a"', False),
+    ('x == "a"', 'x == ""', False),
+    ('x != ""', 'x == "a"', True),
+    ('x == "a"', 'x != ""', True),
 ]
 JINJA = [
     *INFIX,
@@ -139,6 +150,8 @@ LANGUAGES = {
     loose_terraform: TERRAFORM,
     terraform_template: TERRAFORM,
     terraform_expression: TERRAFORM,
+    # A list without a value is empty.
+    unset_variables: [row for row in TERRAFORM if row[1] != 'contains(x, "b")'],
 }
 
 

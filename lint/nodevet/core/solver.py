@@ -20,6 +20,7 @@ _Test = Callable[[Any], bool]
 
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")
+_TRUTH = "is true"
 _MIRRORED = str.maketrans("<>", "><")
 _MOST_SAMPLES = 256  # past these the answers still agree, but a new constant equals nothing
 
@@ -32,6 +33,7 @@ class _Unknown:
     def __init__(self) -> None:
         self.possible: list[Hashable] = []
         self.answers: dict[str, tuple[_Test, bool]] = {}
+        self.is_presumed = False
         self._tried: set[Hashable] = set()
 
     def consider(self, samples: Iterable[Hashable]) -> None:
@@ -65,14 +67,25 @@ class Solver:
         self.guesses += 1
         unknown = self._unknowns[subject]
         if question not in unknown.answers:
-            unknown.consider(samples)
+            self._consider(subject, samples)
             outcomes = set(map(test, unknown.possible))
             answer = outcomes.pop() if len(outcomes) == 1 else self.decide(f"{subject} {question}")
             unknown.record(question, test, answer)
         return unknown.answers[question][1]
 
     def truth(self, subject: str, is_true: _Test = bool) -> bool:
-        return self.holds(subject, "is true", is_true, (True, False))
+        return self.holds(subject, _TRUTH, is_true, (True, False))
+
+    def presume_blank(self, subject: str) -> bool:
+        """Take an unknown for false, if it can be. That becomes a choice if more is asked of it."""
+        unknown = self._unknowns[subject]
+        unknown.consider((True, False))
+        if _TRUTH not in unknown.answers:
+            outcomes = set(map(bool, unknown.possible))
+            is_excepted = f"{subject} is blank" in self.choices.exceptions
+            unknown.is_presumed = len(outcomes) > 1 and not is_excepted
+            unknown.record(_TRUTH, bool, not unknown.is_presumed and True in outcomes)
+        return not unknown.answers[_TRUTH][1]
 
     def compare(self, left: Hashable, sign: str, right: Hashable) -> bool:
         """Answer `==`, `!=` or one of `ORDERINGS`. Either side may be a `Name`."""
@@ -93,7 +106,7 @@ class Solver:
     def pick(self, subject: str, options: Sequence[str]) -> str | None:
         """Take an unknown to be one of some strings, unless earlier answers rule them all out."""
         unknown = self._unknowns[subject]
-        unknown.consider(options)
+        self._consider(subject, options)
         left = [option for option in options if option in unknown.possible]
         if not left:
             return None
@@ -102,6 +115,11 @@ class Solver:
         picked = left[min(index, len(left) - 1)]
         unknown.record(f"== {picked!r}", lambda it: it == picked, True)
         return picked
+
+    def _consider(self, subject: str, samples: Iterable[Hashable]) -> None:
+        self._unknowns[subject].consider(samples)
+        if self._unknowns[subject].is_presumed:
+            self.decide(f"{subject} is blank")  # so that an alternative presumes otherwise
 
 
 def as_number(value: object) -> float:

@@ -91,8 +91,11 @@ def _operation(operation: syntax.Operation, scope: Scope) -> Value:
     first = evaluate(operation.operands[0], scope)
     if first.boolean is not None and operation.operator == ("||" if first.boolean else "&&"):
         return first
-    rest = [evaluate(operand, scope) for operand in operation.operands[1:]]
-    return operate(operation.operator, [first, *rest], operation.at)
+    operands = [first, *(evaluate(operand, scope) for operand in operation.operands[1:])]
+    compares_with_blank = any(one.known and is_falsy(one) for one in operands)
+    if operation.operator in ("!", "&&", "||", *(("==", "!=") if compares_with_blank else ())):
+        operands = list(map(scope.run.as_tested, operands))
+    return operate(operation.operator, operands, operation.at)
 
 
 def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:

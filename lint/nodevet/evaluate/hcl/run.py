@@ -124,7 +124,7 @@ class Run:
 
     def truth(self, node: Value) -> bool:
         """Decide a test, by this alternative's choices if it is unknown."""
-        if isinstance(node, Blank):
+        if isinstance(node := self.as_tested(node), Blank):
             return False
         if not node.unknown:
             return boolean(node)
@@ -142,6 +142,14 @@ class Run:
             return all(answers) if node.operator == "&&" else any(answers)
         finally:
             self.ascend()
+
+    def as_tested(self, node: Value) -> Value:
+        """A variable without a value is blank, unless this alternative takes it to have one."""
+        if not is_unset(node):
+            return node
+        self._guesses += 1
+        name = name_of(node)
+        return node if self._solver.presume_blank(name) else Opaque(node.place, name)
 
     def key_into(self, subject: Value, key: Value) -> Value:
         """Take the entries of a small map for alternatives, if the user chooses among them."""

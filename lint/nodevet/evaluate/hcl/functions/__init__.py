@@ -28,6 +28,7 @@ from nodevet.evaluate.hcl.values import (
     blank_like,
     derived,
     is_falsy,
+    is_unset,
     string_of,
     tested,
 )
@@ -58,7 +59,8 @@ def call_function(name: str, call: Call, arguments: list[Value]) -> Value:
         return derived(call.at, name, arguments)
     _check_count(function, len(arguments))
     call.scope.run.spend(_STEPS_A_CALL + sum(map(call.scope.run.size_of, arguments)) // 10)
-    result = _with_blanks_tested(function, call, arguments)
+    is_choice = name == "contains" and is_unset(arguments[1])  # as `==` with each item is
+    result = None if is_choice else _with_blanks_tested(function, call, arguments)
     if result is None:
         try:
             result = _apply(function, call, arguments)
