@@ -7,16 +7,15 @@ condition apart. Templates with a visible user are evaluated properly, in `nodev
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from nodevet.core.choices import MAX_ALTERNATIVES, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
-from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
-from nodevet.read.conditions import holds
 from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
@@ -62,9 +61,12 @@ def alternatives(text: Text) -> list[Text]:
     body = _parse(text, directives) if directives else None
     if body is None:
         return [text]
+    from nodevet.core.solver import Solver
+    from nodevet.read.conditions import holds
+
     most = MAX_ALTERNATIVES if len(directives) <= _MANY_DIRECTIVES else 2
-    rendered = explore(lambda way: Text.join(list(_render(text, body, Solver(way)))), most)
-    return list({version.value: version for version in rendered}.values())
+    rendered = explore(lambda way: [*_render(text, body, partial(holds, Solver(way)))], most)
+    return list({version.value: version for version in map(Text.join, rendered)}.values())
 
 
 def gap_line(template: Text) -> Text:
@@ -118,14 +120,14 @@ def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | No
     return None if blocks else [*top, text[position:]]
 
 
-def _render(text: Text, body: list[Text | _Block], solver: Solver) -> Iterator[Text]:
+def _render(text: Text, body: list[Text | _Block], holds: Callable[[str], bool]) -> Iterator[Text]:
     for part in body:
         if isinstance(part, Text):
             yield part
             continue
         opener = part.arms[0][0]
-        arm = next((arm for head, arm in part.arms if _is_taken(head, solver)), None)
-        yield from _render(text, arm or [], solver)
+        arm = next((arm for head, arm in part.arms if _is_taken(head, holds)), None)
+        yield from _render(text, arm or [], holds)
         if opener.alone:
             yield gap_line(Text.join(list(_literal_parts(part))))
         elif arm is None or opener.word in _LOOPS:
@@ -138,7 +140,7 @@ def _literal_parts(block: _Block) -> Iterator[Text]:
             yield from [part] if isinstance(part, Text) else _literal_parts(part)
 
 
-def _is_taken(head: _Directive, solver: Solver) -> bool:
+def _is_taken(head: _Directive, holds: Callable[[str], bool]) -> bool:
     if head.word in _LOOPS or head.word in ("else", "define", "block"):
         return True
-    return holds(solver, head.condition)
+    return holds(head.condition)
