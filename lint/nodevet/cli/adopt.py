@@ -1,7 +1,5 @@
 """`nodevet baseline` and `nodevet init`: the first steps in a repository."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sysconfig

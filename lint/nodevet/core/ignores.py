@@ -1,7 +1,5 @@
 """What the `unused-ignore` rule is given."""
 
-from __future__ import annotations
-
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 

@@ -22,9 +22,6 @@ class _Record(tuple[Any, ...]):
     def __getnewargs__(self) -> tuple[Any, ...]:
         return tuple(self)
 
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self._asdict()})"
-
 
 @cache
 def _constructor(size: int) -> Any:

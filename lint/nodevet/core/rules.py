@@ -30,9 +30,6 @@ class Rule:
         self.checks: list[tuple[type, Check[Any]]] = []
         self.package: str | None = None  # where its page is; None for a team's own policy
 
-    def __repr__(self) -> str:
-        return f"Rule({self.id!r})"
-
     def on(self, subject: type[_Subject]) -> Callable[[Check[_Subject]], Check[_Subject]]:
         """Run the decorated function on every subject of this type."""
 

@@ -158,9 +158,7 @@ class Unseen(Unknown):
 
     __slots__ = ()
 
-    @property
-    def present(self) -> bool:
-        return False
+    present = False
 
 
 class Scalar(Value):

@@ -122,7 +122,7 @@ def starred(line: str, ranges: Iterable[tuple[int, int]]) -> str:
 
 def masked(line: str) -> str:
     """Return a text of the same length, with stars for whatever may be a secret."""
-    return starred(line, suspect_ranges(line))
+    return starred(line, ranges) if (ranges := list(suspect_ranges(line))) else line
 
 
 def mark_secrets(text: Text) -> None:

@@ -1,7 +1,5 @@
 """A finding's own line, fitted to a terminal, and where to underline it."""
 
-from __future__ import annotations
-
 from unicodedata import category, east_asian_width
 
 from nodevet.check.secrecy import safe_line

@@ -1,7 +1,5 @@
 """A job summary or pull request comment."""
 
-from __future__ import annotations
-
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
 from nodevet.core.wording import counted

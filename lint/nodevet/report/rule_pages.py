@@ -1,7 +1,5 @@
 """The rules' pages and their index, for a terminal and for other tools."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 from nodevet.check.registry import page_file, page_of

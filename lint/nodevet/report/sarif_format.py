@@ -1,7 +1,5 @@
 """SARIF 2.1.0, within what GitHub and GitLab accept."""
 
-from __future__ import annotations
-
 import os
 import re
 from functools import cache

@@ -1,7 +1,5 @@
 """How a report looks where it is shown."""
 
-from __future__ import annotations
-
 from nodevet.core.findings import Severity
 from nodevet.core.records import NamedTuple
 

@@ -35,9 +35,6 @@ class Command:
         self.in_background = False
         self.output_is_run = False  # a shell executes what it prints
 
-    def __repr__(self) -> str:
-        return f"Command({[self.name, *(arg.value for arg in self.args)]})"
-
     @property
     def span(self) -> Span:
         return self.text.span()

@@ -68,11 +68,9 @@ class Utilities:
 
     def read(self, path: Text) -> Stream:
         file = self._effects.files.get(posixpath.normpath(self.absolute(path)))
-        return (
-            Stream(file.content if file.is_whole else None, file.write.producers)
-            if file
-            else Stream()
-        )
+        if file is None:
+            return Stream()
+        return Stream(file.content if file.is_whole else None, file.write.producers)
 
     def write(
         self, path: Text | str, change: Change, data: Stream, by: Text, sed: Sed | None = None

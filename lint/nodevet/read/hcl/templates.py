@@ -1,7 +1,5 @@
 """The literal text of templates: escapes, strip markers and the indentation of `<<-`."""
 
-from __future__ import annotations
-
 import re
 import sys
 from typing import Literal

@@ -85,7 +85,7 @@ class _Builder:
         ]
 
     def _statement(self, node: Node, depth: int) -> Statement | None:
-        redirects = self._redirects_of.pop(node.id, [])
+        redirects = self._redirects_of.pop(node.id, []) if self._redirects_of else []
         if node.type in _SIMPLE:
             return self._simple(node, node.children + redirects)
         compound = self._compound(node, depth)
@@ -149,8 +149,7 @@ class _Builder:
         return Loop(variable, self._words(node.children_by_field_name("value")), body)
 
     def _redirected(self, node: Node, depth: int) -> Statement | None:
-        body = self._without_redirects(node)
-        if body is node:
+        if (body := self._without_redirects(node)) is node:
             return self._simple(node, node.children)
         return next(iter(self.statements([body], depth)), None)
 

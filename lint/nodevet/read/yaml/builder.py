@@ -122,9 +122,8 @@ class TreeBuilder:
         start, end = self._base + event.start_mark.index, self._base + event.end_mark.index
         value = written if is_text else resolve_plain(written)
         scalar = YamlScalar(value, self._source, start, end, style)
-        node = (
-            Unknown.holding(scalar) if self._placeholders and has_placeholder(written) else scalar
-        )
+        is_blank = self._placeholders and has_placeholder(written)
+        node = Unknown.holding(scalar) if is_blank else scalar
         if tag is not None:
             node = self._tagged(tag, node)
         if event.anchor:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
@@ -36,6 +38,7 @@ _OTHER_TOKENS = regex(_LINE)
 _ESCAPES = dict(zip("0abtnvfreN_LP", "\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029", strict=True))
 
 
+@lru_cache(maxsize=1024)
 def resolve_plain(written: str) -> Primitive:
     """Type an unquoted scalar as Kubernetes does: `on` is true, `010` is 8, `1:30` is text."""
     if written in _KEYWORDS:

@@ -27,11 +27,7 @@ class Sysctl(NamedTuple):
 
     @property
     def integer(self) -> int | None:
-        return (
-            int(self.value)
-            if re.fullmatch("[0-9]{1,20}", self.value or "") and self.value
-            else None
-        )
+        return int(self.value) if self.value and re.fullmatch("[0-9]{1,20}", self.value) else None
 
 
 def resolve_sysctls(boot: BootCode) -> dict[str, Sysctl]:

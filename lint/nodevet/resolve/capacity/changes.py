@@ -1,7 +1,5 @@
 """Whether changed requirements exclude nodes that were allowed, which then drift."""
 
-from __future__ import annotations
-
 from enum import IntEnum
 
 from nodevet.core.records import NamedTuple

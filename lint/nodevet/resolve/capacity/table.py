@@ -16,9 +16,6 @@ class InstanceType:
         self.cpu = int(cells["cpu"])
         self.memory_mib = int(cells["memory"])
 
-    def __repr__(self) -> str:
-        return f"InstanceType({self.name!r})"
-
     @property
     def eni_limit(self) -> int:
         """How many pods get an address without prefix delegation."""
@@ -54,17 +51,11 @@ class InstanceSet:
     def __hash__(self) -> int:
         return hash(self.mask)
 
-    def __bool__(self) -> bool:
-        return self.mask != 0
-
     def __len__(self) -> int:
         return self.mask.bit_count()
 
     def __iter__(self) -> Iterator[InstanceType]:
         return map(_instance_type, set_bits(self.mask))
-
-    def __repr__(self) -> str:
-        return f"InstanceSet({self.names})"
 
     @property
     def names(self) -> list[str]:

@@ -163,8 +163,8 @@ def karpenter_hits(scan: Scan, version: Version) -> tuple[Hit, ...]:
 
 
 def _without_comments(launch: LaunchConfig) -> str:
-    lines = (line for part in launch.boot.parts for line in part.text.value.split("\n"))
-    return "\n".join(line for line in lines if not line.lstrip().startswith("#"))
+    lines = [line for part in launch.boot.parts for line in part.text.value.split("\n")]
+    return "\n".join([line for line in lines if line.lstrip()[:1] != "#"])
 
 
 def _launches_no_gpu(launch: LaunchConfig) -> bool:

@@ -1,7 +1,5 @@
 """What user data changes on a node."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The instance types that a pool or node group can launch."""
 
-from __future__ import annotations
-
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Plain

@@ -1,7 +1,5 @@
 """The process and open-file limits in force, whether user data or the image sets them."""
 
-from __future__ import annotations
-
 import math
 
 from nodevet.core.facts import bundled_json

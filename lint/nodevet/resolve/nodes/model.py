@@ -1,7 +1,5 @@
 """One node, section by section. Each is worked out when it is first asked for."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from nodevet.core.platforms import OS, Launcher

@@ -1,7 +1,5 @@
 """A node's image, the packages on it, and their advisories."""
 
-from __future__ import annotations
-
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE

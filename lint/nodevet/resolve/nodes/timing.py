@@ -1,7 +1,5 @@
 """How long a pool's nodes live, and when in the week they may be disrupted."""
 
-from __future__ import annotations
-
 from itertools import groupby
 
 from nodevet.core.records import NamedTuple

@@ -1,7 +1,5 @@
 """Advice on an unknown field: its right spelling, its right place, or the release that has it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

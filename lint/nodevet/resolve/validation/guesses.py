@@ -1,7 +1,5 @@
 """What was probably meant by a value that the schema refuses."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Puts into words what a validator found, and what is missing."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from typing import Any

@@ -1,7 +1,5 @@
 """Converts a CRD's schema to the form of our own. What is malformed in it sets no constraint."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from math import isfinite
 
