@@ -12,7 +12,7 @@ from nodevet.core.solver import Solver
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.evaluate.gotemplate.calls import BaseEvaluator, CallContext, call, check_length
-from nodevet.evaluate.gotemplate.functions import find
+from nodevet.evaluate.gotemplate.functions import FUNCTIONS
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import gaps_for, holds_object
 from nodevet.evaluate.gotemplate.operands import (
@@ -211,7 +211,7 @@ class Evaluator(BaseEvaluator):
             return value
         if expression.name in ("and", "or"):
             return self._logical(expression, dot)
-        return self._call(expression, find(expression.name), dot)
+        return self._call(expression, FUNCTIONS.get(expression.name), dot)
 
     def _call(self, syntax: Call | Field, run: Callable[..., object] | None, dot: Value) -> Value:
         arguments = [self._evaluate(argument, dot) for argument in syntax.arguments]

@@ -10,11 +10,11 @@ from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Value
+from nodevet.core.trees import nested
+from nodevet.core.values import Unknown, Value
 from nodevet.core.versions import Version
 from nodevet.evaluate.userdata.effects import Command
 from nodevet.evaluate.userdata.joining import is_bootstrap
-from nodevet.evaluate.userdata.jq import assignments_of
 from nodevet.read.placeholders import has_placeholder, with_holes
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.boot.code import BootCode
@@ -30,6 +30,11 @@ _ENVIRONMENT_FILES = (
     "/etc/default/kubelet",
 )
 _ARGUMENT_VARIABLE = regex(r"\b(?P<name>(?:NODEADM_)?KUBELET_(?:EXTRA_)?ARGS)=(?P<value>.*)")
+_JQ_PATH = regex(r"""\.?(?:\[?"([^"]+)"\]?|(\w+))""")
+_JQ_ASSIGNMENT = regex(
+    r"""(?<![\w\]"])(?P<path>(?:\.\w+|\.?\[?"[^"\n]+"\]?)++|\.)\s*+(?:[|+*]=|=(?!=)|(?<=\. )[+*])"""
+    r"""\s*+(?P<value>[^|]*)"""
+)
 
 
 class Via(Enum):
@@ -159,7 +164,7 @@ class Kubelet:
             for command in write.producers:
                 if command.name == "jq" and command not in seen:
                     seen.add(command)
-                    for assigned in assignments_of(command):
+                    for assigned in _jq_assignments(command):
                         yield from _settings(assigned, Via.JQ)
 
 
@@ -207,3 +212,15 @@ def _flags_in(line: Text) -> Iterator[Flag]:
 
 def _settings(config: Value, via: Via) -> Iterator[KubeletSetting]:
     return (KubeletSetting(name, value.key or value, value, via) for name, value in config.pairs())
+
+
+def _jq_assignments(command: Command) -> Iterator[Value]:
+    """Yield each, such as `.maxPods = 58`, as the map that it merges into the input."""
+    for program in command.args:
+        for match in _JQ_ASSIGNMENT.finditer(program.value):
+            written = program.group(match, "value").strip()
+            value = Unknown(written) if written.value[:1] == "." else read_yaml(written).first
+            path = program.group(match, "path")
+            yield nested(
+                [quoted or bare for quoted, bare in _JQ_PATH.findall(path.value)], value, path
+            )

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from functools import cache, lru_cache, reduce
+from itertools import combinations
+from math import comb
 from operator import and_
+from typing import TypeVar
 
 from nodevet.core.records import NamedTuple
 from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed, as_integer
-from nodevet.resolve.capacity.conflicts import smallest_conflict
 from nodevet.resolve.capacity.requirements import COMPARISONS, Term
 from nodevet.resolve.capacity.table import InstanceSet
 
 _OTHER_CLOUDS_ARCHITECTURES = ("arm", "ppc64le", "riscv64", "s390x")
 # EC2 has types from these makers (dl1, mac), and the table has none.
 _UNLISTED_MAKERS = {"gpu_manufacturer": "habana", "cpu_manufacturer": "apple"}
+_Set = TypeVar("_Set", Allowed, InstanceSet)
+
+_MOST_COMBINATIONS = 5000
 
 
 class Clash(Enum):
@@ -100,7 +105,7 @@ def _without_type(
                 allowed[term.key] = allowed.get(term.key, ANYTHING) & term.allowed
         return not reduce(and_, _matches(own, allowed, prefix).values(), InstanceSet.everything())
 
-    fewest = smallest_conflict(matches, InstanceSet.everything())
+    fewest = _smallest_conflict(matches, InstanceSet.everything())
     if leave_none(fewest):
         return fewest
     keys = {terms[at].key for at in fewest}
@@ -120,7 +125,7 @@ def _clashes_on_keys(
             valid = labels.VALID_VALUES[key]
             if key == labels.ARCH and prefix is None:
                 valid += _OTHER_CLOUDS_ARCHITECTURES
-            invalid = smallest_conflict(sets, Allowed.of(*valid))
+            invalid = _smallest_conflict(sets, Allowed.of(*valid))
             if invalid and (not culprits or len(invalid) < len(culprits)):
                 yield Clash.NO_VALID_VALUE, invalid
         if culprits:
@@ -137,7 +142,7 @@ def _contradiction(terms: tuple[Term, ...], sets: dict[int, Allowed]) -> tuple[i
         return ()
     if forbidding:
         return tuple(sorted((demanding[0], forbidding[0])))
-    return smallest_conflict(sets, ANYTHING)
+    return _smallest_conflict(sets, ANYTHING)
 
 
 def _clash_on(key: str, prefix: str | None) -> Clash:
@@ -175,3 +180,29 @@ def _asks_beyond_table(column: str, term: Term) -> bool:
 @cache
 def _newest_generation() -> int:
     return max(map(int, InstanceSet.everything().values("generation")))
+
+
+def _smallest_conflict(sets: Mapping[int, _Set], whole: _Set) -> tuple[int, ...]:
+    """Return the keys of the fewest sets that share nothing of `whole`; none if all share some.
+
+    With too many combinations to try, the answer is one from which no set can be dropped.
+    """
+
+    def shared(keys: Iterable[int]) -> _Set:
+        return reduce(and_, (sets[key] for key in keys), whole)
+
+    if shared(sets):
+        return ()
+    needed: list[int] = []
+    while left := shared(needed):
+        for key, one in sets.items():
+            if not (left := left & one):
+                needed.append(key)
+                break
+    for size in range(1, len(needed)):
+        if comb(len(sets), size) > _MOST_COMBINATIONS:
+            break
+        for keys in combinations(sets, size):
+            if not shared(keys):
+                return keys
+    return tuple(sorted(needed))

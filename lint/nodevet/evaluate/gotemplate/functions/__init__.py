@@ -1,10 +1,6 @@
 """The functions of Go, Sprig and Helm. Those that read the clock, chance or a cluster are left
 out: like any other function that is not here, they give an unknown."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-
 from nodevet.evaluate.gotemplate.calls import FUNCTIONS
 from nodevet.evaluate.gotemplate.functions import (  # noqa: F401 (importing registers them)
     dicts,
@@ -19,6 +15,4 @@ from nodevet.evaluate.gotemplate.functions import (  # noqa: F401 (importing reg
     words,
 )
 
-
-def find(name: str) -> Callable[..., object] | None:
-    return FUNCTIONS.get(name)
+__all__ = ["FUNCTIONS"]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
@@ -23,9 +22,7 @@ from nodevet.resolve.inventory.packages.specs import (
     components_matching,
     package_of,
 )
-
-if TYPE_CHECKING:
-    from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.launch_configs import LaunchConfig
 
 _ON_EVERY_NODE = frozenset({"containerd", "runc", "kernel"})
 _ONE_FIX_ONLY = ("--advisory", "--advisories", "--cve", "--cves", "--bz")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.platforms import OS, Launcher
@@ -15,9 +14,7 @@ from nodevet.evaluate.userdata.effects import Change, Write
 from nodevet.read.shell.options import Arguments
 from nodevet.resolve.inventory.packages.managers import Request, Tool, Verb
 from nodevet.resolve.inventory.packages.specs import components_held_by, package_of
-
-if TYPE_CHECKING:
-    from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.launch_configs import LaunchConfig
 
 _EXCLUSION = r"""(?<![\w#-])(?<!# )exclude(?:pkgs)?[ \t]*=[ \t]*([^\n/'"|\\]*)"""
 
