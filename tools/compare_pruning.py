@@ -27,6 +27,9 @@ from nodevet.engine.workspace import Request, Workspace
 from nodevet.expand.chart_layout import DESCRIPTION
 from nodevet.plan.plan import Plan
 
+# These are said of a PATH only because it was named.
+_ABOUT_ARGUMENTS = ("the settings exclude it", "files of this type")
+
 _Report = dict[str, list[dict[str, Any]]]
 
 
@@ -52,7 +55,8 @@ def _report(arguments: Sequence[str]) -> _Report:
     if done.exit_code not in (0, 1):
         raise RuntimeError(done.stderr)
     report = json.loads(done.stdout)
-    return {part: report[part] for part in ("findings", "skipped")}
+    skipped = [one for one in report["skipped"] if not one["reason"].startswith(_ABOUT_ARGUMENTS)]
+    return {"findings": report["findings"], "skipped": skipped}
 
 
 def _narrowed(whole: _Report, path: str) -> _Report:

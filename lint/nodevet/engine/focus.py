@@ -17,9 +17,9 @@ from nodevet.suppress.comments import MARK
 
 def may_be_reported(plan: Plan, paths: Collection[str]) -> bool:
     """Whether a finding may lie in any of some files, or name one."""
-    if plan.files.holding([MARK], _scanned(paths)) or plan.leads_to_nodes(paths):
+    near, scanned = _with_neighbours(plan, paths), filter(names.may_configure_nodes, paths)
+    if plan.files.holding([MARK], scanned) or plan.leads_to_nodes(near):
         return True
-    near = _with_neighbours(plan, paths)
     budgets = map(PodBudget, plan.objects(KINDS["pod-budget"], near))
     is_blocking = any(one.total_block or _may_lack_replicas(plan, one) for one in budgets)
     return is_blocking or bool(plan.objects(KINDS["disruption-mark"], near))
@@ -42,14 +42,10 @@ def narrow(scan: Scan, paths: Collection[str]) -> set[Deployment]:
     return chosen.union(one.deployment for one in others)
 
 
-def _scanned(paths: Collection[str]) -> list[str]:
-    return list(filter(names.may_configure_nodes, paths))
-
-
 def _with_neighbours(plan: Plan, paths: Collection[str]) -> frozenset[str]:
-    """A budget is compared with the workloads beside it."""
-    workloads = plan.files.holding(KINDS["replicated"].words, _scanned(paths))
-    folders = set(map(names.folder_of, workloads))
+    """Workloads and CRDs are compared with the objects beside them."""
+    kinds, compared = plan.files.index.kinds, {*KINDS["workload"].names, *KINDS["crd"].names}
+    folders = {names.folder_of(one) for one in paths if not compared.isdisjoint(kinds.get(one, ()))}
     return frozenset(paths).union(*map(plan.files.files_in, folders))
 
 

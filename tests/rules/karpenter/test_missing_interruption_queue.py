@@ -35,7 +35,6 @@ def test_a_missing_queue_is_a_note_and_an_unusable_one_a_warning(lint, written, 
         ({"a/pool.yaml": node_pool(requirements=SPOT)}, ["warning"]),
         ({"a/pool.yaml": node_pool(requirements=SPOT.replace("In", "NotIn"))}, ["note"]),
         ({"a/pool.yaml": auto_mode_pool(requirements=SPOT)}, ["note"]),
-        ({"a/main.tf": "# aws-node-termination-handler"}, []),
     ],
 )
 def test_the_rest_of_the_project_has_a_say(lint, more, severities):

@@ -1,0 +1,136 @@
+"""What is evidently ours and cannot be applied fails the run."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.support import gitops
+from tests.support.manifests import node_class, node_pool
+
+POOL = node_pool(template="expireAfter: 24h")
+API = "apiVersion: karpenter.sh/v1\n"
+
+
+def errors(report):
+    return [(one["rule"], one["path"]) for one in report.findings if one["severity"] == "error"]
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("", "no `apiVersion`"),
+        ("apiVersion:\n", "no `apiVersion`"),
+        ("apiversion: karpenter.sh/v1\n", "only `apiversion`"),
+        ("\u200bapiVersion: karpenter.sh/v1\n", r"\u200bapiVersion"),
+        ("apiVersion: karpeneter.sh/v1\n", "`karpeneter.sh/v1` has no kind"),
+        ("apiVersion: karpenter.io/v1\n", "has no kind"),
+        ("apiVersion: karpenter.sh\n", "has no kind"),
+        ("apiVersion: karpenter.sh/V1\n", "has no kind"),
+        ("apiVersion: v1\n", "has no kind"),
+        ("apiVersion: 1\n", "has no kind"),
+        ("apiVersion: \u201ckarpenter.sh/v1\u201d\n", "has no kind"),
+        ("apiVersion:\u00a0karpenter.sh/v1\n", "not valid YAML"),
+    ],
+)
+def test_a_damaged_api_version_is_an_error(lint, line, said):
+    report = lint({"pool.yaml": POOL.replace(API, line)})
+    (error,) = (one for one in report.findings if one["severity"] == "error")
+    assert said in error["message"]
+
+
+@pytest.mark.parametrize("line", ["", "kind: Nodepool\n", "Kind: NodePool\n", "kind: Pool\n"])
+def test_a_damaged_kind_is_an_error(lint, line):
+    report = lint({"pool.yaml": POOL.replace("kind: NodePool\n", line)})
+    assert errors(report) == [("schema-violation", "pool.yaml")]
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        {"kustomization.yaml": "resources: [templates/c.yaml]"},
+        {"Chart.yaml": "name: a"},
+        {"main.tf": 'resource "kubectl_manifest" "a" { yaml_body = file("templates/c.yaml") }'},
+    ],
+)
+def test_it_is_one_whatever_deploys_the_object(lint, user):
+    files = {"templates/c.yaml": node_class().replace("k8s.aws/v1", "k8s.awz/v1")}
+    assert errors(lint(files | user)) == [("schema-violation", "templates/c.yaml")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        POOL.replace("karpenter.sh/v1", "platform.example.com/v1"),
+        "apiVersion: hypershift.openshift.io/v1beta1\nkind: NodePool\nmetadata: {}\nspec: {a: 1}",
+        "kind: NodePool\nmetadata: {name: a}\nspec: {replicas: 1}",
+        "kind: NodePool\nspec: {template: {spec: {%s}}}" % "requirements: []",
+    ],
+)
+def test_the_kinds_of_others_are_left_alone(lint, text):
+    assert lint({"pool.yaml": text}).findings == []
+
+
+def test_a_patch_needs_no_api_version(lint):
+    files = {
+        "pool.yaml": POOL,
+        "p.yaml": "kind: NodePool\nmetadata: {name: x}\nspec: {template: {spec: {%s}}}"
+        % "requirements: []",
+        "kustomization.yaml": "resources: [pool.yaml]\npatches: [{path: p.yaml, target: {}}]",
+    }
+    assert errors(lint(files)) == []
+
+
+def test_an_api_version_that_is_a_placeholder_is_listed_and_the_rest_is_checked(lint):
+    report = lint(
+        {"p.yaml": node_pool(template="expireAfter: Never").replace(API, "apiVersion: $A\n")}
+    )
+    assert (errors(report), len(report.skipped), len(report.of("missing-node-ttl"))) == ([], 1, 1)
+
+
+BROKEN = "status:\n   a: 1\n  b: 2\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        gitops.flux("./base") + BROKEN,
+        gitops.application("path: base") + BROKEN,
+        gitops.karpenter("1.8.2") + BROKEN,
+        f"apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n{BROKEN}",
+        f"apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\n{BROKEN}",
+        '{"apiVersion":"v1","kind":"List","items":[{"apiVersion":"karpenter.sh/v1","kind":"NodePool",',
+    ],
+)
+def test_what_bears_on_nodes_has_to_parse(lint, text):
+    assert errors(lint({"base/p.yaml": POOL, "c/it.yaml": text})) == [("yaml-syntax", "c/it.yaml")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [gitops.flux("./shop"), "# beside karpenter\n" + gitops.helm_release("chart: {}", "shop")],
+)
+def test_what_does_not_may_be_broken(lint, text):
+    shop = {"shop/a.yaml": gitops.config_map("a", "a: b"), "c/it.yaml": text + BROKEN}
+    report = lint({"base/p.yaml": POOL} | shop)
+    assert (errors(report), report.skipped) == ([], [])
+
+
+def test_an_escape_in_json_hides_nothing(lint):
+    text = json.dumps(yaml.safe_load(node_pool(template="expireAfter: 30x")))
+    for plain, escaped in {"/": r"\/", "k": r"\u006b", "N": r"\u004e", "x": r"\u0078"}.items():
+        text = text.replace(plain, escaped)
+    assert errors(lint({"p.json": text})) == [("schema-violation", "p.json")]
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_patch"),
+    [
+        *((name, False) for name in ("dispatch", "patchwork", "Dispatcher", "overlayfs")),
+        *((name, True) for name in ("patch", "patches", "prod-overlay", "Overlays", "poolPatch")),
+    ],
+)
+def test_only_a_whole_word_makes_a_fragment_a_patch(lint, folder, is_patch):
+    fragment = "".join(line for line in POOL.splitlines(True) if not line.startswith(" " * 8))
+    fragment = fragment.replace("nodeClassRef:", "taints: []").replace("ments:", "ments: []")
+    assert bool(errors(lint({f"{folder}/pool.yaml": fragment}))) is not is_patch
