@@ -101,6 +101,7 @@ class Benchmark:
             title, _, count = SHAPES[shape]
             repo = self.write(shape, count, "-named")
             repo.write(LOOSE_FILE, "site_name: Platform\n")
+            commit(repo.folder)  # without Git, the project would be the named file's folder
             # A scan that ignored what it is given would be the fastest of all.
             paths = sorted(path for _, path in repo.planted)
             verified(self.check(repo.folder, *paths), repo.planted)
