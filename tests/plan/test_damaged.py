@@ -64,7 +64,7 @@ def test_it_is_one_whatever_deploys_the_object(lint, user):
         POOL.replace("karpenter.sh/v1", "platform.example.com/v1"),
         "apiVersion: hypershift.openshift.io/v1beta1\nkind: NodePool\nmetadata: {}\nspec: {a: 1}",
         "kind: NodePool\nmetadata: {name: a}\nspec: {replicas: 1}",
-        "kind: NodePool\nspec: {template: {spec: {%s}}}" % "requirements: []",
+        "kind: NodePool\nspec: {template: {spec: {requirements: []}}}",
     ],
 )
 def test_the_kinds_of_others_are_left_alone(lint, text):
@@ -74,8 +74,7 @@ def test_the_kinds_of_others_are_left_alone(lint, text):
 def test_a_patch_needs_no_api_version(lint):
     files = {
         "pool.yaml": POOL,
-        "p.yaml": "kind: NodePool\nmetadata: {name: x}\nspec: {template: {spec: {%s}}}"
-        % "requirements: []",
+        "p.yaml": POOL.replace(API, ""),
         "kustomization.yaml": "resources: [pool.yaml]\npatches: [{path: p.yaml, target: {}}]",
     }
     assert errors(lint(files)) == []

@@ -14,7 +14,7 @@ from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
 
-# What the summary counts as an object. A machine is one only if it stands for a node group.
+# What the summary counts as an object. A launch configuration is one only for a node group.
 Owner = KarpenterObject | LaunchConfig | Controller
 
 NODE_GROUP = "NodeGroup/"

@@ -16,7 +16,7 @@ def after_renames(
     existed: Callable[[str], bool],
     exists: Callable[[str], bool],
 ) -> list[KnownFinding]:
-    """Move each old sighting whose file is gone to a like finding in a file that is new."""
+    """Move each known finding whose file is gone to a like finding in a file that is new."""
     unclaimed = Counter({occurrence: len(found) for occurrence, found in current.items()})
     arrivals = defaultdict(list)
     for occurrence in unclaimed:

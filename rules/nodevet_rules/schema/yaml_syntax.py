@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from nodevet.api import Fault, Finding, Problem, Rule, Severity
 
-RULE = Rule("yaml-syntax", Severity.ERROR, "A Karpenter manifest is not valid YAML")
+RULE = Rule("yaml-syntax", Severity.ERROR, "A manifest that bears on nodes is not valid YAML")
 
 
 @RULE.on(Problem)
