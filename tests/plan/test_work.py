@@ -92,3 +92,13 @@ def test_verbose_shows_each_target_its_reads_and_what_is_passed_over(project):
         "  shop/kustomization.yaml",
         "  shop/settings.yaml",
     ]
+
+
+def test_what_turns_out_to_have_a_user_is_not_judged_by_itself_too(lint):
+    def applying(elements):
+        generator = f"{{list: {{elements: [{{at: {elements}}}]}}}}"
+        return gitops.application_set(generator, elements, "path: '{{at}}'")
+
+    files = {"a/set.yaml": applying("nodes"), "z/set.yaml": applying("a")}
+    report = lint(files | {"nodes/pool.yaml": node_pool(template="expireAfter: Never")})
+    assert report.one("missing-node-ttl")["message"].endswith("It affects `z:nodes`.")

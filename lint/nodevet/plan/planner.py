@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from nodevet.discover.index import Index
 from nodevet.expand import cloudformation, folders, packer, scripts, standalone, terraform
 from nodevet.expand.chart_layout import DESCRIPTION
 from nodevet.expand.gitops import finding as gitops
-from nodevet.expand.targets import Context, Files, Target, Use
+from nodevet.expand.targets import Context, Files, Rank, Target, Use
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.graph import Graph, Reach
 from nodevet.plan.joining import Pins
@@ -66,14 +66,22 @@ class Planner:
 
     def run(self, query: Kind, near: Collection[str] | None = None) -> Run:
         """Expand the targets that may answer a query; with `near`, if they may read such a file."""
+        around = None if near is None else self.choice(query).graph.above(near)
+        used: set[Target] = set()
+        # Bounds cannot order targets whose paths are computed. A second pass reuses the first.
+        while more := set(_used_later((run := self._run(query, around, used)).evaluations)) - used:
+            used |= more
+        return run
+
+    def _run(self, query: Kind, around: Reach | None, used: Collection[Target]) -> Run:
         choice, run = self.choice(query), Run([], defaultdict(set))
-        around = None if near is None else choice.graph.above(near)
         pins = self._pins = Pins() if query is NODES else self._pins
         entries = choice.targets if around is None else around.paths
         pending: list[tuple[int, tuple[int, ...], Target, Evaluation | None]] = sorted(
             (target.rank, (position,), target, None)
             for entry in entries
             for position, target in choice.targets.get(entry, ())
+            if target not in used
         )
         keys: set[Hashable] = set()
         declared: Counter[int] = Counter()
@@ -151,6 +159,21 @@ def _targets(files: Files, seeds: Sequence[str]) -> Iterator[Target]:
         from nodevet.expand.helm import finding as helm  # loads the evaluator
 
         yield from helm.find(files, seeds)
+
+
+def _used_later(evaluations: Iterable[Evaluation]) -> Iterator[Target]:
+    """Yield the targets that were expanded by themselves, and then turned out to have a user."""
+    earlier: dict[tuple[Rank, str], Evaluation] = {}
+    for done in evaluations:
+        top = done.lineage[-1]
+        for path, roles in done.files.uses.items():
+            if (
+                Use.INPUT in roles
+                and (other := earlier.get((top.target.rank, path), top)) is not top
+            ):
+                yield other.target
+        if done is top and not top.target.even_if_used:
+            earlier[top.target.rank, top.target.entry] = top
 
 
 def _wanted_children(
