@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from nodevet.discover import names
@@ -33,10 +33,11 @@ class Graph:
             for scope in target.may_read:
                 self._readers[scope].append(target)
 
-    def above(self, paths: Iterable[str]) -> Reach:
-        seeds = set(paths)
-        pending = [scope for path in seeds for scope in self._index.scopes_of(path)]
-        reach = Reach(seeds, set(), frozenset(pending))
+    def above(self, paths: Collection[str], by_path_only: Collection[str] = ()) -> Reach:
+        """Follow the bounds up from some files. Not every one counts as found by a search."""
+        pending = [scope for path in paths for scope in self._index.scopes_of(path)]
+        pending += (scope for path in by_path_only for scope in names.places_of(path))
+        reach = Reach({*paths, *by_path_only}, set(), frozenset(pending))
         while pending:
             if (scope := pending.pop()) not in reach.scopes:
                 reach.scopes.add(scope)

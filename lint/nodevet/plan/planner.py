@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from functools import cache, partial
 from typing import NamedTuple
 
-from nodevet.catalogue import NODES, Kind, holds
+from nodevet.catalogue import KARPENTER, NODES, Kind, holds
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.discover.index import Index
@@ -143,8 +143,11 @@ class Planner:
         files = Files(index, self._context(query, None, {}))
         found = list(_targets(files, index.paths if is_exhaustive else seeds))
         graph = Graph(index, found)
-        evident = (one.entry for one in found if one.answers(query))
-        reach = None if is_exhaustive else graph.above([*seeds, *evident])
+        evident = [one.entry for one in found if one.answers(query)]
+        # Values that only name Karpenter make no release matter that may look them up.
+        values = {*files.of_kind("", "ConfigMap")}.intersection(seeds)
+        idle = values.difference(files.holding({*query.words} - {KARPENTER}, values))
+        reach = None if is_exhaustive else graph.above({*seeds} - idle, [*idle, *evident])
         chosen = defaultdict(list)
         for position, target in enumerate(graph.in_order()):
             if reach is None or target.entry in reach.paths:

@@ -40,13 +40,6 @@ class Applier(NamedTuple):
     def name(self) -> Value:
         return self.root.get("metadata", "name")
 
-    @property
-    def adds_files(self) -> bool:
-        """Whether more than its folder goes into what it applies."""
-        fields = (self.source, self.source.get("kustomize"))
-        has_components = any(one.get("components").present for one in fields)
-        return has_components or self.source.get("postBuild", "substituteFrom").present
-
     def folder(self, project: Project) -> str | None:
         """Return the folder that it applies, if that is one of the project's."""
         written = self.source.get("path")

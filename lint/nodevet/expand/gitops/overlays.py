@@ -30,6 +30,7 @@ from nodevet.expand.releases.neighbours import Neighbours, reached_by
 from nodevet.expand.releases.objects import releases_in
 from nodevet.expand.targets import Files, Rank, Target
 
+_ONLY_WAITED_FOR = ("dependsOn", "healthChecks", "healthCheckExprs")
 _INSTALLER_KINDS = {*KINDS["release"].names, *KINDS["applier"].names}
 
 
@@ -107,15 +108,16 @@ def _applied_by(
             kustomization = None if folder is None else kustomization_in(files, folder)
             is_listed = applier.is_flux or folder is None or kustomization
             kind = TargetKind.KUSTOMIZATION if is_listed else TargetKind.APPLICATION
+            source = applier.source
             own_name, entry = literal(applier.name), applier.name.span.path
             name = f"{cluster.top}:{own_name}".removeprefix(".:")
             bound = set() if folder is None else {kustomization or names.all_below(folder)}
-            if applier.adds_files:
+            if any(one.get("components").items for one in (source, source.get("kustomize"))):
                 bound |= files.index.once(installed_by, entry)
             expand = partial(_applied, applier, folder, name, kind, there, around)
             # Flux's own Kustomization applies the folder that it is in, so each is followed once.
             namespace = literal(applier.root.get("metadata", "namespace"))
-            key = (there, folder, applier.source.span, own_name, namespace)
+            key = (there, folder, source.span, own_name, namespace)
             answers = partial(_speaks_of, applier)
             yield Target(kind, name, entry, Rank.OVERLAY, bound, expand, answers, key=key)
 
@@ -125,7 +127,10 @@ def _is_chart(files: Files, folder: str) -> bool:
 
 
 def _speaks_of(applier: Applier, query: Kind) -> bool:
-    text = " ".join(f"{literal(one.key or one)} {literal(one)}" for one in applier.source.walk())
+    """Whether its own fields may add what is asked for, or change what its folder installs."""
+    fields = (one for name, one in applier.source.pairs() if name not in _ONLY_WAITED_FOR)
+    leaves = (leaf for one in fields for leaf in one.walk())
+    text = " ".join(f"{literal(one.key or one)} {literal(one)}" for one in leaves)
     is_named = query is NODES and sounds_like_nodes(text)
     return is_named or holds(text.encode(errors="replace"), (*query.words, *INSTALLERS))
 

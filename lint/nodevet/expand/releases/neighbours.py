@@ -24,9 +24,9 @@ class Neighbours:
     @staticmethod
     def among(files: Files, documents: Sequence[Document], folder: str | None = None) -> Neighbours:
         """Look in some objects, then in the plain files of a folder."""
+        beside = [] if folder is None else files.files_in(folder)
 
         def in_folder(kind: str, name: str) -> list[Document]:
-            beside = [] if folder is None else files.files_in(folder)
             return _read(
                 files, files.holding([kind], filter(names.may_hold_yaml, beside)), kind, name
             )

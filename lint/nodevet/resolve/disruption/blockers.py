@@ -61,7 +61,6 @@ class Blockers:
 
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
-        self._folders: dict[str, list[Workload]] = {}
 
     def protected_on(self, pool: Pool) -> list[Workload]:
         """The long-running workloads that are pinned to a pool and may never be evicted."""
@@ -80,11 +79,10 @@ class Blockers:
 
     def short_of_replicas(self, budget: PodBudget, least: int) -> Workload | None:
         """The only workload beside a budget that it selects, if it never has over `least` pods."""
-        folder = names.folder_of(budget.path)
-        # Overlays are built only if the files as they are written give cause.
-        if not any(_has_at_most(one, least) for one in self._written_in(folder)):
-            return None
-        variants = self._selected_by(budget)  # one for each overlay that changes it
+        beside = self._beside_small_ones.get(names.folder_of(budget.path), ())
+        has_labels = any(value.string for _, value in budget.match_labels.pairs())
+        # There is one for each overlay that changes it.
+        variants = [one for one in beside if has_labels and budget.may_select(one)]
         if len({one.document.root.span for one in variants}) != 1:
             return None
         is_short = all(
@@ -101,19 +99,23 @@ class Blockers:
                 index[pool].append(one)
         return index
 
-    def _written_in(self, folder: str) -> list[Workload]:
-        if folder not in self._folders:
-            documents = self._scan.plan.written(_REPLICATED, self._scan.project.files_in(folder))
-            self._folders[folder] = list(map(Workload, documents))
-        return self._folders[folder]
-
-    def _selected_by(self, budget: PodBudget) -> list[Workload]:
-        folder = names.folder_of(budget.path)
-        if not any(value.string for _, value in budget.match_labels.pairs()):
-            return []
-        files = frozenset(one.path for one in self._written_in(folder))
-        workloads = map(Workload, self._scan.plan.objects(_REPLICATED, files))
-        return [one for one in workloads if one.path in files and budget.may_select(one)]
+    @cached_property
+    def _beside_small_ones(self) -> dict[str, list[Workload]]:
+        """By folder. Overlays are built only if the files as they are written give cause."""
+        least: dict[str, int] = defaultdict(int)
+        for budget in self.pod_budgets:
+            folder = names.folder_of(budget.path)
+            least[folder] = max(least[folder], budget.root.get("spec", "minAvailable").integer or 0)
+        plan, paths = self._scan.plan, set[str]()
+        for folder in filter(least.get, least):
+            written = list(map(Workload, plan.written(_REPLICATED, plan.files.files_in(folder))))
+            if any(_has_at_most(one, least[folder]) for one in written):
+                paths.update(one.path for one in written)
+        found = defaultdict(list)
+        for one in map(Workload, plan.objects(_REPLICATED, frozenset(paths)) if paths else ()):
+            if one.path in paths:
+                found[names.folder_of(one.path)].append(one)
+        return found
 
     def _is_scaled(self, workload: Workload) -> bool:
         return any(
