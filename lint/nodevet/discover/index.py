@@ -21,6 +21,7 @@ from nodevet.discover.stores import Store
 _Made = TypeVar("_Made")
 
 _KIND = regex(rb"""kind["']?[ \t]*:[ \t]*["']?([A-Z]\w+)""")
+_TOP_KIND = regex(b"(?m)^" + _KIND.pattern)
 _ESCAPE = regex(rb"\\(?:(?:x|u00|U000000)([2-7][0-9a-fA-F])|/)")  # of JSON and YAML
 _CACHED_BYTES = 64 * MIB
 
@@ -125,7 +126,7 @@ class Index:
     def kinds(self) -> dict[str, list[str]]:
         """For each YAML or JSON file, the kinds that it may hold; `""` if it names none."""
         return {
-            path: [kind.decode() for kind in {*_KIND.findall(self.searchable(path))}] or [""]
+            path: _kinds_in(self.searchable(path))
             for path in filter(names.may_hold_yaml, self.paths)
         }
 
@@ -147,6 +148,14 @@ class Index:
             for key in keys(path):
                 groups[key].append(path)
         return groups
+
+
+def _kinds_in(data: bytes) -> list[str]:
+    found = _KIND.findall(data)
+    # If every object stands at the top, the other kinds are references.
+    if len(found) > 1 and len(top := _TOP_KIND.findall(data)) == data.count(b"apiVersion") > 0:
+        found = top
+    return [kind.decode() for kind in set(found)] or [""]
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:
