@@ -1,6 +1,6 @@
 """`typing.NamedTuple`, without its cost at start-up: it compiles source for each class."""
 
-from collections import _tuplegetter, namedtuple  # type: ignore[attr-defined]
+from collections import namedtuple
 from functools import cache
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -24,19 +24,20 @@ class _Record(tuple[Any, ...]):
 
 
 @cache
-def _constructor(size: int) -> Any:
-    return namedtuple("Model", ["_"] * size, rename=True).__new__
+def _model(size: int) -> Any:
+    """One real named tuple of each size lends its constructor and getters to all others."""
+    return namedtuple("Model", ["_"] * size, rename=True)
 
 
 class _Maker(type):
     def __new__(cls, name: str, _: object, body: dict[str, Any]) -> Any:
         # Since Python 3.14, only a finished class shows annotations that are not postponed.
         fields = tuple(body.get("__annotations__") or type(name, (), body).__annotations__)
-        model = _constructor(len(fields))
-        code = model.__code__.replace(co_varnames=("cls", *fields))
+        model = _model(len(fields))
+        code = model.__new__.__code__.replace(co_varnames=("cls", *fields))
         defaults = tuple(body[field] for field in fields if field in body)
-        body["__new__"] = FunctionType(code, model.__globals__, name, defaults)
-        body |= {field: _tuplegetter(index, None) for index, field in enumerate(fields)}
+        body["__new__"] = FunctionType(code, model.__new__.__globals__, name, defaults)
+        body |= {field: getattr(model, f"_{index}") for index, field in enumerate(fields)}
         body |= {"__slots__": (), "_fields": fields, "__match_args__": fields}
         return type(name, (_Record,), body)
 

@@ -35,7 +35,7 @@ def analyse(
     """Find at least all that lies in the chosen files, or names one of them."""
     plan = workspace.plan()
     paths = {*filter(is_chosen, plan.files.index.listed)} if is_chosen else set()
-    if not is_chosen or workspace.is_exhaustive or paths.issuperset(plan.files.index.paths):
+    if not is_chosen or workspace.needs_everything or paths.issuperset(plan.files.index.paths):
         plan.expand_nodes()
         return examine(workspace, selection, workspace.scan_of(plan))
     if may_be_reported(plan, paths):

@@ -25,21 +25,21 @@ def run_check(
     places = workspace.places
     accepted = load_baseline(places, baseline)
     earlier = None if since is None else workspace.at_revision(since)
-    # Values files and CRDs may lie anywhere, and bear on anything.
-    is_narrow = not (whole or workspace.values_files or workspace.has_crds)
-    now = analyse(workspace, selection, places.is_chosen if is_narrow else None)
-    found = list(filter(Coverage(workspace, now.scan).has_result, now.results))
-    changed = earlier.changed_from(now.scan.project.index) if earlier and found else ()
-    gone = {path for path in changed if not now.scan.project.raw(path)}
-    if gone and is_narrow and not places.is_chosen(""):  # their findings may have moved anywhere
-        now = analyse(workspace.reusing(now.scan.plan, ()), selection)
+    now = analyse(workspace, selection, None if whole else places.is_chosen)
     coverage, then = Coverage(workspace, now.scan), None
+    found = list(filter(coverage.has_result, now.results))
+    changed = earlier.changed_from(now.scan.project.index) if earlier and found else set()
+    if earlier and changed:
+        # The findings of a file that is gone may have moved to any other.
+        gone = {path for path in changed if not now.scan.project.raw(path)}
+        if gone and not (whole or places.is_chosen("")):
+            now = analyse(workspace.reusing(now.scan.plan, ()), selection)
+        homes = gone.union(one.span.path for one in found)
+        base = earlier.reusing(now.scan.plan, changed)
+        then = analyse(base, selection.graded_by(base.settings), homes.__contains__)
     unaccepted = now.identities.new(accepted) if accepted else now.results
     new = [] if earlier else unaccepted
-    if earlier and changed:
-        homes = gone.union(one.span.path for one in found).__contains__ if is_narrow else None
-        before = selection.graded_by(earlier.settings)
-        then = analyse(earlier.reusing(now.scan.plan, changed), before, homes)
+    if then:
         renamed = DeploymentRenames(then.scan, now.scan)
         new = now.identities.new(accepted, known_before(then, now, places), renamed)
     results = list(filter(coverage.has_result, new))

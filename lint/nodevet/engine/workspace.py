@@ -53,14 +53,14 @@ class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
         self.places = Places(request.paths, may_be_gone=request.compares)
         self._request = request
-        self.has_crds = bool(request.crd)
         self._progress = progress
         self._files = GivenFiles(self.places)
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self._revision: RevisionStore | None = None
         self._reusable: tuple[Planner, Collection[str]] | None = None
-        # For tests: it has to give the same answers.
-        self.is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"
+        self._is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"  # for tests
+        # Values files and CRDs that flags name may bear on anything.
+        self.needs_everything = bool(self._is_exhaustive or request.values or request.crd)
         found = None if request.config else self.places.found_settings()
         self._settings_file = existing(request.config) if request.config else found
         # The paths in settings count from their own folder; with `--config`, from the project's.
@@ -140,7 +140,7 @@ class Workspace:
 
         store, name = self._revision or self._work_tree(unlisted), self.places.root.name
         index = Index(store, name=name, excluded=is_excluded, progress=self.progress("Reading"))
-        plan = Plan(index, Given(versions, self.values_files, self.is_exhaustive))
+        plan = Plan(index, Given(versions, self.values_files, self._is_exhaustive))
         plan.diagnostics.add(unlisted)
         if self._reusable:
             plan.planner.reuse(*self._reusable)
