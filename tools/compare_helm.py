@@ -31,7 +31,7 @@ from nodevet.discover.listing import list_files
 from nodevet.discover.names import folder_of, name_of
 from nodevet.discover.stores import DiskStore
 from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, holds_node_object, values_paths
-from nodevet.expand.helm.charts import Chart, Charts, Installation
+from nodevet.expand.helm.charts import Chart, Installation, chart_at, values_in
 from nodevet.expand.helm.documents import Collector, is_node_object
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.manifests import objects_in
@@ -56,8 +56,9 @@ def compare_repository(
     index = Index(DiskStore(root, list_files(root, [root], Diagnostics())))
     versions = Versions(Version.parse(KUBERNETES))
     files = Files(index, Context(NODES, None, {}, lambda _: versions, given))
-    charts = Charts(files)
-    for chart in filter(None, map(charts.at, map(folder_of, files.named(DESCRIPTION)))):
+    for chart in filter(
+        None, (chart_at(files, folder_of(one)) for one in files.named(DESCRIPTION))
+    ):
         templates = [file for member in chart.family for file in member.templates.values()]
         if chart.is_library or not (all_charts or any(map(holds_node_object, templates))):
             continue
@@ -65,7 +66,7 @@ def compare_repository(
         yield _compare(root, files, Installation(chart, chart.name, chart.span, nothing), [])
         own = (one for one in values_paths(files, chart.folder) if name_of(one) != DEFAULTS)
         for file in (*filter(None, map(files.read, own)), *given):
-            user = Installation(chart, chart.name, chart.span, charts.values_in(file))
+            user = Installation(chart, chart.name, chart.span, values_in(files, file))
             yield _compare(root, files, user, ["--values", str(root / file.path)])
 
 
@@ -85,7 +86,7 @@ def _compare(root: Path, files: Files, user: Installation, options: list[str]) -
     version = Absent(user.values.source)
     release = Release(RELEASE, user.span, user.values, version, namespace=RELEASE)
     renderer = Renderer(files, user._replace(release=release))
-    ours = Collector(renderer, files).documents()
+    ours = Collector(renderer, files).documents(NODES)
     theirs = [Document(found) for found in objects_in(stream.documents)]
     return Comparison(name, list(_verdicts(ours, theirs)))
 

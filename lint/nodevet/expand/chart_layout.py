@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 
-from nodevet.catalogue import KARPENTER_GROUPS, POOLS_AND_CLASSES
+from nodevet.catalogue import KARPENTER_GROUPS, KINDS
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.discover import names
@@ -15,18 +15,29 @@ DESCRIPTION = "Chart.yaml"
 DEFAULTS = "values.yaml"
 
 _GROUPS = "|".join(map(re.escape, KARPENTER_GROUPS))
-_KINDS = "|".join((*POOLS_AND_CLASSES, "NodeOverlay"))
-# Tells from unrendered text that a template writes one.
-NODE_OBJECT = regex(
-    rf"(?:^|\}}\}})(?:apiVersion:.{{0,200}}(?:{_GROUPS})/|kind:.{{0,200}}\b(?:{_KINDS})\b)",
-    re.MULTILINE,
+_OURS = [KINDS[name] for name in ("pool", "class", "claim")]
+_KINDS = "|".join(name for kind in _OURS for name in kind.names if name in "".join(kind.words))
+_HEAD = regex(
+    rf"(?m)(?:^|\}}\}})(?:apiVersion:.{{0,200}}(?:{_GROUPS})/|kind:.{{0,200}}\b(?:{_KINDS})\b)"
 )
+_COMPUTED_KIND = regex(r"(?m)^kind:[^\n#]*\{\{")
+_FIELD = regex(rf"(?m)^ +(?:{'|'.join(name for kind in _OURS for name in kind.fields)}):")
+_API = regex(rf"""(?:{_GROUPS})/(?:v[0-9]|\{{\{{|%[sv]|")|kind\W{{1,5}}(?:{_KINDS})\b""")
+
+
+def writes_node_object(text: str) -> bool:
+    """Tell it from unrendered text: by the object's head, or by its fields if that is computed."""
+    return bool(_HEAD.search(text) or (_COMPUTED_KIND.search(text) and _FIELD.search(text)))
+
+
+def names_node_api(text: str) -> bool:
+    return _API.search(text) is not None
 
 
 def holds_node_object(template: SourceFile) -> bool:
     # A helper that writes a `nodeClassRef` names a kind too, but no API version.
     is_part = names.name_of(template.path)[0] == "_" and "apiVersion" not in template.content
-    return not is_part and NODE_OBJECT.search(template.content) is not None
+    return not is_part and writes_node_object(template.content)
 
 
 def template_paths(project: Project, folder: str) -> list[str]:

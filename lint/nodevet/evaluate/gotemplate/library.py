@@ -11,7 +11,7 @@ from nodevet.core.text import Text
 from nodevet.evaluate.gotemplate.parser import parse
 from nodevet.evaluate.gotemplate.syntax import ParsedFile, Template, TemplateSyntaxError
 
-_DEFINITION = re.compile(r"\{\{-?\s*(?:define|block)\s")
+_DEFINITION = re.compile(r"\{\{-?\s*(?:define|block)\s*[\"`]([^\"`]*)")
 
 
 @lru_cache(maxsize=4096)  # a library chart is shared by many charts
@@ -22,14 +22,28 @@ def _parsed(file: SourceFile) -> ParsedFile | TemplateSyntaxError:
         return error
 
 
+@lru_cache(maxsize=4096)
+def _defined_names(file: SourceFile) -> set[str]:
+    return set(_DEFINITION.findall(file.content))
+
+
 class Library:
     def __init__(self, files: Mapping[str, SourceFile]) -> None:
         """Files are given by their names as templates. Of two definitions, the later wins."""
         self._files = files
+        self._found: dict[str, Template | None] = {}
 
     def find(self, name: str) -> Template | None:
         """Return a definition or a whole file. Raises if that file does not parse."""
-        return self.file(name) if name in self._files else self.defined.get(name)
+        if name in self._files:
+            return self.file(name)
+        if name not in self._found:
+            files = (one for one in self._defining if name in _defined_names(one))
+            parsed = (one for one in map(_parsed, files) if isinstance(one, ParsedFile))
+            found = [one.defined[name] for one in parsed if name in one.defined]
+            filled = [one for one in found if not one.is_empty] or found
+            self._found[name] = filled[-1] if filled else None
+        return self._found[name]
 
     def file(self, name: str) -> Template:
         parsed = _parsed(self._files[name])
@@ -37,21 +51,11 @@ class Library:
             raise parsed.with_traceback(None)
         return parsed.main
 
-    @cached_property
-    def defined(self) -> dict[str, Template]:
-        defined: dict[str, Template] = {}
-        for parsed in self._defining:
-            if isinstance(parsed, ParsedFile):
-                for name, template in parsed.defined.items():
-                    if name not in defined or not template.is_empty:
-                        defined[name] = template
-        return defined
-
     @property
     def faults(self) -> list[TemplateSyntaxError]:
         """Why some definitions are missing."""
-        return [parsed for parsed in self._defining if isinstance(parsed, TemplateSyntaxError)]
+        return [one for one in map(_parsed, self._defining) if isinstance(one, TemplateSyntaxError)]
 
     @cached_property
-    def _defining(self) -> list[ParsedFile | TemplateSyntaxError]:
-        return [_parsed(file) for file in self._files.values() if _DEFINITION.search(file.content)]
+    def _defining(self) -> list[SourceFile]:
+        return list(filter(_defined_names, self._files.values()))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Callable
+from functools import cached_property
 
 from nodevet.catalogue import KARPENTER_GROUPS
 from nodevet.core.globs import glob_matcher
@@ -105,6 +106,10 @@ class _Files:
         self._chart = chart
         self._files = files
 
+    @cached_property
+    def _names(self) -> list[str]:
+        return self._chart.file_names(self._files)
+
     def whole(self, where: Text) -> Value:
         """Files are read only when they are asked for, so it is open."""
         files = self._holding({}, where)
@@ -126,7 +131,7 @@ class _Files:
         return Builtin(entries, where, methods)
 
     def _get(self, site: CallContext, name: str) -> Value:
-        file = self._chart.read(name) if name in self._chart.file_names else None
+        file = self._chart.read(self._files, name) if name in self._names else None
         if file is None:
             if names.name_of(name):
                 site.evaluator.unresolved[f"the file `{name}`"] = None
@@ -136,14 +141,14 @@ class _Files:
 
     def _lines(self, site: CallContext, name: str) -> list[Text]:
         text = self._get(site, name).text
-        if text is None or name not in self._chart.file_names:
+        if text is None or name not in self._names:
             return []
         return text[: len(text.value.removesuffix("\n"))].split("\n")
 
     def _glob(self, site: CallContext, pattern: str) -> Value:
-        site.evaluator.step_limit.spend(len(self._chart.file_names))
+        site.evaluator.step_limit.spend(len(self._names))
         try:
-            found = filter(glob_matcher(pattern, "helm"), self._chart.file_names)
+            found = filter(glob_matcher(pattern, "helm"), self._names)
         except ValueError:
             raise UnknowableError from None
         return self._holding({name: self._get(site, name) for name in found}, site.where)

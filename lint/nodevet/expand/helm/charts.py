@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from nodevet.core.source import Related, SourceFile, Span
@@ -12,6 +12,7 @@ from nodevet.core.text import Text
 from nodevet.core.trees import merged
 from nodevet.core.values import Absent, Mapping, Value
 from nodevet.discover import names
+from nodevet.discover.index import Index
 from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, template_paths, within
 from nodevet.expand.model import Expansion, Release
@@ -28,63 +29,55 @@ class Dependency(NamedTuple):
 
 
 class Chart:
-    def __init__(self, charts: Charts, folder: str, file: SourceFile) -> None:
-        self._charts = charts
-        self._project = charts.project
+    """All targets share it. Each gets it from `chart_at`, which hands on its reads and skips."""
+
+    def __init__(self, project: Project, folder: str, file: SourceFile) -> None:
+        self.project = project
         self.folder = folder
         self.span = Span(file, 0, 0)
         self.description = read_yaml(Text.of(file)).first
         self.name = self.description.get("name").string or names.name_of(folder)
         self.is_library = self.description.get("type").string == "library"
 
-    def read(self, name: str) -> SourceFile | None:
+    def read(self, project: Project, name: str) -> SourceFile | None:
         """Return a file of the chart by its name there."""
-        path = self._project.resolve(self.folder, name)
-        return None if path is None else self._project.read(path)
+        path = project.resolve(self.folder, name)
+        return None if path is None else project.read(path)
 
     @cached_property
     def defaults_file(self) -> SourceFile | None:
-        return self.read(DEFAULTS)
+        return self.read(self.project, DEFAULTS)
 
     @cached_property
     def defaults(self) -> Mapping:
         if self.defaults_file:
-            return self._charts.values_in(self.defaults_file)
-        is_refused = self._project.is_file(posixpath.join(self.folder, DEFAULTS))
+            return values_in(self.project, self.defaults_file)
+        is_refused = self.project.is_file(posixpath.join(self.folder, DEFAULTS))
         return Mapping({}, Text.at("", self.span), open=is_refused)
 
     @cached_property
     def templates(self) -> dict[str, SourceFile]:
         """By their names in the chart: `templates/pool.yaml`."""
-        found = [within(self.folder, path) for path in template_paths(self._project, self.folder)]
-        shown = [name for name in self._not_ignored(found) if names.name_of(name)[0] != "."]
-        files = {name: self.read(name) for name in shown if not name.endswith("/NOTES.txt")}
+        found = self._not_ignored(*template_paths(self.project, self.folder))
+        shown = [name for name in found if names.name_of(name)[0] != "."]
+        files = {n: self.read(self.project, n) for n in shown if not n.endswith("/NOTES.txt")}
         return {name: file for name, file in files.items() if file}
 
-    @cached_property
-    def file_names(self) -> list[str]:
+    def file_names(self, project: Project) -> list[str]:
         """What `.Files` holds."""
-        found = self._project.files_in(self.folder, recursive=True)
-        own = self._not_ignored([within(self.folder, path) for path in found])
-        taken = ("templates/", "charts/", "Chart.yaml", DEFAULTS)
+        own = self._not_ignored(*project.files_in(self.folder, recursive=True))
+        taken = ("templates/", "charts/", DESCRIPTION, DEFAULTS)
         return [name for name in own if not name.startswith(taken)]
 
-    def _not_ignored(self, file_names: list[str]) -> list[str]:
-        rules = self.read(".helmignore")
-        if rules is None:
-            return file_names
-        from pathspec import GitIgnoreSpec
-
-        try:
-            ignored = GitIgnoreSpec.from_lines(rules.content.split("\n"))
-        except (ValueError, re.error):
-            return file_names
-        return [name for name in file_names if not ignored.match_file(name)]
+    def _not_ignored(self, *paths: str) -> list[str]:
+        rules = self.read(self.project, ".helmignore")
+        found = (within(self.folder, path) for path in paths)
+        return _not_ignored(rules.content, *found) if rules else list(found)
 
     @cached_property
     def dependencies(self) -> list[Dependency]:
         """Those declared, and any other chart that lies unpacked in `charts/`."""
-        vendored = {chart.name: chart for chart in self._charts.vendored_in(self.folder)}
+        vendored = {chart.name: chart for chart in self._vendored()}
         found = []
         for entry in self._declarations().items:
             if name := entry.get("name").string:
@@ -97,14 +90,21 @@ class Chart:
 
     def _declarations(self) -> Value:
         declared = self.description.get("dependencies")
-        older = None if declared.present else self.read("requirements.yaml")
+        older = None if declared.present else self.read(self.project, "requirements.yaml")
         return read_yaml(Text.of(older)).first.get("dependencies") if older else declared
 
     def _referred_to(self, repository: str | None) -> Chart | None:
         if repository is None or not repository.startswith(_LOCAL):
             return None
-        folder = self._project.resolve(self.folder, repository.removeprefix(_LOCAL))
-        return None if folder is None else self._charts.at(folder)
+        folder = self.project.resolve(self.folder, repository.removeprefix(_LOCAL))
+        return None if folder is None else _described(self.project, folder)
+
+    def _vendored(self) -> list[Chart]:
+        project, holder = self.project, posixpath.join(self.folder, "charts")
+        paths = project.files_in(holder, recursive=True)
+        entries = dict.fromkeys(within(holder, path).partition("/")[0] for path in paths)
+        folders = (project.resolve(holder, entry) for entry in entries)
+        return [one for at in folders if at is not None and (one := _described(project, at))]
 
     @cached_property
     def family(self) -> list[Chart]:
@@ -126,48 +126,68 @@ class Installation(NamedTuple):
     parent: Expansion | None = None
 
 
-class Charts:
-    def __init__(self, project: Project) -> None:
-        self.project = project
-        self._charts: dict[str, Chart | None] = {}
-        self._values: dict[SourceFile, Mapping] = {}
+def chart_at(project: Project, folder: str) -> Chart | None:
+    chart = _described(project, folder)
+    for one in chart.family if chart else ():
+        _ = one.defaults, one.templates
+        project.reads |= one.project.reads
+        project.diagnostics.add(one.project.diagnostics)
+    return chart
 
-    def may_have_subcharts(self, folder: str) -> bool:
+
+def subcharts_in(index: Index) -> set[str]:
+    """Return the folders of the charts that another depends on."""
+    project, found = Project(index), set[str]()
+    for folder in map(names.folder_of, project.named(DESCRIPTION)):
         listings = (posixpath.join(folder, name) for name in (DESCRIPTION, "requirements.yaml"))
-        is_vendoring = self.project.is_folder(posixpath.join(folder, "charts"))
-        return is_vendoring or bool(self.project.holding([_LOCAL], listings))
+        is_vendoring = project.is_folder(posixpath.join(folder, "charts"))
+        if is_vendoring or project.holding([_LOCAL], listings):
+            chart = _described(project, folder)
+            family = chart.family if chart else ()
+            found.update(one.folder for one in family if chart not in one.family)
+    return found
 
-    def at(self, folder: str) -> Chart | None:
-        if folder not in self._charts:
-            file = self.project.read(posixpath.join(folder, DESCRIPTION))
-            self._charts[folder] = Chart(self, folder, file) if file else None
-        return self._charts[folder]
 
-    def vendored_in(self, folder: str) -> list[Chart]:
-        holder = posixpath.join(folder, "charts")
-        paths = self.project.files_in(holder, recursive=True)
-        entries = dict.fromkeys(within(holder, path).partition("/")[0] for path in paths)
-        folders = (self.project.resolve(holder, entry) for entry in entries)
-        return [chart for folder in folders if folder is not None and (chart := self.at(folder))]
+def values_in(project: Project, file: SourceFile) -> Mapping:
+    """Read a values file. If that fails, it may set anything, and is listed as skipped."""
+    values, reasons = project.index.once(_read_values, file)
+    for reason in reasons:
+        project.diagnostics.skip(file.path, reason)
+    return values
 
-    def values_in(self, file: SourceFile) -> Mapping:
-        """Read a values file. If that fails, it may set anything, and is listed as skipped."""
-        if file not in self._values:
-            self._values[file] = self._read_values(Text.of(file), file.path)
-        return self._values[file]
 
-    def _read_values(self, text: Text, path: str) -> Mapping:
-        # Plain YAML comes first, since its strings may hold directives that are meant for `tpl`.
-        stream = read_yaml(text)
-        if stream.failures:
-            stream = read_template(text)
-        values: Value = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
-        for document in stream.documents[:1] if stream.conditional else stream.documents:
-            values = merged(values, document)
-        for failure in stream.failures:
-            reason = f"line {failure.span.line} of these values cannot be read ({failure.cause})"
-            self.project.diagnostics.skip(path, reason)
-        if isinstance(values, Mapping):
-            return values
-        self.project.diagnostics.skip(path, "these values are not a map")
-        return Mapping({}, text[:0], open=True)
+def _described(project: Project, folder: str) -> Chart | None:
+    file = project.read(posixpath.join(folder, DESCRIPTION))
+    return project.index.once(_chart, folder, file) if file else None
+
+
+def _chart(index: Index, folder: str, file: SourceFile) -> Chart:
+    return Chart(Project(index), folder, file)
+
+
+def _read_values(_: Index, file: SourceFile) -> tuple[Mapping, list[str]]:
+    # Plain YAML comes first, since its strings may hold directives that are meant for `tpl`.
+    stream = read_yaml(text := Text.of(file))
+    if stream.failures:
+        stream = read_template(text)
+    values: Value = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
+    for document in stream.documents[:1] if stream.conditional else stream.documents:
+        values = merged(values, document)
+    reasons = [
+        f"line {failure.span.line} of these values cannot be read ({failure.cause})"
+        for failure in stream.failures
+    ]
+    if isinstance(values, Mapping):
+        return values, reasons
+    return Mapping({}, text[:0], open=True), [*reasons, "these values are not a map"]
+
+
+@lru_cache(maxsize=256)
+def _not_ignored(rules: str, *file_names: str) -> list[str]:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        ignored = GitIgnoreSpec.from_lines(rules.split("\n"))
+    except (ValueError, re.error):
+        return list(file_names)
+    return [name for name in file_names if not ignored.match_file(name)]

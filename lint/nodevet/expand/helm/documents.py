@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from nodevet.catalogue import KARPENTER_GROUPS
+from nodevet.catalogue import KARPENTER, KARPENTER_GROUPS, KINDS, NODES, Kind
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
-from nodevet.expand.chart_layout import NODE_OBJECT
-from nodevet.expand.helm import signs
+from nodevet.expand.chart_layout import names_node_api, writes_node_object
 from nodevet.expand.helm.objects import (
     lacks_essentials,
     with_blanks_unknown,
     with_unfilled_user_data_unknown,
     without_defaults,
 )
-from nodevet.expand.helm.rendering import Output, Page, Renderer
-from nodevet.expand.manifests import objects_in
+from nodevet.expand.helm.pages import Page, is_helper
+from nodevet.expand.helm.rendering import Output, Renderer
+from nodevet.expand.manifests import declares, objects_in
 from nodevet.expand.model import Document, Doubt, Maker
 from nodevet.expand.targets import Files, Use
 from nodevet.read.placeholders import has_placeholder
@@ -47,26 +47,54 @@ class Collector:
         self._renderer = renderer
         self._files = files
         self._diagnostics = files.diagnostics
-        self._templates = {page.file.path for page in renderer.pages}
+        self._templates = {page.file.path for page in renderer.pages.all}
+        self._pages = renderer.pages
+        self._found: dict[str, list[Document]] = {}
         defaults = (member.chart.defaults_file for member in renderer.top.walk())
         self._defaults = {file.path: file for file in defaults if file}
         self.incomplete = renderer.is_partial
         self._doubts = _doubts_of(renderer)
 
-    def documents(self) -> list[Document]:
-        renderer = self._renderer
-        pages = [page for page in reversed(renderer.pages) if not page.is_helper]
-        return [document for page in pages for document in self._as_installed(page)]
+    def documents(self, query: Kind) -> list[Document]:
+        """Render the templates that may give what is asked for, or a release."""
+        pages, release = self._pages, self._renderer.user.release
+        is_patched = release and (release.post_render or release.post_renderers)
+        kind = query._replace(words=query.names) if is_patched and query is not NODES else query
+        wanted = [
+            page
+            for page in pages.rendered
+            if pages.may_give(page, kind)
+            or pages.may_give(page, KINDS["release"])
+            or pages.may_read_nodes(page)
+        ]
+        # A patch may copy from any object.
+        return self._of(pages.rendered if wanted and is_patched else wanted)
+
+    def named(self, kind: str, name: str) -> list[Document]:
+        """Find an object that a release refers to."""
+        sought = KINDS["release"]._replace(match=(kind,), words=(kind,))
+        found = self._of(one for one in self._pages.rendered if self._pages.may_give(one, sought))
+        return [one for one in found if one.kind == kind and one.name == name]
 
     def switched_on(self, paths: Collection[str]) -> list[Document]:
-        pages = [page for page in reversed(self._renderer.pages) if not page.is_helper]
-        wanted = (page for page in pages if page.file.path in paths or self._includes(page, paths))
+        has_helper = any(is_helper(one.file) and one.file.path in paths for one in self._pages.all)
+        wanted = (
+            page
+            for page in self._pages.rendered
+            if page.file.path in paths or (has_helper and self._includes_node_object(page))
+        )
         return [document for page in wanted for document in self._as_if_switched_on(page)]
 
-    def _includes(self, page: Page, paths: Collection[str]) -> bool:
-        """Whether it may get a node object from a helper among these files."""
-        is_helper = any(one.is_helper and one.file.path in paths for one in self._renderer.pages)
-        return is_helper and not NODE_OBJECT.search(page.file.content)
+    def _includes_node_object(self, page: Page) -> bool:
+        return not writes_node_object(page.file.content) and self._pages.may_give(page, NODES)
+
+    def _of(self, pages: Iterable[Page]) -> list[Document]:
+        found = []
+        for page in pages:
+            if page.name not in self._found:
+                self._found[page.name] = self._as_installed(page)
+            found += self._found[page.name]
+        return found
 
     def _as_installed(self, page: Page) -> list[Document]:
         renderer = self._renderer
@@ -124,7 +152,7 @@ class Collector:
             Document(o, Maker.HELM, False, shaped_by=shaped_by, doubts=self._doubts)
             for o in objects_in(stream.documents)
         ]
-        is_ours = NODE_OBJECT.search(output.text.value) is not None
+        is_ours = writes_node_object(output.text.value)
         is_exact = is_exact and is_ours and not output.evaluator.objected
         for problem in stream.problems:
             self._note(page, problem, output, is_exact=is_exact)
@@ -152,11 +180,11 @@ class Collector:
             self.incomplete = True
         else:
             reason = f"what it renders does not parse at {problem.span} ({problem.cause})"
-            self._skip(page, reason, bears_on_nodes=bool(signs.NODE_API.search(output.text.value)))
+            self._skip(page, reason, bears_on_nodes=names_node_api(output.text.value))
 
     def _note_unresolved(self, page: Page, missing: list[str], *, is_ours: bool) -> None:
         renderer = self._renderer
-        causes = [str(fault) for fault in renderer.library.faults]
+        causes = [str(fault) for fault in self._pages.definitions.library.faults]
         absent = [quoted(one.name) for member in renderer.top.walk() for one in member.absent]
         causes += [f"the project lacks the chart {listed(absent)}"] if absent else []
         reason = f"{listed(missing, most=3)} cannot be found, so part of it is unknown"
@@ -164,7 +192,10 @@ class Collector:
 
     def _skip(self, page: Page, reason: str, *, bears_on_nodes: bool = False) -> None:
         """A template that has nothing to do with nodes may fail in silence."""
-        if bears_on_nodes or self._renderer.may_bear_on_nodes(page):
+        content = page.file.content
+        is_release = KARPENTER in content and declares(content.encode(), KINDS["release"])
+        is_ours = is_release or names_node_api(content) or self._pages.writes_node_object(content)
+        if bears_on_nodes or is_ours:
             self._diagnostics.skip(page.file.path, reason)
             self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True

@@ -12,11 +12,10 @@ from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.index import Index
-from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import DESCRIPTION, holds_node_object
-from nodevet.expand.helm.charts import Chart, Charts, Installation
+from nodevet.expand.helm.charts import Chart, Installation, chart_at, subcharts_in, values_in
 from nodevet.expand.helm.documents import Collector
+from nodevet.expand.helm.outlines import outline
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.wrappers import dependency_releases
 from nodevet.expand.model import Expansion, Release, TargetKind
@@ -31,7 +30,7 @@ _MOST_LEVELS = 4  # of charts that install charts
 def by_release(
     folder: str, release: Release, parent: Expansion, files: Files
 ) -> Iterator[Expansion]:
-    chart = Charts(files).at(folder)
+    chart = chart_at(files, folder)
     above = [one for one in parent.lineage if one.kind is TargetKind.CHART]
     if chart is None or any(one.chart == folder and one.span == release.span for one in above):
         return  # an application may manage itself
@@ -51,39 +50,30 @@ def by_release(
 
 def by_flag(folder: str, files: Files) -> Iterator[Expansion]:
     """Use the `--values` files that set something which the chart has a default for, or reads."""
-    charts = Charts(files)
-    if (chart := charts.at(folder)) is None:
-        return
-
-    def is_read(file: SourceFile) -> bool:
-        keys = [name for name, _ in read_yaml(Text.of(file)).first.pairs()]
-        uses = [use for key in keys for use in (f".Values.{key}", f'.Values "{key}"')]
-        return any(use in one.content for one in chart.templates.values() for use in uses)
-
-    if given := [file for file in files.values_files if _fits(chart, file) or is_read(file)]:
+    chart = chart_at(files, folder)
+    if chart and (given := [file for file in files.values_files if _fits(chart, file)]):
         files.use(file.path for file in given)
-        yield from _with_values(files, charts, chart, given)
+        yield from _with_values(files, chart, given)
 
 
 def by_values_file(folder: str, path: str, files: Files) -> Iterator[Expansion]:
-    charts = Charts(files)
-    chart, file = charts.at(folder), files.read(path)
+    chart, file = chart_at(files, folder), files.read(path)
     is_own = names.folder_of(path) == folder and names.name_of(path).startswith("values")
     if chart and file and (is_own or _fits(chart, file)):
         files.use([path], Use.VALUES)
-        yield from _with_values(files, charts, chart, [file])
+        yield from _with_values(files, chart, [file])
 
 
 def by_itself(folder: str, files: Files) -> Iterator[Expansion]:
-    chart = Charts(files).at(folder)
+    chart = chart_at(files, folder)
     files.named(DESCRIPTION)  # any of them may make it a subchart
-    if chart and not chart.is_library and folder not in files.index.once(_subcharts):
+    if chart and not chart.is_library and folder not in files.index.once(subcharts_in):
         yield from _install(files, _without_values(chart))
 
 
 def switched_on(folder: str, files: Files) -> Iterator[Expansion]:
     """Judge the templates of node objects that no installation rendered."""
-    chart = Charts(files).at(folder)
+    chart = chart_at(files, folder)
     if chart and Use.INPUT in files.earlier_uses(chart.span.path):
         templates = (file for member in chart.family for file in member.templates.values())
         ours = (file.path for file in templates if holds_node_object(file))
@@ -91,18 +81,12 @@ def switched_on(folder: str, files: Files) -> Iterator[Expansion]:
             yield from _install(files, _without_values(chart), paths)
 
 
-def _subcharts(index: Index) -> set[str]:
-    charts = Charts(project := Project(index))
-    folders = [names.folder_of(path) for path in project.named(DESCRIPTION)]
-    with_local = (one for one in folders if charts.may_have_subcharts(one))
-    parents = filter(None, map(charts.at, with_local))
-    return {one.folder for chart in parents for one in chart.family if chart not in one.family}
-
-
 def _fits(chart: Chart, file: SourceFile) -> bool:
-    """Whether a file has no `kind`, and shares a top-level key with the chart's defaults."""
+    """Whether a file has no `kind`, and sets a top-level key that the chart has or reads."""
     top = read_yaml(Text.of(file)).first
     keys = {*chart.defaults.entries, *(dependency.key for dependency in chart.dependencies)}
+    reads = (path for one in chart.templates.values() for path in outline(one.content).reads)
+    keys.update(path[0] for path in reads if path)
     return not top.get("kind").present and any(name in keys for name, _ in top.pairs())
 
 
@@ -111,12 +95,10 @@ def _without_values(chart: Chart) -> Installation:
     return Installation(chart, chart.folder or ".", chart.span, nothing)
 
 
-def _with_values(
-    files: Files, charts: Charts, chart: Chart, given: Sequence[SourceFile]
-) -> Iterator[Expansion]:
+def _with_values(files: Files, chart: Chart, given: Sequence[SourceFile]) -> Iterator[Expansion]:
     """Later files win, as with `helm --values`."""
     if not chart.is_library:
-        layers: list[Value] = [charts.values_in(file) for file in given]
+        layers: list[Value] = [values_in(files, file) for file in given]
         shaped_by = tuple(Related(Span(file, 0, 0), "values of the release") for file in given)
         values, span = reduce(merged, layers), shaped_by[-1].span
         yield from _install(files, Installation(chart, span.path, span, values, shaped_by))
@@ -135,9 +117,9 @@ def _install(
     if switching_on:
         documents, name = collector.switched_on(switching_on), f"{name} (switched on)"
     else:
-        documents = collector.documents()
+        documents = collector.documents(files.query)
         releases = dependency_releases(renderer)
-        releases += releases_in(files, documents, Neighbours.among(files, documents))
+        releases += releases_in(files, documents, Neighbours(files, collector.named))
     if user.release and user.release.post_renderers:
         from nodevet.expand.gitops.post_render import post_rendered
 

@@ -2,43 +2,28 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
-from functools import cached_property
+from copy import copy
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from nodevet.catalogue import KARPENTER
 from nodevet.core.choices import Choices, explore
 from nodevet.core.limits import StepLimit, UnreadableError
-from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.trees import located
-from nodevet.core.values import Value
-from nodevet.discover import names
-from nodevet.evaluate.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
-from nodevet.evaluate.gotemplate.operands import adopted, is_open
-from nodevet.expand.chart_layout import NODE_OBJECT
-from nodevet.expand.helm import signs
+from nodevet.core.values import Mapping, Sequence, Value
+from nodevet.evaluate.gotemplate import Evaluator, TemplateSyntaxError, settled
+from nodevet.evaluate.gotemplate.operands import adopted, comparable, is_open
 from nodevet.expand.helm.builtins import top_of
 from nodevet.expand.helm.charts import Installation
-from nodevet.expand.helm.values import Member, coalesced
+from nodevet.expand.helm.outlines import Path
+from nodevet.expand.helm.pages import Page, Pages
+from nodevet.expand.helm.values import coalesced
 from nodevet.expand.targets import Files
 
 _SEPARATOR = re.compile(r"^(?P<dashes>---)\s*|\A\s+(?=[^\s-])", re.MULTILINE)
-
-
-class Page(NamedTuple):
-    """A template of one of the installation's charts."""
-
-    name: str  # as Helm has it: `parent/charts/child/templates/pool.yaml`
-    file: SourceFile
-    member: Member
-
-    @property
-    def is_helper(self) -> bool:
-        return names.name_of(self.name).startswith("_")
 
 
 class Output(NamedTuple):
@@ -51,101 +36,100 @@ class Output(NamedTuple):
 class Renderer:
     def __init__(self, files: Files, user: Installation) -> None:
         self.user = user
-        self.top = coalesced(user.chart, user.values)
+        self.top = top = coalesced(user.chart, user.values)
+        self.pages = Pages(files, top)
         self._files = files
         self._versions = files.versions(user.chart.span.path, user.span.path)
-        # Helm's order, in which the definitions of a parent replace those of its subcharts.
-        self.pages = sorted(self._pages(), key=lambda p: (p.name.count("/"), p.name), reverse=True)
-        self.library = Library({page.name: page.file for page in self.pages})
-        self.is_partial = bool(user.release and user.release.partial) or any(
-            map(is_open, self.top.values.walk())
-        )
-        self._shared_values: dict[bool, Value] = {}
+        self._given = cache(lambda more_values: adopted(top.values, open_maps=more_values))
+        # By a template and the values that it found: its answers, and the values that it left.
+        self._changed: dict[tuple[str, Value], list[tuple[Choices, Value]]] = defaultdict(list)
 
-    def _pages(self) -> Iterator[Page]:
-        for member in self.top.walk():
-            for name, file in member.chart.templates.items():
-                page = Page(posixpath.join(self._base(member), name), file, member)
-                if page.is_helper or not member.chart.is_library:
-                    yield page
-
-    def _base(self, member: Member) -> str:
-        return "/charts/".join((self.user.chart.name, *member.keys))
+    @cached_property
+    def is_partial(self) -> bool:
+        release = self.user.release
+        return bool(release and release.partial) or any(map(is_open, self.top.values.walk()))
 
     def outputs(self, page: Page, *, more_values: bool, forced: bool = False) -> list[Output]:
         """Raises `TemplateSyntaxError` and `UnreadableError`.
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
         """
-        step_limit = StepLimit("rendering it")
-        limit_before = StepLimit("preparing it")  # for those that change the values
-        wanted = self._holds_node_object if forced else None
+        step_limit, library = StepLimit("rendering it"), self.pages.definitions.library
+        wanted = self.pages.writes_node_object if forced else None
+        changers = self.pages.changing_values_before(page)
 
         def run(choices: Choices) -> Output:
-            values = self._values(more_values)
-            for earlier in self._changing_values_before(page):
-                with suppress(TemplateSyntaxError, UnreadableError):
-                    evaluator = Evaluator(self.library, choices, limit_before)
-                    self._render(earlier, evaluator, values)
+            values = self._given(more_values)
+            for earlier, matters in changers:
+                values = self._after(earlier, values, choices if matters else Choices())
             evaluator = Evaluator(
-                self.library, choices, step_limit, more_values=more_values, wanted=wanted
+                library, choices, step_limit, more_values=more_values, wanted=wanted
             )
-            return Output(
-                _as_helm_splits(settled(self._render(page, evaluator, values))), evaluator
-            )
+            text = self._render(page, evaluator, self._own_copy(page, values))
+            return Output(_as_helm_splits(settled(text)), evaluator)
 
         return explore(run)
 
+    def _after(self, page: Page, values: Value, choices: Choices) -> Value:
+        """Return the values as a template leaves them. It runs once for each set of answers."""
+        runs = self._changed[page.name, values]
+        for own, changed in runs:
+            if all(choices.decide(question) == answer for question, answer in own.asked.items()):
+                return changed
+        own, changed = copy(choices), self._own_copy(page, values)
+        own.asked = {}
+        with suppress(TemplateSyntaxError, UnreadableError):
+            library, step_limit = self.pages.definitions.library, StepLimit("rendering it")
+            self._render(page, Evaluator(library, own, step_limit), changed)
+        choices.asked |= own.asked
+        runs.append((own, changed))
+        return changed
+
     def _render(self, page: Page, evaluator: Evaluator, values: Value) -> Text:
+        """A template that passes a limit does so once, however many releases give it the same."""
+        runaways = self.pages.definitions.runaways
+        if page.name in runaways and (reason := runaways[page.name].get(self._input_of(page))):
+            raise UnreadableError(reason)
         top = top_of(page.member, values, self.user, self._versions, self._files)
-        about = {"Name": page.name, "BasePath": f"{self._base(page.member)}/templates"}
+        about = {"Name": page.name, "BasePath": f"{self.pages.base_of(page.member)}/templates"}
         top.entries["Template"] = located(dict(about), Text.of(page.file)[:0])
-        return evaluator.render(self.library.file(page.name), top)
+        try:
+            return evaluator.render(evaluator.library.file(page.name), top)
+        except UnreadableError as error:
+            if not evaluator.solver.guesses:
+                runaways.setdefault(page.name, {})[self._input_of(page)] = str(error)
+            raise
 
-    def _values(self, more_values: bool) -> Value:
-        """Return values that no other template has changed."""
-        if self._mutates or more_values not in self._shared_values:
-            self._shared_values[more_values] = adopted(self.top.values, open_maps=more_values)
-        return self._shared_values[more_values]
+    def _input_of(self, page: Page) -> object:
+        reach, release = self.pages.reach_of(page), self.user.release
+        named = release and any("Release" in text for text in reach.texts) and release.name
+        read = (comparable(self.top.values.get(*path)) for path in sorted(reach.reads))
+        return named, self._versions, *read
 
-    @cached_property
-    def _mutates(self) -> bool:
-        return any(signs.MUTATION.search(page.file.content) for page in self.pages)
+    def _own_copy(self, page: Page, values: Value) -> Value:
+        """A template can change only what it reads."""
+        if self._files.is_exhaustive:
+            return _copied(values, {()}, {})
+        reach = self.pages.reach_of(page)
+        return _copied(values, {*reach.reads}, {}) if reach.writes else values
 
-    @cached_property
-    def _changing_values(self) -> list[tuple[int, Page]]:
-        pages = ((index, page) for index, page in enumerate(self.pages) if not page.is_helper)
-        return [pair for pair in pages if signs.VALUES_MUTATION.search(pair[1].file.content)]
 
-    def _changing_values_before(self, page: Page) -> list[Page]:
-        position = self._changing_values and self.pages.index(page)
-        return [
-            earlier for index, earlier in self._changing_values if position and index < position
-        ]
-
-    def may_bear_on_nodes(self, page: Page) -> bool:
-        content = page.file.content
-        is_release = KARPENTER in content and signs.RELEASE_OBJECT.search(content)
-        return bool(is_release or signs.NODE_API.search(content)) or self._holds_node_object(
-            content
-        )
-
-    def _holds_node_object(self, source: str) -> bool:
-        return _holds(source, self._node_definitions)
-
-    @cached_property
-    def _node_definitions(self) -> list[str]:
-        sources = {name: one.source.value for name, one in self.library.defined.items()}
-        direct = [name for name, source in sources.items() if _holds(source, [])]
-        return [name for name, source in sources.items() if _holds(source, direct)]
+def _copied(node: Value, paths: set[Path], copies: dict[Value, Value]) -> Value:
+    """Copy the maps along and below some paths. One that was set in two places stays one."""
+    if isinstance(node, Sequence):
+        return node.with_items([_copied(item, paths, copies) for item in node.items])
+    if node in copies or not isinstance(node, Mapping):
+        return copies.get(node, node)
+    made = node.with_entries(entries := dict(node.entries))
+    if is_whole := () in paths:
+        copies[node] = made
+    for key in entries.keys() if is_whole else entries.keys() & {path[0] for path in paths}:
+        below = paths if is_whole else {path[1:] for path in paths if path[0] == key}
+        entries[key] = _copied(entries[key], below, copies)
+    return made
 
 
 def _as_helm_splits(text: Text) -> Text:
     """Helm trims each document, so `---apiVersion` and an indented first line both work."""
     text = text.sub(_SEPARATOR, lambda found: "---\n" if found["dashes"] else "")
     return text if text.value.endswith("\n") else text + "\n"
-
-
-def _holds(source: str, definitions: list[str]) -> bool:
-    is_included = any(f'"{name}"' in source for name in definitions)
-    return is_included or NODE_OBJECT.search(source) is not None
