@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
@@ -46,6 +47,9 @@ class Kind(NamedTuple):
     def groups(self) -> dict[str, str]:
         """The API group of each of its names."""
         return {one.rpartition("/")[2]: one.rpartition("/")[0] for one in self.match}
+
+    def matches(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.match)
 
     @property
     def read(self) -> Any:

@@ -55,13 +55,13 @@ def installed_by(index: Index, path: str) -> frozenset[str]:
     if "Kustomization" in index.kinds.get(path, ()):  # Flux's, whose path may be left out
         paths.update(["."] * (content.count("path") < content.count("sourceRef") or "/" in paths))
     roots = list(names.folders_above(path))  # a project may hold several repositories
-    found = {*_places(index, roots, (one.strip("/") for one in paths))}
+    found = {*places(index, roots, (one.strip("/") for one in paths))}
     folders = [names.folder_of(place) for place in found]
     words = set(_WORD.findall(content))
     files = (word for word in words if word.endswith(_VALUES_SUFFIXES))
     files = (word.partition("/")[2] if word[0] in "$/" else word for word in files)
-    found.update(_places(index, [*roots, *folders], files))
-    found.update(_places(index, folders, words if "components" in content else ()))
+    found.update(places(index, [*roots, *folders], files))
+    found.update(places(index, folders, words if "components" in content else ()))
     kinds = (kind for field, kinds in _NAMED_BY.items() if field in content for kind in kinds)
     return frozenset(found.union(f"kind:{kind}" for kind in kinds))
 
@@ -90,7 +90,7 @@ def nodes_below(index: Index, path: str) -> str | None:
     return None
 
 
-def _places(index: Index, folders: list[str], references: Iterable[str]) -> Iterator[str]:
+def places(index: Index, folders: list[str], references: Iterable[str]) -> Iterator[str]:
     """Of a computed path, the folder that is written out counts."""
     for reference in (one for one in references if "://" not in one):
         written, is_computed, _ = reference.partition("*")

@@ -21,6 +21,7 @@ from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
 from nodevet.expand.chart_layout import belongs_to_chart
 from nodevet.expand.model import Expansion, NodeGroup, TargetKind, UserData
 from nodevet.expand.targets import Files, Rank, Target, Use, is_for_nodes
+from nodevet.expand.terraform import is_for_other_hosts
 from nodevet.read.directives import alternatives
 
 _USER_DATA_NAME = regex(r"user[-_]?data", re.IGNORECASE)
@@ -51,8 +52,10 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     named = filter(is_named_as_user_data, files.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES))
     for path in sorted({*seeds, *named}):
         is_candidate = names.suffix_of(path) in (*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES)
-        if is_candidate and (_has_mark(files, path) or _counts_by_name(path)):
-            expand = partial(_user_data, path)
+        by_name = is_named_as_user_data(path) and not is_for_other_hosts(files, path)
+        is_script = by_name and not path.endswith(_YAML_SUFFIXES)
+        if is_candidate and (is_script or _has_mark(files, path)):
+            expand = partial(_user_data, path, by_name)
             yield Target(TargetKind.FILE, path, path, Rank.UNUSED, (), expand, is_for_nodes)
 
 
@@ -70,10 +73,6 @@ def baked_scripts(project: Project, paths: Iterable[str]) -> Iterator[Target]:
 def is_named_as_user_data(path: str) -> bool:
     is_near = "user" in path.lower()
     return is_near and _USER_DATA_NAME.search("/".join(path.split("/")[-2:])) is not None
-
-
-def _counts_by_name(path: str) -> bool:
-    return is_named_as_user_data(path) and not path.endswith(_YAML_SUFFIXES)
 
 
 def _has_mark(project: Project, path: str) -> bool:
@@ -113,9 +112,9 @@ def _system_files(folder: str, paths: Iterable[str], files: Files) -> Iterator[E
         yield Expansion(folder, TargetKind.FILE, start, node_groups=[group])
 
 
-def _user_data(path: str, files: Files) -> Iterator[Expansion]:
+def _user_data(path: str, by_name: bool, files: Files) -> Iterator[Expansion]:
     uses = files.earlier_uses(path)
-    by_name = is_named_as_user_data(path) and (Use.OTHER_HOST not in uses or Use.FETCHED in uses)
+    by_name &= Use.OTHER_HOST not in uses or Use.FETCHED in uses
     is_marked = _has_mark(files, path) and 0 not in files.searchable(path)  # a program is none
     is_ours = (by_name or is_marked) and Use.IMAGE_BUILD not in uses and _is_free(files, path)
     if is_ours and (file := files.read(path)):

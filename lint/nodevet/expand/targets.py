@@ -37,6 +37,7 @@ class Rank(IntEnum):
 
     TERRAGRUNT = auto()
     TERRAFORM = auto()
+    SWITCHED_ON_ROOT = auto()
     HOSTS = auto()  # CloudFormation and Packer
     SCRIPT = auto()
     OVERLAY = auto()
@@ -53,6 +54,7 @@ class Use(StrEnum):
     INPUT = "input"  # so it is judged there, and not by itself
     VALUES = "likely values"
     RENDERED = "rendered"  # a template that gave a node object, or a reason why not
+    SWITCHED_ON = "switched on"  # a block that only a default turns off
     OTHER_HOST = "other host's script"
     FETCHED = "fetched by a node"
     IMAGE_BUILD = "image build"

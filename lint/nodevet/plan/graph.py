@@ -53,11 +53,14 @@ class Graph:
 
         def users_of(target: Target) -> Iterator[Target]:
             is_base = target.rank in _BUILDING_ON_EACH_OTHER
-            for scope in names.places_of(target.entry) if is_base else ():
+            # A computed path may cover a root, but only a call names its very folder.
+            most = 2 if target.rank is Rank.TERRAFORM else None
+            for scope in names.places_of(target.entry)[:most] if is_base else ():
                 if (key := (scope, target.rank)) not in seen and scope not in seen:
                     seen.add(key)
                     readers = self._readers.get(scope, ())
-                    yield from (one for one in readers if one.rank is target.rank)
+                    others = (one for one in readers if one.entry != target.entry)
+                    yield from (one for one in others if one.rank is target.rank)
 
         pending: list[tuple[Target | None, Iterator[Target]]] = [(None, iter(self._targets))]
         while pending:

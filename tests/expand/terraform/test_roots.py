@@ -128,10 +128,10 @@ def test_json_syntax_is_read(tmp_path):
     ("meta", "conditional"),
     [
         ("count = 0", []),
-        ("count = var.off ? 1 : 0", []),
+        ("count = var.off ? 1 : 0", [True]),
         ("for_each = {}", []),
-        ('for_each = toset(length(var.no_items) > 0 ? ["a"] : [])', []),
-        ("count = length(var.no_items) > 0 ? 1 : 0", []),
+        ('for_each = toset(length(var.no_items) > 0 ? ["a"] : [])', [True]),
+        ("count = length(var.no_items) > 0 ? 1 : 0", [True]),
         ('for_each = toset(["a"])', [False]),
         ("count = var.unset ? 1 : 0", [True]),
         ("for_each = var.unset", [True]),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from nodevet.core.text import Text
@@ -11,7 +12,7 @@ from nodevet.evaluate.hcl.functions import call_function
 from nodevet.evaluate.hcl.functions.arguments import Call, items
 from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
 from nodevet.evaluate.hcl.operators import item_of, operate
-from nodevet.evaluate.hcl.run import boolean
+from nodevet.evaluate.hcl.run import Arms, boolean
 from nodevet.evaluate.hcl.scope import Scope
 from nodevet.evaluate.hcl.values import (
     Blank,
@@ -99,7 +100,8 @@ def _operation(operation: syntax.Operation, scope: Scope) -> Value:
 
 
 def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
-    test = evaluate(conditional.test, scope)
+    with scope.run.tracing() as trail:
+        test = evaluate(conditional.test, scope)
     arms = (conditional.yes, conditional.no)
     taken, other = arms if scope.run.truth(test) else arms[::-1]
     value = evaluate(taken, scope)
@@ -107,9 +109,13 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
         if test.unknown and value.string is not None and not value.string.strip():
             scope.run.leave_out()
         return value
+    if isinstance(value, Mapping | Sequence) or value.absent:
+        later = partial(evaluate, other, scope)
+        scope.run.trail.arms[id(other)] = Arms(taken.at, other.at, later, trail.defaults)
     # The other arm may be taken, so what this one leaves out is not certainly missing.
     if _is_guess(test) and is_falsy(value):
-        return Blank(tested(value), taken.at.value, tentative=True)
+        kind = SwitchedOff if scope.run.undecided else Blank
+        return kind(tested(value), taken.at.value, tentative=True)
     if test.unknown and is_blank(value) and value.string is None:
         return SwitchedOff(tested(value), taken.at.value)
     if isinstance(value, Scalar) and not value.absent and _is_string(other):
@@ -144,10 +150,10 @@ def _rounds(loop: syntax.Loop, collection: Value, scope: Scope) -> Iterator[Scop
 
 def _for(loop: syntax.For, scope: Scope) -> Value:
     collection = evaluate(loop.loop.collection, scope)
-    partial, pairs = is_open(collection), []
+    is_partial, pairs = is_open(collection), []
     for inner in _rounds(loop.loop, collection, scope):
         test = Scalar(True, loop.at) if loop.test is None else evaluate(loop.test, inner)
-        partial |= _is_guess(test)
+        is_partial |= _is_guess(test)
         if _is_guess(test) or (not test.unknown and boolean(test)):
             key = test if loop.key is None else evaluate(loop.key, inner)
             pairs.append((key, evaluate(loop.value, inner)))
@@ -158,8 +164,8 @@ def _for(loop: syntax.For, scope: Scope) -> Value:
         unknown.sample = pairs[0][1] if pairs and not loop.grouped else None
         return unknown
     if loop.key is None:
-        return Sequence([value for _, value in pairs], loop.at, open=partial)
-    return mapping_of(_grouped(pairs, loop.at) if loop.grouped else pairs, loop.at, open=partial)
+        return Sequence([value for _, value in pairs], loop.at, open=is_partial)
+    return mapping_of(_grouped(pairs, loop.at) if loop.grouped else pairs, loop.at, open=is_partial)
 
 
 def _grouped(pairs: list[tuple[Value, Value]], at: Text) -> list[tuple[Value, Value]]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 from nodevet.core.choices import Choices
 from nodevet.core.diagnostics import Skipped
@@ -42,10 +43,32 @@ _MOST_KEYS_TRIED = 8
 _FALSE = ("false", "0")
 
 
+class Arms(NamedTuple):
+    """A conditional that gave a collection."""
+
+    taken: Text
+    other: Text
+    evaluate_other: Callable[[], Value]
+    defaults: Iterable[str]  # those that its test rests on
+
+
+class Trail(NamedTuple):
+    """What a value rests on."""
+
+    defaults: dict[str, Value]  # by variable
+    arms: dict[int, Arms]
+
+    def add(self, other: Trail) -> None:
+        self.defaults.update(other.defaults)
+        self.arms.update(other.arms)
+
+
 class Run:
     """One root with one set of variables. `begin` starts on a block, `choose` on an alternative."""
 
-    def __init__(self) -> None:
+    def __init__(self, undecided: frozenset[str] = frozenset()) -> None:
+        self.undecided = undecided  # the variables whose defaults do not count
+        self.trail = Trail({}, {})
         self.trying = False  # inside `try` or `can`
         self._depth = 0
         self._lasting: dict[Hashable, Any] = {}
@@ -97,6 +120,15 @@ class Run:
     def ascend(self) -> None:
         self._depth -= 1
 
+    @contextmanager
+    def tracing(self) -> Iterator[Trail]:
+        outer, self.trail = self.trail, Trail({}, {})
+        try:
+            yield self.trail
+        finally:
+            outer.add(self.trail)
+            self.trail = outer
+
     def once(
         self, key: Hashable, name: str, at: Text, compute: Callable[[], _Value]
     ) -> _Value | Opaque:
@@ -105,7 +137,8 @@ class Run:
             self._guesses += 1
         for kept in (self._passing, self._lasting):
             if key in kept:
-                value: _Value = kept[key]
+                value: _Value = kept[key][0]
+                self.trail.add(kept[key][1])
                 return value
         if key in self._pending:
             self.note(at, f"`{name}` depends on itself")
@@ -113,13 +146,14 @@ class Run:
         guesses, trying, self.trying = self._guesses, self.trying, False
         self._pending.add(key)
         try:
-            value = compute()
+            with self.tracing() as trail:
+                value = compute()
         except RecursionError:
             raise UnreadableError(_TOO_DEEP) from None
         finally:
             self._pending.discard(key)
             self.trying = trying
-        (self._lasting if guesses == self._guesses else self._passing)[key] = value
+        (self._lasting if guesses == self._guesses else self._passing)[key] = value, trail
         return value
 
     def truth(self, node: Value) -> bool:

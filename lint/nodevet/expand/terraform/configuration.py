@@ -1,64 +1,83 @@
-"""The blocks of one folder, which is a root or a module."""
+"""The blocks of one folder, which is a root or a module. A file is parsed when it is needed."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from nodevet.catalogue import KINDS, holds, joined, kinds
 from nodevet.core.diagnostics import Skipped
+from nodevet.core.limits import UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.discover import names
-from nodevet.discover.names import CONFIGURATION_SUFFIXES
-from nodevet.discover.project import Project
+from nodevet.discover.index import Index
+from nodevet.expand.targets import Files
+from nodevet.expand.terraform.layout import Layout, mentions_nodes
 from nodevet.read.hcl import Attribute, Block, Body, HclError, parse_body
 from nodevet.read.hcl.json_syntax import parse_json_body
 
 _LABEL_COUNTS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "locals": 0}
+_READ = ("module", *joined(kinds("resource data")).match)
+_HEADER = regex(rb'(?:resource|data|module|variable|output)[\s"][^{=]*')
+_WORD = regex(rb"[\w-]+")
 
 
 class Configuration:
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
-        self.paths: list[str] = []
-        self.blocks: dict[tuple[str, ...], Block] = {}  # by kind and labels
-        self.locals: dict[str, Attribute] = {}
-        self.faults: list[Skipped] = []
+    def __init__(self, index: Index, folder: str, is_eager: bool) -> None:
+        self._index, self.folder = index, folder
+        self.files = files = index.once(Layout).folders[folder]
+        self.block, self.local = cache(self._block), cache(self._local)
+        self._holders: dict[bytes, set[int]] = defaultdict(set)  # the files that may declare a name
+        self._always = {n for n, one in enumerate(files.paths) if is_eager or ".json" in one[-5:]}
+        hosts = []
+        for nth, content in enumerate(files.contents):
+            declared = content if b"locals" in content else b" ".join(_HEADER.findall(content))
+            for word in {*_WORD.findall(declared)}:
+                self._holders[word].add(nth)
+            hosts += [nth] * holds(content, KINDS["host"].words)
+        # Those that a reader may want, and the faults that may hide one.
+        keys = dict.fromkeys(key for one in self._parts(_READ, hosts) for key in one[0])
+        self.blocks = [
+            one
+            for key in keys
+            if key[0] in ("resource", "data", "module")
+            if (one := self.block(key))
+        ]
+        self.unread = self.faults(one for one in files.paths if mentions_nodes(index, one))
 
-    def of_kind(self, kind: str) -> list[Block]:
-        return [block for block in self.blocks.values() if block.kind == kind]
+    def faults(self, among: Iterable[str]) -> list[Skipped]:
+        bodies = (self._index.once(_parse, path) for path in among)
+        return [body for body in bodies if isinstance(body, Skipped)]
 
-    def add(self, body: Body) -> None:
+    def _parts(self, words: Iterable[str], more: Iterable[int] = ()) -> list[_Parts]:
+        found = (self._holders.get(one, ()) for w in words for one in _WORD.findall(w.encode())[:1])
+        chosen = sorted(self._always.union(more, *found))
+        return [self._index.once(_parts, self.files.paths[nth]) for nth in chosen]
+
+    def _block(self, key: tuple[str, ...]) -> Block | None:
         """A block that is there already is overridden, argument by argument."""
-        for block in body.blocks:
-            if block.kind == "locals":
-                self.locals.update(block.body.attributes)
-            elif len(block.labels) == _LABEL_COUNTS.get(block.kind):
-                earlier = self.blocks.get(key := (block.kind, *block.labels))
-                self.blocks[key] = _overridden(earlier, block.body) if earlier else block
+        found = None
+        for block in (one for part in self._parts(key[-1:]) for one in part[0].get(key, ())):
+            found = _overridden(found, block.body) if found else block
+        return found
+
+    def _local(self, name: str) -> Attribute | None:
+        return next((one[1][name] for one in self._parts([name])[::-1] if name in one[1]), None)
 
 
 class Library:
-    """Parses each file and folder once."""
+    """A target's view of what is parsed once for all."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Files) -> None:
         self.project = project
-        self._configurations: dict[str, Configuration] = {}
-        self._bodies: dict[str, Body | Skipped] = {}
+        self.module_at = cache(self._module_at)
 
     def body(self, path: str) -> Body | Skipped:
         """Return a file's content, or why there is none."""
-        if path not in self._bodies:
-            self._bodies[path] = self._parse(path)
-        return self._bodies[path]
-
-    def configuration(self, folder: str) -> Configuration:
-        if folder not in self._configurations:
-            self._configurations[folder] = configuration = Configuration(folder)
-            configuration.paths = _in_reading_order(self.project.files_in(folder))
-            for path in configuration.paths:
-                body = self.body(path)
-                if isinstance(body, Skipped):
-                    configuration.faults.append(body)
-                else:
-                    configuration.add(body)
-        return self._configurations[folder]
+        self.project.reads.update((path, self.project.resolve("", path) or path))
+        return self.project.index.once(_parse, path)
 
     def called_by(self, caller: Configuration, call: Block) -> Configuration | None:
         """Return the module of a `module` block, if it is in the project."""
@@ -66,31 +85,39 @@ class Library:
         is_local = source.startswith(("./", "../")) or source in (".", "..")
         return self.module_at(self.project.resolve(caller.folder, source) if is_local else None)
 
-    def module_at(self, folder: str | None) -> Configuration | None:
-        configuration = None if folder is None else self.configuration(folder)
-        return configuration if configuration and configuration.paths else None
-
-    def _parse(self, path: str) -> Body | Skipped:
-        file = self.project.read(self.project.resolve("", path) or path)  # it may be a link
-        try:
-            if file is None:
-                raise HclError("it cannot be read")
-            if path.endswith(".json"):
-                return parse_json_body(Text.of(file), {} if ".tfvars" in path else _LABEL_COUNTS)
-            return parse_body(Text.of(file))
-        except HclError as error:
-            return Skipped(path, str(error))
+    def _module_at(self, folder: str | None) -> Configuration | None:
+        files = self.project
+        files.reads.update([] if folder is None else [names.all_in(folder)])
+        if folder not in files.index.once(Layout).folders:
+            return None
+        found = files.index.once(Configuration, folder, files.is_exhaustive)
+        files.reads.update(found.files.paths, found.files.linked)
+        return found
 
 
-def _in_reading_order(paths: list[str]) -> list[str]:
-    """OpenTofu prefers `x.tofu` to `x.tf`, and override files come last."""
-    files = {p for p in paths if p.endswith(CONFIGURATION_SUFFIXES) and names.name_of(p)[0] != "."}
-    kept = (path for path in files if ".tofu".join(path.rsplit(".tf", 1)) not in files - {path})
-    return sorted(kept, key=lambda path: (_is_override(path), path))
+_Parts = tuple[dict[tuple[str, ...], list[Block]], dict[str, Attribute]]  # blocks, and locals
 
 
-def _is_override(path: str) -> bool:
-    return f"_{names.name_of(path).partition('.')[0]}".endswith("_override")
+def _parts(index: Index, path: str) -> _Parts:
+    body = index.once(_parse, path)
+    found: _Parts = {}, {}
+    for block in () if isinstance(body, Skipped) else body.blocks:
+        if block.kind == "locals":
+            found[1].update(block.body.attributes)
+        elif len(block.labels) == _LABEL_COUNTS.get(block.kind):
+            found[0].setdefault((block.kind, *block.labels), []).append(block)
+    return found
+
+
+def _parse(index: Index, path: str) -> Body | Skipped:
+    try:
+        if (file := index.file(path) or index.file(index.follow(path) or path)) is None:
+            raise HclError("it cannot be read")
+        if path.endswith(".json"):
+            return parse_json_body(Text.of(file), {} if ".tfvars" in path else _LABEL_COUNTS)
+        return parse_body(Text.of(file))
+    except (HclError, UnreadableError) as error:
+        return Skipped(path, str(error))
 
 
 def _overridden(block: Block, body: Body) -> Block:

@@ -68,12 +68,12 @@ class Module:
         return Instance(self, block, key, names | {"count": _count_of(key, block.header)})
 
     def output(self, name: str, at: Text) -> Value:
-        block = self.configuration.blocks.get(("output", name))
+        block = self.configuration.block(("output", name))
         return self._named("output", name, at, block and block.body.attributes.get("value"))
 
     def _resolve(self, name: str, at: Text) -> Value:
         def local(key: str, at: Text) -> Value:
-            return self._named(name, key, at, self.configuration.locals.get(key))
+            return self._named(name, key, at, self.configuration.local(key))
 
         def data(kind: str, at: Text) -> Value:
             return Lazy(at, kind, lambda key, at: self._reference(("data", kind, key), at))
@@ -96,7 +96,7 @@ class Module:
 
     def _undeclared(self, label: str, at: Text) -> Value:
         """It may be declared in a file that does not parse."""
-        for fault in self.configuration.faults:
+        for fault in self.configuration.faults(self.configuration.files.paths):
             self.scope.run.add_trouble(fault)
         return Opaque(at, label)
 
@@ -113,7 +113,7 @@ class Module:
         return self.scope.run.once((self, label), label, at, lambda: self._value(name, label, at))
 
     def _value(self, name: str, label: str, at: Text) -> Value:
-        block, given = self.configuration.blocks.get(("variable", name)), self._inputs(name)
+        block, given = self.configuration.block(("variable", name)), self._inputs(name)
         if block is None:
             return self._undeclared(label, at) if given.absent else given
         constraint = _constraint(block)
@@ -121,12 +121,16 @@ class Module:
         if not isinstance(given, Absent) and not (given.absent and refuses_null):
             return conformed(given, constraint, self.scope)
         default = conformed(_default(block, self.scope), constraint, self.scope)
+        if label in self.scope.run.undecided:
+            return Opaque(at, label)
         if self.call is None or isinstance(default, Absent):
-            return left_to_user(default, label, constraint, self.scope)
+            default = left_to_user(default, label, constraint, self.scope)
+        if not isinstance(default, Mapping | Sequence):
+            self.scope.run.trail.defaults[label] = default
         return default
 
     def _reference(self, key: tuple[str, ...], at: Text) -> Value:
-        block = self.configuration.blocks.get(key)
+        block = self.configuration.block(key)
         return self._expanded(block) if block else self._undeclared(self.prefix + ".".join(key), at)
 
     def _expanded(self, block: Block) -> Value:

@@ -1,12 +1,15 @@
-"""Reads the blocks of one deployment, each in all its alternatives, into a bundle."""
+"""Reads the blocks of one deployment, each in all its alternatives."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
+from nodevet.catalogue import KARPENTER, KINDS, NODES
 from nodevet.core.choices import Choices, explore
-from nodevet.core.limits import MAX_DEPTH, StepLimit, UnreadableError
+from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.versions import Version, Versions
@@ -16,124 +19,140 @@ from nodevet.evaluate.hcl.values import outline
 from nodevet.expand.model import Document, Expansion, NodeGroup, Release, TargetKind
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.objects import releases_in
-from nodevet.expand.targets import Files
-from nodevet.expand.terraform.configuration import Configuration
-from nodevet.expand.terraform.modules import Instance, Module
-from nodevet.expand.terraform.sources import Reader, Stage, read_call, reader_for
-from nodevet.expand.terraform.sources.calls import ModuleCall
-from nodevet.expand.terraform.sources.hosts import user_data_names
-from nodevet.expand.terraform.sources.ledger import Found, Ledger
-from nodevet.expand.terraform.survey import Survey
-from nodevet.read.hcl import Block
-
-_Chain = tuple[Block, ...]  # the module calls that lead to a block, and the block
-
-_MAX_BLOCKS = 20_000
+from nodevet.expand.targets import Expander, Files, Rank, Target, Use, is_for_nodes, never
+from nodevet.expand.terraform.sources import Stage
+from nodevet.expand.terraform.sources.root import Found, Off, Root
 
 
+class Task(NamedTuple):
+    stage: Stage
+    at: Text
+    read: Callable[[Root], Iterable[Found]]
+
+
+@dataclass
 class RootEvaluator:
-    def __init__(self, files: Files, survey: Survey) -> None:
-        self._files = files
-        self._survey = survey
-        self._ledger = Ledger(files)
-        self._found: list[Found] = []
-        self._step_limit = StepLimit("going through its modules", _MAX_BLOCKS)
+    name: str
+    span: Span
+    bound: Collection[str]
+    shows_nodes: bool
+    tasks: Callable[[Files, Run], Iterable[Task]]
 
-    def read_module(self, root: Module) -> None:
-        if root.configuration.folder not in self._survey.relevant:
-            return
-        try:
-            work = list(self._work(root, (), (root.configuration,)))
-        except UnreadableError as error:
-            self._files.diagnostics.skip(root.configuration.paths[0], f"it is not checked: {error}")
-            return
-        for stage, reader, chain in sorted(work, key=lambda one: one[0]):
-            if stage is Stage.LOOKUPS and not self._may_use_lookups():
-                break
-            self._explore(
-                partial(self._read, root, chain, reader), chain[-1].header, root.scope.run
-            )
+    def expand(self, files: Files) -> Iterator[Expansion | Target]:
+        root = Root(files, Use.RENDERED, self.shows_nodes)
+        found = dict(self._read(root, Run()))
+        whole = self._expansion(root, found.values())
+        if not (whole.releases or _has_nodes(whole)):  # else one evaluation serves every query
+            whole = replace(whole, documents=[d for d in whole.documents if d.is_of(files.query)])
+        yield whole
+        # Whether another deployment has it switched on is known only after all of them.
+        name, answers = f"{self.name} (switched on)", is_for_nodes if self.shows_nodes else never
+        later: dict[Rank, Expander] = {
+            Rank.SWITCHED_ON_ROOT: partial(self._switch_on, name, whole, root.off)
+        }
+        later[Rank.SWITCHED_ON] = partial(self._list, root.off)
+        for rank, expand in later.items() if root.off else ():
+            yield Target(whole.kind, name, self.span.path, rank, self.bound, expand, answers)
 
-    def read_call(self, call: Callable[[], ModuleCall], at: Text, run: Run) -> None:
-        self._explore(lambda: read_call(call(), self._ledger), at, run)
-
-    def finish(self, name: str, span: Span) -> Expansion:
-        documents = [one for one in self._found if isinstance(one, Document)]
-        releases = [one for one in self._found if isinstance(one, Release)]
-        groups = [one for one in self._found if isinstance(one, NodeGroup)]
-        versions = [one for one in self._found if isinstance(one, Version)]
-        agreed = Versions(
-            versions[0] if len({version.minor for version in versions}) == 1 else None
-        )
-        releases += releases_in(self._files, documents, Neighbours.among(self._files, documents))
-        incomplete = self._ledger.incomplete
-        return Expansion(
-            name, TargetKind.TERRAFORM, span, documents, releases, groups, incomplete, agreed
-        )
-
-    def _may_use_lookups(self) -> bool:
-        """Beside node groups alone, a lookup that none of them uses is a spare."""
-        kinds = set(map(type, self._found))
-        return NodeGroup not in kinds or Document in kinds or Release in kinds
-
-    def _work(
-        self, root: Module, calls: _Chain, callers: tuple[Configuration, ...]
-    ) -> Iterator[tuple[Stage, Reader, _Chain]]:
-        for block in callers[-1].blocks.values():
-            self._step_limit.spend(block.kind in ("module", "resource"))
-            called = root.library.called_by(callers[-1], block) if block.kind == "module" else None
-            if called is None:
-                yield from ((*found, (*calls, block)) for found in reader_for(block))
-            elif called in callers or len(callers) > MAX_DEPTH // 2:
-                cause = "calls itself" if called in callers else "is nested too deeply"
-                reason = f"the module {quoted(block.labels[0])} {cause}"
-                self._files.diagnostics.skip_at(block.header.span(), reason)
-            elif called.folder in self._survey.relevant or called.folder in self._survey.clusters:
-                yield from self._work(root, (*calls, block), (*callers, called))
-
-    def _read(self, root: Module, chain: _Chain, reader: Reader) -> list[Found]:
-        instances = _instances(root, chain, suppose=False)
-        if not instances and user_data_names(chain[-1].body.attributes):
-            # Nothing is launched, but its scripts are still no node's.
-            for instance in _instances(root, chain, suppose=True):
-                reader(instance, self._ledger)
-            self._ledger.bears_on_nodes = False
-        return [found for instance in instances for found in reader(instance, self._ledger)]
-
-    def _explore(self, read: Callable[[], Iterable[Found]], at: Text, run: Run) -> None:
-        def alternative(choices: Choices) -> dict[Hashable, Found]:
-            run.choose(choices)
-            return {_signature(found): found for found in read()}
-
-        run.begin()
-        self._ledger.bears_on_nodes = False
-        diagnostics = self._files.diagnostics
-        try:
-            alternatives = explore(alternative)
-        except UnreadableError as error:
-            diagnostics.skip_at(at.span(), f"{quoted(at.value)} is not checked: {error}")
-            self._ledger.incomplete = True
-            return
-        everything = {key: found for one in alternatives for key, found in one.items()}
-        for key, found in everything.items():
-            if isinstance(found, Document) and not all(key in one for one in alternatives):
-                found = found._replace(conditional=True)
-            self._found.append(found)
-        if self._ledger.bears_on_nodes:
-            for trouble in run.troubles:
-                diagnostics.skip(*trouble)
-
-
-def _instances(root: Module, chain: _Chain, *, suppose: bool) -> list[Instance]:
-    modules, instances = [root], []
-    for block in chain:
-        instances = [
-            instance
-            for module in modules
-            for instance in module.instances(block) or [module.supposed_instance(block)] * suppose
+    def _switch_on(
+        self, name: str, whole: Expansion, off: Iterable[Off], files: Files
+    ) -> Iterator[Expansion]:
+        """Read what only defaults switch off, taking these for unknown."""
+        off = [
+            one for one in off if one.defaults and Use.RENDERED not in files.earlier_uses(one.key)
         ]
-        modules = [instance.inner for instance in instances if instance.inner]
-    return instances
+        if not off or files.query is not NODES:
+            return
+        root = Root(files, Use.SWITCHED_ON, self.shows_nodes)
+        run = Run(frozenset(label for one in off for label in one.defaults))
+        part = self._expansion(root, dict(self._read(root, run, off)).values())
+        known = {(one.span, one.name) for one in whole.node_groups}
+        documents = [one._replace(conditional=True) for one in part.documents if one.is_of(NODES)]
+        # Its pools may use the classes and the controller that are there anyway.
+        classes = [one for one in whole.documents if documents and one.is_of(KINDS["class"])]
+        own = [one for one in whole.releases if documents and one.chart == KARPENTER]
+        yield replace(
+            whole,
+            name=name,
+            documents=[*documents, *classes],
+            releases=[*part.releases, *(one for one in own if not one.local_chart)],
+            node_groups=[one for one in part.node_groups if (one.span, one.name) not in known],
+            incomplete=True,
+            versions=whole.versions.falling_back_on(part.versions),
+        )
+
+    def _list(self, off: Iterable[Off], files: Files) -> list[Expansion]:
+        """List what is off everywhere, if a trial shows that it would define nodes."""
+        off = {one for one in off if not files.earlier_uses(one.key) and files.query is NODES}
+        trial = files.apart()
+        root = Root(trial, None, self.shows_nodes)
+        for nth, found in self._read(root, Run(), off) if off else ():
+            is_node = _has_nodes(self._expansion(root, [found])) or root.incomplete
+            keys, root.incomplete = {one.key for one in off if one.task == nth}, False
+            for one in (one for one in root.off if is_node and one.key in keys):
+                reason = f"{one.label} is not checked: it is switched off in every deployment"
+                files.diagnostics.skip_at(one.span, reason)
+        files.reads |= trial.reads
+        others = (path for path, uses in trial.uses.items() if Use.OTHER_HOST in uses)
+        files.use(others, Use.OTHER_HOST)
+        return []
+
+    def _read(
+        self, root: Root, run: Run, only: Iterable[Off] = ()
+    ) -> Iterator[tuple[int, list[Found]]]:
+        try:
+            tasks = sorted(self.tasks(root.files, run), key=lambda task: task.stage)
+        except UnreadableError as error:
+            root.files.diagnostics.skip(self.span.path, f"it is not checked: {error}")
+            return
+        sorts: set[type] = set()
+        for root.task in sorted({one.task for one in only}) or range(len(tasks)):
+            # Beside node groups alone, a lookup that none of them uses is a spare.
+            is_spare = NodeGroup in sorts and sorts.isdisjoint((Document, Release))
+            if (task := tasks[root.task]).stage is not Stage.LOOKUPS or not (is_spare or only):
+                yield root.task, (found := _explore(task, root, run))
+                sorts.update(map(type, found if task.stage is not Stage.LOOKUPS else ()))
+
+    def _expansion(self, root: Root, results: Iterable[list[Found]]) -> Expansion:
+        found = [one for result in results for one in result]
+        documents = [one for one in found if isinstance(one, Document)]
+        releases = [one for one in found if isinstance(one, Release)]
+        groups = [one for one in found if isinstance(one, NodeGroup)]
+        versions = [one for one in found if isinstance(one, Version)]
+        agreed = Versions(versions[0] if len({one.minor for one in versions}) == 1 else None)
+        releases += releases_in(root.files, documents, Neighbours.among(root.files, documents))
+        kind, incomplete = TargetKind.TERRAFORM, root.incomplete
+        return Expansion(
+            self.name, kind, self.span, documents, releases, groups, incomplete, agreed
+        )
+
+
+def _has_nodes(expansion: Expansion) -> bool:
+    documents = [one for one in expansion.documents if one.configures_nodes]
+    return replace(expansion, documents=documents).bears_on_nodes
+
+
+def _explore(task: Task, root: Root, run: Run) -> list[Found]:
+    def alternative(choices: Choices) -> dict[Hashable, Found]:
+        run.choose(choices)
+        return {_signature(found): found for found in task.read(root)}
+
+    run.begin()
+    root.bears_on_nodes, diagnostics = False, root.files.diagnostics
+    try:
+        alternatives = explore(alternative)
+    except UnreadableError as error:
+        root.unread(task.at, f"{quoted(task.at.value)} is not checked: {error}")
+        return []
+    for trouble in run.troubles if root.bears_on_nodes else ():
+        diagnostics.skip(*trouble)
+    everything = {key: found for one in alternatives for key, found in one.items()}
+    return [
+        found._replace(conditional=True)
+        if isinstance(found, Document) and not all(key in one for one in alternatives)
+        else found
+        for key, found in everything.items()
+    ]
 
 
 def _signature(found: Found) -> Hashable:

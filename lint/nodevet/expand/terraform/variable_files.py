@@ -1,95 +1,111 @@
-"""Which `.tfvars` files belong to which root, and the values that they give."""
+"""Which `.tfvars` files belong to which root, and which of them are given together."""
 
 from __future__ import annotations
 
-import posixpath
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from functools import cache
 
-from nodevet.core.diagnostics import Skipped
-from nodevet.core.text import Text
-from nodevet.core.values import Absent, Value
+from nodevet.core.patterns import regex
 from nodevet.discover import names
-from nodevet.evaluate.hcl.evaluate import value_of
-from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.values import Opaque
-from nodevet.expand.terraform.configuration import Configuration, Library
-from nodevet.expand.terraform.modules import Inputs
-from nodevet.read.hcl import Attribute
+from nodevet.discover.index import Index
+from nodevet.expand.terraform.layout import Layout, content_of, without_comments
 
-_SUFFIXES = (".tfvars", ".tfvars.json")
+VariableSet = tuple[str, list[str]]  # the file that it is named after, if any, and all in order
 
-
-def automatic_files(library: Library, folder: str) -> list[str]:
-    """List the files that Terraform loads by itself, in its order."""
-    paths = sorted(library.project.files_in(folder))
-    return [path for path in paths if is_main_file(path)] + [
-        path for path in paths if path.removesuffix(".json").endswith(".auto.tfvars")
-    ]
+_VARIABLE = regex(rb'variable\s+"?([\w-]+)')
+_KEY_OR_BRACKET = regex(rb'(?<![\w-])"?([\w-]+)"?\s*[=:]|"(?:[^"\\\n]|\\.)*"?|([{\[(])|([}\])])')
+_SHARED = regex(r"(?:^|[-_])(?:common|defaults?|globals?|shared|base)(?:[-_.])")
 
 
-def is_main_file(path: str) -> bool:
-    return names.name_of(path).removesuffix(".json") == "terraform.tfvars"
-
-
-def named_files(
-    library: Library, roots: list[Configuration], folders: Collection[str]
-) -> dict[str, list[str]]:
-    """Give each root the files that are passed to it with `-var-file`.
-
-    `folders` are all that hold a configuration.
-    """
-    found = defaultdict(list)
-    for path in library.project.with_suffix("tfvars", "json"):
-        root = _root_of(library, path, roots, folders) if path.endswith(_SUFFIXES) else None
-        if root and path not in automatic_files(library, root.folder):
-            found[root.folder].append(path)
+def variable_sets(index: Index) -> dict[str, list[VariableSet]]:
+    """A root counts by itself if it has a `terraform.tfvars`, or if no other file is for it."""
+    layout, pairing = index.once(Layout), _Pairing(index)
+    automatic, named = defaultdict(list), defaultdict(list)
+    for path in sorted(pairing.paths, key=lambda path: not _is_main(path)):
+        is_loaded = _is_main(path) or path.removesuffix(".json").endswith(".auto.tfvars")
+        if is_loaded and names.folder_of(path) in layout.folders:
+            automatic[names.folder_of(path)].append(path)
+        elif not index.is_excluded(path):
+            for root in pairing.roots_of(path):
+                named[root].append(path)
+    found = {}
+    for root in layout.folders:
+        layered, first = pairing.layered(root, sorted(named[root])), automatic[root]
+        alone = [("", first)] * (not layered or any(map(_is_main, first)))
+        found[root] = alone + [(paths[-1], [*first, *paths]) for paths in layered]
     return found
 
 
-def inputs_from(library: Library, paths: Iterable[str], scope: Scope, at: Text) -> Inputs:
-    """Later files win. After one that does not parse, no default can be trusted."""
-    attributes: dict[str, Attribute] = {}
-    has_unread = False
-    for path in paths:
-        body = library.body(path)
-        if isinstance(body, Skipped):
-            library.project.diagnostics.skip(*body)
-            attributes, has_unread = {}, True
+def _is_main(path: str) -> bool:
+    return names.name_of(path).removesuffix(".json") == "terraform.tfvars"
+
+
+class _Pairing:
+    def __init__(self, index: Index) -> None:
+        self._index, self._folders = index, index.once(Layout).folders
+        self.paths = [one for one in index.store.paths if one.endswith((".tfvars", ".tfvars.json"))]
+        self._keys, self._declared = cache(self._read_keys), cache(self._read_variables)
+        self._fitting = cache(self._fit)
+        called = {one for folder in self._folders.values() for one in folder.callees}
+        self._roots = [root for root in self._folders if root not in called]
+        self._by_name, self._shared = defaultdict(list), defaultdict(list)
+        for root in self._roots:
+            self._by_name[names.name_of(root)].append(root)
+        for path in (one for one in self.paths if _SHARED.search(names.name_of(one))):
+            self._shared[names.folder_of(path)].append(path)
+
+    def roots_of(self, path: str) -> list[str]:
+        """Find the roots that a file is named after, else the one above it, else the best fits."""
+        steps = [*path.split("/")[:-1], names.name_of(path).partition(".")[0]]
+        home = next(filter(self._folders.__contains__, names.folders_above(path)), None)
+        keys, below = self._keys(path), steps[home.count("/") + 1 if home else 0 :]
+        if home == names.folder_of(path) and keys <= self._declared(home):
+            return [home]
+        named = [one for step in below for one in self._by_name.get(step, ())]
+        for roots in (named, [] if home is None else [home]):
+            if fits := [one for one in roots if keys & self._declared(one)]:
+                break
         else:
-            attributes.update(body.attributes)
+            fits = self._fitting(keys) if not home else []
+        nearness = {one: len({*steps}.intersection(one.split("/"))) for one in fits}
+        nearest = max(nearness.values(), default=0)
+        return [one for one in nearness if nearness[one] == nearest]
 
-    def given(name: str) -> Value:
-        if name in attributes:
-            return value_of(attributes[name], scope)
-        return Opaque(at, f"var.{name}") if has_unread else Absent(at)
+    def layered(self, root: str, paths: list[str]) -> list[list[str]]:
+        """Put each file over those that it adds to, which then are no deployments of their own."""
+        counts, found = Counter(map(names.folder_of, paths)), []
+        lone = {names.folder_of(one): one for one in paths if counts[names.folder_of(one)] == 1}
+        for path in paths:
+            layers = [path]
+            for folder in names.folders_above(path):
+                above, shared = lone.get(folder, path), self._shared.get(folder, [])
+                layers += [above] * (not self._keys(above) <= self._keys(path))
+                if path not in shared:
+                    layers += (one for one in shared if self._keys(one) & self._declared(root))
+            found.append([*dict.fromkeys(layers)][::-1])
+        bases = {path for layers in found for path in layers[:-1]}
+        return [layers for layers in found if layers[-1] not in bases]
 
-    return given
+    def _fit(self, keys: frozenset[str]) -> list[str]:
+        """List the roots that declare the most of some variables, and more than half."""
+        counts = {root: len(keys & self._declared(root)) for root in self._roots}
+        most = max(counts.values(), default=0)
+        return [root for root in counts if counts[root] == most > len(keys) / 2]
+
+    def _read_keys(self, path: str) -> frozenset[str]:
+        return frozenset(_keys_at(int(path.endswith(".json")), content_of(self._index, path)))
+
+    def _read_variables(self, root: str) -> set[str]:
+        folder, found = self._folders[root], set[str]()
+        for path, content in zip(folder.paths, folder.contents, strict=True):
+            found.update(one.decode() for one in _VARIABLE.findall(content))
+            found.update(_keys_at(2, content) if path.endswith(".json") else ())
+        return found
 
 
-def _root_of(
-    library: Library, path: str, roots: list[Configuration], folders: Collection[str]
-) -> Configuration | None:
-    """Find the root above a file, else the nearest that it is named after or wholly fits."""
-    home, stem = names.folder_of(path), names.name_of(path).partition(".")[0]
-    while home and home not in folders:
-        home = names.folder_of(home)
-    above = next((root for root in roots if root.folder == home), None)
-    # Below another configuration, only its name can tie a file to a root.
-    candidates = [r for r in roots if home not in folders or stem == names.name_of(r.folder)]
-    if not above and not candidates:
-        return None
-    body = library.body(path)
-    if isinstance(body, Skipped):
-        return above
-    keys = {("variable", name) for name in body.attributes}
-    if above:
-        return above if keys & above.blocks.keys() else None
-    nearness = {
-        root: len(posixpath.commonpath([root.folder, path]))
-        for root in candidates
-        if keys & root.blocks.keys()
-        and (keys <= root.blocks.keys() or stem == names.name_of(root.folder))
-    }
-    nearest = [root for root, near in nearness.items() if near == max(nearness.values())]
-    return nearest[0] if len(nearest) == 1 else None
+def _keys_at(level: int, content: bytes) -> list[str]:
+    found = []
+    for key, opening, closing in _KEY_OR_BRACKET.findall(without_comments(content)):
+        level += len(closing) - len(opening)
+        found += [key.decode()] * bool(key and level == 0)
+    return found

@@ -6,17 +6,21 @@ from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
 from typing import TypeAlias
 
+from nodevet.catalogue import KINDS, kinds
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
+from nodevet.expand.terraform.addresses import address_of
 from nodevet.expand.terraform.modules import Instance
-from nodevet.expand.terraform.sources import hosts, images, manifests, releases
+from nodevet.expand.terraform.sources import hosts
 from nodevet.expand.terraform.sources.calls import ModuleCall, call_of
-from nodevet.expand.terraform.sources.eks_module import eks_module_groups
-from nodevet.expand.terraform.sources.ledger import Found, Ledger
-from nodevet.expand.terraform.sources.script_modules import script_module_groups
+from nodevet.expand.terraform.sources.root import Found, Root
 from nodevet.read.hcl import Block
 
-Reader: TypeAlias = Callable[[Instance, Ledger], Iterable[Found]]
+Reader: TypeAlias = Callable[[Instance, Root], Iterable[Found]]
+
+_BLOCKS = {(one.format, name): one for one in kinds("resource data") for name in one.match}
+_MODULES = [one for one in kinds("module") if one.reader]
+_INPUTS = {name for one in kinds("module") for name in one.fields}
 
 
 class Stage(IntEnum):
@@ -28,42 +32,29 @@ class Stage(IntEnum):
 
 
 def reader_for(block: Block) -> list[tuple[Stage, Reader]]:
-    """Return how to read a resource, a data source or the call of a remote module, if at all."""
+    """Return how to read a block, if its type, its address or the names of its arguments tell."""
+    given, source = block.body.attributes, block.body.literal("source")
+    is_host = block.kind != "data" and hosts.user_data_names(given)
     if block.kind == "module":
-        return [(Stage.USERS, lambda instance, ledger: read_call(call_of(instance), ledger))]
-    if block.kind == "data" and block.labels[0] in images.LOOKUPS:
-        return [(Stage.LOOKUPS, images.unused_lookup)]
-    if block.kind != "resource":
-        return []
-    if block.labels[0] in _RESOURCES:
-        return [(Stage.USERS, _RESOURCES[block.labels[0]])]
-    is_host = block.labels[0] in hosts.EC2_TYPES or hosts.user_data_names(block.body.attributes)
-    return [(Stage.OTHER_HOSTS, hosts.other_host)] if is_host else []
+        address = address_of(source or "")
+        is_known = source is None or address.may_make_nodes or any(map(address.is_of, _MODULES))
+        is_read = is_known or bool(is_host) or not _INPUTS.isdisjoint(given)
+        return [(Stage.USERS, lambda instance, root: read_call(call_of(instance), root))] * is_read
+    kind = _BLOCKS.get((block.kind, block.labels[0]), KINDS["host"] if is_host else None)
+    stage = Stage.OTHER_HOSTS if kind is KINDS["host"] else Stage.USERS
+    return [(Stage.LOOKUPS if block.kind == "data" else stage, kind.read)] if kind else []
 
 
-def read_call(call: ModuleCall, ledger: Ledger) -> list[Found]:
+def read_call(call: ModuleCall, root: Root) -> list[Found]:
     """Read the inputs of a module whose files are out of sight."""
-    if call.is_switched_off:
-        hosts.module_hosts(call, ledger)  # it launches nothing, but its scripts are no node's
+    if not call.is_on(root, "create", "enabled", "create_eks"):
         return []
-    groups = [*eks_module_groups(call, ledger), *script_module_groups(call, ledger)]
-    found: list[Found] = [*groups, *releases.module_releases(call, ledger)]
-    if not found:
-        found += hosts.module_hosts(call, ledger)
+    found = [one for kind in _MODULES if call.is_of(kind) for one in kind.read(call, root)]
+    found = found or [*hosts.module_hosts(call, root)]
     if not found and call.may_make_nodes:
-        ledger.unread(call.at, f"the module {quoted(call.public_source)} is not in the project")
+        root.unread(call.at, f"the module {quoted(call.public_source)} is not in the project")
     return [*found, *filter(None, [call.kubernetes])]
 
 
-def _cluster(instance: Instance, ledger: Ledger) -> Iterable[Found]:
+def cluster(instance: Instance, root: Root) -> Iterable[Found]:
     return filter(None, [Version.pinned_by(instance.argument("version"))])
-
-
-_RESOURCES: dict[str, Reader] = {
-    "kubectl_manifest": manifests.kubectl_manifest,
-    "kubernetes_manifest": manifests.kubernetes_manifest,
-    "helm_release": releases.helm_release,
-    "aws_eks_cluster": _cluster,
-    "aws_eks_node_group": hosts.eks_node_group,
-    "aws_autoscaling_group": hosts.autoscaling_group,
-}

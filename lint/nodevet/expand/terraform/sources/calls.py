@@ -6,24 +6,24 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from nodevet.catalogue import KINDS, Kind
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Absent, Value
 from nodevet.core.versions import Version
+from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.bodies import repetitions
 from nodevet.evaluate.hcl.scope import Scope
+from nodevet.expand.terraform.addresses import Address, address_of
 from nodevet.expand.terraform.modules import Inputs, Instance
+from nodevet.expand.terraform.sources.root import Root
 
 _PINNED_MAJOR = re.compile(r"(?:^\s*=?|~>|[?&](?:ref|version)=)\s*v?([0-9]{1,3})\b")
 _CREDENTIALS = re.compile(r"(?<=://).*@|\?.*")
 _UPPER_BOUND = re.compile(r"<\s*v?([0-9]{1,3})(?:\.0)*\s*(?:,|$)")
-_MAKES_NODES = re.compile(
-    r"karpenter|node[-_]?(?:group|pool|class)|eks[-_](?:worker|node)|(?:^|[/-])eks(?:/aws)?/?(?:\.git)?(?:\?|$)"
-)
-_MAKES_NO_NODES = re.compile(r"iam|irsa|role|pod-identity|terraform-aws-modules/|google|azure|gke")
-_MAKES_A_CLUSTER = re.compile(
-    r"(?:/eks/aws|aws-eks|eks-cluster(?:/aws)?|eks-blueprints)(?:\.git)?/*\.?(?:\?|$)"
-)
+_GROUP_MAPS = KINDS["eks-module"].fields
+_GROUP_KEYS = KINDS["module-group"].fields
+_IN_ARM = "a node group in this arm"
 
 
 class ModuleCall(NamedTuple):
@@ -39,8 +39,17 @@ class ModuleCall(NamedTuple):
         return any(name in self.given for name in names)
 
     @property
-    def is_switched_off(self) -> bool:
-        return any(self.get(name).boolean is False for name in ("create", "enabled", "create_eks"))
+    def address(self) -> Address:
+        return address_of(self.source)
+
+    def is_of(self, kind: Kind) -> bool:
+        return self.address.is_of(kind) or self.has(*kind.fields)
+
+    def is_on(self, root: Root, *switches: str) -> bool:
+        with self.scope.run.tracing() as trail:
+            is_on = all(self.get(name).boolean is not False for name in switches)
+        label = f"{quoted(switches[0])} of the module" if len(switches) == 1 else "the module"
+        return root.is_on(is_on, self.at.span(), f"{label} {quoted(self.name)}", trail.defaults)
 
     @property
     def major(self) -> int | None:
@@ -57,8 +66,11 @@ class ModuleCall(NamedTuple):
 
     @property
     def may_make_nodes(self) -> bool:
-        source = self.source.lower()
-        return bool(_MAKES_NODES.search(source)) and not _MAKES_NO_NODES.search(source)
+        is_known = self.address.is_of(KINDS["eks-module-family"])
+        has_groups = self.has(*KINDS["unread-module"].fields) and not is_known
+        return self.address.may_make_nodes or (
+            has_groups and self.address.provider in (None, "aws")
+        )
 
     @property
     def stated_kubernetes(self) -> Version | None:
@@ -70,19 +82,28 @@ class ModuleCall(NamedTuple):
     @property
     def kubernetes(self) -> Version | None:
         """The version of the cluster that it makes."""
-        has_groups = self.has("eks_managed_node_groups", "self_managed_node_groups")
-        return (
-            self.stated_kubernetes if has_groups or _MAKES_A_CLUSTER.search(self.source) else None
-        )
+        is_cluster = self.address.is_of(KINDS["cluster-module"]) or self.has(*_GROUP_MAPS)
+        return self.stated_kubernetes if is_cluster else None
 
-    def groups(self, name: str, defaults_name: str = "") -> Iterator[Group]:
+    def groups(self, root: Root, name: str, defaults_name: str = "") -> Iterator[Group]:
         """Yield the entries of an input that is a map or a list of node groups."""
-        defaults = self.get(defaults_name)
-        for key, entry in repetitions(self.get(name)):
+        with self.scope.run.tracing() as trail:
+            defaults, entries = self.get(defaults_name), repetitions(self.get(name))
+        for arms in [*trail.arms.values()]:
+            root.is_on(True, arms.taken.span(), _IN_ARM)
+            # Only a trial may evaluate the other arm, and so tell whether it holds groups.
+            others = repetitions(arms.evaluate_other()) if root.is_trial else []
+            groups = [one for one in others if any(one[1].get(key).present for key in _GROUP_KEYS)]
+            if groups or not root.is_trial:
+                root.is_on(False, arms.other.span(), _IN_ARM, arms.defaults)
+            entries = [*entries, *groups]
+        for key, entry in entries:
             get, place = _over(entry, defaults), defaults if entry.unknown else entry
+            own_name, switch = key.string or entry.get("name").string or self.name, get("create")
+            causes = (name for name, one in trail.defaults.items() if one.span == switch.span)
+            label, is_on = f"the node group {quoted(own_name)}", switch.boolean is not False
             is_in_sight = not entry.unknown or any(defaults.pairs())
-            if is_in_sight and get("create").boolean is not False:
-                own_name = key.string or entry.get("name").string or self.name
+            if is_in_sight and root.is_on(is_on, place.key_span, label, causes):
                 yield Group(own_name, place.key_span, get)
 
     def as_group(self) -> Group:

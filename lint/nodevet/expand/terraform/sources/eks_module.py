@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from nodevet.catalogue import KINDS
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version
@@ -17,67 +18,52 @@ from nodevet.expand.terraform.computed import mime_parts
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
-from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.expand.terraform.sources.root import Root
 
 _SCRIPT_INPUTS = ("pre_bootstrap_user_data", "bootstrap_extra_args", "post_bootstrap_user_data")
-_OWN_INPUTS = (
-    *_SCRIPT_INPUTS[::2],
-    "cloudinit_pre_nodeadm",
-    "cloudinit_post_nodeadm",
-    "user_data_template_path",
-)
-_SUBMODULES = {
-    "modules/eks-managed-node-group": Launcher.EKS,
-    "modules/self-managed-node-group": Launcher.SELF_MANAGED,
-}
 _PLATFORMS = {"bottlerocket": OS.BOTTLEROCKET, "windows": OS.WINDOWS, "al2023": OS.AL2023}
 _FORMAT_BY_AMI_TYPE_SINCE = 20
 _AL2023_BY_DEFAULT_SINCE = 21
 
 
-def eks_module_groups(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
-    if "blueprints" in call.source:
-        return
+def module_groups(call: ModuleCall, root: Root) -> Iterator[NodeGroup]:
     for prefix, launcher in (("eks", Launcher.EKS), ("self", Launcher.SELF_MANAGED)):
         name = f"{prefix}_managed_node_group"
-        for group in call.groups(f"{name}s", f"{name}_defaults"):
-            yield from _nodes(call, group, launcher, ledger)
-    submodule = next((one for path, one in _SUBMODULES.items() if path in call.source), None)
-    if submodule or call.has(*_OWN_INPUTS):
-        is_self_managed = call.get("is_eks_managed_node_group").boolean is False
-        launcher = submodule or (Launcher.SELF_MANAGED if is_self_managed else Launcher.EKS)
-        yield from _nodes(call, call.as_group(), launcher, ledger)
+        if launcher is Launcher.EKS or not call.is_of(KINDS["blueprints-module"]):  # same name
+            for group in call.groups(root, f"{name}s", f"{name}_defaults"):
+                yield from _nodes(call, group, launcher, root)
 
 
-def _major(call: ModuleCall) -> int | None:
-    """A wrapper's version says nothing about the module inside it."""
-    return call.major if "terraform-aws-modules" in call.source else None
+def submodule_group(call: ModuleCall, root: Root) -> list[NodeGroup]:
+    is_self_managed = call.address.path.endswith("/self-managed-node-group")
+    is_self_managed |= call.get("is_eks_managed_node_group").boolean is False
+    launcher = Launcher.SELF_MANAGED if is_self_managed else Launcher.EKS
+    return _nodes(call, call.as_group(), launcher, root)
 
 
-def _nodes(call: ModuleCall, group: Group, launcher: Launcher, ledger: Ledger) -> list[NodeGroup]:
-    get, major = group.get, _major(call)
+def _nodes(call: ModuleCall, group: Group, launcher: Launcher, root: Root) -> list[NodeGroup]:
+    # A wrapper's version says nothing about the module inside it.
+    get, major = group.get, call.major if call.address.is_of(KINDS["eks-module-family"]) else None
     own_versions = (
         Version.pinned_by(get(name)) for name in ("kubernetes_version", "cluster_version")
     )
     nodes = hosts.node_group(group, launcher, get("ami_type"))
     nodes = nodes._replace(
         os=nodes.os or _implied_os(group, launcher, major),
-        images=images_of(ledger, get("ami_id")) or _release(group, major, ledger),
+        images=images_of(root, get("ami_id")) or _release(group, major, root),
         kubernetes=next(filter(None, own_versions), call.stated_kubernetes),
         instance_types=hosts.instance_types_of(get),
     )
     if get("use_custom_launch_template").boolean is False:
-        return [ledger.launch(nodes._replace(launcher_bootstraps=True))]
+        return [root.launch(nodes._replace(launcher_bootstraps=True))]
     if get("create_launch_template").boolean is False:
         references = (get("launch_template_id"), get("launch_template_name"))
-        templates = ledger.use(references, *hosts.TEMPLATE_TYPES)
-        return [hosts.with_template(nodes, one, ledger) for one in templates] or [nodes]
+        templates = hosts.templates_of(root, *references)
+        return [hosts.with_template(nodes, one, root) for one in templates] or [nodes]
     is_by_platform = major is not None and major < _FORMAT_BY_AMI_TYPE_SINCE
     layout = _PLATFORMS.get(get("platform").string or "", OS.AL2) if is_by_platform else nodes.os
     user_data, bootstraps = _user_data(call, group, launcher, layout)
-    return [
-        ledger.launch(nodes._replace(user_data=tuple(user_data), launcher_bootstraps=bootstraps))
-    ]
+    return [root.launch(nodes._replace(user_data=tuple(user_data), launcher_bootstraps=bootstraps))]
 
 
 def _implied_os(group: Group, launcher: Launcher, major: int | None) -> OS | None:
@@ -92,12 +78,12 @@ def _implied_os(group: Group, launcher: Launcher, major: int | None) -> OS | Non
     return OS.AL2 if launcher is Launcher.SELF_MANAGED else None
 
 
-def _release(group: Group, major: int | None, ledger: Ledger) -> tuple[Value, ...]:
+def _release(group: Group, major: int | None, root: Root) -> tuple[Value, ...]:
     """`ami_release_version` is ignored while `use_latest_ami_release_version` is on."""
     latest = group.get("use_latest_ami_release_version")
     is_on_by_default = latest.absent and (major or 0) >= _AL2023_BY_DEFAULT_SINCE
     is_ignored = is_on_by_default or latest.boolean is True
-    return () if is_ignored else images_of(ledger, group.get("ami_release_version"))
+    return () if is_ignored else images_of(root, group.get("ami_release_version"))
 
 
 def _user_data(

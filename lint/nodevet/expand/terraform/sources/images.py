@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-import re
-
+from nodevet.catalogue import KINDS
 from nodevet.core.platforms import Launcher
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.values import is_blank, string_of
 from nodevet.expand.model import NodeGroup
 from nodevet.expand.terraform.modules import Instance
-from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.expand.terraform.sources.root import Root
 
-LOOKUPS = ("aws_ami", "aws_ami_ids", "aws_ssm_parameter")
-
-_EKS_IMAGE = re.compile(
-    r"^amazon-eks-|^bottlerocket-aws-k8s-|^/aws/service/(?:eks/optimized-ami/|bottlerocket/aws-k8s-)"
-    r"|EKS_Optimized|^ubuntu-eks/"
-)
+LOOKUPS = KINDS["image-lookup"].match
 _SSM_PREFIX = "resolve:ssm:"
 
 
-def images_of(ledger: Ledger, *references: Value) -> tuple[Value, ...]:
+def images_of(root: Root, *references: Value) -> tuple[Value, ...]:
     """Return what names the image: an id or release as it is, else what its lookup asks for."""
     images: list[Value] = []
     for reference in references:
-        asked = [name for one in ledger.use([reference], *LOOKUPS) for name in _asked_for(one)]
+        asked = [name for one in root.use([reference], *LOOKUPS) for name in _asked_for(one)]
         if reference.text and reference.text.value.startswith(_SSM_PREFIX):
             asked = [string_of(reference.text[len(_SSM_PREFIX) :])]
         if asked or (reference.present and not is_blank(reference)):
@@ -34,12 +28,12 @@ def images_of(ledger: Ledger, *references: Value) -> tuple[Value, ...]:
 
 
 def is_eks_image(image: Value) -> bool:
-    return image.text is not None and _EKS_IMAGE.search(image.text.value) is not None
+    return image.text is not None and KINDS["eks-image"].matches(image.text.value)
 
 
-def unused_lookup(instance: Instance, ledger: Ledger) -> list[NodeGroup]:
+def unused_lookup(instance: Instance, root: Root) -> list[NodeGroup]:
     """Read a lookup whose result goes out of sight, as into a Karpenter class or an output."""
-    asked = () if ledger.is_used(instance) else _asked_for(instance)
+    asked = () if root.is_used(instance) else _asked_for(instance)
     if not asked:
         return []
     name, span = instance.block.labels[1], instance.block.header.span()

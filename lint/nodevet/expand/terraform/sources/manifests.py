@@ -5,7 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from nodevet.catalogue import AUTO_MODE_GROUP, KARPENTER_GROUPS, KINDS, POOLS_AND_CLASSES
+from nodevet.catalogue import (
+    AUTO_MODE_GROUP,
+    KARPENTER,
+    KARPENTER_GROUPS,
+    KINDS,
+    NODE_OBJECTS,
+    POOLS_AND_CLASSES,
+    sounds_like_nodes,
+)
 from nodevet.core.text import HOLE
 from nodevet.core.trees import opened, with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
@@ -15,24 +23,17 @@ from nodevet.evaluate.hcl.values import outline
 from nodevet.expand.manifests import objects_in, report_faults
 from nodevet.expand.model import Document, Maker
 from nodevet.expand.terraform.modules import Instance
-from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.expand.terraform.sources.root import Root
 from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.scalars import resolve_plain
 
-_NAMED_AS_OURS = re.compile(r"karpenter|node[-_]?(?:pool|class|template)", re.IGNORECASE)
 _OUR_API = re.compile(r"""apiVersion["']?\s*:\s*["']?karpenter\.(?:sh|k8s\.aws)/""")
-_KIND_WORDS = [rf"\b{kind}\b" for kind in POOLS_AND_CLASSES]
 # Other objects are kept only if they say something about nodes.
-_ABOUT_NODES = re.compile(
-    "|".join(
-        (
-            "karpenter",
-            f"{AUTO_MODE_GROUP}/v1",
-            *KINDS["node-settings"].match,
-            *_KIND_WORDS,
-            *KINDS["pod-budget"].names,
-        )
-    )
+_ABOUT_NODES = (
+    *NODE_OBJECTS.words,
+    KARPENTER,
+    *KINDS["node-settings"].words,
+    *KINDS["pod-budget"].words,
 )
 
 # The kubernetes provider converts each value to the type that the CRD gives its field.
@@ -48,51 +49,51 @@ _TYPED_FIELD = re.compile(
 )
 
 
-def kubectl_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
+def kubectl_manifest(instance: Instance, root: Root) -> list[Document]:
     body = instance.argument("yaml_body").text
     if body is None or not body.value.strip(HOLE + " \n"):
-        return _unevaluated(instance, ledger, "yaml_body")
-    if not _ABOUT_NODES.search(body.value):
+        return _unevaluated(instance, root, "yaml_body")
+    if not any(map(body.value.__contains__, _ABOUT_NODES)):
         return []
     instance.scope.run.read_characters(len(body))
     stream = read_yaml(body)
     if _OUR_API.search(body.value):
-        ledger.claim([body])
-        ledger.incomplete |= bool(stream.failures)
+        root.claim([body])
+        root.incomplete |= bool(stream.failures)
         # Conditions that exclude each other cannot always be told, so a repeat proves nothing.
         is_guess = instance.scope.run.has_decided or not body.known
         faulty = stream._replace(problems=stream.failures) if is_guess else stream
-        report_faults(faulty, ledger.files.diagnostics)
-    documents = _documents(instance, ledger, stream.documents)
+        report_faults(faulty, root.files.diagnostics)
+    documents = _documents(instance, root, stream.documents)
     if any(map(_is_judged_here, documents)):
-        ledger.claim([body])
+        root.claim([body])
     return documents
 
 
-def kubernetes_manifest(instance: Instance, ledger: Ledger) -> list[Document]:
-    root = instance.argument("manifest")
-    if not isinstance(root, Mapping):
-        return _unevaluated(instance, ledger, "manifest")
-    if not _ABOUT_NODES.search(outline(root)):
+def kubernetes_manifest(instance: Instance, root: Root) -> list[Document]:
+    tree = instance.argument("manifest")
+    if not isinstance(tree, Mapping):
+        return _unevaluated(instance, root, "manifest")
+    if not any(map(outline(tree).__contains__, _ABOUT_NODES)):
         return []
-    documents = _documents(instance, ledger, [_converted(root, "", in_text=False)])
+    documents = _documents(instance, root, [_converted(tree, "", in_text=False)])
     if any(map(_is_judged_here, documents)):
-        ledger.claim(node.text or node.place for node in root.walk())
+        root.claim(node.text or node.place for node in tree.walk())
     return documents
 
 
-def _documents(instance: Instance, ledger: Ledger, roots: Iterable[Value]) -> list[Document]:
+def _documents(instance: Instance, root: Root, trees: Iterable[Value]) -> list[Document]:
     if instance.scope.run.has_left_out:
-        roots = (opened(with_leaves(root, _unknown_if_unwritten)) for root in roots)
+        trees = (opened(with_leaves(tree, _unknown_if_unwritten)) for tree in trees)
     documents = [
-        Document(root, Maker.TERRAFORM, patch=False, conditional=instance.is_supposed)
-        for root in objects_in(roots)
+        Document(tree, Maker.TERRAFORM, patch=False, conditional=instance.is_supposed)
+        for tree in objects_in(trees)
     ]
     for document in documents:
         has_unknown_kind = document.group in KARPENTER_GROUPS and document.root.get("kind").unknown
         has_unknown_group = document.kind in POOLS_AND_CLASSES and HOLE in (document.group or HOLE)
         if has_unknown_kind or (has_unknown_group and document.root.get("apiVersion").unknown):
-            ledger.unread(instance.block.header, f"the type of {_named(instance)} is not known")
+            root.unread(instance.block.header, f"the type of {_named(instance)} is not known")
     return documents
 
 
@@ -110,15 +111,13 @@ def _is_judged_here(document: Document) -> bool:
     )
 
 
-def _unevaluated(instance: Instance, ledger: Ledger, argument: str) -> list[Document]:
+def _unevaluated(instance: Instance, root: Root, argument: str) -> list[Document]:
     attributes = instance.block.body.attributes
     clues = [
         attributes[name].written.value for name in (argument, "for_each") if name in attributes
     ]
-    if instance.argument(argument).unknown and _NAMED_AS_OURS.search(
-        " ".join([instance.name, *clues])
-    ):
-        ledger.unread(instance.block.header, f"{_named(instance)} cannot be evaluated")
+    if instance.argument(argument).unknown and sounds_like_nodes(" ".join([instance.name, *clues])):
+        root.unread(instance.block.header, f"{_named(instance)} cannot be evaluated")
     return []
 
 

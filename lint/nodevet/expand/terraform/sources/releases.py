@@ -19,47 +19,47 @@ from nodevet.expand.releases.dotted import typed_setting
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
-from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.expand.terraform.sources.root import Root
 
 # In the order in which the provider applies them.
 _SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
 _SECRET_SETTINGS = ("set_sensitive", "set_wo")
 
 
-def helm_release(instance: Instance, ledger: Ledger) -> list[Release]:
+def helm_release(instance: Instance, root: Root) -> list[Release]:
     get, at = instance.argument, instance.block.header
-    chart = _chart(ledger, get("chart"), get("version"), get("repository"), instance.scope.files)
+    chart = _chart(root, get("chart"), get("version"), get("repository"), instance.scope.files)
     if chart.name is None and chart.folder is None and KARPENTER in instance.block.labels[1]:
-        ledger.unread(at, "the chart of this release is not known")
-    return _release(ledger, get, instance.short_name, at, chart)
+        root.unread(at, "the chart of this release is not known")
+    return _release(root, get, instance.short_name, at, chart)
 
 
-def module_releases(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
-    """Read the blueprints' add-on modules, and those that install any one chart."""
-    if "blueprints" in call.source and _is_on(call.get("enable_karpenter")):
-        yield from _blueprint_controller(call, ledger)
-    if _is_on(call.get("enable_karpenter_resources")):
+def addon_pools(call: ModuleCall, root: Root) -> Iterator[Release]:
+    (switch,) = KINDS["data-addons-module"].fields
+    if call.is_on(root, switch) and (root.is_trial or _is_on(call.get(switch))):
         for key, config in repetitions(call.get("karpenter_resources_helm_config")):
             chart = remote_chart("karpenter-resources", _version(config.get))
-            yield from _release(ledger, config.get, key.string or call.name, key.place, chart)
-    if call.has("chart", "app") and call.get("create_release").boolean is not False:
-        yield from _single_chart(call, ledger)
+            yield from _release(root, config.get, key.string or call.name, key.place, chart)
 
 
-def _blueprint_controller(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
+def addon_controller(call: ModuleCall, root: Root) -> Iterator[Release]:
+    if not _is_on(call.get("enable_karpenter")):
+        return
     config = call.get("karpenter_helm_config" if call.has("karpenter_helm_config") else KARPENTER)
     chart = remote_chart(config.get("chart").string or KARPENTER, _version(config.get))
     at = config.key.place if config.key else call.at
-    for release in _release(ledger, config.get, KARPENTER, at, chart):
+    for release in _release(root, config.get, KARPENTER, at, chart):
         yield release._replace(partial=True)  # the module adds settings of its own
 
 
-def _single_chart(call: ModuleCall, ledger: Ledger) -> Iterator[Release]:
+def single_chart(call: ModuleCall, root: Root) -> Iterator[Release]:
+    if call.get("create_release").boolean is False:
+        return
     reference, version = call.get("chart"), call.get("chart_version")
     if not call.has("chart"):
         reference, version = call.get("app").get("chart"), call.get("app").get("version")
-    chart = _chart(ledger, reference, version, call.get("repository"), call.scope.files)
-    for release in _release(ledger, call.get, call.name, call.at, chart):
+    chart = _chart(root, reference, version, call.get("repository"), call.scope.files)
+    for release in _release(root, call.get, call.name, call.at, chart):
         yield release._replace(partial=True)
 
 
@@ -72,24 +72,24 @@ def _version(get: Inputs) -> Value:
 
 
 def _chart(
-    ledger: Ledger, reference: Value, version: Value, repository: Value, working: WorkingFolder
+    root: Root, reference: Value, version: Value, repository: Value, working: WorkingFolder
 ) -> Chart:
     written = reference.text.value if reference.text else None
     if written and "://" not in written:
         place = repository.text.value if repository.text and not is_blank(repository) else "."
         folder = working.resolve(written if written.startswith("/") else f"{place}/{written}")
-        if found := local_chart(ledger.files, folder, reference):
+        if found := local_chart(root.files, folder, reference):
             return found
     chart = remote_chart(written, version)
     return chart if WorkingFolder.is_known(chart.name or "") else Chart(version)
 
 
-def _release(ledger: Ledger, get: Inputs, name: str, at: Text, chart: Chart) -> list[Release]:
+def _release(root: Root, get: Inputs, name: str, at: Text, chart: Chart) -> list[Release]:
     if chart.name != KARPENTER and chart.folder is None:
         written = "".join(outline(get(field)) for field in ("values", *_SETTINGS))
         if not any(key in written for key in KINDS["node-settings"].match):
             return []
-    layers = Layers(ledger.files, Scalar.of(at))
+    layers = Layers(root.files, Scalar.of(at))
     values = get("values")
     listed = [values] if values.text and not values.absent else layers.each(values)
     for layer in listed:
@@ -98,7 +98,7 @@ def _release(ledger: Ledger, get: Inputs, name: str, at: Text, chart: Chart) -> 
         for setting in layers.each(get(field)):
             _set(layers, setting, field)
     texts = [layer.text for layer in listed if layer.text]
-    ledger.claim(texts)
+    root.claim(texts)
     files = sorted({path for text in texts for path in text.paths})
     shaped_by = tuple(
         Related(Span(SourceFile(path, ""), 0, 0), "values of the release")

@@ -3,8 +3,9 @@ and terraform-aws-modules/eks up to version 17."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from nodevet.catalogue import KINDS
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.trees import merged
 from nodevet.core.values import Value
@@ -13,44 +14,40 @@ from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
 from nodevet.expand.terraform.sources.images import images_of
-from nodevet.expand.terraform.sources.ledger import Ledger
+from nodevet.expand.terraform.sources.root import Root
 
 _Boot = tuple[list[UserData], bool]  # the pieces, and whether the launcher bootstraps after them
 
-_CLOUD_POSSE_INPUTS = ("before_cluster_joining_userdata", "after_cluster_joining_userdata")
+_CLOUD_POSSE_INPUTS = KINDS["cloud-posse-module"].fields
 _BLUEPRINT_SYSTEMS = {"bottlerocket": OS.BOTTLEROCKET, "windows": OS.WINDOWS}
 
 
-def script_module_groups(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
-    for nodes in _groups(call, ledger):
-        yield ledger.launch(nodes._replace(kubernetes=call.stated_kubernetes))
+def cloud_posse_groups(call: ModuleCall, root: Root) -> list[NodeGroup]:
+    return _launched(call, root, _cloud_posse(call, root))
 
 
-def _groups(call: ModuleCall, ledger: Ledger) -> Iterator[NodeGroup]:
-    source = call.source
-    is_cloud_posse = "cloudposse" in source and (
-        "eks-node-group" in source or "eks-workers" in source
-    )
-    if is_cloud_posse or call.has(*_CLOUD_POSSE_INPUTS):
-        yield from _cloud_posse(call, ledger)
-    elif "blueprints" in source:
-        for name, launcher in (
-            ("managed_node_groups", Launcher.EKS),
-            ("self_managed_node_groups", Launcher.SELF_MANAGED),
-        ):
-            yield from (_blueprint(group, launcher, ledger) for group in call.groups(name))
-    elif "terraform-aws-modules" in source or call.has("worker_groups", "workers_group_defaults"):
-        for name in ("worker_groups", "worker_groups_launch_template"):
-            for group in call.groups(name, "workers_group_defaults"):
-                yield _old_worker_group(call, group, ledger)
-        for group in call.groups("node_groups", "node_groups_defaults"):
-            yield from _old_managed_group(group, ledger)
+def blueprint_groups(call: ModuleCall, root: Root) -> Iterator[NodeGroup]:
+    for prefix, launcher in (("", Launcher.EKS), ("self_", Launcher.SELF_MANAGED)):
+        groups = call.groups(root, f"{prefix}managed_node_groups")
+        yield from _launched(call, root, (_blueprint(one, launcher, root) for one in groups))
 
 
-def _nodes(group: Group, launcher: Launcher, ledger: Ledger, *image_inputs: str) -> NodeGroup:
+def old_groups(call: ModuleCall, root: Root) -> Iterator[NodeGroup]:
+    for name in ("worker_groups", "worker_groups_launch_template"):
+        groups = call.groups(root, name, "workers_group_defaults")
+        yield from _launched(call, root, (_old_worker_group(call, one, root) for one in groups))
+    for group in call.groups(root, "node_groups", "node_groups_defaults"):
+        yield from _launched(call, root, _old_managed_group(group, root))
+
+
+def _launched(call: ModuleCall, root: Root, groups: Iterable[NodeGroup]) -> list[NodeGroup]:
+    return [root.launch(one._replace(kubernetes=call.stated_kubernetes)) for one in groups]
+
+
+def _nodes(group: Group, launcher: Launcher, root: Root, *image_inputs: str) -> NodeGroup:
     given = (one for name in image_inputs for one in group.get(name).items or [group.get(name)])
     return hosts.node_group(group, launcher, group.get("ami_type"))._replace(
-        images=images_of(ledger, *given)[:1], instance_types=hosts.instance_types_of(group.get)
+        images=images_of(root, *given)[:1], instance_types=hosts.instance_types_of(group.get)
     )
 
 
@@ -58,14 +55,14 @@ def _booting(nodes: NodeGroup, boot: _Boot) -> NodeGroup:
     return nodes._replace(user_data=tuple(boot[0]), launcher_bootstraps=boot[1])
 
 
-def _cloud_posse(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
+def _cloud_posse(call: ModuleCall, root: Root) -> list[NodeGroup]:
     get = call.get
-    launcher = Launcher.SELF_MANAGED if "eks-workers" in call.source else Launcher.EKS
+    launcher = Launcher.SELF_MANAGED if call.address.path.endswith("/eks-workers") else Launcher.EKS
     nodes = _nodes(
-        call.as_group(), launcher, ledger, "ami_image_id", "image_id", "ami_release_version"
+        call.as_group(), launcher, root, "ami_image_id", "image_id", "ami_release_version"
     )
-    if templates := ledger.use([get("launch_template_id")], *hosts.TEMPLATE_TYPES):
-        return [hosts.with_template(nodes, template, ledger) for template in templates]
+    if templates := hosts.templates_of(root, get("launch_template_id")):
+        return [hosts.with_template(nodes, template, root) for template in templates]
     before, after = map(get, _CLOUD_POSSE_INPUTS)
     override = get("userdata_override_base64")
     if is_set(override):
@@ -80,9 +77,9 @@ def _cloud_posse(call: ModuleCall, ledger: Ledger) -> list[NodeGroup]:
     return [_booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))]
 
 
-def _blueprint(group: Group, launcher: Launcher, ledger: Ledger) -> NodeGroup:
+def _blueprint(group: Group, launcher: Launcher, root: Root) -> NodeGroup:
     get = group.get
-    nodes = _nodes(group, launcher, ledger, "custom_ami_id", "release_version")
+    nodes = _nodes(group, launcher, root, "custom_ami_id", "release_version")
     nodes = nodes._replace(
         os=nodes.os or _BLUEPRINT_SYSTEMS.get(get("launch_template_os").string or "")
     )
@@ -100,8 +97,8 @@ def _blueprint(group: Group, launcher: Launcher, ledger: Ledger) -> NodeGroup:
     return _booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))
 
 
-def _old_worker_group(call: ModuleCall, group: Group, ledger: Ledger) -> NodeGroup:
-    get, nodes = group.get, _nodes(group, Launcher.SELF_MANAGED, ledger, "ami_id")
+def _old_worker_group(call: ModuleCall, group: Group, root: Root) -> NodeGroup:
+    get, nodes = group.get, _nodes(group, Launcher.SELF_MANAGED, root, "ami_id")
     names = ("pre_userdata", "bootstrap_extra_args", "kubelet_extra_args", "additional_userdata")
     before, arguments, kubelet, after = map(get, names)
     if is_set(path := get("userdata_template_file")):
@@ -114,10 +111,10 @@ def _old_worker_group(call: ModuleCall, group: Group, ledger: Ledger) -> NodeGro
     return _booting(nodes, pieces.around_bootstrap(before, arguments, kubelet, after))
 
 
-def _old_managed_group(group: Group, ledger: Ledger) -> list[NodeGroup]:
-    nodes = _nodes(group, Launcher.EKS, ledger, "ami_id", "ami_release_version")
-    if templates := ledger.use([group.get("launch_template_id")], *hosts.TEMPLATE_TYPES):
-        return [hosts.with_template(nodes, template, ledger) for template in templates]
+def _old_managed_group(group: Group, root: Root) -> list[NodeGroup]:
+    nodes = _nodes(group, Launcher.EKS, root, "ami_id", "ami_release_version")
+    if templates := hosts.templates_of(root, group.get("launch_template_id")):
+        return [hosts.with_template(nodes, template, root) for template in templates]
     has_template = is_set(group.get("create_launch_template"))
     return [
         _booting(nodes, (pieces.fragments(group.get("pre_userdata")) if has_template else [], True))

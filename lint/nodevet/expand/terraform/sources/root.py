@@ -1,33 +1,59 @@
-"""What the readers of one deployment share, and which files they have accounted for."""
+"""What the readers of one deployment note, besides the values that they return."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
+from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.values import owners_of
 from nodevet.expand.model import Document, NodeGroup, Release
-from nodevet.expand.targets import Files
+from nodevet.expand.targets import Files, Use
 from nodevet.expand.terraform.modules import Instance
 
 Found: TypeAlias = Document | Release | NodeGroup | Version  # the last is a cluster's
 
 
-class Ledger:
-    def __init__(self, files: Files) -> None:
+class Off(NamedTuple):
+    """A block or a node group that is switched off."""
+
+    task: int
+    key: str  # under which the plan knows whether any deployment has it
+    span: Span
+    label: str
+    defaults: frozenset[str]  # the variables whose defaults have a say
+
+
+class Root:
+    def __init__(self, files: Files, use: Use | None, shows_nodes: bool) -> None:
         self.files = files
+        self.is_trial = use is None  # so all is taken to be switched on
+        self.shows_nodes = shows_nodes  # else the layout alone tells whose its scripts are
         self.incomplete = False
-        self.bears_on_nodes = False  # of the block that is being read
+        self.task = 0
+        self.bears_on_nodes = False  # of that task
+        self.off: dict[Off, None] = {}
+        self._use = use
         self._used: set[str] = set()
+
+    def is_on(self, is_on: bool, span: Span, label: str, defaults: Iterable[str] = ()) -> bool:
+        """Note the state of a switch, and return whether to read what lies behind it."""
+        key = f"{span.path}:{span.start}:{label}"
+        if not is_on:
+            self.off[Off(self.task, key, span, label, frozenset(defaults))] = None
+        elif self._use:
+            self.files.use([key], self._use)
+        return is_on or self.is_trial
 
     def claim(self, texts: Iterable[Text]) -> None:
         """Take the files that node configuration is made from."""
         self.bears_on_nodes = True
-        for text in texts:
-            self.files.use(text.paths)
+        paths = (path for text in texts for path in text.paths)
+        self.files.use(path for path in paths if not path.endswith(CONFIGURATION_SUFFIXES))
 
     def launch(self, group: NodeGroup) -> NodeGroup:
         self.claim(piece.text for piece in group.user_data)
