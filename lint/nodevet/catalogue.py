@@ -17,6 +17,7 @@ from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
 
 _TABLE = bundled_json("catalogue.json")
+PASSED_OVER: dict[str, str] = _TABLE["passed over"]  # patterns for what defines nothing
 _LABELS = [label.encode() for label in _TABLE["labels"]]
 _NAMED_FOR_NODES = regex(_TABLE["names"], re.IGNORECASE)
 
@@ -37,7 +38,8 @@ class Kind(NamedTuple):
     words: tuple[str, ...]  # a file without any of them cannot hold one
     fields: tuple[str, ...] = ()  # of its `spec`: they show what a damaged object is meant to be
     reader: str | None = None  # `module:function`
-    unread: str | None = None  # what to call it under `skipped`, as long as it has no reader
+    unread: str | None = None  # its line under `skipped`, as long as it has no reader
+    sign: str = ""  # a pattern without which its file is about something other than nodes
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -51,6 +53,9 @@ class Kind(NamedTuple):
     def matches(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.match)
 
+    def is_shown_by(self, text: str) -> bool:
+        return re.search(self.sign, text) is not None
+
     @property
     def read(self) -> Any:
         module, _, function = (self.reader or "").partition(":")
@@ -62,7 +67,7 @@ def _kind(entry: dict[str, Any]) -> Kind:
     match, optional = tuple(entry["match"]), map(entry.get, ("reader", "unread"))
     fields = tuple(entry.get("fields", ()))
     kind = Kind(entry["format"], Role(entry["role"]), match, (), fields, *optional)
-    return kind._replace(words=tuple(entry.get("words", kind.names)))
+    return kind._replace(words=tuple(entry.get("words", kind.names)), sign=entry.get("sign", ""))
 
 
 KINDS = {name: _kind(entry) for name, entry in _TABLE["kinds"].items()}
@@ -83,17 +88,20 @@ def joined(parts: Iterable[Kind]) -> Kind:
 
 
 _NODE_ROLES = (Role.NODE, Role.CLASS, Role.CONTROLLER)
-NODE_OBJECTS = joined(kinds("kubernetes", *_NODE_ROLES))
+ALL_NODE_OBJECTS = kinds("kubernetes", *_NODE_ROLES)
+# No target is expanded for a node that is only listed. A class is needed by the pools that name it.
+_EXPANDED = [one for one in ALL_NODE_OBJECTS if not (one.unread and one.role is Role.NODE)]
+NODE_OBJECTS = joined(_EXPANDED)
 # What every scan asks for: all that defines nodes, and Karpenter itself.
 NODES = NODE_OBJECTS._replace(
-    words=joined(kinds("kubernetes values chart boot cloudformation", *_NODE_ROLES)).words
+    words=joined([*_EXPANDED, *kinds("values chart boot cloudformation", *_NODE_ROLES)]).words
 )
 POOLS_AND_CLASSES = KINDS["pool"].groups | KINDS["class"].groups
 KARPENTER_GROUPS = tuple(dict.fromkeys(POOLS_AND_CLASSES.values()))
 AUTO_MODE_GROUP = KINDS["auto-mode-class"].groups["NodeClass"]
 KARPENTER = KINDS["karpenter"].match[0]  # the chart's name
 
-_NODE_KINDS = {name: one for one in kinds("kubernetes", *_NODE_ROLES) for name in one.match}
+_NODE_KINDS = {name: one for one in ALL_NODE_OBJECTS for name in one.match}
 
 
 def node_kind(group: str, kind: str) -> Kind | None:

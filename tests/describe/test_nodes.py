@@ -151,6 +151,12 @@ def test_node_groups_are_listed_and_loose_scripts_are_not(nodes):
     assert found["instances"]["smallest"]["memory"]["value"] == 8 * 1024**3
 
 
+def test_instance_types_that_the_data_lacks_keep_their_names(nodes):
+    group = 'resource "aws_eks_node_group" "workers" {\n  instance_types = ["zz9.large"]\n}\n'
+    found = nodes({"main.tf": group}, "--format", "json")["pools"][0]["instances"]
+    assert (found["names"]["value"], found["smallest"]["memory"]["value"]) == (["zz9.large"], None)
+
+
 def test_what_does_not_parse_is_listed(nodes):
     found = nodes({"a.yaml": node_pool(spec="limits: [")}, "--format", "json")
     assert (found["pools"], [one["path"] for one in found["skipped"]]) == ([], ["a.yaml"])

@@ -156,3 +156,24 @@ def test_arguments_of_any_type_give_a_located_value(call):
     root = located(call, text_of("call", "s.json"))
     value = Evaluator(root, Choices(), StepLimit("it"), lambda _: None).get(root)
     assert printed(value).span().file is root.span.file
+
+
+@pytest.mark.parametrize("above", ["", "resources:\n Resources:\n"])
+def test_resources_are_found_bare_and_in_a_serverless_file(tmp_path, above):
+    assert [one.name for one in groups(tmp_path, {"s.yaml": above + GROUP})] == ["Group"]
+
+
+@pytest.mark.parametrize(
+    ("own", "asked", "is_linked"),
+    [
+        ("!Sub '${AWS::StackName}'", "{'Fn::Sub': '${AWS::StackName}'}", True),
+        ("!Ref Open", "!Ref Open", True),
+        ("!Sub 'v${Minor}'", "v1.30", True),
+        ("!Sub '${AWS::StackName}'", "!Sub '${AWS::Region}'", False),
+        ("!Ref Open", "!ImportValue Open", False),
+    ],
+)
+def test_a_launch_template_is_found_by_the_expression_of_its_name(tmp_path, own, asked, is_linked):
+    written = stack("echo", GROUP.replace("Id: !Ref Template", f"Name: {asked}"))["s.yaml"]
+    [group] = groups(tmp_path, {"s.yaml": f"{written}      LaunchTemplateName: {own}\n"})
+    assert bool(group.user_data) == is_linked

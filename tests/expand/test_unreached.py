@@ -1,26 +1,160 @@
+import json
 from textwrap import indent
 
 import pytest
 
 from tests.support.expanding import expanded
 from tests.support.gitops import application, helm_release
-from tests.support.manifests import node_pool
+from tests.support.manifests import node_class, node_pool
 
-CODE = "{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool' }"
+POOL = node_pool()
 OBJECT = "{apiVersion: karpenter.sh/v1, kind: NodePool, spec: {}}"
+CODE = "{ apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: {} }"
+EKSCTL = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: oak}\n"
+GROUPS = f"{EKSCTL}nodeGroups: [{{name: web}}]\n"
+CHART = {"c/Chart.yaml": "apiVersion: v2\nname: c\nversion: 1.0.0\n"}
+CAPI = "infrastructure.cluster.x-k8s.io/v1beta2"
+
+
+def manifest(api_version, kind, name="web"):
+    return f"apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\nspec:\n  a: b\n"
+
+
+def listed(folder, files):
+    return sorted(one.path for one in expanded(folder, files).diagnostics.skipped)
 
 
 @pytest.mark.parametrize(
-    ("files", "paths"),
+    ("path", "content"),
     [
-        ({"lib/pools.libsonnet": CODE}, ["lib/pools.libsonnet"]),
-        ({"iac/Pulumi.yaml": "name: a", "iac/src/a.ts": CODE, "web/a.ts": CODE}, ["iac/src/a.ts"]),
-        ({"karpenter.py": CODE, "test_karpenter.py": CODE}, ["karpenter.py"]),
-        ({"a.yaml": f"kind: ConfigMap\ndata:\n  a: |\n{indent(node_pool(), '    ')}"}, ["a.yaml"]),
-        ({"a.yaml": helm_release(f"values: {{extra: [{OBJECT}]}}")}, ["a.yaml"]),
-        ({"a.yaml": application(f"kustomize: {{patches: [{{patch: '{OBJECT}'}}]}}")}, []),
-        ({"a.yaml": f"kind: ConfigMap\n---\n{node_pool()}"}, []),
+        ("a.yaml", f"kind: ConfigMap\ndata:\n  a: |\n{indent(POOL, '    ')}"),
+        ("a.yaml", helm_release(f"values: {{extra: [{OBJECT}]}}")),
+        ("a.yaml", f"kind: Widget\nspec: {{a: [{{b: {{c: {OBJECT}}}}}]}}"),
+        ("a.yaml", f"kind: Job\nscript: |\n  kubectl apply -f - <<EOF\n{indent(POOL, '  ')}"),
+        ("a.yaml", f"- hosts: all\n  tasks:\n  - k8s: {{definition: {OBJECT}}}"),
+        ("a.yaml", "generate: {apiVersion: karpenter.sh/v1, kind: NodePool, data: {spec: {}}}"),
+        ("a.yaml", f"config:\n{indent(GROUPS, '  ')}"),
+        ("a.json", json.dumps({"manifest": POOL})),
+        ("pool.txt", POOL),
+        ("Makefile", f"define POOL\n{POOL}endef\n"),
+        ("pool.yaml.erb", POOL),
+        ("tools/test_emit.py", f'print(f"""\n{POOL}""")'),
+        (
+            "a.py",
+            'G = "karpenter.sh"\nb = {"apiVersion": f"{G}/v1", "kind": "NodePool", "spec": s}',
+        ),
+        ("a.go", f"var config = `{GROUPS}`"),
+        ("a.go", 'import v1 "sigs.k8s.io/karpenter/pkg/apis/v1"\nvar p = v1.NodePool{\nSpec: s}'),
+        ("A.java", f"String pool = {json.dumps(POOL)};"),
+        ("A.java", 'b.withApiVersion("karpenter.sh/v1").withKind("NodePool").withSpec(s)'),
+        ("A.cs", 'new O { ApiVersion = "karpenter.sh/v1", Kind = "NodePool", Spec = s }'),
+        ("a.rs", 'json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "spec": s})'),
+        ("a.rb", "{ 'apiVersion' => 'karpenter.sh/v1', 'kind' => 'NodePool', 'spec' => s }"),
+        ("a.cue", '#Pool: {\n\tapiVersion: "karpenter.sh/v1"\n\tkind: "NodePool"\n\tspec: s\n}'),
+        ("lib/pools.libsonnet", CODE),
+        (
+            "a.ts",
+            "import { NodePool } from './karpenter.sh';\nnew NodePool(this, 'a', { spec: s })",
+        ),
+        ("a.ts", "import * as eks from 'aws-cdk-lib/aws-eks';\nc.addNodegroupCapacity('a', {})"),
+        ("a.py", "import pulumi_eks as eks\neks.ManagedNodeGroup('a', cluster=c)"),
+        ("Pulumi.yaml", "resources:\n  web:\n    type: aws:eks:NodeGroup\n"),
+        ("a.sh", "eksctl create nodegroup \\\n  --cluster oak --node-type m5.large\n"),
+        ("a.sh", "aws eks create-nodegroup --cluster-name oak\n"),
+        ("a.pkr.hcl", 'source "amazon-ebs" "a" {\n ami_name = "eks-worker"\n}\n'),
+        ("eks.tpl", '{"builders": [{"type": "amazon-ebs"}]}'),
     ],
 )
-def test_objects_out_of_reach_are_listed(tmp_path, files, paths):
-    assert [one.path for one in expanded(tmp_path, files).diagnostics.skipped] == paths
+def test_a_definition_that_nothing_reads_is_listed_once(tmp_path, path, content):
+    assert listed(tmp_path, {path: content}) == [path]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("a.yaml", application(f"kustomize: {{patches: [{{patch: '{OBJECT}'}}]}}")),
+        ("a.yaml", f"kind: ConfigMap\n---\n{POOL}"),
+        ("a.yaml", f"apiVersion: v1\nkind: Policy\nspec: {{validate: {{pattern: {OBJECT}}}}}"),
+        ("a.yaml", "kind: Pod\nowner: {apiVersion: karpenter.sh/v1, kind: NodePool, name: a}"),
+        ("a.yaml", "kind: ClusterRole\nrules: [{apiGroups: [karpenter.sh], kinds: [NodePool]}]"),
+        ("a.yaml", "kind: CustomResourceDefinition\nspec: {group: karpenter.sh, kind: NodePool}"),
+        ("a.yaml", GROUPS),
+        ("a.yaml", manifest(CAPI, "AzureMachinePool")),
+        ("a.yaml", manifest("ec2.aws.upbound.io/v1beta1", "LaunchTemplate")),
+        ("a.yaml", f"ref: {{apiVersion: {CAPI}, kind: AWSManagedMachinePool, name: a}}"),
+        ("a.sh", f"eksctl create cluster -f - <<EOF\n{GROUPS}EOF\n"),
+        ("a.sh", "eksctl create nodegroup \\\n  -f cluster.yaml\n"),
+        ("a.sh", "echo run: eksctl create nodegroup --cluster oak\n"),
+        ("a.pkr.hcl", 'source "amazon-ebs" "a" {\n ami_name = "two-weeks-proxy"\n}\n'),
+        ("README.md", POOL),
+        ("docs/pools.txt", POOL),
+        ("vendor/x/a.go", f"var pool = `{POOL}`"),
+        ("imports/a.ts", f"// generated by cdk8s\nconst a = {CODE}"),
+        ("a.py", indent(POOL, "# ")),
+        ("a.py", 'assert a["apiVersion"] == "karpenter.sh/v1" and a["kind"] == "NodePool", spec()'),
+        ("a.py", manifest("container.cnrm.cloud.google.com/v1", "NodePool")),
+        ("a.go", 'R{APIVersion: "karpenter.sh/v1", Kind: "NodePool", name: n}\nPod{Spec: s}'),
+        ("a.go", 'import v1 "sigs.k8s.io/karpenter/pkg/apis/v1"\nget(&v1.NodePool{}, Spec{})'),
+        ("a.go", f"var config = `{EKSCTL}`"),
+        ("a.bin", f"\x01\x02\x03\x04\0{POOL}"),
+    ],
+)
+def test_what_is_checked_or_defines_no_node_is_not_listed(tmp_path, path, content):
+    assert listed(tmp_path, {path: content}) == []
+
+
+def test_jsonnet_that_imports_a_definition_is_listed(tmp_path):
+    files = {
+        "lib/pool.libsonnet": f"local a = import 'all.libsonnet'; {CODE}",
+        "lib/all.libsonnet": "import 'pool.libsonnet'",
+        "envs/prod/main.jsonnet": "import 'all.libsonnet'",
+        "envs/prod/loop.jsonnet": "// import 'main.jsonnet'\nimport './loop.jsonnet'",
+    }
+    assert listed(tmp_path, files) == sorted(files.keys() - {"envs/prod/loop.jsonnet"})
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        manifest(CAPI, "AWSManagedMachinePool"),
+        manifest("bootstrap.cluster.x-k8s.io/v1beta2", "EKSConfigTemplate"),
+        manifest("eks.aws.upbound.io/v1beta1", "NodeGroup"),
+        manifest("ec2.aws.m.upbound.io/v1beta1", "LaunchTemplate", "eks-web"),
+        manifest("eks.services.k8s.aws/v1alpha1", "Nodegroup"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("path", "form", "around"),
+    [
+        ("a.yaml", "OBJECT", {}),
+        ("a.yaml", "OBJECT", {"kustomization.yaml": "resources: [a.yaml]"}),
+        ("c/templates/a.yaml", "{{ if .Values.on }}\nOBJECT{{ end }}", CHART),
+        ("c/templates/_a.tpl", '{{ define "a" }}\nOBJECT{{ end }}', CHART),
+        ("a.tf", 'resource "kubectl_manifest" "a" {\n yaml_body = <<E\nOBJECTE\n}\n', {}),
+    ],
+)
+def test_kinds_without_a_reader_are_listed_and_deploy_nothing(
+    tmp_path, written, path, form, around
+):
+    plan = expanded(tmp_path, around | {path: form.replace("OBJECT", written)})
+    [line] = plan.diagnostics.skipped
+    assert (line.path, "does not check" in line.reason, plan.deployments) == (path, True, [])
+
+
+def test_a_packer_build_is_told_by_the_variables_beside_it(lint):
+    build = {"a.pkr.hcl": 'source "amazon-ebs" "a" {\n source_ami = var.base\n}\n'}
+    report = lint(build | {"b.pkrvars.hcl": 'base = "amazon-eks-node"\n'})
+    assert "base image" in report.skipped[0]["reason"]
+
+
+def test_code_is_listed_without_being_kept(tmp_path):
+    plan = expanded(tmp_path, {"a.py": CODE})
+    assert plan.unread_paths == ["a.py"]
+    assert "a.py" not in plan.files.index.loaded
+
+
+def test_a_class_in_code_is_not_missing_whatever_path_is_checked(lint):
+    files = {".nodevet.yaml": "", "k/pool.yaml": POOL, "k/other.yaml": node_class("b")}
+    assert lint(files, "k").of("dangling-nodeclass-ref")
+    report = lint(files | {"emit.py": f'print("""\n{node_class()}""")'}, "k")
+    assert (report.of("dangling-nodeclass-ref"), report.skipped) == ([], [])

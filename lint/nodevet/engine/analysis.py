@@ -39,7 +39,7 @@ def analyse(
         plan.expand_nodes()
         return examine(workspace, selection, workspace.scan_of(plan))
     if may_be_reported(plan, paths):
-        plan.expand_nodes()
+        plan.expand_nodes(is_chosen)
     else:
         plan.list_unreached(is_chosen)
     scan = workspace.scan_of(plan)

@@ -78,7 +78,7 @@ class Document(NamedTuple):
     @property
     def configures_nodes(self) -> bool:
         group = self.group
-        return group in KARPENTER_GROUPS or node_kind(group, self.kind) is not None
+        return group in KARPENTER_GROUPS or f"{group}/{self.kind}" in NODES.match
 
     def is_of(self, kind: Kind) -> bool:
         return self.configures_nodes if kind is NODES else f"{self.group}/{self.kind}" in kind.match

@@ -10,7 +10,7 @@ from nodevet.catalogue import KARPENTER, NODES
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.discover.index import Index
 from nodevet.expand.model import Document, Expansion
-from nodevet.expand.targets import Context, Files, Target
+from nodevet.expand.targets import Context, Files, Target, Use
 
 
 class Evaluation:
@@ -76,9 +76,9 @@ class Evaluation:
         for document in expansion.documents:
             kind = catalogue.node_kind(document.group, document.kind)
             if kind and kind.reader:
+                self.files.use([document.root.get("kind").span.path], Use.RENDERED)
                 self._complete(kind.read(document, self.files.diagnostics))
                 continue
             if kind and kind.unread:
-                span = document.root.get("kind").span
-                self.files.diagnostics.skip_at(span, f"nodevet does not check {kind.unread} yet")
+                self.files.diagnostics.skip_at(document.root.get("kind").span, kind.unread)
             yield document

@@ -25,7 +25,7 @@ class Plan:
         self.files = Files(index, Context(NODES, (), {}, given.versions, given.values_files))
         self.run = Run([], {})
         self.deployments: list[Expansion] = []
-        self.unread_paths: list[str] = []  # some part of each may hold more objects
+        self._unlisted = index.store.paths
         self._sources: dict[Expansion, list[Evaluation]] = {}
         self._answers = cache(self._answer)
 
@@ -33,7 +33,7 @@ class Plan:
     def diagnostics(self) -> Diagnostics:
         return self.files.diagnostics
 
-    def expand_nodes(self) -> None:
+    def expand_nodes(self, among: Callable[[str], bool] = lambda _: True) -> None:
         """Build all node objects, as references cross targets."""
         self.run = self.planner.run(NODES)
         sources = {one: done for done in self.run.evaluations for one in done.expansions}
@@ -42,13 +42,19 @@ class Plan:
         self.deployments = list(self._sources)
         for done in self.run.evaluations:
             self.diagnostics.add(done.diagnostics)
-        self.list_unreached()
+        self.list_unreached(among)
 
     def list_unreached(self, among: Callable[[str], bool] = lambda _: True) -> None:
+        paths = {*filter(among, self._unlisted)}
+        self._unlisted = [one for one in self._unlisted if one not in paths]
         with self.diagnostics.surviving("listing what is out of reach"):
-            seeds = self.planner.choice(NODES).seeds
-            list_unreached(self.files, self.run.uses, self.deployments, seeds, among)
-        self.unread_paths = sorted(self.diagnostics.unread_paths)
+            list_unreached(self.files, self.run, sorted(paths), self.planner.given.is_exhaustive)
+
+    @cached_property
+    def unread_paths(self) -> list[str]:
+        """Some part of each may hold more objects, whether or not the user asked about it."""
+        self.list_unreached()
+        return sorted(self.diagnostics.unread_paths)
 
     def leads_to_nodes(self, paths: Collection[str]) -> bool:
         """Whether any of some files takes part in a node, by the targets that may read it."""

@@ -1,92 +1,141 @@
-"""Lists the Karpenter objects that can be seen but not checked, lest they pass as clean."""
+"""The last step: lists what the catalogue matches and no target accounts for."""
 
-from __future__ import annotations
-
+import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from collections.abc import Mapping as MappingOf
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from nodevet.catalogue import KARPENTER_GROUPS, NODE_OBJECTS
-from nodevet.core.values import Mapping, Value
+from nodevet.catalogue import ALL_NODE_OBJECTS, PASSED_OVER, Kind, holds, joined, kinds, node_kind
+from nodevet.core.diagnostics import Skipped
+from nodevet.core.limits import UnreadableError
+from nodevet.core.source import Span
+from nodevet.core.values import Value
 from nodevet.discover import names
-from nodevet.discover.project import Project
+from nodevet.discover.decoding import searchable
+from nodevet.discover.index import Index
 from nodevet.expand.chart_layout import holds_node_object, is_chart_template
-from nodevet.expand.manifests import is_evidently_ours
-from nodevet.expand.model import Document, Expansion
+from nodevet.expand.manifests import objects_in, read_manifests
+from nodevet.expand.model import Document
 from nodevet.expand.targets import Files, Use
+from nodevet.plan.planner import Run
 
-_CARRIER_KINDS = (
-    *("ConfigMap", "Secret", "HelmRelease", "Application", "ApplicationSet", "ResourceSet"),
-    *("Object", "Composition", "ResourceGraphDefinition", "ClusterPolicy", "ManifestWork"),
-)
-_CONFIGURATION_LANGUAGES = (".jsonnet", ".libsonnet", ".cue", ".k", ".pkl", ".dhall", ".nix")
-_PROGRAM_LANGUAGES = (".ts", ".js", ".py", ".go", ".java", ".cs")
-_PROGRAM_MARKERS = ("Pulumi.yaml", "Pulumi.yml", "cdk8s.yaml", "cdk.json")
-_REMEDY = "pipe what it generates into `nodevet check -`"
+_ANY = joined(_ALL := [*ALL_NODE_OBJECTS, *kinds("text")])
+_WORDS = tuple(one for one in _ANY.words if sum(part in one for part in _ANY.words) == 1)
+_NAMES = frozenset(joined(ALL_NODE_OBJECTS).names)
+_IS = r"""[\\"'\]+]*\s*(?:=>|[:=(,{])"""
+# A reference has a name where an object has metadata or a spec.
+_BODY = rf"(?=(?:(?!\b(?:name|uid)\b).){{0,200}}?(?:[mM]etadata|ObjectMeta|[sS]pec){_IS})"
+_PIPE = "pipe what it generates into `nodevet check -`"
+_NOT_READ = f"it defines nodes in a form that nodevet does not read; {_PIPE}"
+_NOT_RENDERED = "it renders no node object with the values at hand; `--values` adds more"
 
 
-def list_unreached(
-    files: Files,
-    uses: MappingOf[str, Collection[Use]],
-    deployments: Iterable[Expansion],
-    seeds: Iterable[str],
-    among: Callable[[str], bool],
-) -> None:
-    index, skip = files.index, files.diagnostics.skip
+def list_unreached(files: Files, run: Run, paths: Iterable[str], is_exhaustive: bool) -> None:
+    index, diagnostics = files.index, files.diagnostics
     for path in (one for one in index.paths if one in index.refused or one in index.oversized):
         if path in index.refused or names.may_hold_yaml(path):
             files.read(path)  # the refusal is recorded, unless it has been
-    for path in _generators(files, among):
-        skip(path, f"it is code that names Karpenter's API; {_REMEDY}")
-    documents = (document for deployment in deployments for document in deployment.documents)
     checked = defaultdict(list)
-    for span in (document.root.get("kind").span for document in documents):
-        checked[span.path].append(span)
-    for path in files.holding(NODE_OBJECTS.words, filter(among, seeds)):
-        if is_chart_template(files, path):
-            file = files.read(path)
-            if file and holds_node_object(file) and Use.RENDERED not in uses.get(path, ()):
-                skip(
-                    path, "it renders no node object with the values at hand; `--values` adds more"
-                )
-        elif not {*index.kinds.get(path, ())}.isdisjoint(_CARRIER_KINDS):
-            for carrier in files.documents(path):
-                for span in (inner.span for inner in _objects_inside(carrier)):
-                    if not any(map(span.contains, checked[path])):
-                        reason = f"a Karpenter object inside this {carrier.kind} is not checked"
-                        files.diagnostics.skip_at(span, reason)
+    for made in (one for done in run.evaluations for one in done.expansions):
+        places = [one.root.get("kind").span for one in made.documents]
+        for span in (*places, *(one.span for one in made.node_groups)):
+            checked[span.path].append(span)
+    used = (path for path, roles in run.uses.items() if roles & {Use.INPUT, Use.RENDERED})
+    accounted, scanned = {*checked, *used, *diagnostics.unread_paths}, {*index.paths}
+    for path in paths:
+        data = index.searchable(path) if path in scanned else _code(index, path)
+        if (is_exhaustive or holds(data, _WORDS)) and not re.search(PASSED_OVER["media"], path):
+            for line in _unreached(files, path, data, checked[path], path in accounted):
+                diagnostics.skip(*line)
+        if path.endswith("sonnet") and (source := _imported(index, path)) not in ("", path):
+            diagnostics.skip(path, f"it imports nodes from `{source}`, which is not read; {_PIPE}")
 
 
-def _generators(project: Project, among: Callable[[str], bool]) -> list[str]:
-    """Program code is opened only where something hints at infrastructure."""
-    programs = tuple(
-        path.removesuffix(names.name_of(path)) for path in project.named(*_PROGRAM_MARKERS)
-    )
-    languages = (*_CONFIGURATION_LANGUAGES, *_PROGRAM_LANGUAGES)
-    candidates = [
-        path
-        for path in project.index.store.paths
-        if path.endswith(languages) and among(path) and not project.index.is_excluded(path)
-        if path.endswith(_CONFIGURATION_LANGUAGES)
-        or path.startswith(programs)
-        or "karpenter" in path.lower()
-    ]
-    found = project.holding([f"{one}/v1" for one in KARPENTER_GROUPS], candidates)
-    return sorted(path for path in found if "test" not in names.name_of(path).lower())
+def _unreached(
+    files: Files, path: str, data: bytes, checked: list[Span], is_accounted: bool
+) -> Iterator[Skipped]:
+    """What nodevet has no reader for is listed even in a file that a target accounts for."""
+    text, is_template, stream = data.decode(errors="replace"), is_chart_template(files, path), None
+    beside = files.files_in(names.folder_of(path)) if path.endswith(".pkr.hcl") else []
+    context = f"{path} {text} {[files.searchable(one) for one in beside if one.endswith('.hcl')]}"
+    if not (is_template or _NAMES.isdisjoint(files.index.kinds.get(path, ()))):
+        with suppress(UnreadableError):
+            stream = files.index.once(read_manifests, path)
+    roots = stream.documents if stream and not stream.failures else []
+    for kind, span, reason in (found for root in roots for found in _objects(root)):
+        is_checked = any(map(span.contains, checked)) if reason else is_accounted
+        if (kind.unread or not is_checked) and kind.is_shown_by(context):
+            yield Skipped.at(span, kind.unread or reason or _NOT_READ)
+    if is_template and not is_accounted and (file := files.read(path)) and holds_node_object(file):
+        is_accounted = True
+        yield Skipped(path, _NOT_RENDERED)
+    for kind in kinds("text") if roots else _ALL:
+        if (kind.unread or not is_accounted) and (line := _line_of(kind, text, context)):
+            is_accounted = is_accounted or not kind.unread
+            reason = kind.unread or (_NOT_RENDERED if is_template else _NOT_READ)
+            yield Skipped(path, f"line {line}: {reason}")
 
 
-def _objects_inside(carrier: Document) -> Iterator[Value]:
-    if carrier.kind not in _CARRIER_KINDS:
-        return
-    for node in carrier.root.walk():
-        if isinstance(node, Mapping):
-            if Document(node).configures_nodes and node.get("spec").present:
-                yield node
+def _objects(root: Value) -> Iterator[tuple[Kind, Span, str]]:
+    """Yield node objects at any depth, with a reason for those that lie inside something else."""
+    tops, carrier, pending = {*objects_in([root])}, Document(root).kind or "file", [root]
+    reason = f"a node object inside this {carrier} is not checked; give it a file of its own"
+    while pending:
+        document = Document(node := pending.pop())
+        if re.fullmatch(PASSED_OVER["keys"], (node.key and node.key.string) or ""):
             continue
-        is_patch = node.key is not None and node.key.string == "patch"
-        if (
-            node.text
-            and not is_patch
-            and is_evidently_ours(node.text.value.encode(errors="replace"))
-        ):
-            yield node
+        if kind := node_kind(document.group, document.kind):
+            if node in tops:
+                yield kind, node.get("kind").span, ""
+            elif kind.reader or node.get("spec").present or node.get("data", "spec").present:
+                yield kind, node.span, reason
+        elif "kind" in (text := node.text.value if node.text else ""):
+            yield from ((one, node.span, reason) for one in _ALL if _line_of(one, text, text))
+        else:
+            pending += node.children
+
+
+def _line_of(kind: Kind, text: str, context: str) -> int | None:
+    """Find the first definition in text for which nodevet has no parser."""
+    if not any(word in text for word in kind.words):
+        return None
+    pattern = "|".join(kind.match).replace("<body>", _BODY)
+    if kind.format != "text":
+        named = "|".join(one.split("/")[1] for one in kind.match if one.split("/")[0] in text)
+        pattern = named and rf"""[kK]ind{_IS}\s*(?:[\w.]+\()?[\\"'`]*(?:{named})\b{_BODY}"""
+    is_there = pattern and kind.is_shown_by(context) and re.search(pattern, text, re.DOTALL)
+    code = re.sub(PASSED_OVER["comment"], "", text) if is_there else ""
+    found = re.search(pattern, code, re.DOTALL) if code else None
+    return code.count("\n", 0, found.start()) + 1 if found else None
+
+
+def _code(index: Index, path: str) -> bytes:
+    """Load a file that no scan starts from. Such files may be most of a project: none is kept."""
+    data, is_other = b"", any(re.search(PASSED_OVER[one], path) for one in ("media", "vendored"))
+    if not (is_other or index.is_excluded(path)):
+        with suppress(UnreadableError):
+            data = searchable(index.store.load(path) or b"")
+    return b"" if 0 in data or re.search(PASSED_OVER["generated"].encode(), data[:2000]) else data
+
+
+def _imported(index: Index, path: str) -> str:
+    """Find a Jsonnet file that defines nodes: this one, or one that it imports."""
+    pending, seen = [path], set[str]()
+    for place in (one for one in pending if one not in seen):
+        seen.add(place)
+        defines, imports = index.once(_jsonnet, place)
+        if defines:
+            return place
+        pending += imports
+    return ""
+
+
+def _jsonnet(index: Index, path: str) -> tuple[bool, list[str]]:
+    text = re.sub(PASSED_OVER["comment"], "", _code(index, path).decode(errors="replace"))
+    folders = [posixpath.join(up, sub) for up in names.folders_above(path) for sub in ("", "lib")]
+    imports = []
+    for name in re.findall(r"""\bimport\s*["']([^"'\n]+sonnet)["']""", text):
+        places = (posixpath.normpath(posixpath.join(folder, name)) for folder in folders)
+        imports += [one for one in places if one in index.listed][:1]
+    return any(_line_of(kind, text, text) for kind in _ALL), imports

@@ -91,7 +91,7 @@ class Deployment:
 
     def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
         scan = self.scan
-        if scan.project.holding([kind], scan.project.holding([name], scan.unread_files)):
+        if scan.project.holding([kind], scan.project.holding([name], scan.plan.unread_paths)):
             return True
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.

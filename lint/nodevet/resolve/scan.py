@@ -32,7 +32,6 @@ class Scan:
         self.given_versions = plan.planner.given.versions
         self.diagnostics = plan.diagnostics
         self.project = plan.files
-        self.unread_files = plan.unread_paths
         # If set, only findings that rest on these files are wanted of workloads.
         self.near: frozenset[str] | None = None
         self.deployments: list[Deployment] = []

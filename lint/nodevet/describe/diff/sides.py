@@ -39,7 +39,7 @@ class Subject(Generic[Object]):
 class Side:
     def __init__(self, scan: Scan) -> None:
         self.scan = scan
-        self.unread = set(scan.unread_files)
+        self.unread = set(scan.plan.unread_paths)
         self._stored = {one: Stored(one) for one in scan.classes}
         self.pools = _subjects(map(Stored, scan.pools))
         self.classes = _subjects(self._stored.values())

@@ -205,7 +205,7 @@ class Evaluator:
                 listed, wanted = self.get(argument.items[0]), self._operand(argument.items[1])
                 if isinstance(listed, Sequence) and not listed.open:
                     return self._solver.among(wanted, map(self._operand, listed.items))
-        return self._solver.decide(_spelling(test))
+        return self._solver.decide(test.place.value)
 
     def _condition(self, name: str) -> bool:
         if name not in self._conditions:
@@ -222,7 +222,7 @@ class Evaluator:
             value = self.get(written)
         if isinstance(value, Scalar):
             return value.text.value if value.boolean is None else str(value.value).lower()
-        return Name(value.name if isinstance(value, Reference) else _spelling(written))
+        return Name(value.name if isinstance(value, Reference) else written.place.value)
 
     def _paid_for(self, text: Text) -> Text:
         self._step_limit.spend(1 + len(text) // _CHARACTERS_A_STEP)
@@ -251,7 +251,3 @@ def _as_written(mapping: Value) -> dict[str, Value]:
 
 def _list_of(items: list[Text], at: Value) -> Value:
     return Sequence(list(map(string_node, items)), at.source, at.start, at.end)
-
-
-def _spelling(node: Value) -> str:
-    return node.source.value[node.start : node.end]

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from nodevet.catalogue import KINDS
 from nodevet.core.choices import explore
 from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
@@ -20,18 +21,9 @@ from nodevet.read.placeholders import string_node
 
 _NODE_GROUP = "AWS::EKS::Nodegroup"
 _TEMPLATE = "AWS::EC2::LaunchTemplate"
-_HOSTS = {
-    _TEMPLATE: "Launch template",
-    "AWS::AutoScaling::LaunchConfiguration": "Launch configuration",
-    "AWS::EC2::Instance": "Instance",
-}
-_SCALING_GROUP_TEMPLATES = (
-    ("LaunchTemplate", "LaunchTemplateId"),
-    ("LaunchTemplate", "LaunchTemplateName"),
-    ("LaunchConfigurationName",),
-    ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification", "LaunchTemplateId"),
-    ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification", "LaunchTemplateName"),
-)
+_HOSTS = [one for one in KINDS["stack-hosts"].match if one != _NODE_GROUP]
+_MIXED = ("MixedInstancesPolicy", "LaunchTemplate", "LaunchTemplateSpecification")
+_TEMPLATE_KEYS = ("Id", "Name", "LaunchTemplateId", "LaunchTemplateName", "LaunchConfigurationName")
 _SSM_REFERENCE = re.compile(r"(?:\{\{)?resolve:ssm:(/[^:}]*)(?::[0-9]+)?(?:\}\})?")
 
 
@@ -48,7 +40,9 @@ class Stack:
         self._template = template
         self._embed = embed
         self._step_limit = StepLimit("the template")
-        self._resources = dict(template.get("Resources").pairs())
+        # The Serverless Framework nests them, and a fragment of a template has nothing above them.
+        holders = (template.get("Resources"), template.get("resources", "Resources"))
+        self._resources = dict(next((one for one in holders if one.present), template).pairs())
         self._used: set[str] = set()  # the launch templates of managed node groups
         self._owned: set[str] = set()  # those of scaling groups that a cluster owns
 
@@ -92,8 +86,7 @@ class Stack:
             instance_types=tuple(values.items(properties, "InstanceTypes")),
             launcher_bootstraps=values.get(properties, "LaunchTemplate").absent,
         )
-        references = [values.get(properties, "LaunchTemplate", key) for key in ("Id", "Name")]
-        for template in self._referred_to(values, references):
+        for template in self._referred_to(values, values.get(properties, "LaunchTemplate")):
             self._used.add(template)
             return Host(self._booting(values, group, template), self._resources[template], True)
         return Host(group, resource, True)
@@ -101,12 +94,13 @@ class Stack:
     def _note_owned(self, values: Evaluator, name: str) -> None:
         properties = values.get(self._resources[name], "Properties")
         if _is_owned_by_a_cluster(values, values.items(properties, "Tags")):
-            references = [values.get(properties, *path) for path in _SCALING_GROUP_TEMPLATES]
-            self._owned.update(self._referred_to(values, references))
+            for path in ((), ("LaunchTemplate",), _MIXED):
+                self._owned.update(self._referred_to(values, values.get(properties, *path)))
 
     def _unmanaged(self, values: Evaluator, name: str) -> Host:
         resource = self._resources[name]
-        label = f"{_HOSTS[resource.get('Type').string or '']} {quoted(name)}"
+        words = re.findall("[A-Z][a-z]+", (resource.get("Type").string or "").rpartition(":")[2])
+        label = f"{' '.join(words).capitalize()} {quoted(name)}"
         group = NodeGroup(name, label, Launcher.SELF_MANAGED, resource.key_span)
         group = self._booting(values, group, name)
         group = group._replace(kubernetes=self._cluster_version(values, resource))
@@ -129,16 +123,17 @@ class Stack:
             launcher_bootstraps=group.launcher is Launcher.EKS and image.absent,
         )
 
-    def _referred_to(self, values: Evaluator, references: list[Value]) -> Iterator[str]:
-        """Find the launch templates that are referred to, or else named in so many words."""
-        for reference in references:
+    def _referred_to(self, values: Evaluator, holder: Value) -> Iterator[str]:
+        """Find the launch templates that are referred to, or else named by the same expression."""
+        for written in map(holder.get, _TEMPLATE_KEYS):
+            reference = values.get(written)
             if isinstance(reference, Reference) and reference.name in self._resources:
                 if self._resources[reference.name].get("Type").string in _HOSTS:
                     yield reference.name
-            elif reference.string:
+            elif reference.present:
                 for name in self._of_type(_TEMPLATE):
-                    own = values.get(self._resources[name], "Properties", "LaunchTemplateName")
-                    if own.string == reference.string:
+                    own = values.get(self._resources[name], "Properties").get("LaunchTemplateName")
+                    if _name(values, own) == _name(values, written):
                         yield name
 
     def _cluster_version(self, values: Evaluator, properties: Value) -> Version | None:
@@ -149,6 +144,12 @@ class Stack:
         if len(clusters) != 1:
             return None
         return Version.pinned_by(values.get(self._resources[clusters[0]], "Properties", "Version"))
+
+
+def _name(values: Evaluator, written: Value) -> object:
+    """An unknown name equals one that is written alike."""
+    spelling = [(printed(one).value, *dict(one.pairs())) for one in written.walk()]
+    return values.get(written).string or spelling
 
 
 def _is_owned_by_a_cluster(values: Evaluator, tags: list[Value]) -> bool:

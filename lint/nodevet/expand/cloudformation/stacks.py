@@ -10,7 +10,6 @@ from nodevet.catalogue import KINDS
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.cloudformation.functions import long_form
@@ -20,7 +19,6 @@ from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
 from nodevet.read.yaml import read_yaml
 
-_SIGNS_OF_NODES = ("AWS::EKS::", "kubernetes", *KINDS["bootstrap"].words)
 _DOWNLOAD = re.compile(r"""(?:s3|https?)://[^\s"';|)]++""")
 
 
@@ -45,20 +43,15 @@ def _hosts(files: Files, file: SourceFile) -> list[Host]:
         stream = read_yaml(text, on_tag=long_form)
         unread += [f"line {one.span.line} does not parse ({one.cause})" for one in stream.failures]
         for template in stream.documents:
-            unread += _macros(template)
+            macros = (one for key, one in template.get("Resources").pairs() if key[:4] == "Fn::")
+            unread += [f"line {one.key_span.line} makes resources with a macro" for one in macros]
             try:
                 hosts += Stack(template, embed).hosts()
             except UnreadableError as error:
                 unread.append(str(error))
-    for reason in unread if files.holding(_SIGNS_OF_NODES, [file.path]) else ():
+    for reason in unread if KINDS["stack-hosts"].is_shown_by(file.content) else ():
         files.diagnostics.skip(file.path, f"the CloudFormation template is not all read: {reason}")
     return hosts
-
-
-def _macros(template: Value) -> Iterator[str]:
-    for name, resource in template.get("Resources").pairs():
-        if name.startswith("Fn::"):
-            yield f"line {resource.key_span.line} makes resources with a macro"
 
 
 def _embedded(project: Project, folder: str, reference: str) -> Text | None:

@@ -19,7 +19,7 @@ from nodevet.expand.eksctl import read_cluster
 from nodevet.expand.manifests import api_versions, is_evidently_ours, objects_in, report_faults
 from nodevet.expand.model import Document, Expansion, Maker, TargetKind, UserData
 from nodevet.expand.scripts.deploying import Deployer, Input, Tools
-from nodevet.expand.targets import Files
+from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import with_holes
 from nodevet.read.yaml import read_yaml
@@ -31,8 +31,7 @@ def read_script(files: Files, path: str) -> list[Expansion]:
     file, diagnostics = files.read(path), files.diagnostics
     if file is None:
         return []
-    if names.may_hold_yaml(path):
-        files.use([path])  # lest it be read as a manifest
+    files.use([path], Use.INPUT if names.may_hold_yaml(path) else Use.RENDERED)  # no manifest
     texts = alternatives(Text.of(file)) if names.is_template(path) else [Text.of(file)]
     runs = [_followed(text, path, diagnostics) for text in texts]
     clusters = [

@@ -55,7 +55,12 @@ def instances_of_group(group: NodeGroup) -> Instances:
     doubt = "" if len(types) == len(names) else "a type is a placeholder, or not in the data"
     smallest = Allocatable(types.smallest) if types.smallest else None
     span = group.instance_types[0].span
-    return _instances(types, smallest, span, doubt, bought, "estimated only for Karpenter")
+    found = _instances(types, smallest, span, doubt, bought, "estimated only for Karpenter")
+    if None in names or not doubt:
+        return found
+    written: list[Plain] = [*sorted(filter(None, names))]  # only their sizes are unknown
+    total = Fact(len(written), Source.FILE, span, f"{len(written):,}")
+    return found._replace(total=total, names=Fact(written, Source.FILE, span))
 
 
 def _unknown(why: str, span: Span | None, bought: Fact) -> Instances:
