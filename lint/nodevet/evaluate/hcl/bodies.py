@@ -5,12 +5,7 @@ from __future__ import annotations
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.hcl.evaluate import value_of
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.values import (
-    SwitchedOff,
-    derived,
-    is_open,
-    members,
-)
+from nodevet.evaluate.hcl.values import SwitchedOff, derived, is_open, members
 from nodevet.read.hcl import Block
 
 

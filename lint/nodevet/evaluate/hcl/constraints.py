@@ -10,12 +10,7 @@ from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.hcl.evaluate import evaluate
 from nodevet.evaluate.hcl.functions.conversions import PRIMITIVES, set_of
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.values import (
-    Blank,
-    EvaluationError,
-    Opaque,
-    is_blank,
-)
+from nodevet.evaluate.hcl.values import Blank, EvaluationError, Opaque, is_blank
 from nodevet.read.hcl import syntax
 from nodevet.read.hcl.syntax import Expression
 

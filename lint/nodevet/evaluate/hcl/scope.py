@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Value
+from nodevet.discover.index import Index
 from nodevet.discover.project import Project
 from nodevet.evaluate.hcl.run import Run
 from nodevet.evaluate.hcl.values import Opaque
@@ -23,7 +24,6 @@ class WorkingFolder:
     def __init__(self, project: Project, folder: str) -> None:
         self.project = project
         self.folder = folder
-        self._templates: dict[str, Expression] = {}
 
     @staticmethod
     def absolute(path: str) -> str:
@@ -43,10 +43,14 @@ class WorkingFolder:
 
     def template(self, text: Text) -> Expression:
         """Parse a template. Raises HclError."""
-        key = f"{text.span(0, 0)}:{text.value}"
-        if key not in self._templates:
-            self._templates[key] = parse_template(text)
-        return self._templates[key]
+        key, parsed = f"{text.span(0, 0)}:{text.value}", self.project.index.once(_templates)
+        if key not in parsed:
+            parsed[key] = parse_template(text)
+        return parsed[key]
+
+
+def _templates(index: Index) -> dict[str, Expression]:
+    return {}
 
 
 def _undefined(name: str, at: Text) -> Value:

@@ -30,7 +30,8 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
         return Target(kind, name, entry, rank, bound, expand, is_for_nodes if shows else never)
 
     # A unit that others include is none by itself, so they come first.
-    for path in sorted(files.named("terragrunt.hcl"), key=lambda one: -one.count("/")):
+    units = sorted(files.named("terragrunt.hcl"), key=lambda one: -one.count("/"))
+    for path in sorted(units, key=lambda one: b"include" not in files.searchable(one)):
         yield target(names.folder_of(path) or ".", path, *layout.bound_of_unit(path))
     linked = {path for one in layout.folders.values() for path in one.linked}
     for folder, root in sorted(layout.folders.items()):

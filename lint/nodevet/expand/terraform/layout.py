@@ -22,12 +22,11 @@ _CLUSTER_WORDS = joined(kinds(_FORMATS, Role.CLUSTER_FACT)).words
 _SIGNS = joined(
     kinds(_FORMATS, Role.NODE, Role.CONTROLLER, Role.CLUSTER_FACT, Role.INSTALLER)
 ).words
+_INSTALLERS = joined(kinds("resource", Role.INSTALLER, Role.CONTROLLER)).match
 _LOWER_CASE = bytes(range(256)).lower()
 
-_TOKEN = regex(
-    rb'(?s)("(?:[^"\\\n]|\\.)*"?|<<-?(\w+)\r?\n.*?(?:\n[ \t]*\2\b|\Z))'
-    rb"|(?:#|//)[^\n]*|(?<!\S)/\*.*?(?:\*/|\Z)"
-)
+STRING = rb'"(?:[^"\\\n]|\\.)*"?|<<-?(?P<end>\w+)\r?\n.*?(?:\n[ \t]*(?P=end)\b|\Z)'
+_TOKEN = regex(rb"(?s)(" + STRING + rb")|(?:#|//)[^\n]*|(?<!\S)/\*.*?(?:\*/|\Z)")
 _SOURCE = regex(rb'source(?<!resource)\w*"?\s*[=:]\s*"([^"\n]*)')
 _FILE_CALL = regex(rb'file(?:base64|(set)|exists)?\(\s*(?:\\?"([^"\\\n]*))?')
 _PATH_ARGUMENTS = [
@@ -46,7 +45,7 @@ def content_of(index: Index, path: str) -> bytes:
 
 
 def without_comments(content: bytes) -> bytes:
-    return _TOKEN.sub(rb"\1", content)
+    return _TOKEN.sub(lambda token: token[1] or b"", content)
 
 
 def _says(content: bytes, words: tuple[str, ...]) -> bool:
@@ -93,12 +92,8 @@ class Folder:
         self.callees = {*map(partial(Project(index).resolve, name), local)}
 
     @cached_property
-    def code(self) -> bytes:
-        return b"\n".join(map(without_comments, self.contents))
-
-    @cached_property
     def literals(self) -> set[str]:
-        return _literals(self.code)
+        return _literals(b"\n".join(self.contents))
 
 
 class Layout:
@@ -130,14 +125,19 @@ class Layout:
             bound |= {names.all_in(folder.name), *folder.linked}
             bound |= self._named(folder, folder.name, is_indirect)
             bound |= self._named(folder, root, is_indirect)
-        # A path that comes from elsewhere is among the literals, unless it is taken from data.
-        if "*" in written and any(w in one.code for one in folders for w in _UNTRACEABLE):
+        # A path from elsewhere is among the literals, unless it is taken from data. That matters
+        # only where a cluster is.
+        code = b"\n".join(part for one in folders if "*" in written for part in one.contents)
+        if any(word in code for word in _UNTRACEABLE) and _says(code, (*_SIGNS, *_INSTALLERS)):
             bound.add(EVERYTHING)
         return bound
 
     def _places(self, folder: Folder, base: str, is_indirect: bool) -> set[str]:
         written = {*filter(None, folder.references), *(folder.literals if is_indirect else ())}
-        return {*places(self.index, [base], written)}
+        files, folders = self.index.folders[base]
+        firsts = {".", "..", *map(names.name_of, files + folders)}
+        near = (one for one in written if "*" in one or one.partition("/")[0] in firsts)
+        return {*places(self.index, [base], near)}
 
     def bound_of_unit(self, path: str) -> tuple[set[str], bool]:
         """Return what a Terragrunt unit may read, and whether any of that shows signs of nodes."""
@@ -158,7 +158,8 @@ class Layout:
     @cached_property
     def _clusterless(self) -> tuple[set[str], set[str]]:
         """The roots and modules that lack a cluster, and the files that they name."""
-        have = {one for one in self.folders.values() if one.has_signs and has_signs(one.code)}
+        signed = (one for one in self.folders.values() if one.has_signs)
+        have = {one for one in signed if any(map(has_signs, map(without_comments, one.contents)))}
         lack = {name for name in self.folders if have.isdisjoint(self.with_modules([name]))}
         units = map(self.bound_of_unit, self.index.by_name.get("terragrunt.hcl", ()))
         bounds = [*map(self.bound_of, lack), *(bound for bound, shows in units if not shows)]

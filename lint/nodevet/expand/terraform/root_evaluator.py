@@ -42,7 +42,8 @@ class RootEvaluator:
         root = Root(files, Use.RENDERED, self.shows_nodes)
         found = dict(self._read(root, Run()))
         whole = self._expansion(root, found.values())
-        if not (whole.releases or _has_nodes(whole)):  # else one evaluation serves every query
+        # A node root never asks, so that one evaluation of it serves every query.
+        if not (self.shows_nodes or whole.releases or _has_nodes(whole)):
             whole = replace(whole, documents=[d for d in whole.documents if d.is_of(files.query)])
         yield whole
         # Whether another deployment has it switched on is known only after all of them.
@@ -57,15 +58,21 @@ class RootEvaluator:
     def _switch_on(
         self, name: str, whole: Expansion, off: Iterable[Off], files: Files
     ) -> Iterator[Expansion]:
-        """Read what only defaults switch off, taking these for unknown."""
-        off = [
-            one for one in off if one.defaults and Use.RENDERED not in files.earlier_uses(one.key)
-        ]
-        if not off or files.query is not NODES:
+        """Read what only defaults switch off, taking these for unknown. One may hide another."""
+        off, undecided = [*off] * (files.query is NODES), frozenset[str]()
+        while True:
+            off = [one for one in off if Use.RENDERED not in files.earlier_uses(one.key)]
+            more = {label for one in off if one.key not in files.uses for label in one.defaults}
+            if more <= undecided:
+                break
+            root, undecided = Root(files, Use.SWITCHED_ON, self.shows_nodes), undecided | more
+            found = self._read(root, Run(undecided), [one for one in off if one.defaults])
+            part = self._expansion(root, dict(found).values())
+            off += root.off
+        if not undecided:
             return
-        root = Root(files, Use.SWITCHED_ON, self.shows_nodes)
-        run = Run(frozenset(label for one in off for label in one.defaults))
-        part = self._expansion(root, dict(self._read(root, run, off)).values())
+        if not (part.releases or _has_nodes(part)):  # so that no other deployment tries again
+            files.use([one.key for one in off if one.key in files.uses], Use.RENDERED)
         known = {(one.span, one.name) for one in whole.node_groups}
         documents = [one._replace(conditional=True) for one in part.documents if one.is_of(NODES)]
         # Its pools may use the classes and the controller that are there anyway.

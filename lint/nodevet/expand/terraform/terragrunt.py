@@ -15,13 +15,7 @@ from nodevet.evaluate.hcl.bodies import argument_of
 from nodevet.evaluate.hcl.evaluate import value_of
 from nodevet.evaluate.hcl.run import Run
 from nodevet.evaluate.hcl.scope import Scope, WorkingFolder
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    Lazy,
-    NotKnownError,
-    Opaque,
-    is_open,
-)
+from nodevet.evaluate.hcl.values import EvaluationError, Lazy, NotKnownError, Opaque, is_open
 from nodevet.expand.terraform.configuration import Library
 from nodevet.read.hcl import Attribute, Block, Body
 

@@ -8,12 +8,12 @@ from functools import cache
 from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.index import Index
-from nodevet.expand.terraform.layout import Layout, content_of, without_comments
+from nodevet.expand.terraform.layout import STRING, Layout, content_of, without_comments
 
 VariableSet = tuple[str, list[str]]  # the file that it is named after, if any, and all in order
 
 _VARIABLE = regex(rb'variable\s+"?([\w-]+)')
-_KEY_OR_BRACKET = regex(rb'(?<![\w-])"?([\w-]+)"?\s*[=:]|"(?:[^"\\\n]|\\.)*"?|([{\[(])|([}\])])')
+_KEY_OR_BRACKET = regex(rb'(?s)(?<![\w-])"?([\w-]+)"?\s*[=:]|([{\[(])|([}\])])|' + STRING)
 _SHARED = regex(r"(?:^|[-_])(?:common|defaults?|globals?|shared|base)(?:[-_.])")
 
 
@@ -105,7 +105,7 @@ class _Pairing:
 
 def _keys_at(level: int, content: bytes) -> list[str]:
     found = []
-    for key, opening, closing in _KEY_OR_BRACKET.findall(without_comments(content)):
+    for key, opening, closing, _ in _KEY_OR_BRACKET.findall(without_comments(content)):
         level += len(closing) - len(opening)
         found += [key.decode()] * bool(key and level == 0)
     return found

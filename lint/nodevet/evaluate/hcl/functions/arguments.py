@@ -12,12 +12,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Plain, Sequence, Value
 from nodevet.evaluate.hcl.operators import number
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    NotKnownError,
-    is_open,
-    printed,
-)
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, is_open, printed
 from nodevet.read.hcl.syntax import Expression
 
 

@@ -5,13 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from nodevet.core.values import Scalar, Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import (
-    Call,
-    Function,
-    mapping,
-    sequence,
-    text,
-)
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, sequence, text
 from nodevet.evaluate.hcl.operators import identity, number, number_at
 from nodevet.evaluate.hcl.run import boolean
 from nodevet.evaluate.hcl.values import SetOf

@@ -9,12 +9,7 @@ import re
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, string, text
-from nodevet.evaluate.hcl.values import (
-    Encoded,
-    EvaluationError,
-    NotKnownError,
-    Packed,
-)
+from nodevet.evaluate.hcl.values import Encoded, EvaluationError, NotKnownError, Packed
 from nodevet.evaluate.userdata.payloads import UserData
 from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.emit import to_json, to_yaml

@@ -9,21 +9,9 @@ from nodevet.core.globs import glob_matcher
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
-from nodevet.evaluate.hcl.functions.arguments import (
-    Call,
-    Function,
-    mapping,
-    string,
-    text,
-)
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, string, text
 from nodevet.evaluate.hcl.functions.encodings import encoded
-from nodevet.evaluate.hcl.values import (
-    Blank,
-    EvaluationError,
-    NotKnownError,
-    SetOf,
-    string_of,
-)
+from nodevet.evaluate.hcl.values import Blank, EvaluationError, NotKnownError, SetOf, string_of
 from nodevet.read.hcl import HclError
 
 _SPECIAL = re.compile(r"[*?[{\\]")

@@ -6,14 +6,7 @@ import re
 
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import (
-    Call,
-    Function,
-    integer,
-    items,
-    string,
-    text,
-)
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, string, text
 from nodevet.evaluate.hcl.functions.encodings import json_text
 from nodevet.evaluate.hcl.operators import number
 from nodevet.evaluate.hcl.run import boolean

@@ -15,12 +15,7 @@ from nodevet.evaluate.hcl.functions.arguments import (
     sequence,
     string,
 )
-from nodevet.evaluate.hcl.functions.conversions import (
-    as_string,
-    set_of,
-    unified,
-    unique,
-)
+from nodevet.evaluate.hcl.functions.conversions import as_string, set_of, unified, unique
 from nodevet.evaluate.hcl.operators import identity, operate
 from nodevet.evaluate.hcl.values import (
     EvaluationError,

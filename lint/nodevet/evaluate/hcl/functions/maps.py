@@ -4,13 +4,7 @@ from __future__ import annotations
 
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, items, mapping
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    NotKnownError,
-    is_open,
-    mapping_of,
-    members,
-)
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, is_open, mapping_of, members
 
 
 def _merge(call: Call, *maps: Value) -> Value:

@@ -8,13 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from nodevet.core.values import Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import (
-    Call,
-    Function,
-    integer,
-    items,
-    string,
-)
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, string
 from nodevet.evaluate.hcl.operators import number, number_at
 from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError
 

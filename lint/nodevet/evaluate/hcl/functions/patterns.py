@@ -8,12 +8,7 @@ from nodevet.core.go_patterns import expanded, find_matches
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, string, text
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    NotKnownError,
-    mapping_of,
-    printed,
-)
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, mapping_of, printed
 
 
 def _matches(call: Call, pattern: str, value: str) -> list[re.Match[str]]:

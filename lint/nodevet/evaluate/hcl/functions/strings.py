@@ -7,20 +7,8 @@ from collections.abc import Callable
 
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import (
-    Call,
-    Function,
-    integer,
-    sequence,
-    string,
-    text,
-)
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    NotKnownError,
-    printed,
-    string_of,
-)
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, sequence, string, text
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, printed, string_of
 
 _LINE_END = re.compile("\n")
 _WORD_START = re.compile(r"(?<!\w)\w")

@@ -12,12 +12,7 @@ from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions.encodings import decoded
 from nodevet.evaluate.hcl.scope import WorkingFolder
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    NotKnownError,
-    Packed,
-    is_blank,
-)
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, Packed, is_blank
 from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.targets import Use

@@ -8,12 +8,7 @@ from nodevet.evaluate.hcl.evaluate import evaluate
 from nodevet.evaluate.hcl.functions.arguments import Call
 from nodevet.evaluate.hcl.functions.files import read_file, render
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.values import (
-    EvaluationError,
-    NotKnownError,
-    is_blank,
-    is_open,
-)
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, is_blank, is_open
 from nodevet.evaluate.userdata.joining import BOOTSTRAP_SCRIPT
 from nodevet.expand.model import UserData
 
