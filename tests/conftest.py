@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from nodevet.core.limits import SCAN_LIMIT
 from tests.support.running import check, write_files
 
 settings.register_profile(
@@ -13,6 +14,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _outside_a_scan():
+    """A reader that is tested by itself must not use up what an earlier scan left."""
+    SCAN_LIMIT.begin(is_on=False)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ from nodevet.core.patterns import regex
 _TABLE = bundled_json("catalogue.json")
 PASSED_OVER: dict[str, str] = _TABLE["passed over"]  # patterns for what defines nothing
 _LABELS = [label.encode() for label in _TABLE["labels"]]
+OTHER_FORMATS = frozenset(" ".join(_TABLE["other_formats"].values()).split())  # extensions
 _NAMED_FOR_NODES = regex(_TABLE["names"], re.IGNORECASE)
 
 

@@ -96,7 +96,7 @@ def test_what_was_named_and_not_read_is_not_passed_off_as_clean(project):
     output = run("check", "-", "old/a.yaml", "notes.md", stdin="").stdout
     assert "skipped <stdin>: it is empty" in output
     assert "skipped old/a.yaml: the settings exclude it" in output
-    assert "skipped notes.md: files of this type" in output
+    assert "skipped notes.md: it is neither a manifest" in output
     assert "Found no node configuration to check; 3 skipped." in output
 
 

@@ -124,7 +124,7 @@ REFUSED = {
         "nest more than 50 deep (the limit)",
     ),
     "runaway template": (lambda: chart("{{ range 999999999 }}a{{ end }}"), STEPS),
-    "runaway templates": (lambda: chart(*[RUNAWAY] * 5), "than 50,000 steps (the limit)"),
+    "runaway templates": (lambda: chart(*[RUNAWAY] * 5), STEPS),
     "runaway HCL": (lambda: terraform("[for a in range(999): length(range(999))]"), STEPS),
     "recursive module": (lambda: terraform(1, 'module "a" { source = "./" }'), "calls itself"),
     "recursive overlay": (lambda: overlay("resources: [pool.yaml, ../k]"), "builds on itself"),

@@ -9,7 +9,7 @@ from nodevet.check.results import Hit
 from nodevet.check.subjects import Owner, owner_of, partners_of
 from nodevet.core.diagnostics import Crash, Diagnostics
 from nodevet.core.findings import Severity
-from nodevet.core.limits import MAX_FINDINGS
+from nodevet.core.limits import MAX_FINDINGS, SCAN_LIMIT
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
 from nodevet.resolve.deployment import Deployment
@@ -56,6 +56,7 @@ def _hits(
                     reason = f"an object has more than {count} findings of `{rule.id}` (the limit)"
                     diagnostics.skip(finding.span.path, f"{reason}; the rest are not listed")
                     break
+                SCAN_LIMIT.spend(100, 2000)
                 messages = said.setdefault((rule, finding.span), set())
                 if finding.message not in messages:
                     severity = finding.severity or rule.severity

@@ -13,6 +13,7 @@ from nodevet import __version__
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError, unknown
+from nodevet.core.limits import ScanLimitError
 
 # Each command is the function of its name in one of these modules. Only the one in use is loaded.
 _MODULES = {
@@ -31,7 +32,7 @@ class _Commands(TyperGroup):
         options["standalone_mode"] = False
         try:
             sys.exit(super().main(*arguments, **options) or 0)
-        except RunError as error:
+        except (RunError, ScanLimitError) as error:
             complain(str(error))
         except typer.TyperException as error:
             complain(_usage_fault(error))

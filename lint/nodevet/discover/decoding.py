@@ -6,8 +6,10 @@ import codecs
 import json
 
 from nodevet.core.limits import MAX_FILE_BYTES, TOO_BIG, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, without_escaped_bytes
 
+LFS_POINTER = regex(rb"version https://git-lfs.*\n(?:ext-.*\n)*oid sha256:\w+\s+size \d+\s*\Z")
 _BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _GZIP_MAGIC = b"\x1f\x8b"
 
@@ -32,6 +34,8 @@ def searchable(data: bytes) -> bytes:
 def decode(path: str, data: bytes) -> SourceFile:
     if len(data) > MAX_FILE_BYTES:
         raise UnreadableError(TOO_BIG)
+    if LFS_POINTER.match(data):
+        raise UnreadableError("it is a Git LFS pointer; `git lfs pull` fetches its content")
     if data.startswith(_GZIP_MAGIC):
         raise UnreadableError("it is compressed")
     try:

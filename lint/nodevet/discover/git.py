@@ -20,6 +20,8 @@ def start_git(root: Path, *arguments: str) -> subprocess.Popen[bytes]:
     # partial clone would fetch the files that it lacks.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(root), *arguments]
     offline = {**os.environ, "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+    if root != work_tree(Path.cwd()):  # a hook's variables would mislead Git in a submodule
+        offline = {name: offline[name] for name in offline.keys() - {"GIT_DIR", "GIT_INDEX_FILE"}}
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=offline)

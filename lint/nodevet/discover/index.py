@@ -7,15 +7,16 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
-from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
+from nodevet.catalogue import OTHER_FORMATS
+from nodevet.core.limits import MAX_FILE_BYTES, MIB, SCAN_LIMIT, STEPS_A_FILE, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.discover import names
-from nodevet.discover.decoding import decode, searchable
+from nodevet.discover.decoding import LFS_POINTER, decode, searchable
 from nodevet.discover.stores import Store
 
 _Made = TypeVar("_Made")
@@ -23,6 +24,11 @@ _Made = TypeVar("_Made")
 _KIND = regex(rb"""kind["']?[ \t]*:[ \t]*["']?([A-Z]\w+)""")
 _TOP_KIND = regex(b"(?m)^" + _KIND.pattern)
 _ESCAPE = regex(rb"\\(?:(?:x|u00|U000000)([2-7][0-9a-fA-F])|/)")  # of JSON and YAML
+# The first line that is no comment, separator or directive has a key that begins an object.
+_MANIFEST = regex(
+    rb"(?:\xef\xbb\xbf)?(?!#!)(?:\s|(?:#|---|%|\{[{%]).*)*+(?:[\[{][\s{]*)?"
+    rb"""["']?(?:apiVersion|kind|metadata|spec|items)["']? *:"""
+)
 _CACHED_BYTES = 64 * MIB
 
 
@@ -34,6 +40,7 @@ class Index:
         store: Store,
         *,
         name: str = "",
+        named: Iterable[str] = (),
         excluded: Callable[[str], bool] = lambda _: False,
         progress: Callable[[int, int], None] | None = None,
     ) -> None:
@@ -42,11 +49,14 @@ class Index:
         self.is_excluded = excluded
         self.listed = frozenset(store.paths)
         self.follow = cache(store.follow)
+        unusual = (one for one in named if not names.may_configure_nodes(one))
+        self._unusual = {one for one in unusual if OTHER_FORMATS.isdisjoint(one.split(".")[1:])}
         # Where a scan starts. An excluded file is still read when another file refers to it.
-        self.paths = [one for one in store.paths if names.may_configure_nodes(one)]
-        self.paths = [one for one in self.paths if not excluded(one)]
+        paths = (p for p in store.paths if names.may_configure_nodes(p) or p in self._unusual)
+        self.paths = [one for one in paths if not excluded(one)]
         self.refused: dict[str, str] = {}  # why a file's bytes cannot be had
         self.oversized: set[str] = set()  # prefilters saw only their beginning
+        self.pointers: set[str] = set()  # of Git LFS: they may stand for any words
         self.loaded: set[str] = set()
         self.decoded: dict[str, SourceFile | None] = {}
         self._progress = progress
@@ -66,6 +76,11 @@ class Index:
         except UnreadableError as error:
             self.refused[path], data = str(error), None
         size = len(data or b"")
+        if size > MIB // 16:
+            SCAN_LIMIT.path = path
+            SCAN_LIMIT.spend(size / 50)
+        elif data and LFS_POINTER.match(data):
+            self.pointers.add(path)
         if size > MAX_FILE_BYTES:
             self.oversized.add(path)
         if size <= self._bytes_left:
@@ -84,6 +99,13 @@ class Index:
             self._searchable[path] = data
         return data
 
+    def suffix_of(self, path: str) -> str:
+        return "" if path in self._unusual else names.suffix_of(path)
+
+    def may_hold_yaml(self, path: str) -> bool:
+        vague = self.suffix_of(path) in names.VAGUE_SUFFIXES
+        return names.may_hold_yaml(path) or bool(vague and _MANIFEST.match(self.searchable(path)))
+
     def leads_through_link(self, path: str) -> bool:
         """Following links is slow. Git lists one as a file, and it has no contents."""
         while path and path not in self.listed and path not in self.folders:
@@ -93,7 +115,8 @@ class Index:
     def file(self, path: str) -> SourceFile | None:
         """Raises `UnreadableError`."""
         if path not in self.decoded:
-            data = self.raw(path)
+            data, SCAN_LIMIT.path = self.raw(path), path
+            SCAN_LIMIT.spend(-STEPS_A_FILE, len(data or b""))
             self.decoded[path] = None if data is None else decode(path, data)
         return self.decoded[path]
 
@@ -107,7 +130,7 @@ class Index:
     def scopes_of(self, path: str) -> Iterator[str]:
         """Yield every way in which a target can name a file that it reads."""
         yield from names.places_of(path)
-        yield from (f"name:{names.name_of(path)}", f"suffix:{names.suffix_of(path)}")
+        yield from (f"name:{names.name_of(path)}", f"suffix:{self.suffix_of(path)}")
         yield from (f"kind:{kind}" for kind in self.kinds.get(path, ()))
 
     @cached_property
@@ -127,7 +150,7 @@ class Index:
         """For each YAML or JSON file, the kinds that it may hold; `""` if it names none."""
         return {
             path: _kinds_in(self.searchable(path))
-            for path in filter(names.may_hold_yaml, self.paths)
+            for path in filter(self.may_hold_yaml, self.paths)
         }
 
     @cached_property
@@ -140,7 +163,7 @@ class Index:
 
     @cached_property
     def by_suffix(self) -> dict[str, list[str]]:
-        return self._grouped(lambda path: [names.suffix_of(path)])
+        return self._grouped(lambda path: [self.suffix_of(path)])
 
     def _grouped(self, keys: Callable[[str], list[str]]) -> dict[str, list[str]]:
         groups = defaultdict(list)

@@ -15,6 +15,7 @@ from nodevet.discover.git import GitError, run_git, work_tree
 _Rules = list[tuple[re.Pattern[str], bool]]  # of a .gitignore: a pattern, and whether it ignores
 
 SETTINGS_FILE = ".nodevet.yaml"
+SUBMODULE_MODE = "160000"
 
 # Copies of other people's code, which nobody edits here.
 _CACHE_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", ".venv"})
@@ -36,7 +37,7 @@ def list_files(
     paths: set[str] = set()
     for folder in {enclosing_project(target) or target for target in targets}:
         if folder.is_dir():
-            paths.update(_list_folder(folder, _prefix(folder, root), diagnostics, tracked_only))
+            paths.update(list_folder(folder, _prefix(folder, root), diagnostics, tracked_only))
     for target in targets:
         if not target.is_dir():
             paths.add(target.relative_to(root).as_posix())
@@ -55,7 +56,13 @@ def nearest_folder(target: Path) -> Path:
 
 def enclosing_project(target: Path) -> Path | None:
     folder = nearest_folder(target)
-    return work_tree(folder) or folder_with_settings(folder)
+    tree = work_tree(folder)
+    # A submodule is part of the project around it, except for whoever works inside it.
+    if tree and not Path.cwd().is_relative_to(tree) and work_tree(tree.parent):
+        with suppress(GitError):
+            if run_git(tree, "rev-parse", "--show-superproject-working-tree"):
+                return enclosing_project(tree.parent)
+    return tree or folder_with_settings(folder)
 
 
 def folder_with_settings(folder: Path) -> Path | None:
@@ -67,19 +74,28 @@ def _prefix(folder: Path, root: Path) -> str:
     return "" if folder == root else f"{folder.relative_to(root).as_posix()}/"
 
 
-def _list_folder(
-    folder: Path, prefix: str, diagnostics: Diagnostics, tracked_only: bool
-) -> list[str]:
-    if (folder / ".git").exists():
-        untracked = () if tracked_only else ("--others", "--exclude-standard")
-        with suppress(GitError):  # no Git, or a checkout that another user owns: walk instead
-            names = os.fsdecode(run_git(folder, "ls-files", "-z", "--cached", *untracked))
-            return [
-                prefix + name
-                for name in names.split("\0")
-                if name and not name.endswith("/") and not is_cached_copy(name)
-            ]
-    return list(_walk(folder, prefix, diagnostics))
+def list_folder(
+    folder: Path, prefix: str, diagnostics: Diagnostics, tracked_only: bool = False
+) -> Iterator[str]:
+    entries = None
+    untracked = () if tracked_only else ("--others", "--exclude-standard")
+    try:
+        if (folder / ".git").exists():
+            entries = os.fsdecode(run_git(folder, "ls-files", "-zt", "--stage", *untracked))
+    except GitError as error:
+        diagnostics.skip(prefix[:-1] or ".", f"the folder was walked, as Git failed: {error}")
+    yield from _walk(folder, prefix, diagnostics) if entries is None else ()
+    for entry in (entries or "").split("\0")[:-1]:
+        details, name = ("", entry[2:]) if entry[0] == "?" else entry[2:].split("\t", 1)
+        if name.endswith("/") or is_cached_copy(name):
+            continue
+        if not details.startswith(SUBMODULE_MODE):
+            yield prefix + name
+        elif not (folder / name).is_symlink() and any((folder / name).glob("*")):
+            yield from list_folder(folder / name, f"{prefix}{name}/", diagnostics, tracked_only)
+        else:
+            reason = "this submodule is not checked out; run `git submodule update --init`"
+            diagnostics.skip(prefix + name, reason)
 
 
 def _walk(top: Path, top_prefix: str, diagnostics: Diagnostics) -> Iterator[str]:

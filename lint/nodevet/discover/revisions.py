@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import os
 import weakref
+from contextlib import suppress
 from pathlib import Path
+from subprocess import Popen
 
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.errors import RunError, suggestion
 from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.git import GitError, run_git, start_git
 from nodevet.discover.index import Index
-from nodevet.discover.listing import is_cached_copy
+from nodevet.discover.listing import SUBMODULE_MODE, is_cached_copy, list_folder
+from nodevet.discover.stores import DiskStore
 
 _SHA1_DIGITS = 40
 _LINK_MODE = "120000"
@@ -23,26 +27,29 @@ class RevisionStore:
     def __init__(self, root: Path, revision: str) -> None:
         if not (root / ".git").exists():
             raise RunError(f"{quoted(revision)} cannot be read: {root} is not a Git repository")
-        self._blobs: dict[str, str] = {}
+        self.unseen = Diagnostics()
+        self._blobs: dict[str, tuple[Popen[bytes], str]] = {}  # who has each, and its hash
         self._links: set[str] = set()
+        self._as_now: set[str] = set()  # of submodules that it lacks, lest all in them look new
+        self._disk = DiskStore(root, ())
         try:
-            commit = _commit(root, revision)
-            self._list(root, commit)
-            self._require_blobs(root, commit, revision)
-            self._git = start_git(root, "cat-file", "--batch")
+            self._list(root, "", _commit(root, revision))
         except GitError as error:
             raise RunError(f"{quoted(revision)} cannot be read: {error}") from error
-        weakref.finalize(self, self._git.__exit__, None, None, None)
-        self.paths = sorted(self._blobs)
+        self.paths = sorted({*self._as_now, *self._blobs})
 
     def load(self, path: str) -> bytes | None:
         if path in self._links and self.follow(path) is None:
             raise UnreadableError("it is a link that leaves the project")
-        return self._read(path) if path in self._blobs and path not in self._links else None
+        if path not in self._blobs:
+            return self._disk.load(path) if path in self._as_now else None
+        return None if path in self._links else self._read(path)
 
     def differs(self, path: str, present: Index) -> bool:
         """Compare a file with its present state by Git's hash, which spares reading it."""
-        data, blob = present.raw(path), self._blobs[path]
+        if path not in self._blobs:
+            return False
+        data, (_, blob) = present.raw(path), self._blobs[path]
         if data is None or path in self._links:
             return path not in self._links or self.follow(path) != present.follow(path)
         from hashlib import sha1, sha256  # slow to import
@@ -70,32 +77,45 @@ class RevisionStore:
                 done.append(part)
         return "/".join(done) or "."
 
-    def _list(self, root: Path, commit: str) -> None:
-        listing = os.fsdecode(run_git(root, "ls-tree", "-r", "-z", "--full-tree", commit))
-        for entry in filter(None, listing.split("\0")):
-            details, _, path = entry.partition("\t")
-            mode, kind, blob = details.split()
-            if kind == "blob" and not is_cached_copy(path):
-                self._blobs[path] = blob
+    def _list(self, home: Path, prefix: str, commit: str) -> None:
+        top = "--work-tree=."  # that of a removed submodule is gone
+        listing = os.fsdecode(run_git(home, top, "ls-tree", "-r", "-z", "--full-tree", commit))
+        found = run_git(home, top, "rev-list", "--objects", "--missing=print", "--no-walk", commit)
+        missing = {line[1:].decode() for line in found.split(b"\n") if line.startswith(b"?")}
+        git = start_git(home, top, "cat-file", "--batch")
+        weakref.finalize(self, git.__exit__, None, None, None)
+        entries = (entry.split("\t", 1) for entry in listing.split("\0")[:-1])
+        for details, name in (entry for entry in entries if not is_cached_copy(entry[1])):
+            (mode, _, blob), path = details.split(), prefix + name
+            if mode == SUBMODULE_MODE:
+                self._list_submodule(home, name, path, blob)
+            elif blob in missing and names.may_configure_nodes(path):
+                lack = f"this partial clone lacks {quoted(path)}, and nodevet fetches nothing"
+                raise GitError(f"{lack}; clone without `--filter`")
+            else:
+                self._blobs[path] = git, blob
                 if mode == _LINK_MODE:
                     self._links.add(path)
 
-    def _require_blobs(self, root: Path, commit: str, revision: str) -> None:
-        listing = run_git(root, "rev-list", "--objects", "--missing=print", "--no-walk", commit)
-        missing = {line[1:].decode() for line in listing.split(b"\n") if line.startswith(b"?")}
-        for path, blob in self._blobs.items():
-            if blob in missing and names.may_configure_nodes(path):
-                raise RunError(
-                    f"this partial clone lacks {quoted(path)} at {quoted(revision)}, and nodevet "
-                    "fetches nothing; clone without `--filter`"
-                )
+    def _list_submodule(self, home: Path, name: str, path: str, commit: str) -> None:
+        there = home / name if (home / name).exists() else home / ".git/modules" / name
+        with suppress(GitError):
+            if (there / ".git").exists() or there != home / name:
+                self._list(there, f"{path}/", commit)
+                return
+            if not any(there.glob("*")) and commit in str(run_git(home, "ls-files", "-s", name)):
+                return  # it is unchanged, and neither side sees it
+        self._as_now.update(list_folder(home / name, f"{path}/", Diagnostics()))
+        reason = f"the revision has this submodule at {commit[:12]}, which is not at hand"
+        self.unseen.skip(path, f"{reason}, so no change in it is seen; fetch that commit")
 
     def _read(self, path: str) -> bytes:
-        questions, answers = self._git.stdin, self._git.stdout
+        git, blob = self._blobs[path]
+        questions, answers = git.stdin, git.stdout
         assert questions is not None
         assert answers is not None
         try:
-            os.write(questions.fileno(), f"{self._blobs[path]}\n".encode())
+            os.write(questions.fileno(), f"{blob}\n".encode())
             size = int(answers.readline().split()[2])
         except (OSError, IndexError) as error:
             raise UnreadableError("Git cannot read it") from error

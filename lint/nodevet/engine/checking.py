@@ -26,6 +26,7 @@ def run_check(
     accepted = load_baseline(places, baseline)
     earlier = None if since is None else workspace.at_revision(since)
     now = analyse(workspace, selection, None if whole else places.is_chosen)
+    now.scan.diagnostics.add((earlier or workspace).unseen)
     coverage, then = Coverage(workspace, now.scan), None
     found = list(filter(coverage.has_result, now.results))
     changed = earlier.changed_from(now.scan.project.index) if earlier and found else set()

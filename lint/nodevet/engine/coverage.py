@@ -13,6 +13,7 @@ from nodevet.discover import names
 from nodevet.discover.listing import SETTINGS_FILE
 from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.workspace import Workspace
+from nodevet.expand.manifests import is_evidently_ours
 from nodevet.resolve.scan import Scan
 
 
@@ -25,6 +26,11 @@ class Coverage:
 
     def has_path(self, path: str) -> bool:
         return self._workspace.places.is_chosen(path) or path in self._values
+
+    def touches(self, path: str) -> bool:
+        """Whether it is asked about, or is a folder that holds what is."""
+        location, targets = self._workspace.places.root / path, self._workspace.places.targets
+        return self.has_path(path) or any(one.is_relative_to(location) for one in targets)
 
     def may_edit(self, path: str) -> bool:
         """Whether a fix may change this file. What an archive holds is no file of the project."""
@@ -44,14 +50,11 @@ class Coverage:
 
     @property
     def skipped(self) -> list[Skipped]:
-        excludes = self._workspace.settings.excludes
-        unread = [one for one in self._scan.diagnostics.skipped if not excludes(one.path)]
+        excludes, files = self._workspace.settings.excludes, self._scan.project.index.listed
+        passed_over, skipped = [*self._passed_over()], self._scan.diagnostics.skipped
+        unread = [one for one in skipped if not excludes(one.path + "/" * (one.path not in files))]
         given = {file.path for file in self._scan.options.crd_files}
-        asked = [
-            one
-            for one in (*unread, *self._passed_over())
-            if self.has_path(one.path) or one.path in given
-        ]
+        asked = [one for one in unread + passed_over if self.touches(one.path) or one.path in given]
         listed = {*asked, *self._unused_settings()}
         return sorted(Skipped(path, safe_text(reason)) for path, reason in listed)
 
@@ -68,8 +71,12 @@ class Coverage:
             path, is_folder = places.in_project(target), os.path.isdir(target)
             if path and self._workspace.settings.excludes(path + "/" * is_folder):
                 yield Skipped(path, "the settings exclude it")
-            elif not (is_folder or path in self._read or names.may_configure_nodes(path)):
-                yield Skipped(path, "files of this type are read only when another refers to them")
+            elif path in project.index.pointers:
+                project.read(path)  # the refusal is recorded
+            elif not (is_folder or path in self._read or path in project.index.kinds):
+                is_ours = not names.suffix_of(path) and is_evidently_ours(project.searchable(path))
+                if is_ours or not names.may_configure_nodes(path):
+                    yield Skipped(path, "it is neither a manifest nor a node's user data")
 
     def _unused_settings(self) -> Iterator[Skipped]:
         """Those among the chosen paths, and those above one."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from nodevet.check.registry import built_in_rules
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.errors import RunError
+from nodevet.core.limits import SCAN_LIMIT
 from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
@@ -57,6 +58,7 @@ class Workspace:
         self._files = GivenFiles(self.places)
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self._revision: RevisionStore | None = None
+        self.unseen = Diagnostics()  # what a revision has that cannot be read
         self._reusable: tuple[Planner, Collection[str]] | None = None
         self._is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"  # for tests
         # Values files and CRDs that flags name may bear on anything.
@@ -109,6 +111,7 @@ class Workspace:
                 raise missing(argument)
         other, files = copy(self), GivenFiles(self.places, store)
         other._revision, other.values_files = store, self._values_in(files)
+        other.unseen = store.unseen
         with suppress(RunError):  # the change may be what mends the settings
             other.settings, other._advisories = self._settings_in(files)
         return other
@@ -139,7 +142,9 @@ class Workspace:
             return self._request.versions.falling_back_on(settings.versions_at(paths))
 
         store, name = self._revision or self._work_tree(unlisted), self.places.root.name
-        index = Index(store, name=name, excluded=is_excluded, progress=self.progress("Reading"))
+        named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
+        index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
+        SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
         plan = Plan(index, Given(versions, self.values_files, self._is_exhaustive))
         plan.diagnostics.add(unlisted)
         if self._reusable:

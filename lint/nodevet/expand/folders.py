@@ -17,7 +17,7 @@ from nodevet.expand.targets import EVERYTHING, Files, Rank, Target, is_for_nodes
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     installers = {*files.of_kind(*KINDS["release"].names)}
-    for path in sorted(installers.union(filter(names.may_hold_yaml, seeds))):
+    for path in sorted(installers.union(filter(files.index.kinds.get, seeds))):
         if not belongs_to_chart(files, path):
             bound = files.index.once(installed_by, path) if path in installers else ()
             yield _target(path, Rank.LOOSE, bound, _manifests)
@@ -25,7 +25,7 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path in files.holding(["releases:"], (one for one in yaml if "helmfile" in one)):
         yield _target(path, Rank.LOOSE, [EVERYTHING], _helmfile)
     # Karpenter's own values, which no visible release uses.
-    named = sorted({*yaml, *filter(names.may_hold_yaml, seeds)}) if files.query is NODES else []
+    named = sorted({*yaml, *filter(files.index.kinds.get, seeds)}) if files.query is NODES else []
     for path in files.holding(["settings"], files.holding(["clusterName"], named)):
         near = names.folders_above(path)
         bound = frozenset({"name:Chart.yaml", *map(names.all_in, [*near][:2])})

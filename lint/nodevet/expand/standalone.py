@@ -51,7 +51,7 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
         )
     named = filter(is_named_as_user_data, files.with_suffix(*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES))
     for path in sorted({*seeds, *named}):
-        is_candidate = names.suffix_of(path) in (*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES)
+        is_candidate = files.index.suffix_of(path) in (*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES)
         by_name = is_named_as_user_data(path) and not is_for_other_hosts(files, path)
         is_script = by_name and not path.endswith(_YAML_SUFFIXES)
         if is_candidate and (is_script or _has_mark(files, path)):

@@ -150,7 +150,8 @@ class Files(Project):
 
     def may_hold(self, path: str, words: Iterable[str]) -> bool:
         """A prefilter whose wrong yes costs only time."""
-        return bool(self.holding(words, [path])) or self.is_exhaustive
+        is_held = self.holding(words, [path]) or path in self.index.pointers
+        return bool(is_held) or self.is_exhaustive
 
     def leads_to_nodes(self, path: str) -> bool:
         found = nodes_below(self.index, path)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from nodevet import catalogue
 from nodevet.catalogue import KARPENTER, NODES
 from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.limits import SCAN_LIMIT
 from nodevet.discover.index import Index
 from nodevet.expand.model import Document, Expansion
 from nodevet.expand.targets import Context, Files, Target, Use
@@ -28,6 +29,7 @@ class Evaluation:
         files.reads.add(target.entry)
         with files.diagnostics.surviving(f"expanding the {target.kind} {target.name}"):
             for found in target.expand(files):
+                SCAN_LIMIT.spend(300, 4000)
                 if isinstance(found, Target):
                     self.children.append(found)
                 else:

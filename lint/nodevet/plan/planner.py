@@ -138,6 +138,7 @@ class Planner:
     def _choose(self, query: Kind) -> Choice:
         index, is_exhaustive = self.index, self.given.is_exhaustive
         seeds = [path for path in index.paths if holds(index.searchable(path), query.words)]
+        seeds += sorted(index.pointers.intersection(index.paths))
         if not (seeds or is_exhaustive or query is NODES or self.given.values_files):
             return Choice([], Graph(index, []), {}, Reach(set(), set()))
         files = Files(index, self._context(query, None, {}))

@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
+from nodevet import catalogue
 from nodevet.catalogue import ALL_NODE_OBJECTS, PASSED_OVER, Kind, holds, joined, kinds, node_kind
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.limits import UnreadableError
@@ -26,16 +27,21 @@ _NAMES = frozenset(joined(ALL_NODE_OBJECTS).names)
 _IS = r"""[\\"'\]+]*\s*(?:=>|[:=(,{])"""
 # A reference has a name where an object has metadata or a spec.
 _BODY = rf"(?=(?:(?!\b(?:name|uid)\b).){{0,200}}?(?:[mM]etadata|ObjectMeta|[sS]pec){_IS})"
+_INPUT = r"\.(?:ya?ml|tf|tofu|tfvars|hcl)\b[^/]*$"  # most JSON is data
 _PIPE = "pipe what it generates into `nodevet check -`"
 _NOT_READ = f"it defines nodes in a form that nodevet does not read; {_PIPE}"
 _NOT_RENDERED = "it renders no node object with the values at hand; `--values` adds more"
 
 
-def list_unreached(files: Files, run: Run, paths: Iterable[str], is_exhaustive: bool) -> None:
+def list_unreached(files: Files, run: Run, paths: list[str], is_exhaustive: bool) -> None:
     index, diagnostics = files.index, files.diagnostics
-    for path in (one for one in index.paths if one in index.refused or one in index.oversized):
-        if path in index.refused or names.may_hold_yaml(path):
-            files.read(path)  # the refusal is recorded, unless it has been
+    unseen = {p for p in index.pointers if re.search(_INPUT, p) or catalogue.sounds_like_nodes(p)}
+    unseen.update(index.pointers & {*run.uses}, index.refused)
+    unseen.update(filter(index.may_hold_yaml, index.oversized))
+    charts = {one.removesuffix("Chart.yaml") + "charts" for one in files.named("Chart.yaml")}
+    archives = {one for one in paths if names.folder_of(one) in charts and index.raw(one)}
+    for path in unseen.intersection(index.paths) | (archives & index.pointers):
+        files.read(path)  # the refusal is recorded, unless it has been
     checked = defaultdict(list)
     for made in (one for done in run.evaluations for one in done.expansions):
         places = [one.root.get("kind").span for one in made.documents]

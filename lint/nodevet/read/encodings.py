@@ -3,7 +3,7 @@
 import binascii
 import zlib
 
-from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, UnreadableError
+from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, SCAN_LIMIT, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.source import UNDECODABLE
 from nodevet.core.text import Text
@@ -22,6 +22,7 @@ def from_base64(text: Text) -> Text | None:
         data = binascii.a2b_base64("".join(text.value.split()), strict_mode=True)
         if data.startswith(_GZIP_MAGIC):
             data = zlib.decompressobj(wbits=31).decompress(data, MAX_USER_DATA_BYTES + 1)
+        SCAN_LIMIT.spend(len(data) / 20, len(data))
         if len(data) > MAX_USER_DATA_BYTES:
             raise UnreadableError(TOO_LARGE)
         decoded = data.decode("utf-8-sig", "replace")

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cache
 
 from nodevet.core.facts import bundled_json
+from nodevet.core.limits import SCAN_LIMIT
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
@@ -63,6 +64,7 @@ def read_unit(text: Text, sections: tuple[str, ...], *, is_whole: bool = True) -
     header, has_gaps = None, False
     section: str | None = "" if is_whole else None
     for line in _logical_lines(text):
+        SCAN_LIMIT.spend(100, 1000)
         key, value = line.partition("=")
         if has_placeholder(key.value):
             has_gaps, section = True, section or None

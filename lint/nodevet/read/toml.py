@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from nodevet.core.limits import MAX_DEPTH, TOO_DEEP, UnreadableError
+from nodevet.core.limits import MAX_DEPTH, SCAN_LIMIT, TOO_DEEP, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
@@ -47,6 +47,7 @@ def toml_data(value: str) -> dict[str, Any]:
 
 
 def read_toml(written: Text) -> Toml:
+    SCAN_LIMIT.spend(4 * len(written), 300 * len(written))
     text = with_holes(written)
     without_gaps = text.sub(_GAP_LINE, lambda _: "")
     is_open = without_gaps is not text

@@ -90,8 +90,10 @@ class Deployment:
         return not self._may_come_from_elsewhere(pool.class_kind, name)
 
     def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
-        scan = self.scan
+        scan, index = self.scan, self.scan.project.index
         if scan.project.holding([kind], scan.project.holding([name], scan.plan.unread_paths)):
+            return True
+        if any(one in scan.plan.unread_paths for one in index.pointers & index.kinds.keys()):
             return True
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.

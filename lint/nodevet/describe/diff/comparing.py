@@ -15,11 +15,12 @@ def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Cras
     pools, classes, unread = blast_radius(old, new)
     if earlier.settings.exclude or workspace.settings.exclude:
         pools = _with_excluded_classes(pools, earlier, workspace)
-    is_chosen = Coverage(workspace, new).has_path
+    coverage = Coverage(workspace, new)
+    is_chosen = coverage.has_path
     radius = BlastRadius(
         [one for one in pools if any(map(is_chosen, one.paths))],
         [one for one in classes if any(map(is_chosen, one.paths))],
-        [one for one in unread if is_chosen(one.path)],
+        [one for one in (*unread, *earlier.unseen.skipped) if coverage.touches(one.path)],
     )
     return radius, old.diagnostics.crashes + new.diagnostics.crashes
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from nodevet.core.limits import SCAN_LIMIT
 from nodevet.core.text import Text
 from nodevet.evaluate.gotemplate.syntax import TemplateSyntaxError
 
@@ -52,6 +53,7 @@ def lex(source: Text) -> Iterator[Text | list[Token]]:
         else:
             tokens, closing = _action(source, opening, room)
             room -= len(tokens)
+            SCAN_LIMIT.spend(5 * len(tokens), 100 * len(tokens))
             yield tokens
         position, trims_next = closing.end(), closing["trim"] is not None
 

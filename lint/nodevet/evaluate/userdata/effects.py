@@ -90,7 +90,7 @@ class Effects:
         self.variables: dict[str, Text] = {}  # the last value that each was given
         self.unread: list[tuple[Text, str]] = []  # code that could not be read, and why
         self.next_order = count().__next__
-        self._step_limit = StepLimit("writing its files", _WRITING_STEPS)
+        self._step_limit = StepLimit("writing its files", _WRITING_STEPS, weight=0.2)
 
     def record(self, write: Write) -> None:
         if (path := posixpath.normpath(write.path)) != write.path:

@@ -45,7 +45,7 @@ class Interpreter:
         self._variables = Variables()
         self._functions: dict[str, Function] = {}
         self._entered: set[str] = set()
-        self._step_limit = StepLimit("its shell", _SPARE_STEPS + size // 4)
+        self._step_limit = StepLimit("its shell", _SPARE_STEPS + size // 4, weight=10)
         self._nesting = _Nesting()
         self._runs = Runs.ALWAYS
         self._calls: list[tuple[str, Text]] = []  # the functions and scripts being run

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from nodevet.core.limits import MAX_USER_DATA_BYTES, UnreadableError
+from nodevet.core.limits import MAX_USER_DATA_BYTES, SCAN_LIMIT, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
@@ -73,6 +73,7 @@ def read_payload(given: UserData, os: OS | None) -> Payload:
     decoded = from_base64(text)
     is_encoded = decoded is not None and _has_a_mark(decoded.value)
     text = decoded if decoded and is_encoded else text
+    SCAN_LIMIT.spend(len(text) / 3, 10 * len(text))
     looks = format_of(text.value)
     if looks is Format.MIME:
         archive = _archive(text)

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from nodevet.catalogue import NODE_OBJECTS, NODES
-from nodevet.discover import names
 from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.manifests import api_versions
 from nodevet.expand.model import Expansion, TargetKind
@@ -16,7 +15,7 @@ from nodevet.expand.targets import Files, Rank, Target
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path in seeds if files.query is NODES else ():
-        data, suffix = files.searchable(path), names.suffix_of(path)
+        data, suffix = files.searchable(path), files.index.suffix_of(path)
         is_script = suffix in ("sh", "bash") or (not suffix and data.startswith(b"#!"))
         if (
             is_script

@@ -6,7 +6,7 @@ from functools import cache, partial
 import tree_sitter
 import tree_sitter_hcl
 
-from nodevet.core.limits import MAX_DEPTH, MIB, TOO_DEEP
+from nodevet.core.limits import MAX_DEPTH, MIB, SCAN_LIMIT, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.read.hcl.expressions import ExpressionBuilder
 from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
@@ -49,6 +49,7 @@ def _parse(source: Text, before: str, after: str) -> tree_sitter.Node:
     mask = _EXPONENT.sub(lambda number: "0" * len(number[0]), mask)
     mask = mask.replace("$${", "___").replace("%%{", "___")  # the grammar misreads `$$${`
     root = _parser().parse(f"{before}{mask}{after}".encode()).root_node
+    SCAN_LIMIT.spend(root.descendant_count, 200 * root.descendant_count)
     if root.has_error:
         offset = min(max(_first_error(root) - len(before), 0), len(source))
         raise HclError(f"line {source.span(offset, offset).line} is not valid HCL")

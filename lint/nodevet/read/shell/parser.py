@@ -7,7 +7,7 @@ from functools import cache
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from nodevet.core.limits import MAX_DEPTH, UnreadableError
+from nodevet.core.limits import MAX_DEPTH, SCAN_LIMIT, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.read.shell.quoting import Skeleton, skeleton_of
@@ -52,6 +52,7 @@ def parse_script(text: Text) -> Script:
     if skeleton.code.count("|") > _MAX_PIPES and len(_PIPE.findall(skeleton.code)) > _MAX_PIPES:
         raise UnreadableError(f"its shell has more than {_MAX_PIPES:,} pipes (the limit)")
     root = _parser().parse(f"{skeleton.code}\n".encode()).root_node
+    SCAN_LIMIT.spend(3 * root.descendant_count, 100 * root.descendant_count)
     if root.descendant_count > _MOST_SYNTAX_NODES:
         raise UnreadableError(f"its shell has more than {_MOST_SYNTAX_NODES:,} parts (the limit)")
     body = _Builder(text, skeleton).statements([root] if root.is_error else root.children, 0)

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from nodevet.core.diagnostics import Fault, Problem
-from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES, TOO_DEEP
+from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES, SCAN_LIMIT, TOO_DEEP
 from nodevet.core.patterns import regex
 from nodevet.core.source import Related, without_escaped_bytes
 from nodevet.core.text import Text
@@ -73,7 +73,8 @@ class TreeBuilder:
         self._anchors: dict[str, tuple[Value, int, int]] = {}  # the node, its size and its height
 
     def documents(self, start: int, end: int) -> Iterator[Value]:
-        self._base, self._frames = start, []
+        self._base, self._frames, self._nodes = start, [], 0
+        SCAN_LIMIT.spend((end - start) // 20, end - start)
         try:
             yield from self._build(Parser(self._parsed[start:end]))
         except yaml.MarkedYAMLError as error:
@@ -99,6 +100,7 @@ class TreeBuilder:
             elif kind is yaml.AliasEvent:
                 node = self._alias(event)
             else:
+                SCAN_LIMIT.spend(3 * self._nodes, 200 * self._nodes)
                 self._nodes, self._anchors = 0, {}
                 continue
             self._nodes += 1
@@ -240,6 +242,7 @@ class TreeBuilder:
         return len(self._parsed.rstrip()) - 1
 
     def _broken(self, fault: Fault, offset: int, cause: str) -> BrokenDocumentError:
+        SCAN_LIMIT.spend(3 * min(self._nodes, offset - self._base))
         shown = max(min(offset, self._last_character), 0)
         problem = Problem(fault, self._source.span(shown, shown + 1), cause)
         return BrokenDocumentError(problem)
