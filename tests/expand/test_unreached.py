@@ -166,3 +166,8 @@ def test_a_class_in_code_is_not_missing_whatever_path_is_checked(lint):
     assert lint(files, "k").of("dangling-nodeclass-ref")
     report = lint(files | {"emit.py": f'print("""\n{node_class()}""")'}, "k")
     assert (report.of("dangling-nodeclass-ref"), report.skipped) == ([], [])
+
+
+def test_code_that_is_named_has_one_line(lint):
+    [line] = lint({"a.py": CODE}, "a.py").skipped
+    assert "defines nodes" in line["reason"]

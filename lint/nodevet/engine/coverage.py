@@ -65,6 +65,7 @@ class Coverage:
     def _passed_over(self) -> Iterator[Skipped]:
         """What the user named, and might otherwise take for clean."""
         places, project = self._workspace.places, self._scan.project
+        known = self._read | self._scan.diagnostics.unread_paths
         if places.reads_stdin and not project.searchable(STDIN_PATH).strip():
             yield Skipped(STDIN_PATH, "it is empty")
         for target in places.targets:
@@ -73,7 +74,7 @@ class Coverage:
                 yield Skipped(path, "the settings exclude it")
             elif path in project.index.pointers:
                 project.read(path)  # the refusal is recorded
-            elif not (is_folder or path in self._read or path in project.index.kinds):
+            elif not (is_folder or path in known or path in project.index.kinds):
                 is_ours = not names.suffix_of(path) and is_evidently_ours(project.searchable(path))
                 if is_ours or not names.may_configure_nodes(path):
                     yield Skipped(path, "it is neither a manifest nor a node's user data")
