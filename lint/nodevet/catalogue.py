@@ -101,6 +101,11 @@ POOLS_AND_CLASSES = KINDS["pool"].groups | KINDS["class"].groups
 KARPENTER_GROUPS = tuple(dict.fromkeys(POOLS_AND_CLASSES.values()))
 AUTO_MODE_GROUP = KINDS["auto-mode-class"].groups["NodeClass"]
 KARPENTER = KINDS["karpenter"].match[0]  # the chart's name
+# By kind, what an installer often adds to a chart's values. One key of each group is needed.
+NEEDS: dict[str, list[str]] = _TABLE["needs"]
+# By kind, the fields that show one among a chart's values, and the others that belong to it.
+SETTINGS: dict[str, dict[str, list[str]]] = _TABLE["settings"]
+HINTS: list[str] = _TABLE["hints"]  # in the keys around a setting that others have too
 
 _NODE_KINDS = {name: one for one in ALL_NODE_OBJECTS for name in one.match}
 

@@ -15,7 +15,7 @@ from nodevet.core.source import SourceFile, Span
 HOLE = "\uf8f0"
 
 # Origins are worked out only when a finding needs them. This bounds the recursion that takes.
-_MAX_PENDING_STEPS = 40
+_MAX_PENDING_STEPS = 100
 _MOST_PARTS_EXTENDED = 100  # extending a join copies its list of parts
 _OFFSET = itemgetter(0)
 

@@ -103,7 +103,8 @@ class Value:
         while pending:
             node = pending.pop()
             yield node
-            pending += reversed(list(node.children))
+            if children := node.children:
+                pending += reversed(list(children))
 
     def plain(self) -> Plain:
         """Return it as JSON data, with None for what is unknown."""

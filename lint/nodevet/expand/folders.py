@@ -24,9 +24,11 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     yaml = [path for path in files.index.kinds if "helmfile" in path or KARPENTER in path.lower()]
     for path in files.holding(["releases:"], (one for one in yaml if "helmfile" in one)):
         yield _target(path, Rank.LOOSE, [EVERYTHING], _helmfile)
-    # Karpenter's own values, which no visible release uses.
+    # Values of Karpenter or of pools, which no visible release uses.
     named = sorted({*yaml, *filter(files.index.kinds.get, seeds)}) if files.query is NODES else []
-    for path in files.holding(["settings"], files.holding(["clusterName"], named)):
+    bare = (one for one in named if b"\nkind:" not in b"\n" + files.searchable(one))
+    own = files.holding(["settings"], files.holding(["clusterName"], named))
+    for path in sorted({*own, *files.holding(KINDS["node-settings"].words, bare)}):
         near = names.folders_above(path)
         bound = frozenset({"name:Chart.yaml", *map(names.all_in, [*near][:2])})
         yield _target(path, Rank.UNUSED, bound, _bare_values, is_for_nodes)

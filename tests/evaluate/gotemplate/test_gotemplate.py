@@ -160,7 +160,7 @@ def test_a_runaway_template_ends(template, limit):
         ("{{ .a ", "not closed"),
         ("{{/* a", "not closed"),
         ("{{ (1 }}", r"`\)` is missing"),
-        ("{{ 1 2 }}", "not a function"),
+        ("{{ 1 | 2 }}", "not a function"),
         ("{{ a-b }}", "out of place"),
         ("{{ " + "(" * 200 + " }}", "nested"),
     ],

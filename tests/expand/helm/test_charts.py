@@ -60,6 +60,9 @@ class TestUsers:
         files = chart(POOL, "ttl: Never") | {"ci/pools.yaml": content}
         assert never(lint(files)) == ["pools/values.yaml"]
 
+    def test_a_namesake_fits_by_a_key_that_only_a_template_reads(self, lint):
+        assert never(lint(chart(POOL) | {"live/pools.yaml": "ttl: Never"})) == ["live/pools.yaml"]
+
     def test_given_values_are_layered_in_order(self, lint):
         files = chart(POOL) | {"a.yaml": "ttl: Never", "b.yaml": "ttl: 24h"}
         assert never(lint(files, "--values", "a.yaml", "--values", "b.yaml")) == []
@@ -167,12 +170,32 @@ class TestUnknowns:
         report = lint(chart(node_pool(template=ttl)), "--kubernetes-version", version)
         assert len(never(report)) == count
 
-    def test_a_chart_that_is_off_by_default_is_judged_without_its_dead_values(self, lint):
-        template = f"{{{{- if .Values.enabled }}}}\n{POOL}---\n{node_class()}{{{{- end }}}}\n"
-        report = lint(chart(template, "enabled: false\nttl: Never"))
+    SWITCHED = f"{{{{- if .Values.enabled }}}}\n{POOL}---\n{node_class()}{{{{- end }}}}\n"
+
+    def test_a_chart_that_is_off_by_default_is_judged_with_its_other_defaults(self, lint):
+        report = lint(chart(self.SWITCHED, "enabled: false\nttl: Never"))
         assert report.places("floating-ami") == [("pools/templates/nodes.yaml", "al2023@latest")]
-        assert (never(report), errors(report)) == ([], [])
+        assert (never(report), errors(report)) == (["pools/values.yaml"], [])
         assert "switched off" in reasons(report)["pools/templates/nodes.yaml"]
+
+    def test_the_defaults_of_what_every_user_switches_off_are_dead(self, lint):
+        files = chart(self.SWITCHED, "enabled: true\nttl: Never")
+        report = lint(files | {"app.yaml": application("{enabled: false}")})
+        assert (never(report), len(report.of("floating-ami"))) == ([], 1)
+
+    def test_a_switched_off_class_whose_head_is_included_is_judged(self, lint):
+        head = "apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass"
+        computed = 'apiVersion: {{ include "api" . }}\nkind: {{ include "kind" . }}'
+        helpers = '{{ define "api" }}karpenter.k8s.aws/v1{{ end }}'
+        helpers += '{{ define "kind" }}EC2NodeClass{{ end }}'
+        template = "{{ if .Values.on }}\n" + node_class().replace(head, computed) + "{{ end }}"
+        assert computed in template
+        assert lint(chart({"_a.tpl": helpers, "class.yaml": template})).of("floating-ami")
+
+    def test_a_command_that_helm_refuses_only_when_it_runs_spoils_nothing(self, lint):
+        template = POOL + "{{ $v := 1 }}{{ if false }}{{ range $v .sizes }}a{{ end }}{{ end }}"
+        report = lint(chart(template, "ttl: Never"))
+        assert (never(report), report.skipped) == (["pools/values.yaml"], [])
 
 
 class TestFiles:
@@ -256,6 +279,37 @@ class TestUnseenCharts:
     def test_foreign_and_dead_settings_are_left_alone(self, lint, values):
         report = lint({"app.yaml": application(values, source="chart: redis")})
         assert (report.summary["objects"], report.skipped) == (0, [])
+
+    CLASS = "{class: {amiFamily: AL2023, subnets: 5, userData: %s}}"
+
+    def test_the_other_fields_of_a_class_are_checked_too(self, lint):
+        values = self.CLASS % '"#!/bin/bash\\ndnf update -y"'
+        report = lint({"app.yaml": application(values, source="chart: nodes")})
+        assert (len(report.of("unpinned-package-upgrade")), errors(report)) == (1, [])
+
+    def test_lines_that_the_chart_may_wrap_are_no_user_data(self, lint):
+        report = lint({"app.yaml": application(self.CLASS % "echo a", source="chart: nodes")})
+        assert (report.summary["objects"], report.findings) == (1, [])
+
+    SPECS = """pools:
+  - spec:
+      disruption: {consolidationPolicy: WhenEmpty}
+      template:
+        spec:
+          expireAfter: Never
+          requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [spot]}]
+"""
+
+    def test_the_fields_of_one_pool_make_one_object(self, lint):
+        files = {"v/a.yaml": self.SPECS}
+        files["app.yaml"] = application(source="chart: nodes", more="valueFiles: [$v/v/a.yaml]")
+        report = lint(files)
+        assert (report.summary["objects"], never(report)) == (1, ["v/a.yaml"])
+        assert "v/a.yaml" not in reasons(report)
+
+    def test_values_with_specs_that_nothing_reads_are_listed(self, lint):
+        report = lint({"a.yaml": self.SPECS, "b.yaml": "cache: {expireAfter: 5m, limits: 1}"})
+        assert (report.findings, list(reasons(report))) == ([], ["a.yaml"])
 
     def test_the_values_for_a_remote_dependency_are_checked(self, lint):
         description = "dependencies: [{name: nodes, repository: 'https://example.org'}]"

@@ -96,9 +96,11 @@ class ActionParser:
         arguments = (*written, *piped)
         if not arguments:
             return head
-        if not isinstance(head, Call | Field):
-            raise self.error("arguments are given to what is not a function")
         where = self._source[start : self._tokens[self._index - 1].end]
+        if not isinstance(head, Call | Field):
+            if piped and (isinstance(head, Literal) or where.value.split()[0] == "."):
+                raise self.error("arguments are given to what is not a function")
+            return Call("", (head, *arguments), where)  # Go refuses it only if it is run
         return head._replace(arguments=head.arguments + arguments, where=where)
 
     def _operand(self) -> Expression:

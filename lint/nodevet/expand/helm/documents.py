@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from functools import cache
 
 from nodevet.catalogue import KARPENTER, KARPENTER_GROUPS, KINDS, NODES, Kind
 from nodevet.core.diagnostics import Fault, Problem
@@ -49,7 +50,8 @@ class Collector:
         self._diagnostics = files.diagnostics
         self._templates = {page.file.path for page in renderer.pages.all}
         self._pages = renderer.pages
-        self._found: dict[str, list[Document]] = {}
+        by_name = {page.name: page for page in renderer.pages.all}
+        self._documents_of = cache(lambda name: self._as_installed(by_name[name]))
         defaults = (member.chart.defaults_file for member in renderer.top.walk())
         self._defaults = {file.path: file for file in defaults if file}
         self.incomplete = renderer.is_partial
@@ -57,23 +59,25 @@ class Collector:
 
     def documents(self, query: Kind) -> list[Document]:
         """Render the templates that may give what is asked for, or a release."""
-        pages, release = self._pages, self._renderer.user.release
-        is_patched = release and (release.post_render or release.post_renderers)
-        kind = query._replace(words=query.names) if is_patched and query is not NODES else query
+        release, pages = self._renderer.user.release, self._pages
+        # Only the release of a local chart, or one with node settings, leads anywhere.
+        local = KINDS["local-release"]
+        kinds = [query, local._replace(words=local.words + NODES.words * (query is NODES))]
+        if is_patched := release and (release.post_render or release.post_renderers):
+            kinds = [one if one is NODES else one._replace(words=one.names) for one in kinds]
         wanted = [
             page
             for page in pages.rendered
-            if pages.may_give(page, kind)
-            or pages.may_give(page, KINDS["release"])
-            or pages.may_read_nodes(page)
+            if any(pages.may_give(page, kind) for kind in kinds) or pages.may_read_nodes(page)
         ]
-        # A patch may copy from any object.
-        return self._of(pages.rendered if wanted and is_patched else wanted)
+        is_whole = self._files.is_exhaustive or (wanted and is_patched)  # a patch may copy from any
+        return self._of(pages.rendered if is_whole else wanted)
 
     def named(self, kind: str, name: str) -> list[Document]:
         """Find an object that a release refers to."""
         sought = KINDS["release"]._replace(match=(kind,), words=(kind,))
-        found = self._of(one for one in self._pages.rendered if self._pages.may_give(one, sought))
+        pages, is_whole = self._pages, self._files.is_exhaustive
+        found = self._of(one for one in pages.rendered if is_whole or pages.may_give(one, sought))
         return [one for one in found if one.kind == kind and one.name == name]
 
     def switched_on(self, paths: Collection[str]) -> list[Document]:
@@ -89,12 +93,7 @@ class Collector:
         return not writes_node_object(page.file.content) and self._pages.may_give(page, NODES)
 
     def _of(self, pages: Iterable[Page]) -> list[Document]:
-        found = []
-        for page in pages:
-            if page.name not in self._found:
-                self._found[page.name] = self._as_installed(page)
-            found += self._found[page.name]
-        return found
+        return [document for page in pages for document in self._documents_of(page.name)]
 
     def _as_installed(self, page: Page) -> list[Document]:
         renderer = self._renderer
@@ -108,13 +107,16 @@ class Collector:
         return found
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:
-        """Judge what the template itself writes. Values that nothing renders are dead."""
+        """If it is on by default, its users turn it off, and so its values are dead."""
+        is_dead = any(map(is_node_object, self._collect(page, more_values=False)[0]))
         found, _ = self._collect(page, more_values=True, forced=True)
-        roots = ((one, without_defaults(one.root, self._defaults)) for one in found)
-        bare = [one._replace(root=root, conditional=True) for one, root in roots]
+        dead = self._defaults if is_dead else ()
+        bare = [d._replace(root=without_defaults(d.root, dead), conditional=True) for d in found]
         shown = [one for one in bare if is_node_object(one) and one.root.get("spec").plain()]
         if shown:
-            reason = "it is switched off by default, so it is checked without the chart's values"
+            reason = "it is switched off by default, so it is checked as if it were on"
+            if is_dead:
+                reason = "its users switch it off, so it is checked without the chart's values"
             self._skip(page, reason, bears_on_nodes=True)
             self._account(page, shown)
         return shown
@@ -192,10 +194,10 @@ class Collector:
 
     def _skip(self, page: Page, reason: str, *, bears_on_nodes: bool = False) -> None:
         """A template that has nothing to do with nodes may fail in silence."""
-        content = page.file.content
+        content, pages = page.file.content, self._pages
         is_release = KARPENTER in content and declares(content.encode(), KINDS["release"])
-        is_ours = is_release or names_node_api(content) or self._pages.writes_node_object(content)
-        if bears_on_nodes or is_ours:
+        is_ours = bears_on_nodes or names_node_api(content) or pages.writes_node_object(content)
+        if is_release or (is_ours and pages.may_give(page, NODES)):
             self._diagnostics.skip(page.file.path, reason)
             self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from nodevet.catalogue import NEEDS
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Sequence, Unknown, Value
 from nodevet.expand.model import Document
-
-# What an installer often adds to a chart's values. One key of each group is needed.
-_CLASS_NEEDS = {
-    "EC2NodeClass": ("subnetSelectorTerms", "securityGroupSelectorTerms", "role instanceProfile"),
-    "AWSNodeTemplate": ("subnetSelector", "securityGroupSelector"),
-    "Provisioner": ("providerRef provider",),
-}
 
 
 def with_blanks_unknown(
@@ -66,7 +60,7 @@ def without_defaults(node: Value, defaults: Collection[str]) -> Value:
 def lacks_essentials(document: Document) -> bool:
     """Whether the API server would refuse it for want of a field."""
     spec = document.root.get("spec")
-    needs = _CLASS_NEEDS.get(document.kind, ())
+    needs = NEEDS.get(document.kind, ())
     if any(all(spec.get(key).absent for key in group.split()) for group in needs):
         return True
     if document.kind == "NodePool":

@@ -22,67 +22,64 @@ _ACTION = re.compile(
 _DEFINITION = re.compile(r"""(define|block)\s*["`]([^"`]*)""")
 _CALL = re.compile(
     r"""(?<![\w.$])(?:include|template|block)\b\s*+(?:"([^"\\]*)"|`([^`]*)`"""
-    r"""|\(print \$?\.Template\.BasePath "(/[^"\\]*)"\))?"""
+    r"""|\(print \$?\.Template\.BasePath "([^"\\]*)"\)"""
+    r"""|\(printf "[^"]*%[sv]([^"%\\]*)" [^|()]*\))?"""
 )
-_ROOT = r"[\w.$]*?\.Values((?:\.\w+)*+)"
-_KEYED = re.compile(rf"""(\b(?:index|get|hasKey|_ := set)\s+){_ROOT}\s+"([\w-]+)\"""")
+_KEYED = re.compile(r"""(\b(?:index|get|hasKey|_ := set)\s+)[\w.$]*\.Values([\w.]*) "([\w-]+)\"""")
 _READ = re.compile(r"\.Values\b((?:\.[\w-]+)*)")
-_CHANGE = re.compile(
-    r"(?<![\w.$])(?:set|unset|(?:mustM|m)erge(?:Overwrite)?)\s+(\(?(?:\$?\.Values|[$.]\s))?"
-    r"((?:\.[\w-]+)*)"
-)
+_CHANGE = re.compile(r"""(?<![\w.$])(?:(?:un)?set(?! \$ ")|(?:mustM|m)erge\w*)\s+\(?([\w.$-]*)""")
+_ALIAS = re.compile(r"(\$\w+) :?= \$?\.Values([\w.]*)")
 _FILE = re.compile(r"""\bFiles\b(?:\.\w+\s+(?:\(printf\s+)?"([^"\\%*?\[{]*))?""")
-_TPL = re.compile(r"\btpl\b")
+_HANDED_ON = re.compile(r'"(Values|Files)" [\w.$]*\.\1(?![\w.])')
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|`[^`]*`')
+_SILENT = re.compile(
+    r"""\{\{-?\s*+/\*(?:(?!\{\{).)*?\*/|\.APIVersions\.Has "[^"\n]*\"""", re.DOTALL
+)
 # Ways to the values on which no path can be followed.
 _ANY_VALUE = re.compile(r"""\bSubcharts\b|["`]Values["`]""")
 _OPENS_ROOT = re.compile(r"(?<![\w.$)])(?:\$(?![\w.])|(\.)(?!\w))")
-_HANDS_ON = re.compile(r"\b(?:include|template|block|tpl|dict|list)\b|^\$\w+\s*:?=\s*[$.][\s-]*$")
+_HANDS_ON = re.compile(
+    r"\b(?:include|template|block|tpl|dict|list|_ := set)\b|^\$\w+\s*:?=\s*[$.][\s-]*$"
+)
 
 
 class Outline(NamedTuple):
     texts: frozenset[str] = frozenset()  # every word that it can write is in one
     reads: frozenset[Path] = frozenset()
-    writes: frozenset[Path | None] = frozenset()  # None: anything that it reads
-    calls: frozenset[str] = frozenset()  # "": a computed name
+    writes: frozenset[Path] = frozenset()  # for the templates that Helm renders after it
+    calls: frozenset[str] = frozenset()  # if computed, `*` (`**`: a path too) and how it ends
     files: frozenset[str] = frozenset()  # how the names that go to `.Files` begin
     has_tpl: bool = False
+    changes_maps: bool = False
 
     @staticmethod
     def joined(parts: Collection[Outline]) -> Outline:
-        sets = (frozenset().union(*field) for field in list(zip(*parts, strict=True))[:-1])
-        return Outline._make([*sets, any(one.has_tpl for one in parts)])
-
-    def below(self, keys: Path) -> Outline:
-        """Count its paths from the top chart's values."""
-        reads = frozenset(keys + path for path in self.reads)
-        writes = frozenset(None if path is None else keys + path for path in self.writes)
-        return self._replace(reads=reads, writes=writes)
+        *sets, has_tpl, changes_maps = zip(*parts, strict=True)
+        united = (frozenset().union(*field) for field in sets)
+        return Outline._make([*united, any(has_tpl), any(changes_maps)])
 
 
 @lru_cache(maxsize=4096)
 def outline(text: str) -> Outline:
     actions = [one for one in _ACTION.findall(text) if one]
-    code = "\n".join(actions) + "\n"
-    if "Values" in code:
-        code = _KEYED.sub(r"\1.Values\2.\3", code)
+    code = _HANDED_ON.sub("", _KEYED.sub(r"\1.Values\2.\3", "\n".join(actions)))
     reads = set(map(_path, _READ.findall(code)))
     if _ANY_VALUE.search(code) or _looks_into_root(actions):
         reads = {()}
-    changes = _CHANGE.findall(code) if "set" in code or "erge" in code else []
-    is_plain = reads != {()}
+    targets = _CHANGE.findall(code) if "set" in code or "erge" in code else []
+    writes = {_path(keys) for keys in _READ.findall(" ".join(targets))}
+    writes.update(_path(keys) for name, keys in _ALIAS.findall(code) if name in targets)
+    any_name = "**" if "Template." in code or "templates/" in code else "*"
+    calls = (a or b or f"{any_name}{file}{end}" for a, b, file, end in _CALL.findall(code))
     return Outline(
-        frozenset([text]),
+        frozenset([_SILENT.sub("", text)]),
         frozenset(reads),
-        frozenset(_path(keys) if is_plain and "V" in root else None for root, keys in changes),
-        frozenset(map("".join, _CALL.findall(code))),
+        frozenset(writes | reads if "." in targets or "$" in targets else writes),
+        frozenset(calls),
         frozenset(_FILE.findall(code) if "Files" in code else ()),
-        "tpl" in code and _TPL.search(code) is not None,
+        "tpl" in code,
+        bool(targets),
     )
-
-
-def changes_values(text: str) -> bool:
-    """What such a template does to the values, the templates that Helm renders after it see."""
-    return bool(outline(text).writes) and any(root for root, _ in _CHANGE.findall(text))
 
 
 def overlap(paths: Iterable[Path], others: Collection[Path]) -> bool:
@@ -92,7 +89,7 @@ def overlap(paths: Iterable[Path], others: Collection[Path]) -> bool:
 @lru_cache(maxsize=4096)  # releases share most of a chart's defaults
 def strings_in(values: Value) -> tuple[str, list[str]]:
     """Return all keys and strings as one text, and those that `tpl` would evaluate."""
-    parts = (part for node in values.walk() for part in (node, node.key) if part)
+    parts = (part for node in values.walk() for part in (node.key, node) if part)
     strings = [one.string or (one.unknown and one.text and one.text.value) or "" for one in parts]
     return "\n".join(strings), [one for one in strings if "{{" in one]
 
@@ -102,31 +99,39 @@ class Definitions:
 
     def __init__(self, files: Mapping[str, SourceFile]) -> None:
         self.library = Library(files)
-        self.runaways: dict[str, dict[object, str]] = {}  # by template and input, the limit
+        self.runaways = defaultdict[str, dict[object, str]](dict)  # by template and input: why
         self.reached = cache(self._reached)
-        self._texts = defaultdict(list, {name: [file.content] for name, file in files.items()})
+        self._files = {name: [file.content] for name, file in files.items()}
+        self._texts = defaultdict(list)
         for file in files.values():
             for name, text in _definitions_in(file.content):
                 self._texts[name].append(text)
         self._called = cache(self._call)
 
     def _reached(self, text: str, keys: Path = (), *, computed: bool = True) -> Outline:
-        """Outline a text with all that it may call."""
+        """Outline a text with all that it may call. `keys` lead to its chart's values."""
         own = outline(text)
         called = (self._called(name, computed) for name in own.calls)
-        return (Outline.joined([own, *called]) if own.calls else own).below(keys)
+        whole = Outline.joined([own, *called])
+        reads, writes = (frozenset(keys + one for one in x) for x in (whole.reads, whole.writes))
+        return whole._replace(reads=reads, writes=writes)
 
     def _call(self, first: str, computed: bool) -> Outline:
-        pending, found = [first], [Outline()]
-        seen = {first} | (set() if computed else {""})
-        for name in pending if computed or first else ():
-            is_partial = name[:1] in "/"
-            names = [one for one in self._texts if one.endswith(name)] if is_partial else [name]
-            for part in (outline(text) for one in names for text in self._texts.get(one, ())):
+        pending, seen, found = [first], {first}, [Outline()]
+        for name in pending:
+            for part in map(outline, self._named(name) if computed or name[:1] != "*" else ()):
                 found.append(part)
                 pending += part.calls - seen
                 seen |= part.calls
         return Outline.joined(found)
+
+    def _named(self, name: str) -> list[str]:
+        if name[:1] != "*":
+            return self._files.get(name) or self._texts.get(name, [])
+        holders = (self._texts, self._files) if name != "*" else (self._texts,)
+        ending = name[1:].removeprefix("*")
+        found = (texts for one in holders for key, texts in one.items() if key.endswith(ending))
+        return [text for texts in found for text in texts]
 
 
 @lru_cache(maxsize=1024)
@@ -144,7 +149,7 @@ def _looks_into_root(actions: list[str]) -> bool:
     """Whether `$`, or `.` where it is the same, goes to a function or a loop."""
     blocks: list[bool] = []  # whether each moves the dot
     for action in actions:
-        found = _OPENS_ROOT.search(action)
+        found = _OPENS_ROOT.search(action) and _OPENS_ROOT.search(_STRING.sub("", action))
         if found and not (found[1] and any(blocks)) and not _HANDS_ON.search(action):
             return True
         if action.startswith(("if", "with", "range", "define", "block")):

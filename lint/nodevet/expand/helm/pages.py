@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property, lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
-from nodevet.catalogue import KARPENTER_GROUPS, NODE_OBJECTS, NODES, Kind
+from nodevet.catalogue import KARPENTER_GROUPS, NODES, Kind
 from nodevet.core.source import SourceFile
+from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import writes_node_object
-from nodevet.expand.helm.outlines import Definitions, Outline, changes_values, overlap, strings_in
+from nodevet.expand.helm.outlines import Definitions, Outline, outline, overlap, strings_in
 from nodevet.expand.helm.values import Member
 from nodevet.expand.targets import Files
 
-_ANYTHING = r"\bb(?:32|64)dec\b"
-_COMPUTED_KIND = r"(?m)^kind:[^\n#]*\{\{"
+# A `kind` that is not written out: any name of a kind may end up there.
+_UNSPELT_KIND = re.compile(r"""\bkind\b(?!["']?:?\s+["']?\w+["']?\s*(?:[\n,})]|\Z))""")
+_ANY_KIND = r"^kind:[^\n#]*\{\{|^\{\{-? *[^$\s][^\n]*b64dec"
+_FILES = re.compile("Files")
+_NEXT_OBJECT = re.compile(r"^---(?:(?!^---).)*?^kind:", re.MULTILINE | re.DOTALL)
+# An action that may print a new object: it starts a line, and is not indented below a key.
+_MUTE = r"\{\{-?\s*(?:/\*|(?:if|else|end|with|range|define)\b|\$\w+ *:?=)"
+_MAY_START_OBJECT = re.compile(
+    rf"(?:^(?:(?:[ \t]|{_MUTE}[^\n]*?\}}\}})*+(?![^\n]*indent [1-9]))"
+    rf"|(?:\A|^---)(?:\s|{_MUTE}[^\n]*?\}}\}})*+)(?!{_MUTE})\{{\{{"
+    r"|^kind:.*(?:List\b|\{\{)|\A(?!(?s:.*)^kind:)",
+    re.MULTILINE,
+)
 
 
 class Page(NamedTuple):
@@ -29,7 +42,7 @@ class Page(NamedTuple):
 
 
 class Pages:
-    def __init__(self, files: Files, top: Member) -> None:
+    def __init__(self, files: Files, top: Member, given: Value) -> None:
         self._files = files
         self._top = top
         found = [
@@ -42,23 +55,35 @@ class Pages:
         self.all = sorted(found, key=lambda one: (one.name.count("/"), one.name), reverse=True)
         self.rendered = [page for page in reversed(self.all) if not is_helper(page.file)]
         self.definitions = files.index.once(_definitions, *(page[:2] for page in self.all))
+        values = [strings_in(one)[0] for one in (given, *(m.chart.defaults for m in top.walk()))]
+        self._values_split_objects = _in(_NEXT_OBJECT, values)
+        self._reads_files = _in(_FILES, [*values, *(page.file.content for page in found)])
+        self._changing_values = [one for one in self.rendered if outline(one.file.content).writes]
         self._reach: dict[str, Outline] = {}
+        self._texts: dict[str, frozenset[str]] = {}
+        self._strings = cache(lambda path: strings_in(top.values.get(*path)))
 
     def base_of(self, member: Member) -> str:
         return "/charts/".join((self._top.chart.name, *member.keys))
 
     def may_give(self, page: Page, kind: Kind) -> bool:
-        if self._files.is_exhaustive:
-            return True
-        parts = [page, *(one for one, _ in self.changing_values_before(page))]
-        reaches = [self.reach_of(one) for one in parts]
-        texts = [text for reach in reaches for text in reach.texts]
-        texts += (self._strings(path)[0] for reach in reaches for path in reach.reads)
-        return all(any(_holds(one, text) for text in texts) for one in _patterns(kind))
+        spelt, named, words = _patterns(kind)
+        heads = outline(page.file.content).texts
+        if self._values_split_objects or _holds(_MAY_START_OBJECT, page.file.content):
+            heads = self._texts_of(page)
+        is_kind = _in(spelt, heads) or (_in(named, heads) and _in(_UNSPELT_KIND, heads))
+        return is_kind and (words.match("") is not None or _in(words, self._texts_of(page)))
+
+    def _texts_of(self, page: Page) -> frozenset[str]:
+        if page.name not in self._texts:
+            earlier = (one for one, matters in self.changing_values_before(page) if matters)
+            reach = Outline.joined([self.reach_of(one) for one in (page, *earlier)])
+            self._texts[page.name] = reach.texts.union(self._strings(one)[0] for one in reach.reads)
+        return self._texts[page.name]
 
     def may_read_nodes(self, page: Page) -> bool:
         """What a template gets from `.Files` is not judged by itself."""
-        found = self._read_by(page, self.reach_of(page))
+        found = self._read_by(page, self.reach_of(page)) if self._reads_files else ()
         return any(self._files.wants(file.path) for file in found)
 
     def writes_node_object(self, source: str) -> bool:
@@ -72,16 +97,11 @@ class Pages:
         for earlier in self._changing_values if reads or self._files.is_exhaustive else ():
             if (earlier.name.count("/"), earlier.name) > (page.name.count("/"), page.name):
                 reach = self.reach_of(earlier)
-                writes = reach.reads if None in reach.writes else reach.writes
-                if matters := overlap((one for one in writes if one is not None), reads):
+                if matters := overlap(reach.writes, reads):
                     reads |= reach.reads
                 if matters or self._files.is_exhaustive:
                     found.append((earlier, matters))
         return found[::-1]
-
-    @cached_property
-    def _changing_values(self) -> list[Page]:
-        return [page for page in self.rendered if changes_values(page.file.content)]
 
     def reach_of(self, page: Page) -> Outline:
         """Outline it with its definitions, its files, and the strings that may go to `tpl`."""
@@ -97,10 +117,6 @@ class Pages:
                 reach, seen = Outline.joined([reach, *more]), seen | texts
             self._reach[page.name] = reach
         return self._reach[page.name]
-
-    def _strings(self, path: tuple[str, ...]) -> tuple[str, list[str]]:
-        values = self._top.values.get(*path)
-        return strings_in(values) if values.present else ("", [])
 
     def _read_by(self, page: Page, reach: Outline) -> list[SourceFile]:
         """A file that is refused is listed only once a template asks for it."""
@@ -125,15 +141,17 @@ def _definitions(_: Index, *files: tuple[str, SourceFile]) -> Definitions:
 
 @cache
 def _patterns(kind: Kind) -> list[re.Pattern[str]]:
-    """What can give such an object matches each."""
-    named = rf"\b(?:{'|'.join(map(re.escape, kind.names))})\b"
-    if kind is NODES:
-        groups = (rf"{re.escape(group)}/(?![a-uw-z])" for group in KARPENTER_GROUPS)
-        named = "|".join([*map(re.escape, NODE_OBJECTS.words), *groups])
-    patterns = [f"{_COMPUTED_KIND}|{named}"]
-    if kind is not NODES and kind.words != kind.names:
-        patterns.append("|".join(map(re.escape, kind.words)))
-    return [re.compile(f"{one}|{_ANYTHING}") for one in patterns]
+    """Return those for an object's head, for the name of its kind, and for its other words."""
+    named = rf"\b(?:{'|'.join(map(re.escape, kind.names))})\b(?! [A-Za-z])"
+    spelt = rf"{_ANY_KIND}|\bkind\W{{1,12}}{named}"
+    if kind is NODES:  # its `kind` may be damaged
+        spelt += "".join(rf"|{re.escape(one)}/(?![a-uw-z])" for one in KARPENTER_GROUPS)
+    words = () if kind is NODES or kind.words == kind.names else kind.words
+    return [re.compile(f"(?m){one}") for one in (spelt, named, "|".join(map(re.escape, words)))]
+
+
+def _in(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
+    return any(_holds(pattern, text) for text in texts)
 
 
 @lru_cache(maxsize=16384)

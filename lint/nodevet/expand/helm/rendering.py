@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from nodevet.evaluate.gotemplate import Evaluator, TemplateSyntaxError, settled
 from nodevet.evaluate.gotemplate.operands import adopted, comparable, is_open
 from nodevet.expand.helm.builtins import top_of
 from nodevet.expand.helm.charts import Installation
-from nodevet.expand.helm.outlines import Path
+from nodevet.expand.helm.outlines import Outline, Path
 from nodevet.expand.helm.pages import Page, Pages
 from nodevet.expand.helm.values import coalesced
 from nodevet.expand.targets import Files
@@ -37,7 +38,7 @@ class Renderer:
     def __init__(self, files: Files, user: Installation) -> None:
         self.user = user
         self.top = top = coalesced(user.chart, user.values)
-        self.pages = Pages(files, top)
+        self.pages = Pages(files, top, user.values)
         self._files = files
         self._versions = files.versions(user.chart.span.path, user.span.path)
         self._given = cache(lambda more_values: adopted(top.values, open_maps=more_values))
@@ -68,7 +69,8 @@ class Renderer:
             text = self._render(page, evaluator, self._own_copy(page, values))
             return Output(_as_helm_splits(settled(text)), evaluator)
 
-        return explore(run)
+        with self._past_limit_once(page, *(one for one, _ in changers), mode=(more_values, forced)):
+            return explore(run)
 
     def _after(self, page: Page, values: Value, choices: Choices) -> Value:
         """Return the values as a template leaves them. It runs once for each set of answers."""
@@ -78,40 +80,46 @@ class Renderer:
                 return changed
         own, changed = copy(choices), self._own_copy(page, values)
         own.asked = {}
-        with suppress(TemplateSyntaxError, UnreadableError):
+        with suppress(TemplateSyntaxError, UnreadableError), self._past_limit_once(page):
             library, step_limit = self.pages.definitions.library, StepLimit("rendering it")
             self._render(page, Evaluator(library, own, step_limit), changed)
+        for path in self.pages.reach_of(page).writes:
+            values = _grafted(values, changed, path)
         choices.asked |= own.asked
-        runs.append((own, changed))
-        return changed
+        runs.append((own, values))
+        return values
 
     def _render(self, page: Page, evaluator: Evaluator, values: Value) -> Text:
-        """A template that passes a limit does so once, however many releases give it the same."""
-        runaways = self.pages.definitions.runaways
-        if page.name in runaways and (reason := runaways[page.name].get(self._input_of(page))):
-            raise UnreadableError(reason)
         top = top_of(page.member, values, self.user, self._versions, self._files)
         about = {"Name": page.name, "BasePath": f"{self.pages.base_of(page.member)}/templates"}
         top.entries["Template"] = located(dict(about), Text.of(page.file)[:0])
-        try:
-            return evaluator.render(evaluator.library.file(page.name), top)
-        except UnreadableError as error:
-            if not evaluator.solver.guesses:
-                runaways.setdefault(page.name, {})[self._input_of(page)] = str(error)
-            raise
+        return evaluator.render(evaluator.library.file(page.name), top)
 
-    def _input_of(self, page: Page) -> object:
-        reach, release = self.pages.reach_of(page), self.user.release
-        named = release and any("Release" in text for text in reach.texts) and release.name
-        read = (comparable(self.top.values.get(*path)) for path in sorted(reach.reads))
-        return named, self._versions, *read
+    @contextmanager
+    def _past_limit_once(self, *pages: Page, mode: object = None) -> Iterator[None]:
+        """A runaway template is run once, however many releases give it the same values."""
+
+        def given() -> object:
+            reach, release = Outline.joined([*map(self.pages.reach_of, pages)]), self.user.release
+            name = release and any("Release" in text for text in reach.texts) and release.name
+            read = (comparable(self.top.values.get(*path)) for path in sorted(reach.reads))
+            return mode, name, self._versions, *read
+
+        known = self.pages.definitions.runaways[pages[0].name]
+        if known and (reason := known.get(given())):
+            raise UnreadableError(reason)
+        try:
+            yield
+        except UnreadableError as error:
+            known[given()] = str(error)
+            raise
 
     def _own_copy(self, page: Page, values: Value) -> Value:
         """A template can change only what it reads."""
         if self._files.is_exhaustive:
             return _copied(values, {()}, {})
         reach = self.pages.reach_of(page)
-        return _copied(values, {*reach.reads}, {}) if reach.writes else values
+        return _copied(values, {*reach.reads}, {}) if reach.changes_maps else values
 
 
 def _copied(node: Value, paths: set[Path], copies: dict[Value, Value]) -> Value:
@@ -127,6 +135,18 @@ def _copied(node: Value, paths: set[Path], copies: dict[Value, Value]) -> Value:
         below = paths if is_whole else {path[1:] for path in paths if path[0] == key}
         entries[key] = _copied(entries[key], below, copies)
     return made
+
+
+def _grafted(node: Value, other: Value, path: Path) -> Value:
+    """Take from `other` what lies below a path."""
+    if not (isinstance(node, Mapping) and isinstance(other, Mapping)):
+        return other
+    if not path:
+        return node if (node.entries, node.open) == (other.entries, other.open) else other
+    old, new = node.get(path[0]), other.entries.get(path[0])
+    if new is None or (new := _grafted(old, new, path[1:])) is old:
+        return node
+    return node.with_entries(node.entries | {path[0]: new})
 
 
 def _as_helm_splits(text: Text) -> Text:

@@ -1,4 +1,4 @@
-"""Values files of Karpenter itself that no visible release uses."""
+"""Values files that no visible release uses: Karpenter's own, and those with pools or classes."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from nodevet.core.values import Absent, Value
 from nodevet.discover import names
 from nodevet.expand.chart_layout import belongs_to_chart
 from nodevet.expand.model import Release
+from nodevet.expand.releases.unseen import specs_in
 from nodevet.expand.targets import Files
 
 
@@ -17,6 +18,9 @@ def bare_releases(files: Files, path: str) -> list[Release]:
     stream = files.stream(path) if is_free else None
     if stream is None or stream.first.get("kind").present:
         return []
+    if any(len(fields) > 1 for _, fields in specs_in(stream.first, path, set())):
+        reason = "it holds the settings of pools or classes, but no chart is seen to read it"
+        files.diagnostics.skip(path, f"{reason}; if one does, name it with `--values`")
     description = files.stream(posixpath.join(names.folder_of(path), "Chart.yaml"))
     values = stream.first.get(KARPENTER)
     if _cluster_name(values) is None:

@@ -77,7 +77,8 @@ def indent(site: CallContext, width: int, text: Marked) -> Text:
     site.evaluator.step_limit.spend(lines)
     padding = " " * width
     moved = with_gaps_moved(text, max(width, 0))
-    return padding + moved.sub(_LINE_END, lambda _: "\n" + padding)
+    value = padding + moved.value.replace("\n", "\n" + padding)
+    return moved.traced_by(value, lambda: padding + moved.sub(_LINE_END, lambda _: "\n" + padding))
 
 
 @function("nindent")
