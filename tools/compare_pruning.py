@@ -28,7 +28,7 @@ from nodevet.expand.chart_layout import DESCRIPTION
 from nodevet.plan.plan import Plan
 
 # These are said of a PATH only because it was named.
-_ABOUT_ARGUMENTS = ("the settings exclude it", "files of this type")
+_ABOUT_ARGUMENTS = ("the settings exclude it", "it is neither a manifest")
 
 _Report = dict[str, list[dict[str, Any]]]
 

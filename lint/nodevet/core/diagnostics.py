@@ -63,7 +63,12 @@ class Diagnostics:
     def add(self, other: Diagnostics) -> None:
         self.problems |= other.problems
         self.skipped |= other.skipped
-        self.crashes += other.crashes
+        self.crashes += [one for one in other.crashes if one not in self.crashes]
+
+    def only_crashes(self) -> Diagnostics:
+        quiet = Diagnostics()
+        quiet.crashes = self.crashes
+        return quiet
 
     @property
     def failures(self) -> list[Skipped]:

@@ -145,8 +145,7 @@ class Workspace:
         named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
         index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
-        plan = Plan(index, Given(versions, self.values_files, self._is_exhaustive))
-        plan.diagnostics.add(unlisted)
+        plan = Plan(index, Given(versions, self.values_files, self._is_exhaustive), unlisted)
         if self._reusable:
             plan.planner.reuse(*self._reusable)
         return plan

@@ -52,9 +52,7 @@ class Evaluation:
         read = filter(files.index.listed.__contains__, list(files.reads))
         if any(one.bears_on_nodes for one in self.expansions) or files.holding(NODES.words, read):
             return found
-        quiet = Diagnostics()
-        quiet.crashes = found.crashes
-        return quiet
+        return found.only_crashes()
 
     def _complete(self, expansion: Expansion) -> None:
         """Do what is the same for every tool: follow its objects and releases."""

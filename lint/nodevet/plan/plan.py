@@ -19,19 +19,21 @@ from nodevet.plan.unreached import list_unreached
 
 
 class Plan:
-    def __init__(self, index: Index, given: Given = Given()) -> None:  # noqa: B008  (a tuple)
+    def __init__(
+        self, index: Index, given: Given | None = None, unlisted: Diagnostics | None = None
+    ) -> None:
+        given = given or Given()
         self.planner = Planner(index, given)
         # For the stages that follow. Nothing is pruned by what it reads.
         self.files = Files(index, Context(NODES, (), {}, given.versions, given.values_files))
+        self.diagnostics = self.files.diagnostics
         self.run = Run([], {})
         self.deployments: list[Expansion] = []
         self._unlisted = index.store.paths
+        self._listing = self.files.apart()  # what rules skip depends on which of them run
+        self._listing.diagnostics.add(unlisted or Diagnostics())
         self._sources: dict[Expansion, list[Evaluation]] = {}
         self._answers = cache(self._answer)
-
-    @property
-    def diagnostics(self) -> Diagnostics:
-        return self.files.diagnostics
 
     def expand_nodes(self, among: Callable[[str], bool] = lambda _: True) -> None:
         """Build all node objects, as references cross targets."""
@@ -41,20 +43,21 @@ class Plan:
             self._sources[deployment] = [sources[part] for part in parts]
         self.deployments = list(self._sources)
         for done in self.run.evaluations:
-            self.diagnostics.add(done.diagnostics)
+            self._listing.diagnostics.add(done.diagnostics)
         self.list_unreached(among)
 
     def list_unreached(self, among: Callable[[str], bool] = lambda _: True) -> None:
         paths = {*filter(among, self._unlisted)}
         self._unlisted = [one for one in self._unlisted if one not in paths]
         with self.diagnostics.surviving("listing what is out of reach"):
-            list_unreached(self.files, self.run, sorted(paths), self.planner.given.is_exhaustive)
+            list_unreached(self._listing, self.run, sorted(paths), self.planner.given.is_exhaustive)
+        self.diagnostics.add(self._listing.diagnostics)
 
     @cached_property
     def unread_paths(self) -> list[str]:
         """Some part of each may hold more objects, whether or not the user asked about it."""
         self.list_unreached()
-        return sorted(self.diagnostics.unread_paths)
+        return sorted(self._listing.diagnostics.unread_paths)
 
     def leads_to_nodes(self, paths: Collection[str]) -> bool:
         """Whether any of some files takes part in a node, by the targets that may read it."""
@@ -117,8 +120,8 @@ class Plan:
     def _documents(
         self, query: Kind, evaluations: Iterable[Evaluation], expansions: Iterable[Expansion]
     ) -> list[Document]:
-        crashes = (crash for done in evaluations for crash in done.files.diagnostics.crashes)
-        self.diagnostics.crashes += [one for one in crashes if one not in self.diagnostics.crashes]
+        for done in evaluations:
+            self.diagnostics.add(done.files.diagnostics.only_crashes())
         documents = (one for expansion in expansions for one in expansion.documents)
         return list({one.root: one for one in documents if one.is_of(query)}.values())
 
