@@ -85,6 +85,7 @@ def test_only_a_modules_own_name_says_that_it_makes_no_nodes(tmp_path, source, i
         ({"db/main.tf": BUCKET}, False),
         ({"db/main.tf": BUCKET + "# " + CLUSTER}, False),
         ({"db/main.tf": f"{BUCKET}/*\n{CLUSTER}{host('boot/user_data.sh')}*/"}, False),
+        ({"db/main.tf": 'locals { policy = "AmazonEKSClusterPolicy" }'}, False),
         ({"db/main.tf": CLUSTER}, True),
         ({"db/main.tf": CLUSTER + host("boot/user_data.sh")}, False),
         ({"db/main.tf": call("../eks"), "eks/main.tf": CLUSTER}, True),

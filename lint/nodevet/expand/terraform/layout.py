@@ -50,12 +50,16 @@ def without_comments(content: bytes) -> bytes:
 
 def _says(content: bytes, words: tuple[str, ...]) -> bool:
     """Whether any word occurs, in either case and however its parts are joined."""
-    return holds(content.translate(_LOWER_CASE, b"-_"), _squeezed(words))
+    squeezed, prefixes = _squeezed(words)
+    return holds(content.translate(_LOWER_CASE, b"-_"), squeezed) or holds(content, prefixes)
 
 
 @cache
-def _squeezed(words: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple({word.lower().replace("-", "").replace("_", "") for word in words})
+def _squeezed(words: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A prefix counts as it is written: `amazon-eks-` is not in `AmazonEKSClusterPolicy`."""
+    prefixes = tuple(word for word in words if word.endswith("-"))
+    whole = {word.lower().replace("-", "").replace("_", "") for word in {*words} - {*prefixes}}
+    return tuple(whole), prefixes
 
 
 def has_signs(content: bytes) -> bool:
