@@ -133,7 +133,7 @@ def comparable(node: Value) -> object:
 
 def measured(node: Value, step_limit: StepLimit) -> Value:
     """Pay for a pass over a value, which may hold itself, or one part a million times."""
-    for part in node.walk():
+    for part in node.walk() if node.children else (node,):
         step_limit.spend(1 + len(part.string or "") // 64)
     return node
 

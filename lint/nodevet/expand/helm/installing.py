@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
+from itertools import chain
 
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, SourceFile, Span
@@ -84,10 +85,10 @@ def switched_on(folder: str, files: Files) -> Iterator[Expansion]:
 def _fits(chart: Chart, file: SourceFile) -> bool:
     """Whether a file has no `kind`, and sets a top-level key that the chart has or reads."""
     top = read_yaml(Text.of(file)).first
-    keys = {*chart.defaults.entries, *(dependency.key for dependency in chart.dependencies)}
     reads = (path for one in chart.templates.values() for path in outline(one.content).reads)
-    keys.update(path[0] for path in reads if path)
-    return not top.get("kind").present and any(name in keys for name, _ in top.pairs())
+    keys = chain(chart.defaults.entries, (one.key for one in chart.dependencies))
+    given = set() if top.get("kind").present else {name for name, _ in top.pairs()}
+    return bool(given) and not given.isdisjoint(chain(keys, (one[0] for one in reads if one)))
 
 
 def _without_values(chart: Chart) -> Installation:

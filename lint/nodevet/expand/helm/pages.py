@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import NamedTuple
+from itertools import repeat
+from typing import NamedTuple, TypeAlias
 
 from nodevet.catalogue import KARPENTER_GROUPS, NODES, Kind
 from nodevet.core.source import SourceFile
@@ -18,18 +19,21 @@ from nodevet.expand.helm.outlines import Definitions, Outline, outline, overlap,
 from nodevet.expand.helm.values import Member
 from nodevet.expand.targets import Files
 
-# A `kind` that is not written out: any name of a kind may end up there.
-_UNSPELT_KIND = re.compile(r"""\bkind\b(?!["']?:?\s+["']?\w+["']?\s*(?:[\n,})]|\Z))""")
-_ANY_KIND = r"^kind:[^\n#]*\{\{|^\{\{-? *[^$\s][^\n]*b64dec"
-_FILES = re.compile("Files")
-_NEXT_OBJECT = re.compile(r"^---(?:(?!^---).)*?^kind:", re.MULTILINE | re.DOTALL)
-# An action that may print a new object: it starts a line, and is not indented below a key.
+# Each pattern starts with a literal, which makes the search quick. A text starts with a line end.
+_Patterns: TypeAlias = tuple[str, ...]
+
+_ANY_KIND = (r"\nkind:[^\n#]*\{\{", r"\n\{\{-? *[^$\s][^\n]*b64dec")
+# One that is not written out, so that any name of a kind may end up there.
+_UNSPELT_KIND = (r"""kind\b(?!["']?:?\s+["']?\w+["']?\s*(?:[\n,})]|\Z))""",)
+_NEXT_OBJECT = (r"(?s)\n---(?:(?!\n---).)*?\nkind:",)
 _MUTE = r"\{\{-?\s*(?:/\*|(?:if|else|end|with|range|define)\b|\$\w+ *:?=)"
-_MAY_START_OBJECT = re.compile(
-    rf"(?:^(?:(?:[ \t]|{_MUTE}[^\n]*?\}}\}})*+(?![^\n]*indent [1-9]))"
-    rf"|(?:\A|^---)(?:\s|{_MUTE}[^\n]*?\}}\}})*+)(?!{_MUTE})\{{\{{"
-    r"|^kind:.*(?:List\b|\{\{)|\A(?!(?s:.*)^kind:)",
-    re.MULTILINE,
+# An action may print a new object if it starts a line, and is not indented below a key.
+_MAY_START_OBJECT = (
+    r"\A(?!(?s:.*)\nkind:)",
+    r"\nkind:.*(?:List\b|\{\{)",
+    rf"\n(?:[ \t]|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{(?!.*indent [1-9])",
+    rf"\A(?:\s|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{",
+    rf"\n---(?:\s|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{",
 )
 
 
@@ -57,7 +61,7 @@ class Pages:
         self.definitions = files.index.once(_definitions, *(page[:2] for page in self.all))
         values = [strings_in(one)[0] for one in (given, *(m.chart.defaults for m in top.walk()))]
         self._values_split_objects = _in(_NEXT_OBJECT, values)
-        self._reads_files = _in(_FILES, [*values, *(page.file.content for page in found)])
+        self._reads_files = _in(("Files",), [*values, *(page.file.content for page in found)])
         self._changing_values = [one for one in self.rendered if outline(one.file.content).writes]
         self._reach: dict[str, Outline] = {}
         self._texts: dict[str, frozenset[str]] = {}
@@ -72,7 +76,7 @@ class Pages:
         if self._values_split_objects or _holds(_MAY_START_OBJECT, page.file.content):
             heads = self._texts_of(page)
         is_kind = _in(spelt, heads) or (_in(named, heads) and _in(_UNSPELT_KIND, heads))
-        return is_kind and (words.match("") is not None or _in(words, self._texts_of(page)))
+        return is_kind and (not words or _in(words, self._texts_of(page)))
 
     def _texts_of(self, page: Page) -> frozenset[str]:
         if page.name not in self._texts:
@@ -140,20 +144,19 @@ def _definitions(_: Index, *files: tuple[str, SourceFile]) -> Definitions:
 
 
 @cache
-def _patterns(kind: Kind) -> list[re.Pattern[str]]:
+def _patterns(kind: Kind) -> tuple[_Patterns, _Patterns, _Patterns]:
     """Return those for an object's head, for the name of its kind, and for its other words."""
-    named = rf"\b(?:{'|'.join(map(re.escape, kind.names))})\b(?! [A-Za-z])"
-    spelt = rf"{_ANY_KIND}|\bkind\W{{1,12}}{named}"
+    named = tuple(rf"{re.escape(name)}\b(?! [A-Za-z])" for name in kind.names)
+    spelt = (*_ANY_KIND, rf"kind\W{{1,12}}(?:{'|'.join(named)})")
     if kind is NODES:  # its `kind` may be damaged
-        spelt += "".join(rf"|{re.escape(one)}/(?![a-uw-z])" for one in KARPENTER_GROUPS)
-    words = () if kind is NODES or kind.words == kind.names else kind.words
-    return [re.compile(f"(?m){one}") for one in (spelt, named, "|".join(map(re.escape, words)))]
+        return (*spelt, *(rf"{group}/(?![a-uw-z])" for group in KARPENTER_GROUPS)), named, ()
+    return spelt, named, () if kind.words == kind.names else tuple(map(re.escape, kind.words))
 
 
-def _in(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
-    return any(_holds(pattern, text) for text in texts)
+def _in(patterns: _Patterns, texts: Iterable[str]) -> bool:
+    return any(_holds(patterns, text) for text in texts)
 
 
 @lru_cache(maxsize=16384)
-def _holds(pattern: re.Pattern[str], text: str) -> bool:
-    return pattern.search(text) is not None
+def _holds(patterns: _Patterns, text: str) -> bool:
+    return any(map(re.search, patterns, repeat(f"\n{text}")))
