@@ -21,7 +21,7 @@ _ACTION = re.compile(
 )
 _DEFINITION = re.compile(r"""(define|block)\s*["`]([^"`]*)""")
 _CALL = re.compile(
-    r"""(?<![\w.$])(?:include|template|block)\b\s*+(?:"([^"\\]*)"|`([^`]*)`"""
+    r"""(?<![\w.$/"-])(?:include|template|block)(?![\w./-])\s*+(?:"([^"\\]*)"|`([^`]*)`"""
     r"""|\(print \$?\.Template\.BasePath "([^"\\]*)"\)"""
     r"""|\(printf "[^"]*%[sv]([^"%\\]*)" [^|()]*\))?"""
 )
