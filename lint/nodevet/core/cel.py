@@ -102,16 +102,12 @@ def _environment(variables: tuple[str, ...], functions: Functions, predicates: P
             ext_strings.ExtStrings(),
         ],
         functions=[
-            method("find", text, _find),
+            method("find", text, lambda value, pattern: next(iter(_find_all(value, pattern)), "")),
             method("findAll", types.List(text), _find_all),
             *(function(name, body) for name, body in functions),
             *(predicate(name, body) for name, body in predicates),
         ],
     )
-
-
-def _find(text: str, pattern: str) -> str:
-    return next(iter(_find_all(text, pattern)), "")
 
 
 def _find_all(text: str, pattern: str) -> list[str]:

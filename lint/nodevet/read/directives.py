@@ -141,6 +141,4 @@ def _literal_parts(block: _Block) -> Iterator[Text]:
 
 
 def _is_taken(head: _Directive, holds: Callable[[str], bool]) -> bool:
-    if head.word in _LOOPS or head.word in ("else", "define", "block"):
-        return True
-    return holds(head.condition)
+    return head.word in (*_LOOPS, "else", "define", "block") or holds(head.condition)

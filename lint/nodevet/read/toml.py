@@ -60,10 +60,8 @@ def read_toml(written: Text) -> Toml:
         cause = _ERROR_PLACE.sub("", str(error))
         cause = "a table is declared twice" if cause.startswith("Cannot declare") else cause
         line = _line_of(parsed, str(error))
-        is_excused = is_open or not line.known
-        return Toml(
-            text, Unknown(text), cause[:1].lower() + cause[1:], None if is_excused else line
-        )
+        blamed = line if line.known and not is_open else None
+        return Toml(text, Unknown(text), cause[:1].lower() + cause[1:], blamed)
     return Toml(text, root)
 
 

@@ -86,6 +86,14 @@ def function(*names: str, must: bool = False) -> Callable[[_Function], _Function
     return register
 
 
+def define(names: str, signature: str, body: Callable[..., object], *, must: bool = False) -> None:
+    """Register a lambda. It cannot be annotated, so `signature` stands in: `str, int -> bool`."""
+    *kinds, result = re.findall(r"\w+", signature)
+    body.__annotations__ = dict(zip(body.__code__.co_varnames, kinds, strict=False))
+    body.__annotations__["return"] = result
+    function(*names.split(), must=must)(body)
+
+
 def check_length(length: int) -> None:
     if length > MAX_TEXT_LENGTH:
         raise UnreadableError(

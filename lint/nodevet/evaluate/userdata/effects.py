@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import posixpath
 from collections.abc import Collection
 from enum import Enum, auto
@@ -123,9 +124,7 @@ def file_after(write: Write, before: File | None) -> File | None:
     if before is None or (before.content is None and not before.is_whole):
         return File(write.content, False, write)
     # Two arms may exclude each other, so what both do to one file is never put together.
-    may_exclude = any(
-        one != other for one, other in zip(before.write.arms, write.arms, strict=False)
-    )
+    may_exclude = any(map(operator.ne, before.write.arms, write.arms))
     content = None if may_exclude else before.content
     if content is not None and write.change is Change.EDIT:
         content = write.sed.applied_to(content) if write.sed else None

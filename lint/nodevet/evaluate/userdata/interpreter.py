@@ -13,18 +13,8 @@ from nodevet.evaluate.userdata.payloads import Part
 from nodevet.evaluate.userdata.utilities import Stream, Utilities
 from nodevet.evaluate.userdata.variables import Variables, is_options
 from nodevet.evaluate.userdata.wrappers import SHELLS, is_retry, shell_input, unwrapped
+from nodevet.read.shell import syntax as sh
 from nodevet.read.shell.parser import parse_script
-from nodevet.read.shell.syntax import (
-    ASSIGNMENT,
-    Block,
-    Function,
-    Loop,
-    Pipeline,
-    Redirect,
-    Runs,
-    Simple,
-    Statement,
-)
 from nodevet.read.shell.words import fields_of, split_words, value_of
 
 _DECLARATIONS = frozenset({"export", "declare", "local", "readonly", "typeset"})
@@ -43,11 +33,11 @@ class Interpreter:
         self._effects = effects
         self._utilities = Utilities(effects)
         self._variables = Variables()
-        self._functions: dict[str, Function] = {}
+        self._functions: dict[str, sh.Function] = {}
         self._entered: set[str] = set()
         self._step_limit = StepLimit("its shell", _SPARE_STEPS + size // 4, weight=10)
         self._nesting = _Nesting()
-        self._runs = Runs.ALWAYS
+        self._runs = sh.Runs.ALWAYS
         self._calls: list[tuple[str, Text]] = []  # the functions and scripts being run
         self._part: Part
 
@@ -80,7 +70,7 @@ class Interpreter:
         with self._nesting:
             return self._run_all(script.body, stdin)
 
-    def _run_all(self, body: list[Statement], stdin: Stream) -> Stream:
+    def _run_all(self, body: list[sh.Statement], stdin: Stream) -> Stream:
         texts: list[Text] = []
         producers: list[Command] = []
         is_known = True
@@ -94,27 +84,27 @@ class Interpreter:
         self._step_limit.spend(sum(map(len, texts)) // _CHARACTERS_A_STEP)
         return Stream(Text.join(texts) if texts and is_known else None, tuple(producers))
 
-    def _run(self, statement: Statement, stdin: Stream) -> Stream | None:
+    def _run(self, statement: sh.Statement, stdin: Stream) -> Stream | None:
         """Return what a statement prints; None if that is certainly nothing."""
         self._step_limit.spend()
-        if isinstance(statement, Simple):
+        if isinstance(statement, sh.Simple):
             return self._simple(statement, stdin)
-        if isinstance(statement, Function):
+        if isinstance(statement, sh.Function):
             self._functions[statement.name] = statement
             return None
         with self._nesting:
-            if isinstance(statement, Pipeline):
+            if isinstance(statement, sh.Pipeline):
                 for stage in statement.stages:
                     stdin = self._run(stage, stdin) or Stream()
                 return stdin
-            if isinstance(statement, Loop):
+            if isinstance(statement, sh.Loop):
                 return self._loop(statement, stdin)
             return self._block(statement, stdin)
 
-    def _block(self, block: Block, stdin: Stream) -> Stream | None:
-        outer, is_certain = self._runs, block.runs is Runs.ALWAYS
+    def _block(self, block: sh.Block, stdin: Stream) -> Stream | None:
+        outer, is_certain = self._runs, block.runs is sh.Runs.ALWAYS
         self._runs, arms = max(outer, block.runs), self._utilities.arms
-        if block.runs is Runs.IN_BRANCH:
+        if block.runs is sh.Runs.IN_BRANCH:
             self._utilities.arms = (*arms, self._effects.next_order())
         with nullcontext() if is_certain else self._variables.in_branch():
             output = self._run_all(block.body, self._input(block.redirects, stdin))
@@ -122,7 +112,7 @@ class Interpreter:
         output = output if is_certain else Stream(None, output.producers)
         return self._redirected(output, block.redirects, block.text)
 
-    def _loop(self, loop: Loop, stdin: Stream) -> Stream:
+    def _loop(self, loop: sh.Loop, stdin: Stream) -> Stream:
         values = [field for word in loop.words for field in fields_of(word, self)]
         if not values or len(values) > _MAX_ROUNDS or any("*" in one.value for one in values):
             values = [loop.body.text.becomes(HOLE)]
@@ -135,7 +125,7 @@ class Interpreter:
             self._block(loop.body, stdin)
         return Stream()
 
-    def _simple(self, simple: Simple, stdin: Stream) -> Stream | None:
+    def _simple(self, simple: sh.Simple, stdin: Stream) -> Stream | None:
         first_inner = len(self._effects.commands)
         is_declaration = bool(simple.words) and simple.words[0].value in _DECLARATIONS
         for word in simple.assignments + (simple.words[1:] if is_declaration else []):
@@ -157,7 +147,7 @@ class Interpreter:
         return self._redirected(output, simple.redirects, simple.text)
 
     def _assign(self, word: Text, *, lasting: bool) -> None:
-        match = ASSIGNMENT.match(word.value)
+        match = sh.ASSIGNMENT.match(word.value)
         if match is None:
             return
         name, written = match["name"], word[match.end() :]
@@ -169,7 +159,7 @@ class Interpreter:
             values = earlier + [field for item in items for field in fields_of(item, self)]
         else:
             values = [Text.join([*earlier, value_of(written, self)])]
-            is_certain = self._runs is Runs.ALWAYS or not is_options(values[0])
+            is_certain = self._runs is sh.Runs.ALWAYS or not is_options(values[0])
             self._effects.variables[name] = values[0] if is_certain else word.becomes(HOLE)
         if lasting:
             self._variables.set(name, values)
@@ -196,15 +186,14 @@ class Interpreter:
         return command
 
     def _builtin(self, command: Command) -> None:
+        arguments = self._variables.arguments
         if command.name in ("read", "unset", "mapfile", "getopts"):
             for name in command.split().operands:
                 self._variables.forget(name)
-        elif command.name == "shift" and self._variables.arguments is not None:
+        elif command.name == "shift" and arguments is not None:
             count = command.args[0].value if command.args else "1"
             is_known = count.isdecimal() and len(count) < 6
-            self._variables.arguments = (
-                self._variables.arguments[int(count) :] if is_known else None
-            )
+            self._variables.arguments = arguments[int(count) :] if is_known else None
 
     def _shell(self, command: Command, stdin: Stream, inner: list[Command]) -> Stream:
         code, script = shell_input(command)
@@ -225,7 +214,7 @@ class Interpreter:
         with self._called(path.value, call, arguments) as is_first:
             return self._run_code(code, stdin) if is_first else Stream()
 
-    def _input(self, redirects: list[Redirect], stdin: Stream) -> Stream:
+    def _input(self, redirects: list[sh.Redirect], stdin: Stream) -> Stream:
         for operator, _, target, expands in redirects:
             first_inner = len(self._effects.commands)
             if operator == "<":
@@ -238,13 +227,13 @@ class Interpreter:
                 stdin = Stream(stdin.text, tuple(inner))
         return stdin
 
-    def _redirected(self, output: Stream, redirects: list[Redirect], text: Text) -> Stream | None:
+    def _redirected(self, output: Stream, redirects: list[sh.Redirect], by: Text) -> Stream | None:
         is_printed = True
         for operator, descriptor, target, _ in redirects:
             if descriptor in ("", "1") and (operator in _WRITES or operator == ">&"):
                 is_printed = False
                 if operator in _WRITES:
-                    self._utilities.write(value_of(target, self), _WRITES[operator], output, text)
+                    self._utilities.write(value_of(target, self), _WRITES[operator], output, by)
         return output if is_printed else None
 
     @contextmanager

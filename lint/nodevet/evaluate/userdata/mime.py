@@ -62,9 +62,8 @@ def read_mime(text: Text) -> Archive:
     parts = _parts(top.body, boundary, faults) if boundary else None
     if parts is None:
         if header and declared and boundary:
-            faults.append(
-                (MimeFault.BOUNDARY_UNUSED, header.group(declared, declared.lastindex or 0))
-            )
+            unused = header.group(declared, declared.lastindex or 0)
+            faults.append((MimeFault.BOUNDARY_UNUSED, unused))
         used = re.search(r"^--(\S+)[ \t]*\nContent-", top.body.value, re.MULTILINE | re.IGNORECASE)
         parts = _parts(top.body, used[1], []) if used else [top]
     return Archive(boundary, parts or [], faults)

@@ -77,9 +77,8 @@ def read_payload(given: UserData, os: OS | None) -> Payload:
     looks = format_of(text.value)
     if looks is Format.MIME:
         archive = _archive(text)
-        return Payload(
-            given, text, is_encoded, looks, archive, _within_limit(_parts_of(archive, 0))
-        )
+        parts = _within_limit(_parts_of(archive, 0))
+        return Payload(given, text, is_encoded, looks, archive, parts)
     expected = _FORMATS_BY_TYPE.get(given.content_type or "", looks)
     if os in _FORMATS_BY_OS and looks in (Format.SHELL, Format.OTHER):
         expected = _FORMATS_BY_OS[os]

@@ -78,9 +78,8 @@ class Utilities:
         target = self.absolute(path)
         if not target.startswith("/dev/"):
             order, arms = self._effects.next_order(), self._arms_to_keep_apart()
-            self._effects.record(
-                Write(target, change, data.text, by, order, sed, data.producers, arms)
-            )
+            write = Write(target, change, data.text, by, order, sed, data.producers, arms)
+            self._effects.record(write)
 
     def _arms_to_keep_apart(self) -> tuple[int, ...]:
         return self.arms

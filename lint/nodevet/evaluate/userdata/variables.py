@@ -59,6 +59,5 @@ def _either(before: list[Text], after: list[Text]) -> list[Text]:
         return after
     if len(old) == len(new) == 1 and new[0].startswith(f"{old[0]} "):
         return [before[0] + " " + after[0].becomes(HOLE)]  # `FLAGS="$FLAGS --more"`
-    return (
-        [*before, after[-1].becomes(HOLE)] if new[: len(old)] == old else [after[0].becomes(HOLE)]
-    )
+    is_extended = new[: len(old)] == old
+    return [*before, after[-1].becomes(HOLE)] if is_extended else [after[0].becomes(HOLE)]

@@ -16,6 +16,10 @@ from nodevet.read.placeholders import string_node
 _VARIABLE = re.compile(r"\$\{(!?)([^${}]*)\}")
 _SSM_PARAMETER = "AWS::SSM::Parameter::Value<"
 _CHARACTERS_A_STEP = 20
+_ARGUMENT_COUNTS = {"Fn::Join": 2, "Fn::Split": 2, "Fn::Select": 2, "Fn::If": 3}
+
+
+Embed = Callable[[str], Text | None]  # reads a file that the template names
 
 
 class Reference(Unknown):
@@ -54,11 +58,7 @@ class Evaluator:
     """Evaluates one template under one way to decide its open conditions."""
 
     def __init__(
-        self,
-        template: Value,
-        choices: Choices,
-        step_limit: StepLimit,
-        embed: Callable[[str], Text | None],
+        self, template: Value, choices: Choices, step_limit: StepLimit, embed: Embed
     ) -> None:
         self._template = template
         self._solver = Solver(choices)
@@ -98,7 +98,8 @@ class Evaluator:
             return node
         with self._nested():
             function = self._functions.get(name)
-            result = function(argument) if function else None
+            fits = name not in _ARGUMENT_COUNTS or _ARGUMENT_COUNTS[name] == len(argument.items)
+            result = function(argument) if function and fits else None
         return Unknown(node.source, node.start, node.end) if result is None else result
 
     def _named(self, name: str, at: Value, *, keep_blank: bool = False) -> Value:
@@ -138,8 +139,6 @@ class Evaluator:
         return string_node(template.sub(_VARIABLE, filled))
 
     def _join(self, argument: Value) -> Value | None:
-        if len(argument.items) != 2:
-            return None
         separator, listed = map(self.get, argument.items)
         if separator.string is None or not isinstance(listed, Sequence) or listed.open:
             return None
@@ -148,8 +147,6 @@ class Evaluator:
         return string_node(Text.join(parts or [printed(separator)[:0]], separator.string))
 
     def _split(self, argument: Value) -> Value | None:
-        if len(argument.items) != 2:
-            return None
         separator, whole = map(self.get, argument.items)
         if not separator.string or whole.string is None:
             return None  # what is unknown may hold separators
@@ -157,8 +154,6 @@ class Evaluator:
         return _list_of(printed(whole).split(separator.string), argument)
 
     def _select(self, argument: Value) -> Value | None:
-        if len(argument.items) != 2:
-            return None
         index, listed = map(self.get, argument.items)
         by_index = {str(number): item for number, item in enumerate(listed.items)}
         chosen = by_index.get(printed(index).value)
@@ -178,8 +173,6 @@ class Evaluator:
         return found if found.present else None
 
     def _either(self, argument: Value) -> Value | None:
-        if len(argument.items) != 3:
-            return None
         condition, yes, no = argument.items
         return self.get(yes if self._holds(condition) else no)
 

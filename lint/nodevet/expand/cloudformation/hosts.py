@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from nodevet.catalogue import KINDS
 from nodevet.core.choices import explore
 from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
-from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
-from nodevet.expand.cloudformation.functions import Encoded, Evaluator, Reference, printed
+from nodevet.expand.cloudformation.functions import Embed, Encoded, Evaluator, Reference, printed
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.read.placeholders import string_node
 
@@ -36,10 +36,9 @@ class Host(NamedTuple):
 
 
 class Stack:
-    def __init__(self, template: Value, embed: Callable[[str], Text | None]) -> None:
-        self._template = template
-        self._embed = embed
-        self._step_limit = StepLimit("the template")
+    def __init__(self, template: Value, embed: Embed) -> None:
+        step_limit = StepLimit("the template")
+        self._evaluator = partial(Evaluator, template, step_limit=step_limit, embed=embed)
         # The Serverless Framework nests them, and a fragment of a template has nothing above them.
         holders = (template.get("Resources"), template.get("resources", "Resources"))
         self._resources = dict(next((one for one in holders if one.present), template).pairs())
@@ -60,11 +59,7 @@ class Stack:
         return [name for name, one in self._resources.items() if one.get("Type").string in types]
 
     def _alternatives(self, read: Callable[[Evaluator, str], Host | None], name: str) -> list[Host]:
-        found = explore(
-            lambda choices: read(
-                Evaluator(self._template, choices, self._step_limit, self._embed), name
-            )
-        )
+        found = explore(lambda choices: read(self._evaluator(choices), name))
         return list({_identity(host.group): host for host in found if host}.values())
 
     def _managed(self, values: Evaluator, name: str) -> Host:

@@ -53,11 +53,9 @@ def appliers_in(files: Files, document: Document) -> Iterator[Applier]:
     if document.patch or not document.is_of(KINDS["applier"]):
         return
     if document.kind == "Kustomization":
-        if (
-            document.root.get("spec", "sourceRef").present
-            or document.root.get("spec", "path").present
-        ):
-            yield Applier(document.root, document.root.get("spec"), True)
+        spec = document.root.get("spec")
+        if spec.get("sourceRef").present or spec.get("path").present:
+            yield Applier(document.root, spec, True)
         return
     for application in applications_of(files, document):
         for source in sources_of(application):
@@ -96,20 +94,16 @@ def may_be_foreign(applier: Applier, around: Neighbours, *, has_overlays: bool) 
     if not applier.is_flux or reference.get("name").string == _BOOTSTRAP_SOURCE:
         return False
     bootstrap = located({"kind": "GitRepository", "name": _BOOTSTRAP_SOURCE}, reference.source)
-    theirs, ours = (
-        _repository(around.find(one, None, anywhere=True)) for one in (reference, bootstrap)
-    )
+    theirs, ours = _repository(around, reference), _repository(around, bootstrap)
     return bool(theirs) and (theirs != ours if ours else has_overlays)
 
 
-def _repository(source: Value | None) -> list[str]:
+def _repository(around: Neighbours, reference: Value) -> list[str]:
     """Return owner and name, which are the same over HTTPS and SSH."""
-    url = source.get("spec", "url").string if source else None
-    return (
-        url.lower().rstrip("/").removesuffix(".git").replace(":", "/").split("/")[-2:]
-        if url
-        else []
-    )
+    source = around.find(reference, None, anywhere=True)
+    if not source or not (url := source.get("spec", "url").string):
+        return []
+    return url.lower().rstrip("/").removesuffix(".git").replace(":", "/").split("/")[-2:]
 
 
 def _extras(applier: Applier) -> Mapping:

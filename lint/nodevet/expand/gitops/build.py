@@ -95,16 +95,15 @@ class Build:
     def named(self, kind: str, name: str) -> list[Document]:
         """Return the objects of a kind that have a name, or had it in a base."""
         of_kind = self.objects(self.wants.of_kind(kind))
-        return [
-            one.document
-            for one in of_kind
-            if not one.document.patch and any(was.name == name for was in one.identities)
-        ]
+        return [one.document for one in of_kind if not one.document.patch and one.was_named(name)]
 
     def with_output(self, chart: Value, rendered: list[Document]) -> list[Document]:
         """Return what becomes of the objects that an entry of `helmCharts` renders."""
         want = ResourceFilter(lambda _: False, lambda _: False, rendered=(chart, rendered))
         return [one.document for one in self.objects(want)]
+
+    def note_gap(self, where: Value, reason: str) -> None:
+        self.gaps.append(Skipped.at(where.span, reason))
 
     def build_on(self, base: Build) -> None:
         self.bases.append(base)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
 from nodevet.core.text import Text
+from nodevet.core.trees import located
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.expand.gitops.resources import Resource, literal
 
@@ -29,14 +30,8 @@ class FieldSpec(NamedTuple):
 
     @staticmethod
     def read(written: Value) -> FieldSpec:
-        kind = literal(written.get("kind"))
-        create = written.get("create").boolean is True
-        return FieldSpec(
-            literal(written.get("path")),
-            create,
-            (kind,) * bool(kind),
-            literal(written.get("group")),
-        )
+        path, kind, group = (literal(written.get(field)) for field in ("path", "kind", "group"))
+        return FieldSpec(path, written.get("create").boolean is True, (kind,) * bool(kind), group)
 
     def covers(self, resource: Resource) -> bool:
         if self.kinds and resource.kind not in self.kinds:
@@ -50,9 +45,7 @@ def at_field_specs(
     """Change the fields that specs name, each once. Lists on the way are entered."""
     root = resource.root
     for path, create in {one.path: one.create for one in specs if one.covers(resource)}.items():
-        steps = [
-            step.replace("\\/", "/").removesuffix("[]") for step in _SLASHED_STEP.findall(path)
-        ]
+        steps = [one.replace("\\/", "/").removesuffix("[]") for one in _SLASHED_STEP.findall(path)]
         root = Walk(change, where, create, enter_lists=True).changed(root, steps[:_MOST_STEPS])
     return root
 
@@ -99,9 +92,8 @@ class Walk(NamedTuple):
             return self.change(node)
         if node.absent and self.create:
             is_list = not self.enter_lists and (steps[0][:1] == "[" or steps[0] == "0")
-            node = (Sequence([], self.where) if is_list else Mapping({}, self.where)).under(
-                node.key
-            )
+            empty = Sequence([], self.where) if is_list else Mapping({}, self.where)
+            node = empty.under(node.key)
         if isinstance(node, Mapping):
             return self._in_map(node, steps[0], steps[1:])
         if isinstance(node, Sequence):
@@ -139,9 +131,7 @@ class Walk(NamedTuple):
         field, _, value = step[1:-1].partition("=")
         if step[:1] != "[" or not field:
             return Absent(self.where)
-        return Mapping(
-            {field: Scalar(value, self.where).under(Scalar(field, self.where))}, self.where
-        )
+        return located({field: value}, self.where)
 
 
 def _chosen(items: Iterable[Value], step: str) -> list[int]:
@@ -149,6 +139,5 @@ def _chosen(items: Iterable[Value], step: str) -> list[int]:
     if step[:1] != "[":
         return [at for at, _ in enumerate(items) if step == "*" or at == index_in(step)]
     field, _, value = step[1:-1].partition("=")
-    return [
-        at for at, one in enumerate(items) if literal(one.get(field) if field else one) == value
-    ]
+    compared = (item.get(field) if field else item for item in items)
+    return [at for at, one in enumerate(compared) if literal(one) == value]

@@ -27,10 +27,8 @@ class ConfigMapGenerator:
             return resources
         data = self._data()
         new = self._config_map(data)
-        same = (
-            one for one in resources if one.kind == new.kind and new.identities[0] in one.identities
-        )
-        old = next(same, None)
+        of_kind = (one for one in resources if one.kind == new.kind)
+        old = next((one for one in of_kind if new.identities[0] in one.identities), None)
         behavior = self._entry.get("behavior").string
         if old is None or not isinstance(old.root, Mapping):
             return [*resources, new.in_doubt() if behavior == "merge" else new]
@@ -48,20 +46,18 @@ class ConfigMapGenerator:
 
     def _data(self) -> Mapping:
         entry = self._entry
-        env_files = [
-            self._read(path) for path in self._texts(*entry.get("envs").items, entry.get("env"))
-        ]
+        env_files = list(map(self._read, _texts(*entry.get("envs").items, entry.get("env"))))
         lines = [line for file in env_files if file for line in file.split("\n")]
         data = {}
         for line in lines:
             name, value = line.partition("=")
             if value is not None and not name.value.lstrip().startswith("#"):
                 data[name.value.strip()] = string_node(value)
-        for pair in self._texts(*entry.get("literals").items):
+        for pair in _texts(*entry.get("literals").items):
             name, value = pair.partition("=")
             if value is not None:
                 data[name.value] = string_node(_unquoted(value))
-        for source in self._texts(*entry.get("files").items):
+        for source in _texts(*entry.get("files").items):
             name, path = source.partition("=")
             content = self._read(path or name)
             key = name.value if path else names.name_of(name.value)
@@ -74,9 +70,9 @@ class ConfigMapGenerator:
         file = None if path is None else self._project.read(path)
         return None if file is None else Text.of(file)
 
-    @staticmethod
-    def _texts(*nodes: Value) -> Iterator[Text]:
-        return (node.text for node in nodes if node.present and node.text is not None)
+
+def _texts(*nodes: Value) -> Iterator[Text]:
+    return (node.text for node in nodes if node.present and node.text is not None)
 
 
 def _unquoted(value: Text) -> Text:

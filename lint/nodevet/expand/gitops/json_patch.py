@@ -27,9 +27,8 @@ def patched(root: Value, operation: Value) -> Value:
         source = _pointer(operation.get("from"))
         value = _value_at(root, source)
         if not fits(root, value, len(path)):
-            raise PatchError(
-                f"the object grows past {MAX_DOCUMENT_NODES:,} values or {MAX_DEPTH} levels"
-            )
+            limits = f"{MAX_DOCUMENT_NODES:,} values or {MAX_DEPTH} levels"
+            raise PatchError(f"the object grows past {limits}")
         root = _edited(root, source, _removed) if verb == "move" else root
     if verb == "test":
         found = _value_at(root, path)

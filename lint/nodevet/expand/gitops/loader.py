@@ -15,6 +15,7 @@ from nodevet.expand.gitops.inputs import kustomization_in, parse_fault, why_not_
 from nodevet.expand.gitops.metadata import follow_renames
 from nodevet.expand.gitops.resources import Resource, literal
 from nodevet.expand.gitops.transformers import Transformers
+from nodevet.expand.model import Document
 from nodevet.expand.targets import Files
 
 # Bases that each list the next one twice would otherwise double the work at every level.
@@ -26,7 +27,6 @@ class KustomizationLoader:
     def __init__(self, files: Files) -> None:
         self.files = files
         self.wants = ResourceFilters(files)
-        self._project = files
         self._builds: dict[str, Build] = {}
         self._open: list[str] = []  # the folders that are being planned
         self._components_left = MAX_COMPONENTS
@@ -42,8 +42,8 @@ class KustomizationLoader:
 
     def customized(self, folder: str, extras: Mapping | None) -> Build:
         """Plan a kustomization with more fields, as Flux and Argo CD write them into it."""
-        path = kustomization_in(self._project, folder) or folder
-        build = self.new_build(Span(self._project.read(path) or SourceFile(path, ""), 0, 0))
+        path = kustomization_in(self.files, folder) or folder
+        build = self.new_build(Span(self.files.read(path) or SourceFile(path, ""), 0, 0))
         if spec := self._read(build, folder):
             build.is_component = spec.get("kind").string == "Component"
             self.follow(build, folder, _extended(spec, extras) if extras else spec)
@@ -89,8 +89,8 @@ class KustomizationLoader:
             self._open.pop()
 
     def _read(self, build: Build, folder: str) -> Mapping | None:
-        listed = kustomization_in(self._project, folder) or folder
-        path = self._project.find("", listed) or listed
+        listed = kustomization_in(self.files, folder) or folder
+        path = self.files.find("", listed) or listed
         build.inputs += {listed, path}
         stream = self.files.stream(path)
         if stream and not stream.failures and isinstance(stream.first, Mapping):
@@ -102,24 +102,24 @@ class KustomizationLoader:
     def _listed(self, build: Build, spec: Value, field: str) -> list[Value]:
         listed = spec.get(field)
         if listed.present and (not isinstance(listed, Sequence) or listed.open):
-            note_gap(build, listed.key or listed, f"`{field}` is not a plain list")
+            build.note_gap(listed.key or listed, f"`{field}` is not a plain list")
         return list(listed.items)
 
     def _source(self, build: Build, folder: str, reference: Value) -> str | Build | None:
         path = self._found(build, folder, reference, "resource")
-        if path is None or self._project.is_file(path):
+        if path is None or self.files.is_file(path):
             return path
         return self.build_of(path) if self._can_enter(build, path, reference) else None
 
     def _found(self, build: Build, folder: str, reference: Value, noun: str) -> str | None:
-        path = self._project.find(folder, literal(reference))
+        path = self.files.find(folder, literal(reference))
         if path is None:
-            cause = why_not_found(self._project, folder, literal(reference))
-            note_gap(build, reference, f"the {noun} {cause}")
+            cause = why_not_found(self.files, folder, literal(reference))
+            build.note_gap(reference, f"the {noun} {cause}")
         return path
 
     def _can_enter(self, build: Build, folder: str, reference: Value) -> bool:
-        if kustomization_in(self._project, folder) is None:
+        if kustomization_in(self.files, folder) is None:
             fault = "has no kustomization file"
         elif folder in self._open:
             fault = "builds on itself"
@@ -127,25 +127,21 @@ class KustomizationLoader:
             fault = f"is more than {MAX_DEPTH} bases deep (the limit)"
         else:
             return True
-        note_gap(build, reference, f"the folder {quoted(literal(reference))} {fault}")
+        build.note_gap(reference, f"the folder {quoted(literal(reference))} {fault}")
         return False
 
     def _add_component(self, build: Build, folder: str, reference: Value) -> None:
         path = self._found(build, folder, reference, "component")
         self._components_left -= 1
         if self._components_left < 0:
-            note_gap(
-                build, reference, f"it uses more than {MAX_COMPONENTS:,} components (the limit)"
-            )
-            path = None
-        if (
-            path is not None
-            and self._can_enter(build, path, reference)
-            and (spec := self._read(build, path))
-        ):
-            self.follow(build, path, spec)
-        else:
-            build.steps.append(_doubting_all)
+            reason = f"it uses more than {MAX_COMPONENTS:,} components (the limit)"
+            build.note_gap(reference, reason)
+        elif path is not None and self._can_enter(build, path, reference):
+            spec = self._read(build, path)
+            if spec is not None:
+                self.follow(build, path, spec)
+                return
+        build.steps.append(_doubting_all)
 
     def _add_generators(
         self, build: Build, folder: str, spec: Value, transformers: Transformers
@@ -157,18 +153,18 @@ class KustomizationLoader:
                 if kind == "ConfigMapGenerator" and isinstance(plugin, Mapping):
                     entries.append(_extended(plugin, plugin.get("metadata")))
                 elif kind not in ("SecretGenerator", "ksops"):
-                    note_gap(build, reference, f"the generator {quoted(kind)} is not run")
-        build.steps += (ConfigMapGenerator(self._project, entry, folder) for entry in entries)
+                    build.note_gap(reference, f"the generator {quoted(kind)} is not run")
+        build.steps += (ConfigMapGenerator(self.files, entry, folder) for entry in entries)
         for entry in spec.get("helmCharts").items:
             build.charts.append((spec, entry, folder))
-            build.steps.append(inflating(entry))
+            build.steps.append(_inflating(entry))
 
     def _plugins(
         self, build: Build, folder: str, reference: Value, transformers: Transformers
     ) -> list[Value]:
         """Read the configurations of plugins, which a kustomization may build too."""
         written = transformers.read(reference)
-        if written.path is not None and self._project.is_folder(written.path):
+        if written.path is not None and self.files.is_folder(written.path):
             if self._can_enter(build, written.path, reference):
                 plugins = self.build_of(written.path)
                 build.inputs += (p for one in plugins.tree for p in one.resources + one.inputs)
@@ -176,13 +172,19 @@ class KustomizationLoader:
         elif written.documents is not None:
             return written.documents
         else:
-            note_gap(build, reference, f"the plugin {written.fault}")
+            build.note_gap(reference, f"the plugin {written.fault}")
         build.steps.append(_doubting_all)
         return []
 
 
-def note_gap(build: Build, where: Value, reason: str) -> None:
-    build.gaps.append(Skipped.at(where.span, reason))
+def post_rendered(files: Files, renderers: Value, rendered: list[Document]) -> list[Document]:
+    """Apply Flux's `postRenderers`: Kustomize patches for what a chart renders."""
+    loader = KustomizationLoader(files)
+    build = loader.new_build(renderers.span)
+    build.steps.append(_inflating(renderers))
+    for renderer in renderers.items:
+        loader.follow(build, "", renderer.get("kustomize"))
+    return build.with_output(renderers, rendered)
 
 
 def _extended(spec: Mapping, extras: Value) -> Mapping:
@@ -206,7 +208,7 @@ def _doubting_all(resources: list[Resource], _: Moment) -> list[Resource]:
     return [one.in_doubt() for one in resources]
 
 
-def inflating(entry: Value) -> Step:
+def _inflating(entry: Value) -> Step:
     def step(resources: list[Resource], moment: Moment) -> list[Resource]:
         chart, documents = moment.want.rendered or (None, [])
         return [*resources, *map(Resource, documents)] if chart is entry else resources

@@ -82,7 +82,7 @@ def set_replicas(entry: Value) -> Step:
     specs, name = [FieldSpec("spec/replicas", True, _SCALED)], literal(entry.get("name"))
 
     def scaled(one: Resource, _: Moment) -> Resource:
-        if not any(identity.name == name for identity in one.identities):
+        if not one.was_named(name):
             return one
         return one.becomes(at_field_specs(one, specs, lambda _: entry.get("count"), _at(entry)))
 
@@ -106,16 +106,12 @@ def _with_references(
             return old.with_entries(old.entries | {"name": change(name).under(name.key)})
         wanted = literal(old)
         of_kind = moment.of_kind(literal(rule.get("kind")))
-        found = [one for one in of_kind if any(was.name == wanted for was in one.identities)]
+        found = [one for one in of_kind if one.was_named(wanted)]
         if len(found) > 1:
             found = [one for one in found if one.affixes == referrer.affixes] or found
-        if not found or found[0].identities[-1].name == wanted:
+        if not found or (new := found[0].identities[-1].name) == wanted:
             return old
-        return (
-            string_node(_at(old).becomes(found[0].identities[-1].name))
-            if len(found) == 1
-            else Unknown(_at(old))
-        )
+        return string_node(_at(old).becomes(new)) if len(found) == 1 else Unknown(_at(old))
 
     return referrer.becomes(at_field_specs(referrer, specs, change, _at(rule)))
 

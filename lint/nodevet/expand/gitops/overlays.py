@@ -19,7 +19,7 @@ from nodevet.expand.gitops.appliers import (
 )
 from nodevet.expand.gitops.build import Build, Moment
 from nodevet.expand.gitops.inputs import kustomization_in, why_not_found
-from nodevet.expand.gitops.loader import KustomizationLoader, note_gap
+from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.gitops.metadata import LABELS, add_pairs
 from nodevet.expand.gitops.resources import Resource, ResourceFilter, literal
 from nodevet.expand.gitops.substitution import Substitution
@@ -37,7 +37,6 @@ _INSTALLER_KINDS = {*KINDS["release"].names, *KINDS["applier"].names}
 class _Overlay(NamedTuple):
     name: str
     kind: TargetKind
-    build: Build
     cluster: Destination
     around: Neighbours  # the objects of what applies it
 
@@ -48,21 +47,18 @@ def starting_at(path: str, files: Files) -> Iterator[Expansion | Target]:
     cluster = Destination(folder.removesuffix("/flux-system") or ".")
     if names.name_of(path) not in KUSTOMIZATION_NAMES:
         documents = files.documents(path)
-        yield from _applied_by(
-            files, documents, cluster, Neighbours.among(files, documents, folder)
-        )
+        around = Neighbours.among(files, documents, folder)
+        yield from _applied_by(files, documents, cluster, around)
     elif path == kustomization_in(files, folder):
         loader = KustomizationLoader(files)
         build = loader.finished(loader.build_of(folder))
-        overlay = _Overlay(
-            folder or ".", TargetKind.KUSTOMIZATION, build, cluster, Neighbours(files)
-        )
-        yield from _built(files, overlay)
+        overlay = _Overlay(folder or ".", TargetKind.KUSTOMIZATION, cluster, Neighbours(files))
+        yield from _built(files, overlay, build)
 
 
-def _built(files: Files, overlay: _Overlay) -> Iterator[Expansion | Target]:
-    build, cluster = overlay.build, overlay.cluster
-    around = overlay.around.behind(files, build.named)
+def _built(files: Files, overlay: _Overlay, build: Build) -> Iterator[Expansion | Target]:
+    name, kind, cluster, outer = overlay
+    around = outer.behind(files, build.named)
     for one in build.tree:
         files.use([*one.resources, *one.inputs])
     documents, installers = build.documents(files.query), _installers(files, build)
@@ -75,7 +71,6 @@ def _built(files: Files, overlay: _Overlay) -> Iterator[Expansion | Target]:
     for gap in gaps:
         if documents or sounds_like_nodes(" ".join(gap)) or _hides_nodes(files, gap.path):
             files.diagnostics.skip(*gap)
-    name, kind = overlay.name, overlay.kind
     yield Expansion(name, kind, build.entry, documents, releases, (), bool(gaps), cluster=cluster)
     yield from _applied_by(files, installers, cluster, around)
 
@@ -114,7 +109,7 @@ def _applied_by(
             bound = set() if folder is None else {kustomization or names.all_below(folder)}
             if any(one.get("components").items for one in (source, source.get("kustomize"))):
                 bound |= files.index.once(installed_by, entry)
-            expand = partial(_applied, applier, folder, name, kind, there, around)
+            expand = partial(_applied, applier, folder, _Overlay(name, kind, there, around))
             # Flux's own Kustomization applies the folder that it is in, so each is followed once.
             namespace = literal(applier.root.get("metadata", "namespace"))
             key = (there, folder, source.span, own_name, namespace)
@@ -136,13 +131,7 @@ def _speaks_of(applier: Applier, query: Kind) -> bool:
 
 
 def _applied(
-    applier: Applier,
-    folder: str | None,
-    name: str,
-    kind: TargetKind,
-    cluster: Destination,
-    around: Neighbours,
-    files: Files,
+    applier: Applier, folder: str | None, overlay: _Overlay, files: Files
 ) -> Iterator[Expansion | Target]:
     loader = KustomizationLoader(files)
     base = _unseen(loader, applier) if folder is None else build_for(loader, applier, folder)
@@ -151,13 +140,13 @@ def _applied(
     build = loader.finished(base, applier.name.span)
     if folder is not None:
         has_overlays = kustomization_in(files, folder) in files.index.once(_bases)
-        if may_be_foreign(applier, around, has_overlays=has_overlays):
+        if may_be_foreign(applier, overlay.around, has_overlays=has_overlays):
             build.steps.append(_perhaps_not_applied)
     if applier.is_flux:
         if applier.source.get("postBuild").present:
-            build.steps.append(Substitution(applier.root, around))
+            build.steps.append(Substitution(applier.root, overlay.around))
         build.steps.append(add_pairs(applier.source.get("commonMetadata", "labels"), LABELS))
-    yield from _built(files, _Overlay(name, kind, build, cluster, around))
+    yield from _built(files, overlay, build)
 
 
 def _bases(index: Index) -> set[str]:
@@ -176,7 +165,7 @@ def _unseen(loader: KustomizationLoader, applier: Applier) -> Build | None:
         reason = "its source may be another repository" if is_root else f"the path {fault}"
         loader.files.diagnostics.skip_at(written.span, reason)
         if build:
-            note_gap(build, written, reason)
+            build.note_gap(written, reason)
     return build
 
 

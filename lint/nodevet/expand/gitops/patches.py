@@ -18,6 +18,8 @@ from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import Document
 
+_Chosen = dict[Resource, bool | None]  # None: it cannot be told whether the target selects it
+
 
 class Patch:
     def __init__(self, content: Input, entry: Value) -> None:
@@ -49,7 +51,7 @@ class Patch:
         roots = objects_in(self._content.documents or ())
         return [Resource(Document(root, patch=True)) for root in roots]
 
-    def _chosen(self, resources: list[Resource]) -> dict[Resource, bool | None]:
+    def _chosen(self, resources: list[Resource]) -> _Chosen:
         target = self._target
         answers = {one: target.selects(one) if target else None for one in resources}
         return {one: answer for one, answer in answers.items() if answer is not False}
@@ -69,11 +71,7 @@ class Patch:
         return resource.in_doubt()
 
     def _apply_merge(
-        self,
-        patch: Value,
-        resources: list[Resource],
-        chosen: dict[Resource, bool | None],
-        moment: Moment,
+        self, patch: Value, resources: list[Resource], chosen: _Chosen, moment: Moment
     ) -> list[Resource]:
         body, results = self._without_identity(patch), []
         for one in resources:
@@ -100,16 +98,11 @@ class Patch:
         return patch.with_entries({} if patch.get("$patch").string == "replace" else entries)
 
     def _apply_operations(
-        self,
-        operations: Value,
-        resources: list[Resource],
-        chosen: dict[Resource, bool | None],
-        moment: Moment,
+        self, operations: Value, resources: list[Resource], chosen: _Chosen, moment: Moment
     ) -> list[Resource]:
         if not chosen:
-            return resources + [
-                one for one in self._sketch(operations) if moment.want.accepts(one.document)
-            ]
+            sketches = self._sketch(operations)
+            return resources + [one for one in sketches if moment.want.accepts(one.document)]
         results = {
             one: _operated_on(one, operations, moment) if is_sure else self._doubted(one, moment)
             for one, is_sure in chosen.items()

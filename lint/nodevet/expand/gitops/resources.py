@@ -24,10 +24,8 @@ class Identity(NamedTuple):
 
     @staticmethod
     def of(root: Value) -> Identity:
-        metadata = root.get("metadata")
-        return Identity(
-            literal(metadata.get("name")), literal(metadata.get("namespace")) or "default"
-        )
+        name, namespace = root.get("metadata", "name"), root.get("metadata", "namespace")
+        return Identity(literal(name), literal(namespace) or "default")
 
 
 class Resource:
@@ -43,6 +41,9 @@ class Resource:
         # Oldest first: a patch may name an object as any base knew it.
         self.identities = earlier if earlier[-1:] == (identity,) else (*earlier, identity)
         self.affixes = affixes  # the prefixes and suffixes that it was given
+
+    def was_named(self, name: str) -> bool:
+        return any(identity.name == name for identity in self.identities)
 
     def becomes(self, root: Value, shaped_by: Related | None = None) -> Resource:
         if root is self.root:

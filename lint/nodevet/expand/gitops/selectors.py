@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from nodevet.core.go_patterns import has_match
 from nodevet.core.values import Value
-from nodevet.expand.gitops.resources import Identity, Resource, literal
+from nodevet.expand.gitops.resources import Resource, literal
 
 _PLAIN_NAME = re.compile(r"[\w-]*")
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
@@ -26,10 +26,6 @@ class Selector:
         self._labels = literal(written.get("labelSelector"))
         self._annotations = literal(written.get("annotationSelector"))
 
-    @property
-    def names_anything(self) -> bool:
-        return any((self.group, self.version, self.kind, self.name, self.namespace))
-
     def selects(self, resource: Resource) -> bool | None:
         by_identity = self.selects_identity(resource)
         return by_identity is not False and _all([by_identity, self.selects_metadata(resource)])
@@ -40,15 +36,10 @@ class Selector:
             return False
         group, _, version = literal(resource.root.get("apiVersion")).rpartition("/")
         ends = (resource.identities[0], resource.identities[-1])
-        return _all(
-            [
-                by_kind,
-                _matches(self.name, *(one.name for one in ends)),
-                _matches(self.namespace, *(one.namespace for one in ends)),
-                _matches(self.group, group),
-                _matches(self.version, version),
-            ]
-        )
+        by_name = _matches(self.name, *(one.name for one in ends))
+        by_namespace = _matches(self.namespace, *(one.namespace for one in ends))
+        by_group, by_version = _matches(self.group, group), _matches(self.version, version)
+        return _all([by_kind, by_name, by_namespace, by_group, by_version])
 
     def selects_metadata(self, resource: Resource) -> bool | None:
         metadata = resource.root.get("metadata")
@@ -56,7 +47,8 @@ class Selector:
         return _all([by_label, _satisfies(self._annotations, metadata.get("annotations"))])
 
     def rejects(self, resource: Resource) -> bool:
-        if self.names_anything and self.selects_identity(resource):
+        names_anything = any((self.group, self.version, self.kind, self.name, self.namespace))
+        if names_anything and self.selects_identity(resource):
             return True
         return bool(self._labels or self._annotations) and bool(self.selects_metadata(resource))
 
@@ -65,8 +57,7 @@ def is_named_by(resource: Resource, patch: Resource) -> bool:
     """Whether a patch without a target is for this object."""
     if resource.kind != patch.kind or resource.document.patch:
         return False
-    wanted: Identity = patch.identities[0]
-    return wanted in resource.identities and (
+    return patch.identities[0] in resource.identities and (
         literal(resource.root.get("apiVersion")) == literal(patch.root.get("apiVersion"))
     )
 
@@ -99,7 +90,6 @@ def _meets(requirement: re.Match[str] | None, labels: Value) -> bool | None:
     operator = requirement["sign"] or requirement["word"]
     if operator is None:
         return label.present != bool(requirement["without"])
-    values = [
-        value.strip() for value in (requirement["values"] or requirement["value"] or "").split(",")
-    ]
+    listed = requirement["values"] or requirement["value"] or ""
+    values = [value.strip() for value in listed.split(",")]
     return (label.present and literal(label) in values) != (operator in ("!=", "notin"))

@@ -43,19 +43,17 @@ class Substitution:
         return [self._substituted(one) for one in resources]
 
     def _substituted(self, resource: Resource) -> Resource:
-        metadata = resource.root.get("metadata")
-        if "disabled" in (
-            metadata.get(part, _OPT_OUT).string for part in ("labels", "annotations")
-        ):
+        marks = (resource.root.get("metadata", one, _OPT_OUT) for one in ("labels", "annotations"))
+        if any(mark.string == "disabled" for mark in marks):
             return resource
         self._used = {}
         self._guessed = []
         root = with_leaves(resource.root, self._leaf)
+        if root is resource.root:
+            return resource
         document = resource.becomes(root).document
         sources = (Related(one.span, "a variable is set here") for one in self._used.values())
         shaped = document._replace(shaped_by=(*document.shaped_by, *sources))
-        if root is resource.root:
-            return resource
         filled = Resource(shaped, resource.identities)
         reason = "a `substituteFrom` source that is out of sight may override a variable"
         return filled.doubted(Doubt(reason, tuple(self._guessed))) if self._guessed else filled

@@ -72,9 +72,8 @@ class Transformers:
         elif kind == "ReplicaCountTransformer":
             yield metadata.set_replicas(plugin.get("replica"))
         elif kind not in _HARMLESS_PLUGINS:
-            yield unknown_step(
-                plugin, f"the transformer {quoted(literal(plugin.get('kind')))} is not run"
-            )
+            name = quoted(literal(plugin.get("kind")))
+            yield unknown_step(plugin, f"the transformer {name} is not run")
 
     def _patch(self, entry: Value) -> Step:
         if not isinstance(entry, Mapping):  # the form of the oldest kustomizations

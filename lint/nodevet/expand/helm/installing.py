@@ -122,7 +122,7 @@ def _install(
         releases = dependency_releases(renderer)
         releases += releases_in(files, documents, Neighbours(files, collector.named))
     if user.release and user.release.post_renderers:
-        from nodevet.expand.gitops.post_render import post_rendered
+        from nodevet.expand.gitops.loader import post_rendered
 
         documents = post_rendered(files, user.release.post_renderers, documents)
     if user.release and user.release.post_render:

@@ -15,6 +15,7 @@ from nodevet.read.hcl import syntax as hcl
 
 _MAX_SPELLINGS = 256
 _LONGEST_PATH = 1024
+_DECLARATIONS = (("variable", "var", "default"), ("local", "local", "expression"))
 
 
 def paths_in_hcl(project: Project, folder: str) -> set[str]:
@@ -68,10 +69,7 @@ class _Values:
         for scope, holder in assignments:
             for name, attribute in holder.attributes.items():
                 self._definitions[scope, name].append(attribute)
-        for kind, scope, field in (
-            ("variable", "var", "default"),
-            ("local", "local", "expression"),
-        ):
+        for kind, scope, field in _DECLARATIONS:
             for block in body.blocks_of(kind):
                 if block.labels and field in block.body.attributes:
                     self._definitions[scope, block.labels[0]].append(block.body.attributes[field])

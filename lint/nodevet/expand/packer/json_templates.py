@@ -45,8 +45,6 @@ def _written_paths(root: Value) -> Iterator[str]:
     for node in root.walk():
         if builder_script := node.get(BUILDER_FIELD).string:
             yield builder_script
-        for inner in (
-            one for key in ("provisioners", "provisioner") for one in node.get(key).walk()
-        ):
+        for inner in (*node.get("provisioners").walk(), *node.get("provisioner").walk()):
             values = (value for field in PATH_FIELDS for value in inner.get(field).walk())
             yield from (value.string for value in values if value.string)

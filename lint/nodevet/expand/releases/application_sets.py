@@ -106,12 +106,8 @@ def _filled(template: Value, parameters: Parameters) -> Value:
         text = leaf.text if leaf.unknown else None
         if text is None:
             return leaf
-        names_used = (
-            (m, m["name"] or f"path[{m['segment']}]") for m in _PARAMETER.finditer(text.value)
-        )
-        edits = [
-            (*match.span(), parameters[name]) for match, name in names_used if name in parameters
-        ]
+        used = ((m, m["name"] or f"path[{m['segment']}]") for m in _PARAMETER.finditer(text.value))
+        edits = [(*match.span(), parameters[name]) for match, name in used if name in parameters]
         return string_node(text.spliced(edits)) if edits else leaf
 
     return with_leaves(template, fill) if parameters else template

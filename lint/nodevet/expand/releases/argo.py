@@ -7,12 +7,7 @@ from functools import partial
 from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Scalar, Unknown, Value
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import (
-    Chart,
-    in_repository,
-    local_chart,
-    remote_chart,
-)
+from nodevet.expand.releases.charts import Chart, in_repository, local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.targets import Files
 from nodevet.read.placeholders import has_placeholder

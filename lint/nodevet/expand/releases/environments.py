@@ -32,19 +32,17 @@ class Environment:
             if isinstance(layer, Mapping):
                 self._values = merged(self._values, layer)
                 continue
-            written = self._rendered_name(layer)
+            written = filled(
+                layer.text.value if layer.text else "", {"Environment.Name": self.name}
+            )
             path = self._files.find(folder, written)
             stream = self.values_in(path) if path else None
             if stream is None or stream.failures or stream.conditional:
                 self.unseen.append(layer)
             else:
                 self.files.append(stream.source.span(0, 0).file)
-                self._values = (
-                    merged(self._values, stream.first) if stream.documents else self._values
-                )
-
-    def _rendered_name(self, layer: Value) -> str:
-        return filled(layer.text.value, {"Environment.Name": self.name}) if layer.text else ""
+                if stream.documents:
+                    self._values = merged(self._values, stream.first)
 
     def values_in(self, path: str, release: Value | None = None) -> YamlStream | None:
         is_template = path.endswith(".gotmpl")

@@ -5,12 +5,7 @@ from __future__ import annotations
 from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Scalar, Value
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import (
-    Chart,
-    in_repository,
-    local_chart,
-    remote_chart,
-)
+from nodevet.expand.releases.charts import Chart, in_repository, local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.neighbours import Neighbours, data_of
 from nodevet.expand.targets import Files

@@ -36,11 +36,9 @@ def _releases(
 ) -> Iterator[Release]:
     for problem in stream.failures:
         files.diagnostics.skip(path, f"line {problem.span.line} does not parse ({problem.cause})")
-    entries = (
-        _inherited(one, root) for root in stream.documents for one in root.get("releases").items
-    )
-    for entry in entries:
-        yield from _release(files, entry, names.folder_of(path), environment)
+    for root in stream.documents:
+        for entry in root.get("releases").items:
+            yield from _release(files, _inherited(entry, root), names.folder_of(path), environment)
 
 
 def _inherited(entry: Value, root: Value) -> Value:
@@ -63,10 +61,9 @@ def _release(
     chart = local_chart(files, path, written)
     chart = chart or remote_chart(written.string, entry.get("version"))
     fill = partial(_add_values, entry, folder, environment)
+    namespace = entry.get("namespace").string
     for layers in Layers.for_each_match(files, name, chart, fill):
-        yield from layers.release(
-            name.text.value if name.text else "", chart, entry.get("namespace").string
-        )
+        yield from layers.release(name.text.value if name.text else "", chart, namespace)
 
 
 def _add_values(entry: Value, folder: str, environment: Environment | None, layers: Layers) -> None:

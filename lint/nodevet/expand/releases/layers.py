@@ -99,9 +99,8 @@ class Layers:
         name = reference.string or (reference.text.value if reference.text else None)
         name = name and filled(name, self._bindings)
         if name is None or folder is None or "://" in name:
-            self.note_missing(
-                reference, f"line {reference.span.line}: a values file is out of sight"
-            )
+            reason = f"line {reference.span.line}: a values file is out of sight"
+            self.note_missing(reference, reason)
             return
         if has_placeholder(name):
             self._patterns.append(name[1:] if name[0] == "/" else posixpath.join(folder, name))
@@ -143,8 +142,9 @@ class Layers:
             unread.skip(path, reason)
         for stream in self._streams:
             report_faults(stream._replace(problems=stream.failures), unread)
+        filled_name = filled(name, self._bindings)
         release = Release(
-            filled(name, self._bindings),
+            filled_name,
             self._owner.span,
             self._so_far(),
             chart.version,
@@ -154,9 +154,7 @@ class Layers:
             self._partial,
             tuple(self._layer_files),
             overridable=self._overridable,
-            variant=", ".join(self._bindings.values())
-            if filled(name, self._bindings) == name
-            else "",
+            variant=", ".join(self._bindings.values()) if filled_name == name else "",
             unread=unread,
         )
         return [release]

@@ -27,9 +27,8 @@ class Neighbours:
         beside = [] if folder is None else files.files_in(folder)
 
         def in_folder(kind: str, name: str) -> list[Document]:
-            return _read(
-                files, files.holding([kind], filter(names.may_hold_yaml, beside)), kind, name
-            )
+            paths = files.holding([kind], filter(names.may_hold_yaml, beside))
+            return _read(files, paths, kind, name)
 
         return Neighbours(files, partial(_named, documents), in_folder)
 
@@ -86,7 +85,5 @@ def _named(documents: Iterable[Document], kind: str, name: str) -> list[Document
 
 
 def _may_be_in(document: Document, namespace: str | None) -> bool:
-    return namespace is None or document.root.get("metadata", "namespace").string in (
-        None,
-        namespace,
-    )
+    own = document.root.get("metadata", "namespace").string
+    return namespace is None or own in (None, namespace)

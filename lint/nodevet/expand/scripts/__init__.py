@@ -17,11 +17,8 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path in seeds if files.query is NODES else ():
         data, suffix = files.searchable(path), files.index.suffix_of(path)
         is_script = suffix in ("sh", "bash") or (not suffix and data.startswith(b"#!"))
-        if (
-            is_script
-            and re.search(api_versions(NODE_OBJECTS).encode(), data)
-            and not is_chart_template(files, path)
-        ):
+        holds_objects = is_script and re.search(api_versions(NODE_OBJECTS).encode(), data)
+        if holds_objects and not is_chart_template(files, path):
             yield Target(TargetKind.FILE, path, path, Rank.SCRIPT, (), partial(_expand, path))
 
 

@@ -81,11 +81,8 @@ def _documents(applied: Input, diagnostics: Diagnostics) -> list[Document]:
 
 
 def _list_unused(file: SourceFile, used: list[Input], diagnostics: Diagnostics) -> None:
-    seen = {
-        one.text.span(*line.span(1)).start
-        for one in used
-        for line in _API_LINE.finditer(one.text.value)
-    }
+    texts = [one.text for one in used]
+    seen = {text.span(*m.span(1)).start for text in texts for m in _API_LINE.finditer(text.value)}
     for line in _API_LINE.finditer(file.content):
         if line.start(1) not in seen:
             reason = "this object is not checked, as it does not visibly reach kubectl or eksctl"

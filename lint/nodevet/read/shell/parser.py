@@ -10,20 +10,8 @@ from tree_sitter import Language, Node, Parser
 from nodevet.core.limits import MAX_DEPTH, SCAN_LIMIT, UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
+from nodevet.read.shell import syntax as sh
 from nodevet.read.shell.quoting import Skeleton, skeleton_of
-from nodevet.read.shell.syntax import (
-    ASSIGNMENT,
-    Block,
-    Function,
-    Loop,
-    Pipeline,
-    Redirect,
-    Runs,
-    Script,
-    ShellFault,
-    Simple,
-    Statement,
-)
 
 _MAX_PIPES = 2000  # recovering from an error in a longer pipeline exhausts tree-sitter's memory
 _MOST_SYNTAX_NODES = 400_000
@@ -33,20 +21,20 @@ _OPERATOR = regex(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
 _BACKGROUND = regex(r" *&(?![&>])")
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
 _BLOCKS = {
-    "compound_statement": Runs.ALWAYS,
-    "subshell": Runs.ALWAYS,
-    "negated_command": Runs.ALWAYS,
-    "while_statement": Runs.ALWAYS,
-    "c_style_for_statement": Runs.ALWAYS,
-    "do_group": Runs.AFTER_TEST,
-    "case_item": Runs.IN_BRANCH,
-    "elif_clause": Runs.IN_BRANCH,
-    "else_clause": Runs.IN_BRANCH,
-    "ERROR": Runs.IN_BRANCH,
+    "compound_statement": sh.Runs.ALWAYS,
+    "subshell": sh.Runs.ALWAYS,
+    "negated_command": sh.Runs.ALWAYS,
+    "while_statement": sh.Runs.ALWAYS,
+    "c_style_for_statement": sh.Runs.ALWAYS,
+    "do_group": sh.Runs.AFTER_TEST,
+    "case_item": sh.Runs.IN_BRANCH,
+    "elif_clause": sh.Runs.IN_BRANCH,
+    "else_clause": sh.Runs.IN_BRANCH,
+    "ERROR": sh.Runs.IN_BRANCH,
 }
 
 
-def parse_script(text: Text) -> Script:
+def parse_script(text: Text) -> sh.Script:
     """Read what can be read. Raises UnreadableError only past a limit."""
     skeleton = skeleton_of(text.value)
     if skeleton.code.count("|") > _MAX_PIPES and len(_PIPE.findall(skeleton.code)) > _MAX_PIPES:
@@ -56,7 +44,7 @@ def parse_script(text: Text) -> Script:
     if root.descendant_count > _MOST_SYNTAX_NODES:
         raise UnreadableError(f"its shell has more than {_MOST_SYNTAX_NODES:,} parts (the limit)")
     body = _Builder(text, skeleton).statements([root] if root.is_error else root.children, 0)
-    return Script(text, body, skeleton.fault or _first_error(root))
+    return sh.Script(text, body, skeleton.fault or _first_error(root))
 
 
 @cache
@@ -64,12 +52,12 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_bash.language()))
 
 
-def _first_error(node: Node) -> ShellFault | None:
+def _first_error(node: Node) -> sh.ShellFault | None:
     if not node.has_error:
         return None
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
-    return ShellFault(node.start_byte, "it is not valid shell")
+    return sh.ShellFault(node.start_byte, "it is not valid shell")
 
 
 class _Builder:
@@ -78,14 +66,14 @@ class _Builder:
         self._skeleton = skeleton
         self._redirects_of: dict[int, list[Node]] = {}
 
-    def statements(self, nodes: Iterable[Node], depth: int) -> list[Statement]:
+    def statements(self, nodes: Iterable[Node], depth: int) -> list[sh.Statement]:
         if depth > MAX_DEPTH:
             raise UnreadableError(f"its shell is nested more than {MAX_DEPTH} levels (the limit)")
         return [
             one for node in nodes if node.is_named and (one := self._statement(node, depth + 1))
         ]
 
-    def _statement(self, node: Node, depth: int) -> Statement | None:
+    def _statement(self, node: Node, depth: int) -> sh.Statement | None:
         redirects = self._redirects_of.pop(node.id, []) if self._redirects_of else []
         if node.type in _SIMPLE:
             return self._simple(node, node.children + redirects)
@@ -93,18 +81,18 @@ class _Builder:
         if compound is None or not redirects:
             return compound
         trailing = self._simple(node, redirects)
-        return Block(trailing.text, [compound], trailing.redirects)
+        return sh.Block(trailing.text, [compound], trailing.redirects)
 
-    def _compound(self, node: Node, depth: int) -> Statement | None:
+    def _compound(self, node: Node, depth: int) -> sh.Statement | None:
         kind = node.type
         if kind in _BLOCKS:
             return self._block(node, node.children, depth, _BLOCKS[kind])
         if kind == "pipeline":
-            return Pipeline(self.statements(node.children, depth))
+            return sh.Pipeline(self.statements(node.children, depth))
         if kind == "function_definition":
             name = node.child_by_field_name("name") or node
             body = self.statements(node.children_by_field_name("body"), depth)
-            return Function(self._slice(name).value, body)
+            return sh.Function(self._slice(name).value, body)
         if kind == "list":
             return self._list(node, depth)
         if kind == "if_statement":
@@ -115,10 +103,10 @@ class _Builder:
             return self._loop(node, depth)
         return self._redirected(node, depth) if kind == "redirected_statement" else None
 
-    def _block(self, node: Node, inside: list[Node], depth: int, runs: Runs) -> Block:
-        return Block(self._slice(node), self.statements(inside, depth), [], runs)
+    def _block(self, node: Node, inside: list[Node], depth: int, runs: sh.Runs) -> sh.Block:
+        return sh.Block(self._slice(node), self.statements(inside, depth), [], runs)
 
-    def _list(self, node: Node, depth: int) -> Block:
+    def _list(self, node: Node, depth: int) -> sh.Block:
         """`a && b && c` nests to the left. It is flattened, so that its length is no depth."""
         later: list[Node] = []
         first = node
@@ -126,30 +114,31 @@ class _Builder:
             first, *rest = first.named_children
             later += reversed(rest)
             first = self._without_redirects(first)
-        tested = self._block(node, later[::-1], depth, Runs.AFTER_TEST)
-        return Block(tested.text, [*self.statements([first], depth), tested], [])
+        tested = self._block(node, later[::-1], depth, sh.Runs.AFTER_TEST)
+        return sh.Block(tested.text, [*self.statements([first], depth), tested], [])
 
-    def _branches(self, node: Node, depth: int) -> Block:
+    def _branches(self, node: Node, depth: int) -> sh.Block:
         parts = node.children
         then = next((i for i, part in enumerate(parts) if part.type == "then"), 0)
         others = [part for part in parts if part.type in ("elif_clause", "else_clause")]
-        arm = self._block(node, [p for p in parts[then:] if p not in others], depth, Runs.IN_BRANCH)
+        inside = [part for part in parts[then:] if part not in others]
+        arm = self._block(node, inside, depth, sh.Runs.IN_BRANCH)
         body = [*self.statements(parts[:then], depth), arm, *self.statements(others, depth)]
-        return Block(arm.text, body, [])
+        return sh.Block(arm.text, body, [])
 
-    def _cases(self, node: Node, depth: int) -> Block:
+    def _cases(self, node: Node, depth: int) -> sh.Block:
         """The subject is expanded, as an assignment's value is."""
-        block = self._block(node, node.children, depth, Runs.ALWAYS)
+        block = self._block(node, node.children, depth, sh.Runs.ALWAYS)
         subjects = self._words(node.children_by_field_name("value"))
-        block.body[:0] = (Simple(word, ["_=" + word], [], []) for word in subjects)
+        block.body[:0] = (sh.Simple(word, ["_=" + word], [], []) for word in subjects)
         return block
 
-    def _loop(self, node: Node, depth: int) -> Loop:
+    def _loop(self, node: Node, depth: int) -> sh.Loop:
         variable = self._slice(node.child_by_field_name("variable") or node).value
-        body = self._block(node, node.children_by_field_name("body"), depth, Runs.ALWAYS)
-        return Loop(variable, self._words(node.children_by_field_name("value")), body)
+        body = self._block(node, node.children_by_field_name("body"), depth, sh.Runs.ALWAYS)
+        return sh.Loop(variable, self._words(node.children_by_field_name("value")), body)
 
-    def _redirected(self, node: Node, depth: int) -> Statement | None:
+    def _redirected(self, node: Node, depth: int) -> sh.Statement | None:
         if (body := self._without_redirects(node)) is node:
             return self._simple(node, node.children)
         return next(iter(self.statements([body], depth)), None)
@@ -166,9 +155,9 @@ class _Builder:
         self._redirects_of.setdefault(last.id, []).extend(redirects)
         return body
 
-    def _simple(self, node: Node, parts: list[Node]) -> Simple:
+    def _simple(self, node: Node, parts: list[Node]) -> sh.Simple:
         words: list[Node] = []
-        redirects: list[Redirect] = []
+        redirects: list[sh.Redirect] = []
         for part in parts:
             if part.type == "file_redirect":
                 target, *more = part.children_by_field_name("destination") or [part]
@@ -180,22 +169,22 @@ class _Builder:
         text = self._text[node.start_byte : end]
         written = self._words(words)
         first = 0
-        while first < len(written) and ASSIGNMENT.match(written[first].value):
+        while first < len(written) and sh.ASSIGNMENT.match(written[first].value):
             first += 1
         in_background = _BACKGROUND.match(self._skeleton.code, end) is not None
-        return Simple(text, written[:first], written[first:], redirects, in_background)
+        return sh.Simple(text, written[:first], written[first:], redirects, in_background)
 
-    def _redirect(self, node: Node, target: Node) -> list[Redirect]:
+    def _redirect(self, node: Node, target: Node) -> list[sh.Redirect]:
         operator = _OPERATOR.match(self._text.value, node.start_byte)
         if operator is None:
             return []
         document = self._skeleton.here_documents.get(operator.start(2))
         if document is None:
-            return [Redirect(operator[2], operator[1], self._slice(target))]
+            return [sh.Redirect(operator[2], operator[1], self._slice(target))]
         body = self._text[document.start : document.end]
         if document.strips_tabs:
             body = body.sub(_LEADING_TABS, lambda _: "")
-        return [Redirect("<<", operator[1], body, document.expands)]
+        return [sh.Redirect("<<", operator[1], body, document.expands)]
 
     def _words(self, nodes: list[Node]) -> list[Text]:
         """Nodes with no space between them are one word."""

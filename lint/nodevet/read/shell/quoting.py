@@ -26,10 +26,7 @@ _IN_CODE = regex(
     rf"|(?P<quoted>{_OPENER}|\$'|[<>=@?*+]\()|[\n()])",
     re.DOTALL,
 )
-_INSIDE = {
-    '"': regex(r'\\.|["`]|\$[({]', re.DOTALL),
-    "${": regex(rf"{_OPENER}|\}}", re.DOTALL),
-}
+_INSIDE = {'"': regex(r'\\.|["`]|\$[({]', re.DOTALL), "${": regex(rf"{_OPENER}|\}}", re.DOTALL)}
 _FLAT = {
     "'": regex(r"[^']*+'"),
     "$'": regex(r"(?:[^'\\]|\\.)*+'", re.DOTALL),

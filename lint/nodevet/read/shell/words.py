@@ -118,8 +118,8 @@ def _construct(
     elif opener == "`" or opener[-1] == "(":
         is_arithmetic = whole.value.startswith("$((")
         output = whole.becomes(HOLE) if is_arithmetic else environment.output_of(inside)
-        is_file_name = opener[0] in "<>"
-        yield _Piece(whole.becomes(HOLE) if is_file_name else _without_last_breaks(output), splits)
+        output, is_file_name = output[: len(output.value.rstrip("\n"))], opener[0] in "<>"
+        yield _Piece(whole.becomes(HOLE) if is_file_name else output, splits)
     else:
         values = _parameter(inside if opener == "${" else whole[1:], environment)
         for index, value in enumerate([whole.becomes(HOLE)] if values is None else values):
@@ -137,7 +137,3 @@ def _parameter(written: Text, environment: Environment) -> list[Text] | None:
         default = value_of(written.group(match, 3), environment)
         return [default] if default.value or values is not None else None
     return values
-
-
-def _without_last_breaks(output: Text) -> Text:
-    return output[: len(output.value.rstrip("\n"))]

@@ -244,5 +244,4 @@ class TreeBuilder:
     def _broken(self, fault: Fault, offset: int, cause: str) -> BrokenDocumentError:
         SCAN_LIMIT.spend(3 * min(self._nodes, offset - self._base))
         shown = max(min(offset, self._last_character), 0)
-        problem = Problem(fault, self._source.span(shown, shown + 1), cause)
-        return BrokenDocumentError(problem)
+        return BrokenDocumentError(Problem(fault, self._source.span(shown, shown + 1), cause))

@@ -108,9 +108,7 @@ def _scalar_lines(node: Value) -> Iterator[Text]:
 
 
 def _is_block(node: Value) -> bool:
-    if isinstance(node, Mapping):
-        return bool(node.entries) or node.open
-    return isinstance(node, Sequence) and (bool(node.items) or node.open)
+    return isinstance(node, Mapping | Sequence) and (bool(node.children) or node.open)
 
 
 def _sorted_entries(node: Mapping) -> Iterator[tuple[Text, Value]]:

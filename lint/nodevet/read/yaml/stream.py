@@ -48,15 +48,13 @@ def read_yaml(
     if "\\u" in text.value and text.value.lstrip().startswith(("{", "[")):
         text = text.sub(_SURROGATE_PAIR, _joined)
     if not placeholders or HOLE not in text.value:
-        stream = _read(
-            TreeBuilder(text, text.value, placeholders=placeholders, on_tag=on_tag), text
-        )
+        stream = _read(text, text.value, placeholders, on_tag)
         if not (placeholders and stream.failures and has_placeholder(text.value)):
             return stream
     shortened, mask, gaps = without_gap_lines(text, masked(text.value))
     # Masking also hides the escapes and indentation inside `$(...)`, so it is the last resort.
     for parsed in dict.fromkeys((shortened.value, mask)):
-        stream = _read(TreeBuilder(shortened, parsed, placeholders=True, on_tag=on_tag), shortened)
+        stream = _read(shortened, parsed, placeholders, on_tag)
         if not stream.failures:
             break
     open_gaps(stream.documents, gaps)
@@ -88,7 +86,8 @@ def _offset_in_file(document: Value) -> int:
     return document.source.span(document.start, document.start + 1).start
 
 
-def _read(builder: TreeBuilder, text: Text) -> YamlStream:
+def _read(text: Text, parsed: str, placeholders: bool, on_tag: TagHandler | None) -> YamlStream:
+    builder = TreeBuilder(text, parsed, placeholders=placeholders, on_tag=on_tag)
     documents: list[Value] = []
     problems: list[Problem] = []
     # A control character fails a whole buffer at once, so after a failure go document by document.

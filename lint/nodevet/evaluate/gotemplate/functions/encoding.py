@@ -12,7 +12,14 @@ from urllib.parse import quote_plus
 from nodevet.core.text import HOLE, Text
 from nodevet.core.trees import located, with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
-from nodevet.evaluate.gotemplate.calls import CallContext, Marked, Tree, UnknowableError, function
+from nodevet.evaluate.gotemplate.calls import (
+    CallContext,
+    Marked,
+    Tree,
+    UnknowableError,
+    define,
+    function,
+)
 from nodevet.evaluate.gotemplate.marks import BLANK, with_gap_lines
 from nodevet.evaluate.gotemplate.operands import (
     Vague,
@@ -74,13 +81,12 @@ def pretty_json_of(value: Tree) -> Text:
 
 
 def _read(site: CallContext, text: Text) -> Value:
-    site.evaluator.step_limit.spend(
-        _STEPS_TO_START_PARSING + len(text) // _CHARACTERS_PARSED_PER_STEP
-    )
+    step_limit = site.evaluator.step_limit
+    step_limit.spend(_STEPS_TO_START_PARSING + len(text) // _CHARACTERS_PARSED_PER_STEP)
     stream = read_yaml(with_gap_lines(text))
     if stream.failures or (not stream.documents and HOLE in text.value):
         raise UnknowableError
-    return adopted(measured(stream.first, site.evaluator.step_limit))
+    return adopted(measured(stream.first, step_limit))
 
 
 @function("fromYaml", "fromJson", must=True)
@@ -152,41 +158,16 @@ def _toml_value(value: Value) -> Text:
     return text + ".0" if is_whole_float else text
 
 
-@function("b64enc")
-def encode_base64(value: str) -> str:
-    return base64.b64encode(value.encode()).decode()
+def _digest(algorithm: str, value: str) -> str:
+    return hashlib.new(algorithm, value.encode(), usedforsecurity=False).hexdigest()
 
 
-@function("b64dec")
-def decode_base64(value: str) -> str:
-    return base64.b64decode(value).decode()
-
-
-@function("b32enc")
-def encode_base32(value: str) -> str:
-    return base64.b32encode(value.encode()).decode()
-
-
-@function("b32dec")
-def decode_base32(value: str) -> str:
-    return base64.b32decode(value).decode()
-
-
-@function("urlquery")
-def encode_query(value: str) -> str:
-    return quote_plus(value)
-
-
-@function("adler32sum")
-def adler32(value: str) -> str:
-    return str(zlib.adler32(value.encode()))
-
-
-def _digest(algorithm: str) -> None:
-    @function(f"{algorithm}sum")
-    def digest(value: str) -> str:
-        return hashlib.new(algorithm, value.encode(), usedforsecurity=False).hexdigest()
-
-
-for _algorithm in ("sha1", "sha256", "sha512"):
-    _digest(_algorithm)
+define("b64enc", "str -> str", lambda value: base64.b64encode(value.encode()).decode())
+define("b64dec", "str -> str", lambda value: base64.b64decode(value).decode())
+define("b32enc", "str -> str", lambda value: base64.b32encode(value.encode()).decode())
+define("b32dec", "str -> str", lambda value: base64.b32decode(value).decode())
+define("urlquery", "str -> str", lambda value: quote_plus(value))
+define("adler32sum", "str -> str", lambda value: str(zlib.adler32(value.encode())))
+define("sha1sum", "str -> str", lambda value: _digest("sha1", value))
+define("sha256sum", "str -> str", lambda value: _digest("sha256", value))
+define("sha512sum", "str -> str", lambda value: _digest("sha512", value))

@@ -8,6 +8,7 @@ from nodevet.evaluate.gotemplate.calls import (
     Tree,
     UnknowableError,
     as_integer,
+    define,
     function,
 )
 from nodevet.evaluate.gotemplate.functions.logic import are_equal
@@ -24,11 +25,6 @@ from nodevet.evaluate.gotemplate.operands import (
     string,
 )
 from nodevet.evaluate.gotemplate.printing import printed
-
-
-@function("list", "tuple")
-def make_list(site: CallContext, *items: Value) -> Value:
-    return Sequence(list(items), site.where)
 
 
 @function("len")
@@ -49,9 +45,8 @@ def index(site: CallContext, value: Value, *keys: Value) -> Value:
         if isinstance(value, Sequence):
             value = _item(site, value, as_integer(key))
         else:
-            value = entry(
-                value, unmarked(printed(measured(key, site.evaluator.step_limit)).value), site.where
-            )
+            name = unmarked(printed(measured(key, site.evaluator.step_limit)).value)
+            value = entry(value, name, site.where)
     return value
 
 
@@ -63,24 +58,9 @@ def _item(site: CallContext, values: Sequence, position: int) -> Value:
     return nil(site.where)
 
 
-@function("first", must=True)
-def first(site: CallContext, values: Sequence) -> Value:
-    return _item(site, values, 0)
-
-
 @function("last", must=True)
 def last(site: CallContext, values: Sequence) -> Value:
     return _item(site, values, -1 if values.open else len(values.items) - 1)
-
-
-@function("rest", must=True)
-def rest(values: Sequence) -> list[Value]:
-    return values.items[1:]
-
-
-@function("initial", must=True)
-def initial(values: Sequence) -> list[Value]:
-    return values.items[:-1]
 
 
 @function("append", "push", must=True)
@@ -91,16 +71,6 @@ def append(values: Sequence, item: Value) -> Value:
 @function("prepend", must=True)
 def prepend(values: Sequence, item: Value) -> Value:
     return values.with_items([item, *values.items])
-
-
-@function("concat")
-def concat(*lists: Sequence) -> list[Value]:
-    return [item for values in lists for item in values.items]
-
-
-@function("reverse", must=True)
-def reverse(values: Sequence) -> list[Value]:
-    return values.items[::-1]
 
 
 @function("slice", must=True)
@@ -174,3 +144,11 @@ def seq(site: CallContext, *bounds: int) -> str:
     direction = -1 if end < start else 1
     step = bounds[1] if len(bounds) > 2 else direction
     return " ".join(map(str, until_step(site, start, end + direction, step)))
+
+
+define("list tuple", "CallContext, *Value -> Value", lambda site, *xs: Sequence([*xs], site.where))
+define("first", "CallContext, Sequence -> Value", lambda site, xs: _item(site, xs, 0), must=True)
+define("concat", "*Sequence -> list", lambda *lists: [item for one in lists for item in one.items])
+define("rest", "Sequence -> list", lambda values: values.items[1:], must=True)
+define("initial", "Sequence -> list", lambda values: values.items[:-1], must=True)
+define("reverse", "Sequence -> list", lambda values: values.items[::-1], must=True)

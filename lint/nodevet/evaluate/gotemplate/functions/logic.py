@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 
 from nodevet.core.solver import Name
 from nodevet.core.values import Scalar, Value
-from nodevet.evaluate.gotemplate.calls import CallContext, Tree, UnknowableError, function
+from nodevet.evaluate.gotemplate.calls import CallContext, Tree, UnknowableError, define, function
 from nodevet.evaluate.gotemplate.operands import (
     comparable,
     identity_of,
@@ -34,11 +34,6 @@ def _operand(node: Value) -> Hashable:
 @function("eq", "deepEqual")
 def equals_any(site: CallContext, one: Tree, *others: Tree) -> bool:
     return any(are_equal(site, one, other) for other in others)
-
-
-@function("ne")
-def differs(site: CallContext, one: Tree, other: Tree) -> bool:
-    return not are_equal(site, one, other)
 
 
 def _ordering(name: str, sign: str) -> None:
@@ -99,16 +94,6 @@ def _certain(value: Value) -> Value:
     return value if not value.unknown or value.text is None else Scalar.of(value.text)
 
 
-@function("kindOf")
-def kind(value: Value) -> str:
-    return kind_of(_certain(value))
-
-
-@function("typeOf")
-def type_name(value: Value) -> str:
-    return type_of(_certain(value))
-
-
 def _is_named(site: CallContext, value: Value, name: str, name_of: Callable[[Value], str]) -> bool:
     if known_truth(value) is not None or not value.unknown:
         return name_of(_certain(value)) == name
@@ -124,3 +109,8 @@ def is_kind(site: CallContext, name: str, value: Value) -> bool:
 @function("typeIs", "typeIsLike")
 def is_type(site: CallContext, name: str, value: Value) -> bool:
     return _is_named(site, value, name, type_of)
+
+
+define("kindOf", "Value -> str", lambda value: kind_of(_certain(value)))
+define("typeOf", "Value -> str", lambda value: type_of(_certain(value)))
+define("ne", "CallContext, Tree, Tree -> bool", lambda site, a, b: not are_equal(site, a, b))

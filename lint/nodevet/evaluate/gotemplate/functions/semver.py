@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from nodevet.core.values import Scalar, Value
@@ -72,7 +73,7 @@ def _meets(version: _Version, sign: str, bound: _Version) -> bool:
     }.get(sign, is_within and not is_below)
 
 
-def _satisfies(version: _Version, alternatives: list[list[tuple[str, _Version]]]) -> bool:
+def _satisfies(alternatives: list[list[tuple[str, _Version]]], version: _Version) -> bool:
     return any(
         all(_meets(version, sign, bound) for sign, bound in terms)
         for terms in alternatives
@@ -90,14 +91,10 @@ def _around(bound: _Version) -> list[_Version]:
 def compare(site: CallContext, constraint: str, version: Value) -> bool:
     alternatives = _constraints(constraint)
     if isinstance(version, Scalar) and not is_blank(version):
-        return _satisfies(_parse(unmarked(printed(version).value)), alternatives)
+        return _satisfies(alternatives, _parse(unmarked(printed(version).value)))
     samples = [near for terms in alternatives for _, bound in terms for near in _around(bound)]
-    return site.evaluator.solver.holds(
-        f"version {identity_of(version)}",
-        constraint,
-        lambda sample: _satisfies(sample, alternatives),
-        samples,
-    )
+    subject, test = f"version {identity_of(version)}", partial(_satisfies, alternatives)
+    return site.evaluator.solver.holds(subject, constraint, test, samples)
 
 
 @function("semver")
@@ -108,9 +105,8 @@ def semver(site: CallContext, written: str) -> Value:
         order = _parse(other.get("Original").string or "").order
         return (version.order > order) - (version.order < order)
 
-    fields: dict[str, str | int] = dict(
-        zip(("Major", "Minor", "Patch"), version.numbers, strict=True)
-    )
+    major, minor, patch = version.numbers
+    fields: dict[str, str | int] = {"Major": major, "Minor": minor, "Patch": patch}
     fields |= {"Prerelease": version.prerelease, "Metadata": version.metadata, "Original": written}
     entries: dict[str, Value] = {name: Scalar(value, site.where) for name, value in fields.items()}
     return Builtin(entries, site.where, {"Compare": compare_with})

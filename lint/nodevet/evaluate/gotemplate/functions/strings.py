@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Scalar, Value
-from nodevet.evaluate.gotemplate.calls import CallContext, Marked, Tree, check_length, function
+from nodevet.evaluate.gotemplate.calls import (
+    CallContext,
+    Marked,
+    Tree,
+    check_length,
+    define,
+    function,
+)
 from nodevet.evaluate.gotemplate.marks import marks_in, unmarked, with_gaps_moved, without_gaps
 from nodevet.evaluate.gotemplate.operands import is_open, string
 from nodevet.evaluate.gotemplate.printing import formatted, printed
@@ -18,7 +25,7 @@ _LINE_END = re.compile("\n")
 _SPACE = re.compile(r"\s+")
 
 
-def joined(site: CallContext, parts: list[Text], separator: str) -> Text:
+def joined(site: CallContext, parts: Sequence[Text], separator: str) -> Text:
     check_length(sum(map(len, parts)) + len(separator) * len(parts))
     return Text.join(parts or [site.where[:0]], separator)
 
@@ -35,23 +42,13 @@ def print_all(site: CallContext, *values: Tree) -> Text:
 
 @function("println")
 def print_line(site: CallContext, *texts: Marked) -> Text:
-    return joined(site, list(texts), " ") + "\n"
+    return joined(site, texts, " ") + "\n"
 
 
 @function("printf")
 def print_formatted(pattern: Text, *values: Tree) -> Text:
     check_length(pattern.value.count("%[") * max(map(len, map(printed, values)), default=0))
     return formatted(pattern, values)
-
-
-@function("toString")
-def to_string(value: Tree) -> Value:
-    return value if value.unknown else string(printed(value))
-
-
-@function("cat")
-def cat(site: CallContext, *texts: Text) -> Text:
-    return joined(site, list(texts), " ")
 
 
 @function("quote")
@@ -103,16 +100,6 @@ def _stripped(text: Text, characters: str | None) -> Text:
     return _without_ends(text, left, right)
 
 
-@function("trim")
-def trim(text: Marked) -> Text:
-    return _stripped(text, None)
-
-
-@function("trimAll", "trimall")
-def trim_all(characters: str, text: Marked) -> Text:
-    return _stripped(text, characters)
-
-
 @function("trimPrefix")
 def trim_prefix(prefix: str, text: Marked) -> Text:
     return _without_ends(text, len(prefix) * unmarked(text.value).startswith(prefix), 0)
@@ -148,45 +135,10 @@ def replace(site: CallContext, old: str, new: Text, text: Marked) -> Text:
     return text.sub(re.compile(re.escape(old)), lambda _: new)
 
 
-@function("nospace")
-def without_spaces(text: Text) -> Text:
-    return text.sub(_SPACE, lambda _: "")
-
-
 @function("repeat")
 def repeat(count: int, text: Text) -> Text:
     check_length(count * len(text))
     return text.becomes(text.value * count)
-
-
-@function("upper")
-def upper(text: Text) -> Text:
-    return text.becomes(text.value.upper())
-
-
-@function("lower")
-def lower(text: Text) -> Text:
-    return text.becomes(text.value.lower())
-
-
-@function("contains")
-def contains(part: str, value: str) -> bool:
-    return part in value
-
-
-@function("hasPrefix")
-def has_prefix(prefix: str, value: str) -> bool:
-    return value.startswith(prefix)
-
-
-@function("hasSuffix")
-def has_suffix(suffix: str, value: str) -> bool:
-    return value.endswith(suffix)
-
-
-@function("plural")
-def plural(one: Value, many: Value, count: int) -> Value:
-    return one if count == 1 else many
 
 
 def _parts(separator: str, text: Text, most: int = -1) -> list[Text]:
@@ -224,3 +176,16 @@ def join(site: CallContext, separator: str, values: Tree) -> Text:
     if is_open(values):
         parts = [*parts[: len(values.items)], site.where.becomes(HOLE)]
     return joined(site, parts or [printed(values)], separator)
+
+
+define("toString", "Tree -> Value", lambda node: node if node.unknown else string(printed(node)))
+define("cat", "CallContext, *Text -> Text", lambda site, *texts: joined(site, texts, " "))
+define("trim", "Marked -> Text", lambda text: _stripped(text, None))
+define("trimAll trimall", "str, Marked -> Text", lambda cutset, text: _stripped(text, cutset))
+define("nospace", "Text -> Text", lambda text: text.sub(_SPACE, lambda _: ""))
+define("upper", "Text -> Text", lambda text: text.becomes(text.value.upper()))
+define("lower", "Text -> Text", lambda text: text.becomes(text.value.lower()))
+define("contains", "str, str -> bool", lambda part, value: part in value)
+define("hasPrefix", "str, str -> bool", lambda prefix, value: value.startswith(prefix))
+define("hasSuffix", "str, str -> bool", lambda suffix, value: value.endswith(suffix))
+define("plural", "Value, Value, int -> Value", lambda one, many, count: one if count == 1 else many)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from nodevet.core.values import Scalar, Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, sequence, text
+from nodevet.evaluate.hcl.functions.arguments import Function, mapping, sequence, text
 from nodevet.evaluate.hcl.operators import identity, number, number_at
 from nodevet.evaluate.hcl.run import boolean
 from nodevet.evaluate.hcl.values import SetOf
@@ -54,10 +54,7 @@ def _tomap(node: Value) -> Value:
 
 
 def _converter(convert: Callable[[Value], Value]) -> Function:
-    def function(call: Call, node: Value) -> Value:
-        return node if node.absent or node.unknown else convert(node)
-
-    return function
+    return lambda call, node: node if node.absent or node.unknown else convert(node)
 
 
 FUNCTIONS: dict[str, Function] = {

@@ -78,10 +78,6 @@ def _jsondecode(call: Call, node: Value) -> Value | None:
     return _yamldecode(call, node)
 
 
-def _yamlencode(call: Call, node: Value) -> Text:
-    return to_yaml(node) + "\n"
-
-
 FUNCTIONS: dict[str, Function] = {
     "base64encode": _base64encode,
     "textencodebase64": lambda call, node, encoding: _base64gzip(call, node),
@@ -89,9 +85,9 @@ FUNCTIONS: dict[str, Function] = {
     "base64decode": lambda call, node: decoded(node),
     "jsonencode": lambda call, node: json_text(node),
     "jsondecode": _jsondecode,
-    "yamlencode": _yamlencode,
+    "yamlencode": lambda call, node: to_yaml(node) + "\n",
     "yamldecode": _yamldecode,
-    "provider::kubernetes::manifest_encode": _yamlencode,
+    "provider::kubernetes::manifest_encode": lambda call, node: to_yaml(node) + "\n",
     "provider::kubernetes::manifest_decode": _yamldecode,
     "provider::kubernetes::manifest_decode_multi": lambda call, node: Sequence(
         _documents(call, node), call.at

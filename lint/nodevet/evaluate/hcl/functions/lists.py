@@ -115,10 +115,6 @@ def _chunklist(call: Call, node: Value, size: Value) -> Value:
     return Sequence([Sequence(chunk, call.at) for chunk in chunks], call.at)
 
 
-def _sort(call: Call, node: Value) -> Value:
-    return Sequence(sorted(map(as_string, items(node)), key=string), call.at)
-
-
 def _setproduct(call: Call, first: Value, second: Value, *rest: Value) -> Value:
     given = (first, second, *rest)
     lists = [unified(items(one)) for one in given]
@@ -155,7 +151,7 @@ FUNCTIONS: dict[str, Function] = {
     "one": _one,
     "slice": _slice,
     "chunklist": _chunklist,
-    "sort": _sort,
+    "sort": lambda call, node: Sequence(sorted(map(as_string, items(node)), key=string), call.at),
     "list": lambda call, *given: Sequence(list(given), call.at),
     "distinct": lambda call, node: sequence(node).with_items(unique(unified(sequence(node).items))),
     "reverse": lambda call, node: sequence(node).with_items(sequence(node).items[::-1]),

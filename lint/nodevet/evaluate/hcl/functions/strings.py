@@ -46,9 +46,8 @@ def _indent(call: Call, width: Value, node: Value) -> Text:
         raise EvaluationError("the width is negative")
     call.scope.run.check_length(spaces * (1 + whole.value.count("\n")))
     edits = ((end.end(), end.end(), " " * spaces) for end in _LINE_END.finditer(whole.value))
-    return whole.traced_by(
-        whole.value.replace("\n", "\n" + " " * spaces), lambda: whole.spliced(edits)
-    )
+    indented = whole.value.replace("\n", "\n" + " " * spaces)
+    return whole.traced_by(indented, lambda: whole.spliced(edits))
 
 
 def _substr(call: Call, node: Value, offset: Value, length: Value) -> Text:
