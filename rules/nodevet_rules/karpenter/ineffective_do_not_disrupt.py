@@ -51,6 +51,8 @@ def check_pool(pool: Pool) -> Iterator[Finding]:
 def check_workloads(scan: Scan) -> Iterator[Finding]:
     alpha = bool(scan.pools) and all(pool.is_provisioner for pool in scan.pools)
     for one in blockers_of(scan).marked:
+        if one.pod.get("metadata", "annotations", DO_NOT_DISRUPT).string == "true":
+            continue
         inner, karpenters = one.pod.get("metadata"), karpenters_around(scan, one.path)
         owner = _Owner(one.label, "pod", inner, one.outer_metadata, karpenters, alpha)
         pins = filter(None, (karpenter.inferred_from for karpenter in karpenters))
