@@ -9,7 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from nodevet.check.registry import built_in_rules, page_path
+from nodevet.check.registry import built_in_rules, page_file
 from nodevet.core.rules import Rule
 from nodevet.report.rule_pages import by_area
 
@@ -37,7 +37,8 @@ def index() -> str:
 
 def _row(rule: Rule) -> str:
     summary = rule.summary.replace("|", "\\|")
-    return f"| [{rule.id}](../{page_path(rule)}) | {rule.severity} | {summary} |\n"
+    page = f"rules/nodevet_rules/{rule.package}/{page_file(rule).name}"
+    return f"| [{rule.id}](../{page}) | {rule.severity} | {summary} |\n"
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from nodevet.check.registry import built_in_rules, page_path
+from nodevet.check.registry import built_in_rules
 from tests.support.shared import REPOSITORY
 
 
@@ -14,6 +14,7 @@ def test_the_index_links_every_page_and_check_notices_a_stale_one(tmp_path):
 
     index.write_text("# Rules\n")
     assert [status("--check"), status(), status("--check")] == [1, 0, 0]
-    for page in map(page_path, built_in_rules().values()):
+    for rule in built_in_rules().values():
+        page = f"rules/nodevet_rules/{rule.package}/{rule.id.replace('-', '_')}.md"
         assert f"(../{page})" in index.read_text(encoding="utf-8")
         assert (REPOSITORY / page).is_file()

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from nodevet.check.results import Hit, Result
 from nodevet.check.secrecy import without_secrets
 from nodevet.check.subjects import builder_of, name_of, owner_of, partners_of, shapers_of
+from nodevet.core.groups import grouped
 from nodevet.core.source import Related, Span
 from nodevet.core.wording import listed, quoted
 from nodevet.discover.names import folder_of
@@ -16,9 +17,7 @@ _MOST_DEPLOYMENTS_NAMED = 3
 
 
 def merged(hits: Iterable[Hit]) -> list[Result]:
-    alike: dict[object, list[Hit]] = {}
-    for hit in hits:
-        alike.setdefault(hit.place, []).append(hit)
+    alike = grouped(hits, lambda hit: hit.place)
     return sorted(map(_result, alike.values()), key=lambda result: result.order)
 
 
@@ -53,10 +52,8 @@ def _distinct(related: list[Related], own: Span) -> tuple[Related, ...]:
     for other in related:
         places.setdefault((other.span.path, other.span.start), other)
     places.pop((own.path, own.start), None)
-    return tuple(
-        Related(span.first_line(), without_secrets(message, own))
-        for span, message in places.values()
-    )
+    others = places.values()
+    return tuple(Related(span.first_line(), without_secrets(text, own)) for span, text in others)
 
 
 def _whereabouts(subject: object, span: Span, *, is_first: bool) -> Iterator[Related]:

@@ -32,11 +32,6 @@ def unknown_rule(name: str, known: Collection[str]) -> str:
     return unknown("rule", name, known, "`nodevet rules` lists them")
 
 
-def page_path(rule: Rule) -> str | None:
-    """Return where a built-in rule's page is, from the root of nodevet's own repository."""
-    return None if rule.package is None else f"rules/nodevet_rules/{_page_name(rule)}"
-
-
 def page_of(rule: Rule) -> str:
     """Return a rule's Markdown page. A team's own policy has only its summary."""
     if rule.package is None:
@@ -45,8 +40,4 @@ def page_of(rule: Rule) -> str:
 
 
 def page_file(rule: Rule) -> Path:
-    return Path(_HOME, _page_name(rule))
-
-
-def _page_name(rule: Rule) -> str:
-    return f"{rule.package}/{rule.id.replace('-', '_')}.md"
+    return Path(_HOME, f"{rule.package}/{rule.id.replace('-', '_')}.md")

@@ -33,7 +33,9 @@ def owners_in(scope: Scan | Deployment) -> list[Owner]:
     return [*scope.objects, *groups, *scope.controllers]
 
 
-def name_of(owner: Owner) -> str:
+def name_of(owner: Owner | None) -> str:
+    if owner is None:
+        return ""
     if isinstance(owner, KarpenterObject):
         return f"{owner.kind}/{owner.name}" if owner.name else owner.kind
     if isinstance(owner, Controller):

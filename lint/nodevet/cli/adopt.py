@@ -13,6 +13,7 @@ from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.facts import bundled_text
 from nodevet.core.wording import counted
 from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, list_files
@@ -27,7 +28,6 @@ from nodevet.engine.writing import write_file
 from nodevet.report.escaping import printable
 from nodevet.settings.hook import CONFIGURATION, with_hook
 from nodevet.settings.hook_entry import COMMAND_KEY, UNOWNED
-from nodevet.settings.starter import STARTER
 from nodevet.suppress.baseline import baseline_text
 
 
@@ -37,8 +37,8 @@ def baseline(
         str | None, Option(metavar="FILE", help="Where to write (default: .nodevet-baseline.json).")
     ] = None,
     config: flags.Config = None,
-    kubernetes_version: flags.KubernetesVersion = None,
-    karpenter_version: flags.KarpenterVersion = None,
+    kubernetes: flags.Kubernetes = None,
+    karpenter: flags.Karpenter = None,
     today: flags.Today = None,
     crd: flags.Crd = None,
     values: flags.Values = None,
@@ -47,9 +47,7 @@ def baseline(
 
     With PATHs, the entries for all other files are kept.
     """
-    request = flags.request_of(
-        paths, config, kubernetes_version, karpenter_version, today, crd, values
-    )
+    request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values)
     with progress_bar() as progress:
         workspace = Workspace(request, progress)
         places = workspace.places
@@ -82,7 +80,7 @@ def init() -> None:
     if os.path.lexists(settings):
         show(f"Kept {_shown(places, settings)}, which exists.\n")
     else:
-        write_file(settings, STARTER.encode())
+        write_file(settings, bundled_text("starter-settings.yaml").encode())
         show(f"Wrote {_shown(places, settings)}.\n")
     show(about_hook)
     show("Next, run `nodevet check`. To accept what it finds for now, run `nodevet baseline`.\n")

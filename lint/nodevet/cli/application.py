@@ -19,8 +19,8 @@ from nodevet.core.limits import ScanLimitError
 _MODULES = {
     "check": "check",
     "baseline": "adopt",
-    "nodes": "nodes",
-    "diff": "diff",
+    "nodes": "describe",
+    "diff": "describe",
     "rules": "rules",
     "explain": "rules",
     "init": "adopt",

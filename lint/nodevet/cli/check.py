@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
 from typer import Exit, Option
 
 from nodevet.cli import flags
-from nodevet.cli.outputs import Output, deliver, outputs_of
+from nodevet.cli.outputs import deliver, outputs_of
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import report_crashes, tell_lines
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.checking import run_check
-from nodevet.engine.outcome import Outcome
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.report import FORMATS
-from nodevet.report.style import Style
 from nodevet.settings.model import THRESHOLDS
 
 _FORMAT_HELP = f"{', '.join(FORMATS)} (default: text). Repeat it for several reports."
@@ -39,8 +36,8 @@ def check(
         str | None, Option(metavar="LEVEL", help="error, warning (the default), note or never.")
     ] = None,
     config: flags.Config = None,
-    kubernetes_version: flags.KubernetesVersion = None,
-    karpenter_version: flags.KarpenterVersion = None,
+    kubernetes: flags.Kubernetes = None,
+    karpenter: flags.Karpenter = None,
     today: flags.Today = None,
     crd: flags.Crd = None,
     values: flags.Values = None,
@@ -81,9 +78,7 @@ def check(
         )
     if fix and not diff and STDIN_ARGUMENT in (paths or ()):
         raise RunError("`--fix` cannot change standard input; `--diff` shows the fixes")
-    request = flags.request_of(
-        paths, config, kubernetes_version, karpenter_version, today, crd, values
-    )
+    request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values)
     with progress_bar() as progress:
         workspace = Workspace(request._replace(compares=since is not None), progress)
         selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
@@ -96,12 +91,10 @@ def check(
             from nodevet.cli.fixing import apply, preview
             from nodevet.fix.rounds import repair
 
-            finish = partial(
-                preview if diff else apply,
-                repair(workspace, partial(run, whole=True), unsafe=unsafe_fixes),
-            )
+            repaired = repair(workspace, partial(run, whole=True), unsafe=unsafe_fixes)
+            finish = partial(preview if diff else apply, repaired)
         else:
-            finish = partial(_report, run(workspace))
+            finish = partial(deliver, run(workspace))
     outcome = finish(outputs, style)
     if verbose:
         from nodevet.report.plan_format import plan_lines
@@ -109,8 +102,3 @@ def check(
         tell_lines(plan_lines(outcome))
     report_crashes(outcome.crashes)
     raise Exit(outcome.exit_status)
-
-
-def _report(outcome: Outcome, outputs: Sequence[Output], style: Style) -> Outcome:
-    deliver(outcome, outputs, style)
-    return outcome

@@ -8,26 +8,24 @@ from nodevet.engine.outcome import Outcome
 from nodevet.fix.rounds import Repair
 from nodevet.fix.saving import save
 from nodevet.report.escaping import printable
-from nodevet.report.fix_hint import hint
 from nodevet.report.fixes import account, diff
 from nodevet.report.style import Style
+from nodevet.report.summary import fix_hint
 
 
 def apply(repair: Repair, outputs: Sequence[Output], style: Style) -> Outcome:
     save(repair.changes, repair.after.places)
     try:
-        deliver(repair.after, outputs, style)
+        return deliver(repair.after, outputs, style)
     finally:
         _tell(account(repair, is_preview=False))
-    return repair.after
 
 
 def preview(repair: Repair, outputs: Sequence[Output], style: Style) -> Outcome:
     """The diff takes standard output. Reports are those of the tree as it stands."""
     show(diff(repair, style))
-    _tell([*account(repair, is_preview=True), hint(repair.after)])
-    deliver(repair.before, [output for output in outputs if output.file], style)
-    return repair.before
+    _tell([*account(repair, is_preview=True), fix_hint(repair.after)])
+    return deliver(repair.before, [output for output in outputs if output.file], style)
 
 
 def _tell(lines: Sequence[str]) -> None:

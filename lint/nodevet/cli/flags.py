@@ -28,12 +28,9 @@ Paths = Annotated[
 Config = Annotated[
     str | None, Option(metavar="FILE", help="Settings to use instead of .nodevet.yaml.")
 ]
-KubernetesVersion = Annotated[
-    str | None, Option(metavar="X.Y", help="The version that the cluster runs.")
-]
-KarpenterVersion = Annotated[
-    str | None, Option(metavar="X.Y.Z", help="The version that the cluster runs.")
-]
+_RUNS = "The version that the cluster runs."
+Kubernetes = Annotated[str | None, Option("--kubernetes-version", metavar="X.Y", help=_RUNS)]
+Karpenter = Annotated[str | None, Option("--karpenter-version", metavar="X.Y.Z", help=_RUNS)]
 Today = Annotated[
     str | None,
     Option(metavar="YYYY-MM-DD|now", help="The day to judge ages by (default: that of the data)."),
@@ -51,17 +48,17 @@ Colour = Annotated[str, Option("--color", metavar="WHEN", help="auto, always or 
 def request_of(
     paths: list[str] | None,
     config: str | None,
-    kubernetes_version: str | None,
-    karpenter_version: str | None,
+    kubernetes: str | None,
+    karpenter: str | None,
     today: str | None,
     crd: list[str] | None,
     values: list[str] | None,
 ) -> Request:
-    versions = Versions(
-        _version("kubernetes", kubernetes_version), _version("karpenter", karpenter_version)
-    )
+    versions = Versions(_version("kubernetes", kubernetes), _version("karpenter", karpenter))
     request = Request(paths or (), config, versions, _day(today), crd or (), values or ())
-    return request._replace(stdin=_stdin()) if STDIN_ARGUMENT in request.paths else request
+    if STDIN_ARGUMENT not in request.paths:
+        return request
+    return request._replace(stdin=sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"")
 
 
 def one_of(what: str, written: str, choices: Collection[str]) -> str:
@@ -92,7 +89,3 @@ def _day(written: str | None) -> date | None:
         return date.today() if written == "now" else date.fromisoformat(written)
     except ValueError:
         raise RunError(f"--today: {quoted(written)} is not YYYY-MM-DD or `now`") from None
-
-
-def _stdin() -> bytes:
-    return sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b""

@@ -43,7 +43,7 @@ def outputs_of(formats: Sequence[str], files: Sequence[str]) -> list[Output]:
     return list(outputs)
 
 
-def deliver(outcome: Outcome, outputs: Sequence[Output], style: Style) -> None:
+def deliver(outcome: Outcome, outputs: Sequence[Output], style: Style) -> Outcome:
     """Standard output comes first, so that the findings are seen even if a file fails."""
     for format, file in sorted(outputs, key=lambda output: output.file is not None):
         if file is None:
@@ -52,3 +52,4 @@ def deliver(outcome: Outcome, outputs: Sequence[Output], style: Style) -> None:
             write_file(Path(file), render(format, outcome, Style(fold=False)).encode())
     if all(output.file for output in outputs):
         tell(f"{summary(outcome)}\n")
+    return outcome

@@ -27,9 +27,8 @@ def terminal_style(colour: str) -> Style:
     """The flag decides, else FORCE_COLOR, else NO_COLOR, else whether it is a terminal."""
     on_terminal = is_terminal(sys.stdout)
     by_default = os.environ.get("FORCE_COLOR") or (on_terminal and not os.environ.get("NO_COLOR"))
-    style = Style(
-        colour == "always" or (colour == "auto" and bool(by_default)), _encoding(sys.stdout)
-    )
+    is_coloured = colour == "always" or (colour == "auto" and bool(by_default))
+    style = Style(is_coloured, _encoding(sys.stdout))
     if on_terminal:
         return style._replace(width=max(shutil.get_terminal_size().columns, _NARROWEST), wrap=True)
     return style

@@ -19,10 +19,8 @@ def entry_moved(edit: MoveEntry) -> list[Splice]:
     if is_flow(parent) or is_flow(room.mapping):
         if "#" in removal.span.written:  # there is no line for the comment
             raise UnfixableError
-        return [
-            removal,
-            room.with_value(node.plain() if edit.new_value is None else edit.new_value),
-        ]
+        value = node.plain() if edit.new_value is None else edit.new_value
+        return [removal, room.with_value(value)]
     entry = Entry.of(node)
     lines = _rewritten(entry, node, edit)
     if entry.last != entry.line:

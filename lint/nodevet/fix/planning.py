@@ -28,8 +28,8 @@ class Plan(NamedTuple):
     splices: tuple[Splice, ...]  # in order
 
     @property
-    def paths(self) -> list[str]:
-        return list(dict.fromkeys(splice.span.path for splice in self.splices))
+    def paths(self) -> set[str]:
+        return {self.result.span.path, *(splice.span.path for splice in self.splices)}
 
 
 def plans_of(outcome: Outcome) -> list[Plan]:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from nodevet.check.subjects import Owner, builder_of, owners_in
+from nodevet.core.groups import grouped
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
@@ -36,8 +37,10 @@ class Sharing:
             is_plain = isinstance(owner, KarpenterObject) and not owner.document.conditional
             if isinstance(owner, Controller) or (is_plain and not builder_of(owner)):
                 continue
-            for path, (start, end) in _extents(owner).items():
-                index[path].append((start, end, owner))
+            texts = _sources(owner) if isinstance(owner, KarpenterObject) else _texts(owner)
+            origins = (span for text in texts for span in text.origins)
+            for path, spans in grouped(origins, lambda span: span.path).items():
+                index[path].append((min(a.start for a in spans), max(a.end for a in spans), owner))
         return index
 
 
@@ -46,21 +49,9 @@ def is_repeated(place: Span, owner: Owner) -> bool:
     return sum(text.draws_on(place) for text in _texts(owner)) > 1
 
 
-def _extents(owner: KarpenterObject | LaunchConfig) -> dict[str, tuple[int, int]]:
-    extents: dict[str, tuple[int, int]] = {}
-    texts = _texts(owner) if isinstance(owner, LaunchConfig) else _sources(owner)
-    for span in (span for text in texts for span in text.origins):
-        start, end = extents.get(span.path, (span.start, span.end))
-        extents[span.path] = min(start, span.start), max(end, span.end)
-    return extents
-
-
 def _sources(owner: KarpenterObject) -> Iterator[Text]:
-    used: dict[Text, tuple[int, int]] = {}
-    for node in _words(owner):
-        start, end = used.get(node.source, (node.start, node.end))
-        used[node.source] = min(start, node.start), max(end, node.end)
-    return (source[start:end] for source, (start, end) in used.items())
+    for source, nodes in grouped(_words(owner), lambda node: node.source).items():
+        yield source[min(node.start for node in nodes) : max(node.end for node in nodes)]
 
 
 def _texts(owner: Owner) -> Iterator[Text]:

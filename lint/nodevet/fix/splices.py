@@ -74,16 +74,13 @@ class StoredText:
         for splice in sorted(splices, key=lambda one: one.order):
             parts += (self.text[done : self._stored(splice.span.start)], self.inserted(splice))
             done = self._stored(splice.span.end)
-        return self._encoded("".join([*parts, self.text[done:]]))
+        try:
+            return saved_like(self._data, "".join([*parts, self.text[done:]]))
+        except UnicodeError:
+            raise UnfixableError from None
 
     def _stored(self, offset: int) -> int:
         return offset + bisect_left(self._pairs, offset)
-
-    def _encoded(self, text: str) -> bytes:
-        try:
-            return saved_like(self._data, text)
-        except UnicodeError:
-            raise UnfixableError from None
 
 
 stored_text = lru_cache(maxsize=16)(StoredText)

@@ -10,9 +10,9 @@ from nodevet.core.text import Text
 from nodevet.fix.lines import Line, after, before, editable
 from nodevet.fix.splices import Splice, UnfixableError
 from nodevet.fix.surroundings import scalars_around
+from nodevet.suppress.comments import MARK
 
 _CONTINUATIONS = ("\\", "&&", "||")
-_IGNORE_MARK = "nodevet:"
 
 
 def line_added(edit: AddLine) -> Splice:
@@ -82,5 +82,5 @@ def _indentation(text: Text) -> str:
 def _above(span: Span, lines: list[str]) -> Splice:
     """An ignore comment stays with the line that it is about."""
     line = Line.of(span)
-    ignores = takewhile(lambda one: one.is_comment and _IGNORE_MARK in one.text, line.above())
+    ignores = takewhile(lambda one: one.is_comment and MARK in one.text, line.above())
     return [line, *ignores][-1].preceded_by(lines)

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
+from nodevet.core.groups import grouped
 from nodevet.engine.analysis import Analysis
 from nodevet.fix.planning import Plan
 from nodevet.fix.splices import Splice, shifted
 from nodevet.resolve.scan import Scan
 
+_Key = Callable[[Result], Hashable]
+
 
 def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
-    splices = defaultdict(list)
-    for plan in plans:
-        for splice in plan.splices:
-            splices[splice.span.path].append(splice)
-    return dict(splices)
+    return grouped((one for plan in plans for one in plan.splices), lambda one: one.span.path)
 
 
 def unmended(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[list[Plan]]:
@@ -32,36 +31,26 @@ def unmended(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[l
     def new_place(result: Result) -> Hashable:
         return result.rule, result.span.path, result.span.start
 
-    by_place = _unmended(plans, before, after, old_place, new_place)
-    return by_place + _unmended(plans, before, after, _wording, _wording)
+    def staying(old_key: _Key, new_key: _Key) -> list[list[Plan]]:
+        had = Counter(map(old_key, (*before.results, *before.ignored)))
+        has = Counter(map(new_key, (*after.results, *after.ignored)))
+        mending = grouped(plans, lambda plan: old_key(plan.result))
+        return [group for key, group in mending.items() if has[key] > had[key] - len(group)]
+
+    return staying(old_place, new_place) + staying(_wording, _wording)
 
 
 def harmful(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[list[Plan]]:
     """Return, for each new fault, the fixes that may be its cause."""
     groups = []
     for paths in _harm(before, after):
-        near = [one for one in plans if not paths.isdisjoint([one.result.span.path, *one.paths])]
+        near = [one for one in plans if not paths.isdisjoint(one.paths)]
         groups.append(near or list(plans))
     return groups
 
 
 def _wording(result: Result) -> Hashable:
     return result.rule, result.span.path, result.message
-
-
-def _unmended(
-    plans: Sequence[Plan],
-    before: Analysis,
-    after: Analysis,
-    old_key: Callable[[Result], Hashable],
-    new_key: Callable[[Result], Hashable],
-) -> list[list[Plan]]:
-    had = Counter(map(old_key, (*before.results, *before.ignored)))
-    has = Counter(map(new_key, (*after.results, *after.ignored)))
-    mending = defaultdict(list)
-    for plan in plans:
-        mending[old_key(plan.result)].append(plan)
-    return [group for key, group in mending.items() if has[key] > had[key] - len(group)]
 
 
 def _harm(before: Analysis, after: Analysis) -> list[set[str]]:
@@ -86,9 +75,7 @@ def _errors(analysis: Analysis) -> list[Result]:
 def _in_sight(scan: Scan) -> Counter[str]:
     """Count by file the objects, and the boot code that is read whole."""
     launch_configs = (one for one in scan.launch_configs if not one.boot.has_unseen_code)
-    return Counter(
-        [*(one.span.path for one in scan.objects), *(one.span.path for one in launch_configs)]
-    )
+    return Counter(one.span.path for some in (scan.objects, launch_configs) for one in some)
 
 
 def _faults(scan: Scan) -> Counter[str]:

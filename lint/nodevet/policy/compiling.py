@@ -11,17 +11,14 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
-from nodevet.policy.functions import FUNCTIONS, PREDICATES, bad_literals
+from nodevet.policy.functions import CALLABLE, FUNCTIONS, PREDICATES, bad_literals
 from nodevet.policy.names import misspellings, object_kinds
 from nodevet.policy.reads import Reads, reads_of
 from nodevet.read.validation import fault_at
 from nodevet.resolve.nodes.model import NODE_GROUP
 
 _VARIABLES = ("object", "node")
-_KINDS_WITH_NODE = (*POOLS_AND_CLASSES, NODE_GROUP)
-_CALLABLE = """all bool contains double duration dyn endsWith exists exists_one filter find findAll
-    has hasValue indexOf int join lowerAscii map matches orValue replace size split startsWith
-    string substring trim type upperAscii"""
+_WITH_NODE = {*POOLS_AND_CLASSES, NODE_GROUP}
 _POSITION = re.compile(r"(?P<line>[0-9]+):(?P<column>[0-9]+): (?P<cause>.*)")
 _UNDECLARED = re.compile(r"undeclared reference to '(\w+)")
 _STEP = re.compile(r"""(?:^|\.)([\w/-]+)|\[([0-9]{1,9})\]|\['([^']*)'\]|\["([^"]*)"\]""")
@@ -94,9 +91,7 @@ class _Compiler:
         return tuple(steps)
 
     def _check_names(self, variable: str, reads: Reads, source: Text) -> None:
-        lacking = (
-            self.kinds - {*_KINDS_WITH_NODE} if variable == "node" else self.kinds & {NODE_GROUP}
-        )
+        lacking = self.kinds - _WITH_NODE if variable == "node" else self.kinds & {NODE_GROUP}
         if lacking:
             raise self._fault(source, 0, f"the kind {quoted(min(lacking))} has no `{variable}`")
         if faults := list(misspellings(variable, reads, sorted(self.kinds))):
@@ -119,11 +114,10 @@ def _explained(error: str, source: str) -> tuple[int, str]:
     above = source.split("\n")[: int(match["line"]) - 1]
     offset = sum(len(line) + 1 for line in above) + int(match["column"]) - 1
     if undeclared := _UNDECLARED.match(match["cause"]):
-        names = [*_VARIABLES, *dict(FUNCTIONS), *dict(PREDICATES), *_CALLABLE.split()]
+        names = [*_VARIABLES, *CALLABLE]
         if undeclared[1] in names:
             return offset, f"{quoted(undeclared[1])} is not used in that way"
-        return offset, unknown(
-            "name", undeclared[1], names, "the variables are `object` and `node`"
-        )
+        otherwise = "the variables are `object` and `node`"
+        return offset, unknown("name", undeclared[1], names, otherwise)
     cause = match["cause"][:1].lower() + match["cause"][1:]
     return offset, f"{cause}, at {quoted(near)}" if (near := source[offset:].strip()) else cause

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from nodevet.core import cel
+from nodevet.core.facts import bundled_json
 from nodevet.core.units import duration_seconds, parse_quantity
 from nodevet.core.wording import quoted
 from nodevet.policy.syntax import calls_in, text_constant, tree_of
 from nodevet.resolve.inventory.ordering import parse_bounds, parse_build, upstream_order, within
 
 UNDECIDED = "the possible versions disagree"
+_FACTS = "policy-functions.json"
 
 
 def _quantity(written: Any) -> float:
@@ -50,23 +52,9 @@ def _at_least(versions: Any, least: str) -> bool:
 
 FUNCTIONS: cel.Functions = (("quantity", _quantity), ("seconds", _seconds))
 PREDICATES: cel.Predicates = (("atLeast", _at_least), ("within", _within))
-
+CALLABLE = [*dict(FUNCTIONS), *dict(PREDICATES), *bundled_json(_FACTS)["suggested"]]
 # For a function's last argument: a call that tries it, and what it has to be.
-_TRIALS = {
-    "quantity": ("quantity(it)", "a quantity such as `8Gi` or `500m`"),
-    "seconds": ("seconds(it)", "a duration such as `24h` or `1h30m`"),
-    "duration": ("duration(it)", "a duration such as `24h` or `1h30m`"),
-    "timestamp": ("timestamp(it)", "a time such as `2026-01-31T00:00:00Z`"),
-    "atLeast": ("'1.0.0'.atLeast(it)", "a version such as `1.7.27`"),
-    "within": ("'1.0.0'.within(it)", "a range such as `>=1.7.27,<2`"),
-    "matches": ("''.matches(it)", "a regular expression"),
-    "find": ("''.find(it)", "a regular expression"),
-    "findAll": ("''.findAll(it)", "a regular expression"),
-    "int": ("int(it)", "a whole number"),
-    "uint": ("uint(it)", "a whole number without a sign"),
-    "double": ("double(it)", "a number"),
-    "bool": ("bool(it)", "true or false"),
-}
+_TRIALS = bundled_json(_FACTS)["last_arguments"]
 
 
 def bad_literals(program: cel.Program) -> Iterator[tuple[int, str]]:
@@ -74,7 +62,7 @@ def bad_literals(program: cel.Program) -> Iterator[tuple[int, str]]:
     root, offsets = tree_of(program)
     for name, arguments in calls_in(root):
         if name in _TRIALS and (written := text_constant(arguments[-1])) is not None:
-            call, wanted = _TRIALS[name]
+            call, wanted = _TRIALS[name]["trial"], _TRIALS[name]["wanted"]
             try:
                 trial = cel.compile_expression(call, ("it",), FUNCTIONS, PREDICATES)
                 trial.evaluate({"it": written})

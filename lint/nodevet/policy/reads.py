@@ -93,9 +93,8 @@ class _Tracer:
             if key is not None and name == "_?._":
                 _note_name(given[0], key, offset)
             _use(given[1])
-            return (
-                _any(given[0], "?" in name) if key is None else _field(given[0], key, "?" in name)
-            )
+            optional = "?" in name
+            return _any(given[0], optional) if key is None else _field(given[0], key, optional)
         if name == "@in":
             key = text_constant(arguments[0])
             _use(given[0] | _items(given[1]))

@@ -70,9 +70,8 @@ class _Trial:
         self._subject = subject
         self._node = None
         if "node" in (*policy.reads, *policy.at[:1]):
-            assert isinstance(
-                subject, Pool | NodeClass | LaunchConfig
-            )  # the compiler has seen to it
+            # The compiler has seen to it.
+            assert isinstance(subject, Pool | NodeClass | LaunchConfig)
             self._node = ResolvedNode(subject)
 
     def is_broken(self) -> bool:

@@ -53,9 +53,8 @@ def _add_finding(suite: _Suite, result: Result, outcome: Outcome) -> None:
     case = suite.case(rule, f"{rule} at {where}", file=name(span.path), line=str(span.line))
     # With `--fail-on never`, the report is all that tells of the findings.
     if result.severity >= (outcome.fail_on or Severity.WARNING):
-        body = SubElement(
-            case, "failure", type=str(result.severity), message=printable(result.message)
-        )
+        message = printable(result.message)
+        body = SubElement(case, "failure", type=str(result.severity), message=message)
     else:
         body = SubElement(case, "system-out")
     lines = [f"{result.severity}: {where}: {result.message}", f"help: {result.help}"]

@@ -30,10 +30,9 @@ def within(lines: Iterable[str], total: int, room: int, command: str) -> str:
         if (room := room - len(line) - 1) < 0:
             break
         kept.append(line)
-    more = total - len(kept)
-    return "\n".join(
-        [*kept, f"\nAnd {more:,} more, which `nodevet {command}` lists."] if more else kept
-    )
+    if more := total - len(kept):
+        kept.append(f"\nAnd {more:,} more, which `nodevet {command}` lists.")
+    return "\n".join(kept)
 
 
 def _plain(text: str) -> str:

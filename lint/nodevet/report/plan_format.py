@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 
+from nodevet.core.groups import grouped
 from nodevet.core.wording import counted
 from nodevet.discover import names
 from nodevet.engine.outcome import Outcome
@@ -16,11 +16,10 @@ from nodevet.plan.plan import Plan
 def plan_lines(outcome: Outcome) -> Iterator[str]:
     plan, shown = outcome.analysis.scan.plan, outcome.places.from_working_folder
     index = plan.files.index
-    targets: dict[tuple[str, str], list[Evaluation]] = defaultdict(list)
     chosen = sorted(filter(outcome.places.is_chosen, index.listed))
-    for done in plan.reading(chosen, plan.planner.history):
-        if done.bears_on_nodes or done.children or done.files.uses:
-            targets[done.target.kind, done.target.name].append(done)
+    history = plan.reading(chosen, plan.planner.history)
+    fruitful = (done for done in history if done.bears_on_nodes or done.children or done.files.uses)
+    targets = grouped(fruitful, lambda done: (done.target.kind, done.target.name))
     parsed = {path for path, file in index.decoded.items() if file}
     accounted: set[str] = set()
     yield f"Plan: {counted(len(targets), 'target')}"
@@ -29,10 +28,8 @@ def plan_lines(outcome: Outcome) -> Iterator[str]:
         read = parsed & set().union(*(done.files.reads for done in evaluations))
         accounted |= read
         yield from (f"    read {shown(path)}" for path in sorted(read))
-    passed_over = defaultdict(list)
-    for path in (one for one in chosen if one not in accounted):
-        passed_over[_why_not(plan, path)].append(path)
-    for reason, paths in passed_over.items():
+    passed_over = (path for path in chosen if path not in accounted)
+    for reason, paths in grouped(passed_over, lambda path: _why_not(plan, path)).items():
         yield f"Passed over, as {reason}:"
         yield from (f"  {shown(path)}" for path in paths)
 

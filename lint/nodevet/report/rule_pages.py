@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from nodevet.check.registry import page_file, page_of
+from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.rules import Rule
 from nodevet.report.escaping import json_text, printable
@@ -27,10 +28,7 @@ def explanation(rule: Rule, style: Style) -> str:
 
 
 def by_area(rules: Collection[Rule]) -> dict[str, list[Rule]]:
-    areas: dict[str, list[Rule]] = {}
-    for rule in rules:
-        areas.setdefault(rule.package or _OWN_AREA, []).append(rule)
-    return areas
+    return grouped(rules, lambda rule: rule.package or _OWN_AREA)
 
 
 def index_text(rules: Collection[Rule], style: Style) -> str:
@@ -47,19 +45,18 @@ def index_text(rules: Collection[Rule], style: Style) -> str:
 
 
 def index_json(rules: Collection[Rule]) -> str:
-    return json_text(
-        [
-            {
-                "id": rule.id,
-                "area": area,
-                "severity": str(rule.severity),
-                "summary": rule.summary,
-                "url": page_file(rule).as_uri() if rule.package else None,
-            }
-            for area, members in by_area(rules).items()
-            for rule in members
-        ]
-    )
+    entries = [
+        {
+            "id": rule.id,
+            "area": area,
+            "severity": str(rule.severity),
+            "summary": rule.summary,
+            "url": page_file(rule).as_uri() if rule.package else None,
+        }
+        for area, members in by_area(rules).items()
+        for rule in members
+    ]
+    return json_text(entries)
 
 
 def _for_terminal(lines: list[str], style: Style) -> Iterator[str]:

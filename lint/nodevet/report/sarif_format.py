@@ -10,11 +10,11 @@ from nodevet.check.registry import page_of
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_text
 from nodevet.core.findings import Severity
+from nodevet.core.groups import grouped
 from nodevet.core.rules import Rule
 from nodevet.core.source import Span
 from nodevet.engine.outcome import Outcome
 from nodevet.fix.planning import Plan, plans_of, stored
-from nodevet.fix.trial import splices_by_path
 from nodevet.report.escaping import clipped, json_text, printable
 from nodevet.report.line_hashes import LineHashes
 from nodevet.report.rule_pages import description_of
@@ -135,7 +135,7 @@ class _Writer:
                     for splice in splices
                 ],
             }
-            for path, splices in splices_by_path([plan]).items()
+            for path, splices in grouped(plan.splices, lambda one: one.span.path).items()
         ]
         text = f"{safe_text(plan.title)}.{'' if plan.safe else ' Nodes will be replaced.'}"
         return {

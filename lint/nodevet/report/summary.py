@@ -17,9 +17,8 @@ _LONGEST_CRASH = 300
 def tally(outcome: Outcome) -> str:
     counts = outcome.counts
     parts = [counted(counts[one], str(one)) for one in reversed(Severity) if counts[one]]
-    return listed(parts) or (
-        "No new findings" if outcome.baselined + outcome.older else "No findings"
-    )
+    nothing = "No new findings" if outcome.baselined + outcome.older else "No findings"
+    return listed(parts) or nothing
 
 
 def extent(outcome: Outcome) -> str:
@@ -41,6 +40,20 @@ def extent(outcome: Outcome) -> str:
 
 def summary(outcome: Outcome) -> str:
     return f"{tally(outcome)}. {extent(outcome)}"
+
+
+def fix_hint(outcome: Outcome) -> str:
+    if not any(result.finding.fix for result in outcome.results):
+        return ""
+    from nodevet.fix.planning import plans_of
+
+    plans = plans_of(outcome)
+    safe = sum(plan.safe for plan in plans)
+    unsafe, flags = len(plans) - safe, "`--fix --unsafe-fixes`, which replaces nodes"
+    if not safe:
+        return f"{counted(unsafe, 'finding')} can be fixed with {flags}." if unsafe else ""
+    more = f", and {unsafe:,} more with {flags}" if unsafe else ""
+    return f"{counted(safe, 'finding')} can be fixed with `--fix`{more}."
 
 
 def place(span: Span, name: Callable[[str], str]) -> str:

@@ -1,17 +1,17 @@
 """The format for people."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from nodevet.check.results import Result
 from nodevet.core.findings import Severity
+from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
 from nodevet.report.escaping import log_line, printable
 from nodevet.report.excerpt import cells, excerpt_of
 from nodevet.report.style import BOLD, DIM, GOOD, MARGIN, SEVERITY_COLOURS, Style
-from nodevet.report.summary import details, extent, place, tally
+from nodevet.report.summary import details, extent, fix_hint, place, tally
 
 _MOST_RELATED = 5
 _MOST_NOTES_UNFOLDED = 10
@@ -54,9 +54,7 @@ class _Printer:
             yield from self._wrapped(f"{bullet} {paint('help:', BOLD)} ", result.help, taken, taken)
 
     def notes(self, notes: list[Result]) -> Iterator[str]:
-        by_rule = defaultdict(list)
-        for note in notes:
-            by_rule[note.rule].append(note)
+        by_rule = grouped(notes, lambda note: note.rule)
         is_long = self._style.fold and len(notes) > _MOST_NOTES_UNFOLDED
         folded = {r: v for r, v in by_rule.items() if is_long and len(v) >= _FEWEST_NOTES_FOLDED}
         yield from (line for one in notes if one.rule not in folded for line in self._headline(one))
@@ -82,10 +80,8 @@ class _Printer:
         worst = max(outcome.results, key=lambda result: result.severity, default=None)
         colour = SEVERITY_COLOURS[worst.severity] if worst else GOOD
         yield f"{paint(f'{tally(outcome)}.', colour)} {extent(outcome)}"
-        if any(result.finding.fix for result in outcome.results):
-            from nodevet.report.fix_hint import hint
-
-            yield from filter(None, [hint(outcome)])
+        if hint := fix_hint(outcome):
+            yield hint
         if worst:
             yield paint(f"For more about a rule, run `nodevet explain {worst.rule.id}`.", DIM)
 

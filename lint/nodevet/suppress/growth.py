@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 from nodevet.check.results import Hit
 from nodevet.check.subjects import builder_of
 from nodevet.core.findings import Severity
+from nodevet.core.groups import grouped
 from nodevet.resolve.scan import Scan
 
 _Item = TypeVar("_Item")
@@ -33,10 +33,7 @@ def own_grade(hits: Sequence[Hit]) -> Grade:
 
 
 def reach_of(hits: Iterable[Hit]) -> Reach:
-    groups = defaultdict(list)
-    for hit in hits:
-        deployment = builder_of(hit.subject)
-        groups[deployment.name if deployment else _LOOSE].append(hit)
+    groups = grouped(hits, lambda hit: one.name if (one := builder_of(hit.subject)) else _LOOSE)
     return {
         name: Grade(max(hit.severity for hit in group), _advisories(group))
         for name, group in groups.items()

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from nodevet.check.results import Hit, Result
+from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_line
 from nodevet.check.subjects import name_of, owner_of
+from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.suppress.growth import DeploymentRenames, Grade, Reach, own_grade, reach_of, take
@@ -85,10 +86,7 @@ class Identities:
         return fingerprints
 
     def _known_findings(self, result: Result) -> Iterator[KnownFinding]:
-        by_object: dict[str, list[Hit]] = defaultdict(list)
-        for hit in result.hits:
-            owner = owner_of(hit.subject)
-            by_object[name_of(owner) if owner else ""].append(hit)
+        by_object = grouped(result.hits, lambda hit: name_of(owner_of(hit.subject)))
         context = _context(result.span)
         for occurrence in self._occurrences(result):
             hits = by_object[occurrence.object]
@@ -109,10 +107,7 @@ def united(first: Iterable[KnownFinding], second: Iterable[KnownFinding]) -> lis
 
 
 def _grouped(known_findings: Iterable[KnownFinding]) -> defaultdict[Occurrence, list[KnownFinding]]:
-    groups = defaultdict(list)
-    for known in known_findings:
-        groups[known.occurrence].append(known)
-    return groups
+    return grouped(known_findings, lambda known: known.occurrence)
 
 
 def _surplus(
@@ -121,17 +116,13 @@ def _surplus(
     """Each known finding hides one that has not outgrown it, first among the same lines."""
 
     def is_hidden(claim: KnownFinding, spare: list[KnownFinding]) -> bool:
-        return take(
-            spare,
-            lambda one: (
-                one.grade.covers(claim.grade)
-                and (renamed is None or renamed.covers(one.reach, claim.reach))
-            ),
-        )
+        def hides(one: KnownFinding) -> bool:
+            is_as_grave = one.grade.covers(claim.grade)
+            return is_as_grave and (renamed is None or renamed.covers(one.reach, claim.reach))
 
-    near = defaultdict(list)
-    for one in known:
-        near[one.context].append(one)
+        return take(spare, hides)
+
+    near = grouped(known, lambda one: one.context)
     strangers = [one for one, claim in claims.items() if not is_hidden(claim, near[claim.context])]
     far = [one for group in near.values() for one in group]
     return [one for one in strangers if not is_hidden(claims[one], far)]

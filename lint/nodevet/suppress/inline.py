@@ -44,7 +44,7 @@ class InlineIgnores:
             return False
         covering = list(self._around(span, rule))
         for owner in self._annotated_owners(hit.subject, rule):
-            covering += self._on_owner(owner, span, rule, is_subject=bool(owner_of(hit.subject)))
+            covering += self._on_owner(owner, hit)
         self._used.update((ignore.span, rule) for ignore in covering)
         return bool(covering)
 
@@ -80,10 +80,9 @@ class InlineIgnores:
             ]
         return self._annotated[id(subject), rule]
 
-    def _on_owner(
-        self, owner: Owner, span: Span, rule: str, *, is_subject: bool
-    ) -> Iterator[Ignore]:
+    def _on_owner(self, owner: Owner, hit: Hit) -> Iterator[Ignore]:
         """Yield the comments that cover a value in the object, wherever its text was written."""
+        rule, span = hit.rule.id, hit.finding.span
         if id(owner) not in self._origins:
             self._origins[id(owner)] = list(_origins(_tree(owner)))
         routes = [
@@ -91,7 +90,7 @@ class InlineIgnores:
             for (file, start, end), keys in self._origins[id(owner)]
             if start <= span.start < end and file.path == span.path
         ]
-        if not routes and not is_subject:
+        if not routes and not owner_of(hit.subject):
             return
         for key in dict.fromkeys(key for keys in routes for key in keys):
             yield from self._around(key.span, rule)

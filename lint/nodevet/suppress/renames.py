@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sized
 
 from nodevet.check.subjects import NODE_GROUP
+from nodevet.core.groups import grouped
 from nodevet.suppress.identity import KnownFinding, Occurrence
 
 
@@ -18,10 +19,7 @@ def after_renames(
 ) -> list[KnownFinding]:
     """Move each known finding whose file is gone to a like finding in a file that is new."""
     unclaimed = Counter({occurrence: len(found) for occurrence, found in current.items()})
-    arrivals = defaultdict(list)
-    for occurrence in unclaimed:
-        if not existed(occurrence.path):
-            arrivals[_likeness(occurrence)].append(occurrence)
+    arrivals = grouped((one for one in unclaimed if not existed(one.path)), _likeness)
     followed = []
     for known in old:
         occurrence = known.occurrence

@@ -106,9 +106,8 @@ class Layout:
     def _find_end_of_section(self, header: int) -> int:
         last = header
         while (index := self._next(last)) is not None:
-            if self._depth(index) < self._depth(header) or _SECTION.match(self.lines[index]):
-                break
-            if _LONE_WORD.match(self.lines[index]):
+            is_boundary = _SECTION.match(self.lines[index]) or _LONE_WORD.match(self.lines[index])
+            if is_boundary or self._depth(index) < self._depth(header):
                 break
             last = index
         return last

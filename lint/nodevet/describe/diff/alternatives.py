@@ -48,9 +48,8 @@ def _causes(old: Stored[Object], new: Stored[Object], compare: Comparison[Object
     if old.undecided != new.undecided and not causes:
         causes.append(doubt(now, "depends on a changed expression whose result is not known"))
     if was.patch or now.patch:
-        return [
-            one.at_most(Extent.UNKNOWN, "in a patch that is applied out of sight") for one in causes
-        ]
+        reason = "in a patch that is applied out of sight"
+        return [one.at_most(Extent.UNKNOWN, reason) for one in causes]
     return causes
 
 

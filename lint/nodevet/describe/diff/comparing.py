@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from nodevet.core.diagnostics import Crash
-from nodevet.describe.diff.effects import blast_radius, in_order, pool_effects, rank
-from nodevet.describe.diff.model import BlastRadius, PoolEffect
+from nodevet.describe.diff.effects import blast_radius, in_order, rank
+from nodevet.describe.diff.model import BlastRadius, Impact
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.workspace import Workspace
+from nodevet.resolve.pools import Pool
 
 
 def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Crash]]:
@@ -25,22 +26,20 @@ def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Cras
     return radius, old.diagnostics.crashes + new.diagnostics.crashes
 
 
-def _with_excluded_classes(
-    pools: list[PoolEffect], earlier: Workspace, now: Workspace
-) -> list[PoolEffect]:
+def _with_excluded_classes(pools: list[Impact], earlier: Workspace, now: Workspace) -> list[Impact]:
     """Judge again the pools without a class at hand: an excluded one replaces nodes too."""
     lacking = {_key(one) for one in pools if not _has_class_at_hand(one)}
     if not lacking:
         return pools
-    whole = pool_effects(earlier.without_excludes().scan(), now.without_excludes().scan())
+    whole = blast_radius(earlier.without_excludes().scan(), now.without_excludes().scan()).pools
     again = {_key(one): one for one in whole if _key(one) in lacking}
     return in_order(min(again.get(_key(one), one), one, key=rank) for one in pools)
 
 
-def _has_class_at_hand(effect: PoolEffect) -> bool:
-    node_class = effect.pool.node_class
-    return node_class is not None and node_class.deployment is effect.pool.deployment
+def _has_class_at_hand(effect: Impact) -> bool:
+    node_class = effect.object.node_class if isinstance(effect.object, Pool) else None
+    return node_class is not None and node_class.deployment is effect.object.deployment
 
 
-def _key(effect: PoolEffect) -> tuple[str, str, str]:
-    return effect.pool.deployment.name, effect.pool.span.path, effect.name
+def _key(effect: Impact) -> tuple[str, str, str]:
+    return effect.object.deployment.name, effect.object.span.path, effect.name

@@ -36,9 +36,8 @@ def _pace(pool: Pool) -> Pace:
     for start, end in timetable.stretches:
         minutes[timetable.allowance(Reason.DRIFTED, start)] += end - start
     if len(minutes) > 1:
-        parts = (
-            f"{_rate(one)} for {go_duration(n * 60)} a week" for one, n in minutes.most_common()
-        )
+        longest_first = minutes.most_common()
+        parts = (f"{_rate(one)} for {go_duration(n * 60)} a week" for one, n in longest_first)
         return Pace("; ".join(parts), minutes, span)
     summary = _rate(next(iter(minutes)))
     if timetable.blocked(Reason.DRIFTED) == WHOLE_WEEK:
@@ -91,6 +90,5 @@ def type_changes(old: Pool, new: Pool) -> tuple[tuple[str, ...], tuple[str, ...]
     was, now = old.capacity, new.capacity
     if not (was.prefix and now.prefix) or was.narrowable or now.narrowable:
         return (), ()
-    return tuple((now.launchable - was.launchable).names), tuple(
-        (was.launchable - now.launchable).names
-    )
+    before, after = was.launchable, now.launchable
+    return tuple((after - before).names), tuple((before - after).names)

@@ -15,9 +15,8 @@ from nodevet.describe.diff.matching import matched
 from nodevet.describe.diff.model import (
     BlastRadius,
     Cause,
-    ClassEffect,
     Effect,
-    PoolEffect,
+    Impact,
     Software,
     extent_of,
 )
@@ -36,25 +35,21 @@ _Classes = Sequence[Stored[NodeClass]]
 _ORDER = list(Effect)
 
 
-def pool_effects(old: Scan, new: Scan) -> list[PoolEffect]:
-    """Tell what going from `old` to `new` does to every pool of either, the gravest first."""
-    return blast_radius(old, new).pools
-
-
 def blast_radius(old: Scan, new: Scan) -> BlastRadius:
-    change = _Change(Side(old), Side(new))
+    """Tell what going from `old` to `new` does to every pool of either, the gravest first."""
+    change = _Change(Side(old, "the revision"), Side(new, "the work tree"))
     unread = list(_changed_and_unread(old, new))
     pools = in_order(change.pools())
     return BlastRadius(pools, list(change.unused_classes()), unread)
 
 
-def rank(pool: PoolEffect) -> int:
+def rank(pool: Impact) -> int:
     """The gravest comes first."""
     return _ORDER.index(pool.effect)
 
 
-def in_order(pools: Iterable[PoolEffect]) -> list[PoolEffect]:
-    return sorted(pools, key=lambda one: (rank(one), one.pool.span.path))
+def in_order(pools: Iterable[Impact]) -> list[Impact]:
+    return sorted(pools, key=lambda one: (rank(one), one.object.span.path))
 
 
 class _Change:
@@ -63,7 +58,7 @@ class _Change:
         self._after = after
         self._used: set[Stored[NodeClass]] = set()
 
-    def pools(self) -> Iterator[PoolEffect]:
+    def pools(self) -> Iterator[Impact]:
         for old, new in matched(self._before.pools, self._after.pools):
             if old and new:
                 yield self._kept(old, new)
@@ -72,7 +67,7 @@ class _Change:
             elif new:
                 yield self._one_sided(new, Effect.ADDED)
 
-    def unused_classes(self) -> Iterator[ClassEffect]:
+    def unused_classes(self) -> Iterator[Impact]:
         """Ask after `pools`."""
         for old, new in matched(self._before.classes, self._after.classes):
             if old and new and self._used.isdisjoint(new.forms):
@@ -80,13 +75,12 @@ class _Change:
                 if causes:
                     effect, paths = Effect.of(extent_of(causes)), old.paths | new.paths
                     software = _software(old.forms, new.forms)
-                    yield ClassEffect(new.name, new.object, effect, causes, paths, software)
+                    yield Impact(new.name, new.object, effect, causes, paths, software=software)
 
-    def _one_sided(self, pool: Subject[Pool], effect: Effect) -> PoolEffect:
+    def _one_sided(self, pool: Subject[Pool], effect: Effect) -> Impact:
         is_removed = effect is Effect.REMOVED
         here, there = (self._before, self._after) if is_removed else (self._after, self._before)
-        where = "the work tree" if is_removed else "the revision"
-        paths = here.paths_of(pool)
+        where, paths = there.name, here.paths_of(pool)
         if path := there.hiding_place(pool, here):
             reason = f"is not seen in {where}, where {quoted(path)} is excluded or cannot be read"
         elif there.scan.diagnostics.crashes:
@@ -97,11 +91,11 @@ class _Change:
             reason = f"is known only from values for an unseen chart, and {where} lacks them"
         else:
             pace = consequences.UNBUDGETED if is_removed else None
-            return PoolEffect(pool.name, pool.object, effect, [], paths, pace)
+            return Impact(pool.name, pool.object, effect, [], paths, pace)
         cause = doubt(pool.object, reason)._replace(in_revision=is_removed)
-        return PoolEffect(pool.name, pool.object, Effect.UNKNOWN, [cause], paths)
+        return Impact(pool.name, pool.object, Effect.UNKNOWN, [cause], paths)
 
-    def _kept(self, old: Subject[Pool], new: Subject[Pool]) -> PoolEffect:
+    def _kept(self, old: Subject[Pool], new: Subject[Pool]) -> Impact:
         was, now = self._before.classes_of(old), self._after.classes_of(new)
         self._used.update(now)
         causes = agreed_causes(old.forms, new.forms, pool_causes)
@@ -114,7 +108,7 @@ class _Change:
         causes.sort(key=lambda cause: -cause.extent)
         paths = self._before.paths_of(old) | self._after.paths_of(new)
         paths |= {one.span.path for one in causes}
-        found = PoolEffect(new.name, new.object, Effect.of(extent_of(causes)), causes, paths)
+        found = Impact(new.name, new.object, Effect.of(extent_of(causes)), causes, paths)
         if len(old.forms) == len(new.forms) == 1 and (causes or old.key != new.key):
             gained, lost = consequences.type_changes(old.object, new.object)
             found = found._replace(types_gained=gained, types_lost=lost)
@@ -130,18 +124,15 @@ class _Change:
         if was and now:
             causes = _class_causes(was, now)
             if _may_use_another(new, now):
-                return [
-                    one.at_most(Extent.UNKNOWN, "if the pool uses this class") for one in causes
-                ]
+                reason = "if the pool uses this class"
+                return [one.at_most(Extent.UNKNOWN, reason) for one in causes]
             return causes
-        before, after = (
-            self._before.auto_mode_classes_of(old),
-            self._after.auto_mode_classes_of(new),
-        )
+        before = self._before.auto_mode_classes_of(old)
+        after = self._after.auto_mode_classes_of(new)
         if before and after:
             return agreed_causes(before, after, _auto_mode_causes)
         if was or now or before or after:
-            where = "the work tree" if was or before else "the revision"
+            where = self._after.name if was or before else self._before.name
             return [doubt(new, f"has a class that is not seen in {where}", new.class_ref.key_span)]
         return []
 
@@ -153,12 +144,9 @@ class _Change:
     ) -> list[Cause]:
         """What seems to change when a values file or patch breaks says nothing about the nodes."""
         forms = [*olds, *news]
-        for side, other, where in (
-            (self._after, self._before, "the work tree"),
-            (self._before, self._after, "the revision"),
-        ):
+        for side, other in ((self._after, self._before), (self._before, self._after)):
             if unread := side.unread_inputs(forms, other):
-                reason = f"depends on {quoted(min(unread))}, which cannot be read in {where}"
+                reason = f"depends on {quoted(min(unread))}, which cannot be read in {side.name}"
                 return [doubt(news[0].object, reason)]
         return causes
 

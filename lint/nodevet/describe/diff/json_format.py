@@ -5,21 +5,12 @@ from __future__ import annotations
 from collections import Counter
 
 from nodevet.check.secrecy import safe_text
-from nodevet.core.source import Span
-from nodevet.describe.diff.model import (
-    BlastRadius,
-    Cause,
-    ClassEffect,
-    Effect,
-    Pace,
-    PoolEffect,
-    Software,
-)
+from nodevet.describe.diff.model import BlastRadius, Cause, Effect, Impact, Pace, Software
 from nodevet.engine.places import Places
 from nodevet.report.escaping import encodable, json_text
+from nodevet.report.json_format import place_fields, skipped_fields
 from nodevet.report.style import Style
 from nodevet.resolve.inventory.matching import Hit
-from nodevet.resolve.objects import KarpenterObject
 
 _Data = dict[str, object]
 
@@ -30,30 +21,27 @@ def render(radius: BlastRadius, revision: str, places: Places, style: Style) -> 
         "version": 1,
         "revision": encodable(revision),
         "pools": [_pool(pool, places) for pool in radius.pools],
-        "classes": [_subject(one, one.node_class, places) for one in radius.classes],
-        "skipped": [
-            {"path": encodable(places.from_working_folder(path)), "reason": encodable(reason)}
-            for path, reason in radius.unread
-        ],
+        "classes": [_subject(one, places) for one in radius.classes],
+        "skipped": skipped_fields(radius.unread, places),
         "summary": {effect: counts[effect] for effect in Effect},
     }
     return json_text(report)
 
 
-def _pool(pool: PoolEffect, places: Places) -> _Data:
-    return _subject(pool, pool.pool, places) | {
+def _pool(pool: Impact, places: Places) -> _Data:
+    return _subject(pool, places) | {
         "instance_types": {"gained": pool.types_gained, "lost": pool.types_lost},
         "pace": pool.pace and _pace(pool.pace),
     }
 
 
-def _subject(one: PoolEffect | ClassEffect, source: KarpenterObject, places: Places) -> _Data:
+def _subject(one: Impact, places: Places) -> _Data:
     software = one.software or Software([], [], [], comparable=True)
     return {
         "name": encodable(safe_text(one.name)),
-        "kind": source.kind,
-        **_place(source.span, places),
-        "deployment": encodable(source.deployment.name),
+        "kind": one.object.kind,
+        **place_fields(one.object.span, places),
+        "deployment": encodable(one.object.deployment.name),
         "effect": one.effect,
         "causes": [_cause(cause, places) for cause in one.causes],
         "packages": [package._asdict() for package in software.packages],
@@ -71,7 +59,7 @@ def _cause(cause: Cause, places: Places) -> _Data:
         "object": encodable(cause.owner.replace("`", "")),
         "field": encodable(cause.field) or None,
         "change": encodable(cause.change),
-        **_place(cause.span, places),
+        **place_fields(cause.span, places),
         "in_revision": cause.in_revision,
     }
 
@@ -92,7 +80,3 @@ def _advisory(hit: Hit) -> _Data:
         "symptom": advisory.symptom,
         "every_node": hit.everywhere,
     }
-
-
-def _place(span: Span, places: Places) -> _Data:
-    return {"path": encodable(places.from_working_folder(span.path)), "line": span.line}

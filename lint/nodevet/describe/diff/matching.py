@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from nodevet.core.groups import grouped
 from nodevet.describe.diff.sides import Subject
 from nodevet.describe.diff.stored import Object
 from nodevet.describe.diff.values import differences, effective
@@ -51,9 +51,7 @@ def _paired(
     allows: Callable[[Subject[Object], Subject[Object]], bool],
 ) -> Iterator[tuple[Subject[Object], Subject[Object]]]:
     """Take the pairs that share a clue out of both sides, the most alike first."""
-    index = defaultdict(list)
-    for new in news:
-        index[clue(new), new.object.patch].append(new)
+    index = grouped(news, lambda new: (clue(new), new.object.patch))
     pairs = [
         (old, new)
         for old in olds

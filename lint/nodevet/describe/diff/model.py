@@ -9,10 +9,9 @@ from nodevet.core.diagnostics import Skipped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.resolve.capacity.changes import Extent
-from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.disruption.budgets import Allowance
 from nodevet.resolve.inventory.matching import Hit
-from nodevet.resolve.pools import Pool
+from nodevet.resolve.objects import KarpenterObject
 
 
 class Effect(StrEnum):
@@ -71,9 +70,11 @@ class Software(NamedTuple):
     comparable: bool  # False: one side's packages are not known, so `gained` may not be new
 
 
-class PoolEffect(NamedTuple):
+class Impact(NamedTuple):
+    """What the change does to one pool or class."""
+
     name: str
-    pool: Pool  # the work tree's, else the revision's
+    object: KarpenterObject  # the work tree's, else the revision's
     effect: Effect
     causes: list[Cause]
     paths: frozenset[str]  # the files that make it and its class, on either side
@@ -83,18 +84,7 @@ class PoolEffect(NamedTuple):
     types_lost: tuple[str, ...] = ()
 
 
-class ClassEffect(NamedTuple):
-    """A changed class that no visible pool uses. Its pools may be kept elsewhere."""
-
-    name: str
-    node_class: NodeClass
-    effect: Effect
-    causes: list[Cause]
-    paths: frozenset[str]
-    software: Software | None
-
-
 class BlastRadius(NamedTuple):
-    pools: list[PoolEffect]
-    classes: list[ClassEffect]
+    pools: list[Impact]
+    classes: list[Impact]  # those that no visible pool uses; their pools may be kept elsewhere
     unread: list[Skipped]  # files that changed, and that one side could not read in full

@@ -14,13 +14,7 @@ from nodevet.resolve.capacity.changes import Extent, excluded_nodes
 from nodevet.resolve.disruption.lifetime import Origin, drain_deadline_of, lifetime_of
 from nodevet.resolve.pools import Pool, Provider
 
-_HASHED_IN_PROVISIONER = (
-    "labels",
-    "annotations",
-    "taints",
-    "startupTaints",
-    "kubeletConfiguration",
-)
+_PROVISIONER_HASH = ("labels", "annotations", "taints", "startupTaints", "kubeletConfiguration")
 _NODE_SPEC = ("template", "spec")
 _TIME_LIMITS = {"expireAfter": lifetime_of, "terminationGracePeriod": drain_deadline_of}
 
@@ -31,7 +25,7 @@ def pool_causes(old: Stored[Pool], new: Stored[Pool]) -> list[Cause]:
 
 
 def _provisioner(old: Stored[Pool], new: Stored[Pool]) -> Iterator[Cause]:
-    for name in _HASHED_IN_PROVISIONER:
+    for name in _PROVISIONER_HASH:
         yield from hash_causes(new.object, old.spec.get(name), new.spec.get(name), "spec", name)
     inline = (one.spec.get("provider") for one in (old, new))
     for cause in hash_causes(new.object, next(inline), next(inline), "spec", "provider"):
@@ -50,9 +44,8 @@ def _hashed_node_spec(pool: Stored[Pool], is_migration: bool) -> StoredValue:
     spec = pool.spec.get(*_NODE_SPEC).without("requirements")
     if is_migration:  # the conversion moves and fills in these
         spec = spec.without("expireAfter", "kubelet")
-        spec.fields["nodeClassRef"] = spec.get("nodeClassRef").without(
-            "apiVersion", "group", "kind"
-        )
+        reference = spec.get("nodeClassRef")
+        spec.fields["nodeClassRef"] = reference.without("apiVersion", "group", "kind")
     elif pool.object.provider is Provider.AUTO_MODE:
         for name, limit_of in _TIME_LIMITS.items():
             if (limit := limit_of(pool.object)).origin is Origin.DEFAULT:

@@ -58,7 +58,7 @@ def _terms(selector: StoredValue) -> list[_Term]:
 def _conditions(value: StoredValue, name: str = "") -> Iterator[tuple[str, _Wanted]]:
     if value.meaning is not None or value.open:
         text = str(value.meaning)
-        yield name, _Wanted(text, value.known and not {*text} & {*"*?"})
+        yield name, _Wanted(text, value.node.known and not {*text} & {*"*?"})
     for inner, child in value.fields.items():
         yield from _conditions(child, f"{name}.{inner}" if name else inner)
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Generic
 
 from nodevet.catalogue import KINDS
+from nodevet.core.groups import grouped
 from nodevet.describe.diff.stored import Object, Stored
 from nodevet.discover import names
 from nodevet.expand.model import TargetKind
@@ -37,7 +37,8 @@ class Subject(Generic[Object]):
 
 
 class Side:
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: Scan, name: str) -> None:
+        self.name = name  # as a sentence calls it
         self.scan = scan
         self.unread = set(scan.plan.unread_paths)
         self._stored = {one: Stored(one) for one in scan.classes}
@@ -79,11 +80,8 @@ class Side:
             deployment = form.object.deployment
             if deployment.kind is TargetKind.TERRAFORM:
                 folders = {names.folder_of(path) for path in form.paths}
-                found |= {
-                    path
-                    for path in unread
-                    if names.is_hcl(path) and names.folder_of(path) in folders
-                }
+                beside = (path for path in unread if names.folder_of(path) in folders)
+                found.update(filter(names.is_hcl, beside))
         return found
 
     def hiding_place(self, missing: Subject[Object], other: Side) -> str | None:
@@ -92,9 +90,8 @@ class Side:
         found = self.unread_inputs(missing.forms, other) | (missing.paths & self._broken)
         newly_unread = sorted(self.unread - other.unread)
         found.update(missing.paths.intersection(newly_unread))
-        found.update(
-            project.holding([missing.object.kind], project.holding([missing.name], newly_unread))
-        )
+        naming_it = project.holding([missing.name], newly_unread)
+        found.update(project.holding([missing.object.kind], naming_it))
         is_excluded = missing.file in other._scanned and missing.file not in self._scanned
         if is_excluded and project.is_file(missing.file):
             found.add(missing.file)
@@ -110,9 +107,7 @@ class Side:
 
 
 def _subjects(forms: Iterable[Stored[Object]]) -> list[Subject[Object]]:
-    groups = defaultdict(list)
-    for form in forms:
-        groups[form.object.deployment, form.name, form.file, form.object.patch].append(form)
+    groups = grouped(forms, lambda a: (a.object.deployment, a.name, a.file, a.object.patch))
     return [Subject(group) for group in groups.values()]
 
 

@@ -41,10 +41,6 @@ class StoredValue:
         return parts if self.meaning is not None or any(parts) else None
 
     @property
-    def known(self) -> bool:
-        return self.node.known
-
-    @property
     def has_gaps(self) -> bool:
         return self.open or any(one.has_gaps for one in (*self.fields.values(), *self.items))
 

@@ -9,14 +9,7 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
 from nodevet.describe.diff.causes import label_of
-from nodevet.describe.diff.model import (
-    BlastRadius,
-    Cause,
-    ClassEffect,
-    Effect,
-    PoolEffect,
-    Software,
-)
+from nodevet.describe.diff.model import BlastRadius, Cause, Effect, Impact, Software
 from nodevet.expand.model import TargetKind
 from nodevet.resolve.inventory.matching import Hit
 from nodevet.resolve.objects import KarpenterObject
@@ -55,10 +48,10 @@ def entries(radius: BlastRadius, name: Namer) -> Iterator[Entry]:
     for pool in radius.pools:
         details = list(_pool_details(pool, name))
         if details or pool.effect is not Effect.NONE:
-            yield Entry(pool.effect, _title(pool.pool), _place(pool.pool.span, name), details)
+            yield Entry(pool.effect, _title(pool.object), _place(pool.object.span, name), details)
     for one in radius.classes:
-        title = f"Any pool out of sight that uses {_title(one.node_class)}"
-        yield Entry(one.effect, title, _place(one.node_class.span, name), [*_details(one, name)])
+        title = f"Any pool out of sight that uses {_title(one.object)}"
+        yield Entry(one.effect, title, _place(one.object.span, name), [*_details(one, name)])
 
 
 def summary(radius: BlastRadius, revision: str) -> str:
@@ -80,7 +73,7 @@ def _place(span: Span, name: Namer) -> str:
     return f"{name(span.path)}:{span.line}"
 
 
-def _pool_details(pool: PoolEffect, name: Namer) -> Iterator[tuple[str, str]]:
+def _pool_details(pool: Impact, name: Namer) -> Iterator[tuple[str, str]]:
     yield from _details(pool, name)
     for verb, types in (("gained", pool.types_gained), ("lost", pool.types_lost)):
         if types:
@@ -89,8 +82,8 @@ def _pool_details(pool: PoolEffect, name: Namer) -> Iterator[tuple[str, str]]:
         yield "pace", pace.summary + (f" ({_place(pace.span, name)})" if pace.span else "")
 
 
-def _details(one: PoolEffect | ClassEffect, name: Namer) -> Iterator[tuple[str, str]]:
-    own = label_of(one.pool if isinstance(one, PoolEffect) else one.node_class)
+def _details(one: Impact, name: Namer) -> Iterator[tuple[str, str]]:
+    own = label_of(one.object)
     yield from (("cause", _cause(cause, own, name)) for cause in one.causes[:_MOST_CAUSES])
     if more := len(one.causes[_MOST_CAUSES:]):
         yield "cause", f"and {more:,} more, which `--format json` lists"
@@ -108,10 +101,8 @@ def _cause(cause: Cause, own: str, name: Namer) -> str:
 
 def _software(software: Software) -> Iterator[tuple[str, str]]:
     for package in software.packages:
-        yield (
-            "packages",
-            f"{package.name} {_versions(package.before)} -> {_versions(package.after)}",
-        )
+        before, after = _versions(package.before), _versions(package.after)
+        yield "packages", f"{package.name} {before} -> {after}"
     for hit in software.gained:
         verb = "gains" if software.comparable else "has"
         yield "advisories", f"{verb} {_advisory(hit)}: {hit.advisory.symptom}"

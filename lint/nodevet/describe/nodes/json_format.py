@@ -1,31 +1,29 @@
 """Nodes for scripts. The names are those that policies use."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from nodevet.check.secrecy import safe_text
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE
 from nodevet.describe.nodes.survey import Survey
+from nodevet.engine.places import Places
 from nodevet.report.escaping import encodable, json_text
+from nodevet.report.json_format import place_fields, skipped_fields
 from nodevet.report.style import Style
 from nodevet.resolve.nodes.facts import Fact, Listing
 from nodevet.resolve.nodes.model import SECTIONS, ResolvedNode
 
 
 def render(survey: Survey, style: Style) -> str:
-    def name(path: str) -> str:
-        return encodable(survey.places.from_working_folder(path))
-
-    skipped = [{"path": name(path), "reason": encodable(why)} for path, why in survey.skipped]
-    pools = [_node(node, name) for node in survey.nodes]
+    skipped = skipped_fields(survey.skipped, survey.places)
+    pools = [_node(node, survey.places) for node in survey.nodes]
     return json_text({"version": 1, "pools": pools, "skipped": skipped})
 
 
-def _node(node: ResolvedNode, name: Callable[[str], str]) -> dict[str, object]:
+def _node(node: ResolvedNode, places: Places) -> dict[str, object]:
     def place(span: Span | None) -> dict[str, object]:
-        return {"path": name(span.path), "line": span.line} if span else {}
+        return place_fields(span, places) if span else {}
 
     def section(part: Any) -> object:
         if isinstance(part, Fact):

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import builder_of
+from nodevet.core.groups import grouped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
@@ -48,10 +49,8 @@ def cards_of(nodes: Iterable[ResolvedNode], name: Callable[[str], str]) -> list[
     for node in nodes:
         span, deployment = node.owner.span, node.owner.deployment
         title = safe_text(f"{node.kind} {node.name or '(unnamed)'}")
-        card = Card(
-            title, f"{name(span.path)}:{span.line}", tuple(_Writer(name, span.path).rows(node))
-        )
-        names = deployments.setdefault(card, {})
+        rows = tuple(_Writer(name, span.path).rows(node))
+        names = deployments.setdefault(Card(title, f"{name(span.path)}:{span.line}", rows), {})
         if builder_of(deployment):
             names[f"{deployment.name} ({deployment.kind})"] = None
     return [_deployed_by(card, list(names)) for card, names in deployments.items()]
@@ -139,9 +138,7 @@ class _Writer:
         label = "advisories"
         if advisories.complete and not advisories.entries:
             yield Row(label, "none known", "image")
-        by_origin: dict[str, list[str]] = {}
-        for id, fact in advisories.entries.items():
-            by_origin.setdefault(self._origin(fact), []).append(id)
+        by_origin = grouped(advisories.entries, lambda id: self._origin(advisories.entries[id]))
         for origin, ids in by_origin.items():
             is_unknown = advisories.entries[ids[0]].source is Source.UNKNOWN
             yield Row(label, listed(ids, most=_MOST_NAMED), origin, is_unknown)
@@ -184,9 +181,8 @@ class _Writer:
         total, smallest = instances.total, instances.smallest
         facts = [("{} type" if total.shown == "1" else "{} types", total)]
         kinds = (instances.architectures, instances.capacity_types)
-        facts += [
-            ("", one._replace(text=one.shown.replace(", ", "/"))) for one in kinds if one.shown
-        ]
+        known = (one for one in kinds if one.shown)
+        facts += (("", one._replace(text=one.shown.replace(", ", "/"))) for one in known)
         yield from self._facts("instances", facts)
         if smallest.name.shown:
             yield from self._facts("smallest", zip(("", "{} vCPU", ""), smallest[:3], strict=True))

@@ -31,12 +31,9 @@ def survey(workspace: Workspace) -> Survey:
     scan = workspace.scan()
     coverage, diagnostics = Coverage(workspace, scan), scan.diagnostics
     pools = (pool for pool in scan.pools if not pool.patch)
-    candidates = [
-        *map(ResolvedNode, pools),
-        *map(ResolvedNode, filter(is_node_group, scan.launch_configs)),
-    ]
+    groups = filter(is_node_group, scan.launch_configs)
     nodes = []
-    for node in candidates:
+    for node in [*map(ResolvedNode, pools), *map(ResolvedNode, groups)]:
         with diagnostics.surviving(f"resolving {node.owner.span}"):
             if _is_chosen(node, coverage):
                 for section in SECTIONS:
@@ -48,9 +45,8 @@ def survey(workspace: Workspace) -> Survey:
         for path, reason in diagnostics.failures
         if coverage.has_path(path)
     }
-    return Survey(
-        workspace.places, nodes, sorted({*coverage.skipped, *unread}), diagnostics.crashes
-    )
+    skipped = sorted({*coverage.skipped, *unread})
+    return Survey(workspace.places, nodes, skipped, diagnostics.crashes)
 
 
 def _is_chosen(node: ResolvedNode, coverage: Coverage) -> bool:

@@ -1,6 +1,3 @@
-"""The settings that `nodevet init` writes."""
-
-STARTER = """\
 # The settings of nodevet. docs/settings.md in its source lists them all.
 
 # The lowest severity that fails a run: error, warning, note or never.
@@ -22,4 +19,3 @@ fail-on: warning
 #   - paths: [clusters/prod/**]
 #     kubernetes-version: "1.33"
 #     rules: {floating-ami: error}
-"""

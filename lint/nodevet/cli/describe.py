@@ -1,4 +1,4 @@
-"""`nodevet diff`."""
+"""`nodevet nodes` and `nodevet diff`: they describe nodes instead of judging them."""
 
 from importlib import import_module
 from typing import Annotated
@@ -13,6 +13,33 @@ from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.workspace import Workspace
 
 _FORMATS = ("text", "markdown", "json")
+_Format = Annotated[str, Option(metavar="NAME", help="text, markdown or json.")]
+
+
+def nodes(
+    paths: flags.Paths = None,
+    format: _Format = "text",
+    config: flags.Config = None,
+    kubernetes: flags.Kubernetes = None,
+    karpenter: flags.Karpenter = None,
+    values: flags.Values = None,
+    colour: flags.Colour = "auto",
+) -> None:
+    """Show the node that each pool and node group would boot.
+
+    Each value says where it came from. A `?` marks one that is unknown, or only a guess.
+    """
+    from nodevet.describe.nodes.survey import survey
+
+    flags.one_of("format", format, _FORMATS)
+    style = flags.style_of(colour)
+    request = flags.request_of(paths, config, kubernetes, karpenter, None, None, values)
+    with progress_bar() as progress:
+        found = survey(Workspace(request, progress))
+    writer = import_module(f"nodevet.describe.nodes.{format}_format")
+    show(writer.render(found, style), as_utf8=format != "text")
+    report_crashes(found.crashes)
+    raise Exit(2 if found.crashes else 0)
 
 
 def diff(
@@ -20,13 +47,13 @@ def diff(
         str, Argument(metavar="REV", help="The Git revision that the cluster runs now.")
     ],
     paths: flags.Paths = None,
-    format: Annotated[str, Option(metavar="NAME", help="text, markdown or json.")] = "text",
+    format: _Format = "text",
     fail_on_replace: Annotated[
         bool, Option("--fail-on-replace", help="Exit 1 if nodes are replaced or a pool is removed.")
     ] = False,
     config: flags.Config = None,
-    kubernetes_version: flags.KubernetesVersion = None,
-    karpenter_version: flags.KarpenterVersion = None,
+    kubernetes: flags.Kubernetes = None,
+    karpenter: flags.Karpenter = None,
     crd: flags.Crd = None,
     values: flags.Values = None,
     colour: flags.Colour = "auto",
@@ -41,9 +68,7 @@ def diff(
     style = flags.style_of(colour)
     if STDIN_ARGUMENT in (paths or ()):
         raise RunError("standard input has no earlier revision; name files or folders")
-    request = flags.request_of(
-        paths, config, kubernetes_version, karpenter_version, None, crd, values
-    )
+    request = flags.request_of(paths, config, kubernetes, karpenter, None, crd, values)
     with progress_bar() as progress:
         workspace = Workspace(request._replace(compares=True), progress)
         radius, crashes = compare(workspace, revision)
