@@ -12,14 +12,7 @@ from nodevet.describe.diff.alternatives import agreed_causes
 from nodevet.describe.diff.causes import doubt, hash_causes
 from nodevet.describe.diff.class_drift import class_causes, cluster_upgrade
 from nodevet.describe.diff.matching import matched
-from nodevet.describe.diff.model import (
-    BlastRadius,
-    Cause,
-    Effect,
-    Impact,
-    Software,
-    extent_of,
-)
+from nodevet.describe.diff.model import BlastRadius, Cause, Effect, Impact, Software, extent_of
 from nodevet.describe.diff.pool_drift import pool_causes
 from nodevet.describe.diff.sides import Side, Subject
 from nodevet.describe.diff.stored import Stored
