@@ -1,8 +1,11 @@
 """All that rules import. What every rule needs is here; each area has a module of its own."""
 
 import sys
+from collections.abc import Iterator
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
+from nodevet.catalogue import POOLS_AND_CLASSES
+from nodevet.core import fixes
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.findings import Finding, Severity, UnusedIgnore
 from nodevet.core.platforms import OS, Launcher
@@ -12,8 +15,7 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.units import duration_seconds, quantity
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.versions import Version
-from nodevet.core.wording import closest, counted, listed, quoted
-from nodevet.expand.model import Document, Maker, TargetKind
+from nodevet.expand.model import Maker
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
 from nodevet.resolve.deployment import Deployment
@@ -22,6 +24,8 @@ from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool, Provider
 from nodevet.resolve.scan import Scan
+
+Findings = Iterator[Finding]
 
 # Most scans need neither of these, so each is run only when a rule first looks into it.
 for _name in ("inventory", "packages"):

@@ -1,12 +1,8 @@
 """What rules about boot code use, beside `LaunchConfig.boot`."""
 
+from nodevet.evaluate.userdata import formats, joining
 from nodevet.evaluate.userdata.effects import Change, Command, Write
-from nodevet.evaluate.userdata.formats import (
-    Format,
-    first_code_line,
-    has_placeholder_line,
-    starts_with_placeholder,
-)
+from nodevet.evaluate.userdata.formats import Format
 from nodevet.evaluate.userdata.joining import BOOTSTRAP_SCRIPT, is_bootstrap, is_nodeadm_init
 from nodevet.evaluate.userdata.mime import MimeFault
 from nodevet.evaluate.userdata.payloads import NODE_CONFIG_TYPE, Part, Payload

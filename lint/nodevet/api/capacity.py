@@ -1,13 +1,7 @@
 """For rules about what a pool launches: instance types, kubelet settings and disks."""
 
 from nodevet.core.spelling import is_label_key, is_label_value
-from nodevet.resolve.capacity import labels
-from nodevet.resolve.capacity.allocatable import (
-    DEFAULT_EVICTION_MIB,
-    capacity_mib,
-    default_reservation_mib,
-    pod_capacity,
-)
+from nodevet.resolve.capacity import allocatable, labels
 from nodevet.resolve.capacity.kubelet import MIB, percentage
 from nodevet.resolve.capacity.overlap import overlaps
 from nodevet.resolve.capacity.ownership import OwnKubelet, own_kubelet

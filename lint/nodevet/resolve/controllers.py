@@ -58,9 +58,8 @@ class Controller:
     def environment(self, name: str) -> Value | None:
         """The value that `controller.env` visibly gives a variable; unknown if it may give one."""
         entries = self.release.values.get("controller", "env")
-        if (entries.unknown and entries.present) or (
-            isinstance(entries, Sequence) and entries.open
-        ):
+        is_open = isinstance(entries, Sequence) and entries.open
+        if is_open or (entries.unknown and entries.present):
             return Unseen(entries.source, entries.start, entries.end)
         for entry in reversed(entries.items):
             if entry.get("name").string == name and not entry.get("valueFrom").present:

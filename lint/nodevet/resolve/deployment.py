@@ -43,13 +43,10 @@ class Deployment:
         ]
         self.pools = [one for one in self.objects if isinstance(one, Pool)]
         self.classes = [one for one in self.objects if isinstance(one, NodeClass)]
-        self.controllers = [
-            Controller(one, self) for one in expansion.releases if one.chart == KARPENTER
-        ]
-        self.launch_configs = [node_class.launch for node_class in self.classes]
-        self.launch_configs += [
-            LaunchConfig.of_group(group, self) for group in expansion.node_groups
-        ]
+        releases = (one for one in expansion.releases if one.chart == KARPENTER)
+        self.controllers = [Controller(one, self) for one in releases]
+        groups = [LaunchConfig.of_group(group, self) for group in expansion.node_groups]
+        self.launch_configs = [node_class.launch for node_class in self.classes] + groups
 
     def versions_at(self, path: str) -> Versions:
         """What the user gave for this deployment, else for the file, else what it pins."""
@@ -142,8 +139,5 @@ def _may_be(unnamed: NodeClass, kind: str, name: str) -> bool:
 def _inferred_versions(expansion: Expansion) -> Versions:
     pinned = Versions(karpenter=karpenter_pinned_by(expansion.releases))
     versions = expansion.versions.falling_back_on(pinned)
-    return (
-        versions.falling_back_on(_inferred_versions(expansion.parent))
-        if expansion.parent
-        else versions
-    )
+    parent = expansion.parent
+    return versions.falling_back_on(_inferred_versions(parent)) if parent else versions

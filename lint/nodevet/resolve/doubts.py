@@ -19,9 +19,8 @@ def doubt_about(one: KarpenterObject, place: Span, cause: Value | None) -> str |
     """Return why a finding is unsure. Without a sole `cause`, any setting may have a part in it."""
     if cause:
         used = list(_origins([cause]))
-        return _doubt_on(
-            one, used, is_steered=bool(one.document.doubts) and any(map(_is_in_action, used))
-        )
+        is_steered = bool(one.document.doubts) and any(map(_is_in_action, used))
+        return _doubt_on(one, used, is_steered=is_steered)
     settings = (value for name, value in one.written.get("spec").pairs() if name not in _WIRING)
     return _doubt_on(one, [place, *_origins(settings)], is_steered=True)
 
@@ -60,7 +59,5 @@ def _overlap(one: Span, other: Span) -> bool:
 
 def _is_in_action(span: Span) -> bool:
     """As the constant in `{{ .Values.ami | default "changeme" }}` is."""
-    return any(
-        start < span.start < end
-        for start, end in find_placeholders(span.file.content, in_shell=True)
-    )
+    actions = find_placeholders(span.file.content, in_shell=True)
+    return any(start < span.start < end for start, end in actions)

@@ -25,14 +25,11 @@ _MINOR_OF_OTHER_SYSTEM = (
     r"(?:^ubuntu-eks[a-z-]*/k8s_|^Windows_Server-.*EKS_Optimized-)1\.([0-9]{2})\b"
 )
 _MINOR = regex(r"(?:^|k8s-|node-|optimized-ami/|(?:standard|nvidia|neuron|560)-)1\.([0-9]{2})\b")
-_OS_MARKS = (
-    (OS.AL2023, regex(r"^amazon-eks-node-al2023-|/amazon-linux-2023/")),
-    (
-        OS.AL2,
-        regex(r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"),
-    ),
-    (OS.BOTTLEROCKET, regex(r"^bottlerocket-aws-k8s-|/aws/service/bottlerocket/")),
-)
+_OS_MARKS = {
+    OS.AL2023: regex(r"^amazon-eks-node-al2023-|/amazon-linux-2023/"),
+    OS.AL2: regex(r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"),
+    OS.BOTTLEROCKET: regex(r"^bottlerocket-aws-k8s-|/aws/service/bottlerocket/"),
+}
 _ARCHITECTURES = {"x86_64": "amd64", "arm64": "arm64", "aarch64": "arm64"}
 _BOTTLEROCKET_VARIANT = regex(r"k8s-1\.[0-9]+(-nvidia)?(?:-fips)?[-/](?:x86_64|aarch64|arm64)")
 _TERM_FIELDS: dict[str, Form] = {
@@ -111,10 +108,8 @@ def images_of_class(selector: Value) -> list[Image]:
         if key != "aws::owners"
     ]
     for term in selector.items:
-        field = next((field for field in _TERM_FIELDS if term.get(field).present), None)
-        image = (
-            read_image(term.get(field), _TERM_FIELDS[field]) if field else read_image(term, "tags")
-        )
+        field = next((field for field in _TERM_FIELDS if term.get(field).present), "")
+        image = read_image(term.get(field) if field else term, _TERM_FIELDS.get(field, "tags"))
         images.append(_owned_by(term.get("owner"), image))
     return images
 
@@ -138,7 +133,7 @@ def read_image(node: Value, form: Form | None = None, os: OS | None = None) -> I
         os = os or (OS.BOTTLEROCKET if re.fullmatch(_BOTTLEROCKET_RELEASE_VERSION, value) else None)
         minor = None if os is OS.BOTTLEROCKET else _minor(value)
         return Image(form, node, text, os, _release(value, os), minor)
-    os = next((os for os, mark in _OS_MARKS if mark.search(value)), None)
+    os = next((os for os, mark in _OS_MARKS.items() if mark.search(value)), None)
     if form in ("id", "tags"):
         return Image(form, node, text)
     if os is None:
@@ -146,9 +141,8 @@ def read_image(node: Value, form: Form | None = None, os: OS | None = None) -> I
         return Image(form, node, text, minor=(1, int(other[1])) if other else None)
     arch = next((arch for word, arch in _ARCHITECTURES.items() if word in value), None)
     arch = arch or ("amd64" if os is OS.AL2 else None)
-    return Image(
-        form, node, text, os, _release(value, os), _minor(value), arch, _variant(value, os)
-    )
+    release, variant = _release(value, os), _variant(value, os)
+    return Image(form, node, text, os, release, _minor(value), arch, variant)
 
 
 def _form_of(value: str) -> Form:
@@ -164,10 +158,8 @@ def _release(value: str, os: OS | None, *, whole: bool = False) -> str | None:
         return None
     if os is OS.BOTTLEROCKET:
         match = _NUMBERED_RELEASE.match(value) if whole else _NUMBERED_RELEASE.search(value)
-    elif whole:
-        match = _DATED_RELEASE.fullmatch(value)
     else:
-        match = _DATED_RELEASE.search(value)
+        match = _DATED_RELEASE.fullmatch(value) if whole else _DATED_RELEASE.search(value)
     return f"v{match[1]}" if match else None
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nodevet.catalogue import AUTO_MODE_GROUP
+from nodevet.catalogue import AUTO_MODE_GROUP, KINDS
 from nodevet.core.source import Span
 from nodevet.core.values import Unseen, Value
 from nodevet.resolve.capacity.labels import AUTO_MODE_PREFIX, EC2_PREFIX
@@ -15,6 +15,9 @@ from nodevet.resolve.objects import KarpenterObject
 
 if TYPE_CHECKING:
     from nodevet.resolve.classes import NodeClass
+
+
+_CLASS_GROUPS = KINDS["class"].groups
 
 
 class Provider(Enum):
@@ -82,14 +85,14 @@ class Pool(KarpenterObject):
     @cached_property
     def provider(self) -> Provider:
         kind, group = self.class_ref.get("kind"), self.class_ref.get("group").string
-        if kind.string in ("EC2NodeClass", "AWSNodeTemplate"):
+        if kind.string in _CLASS_GROUPS:
             return Provider.EC2
         if kind.string == "NodeClass" and group == AUTO_MODE_GROUP:
             return Provider.AUTO_MODE
         if kind.string is not None:
             return Provider.FOREIGN
         is_older_api = self.version in ("v1beta1", "v1alpha5")
-        is_ec2 = group == "karpenter.k8s.aws" or (is_older_api and kind.absent)
+        is_ec2 = group in _CLASS_GROUPS.values() or (is_older_api and kind.absent)
         return Provider.EC2 if is_ec2 else Provider.UNKNOWN
 
     @property

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import is_bootstrap, windows_bootstrap_calls
 
 RULE = Rule(
@@ -11,7 +9,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.family is OS.AL2:
         calls = [command.text for command in launch.boot.commands if is_bootstrap(command)]
         fault = (

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Runs, is_bootstrap
 
 RULE = Rule(
@@ -11,7 +9,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     if launch.os is not OS.AL2023:
         return
@@ -19,11 +17,8 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
     if is_template and boot.has_unseen_code:
         return  # the call may stand in an arm that is meant for another OS
     is_stranded = launch.is_custom and not boot.node_configs and not boot.has_unseen_code
-    outcome = (
-        "nodes never join"
-        if is_stranded
-        else "its arguments are lost, and under `set -e` so is the rest of the script"
-    )
+    lost = "its arguments are lost, and under `set -e` so is the rest of the script"
+    outcome = "nodes never join" if is_stranded else lost
     for command in filter(is_bootstrap, boot.commands):
         if command.runs is not Runs.IN_BRANCH:
             yield Finding(

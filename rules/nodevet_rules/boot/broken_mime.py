@@ -2,18 +2,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Text
-from nodevet.api.boot import (
-    NODE_CONFIG_TYPE,
-    Format,
-    MimeFault,
-    Payload,
-    has_placeholder,
-    has_placeholder_line,
-    is_mime_to_karpenter,
-    starts_with_placeholder,
-)
-from nodevet.api.fixes import AddLine, Edit, ReplaceText
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Text, boot, fixes
+from nodevet.api.boot import NODE_CONFIG_TYPE, Format, MimeFault, Payload, formats, has_placeholder
 from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule("broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part")
@@ -51,11 +41,11 @@ class _Fault(NamedTuple):
     what: str
     remedy: str
     is_fatal: bool = False
-    mend: tuple[str, Edit] | None = None  # with its title
+    mend: tuple[str, fixes.Edit] | None = None  # with its title
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     is_merged = launch.family in (OS.AL2, OS.AL2023)
     if launch.family and not is_merged:
         return
@@ -63,12 +53,10 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         is_read_strictly = is_merged or payload.has_node_config
         if is_merged:
             outcome = "Karpenter cannot build the launch template and no node launches"
+        elif payload.has_node_config:
+            outcome = "nodeadm fails and the node never joins"
         else:
-            outcome = (
-                "nodeadm fails and the node never joins"
-                if payload.has_node_config
-                else "its parts may not run"
-            )
+            outcome = "its parts may not run"
         faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, launch)]
         for where, what, remedy, is_fatal, mend in faults:
             yield Finding(
@@ -84,8 +72,8 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
     text = payload.text
     if payload.archive is None or (is_merged and payload.is_encoded):
         return
-    if is_merged and not is_mime_to_karpenter(payload):
-        if not starts_with_placeholder(text.value):
+    if is_merged and not boot.is_mime_to_karpenter(payload):
+        if not formats.starts_with_placeholder(text.value):
             what = (
                 "does not begin with exactly `MIME-Version:` or `Content-Type:`, so Karpenter "
                 "does not split it into its parts"
@@ -98,39 +86,37 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
     for fault, where in payload.archive.faults:
         # A placeholder may hold the missing line.
         around = payload.parts[-1].text if fault is MimeFault.UNCLOSED else text
-        may_be_hidden = fault in (
-            MimeFault.UNCLOSED,
-            MimeFault.BOUNDARY_UNUSED,
-        ) and has_placeholder_line(around.value)
-        is_unknown = has_placeholder(payload.archive.boundary) or starts_with_placeholder(
-            where.value
-        )
+        lacks_line = fault in (MimeFault.UNCLOSED, MimeFault.BOUNDARY_UNUSED)
+        may_be_hidden = lacks_line and formats.has_placeholder_line(around.value)
+        is_unknown = has_placeholder(payload.archive.boundary)
+        is_unknown |= formats.starts_with_placeholder(where.value)
         if not may_be_hidden and not is_unknown:
             mend = _mend(fault, where, text)
             yield _Fault(where, *(_FATAL | _LOSSY)[fault], is_fatal=fault in _FATAL, mend=mend)
 
 
-def _mend(fault: MimeFault, where: Text, whole: Text) -> tuple[str, Edit] | None:
+def _mend(fault: MimeFault, where: Text, whole: Text) -> tuple[str, fixes.Edit] | None:
     if fault is MimeFault.NO_BLANK_LINE:
-        return "Add a blank line after the headers", AddLine(where, "")
+        return "Add a blank line after the headers", fixes.AddLine(where, "")
     if fault is not MimeFault.UNCLOSED:
         return None
     title, closing = "Add the closing delimiter", f"{where.value}--"
     last = whole.strip().split("\n")[-1]
     if last.value.rstrip() == where.value:
-        return title, ReplaceText(last, closing)
+        return title, fixes.ReplaceText(last, closing)
     # A delimiter that is indented or misspelt would stay behind as a line of the part.
     is_attempt = last.value.lstrip().startswith("--")
-    return None if is_attempt else (title, AddLine(last, closing, below=True, indented_as=where))
+    return (
+        None if is_attempt else (title, fixes.AddLine(last, closing, below=True, indented_as=where))
+    )
 
 
 def _in_parts(payload: Payload, launch: LaunchConfig) -> Iterator[_Fault]:
     for part in payload.parts:
-        is_typed = part.content_type in (NODE_CONFIG_TYPE, None) or has_placeholder(
-            part.content_type or ""
-        )
+        kind = part.content_type
+        is_typed = kind in (NODE_CONFIG_TYPE, None) or has_placeholder(kind or "")
         if part.format is Format.NODE_CONFIG and not is_typed and launch.family is not OS.AL2:
-            if not (part.content_type or "").startswith("multipart/"):
+            if not (kind or "").startswith("multipart/"):
                 what = "holds a NodeConfig in a part of another type, which nodeadm passes over"
                 remedy = f"Give the part `Content-Type: {NODE_CONFIG_TYPE}`."
                 yield _Fault(part.type_header or part.first_line, what, remedy)

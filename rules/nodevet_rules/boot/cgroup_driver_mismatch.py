@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Span, Value
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Span, Value
 from nodevet.api.boot import CRI_V2, Role
 
 RULE = Rule(
@@ -14,7 +14,7 @@ _REMEDY = "Leave both on the systemd driver."
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.os not in (OS.AL2, OS.AL2023):
         return
     configs = launch.boot.containerd
@@ -52,11 +52,8 @@ def _kubelet_on_cgroupfs(launch: LaunchConfig) -> Span | None:
     setting = kubelet.setting("cgroupDriver")
     # On AL2, bootstrap.sh puts `systemd` back into the file, unless it has already run.
     is_overwritten = launch.family is OS.AL2
-    return (
-        setting.key.span
-        if setting and setting.value.string == "cgroupfs" and not is_overwritten
-        else None
-    )
+    is_cgroupfs = setting and setting.value.string == "cgroupfs"
+    return setting.key.span if setting and is_cgroupfs and not is_overwritten else None
 
 
 def _may_be_off(launch: LaunchConfig, drivers: list[Value]) -> bool:
@@ -64,9 +61,8 @@ def _may_be_off(launch: LaunchConfig, drivers: list[Value]) -> bool:
     is_edited = any("containerd" in path and path.endswith(".toml") for path in boot.files)
     if drivers:
         return drivers[-1].boolean is not True
-    return (
-        is_edited or boot.has_unseen_code or not all(one.toml.root.known for one in boot.containerd)
-    )
+    is_unknown = boot.has_unseen_code or not all(one.toml.root.known for one in boot.containerd)
+    return is_edited or is_unknown
 
 
 def _containerd_on_cgroupfs(
@@ -76,13 +72,7 @@ def _containerd_on_cgroupfs(
         yield drivers[-1].key_span, "turns off containerd's `SystemdCgroup`"
     for config in launch.boot.containerd if launch.os is OS.AL2 else ():
         table = config.plugins.get(CRI_V2)
-        if (
-            config.role is Role.IMPORTED
-            and table.present
-            and table.known
-            and not config.systemd_cgroup()
-        ):
-            yield (
-                table.key_span,
-                "imports a CRI section that replaces containerd's own, `SystemdCgroup` included,",
-            )
+        is_imported = config.role is Role.IMPORTED and table.present and table.known
+        if is_imported and not config.systemd_cgroup():
+            how = "imports a CRI section that replaces containerd's own, `SystemdCgroup` included,"
+            yield table.key_span, how

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, fixes
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET, Setting
-from nodevet.api.fixes import AddLine
 from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
@@ -14,7 +12,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     for name in (CONTAINERD, DOCKER, KUBELET):
         unit = launch.boot.units[name]
         settings = unit.all("ExecStart")
@@ -31,7 +29,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
                 f"Add the new command on the next line.{launch.edit_warning}",
             )
         elif len(commands) > 1 and (second := commands[1]):
-            reset = AddLine(second.key, "ExecStart=")
+            reset = fixes.AddLine(second.key, "ExecStart=")
             yield Finding(
                 second.line.span(),
                 f"This gives {name} a second `ExecStart`, so systemd refuses to start it.",

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Version, quoted
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Version
 from nodevet.api.boot import bottlerocket
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "ignored-bottlerocket-setting", Severity.WARNING, "Karpenter drops a Bottlerocket setting"
@@ -9,7 +8,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.family is not OS.BOTTLEROCKET or launch.mismatch:
         return
     for toml in launch.boot.bottlerocket:
@@ -35,14 +34,10 @@ def _why_dropped(name: str, karpenter: Version | None) -> tuple[str, str] | None
     if bottlerocket.is_kept(name):
         since = bottlerocket.kept_since(name)
         if karpenter and since and karpenter.numbers < since.numbers[: len(karpenter.numbers)]:
-            return (
-                f"Karpenter {karpenter.described}",
-                "Upgrade Karpenter, or use `amiFamily: Custom`.",
-            )
+            remedy = "Upgrade Karpenter, or use `amiFamily: Custom`."
+            return f"Karpenter {karpenter.described}", remedy
         return None
     known = bottlerocket.kubernetes_names()
     near = None if name in known else bottlerocket.near_miss(name, known)
-    return (
-        "Karpenter",
-        f"Did you mean `{near}`?" if near else "Remove it, or use `amiFamily: Custom`.",
-    )
+    remedy = f"Did you mean `{near}`?" if near else "Remove it, or use `amiFamily: Custom`."
+    return "Karpenter", remedy

@@ -1,9 +1,8 @@
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, Text, quoted
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, Text, fixes
 from nodevet.api.boot import Skip, has_placeholder
-from nodevet.api.fixes import Fix, ReplaceText
+from nodevet.api.wording import quoted
 from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
@@ -30,7 +29,7 @@ _LIMIT_VALUES = "a number, `infinity` or `soft:hard`"
 
 
 @RULE.on(LaunchConfig)
-def check_lines(launch: LaunchConfig) -> Iterator[Finding]:
+def check_lines(launch: LaunchConfig) -> Findings:
     for unit in launch.boot.units.values():
         for why, text, intended in (one for file in unit.files for one in file.text.skipped):
             fault, remedy = _WORDING[why]
@@ -44,15 +43,15 @@ def check_lines(launch: LaunchConfig) -> Iterator[Finding]:
             )
 
 
-def _in_right_case(launch: LaunchConfig, text: Text, intended: str) -> Fix | None:
+def _in_right_case(launch: LaunchConfig, text: Text, intended: str) -> fixes.Fix | None:
     if text.value == intended or text.value.lower() != intended.lower():
         return None
     title = f"Write `{intended}`, so that it now takes effect"
-    return boot_fix(launch, title, ReplaceText(text, intended))
+    return boot_fix(launch, title, fixes.ReplaceText(text, intended))
 
 
 @RULE.on(LaunchConfig)
-def check_file_names(launch: LaunchConfig) -> Iterator[Finding]:
+def check_file_names(launch: LaunchConfig) -> Findings:
     for path, file in launch.boot.files.items():
         place = launch.boot.unit_path(path)
         # A copy of something out of sight is most likely a backup.

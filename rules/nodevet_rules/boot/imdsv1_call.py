@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import HOLE, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import HOLE, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Command
 
 RULE = Rule("imdsv1-call", Severity.WARNING, "User data calls the metadata service without a token")
@@ -11,7 +9,7 @@ _OTHER_OPTIONS = ("--noproxy", "-x", "--proxy", "-o", "--output", "-d", "--data"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     node_class = launch.node_class
     if node_class:
         tokens = node_class.spec.get("metadataOptions", "httpTokens")

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, quoted
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import AL2_CONFIG, BOOTSTRAP_SCRIPT, EXTRA_ARGS, KUBELET, Change
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "ineffective-config-edit",
@@ -21,15 +20,12 @@ _REPLACED_ON_AL2 = {
 
 
 @RULE.on(LaunchConfig)
-def check_files(launch: LaunchConfig) -> Iterator[Finding]:
+def check_files(launch: LaunchConfig) -> Findings:
     boot = launch.boot
-    first_writes = {
-        write.path: write for write in reversed(boot.writes) if write.change is not Change.REMOVE
-    }
+    first_writes = {w.path: w for w in reversed(boot.writes) if w.change is not Change.REMOVE}
     for path, write in first_writes.items():
-        if launch.os is OS.AL2023 and (
-            path in _UNREAD_ON_AL2023 or path.startswith("/etc/eks/containerd/")
-        ):
+        is_al2s = path in _UNREAD_ON_AL2023 or path.startswith("/etc/eks/containerd/")
+        if launch.os is OS.AL2023 and is_al2s:
             fault, remedy = "AL2023 does not use", "Put the setting in a NodeConfig."
         elif launch.family is OS.AL2 and path in _REPLACED_ON_AL2:
             fault, remedy = "`bootstrap.sh` overwrites afterwards", _REPLACED_ON_AL2[path]
@@ -43,7 +39,7 @@ def check_files(launch: LaunchConfig) -> Iterator[Finding]:
 
 
 @RULE.on(LaunchConfig)
-def check_variable(launch: LaunchConfig) -> Iterator[Finding]:
+def check_variable(launch: LaunchConfig) -> Findings:
     if launch.os is not OS.AL2023 or launch.boot.kubelet.reads_variable(EXTRA_ARGS):
         return
     for setting in launch.boot.units[KUBELET].all("Environment"):

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import login_limits
 
 RULE = Rule(
@@ -9,7 +7,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     for resource, text in login_limits(boot):
         is_also_set = any(limit.resource == resource for limit in boot.limits)
@@ -19,6 +17,5 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
                 f"{launch.label} sets `{resource}` only for logins or its own shell, so "
                 "containerd, the kubelet and pods keep their old limit.",
                 f"Set `Limit{resource.upper()}` in a drop-in for containerd.service, or the limit "
-                "in "
-                f"a NodeConfig's `baseRuntimeSpec`.{launch.edit_warning}",
+                f"in a NodeConfig's `baseRuntimeSpec`.{launch.edit_warning}",
             )

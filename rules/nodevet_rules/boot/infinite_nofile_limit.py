@@ -1,7 +1,6 @@
 import math
-from collections.abc import Iterator
 
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER
 
 RULE = Rule(
@@ -15,7 +14,7 @@ _FIRST_AL2023_WITH_OWN_POD_LIMIT = "v20240615"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.os is OS.AL2:  # its systemd takes infinity for a modest number
         return
     for limit in launch.boot.limits:

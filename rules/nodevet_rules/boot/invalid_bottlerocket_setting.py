@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Mapping, Rule, Severity, Value, quoted
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Mapping, Rule, Severity, Value
 from nodevet.api.boot import Mismatch, Toml, bottlerocket, mismatches
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "invalid-bottlerocket-setting",
@@ -13,7 +12,7 @@ _STOPS_BOOT = "so Bottlerocket does not finish booting"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.os not in (OS.BOTTLEROCKET, None) or launch.mismatch:
         return
     is_merged = launch.family is OS.BOTTLEROCKET
@@ -24,7 +23,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         yield from (one._replace(help=one.help + launch.edit_warning) for one in findings)
 
 
-def _in_toml(toml: Toml, is_merged: bool) -> Iterator[Finding]:
+def _in_toml(toml: Toml, is_merged: bool) -> Findings:
     outcome = "so Karpenter launches no node" if is_merged else _STOPS_BOOT
     if toml.error_at is not None:
         message = f"This user data is not valid TOML ({toml.error}), {outcome}."
@@ -38,9 +37,8 @@ def _in_toml(toml: Toml, is_merged: bool) -> Iterator[Finding]:
         yield _wrong_type(mismatch, _STOPS_BOOT)
     yield from _unknown_names(settings, "settings", bottlerocket.table_names())
     if not is_merged:
-        yield from _unknown_names(
-            kubernetes, "settings.kubernetes", bottlerocket.kubernetes_names()
-        )
+        known = bottlerocket.kubernetes_names()
+        yield from _unknown_names(kubernetes, "settings.kubernetes", known)
 
 
 def _wrong_type(mismatch: Mismatch, outcome: str) -> Finding:
@@ -52,17 +50,14 @@ def _wrong_type(mismatch: Mismatch, outcome: str) -> Finding:
     return Finding(span, f"{field} is not {expected}, {outcome}.", f"Make it {expected}.")
 
 
-def _unknown_names(table: Value, prefix: str, known: list[str]) -> Iterator[Finding]:
+def _unknown_names(table: Value, prefix: str, known: list[str]) -> Findings:
     for name, value in table.pairs():
         if name in known:
             continue
         field = quoted(f"{prefix}.{name}")
         if near := bottlerocket.near_miss(name, known):
-            yield Finding(
-                value.key_span,
-                f"There is no setting {field}, {_STOPS_BOOT}.",
-                f"Did you mean `{near}`?",
-            )
+            message = f"There is no setting {field}, {_STOPS_BOOT}."
+            yield Finding(value.key_span, message, f"Did you mean `{near}`?")
         else:
             yield Finding(
                 value.key_span,

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity, Span
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Span
 from nodevet.api.boot import CRI_V2, CRI_V3, ContainerdConfig, Role
 
 RULE = Rule("invalid-containerd-config", Severity.ERROR, "containerd cannot load its configuration")
@@ -18,11 +18,10 @@ class _Fault(NamedTuple):
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     for config in launch.boot.containerd:
-        if config.role is Role.IMPORTED or (
-            config.role is Role.NODE_CONFIG and launch.os is not OS.AL2023
-        ):
+        is_unread = config.role is Role.NODE_CONFIG and launch.os is not OS.AL2023
+        if is_unread or config.role is Role.IMPORTED:
             continue
         for span, what, remedy, major in _faults(config):
             if major and major != launch.containerd_major:
@@ -48,23 +47,16 @@ def _faults(config: ContainerdConfig) -> Iterator[_Fault]:
         yield _Fault(span, "is written for containerd 2", _USE_VERSION_2, major=1)
     if (old := config.plugins.get(CRI_V2, "systemd_cgroup")).boolean:
         remedy = "Set `SystemdCgroup = true` in runc's `options` instead."
-        yield _Fault(
-            old.key_span, "sets `systemd_cgroup`, which runc's shim does not take", remedy, major=1
-        )
+        what = "sets `systemd_cgroup`, which runc's shim does not take"
+        yield _Fault(old.key_span, what, remedy, major=1)
     for _, runtime in config.runtimes():
         if (kind := runtime.get("runtime_type")).string in _REMOVED_IN_2:
-            yield _Fault(
-                kind.span,
-                f"names the removed runtime `{kind.string}`",
-                "Use `io.containerd.runc.v2`.",
-                major=2,
-            )
+            what = f"names the removed runtime `{kind.string}`"
+            yield _Fault(kind.span, what, "Use `io.containerd.runc.v2`.", major=2)
     for table in config.cri_tables():
         mirrors, path = table.get("registry", "mirrors"), table.get("registry", "config_path")
         is_nodeadms = path.absent and config.role is Role.NODE_CONFIG
         if any(mirrors.pairs()) and (path.string or is_nodeadms):
-            what = f"has `registry.mirrors` beside {'the' if is_nodeadms else 'a'} `config_path`"
+            beside = "the `config_path` that nodeadm sets" if is_nodeadms else "a `config_path`"
             remedy = "Put each mirror in `/etc/containerd/certs.d/<host>/hosts.toml`."
-            yield _Fault(
-                mirrors.key_span, f"{what} that nodeadm sets" if is_nodeadms else what, remedy
-            )
+            yield _Fault(mirrors.key_span, f"has `registry.mirrors` beside {beside}", remedy)

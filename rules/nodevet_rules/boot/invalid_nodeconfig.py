@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Mapping, Rule, Severity, closest, listed, quoted
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Mapping, Rule, Severity
 from nodevet.api.boot import NODE_CONFIG_TYPE, Mismatch, NodeConfig, has_placeholder
+from nodevet.api.wording import closest, listed, quoted
 
 RULE = Rule(
     "invalid-nodeconfig", Severity.ERROR, "nodeadm rejects a NodeConfig, or ignores part of it"
@@ -13,7 +12,7 @@ _FAILS = "so nodeadm fails and the node never joins"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     configs = launch.boot.node_configs
     if not configs or launch.os not in (OS.AL2023, None) or launch.mismatch:
         return
@@ -26,16 +25,13 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         yield from _missing_cluster(configs, launch)
 
 
-def _unreadable(config: NodeConfig, launch: LaunchConfig) -> Iterator[Finding]:
+def _unreadable(config: NodeConfig, launch: LaunchConfig) -> Findings:
     part, stream = config.part, config.stream
     if stream.failures and not has_placeholder(stream.source.value):
         problem = stream.failures[0]
         is_relabelled = launch.family is not None and part is not None and part.content_type is None
-        outcome = (
-            "so Karpenter labels it a shell script and its settings are lost"
-            if is_relabelled
-            else _FAILS
-        )
+        lost = "so Karpenter labels it a shell script and its settings are lost"
+        outcome = lost if is_relabelled else _FAILS
         message = f"This NodeConfig is not valid YAML ({problem.cause}), {outcome}."
         severity = Severity.WARNING if is_relabelled else Severity.ERROR
         yield Finding(problem.span, message, "Mend the syntax.", severity)
@@ -45,7 +41,7 @@ def _unreadable(config: NodeConfig, launch: LaunchConfig) -> Iterator[Finding]:
         yield Finding(where.span(), message, "Write a NodeConfig here, or remove the part.")
 
 
-def _in_fields(config: NodeConfig) -> Iterator[Finding]:
+def _in_fields(config: NodeConfig) -> Findings:
     if not isinstance(config.root, Mapping) or config.stream.failures:
         return
     for key, expected in _IDENTITY.items():
@@ -72,7 +68,7 @@ def _mismatch(mismatch: Mismatch) -> Finding:
     return Finding(mismatch.node.key_span, message, remedy, Severity.WARNING)
 
 
-def _missing_cluster(configs: list[NodeConfig], launch: LaunchConfig) -> Iterator[Finding]:
+def _missing_cluster(configs: list[NodeConfig], launch: LaunchConfig) -> Findings:
     if any(config.stream.failures or not isinstance(config.root, Mapping) for config in configs):
         return
     if not any(config.part for config in configs) or launch.boot.called("nodeadm"):
@@ -83,7 +79,6 @@ def _missing_cluster(configs: list[NodeConfig], launch: LaunchConfig) -> Iterato
         yield Finding(
             clusters[0].key_span,
             f"{launch.label} is of family Custom, where Karpenter adds nothing, and its "
-            "NodeConfig "
-            f"lacks {listed(f'`cluster.{name}`' for name in missing)}, {_FAILS}.",
+            f"NodeConfig lacks {listed(f'`cluster.{name}`' for name in missing)}, {_FAILS}.",
             f"Set them under `spec.cluster`.{launch.edit_warning}",
         )

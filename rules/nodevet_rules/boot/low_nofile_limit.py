@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, Scope
 
 RULE = Rule("low-nofile-limit", Severity.WARNING, "Containers get a low limit on open files")
@@ -10,7 +8,7 @@ _REMEDY = "Raise the soft limit to 1048576."
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     for limit in boot.limits:
         if limit.resource != "nofile" or limit.soft is None or limit.soft >= _FEWEST_FILES:

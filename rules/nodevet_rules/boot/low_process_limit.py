@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Scope
 
 RULE = Rule(
@@ -14,13 +12,10 @@ _FEWEST_PIDS = 32769
 
 
 @RULE.on(LaunchConfig)
-def check_limits(launch: LaunchConfig) -> Iterator[Finding]:
+def check_limits(launch: LaunchConfig) -> Findings:
     for limit in launch.boot.limits:
-        if (
-            limit.resource in ("nproc", "tasks")
-            and limit.soft is not None
-            and limit.soft < _FEWEST_TASKS
-        ):
+        is_low = limit.soft is not None and limit.soft < _FEWEST_TASKS
+        if is_low and limit.resource in ("nproc", "tasks"):
             value = "a far higher value" if limit.scope is Scope.PODS else "`infinity`"
             yield Finding(
                 limit.span,
@@ -31,7 +26,7 @@ def check_limits(launch: LaunchConfig) -> Iterator[Finding]:
 
 
 @RULE.on(LaunchConfig)
-def check_kernel(launch: LaunchConfig) -> Iterator[Finding]:
+def check_kernel(launch: LaunchConfig) -> Findings:
     for name in ("kernel.pid_max", "kernel.threads-max"):
         sysctl = launch.boot.sysctls.get(name)
         if sysctl and sysctl.integer is not None and sysctl.integer < _FEWEST_PIDS:

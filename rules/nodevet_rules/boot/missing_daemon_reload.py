@@ -1,18 +1,7 @@
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, LaunchConfig, Related, Rule, Severity
-from nodevet.api.boot import (
-    CONTAINERD,
-    KUBELET,
-    Command,
-    Runs,
-    Write,
-    as_systemctl,
-    is_bootstrap,
-    is_nodeadm_init,
-)
-from nodevet.api.fixes import AddCommand, Fix
+from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Severity, fixes
+from nodevet.api.boot import CONTAINERD, KUBELET, Command, Runs, Write, as_systemctl, joining
 from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
@@ -24,7 +13,7 @@ _RESTARTS = ("restart", "try-restart", "reload-or-restart")
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     edits = [write for write in boot.writes if boot.unit_path(write.path)]
     stale: dict[str, Write] = {}
@@ -34,7 +23,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         if isinstance(step, Write):
             if (place := boot.unit_path(step.path)) and place.is_read:
                 stale[place.name] = step
-        elif is_bootstrap(step) or is_nodeadm_init(step):
+        elif joining.is_bootstrap(step) or joining.is_nodeadm_init(step):
             stale.clear()
             started.update((CONTAINERD, KUBELET))
         elif not step.program.known:
@@ -62,9 +51,9 @@ def _finding(
     )
 
 
-def _reloaded(launch: LaunchConfig, restart: Command) -> Fix | None:
+def _reloaded(launch: LaunchConfig, restart: Command) -> fixes.Fix | None:
     if restart.runs is Runs.AFTER_TEST:
         return None
     sudo = "sudo " if restart.text.value.startswith("sudo ") else ""
-    edit = AddCommand(restart.text, f"{sudo}systemctl daemon-reload")
+    edit = fixes.AddCommand(restart.text, f"{sudo}systemctl daemon-reload")
     return boot_fix(launch, "Run `systemctl daemon-reload` before the restart", edit)

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET
 from nodevet_rules.boot._fixes import setting_added
 
@@ -18,7 +17,7 @@ _CONSEQUENCE = (
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     for name in (CONTAINERD, DOCKER, KUBELET):
         unit = launch.boot.units[name]
         if not unit.lacks("LimitNPROC"):
@@ -30,15 +29,12 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
                 f"Keep the vendor's line.{launch.edit_warning}",
             )
             continue
-        remedy = (
-            f"Add `LimitNPROC=infinity` under `[Service]`, or use a drop-in.{launch.edit_warning}"
-        )
+        remedy = "Add `LimitNPROC=infinity` under `[Service]`, or use a drop-in."
+        remedy += launch.edit_warning
         fix = partial(setting_added, launch, unit, "LimitNPROC", "infinity")
         if name == KUBELET:
-            message = (
-                f"This {name} sets no `LimitNPROC`, so systemd's default applies, as in EKS's own "
-                "unit."
-            )
+            effect = "so systemd's default applies, as in EKS's own unit"
+            message = f"This {name} sets no `LimitNPROC`, {effect}."
             yield Finding(unit.header.span(), message, remedy, Severity.NOTE, fix=fix)
         else:
             message = f"This {name} replaces the vendor's but sets no `LimitNPROC`, {_CONSEQUENCE}."

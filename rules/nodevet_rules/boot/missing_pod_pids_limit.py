@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 
 RULE = Rule(
     "missing-pod-pids-limit",
@@ -10,7 +8,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     if not boot.payloads or launch.os is OS.WINDOWS:
         return

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 
 RULE = Rule(
     "missing-unregistered-taint",
@@ -12,7 +10,7 @@ _KEY = "karpenter.sh/unregistered"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     node_class, boot = launch.node_class, launch.boot
     if node_class is None or node_class.version != "v1" or not launch.is_custom:
         return

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Command, as_systemctl, is_nodeadm_init
 
 RULE = Rule(
@@ -13,12 +11,11 @@ _UNIT = "nodeadm-run.service"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.node_class is None or launch.declared_os is not OS.AL2023:
         return
-    remedy = (
-        f"Remove the call, and write a NodeConfig into `/etc/eks/nodeadm.d/`.{launch.edit_warning}"
-    )
+    remedy = "Remove the call, and write a NodeConfig into `/etc/eks/nodeadm.d/`."
+    remedy += launch.edit_warning
     for command in launch.boot.called("nodeadm", "systemctl"):
         if is_nodeadm_init(command) and not _skips_run(command):
             yield Finding(

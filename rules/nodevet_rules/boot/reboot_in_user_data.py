@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import reboots_now
 
 RULE = Rule("reboot-in-user-data", Severity.ERROR, "User data reboots the node")
@@ -9,7 +7,7 @@ _RUN_ONCE_MARKER = "config_scripts_user"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     group = launch.node_group
     # On AL2 a launcher's own bootstrap is a script that comes after the user's.
@@ -19,11 +17,8 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         if is_whole and command is boot.commands[-1]:
             continue
         if launch.family is OS.AL2 and not command.part.is_boothook:
-            if any(
-                _RUN_ONCE_MARKER in arg.value
-                for one in boot.called("rm", "find", "unlink")
-                for arg in one.args
-            ):
+            removed = (arg for one in boot.called("rm", "find", "unlink") for arg in one.args)
+            if any(_RUN_ONCE_MARKER in arg.value for arg in removed):
                 continue
             outcome = "cuts off Karpenter's bootstrap for good, so the node never joins"
             severity = Severity.ERROR

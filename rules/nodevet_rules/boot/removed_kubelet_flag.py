@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import removed_in
 
 RULE = Rule(
@@ -11,17 +9,15 @@ _GONE_FROM_EVERY_SUPPORTED_VERSION = (1, 27)
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     version = launch.kubernetes
     for flag in launch.boot.kubelet.flags:
         removal = removed_in(flag)
         if removal is None or (version and version.minor < removal.minor):
             continue
         if version:
-            outcome, severity = (
-                f"so on {version.described} it exits",
-                version.at_most(Severity.ERROR),
-            )
+            outcome = f"so on {version.described} it exits"
+            severity = version.at_most(Severity.ERROR)
         else:
             is_long_gone = removal.minor <= _GONE_FROM_EVERY_SUPPORTED_VERSION
             outcome = "so from that version on it exits"

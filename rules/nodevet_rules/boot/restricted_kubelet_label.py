@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, quoted
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import is_restricted_label
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "restricted-kubelet-label",
@@ -11,7 +10,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     for key in launch.boot.kubelet.labels():
         if is_restricted_label(key.value):
             yield Finding(

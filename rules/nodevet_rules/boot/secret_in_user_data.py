@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 
 RULE = Rule("secret-in-user-data", Severity.WARNING, "User data holds a credential", security=True)
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     reported: set[tuple[str, int]] = set()
     for text, secret in launch.boot.secrets():
         span = text.span(secret.start, secret.value_end)

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Related, Rule, Severity, quoted
+from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Severity
 from nodevet.api.boot import overrides_of
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "setting-overridden-by-karpenter",
@@ -11,7 +10,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     node_class = launch.node_class
     if node_class is None or node_class.version != "v1" or launch.mismatch:
         return

@@ -1,14 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from nodevet.api import HOLE, Finding, LaunchConfig, Rule, Severity, packages, quoted
+from nodevet.api import HOLE, Finding, Findings, LaunchConfig, Rule, Severity, packages
+from nodevet.api.wording import quoted
 
 RULE = Rule("unpinned-download", Severity.NOTE, "User data fetches from an address that moves")
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if not launch.user_data:
         return
     effects = packages.package_effects(launch)

@@ -1,10 +1,9 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, listed, packages
-from nodevet.api.fixes import AddArgument, Fix
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, fixes, packages
+from nodevet.api.wording import listed
 
 RULE = Rule("unpinned-package-upgrade", Severity.WARNING, "User data upgrades packages at boot")
 
@@ -14,7 +13,7 @@ _USUAL_EXCLUDES = ("containerd", "runc", "docker", "kernel")
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if not launch.user_data:
         return
     effects = packages.package_effects(launch)
@@ -43,7 +42,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
         )
 
 
-def _with_excludes(upgrade: packages.Upgrade) -> Fix | None:
+def _with_excludes(upgrade: packages.Upgrade) -> fixes.Fix | None:
     command = upgrade.whole_system
     if command is None or upgrade.step.uses_apt or not command.args:
         return None
@@ -51,8 +50,8 @@ def _with_excludes(upgrade: packages.Upgrade) -> Fix | None:
     end = written.value.rfind(f" {last}")
     if end < 0:
         return None
-    edit = AddArgument(written[: end + 1 + len(last)], _exclusion(upgrade))
-    return Fix("Keep the container runtime and the kernel out of the upgrade", [edit])
+    edit = fixes.AddArgument(written[: end + 1 + len(last)], _exclusion(upgrade))
+    return fixes.Fix("Keep the container runtime and the kernel out of the upgrade", [edit])
 
 
 def _exclusion(upgrade: packages.Upgrade) -> str:

@@ -1,7 +1,7 @@
-from collections.abc import Iterator
 from itertools import groupby
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, listed, packages, quoted
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, packages
+from nodevet.api.wording import listed, quoted
 
 RULE = Rule(
     "unpinned-runtime-install",
@@ -11,7 +11,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     installs = packages.package_effects(launch).installs if launch.user_data else []
     floating = (
         one for one in installs if one.package.floats and one.package.component in packages.RUNTIME

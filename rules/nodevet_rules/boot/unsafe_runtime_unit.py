@@ -1,9 +1,9 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, quoted
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import CONTAINERD, is_false
+from nodevet.api.wording import quoted
 from nodevet_rules.boot._fixes import setting_added
 
 RULE = Rule(
@@ -13,50 +13,25 @@ RULE = Rule(
 )
 
 
-class _Guard(NamedTuple):
-    key: str
-    wanted: str
-    is_unsafe: Callable[[str], bool]
-    consequence: str
-    severity: Severity
-
-
-_GUARDS = (
-    _Guard(
-        "KillMode",
-        "process",
-        lambda value: value != "process",
-        "a restart of containerd kills the containers' shims",
-        Severity.WARNING,
-    ),
-    _Guard(
-        "Delegate",
-        "yes",
-        is_false,
-        "systemd may rearrange the containers' cgroups",
-        Severity.WARNING,
-    ),
-    _Guard(
-        "OOMScoreAdjust",
-        "-999",
-        lambda value: not value.startswith("-"),
-        "the kernel may kill containerd before a pod when memory runs out",
-        Severity.NOTE,
-    ),
-    _Guard(
-        "TasksMax",
-        "infinity",
-        lambda _: False,
-        "containerd and its shims share systemd's default cap on tasks",
-        Severity.NOTE,
-    ),
-)
+# By key: the vendor's value, which others are unsafe, and how much that matters.
+_GUARDS: dict[str, tuple[str, Callable[[str], bool], Severity]] = {
+    "KillMode": ("process", lambda value: value != "process", Severity.WARNING),
+    "Delegate": ("yes", is_false, Severity.WARNING),
+    "OOMScoreAdjust": ("-999", lambda value: not value.startswith("-"), Severity.NOTE),
+    "TasksMax": ("infinity", lambda _: False, Severity.NOTE),
+}
+_CONSEQUENCES = {
+    "KillMode": "a restart of containerd kills the containers' shims",
+    "Delegate": "systemd may rearrange the containers' cgroups",
+    "OOMScoreAdjust": "the kernel may kill containerd before a pod when memory runs out",
+    "TasksMax": "containerd and its shims share systemd's default cap on tasks",
+}
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     unit = launch.boot.units[CONTAINERD]
-    for key, wanted, is_unsafe, consequence, severity in _GUARDS if unit.files else ():
+    for key, (wanted, is_unsafe, severity) in _GUARDS.items() if unit.files else ():
         setting = unit.last(key)
         if setting and setting.known and is_unsafe(setting.value.value):
             span, fault = setting.line.span(), f"has {quoted(setting.line.value)}"
@@ -65,7 +40,7 @@ def check(launch: LaunchConfig) -> Iterator[Finding]:
             fault = f"is left with no `{key}`"
         else:
             continue
-        message = f"This {CONTAINERD} {fault}, so {consequence}."
+        message = f"This {CONTAINERD} {fault}, so {_CONSEQUENCES[key]}."
         remedy = f"Set `{key}={wanted}`.{launch.edit_warning}"
         fix = partial(setting_added, launch, unit, key, wanted)
         yield Finding(span, message, remedy, severity, fix=fix)

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import HOLE, OS, Finding, LaunchConfig, Rule, Severity
+from nodevet.api import HOLE, OS, Finding, Findings, LaunchConfig, Rule, Severity
 
 RULE = Rule("user-data-too-large", Severity.ERROR, "User data is over EC2's limit of 16 KiB")
 
@@ -9,7 +7,7 @@ _ROOM_FOR_KARPENTER = 2048
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if launch.node_class is None or not launch.user_data:
         return
     lines = launch.user_data[0].text.value.replace(HOLE, "").splitlines(keepends=True)

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Format, FormatMismatch, Payload
 
 RULE = Rule(
@@ -13,7 +11,7 @@ _WRAP = "Wrap it in MIME multipart, as a part of type"
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     mismatch = launch.mismatch
     if mismatch is None:
         return

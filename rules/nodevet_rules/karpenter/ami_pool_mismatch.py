@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, NodeClass, Pool, Related, Rule, Severity, Span, listed, quoted
+from nodevet.api import OS, Finding, Findings, NodeClass, Pool, Related, Rule, Severity, Span
 from nodevet.api.capacity import labels
+from nodevet.api.wording import listed, quoted
 
 RULE = Rule(
     "ami-pool-mismatch",
@@ -12,7 +11,7 @@ RULE = Rule(
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     node_class = pool.node_class
     if node_class is None or pool.capacity.conflict:
         return

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Related, Rule, Severity, listed, quoted
+from nodevet.api import Finding, Findings, Pool, Related, Rule, Severity
 from nodevet.api.lifecycle import WHOLE_WEEK, Budget, Reason, Timetable, timetable_of
+from nodevet.api.wording import listed, quoted
 
 RULE = Rule(
     "budget-blocks-disruption", Severity.WARNING, "A budget of zero never lets disruption happen"
@@ -15,7 +14,7 @@ _INVERT = "Keep a budget above zero at all times, and schedule the zero for the 
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     timetable = timetable_of(pool)
     if timetable.broken or not any(budget.is_zero for budget in timetable.budgets):
         return

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Rule, Severity, counted, listed, quoted
+from nodevet.api import Finding, Findings, Pool, Rule, Severity
 from nodevet.api.lifecycle import WHOLE_WEEK, Reason, Timetable, reasons_in_use, timetable_of
+from nodevet.api.wording import counted, listed, quoted
 
 RULE = Rule("budget-gap", Severity.WARNING, "At times no budget limits disruption")
 
@@ -9,7 +8,7 @@ _EFFECT = "so any number of its nodes can be disrupted at once"
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     timetable = timetable_of(pool)
     if not timetable.node.present or timetable.broken or pool.is_provisioner:
         return

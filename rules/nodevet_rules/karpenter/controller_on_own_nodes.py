@@ -1,6 +1,14 @@
-from collections.abc import Iterator
-
-from nodevet.api import Controller, Finding, Mapping, Rule, Scalar, Sequence, Severity, Value
+from nodevet.api import (
+    Controller,
+    Finding,
+    Findings,
+    Mapping,
+    Rule,
+    Scalar,
+    Sequence,
+    Severity,
+    Value,
+)
 
 RULE = Rule(
     "controller-on-own-nodes", Severity.WARNING, "Karpenter may run on a node that it can remove"
@@ -12,19 +20,14 @@ _KARPENTER_NODE_LABELS = {
     for name in ("nodepool", "provisioner-name", "capacity-type", "registered", "initialized")
 }
 # A label with any other prefix is taken to name a node group.
-_COMMON_PREFIXES = (
-    "karpenter.sh/",
-    "karpenter.k8s.aws/",
-    "kubernetes.io/",
-    "topology.kubernetes.io/",
-    "node.kubernetes.io/",
-)
+_KUBERNETES_PREFIXES = ("kubernetes.io/", "topology.kubernetes.io/", "node.kubernetes.io/")
+_COMMON_PREFIXES = ("karpenter.sh/", "karpenter.k8s.aws/", *_KUBERNETES_PREFIXES)
 _EFFECT = "so the controller can remove the node that it runs on, with nothing left to replace it"
 _EXPRESSION = "`{key: karpenter.sh/nodepool, operator: DoesNotExist}`"
 
 
 @RULE.on(Controller)
-def check(controller: Controller) -> Iterator[Finding]:
+def check(controller: Controller) -> Findings:
     if _may_select_a_node_group(controller.values.get("nodeSelector")):
         return
     node = controller.values

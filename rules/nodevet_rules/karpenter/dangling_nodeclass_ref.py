@@ -1,15 +1,14 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Provider, Rule, Severity, closest, listed, quoted
+from nodevet.api import POOLS_AND_CLASSES, Finding, Findings, Pool, Provider, Rule, Severity
+from nodevet.api.wording import closest, listed, quoted
 
 RULE = Rule("dangling-nodeclass-ref", Severity.WARNING, "A pool refers to no existing node class")
 
-_EC2_GROUP = "karpenter.k8s.aws"
 _EC2_KIND = "EC2NodeClass"
+_EC2_GROUP = POOLS_AND_CLASSES[_EC2_KIND]
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     if mismatch := _mismatch(pool):
         yield mismatch
     elif pool.provider is Provider.EC2 and pool.deployment.lacks_class_of(pool):
@@ -21,7 +20,7 @@ def _mismatch(pool: Pool) -> Finding | None:
     if pool.version != "v1" or group.string is None or kind.string is None:
         return None
     remedy = f"Write group `{_EC2_GROUP}` and kind `{_EC2_KIND}`"
-    if kind.string == "NodeClass" and group.string in (_EC2_GROUP, "karpenter.sh"):
+    if kind.string == "NodeClass" and group.string in POOLS_AND_CLASSES.values():
         remedy += ", or for EKS Auto Mode group `eks.amazonaws.com`"
     elif (group.string == _EC2_GROUP) == (kind.string == _EC2_KIND):
         return None
@@ -36,11 +35,8 @@ def _mismatch(pool: Pool) -> Finding | None:
 
 def _missing(pool: Pool) -> Finding:
     name, kind = pool.class_ref.get("name"), pool.class_kind
-    classes = {
-        one.name: one
-        for one in pool.deployment.classes
-        if one.name and one.kind == kind and not one.patch
-    }
+    whole = (one for one in pool.deployment.classes if one.kind == kind and not one.patch)
+    classes = {one.name: one for one in whole if one.name}
     near = closest(name.string or "", classes)
     choices = listed(map(quoted, sorted(classes)), "or", most=5)
     return Finding(

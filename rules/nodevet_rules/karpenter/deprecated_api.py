@@ -1,18 +1,10 @@
-from collections.abc import Iterator
-from typing import NamedTuple
-
-from nodevet.api import Finding, KarpenterObject, Rule, Severity
+from nodevet.api import Finding, Findings, KarpenterObject, Rule, Severity
 
 RULE = Rule("deprecated-api", Severity.WARNING, "An object uses an API that Karpenter has dropped")
 
 
-class _Retirement(NamedTuple):
-    superseded_in: tuple[int, int]
-    removed_in: tuple[int, int]
-
-
-_ALPHA = _Retirement((0, 32), (0, 33))
-_BETA = _Retirement((1, 0), (1, 1))
+# The releases in which each API was superseded, and then removed.
+_ALPHA, _BETA = ((0, 32), (0, 33)), ((1, 0), (1, 1))
 _RETIRED = {
     "karpenter.sh/v1alpha5": _ALPHA,
     "karpenter.k8s.aws/v1alpha1": _ALPHA,
@@ -33,20 +25,21 @@ _MIGRATIONS = {
 
 
 @RULE.on(KarpenterObject)
-def check(subject: KarpenterObject) -> Iterator[Finding]:
+def check(subject: KarpenterObject) -> Findings:
     api = subject.written.get("apiVersion")
     retirement, karpenter = _RETIRED.get(api.string or ""), subject.karpenter
     if retirement is None or subject.kind not in _MIGRATIONS or subject.document.inferred:
         return
-    if karpenter and karpenter.minor < retirement.superseded_in:
+    superseded_in, removed_in = retirement
+    if karpenter and karpenter.minor < superseded_in:
         return
     opening = f"{subject.label} uses `{api.string}`, which Karpenter"
     remedy = f"{_MIGRATIONS[subject.kind]} Do not just change the version."
     # A patch is never sent to the server, and a template may choose its arm by the version.
     is_applied = not subject.patch and not subject.document.conditional
-    if karpenter and karpenter.minor >= retirement.removed_in and is_applied:
+    if karpenter and karpenter.minor >= removed_in and is_applied:
         message = f"{opening} {karpenter.described} no longer serves, so it cannot be applied."
         yield Finding(api.span, message, remedy, karpenter.at_most(Severity.ERROR))
     else:
-        removal = ".".join(map(str, retirement.removed_in))
+        removal = ".".join(map(str, removed_in))
         yield Finding(api.span, f"{opening} no longer serves from {removal} on.", remedy)

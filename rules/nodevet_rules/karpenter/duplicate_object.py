@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
-from nodevet.api import Deployment, Finding, KarpenterObject, Maker, Rule, Severity, Text
+from nodevet.api import Deployment, Finding, Findings, KarpenterObject, Maker, Rule, Severity, Text
 
 RULE = Rule("duplicate-object", Severity.WARNING, "One file defines a pool or class twice")
 
 
 @RULE.on(Deployment)
-def check(deployment: Deployment) -> Iterator[Finding]:
+def check(deployment: Deployment) -> Findings:
     # Keyed by the text that was read: two here-documents in one script are applied apart.
     earliest: dict[tuple[Text, str, str], KarpenterObject] = {}
     for one in (*deployment.pools, *deployment.classes):

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Controller, Finding, Rule, Severity
+from nodevet.api import Controller, Finding, Findings, Rule, Severity
 from nodevet.api.lifecycle import incompatibility
 
 RULE = Rule(
@@ -11,7 +9,7 @@ RULE = Rule(
 
 
 @RULE.on(Controller)
-def check(controller: Controller) -> Iterator[Finding]:
+def check(controller: Controller) -> Findings:
     karpenter, kubernetes = controller.pinned, controller.kubernetes
     if not karpenter or not kubernetes or not (found := incompatibility(karpenter, kubernetes)):
         return

@@ -1,8 +1,9 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nodevet.api import (
     Finding,
+    Findings,
     Pool,
     Related,
     Rule,
@@ -11,9 +12,9 @@ from nodevet.api import (
     Value,
     Version,
     duration_seconds,
-    quoted,
 )
 from nodevet.api.lifecycle import DO_NOT_DISRUPT, blockers_of, karpenters_around
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "ineffective-do-not-disrupt", Severity.WARNING, "A mark against disruption protects nothing"
@@ -40,7 +41,7 @@ class _Owner(NamedTuple):
 
 
 @RULE.on(Pool)
-def check_pool(pool: Pool) -> Iterator[Finding]:
+def check_pool(pool: Pool) -> Findings:
     if not pool.is_provisioner:
         karpenters = [pool.karpenter] if pool.karpenter else []
         outer = [pool.root.get("metadata")]
@@ -48,7 +49,7 @@ def check_pool(pool: Pool) -> Iterator[Finding]:
 
 
 @RULE.on(Scan)
-def check_workloads(scan: Scan) -> Iterator[Finding]:
+def check_workloads(scan: Scan) -> Findings:
     alpha = bool(scan.pools) and all(pool.is_provisioner for pool in scan.pools)
     for one in blockers_of(scan).marked:
         if one.pod.get("metadata", "annotations", DO_NOT_DISRUPT).string == "true":
@@ -60,7 +61,7 @@ def check_workloads(scan: Scan) -> Iterator[Finding]:
         yield from (finding._replace(related=related) for finding in _findings(owner))
 
 
-def _findings(owner: _Owner) -> Iterator[Finding]:
+def _findings(owner: _Owner) -> Findings:
     mark = owner.inner.get("annotations", DO_NOT_DISRUPT)
     if mark.absent:
         yield from _retired(owner)
@@ -71,7 +72,7 @@ def _findings(owner: _Owner) -> Iterator[Finding]:
         yield Finding(mark.span, message, owner.help)
 
 
-def _retired(owner: _Owner) -> Iterator[Finding]:
+def _retired(owner: _Owner) -> Findings:
     older = [karpenter.minor < _RETIRED_IN for karpenter in owner.karpenters]
     if any(older or [owner.among_provisioners]):
         return
@@ -87,11 +88,10 @@ def _retired(owner: _Owner) -> Iterator[Finding]:
                 )
 
 
-def _misplaced(owner: _Owner) -> Iterator[Finding]:
+def _misplaced(owner: _Owner) -> Findings:
     places = [("as a label", one.get("labels")) for one in (owner.inner, *owner.outer)]
-    places += [
-        (f"outside its {owner.makes} template", one.get("annotations")) for one in owner.outer
-    ]
+    outside = f"outside its {owner.makes} template"
+    places += [(outside, one.get("annotations")) for one in owner.outer]
     for where, holder in places:
         if _asks_for_protection(mark := holder.get(DO_NOT_DISRUPT)):
             yield Finding(

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Provider, Rule, Severity, listed, quoted
+from nodevet.api import Finding, Findings, Pool, Provider, Rule, Severity
 from nodevet.api.capacity import Capacity, Requirement, is_label_value, labels
+from nodevet.api.wording import listed, quoted
 from nodevet_rules.karpenter._remedies import REPLACES_EXCLUDED_NODES
 
 RULE = Rule(
@@ -13,7 +12,7 @@ _WRONG_PREFIXES = ("node.kubernetes.io/instance-", labels.EC2_PREFIX, labels.AUT
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     if pool.provider not in (Provider.EC2, Provider.AUTO_MODE):
         return
     capacity = pool.capacity
@@ -30,7 +29,7 @@ def _has_an_error(pool: Pool, requirement: Requirement) -> bool:
     return not pool.is_provisioner and not all(map(is_label_value, requirement.term.values))
 
 
-def _misnamed_key(pool: Pool, requirement: Requirement) -> Iterator[Finding]:
+def _misnamed_key(pool: Pool, requirement: Requirement) -> Findings:
     capacity, key, place = pool.capacity, requirement.term.key, requirement.key
     if place is None:
         return
@@ -46,9 +45,8 @@ def _misnamed_key(pool: Pool, requirement: Requirement) -> Iterator[Finding]:
     elif (label := _instance_label_meant(key, capacity)) is not None:
         right = labels.INSTANCE_TYPE if label == "type" else f"{capacity.prefix}{label}"
         is_real = label == "type" or label in labels.INSTANCE_LABELS
-        remedy = (
-            f"Use `{right}`." if is_real else f"Instance labels start with `{capacity.prefix}`."
-        )
+        hint = f"Instance labels start with `{capacity.prefix}`."
+        remedy = f"Use `{right}`." if is_real else hint
         yield Finding(
             place.span,
             f"In {pool.label}, {quoted(key)} rules out no instance type: to "
@@ -67,7 +65,7 @@ def _instance_label_meant(key: str, capacity: Capacity) -> str | None:
     return label if is_bare or key.startswith(_WRONG_PREFIXES) else None
 
 
-def _malformed_values(pool: Pool, requirement: Requirement) -> Iterator[Finding]:
+def _malformed_values(pool: Pool, requirement: Requirement) -> Findings:
     key, operator, _, _ = requirement.term
     valid, column = labels.VALID_VALUES.get(key), pool.capacity.column_of(requirement) or ""
     if operator not in ("In", "NotIn") or not (valid or column in labels.NAME_SHAPES):

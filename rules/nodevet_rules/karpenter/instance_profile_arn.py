@@ -1,14 +1,13 @@
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, NodeClass, Rule, Severity, quoted
-from nodevet.api.fixes import Fix, SetValue
+from nodevet.api import Finding, Findings, NodeClass, Rule, Severity, fixes
+from nodevet.api.wording import quoted
 
 RULE = Rule("instance-profile-arn", Severity.ERROR, "`instanceProfile` is an ARN, not a name")
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     written = node_class.spec.get("instanceProfile")
     text = written.text
     # Whatever a placeholder further on stands for, the value stays an ARN.
@@ -19,5 +18,7 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
             f"{node_class.label} gives an ARN as its `instanceProfile`, which Karpenter sends to "
             "EC2 as a name, so every launch fails.",
             f"Keep only the name after the last `/`{f': {quoted(name)}' if name else ''}.",
-            fix=partial(Fix, "Keep only the name", [SetValue(written, name)]) if name else None,
+            fix=partial(fixes.Fix, "Keep only the name", [fixes.SetValue(written, name)])
+            if name
+            else None,
         )

@@ -1,13 +1,5 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, KarpenterObject, Rule, Severity
-from nodevet.api.capacity import (
-    DEFAULT_EVICTION_MIB,
-    MIB,
-    OwnKubelet,
-    default_reservation_mib,
-    own_kubelet,
-)
+from nodevet.api import OS, Finding, Findings, KarpenterObject, Rule, Severity
+from nodevet.api.capacity import MIB, OwnKubelet, allocatable, own_kubelet
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -22,7 +14,7 @@ _SET_IN_USER_DATA = r"kube-?reserved|system-?reserved|eviction-?hard"
 
 
 @RULE.on(KarpenterObject)
-def check(owner: KarpenterObject) -> Iterator[Finding]:
+def check(owner: KarpenterObject) -> Findings:
     kubelet = own_kubelet(owner)
     if kubelet is None or (kubelet.node_class and kubelet.family in (None, OS.WINDOWS)):
         return
@@ -37,7 +29,7 @@ def _too_little(label: str, kubelet: OwnKubelet) -> Finding | None:
     kube, system = (kubelet.reserved(one, "memory") for one in ("kubeReserved", "systemReserved"))
     if pods is None or kube is None or system is None:
         return None
-    need, reserved = default_reservation_mib(pods), (kube + system) / MIB
+    need, reserved = allocatable.default_reservation_mib(pods), (kube + system) / MIB
     if reserved >= need:
         return None
     amount = f"{int(reserved):,} MiB" if reserved >= 1 else "less than 1 MiB"
@@ -67,7 +59,7 @@ def _only_defaults(label: str, kubelet: OwnKubelet) -> Finding | None:
     return Finding(
         settings.key_span,
         f"{label} sets no memory reservation or eviction threshold, so eviction starts only "
-        f"{DEFAULT_EVICTION_MIB} MiB before a node runs out"
+        f"{allocatable.DEFAULT_EVICTION_MIB} MiB before a node runs out"
         + (", and the AMI's reservation does not grow with `maxPods`." if is_fixed else "."),
         "Set `evictionHard` with a `memory.available` of a few hundred Mi, and keep "
         f"`nodefs.available` and `nodefs.inodesFree` in it. {REPLACES_NODES}",

@@ -1,13 +1,12 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Rule, Severity, quoted
+from nodevet.api import Finding, Findings, Pool, Rule, Severity
 from nodevet.api.lifecycle import passes_the_crd, timetable_of
+from nodevet.api.wording import quoted
 
 RULE = Rule("invalid-budget-schedule", Severity.ERROR, "A budget's schedule does not parse")
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     for budget in timetable_of(pool).budgets:
         if (fault := budget.fault) is None or (text := budget.schedule.text) is None:
             continue

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, NodeClass, Rule, Severity, quoted
+from nodevet.api import OS, Finding, Findings, NodeClass, Rule, Severity
 from nodevet.api.capacity import Volume
+from nodevet.api.wording import quoted
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule("invalid-volume", Severity.ERROR, "EC2 refuses a volume's settings")
@@ -19,13 +18,13 @@ _IMAGES = {
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     for volume in node_class.volumes.listed:
         yield from _unfit_for_type(node_class, volume)
         yield from _smaller_than_image(node_class, volume)
 
 
-def _unfit_for_type(node_class: NodeClass, volume: Volume) -> Iterator[Finding]:
+def _unfit_for_type(node_class: NodeClass, volume: Volume) -> Findings:
     kind = volume.ebs.get("volumeType").string or ""
     for field, refusing, taking in _TUNING:
         if kind in refusing and (written := volume.ebs.get(field)).integer:
@@ -44,7 +43,7 @@ def _unfit_for_type(node_class: NodeClass, volume: Volume) -> Iterator[Finding]:
         )
 
 
-def _smaller_than_image(node_class: NodeClass, volume: Volume) -> Iterator[Finding]:
+def _smaller_than_image(node_class: NodeClass, volume: Volume) -> Findings:
     alias = node_class.alias
     if alias is None or alias.os not in _IMAGES or volume.device != "/dev/xvda":
         return

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Rule, Severity, Value, counted, quantity, quoted
-from nodevet.api.capacity import MIB, InstanceSet, capacity_mib
+from nodevet.api import Finding, Findings, Pool, Rule, Severity, Value, quantity
+from nodevet.api.capacity import MIB, InstanceSet, allocatable
+from nodevet.api.wording import counted, quoted
 
 RULE = Rule(
     "limit-blocks-launch", Severity.ERROR, "A limit is below a pool's smallest instance", joint=True
@@ -11,7 +10,7 @@ _LEAST_MEMORY = 512 * MIB
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     for resource, excess in (("memory", _memory_excess), ("cpu", _cpu_excess)):
         written = pool.limits.get(resource)
         limit = quantity(written)
@@ -29,10 +28,10 @@ def _memory_excess(limit: float, candidates: InstanceSet) -> str | None:
         amount = f"{limit / MIB:.0f} MiB" if limit >= MIB else f"{limit:,.10g} bytes"
         return f"is {amount}, less than any instance has"
     by_arch = (candidates.having("arch", arch).smallest for arch in candidates.values("arch"))
-    smallest = min(filter(None, by_arch), key=capacity_mib, default=None)
-    if smallest is None or limit >= capacity_mib(smallest) * MIB:
+    smallest = min(filter(None, by_arch), key=allocatable.capacity_mib, default=None)
+    if smallest is None or limit >= (mib := allocatable.capacity_mib(smallest)) * MIB:
         return None
-    return f"is below the {capacity_mib(smallest):,} MiB of its smallest type, `{smallest.name}`"
+    return f"is below the {mib:,} MiB of its smallest type, `{smallest.name}`"
 
 
 def _cpu_excess(limit: float, candidates: InstanceSet) -> str | None:

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, Pool, Provider, Rule, Severity, Value, quoted
+from nodevet.api import Controller, Finding, Findings, Pool, Provider, Rule, Severity, Value
 from nodevet.api.capacity import labels
 from nodevet.api.lifecycle import is_set
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "missing-interruption-queue", Severity.NOTE, "Karpenter is not told of interruptions in time"
@@ -14,7 +15,7 @@ _EFFECT = "so a spot node that is reclaimed disappears without being drained"
 
 
 @RULE.on(Controller)
-def check(controller: Controller) -> Iterator[Finding]:
+def check(controller: Controller) -> Findings:
     if controller.environment("INTERRUPTION_QUEUE"):
         return
     keys = [_OLD_KEY, _KEY] if controller.reads_aws_settings else [_KEY]
@@ -41,7 +42,7 @@ def check(controller: Controller) -> Iterator[Finding]:
         )
 
 
-def _not_a_name(controller: Controller, queue: Value) -> Iterator[Finding]:
+def _not_a_name(controller: Controller, queue: Value) -> Findings:
     written = queue.text.value if queue.text else ""
     if written.startswith(("arn:", "https://", "http://")):
         form, separator = ("an ARN", ":") if written.startswith("arn:") else ("a URL", "/")
@@ -70,6 +71,5 @@ def _may_be_handled_elsewhere(controller: Controller) -> bool:
 
 def _asks_for_spot(pool: Pool) -> bool:
     terms = (one.term for one in pool.capacity.on(labels.CAPACITY_TYPE))
-    return pool.provider is Provider.EC2 and any(
-        term.operator == "In" and "spot" in term.values for term in terms
-    )
+    names_spot = any(term.operator == "In" and "spot" in term.values for term in terms)
+    return names_spot and pool.provider is Provider.EC2

@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Mapping, Pool, Rule, Severity
+from nodevet.api import Finding, Findings, Mapping, Pool, Rule, Severity
 
 RULE = Rule("missing-limits", Severity.NOTE, "Nothing bounds a pool's growth")
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     limits = pool.limits
     is_blank = isinstance(limits, Mapping) and all(value.absent for _, value in limits.pairs())
     if (limits.absent or (is_blank and limits.known)) and pool.spec.get("replicas").absent:

@@ -1,8 +1,6 @@
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import Finding, Pool, Provider, Rule, Severity
-from nodevet.api.fixes import AddEntry, Fix
+from nodevet.api import Finding, Findings, Pool, Provider, Rule, Severity, fixes
 from nodevet.api.lifecycle import Origin, lifetime_of
 
 RULE = Rule("missing-node-ttl", Severity.WARNING, "A pool's nodes have no chosen lifetime")
@@ -12,7 +10,7 @@ _ALL_AT_ONCE = "Every node that is older then expires at once."
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     lifetime = lifetime_of(pool)
     node = lifetime.node
     if lifetime.endless and pool.is_provisioner:
@@ -42,7 +40,9 @@ def check(pool: Pool) -> Iterator[Finding]:
         )
 
 
-def _made_visible(pool: Pool, path: tuple[str, ...], default: str) -> Fix | None:
+def _made_visible(pool: Pool, path: tuple[str, ...], default: str) -> fixes.Fix | None:
     if pool.provider is not Provider.EC2 or not pool.may_be_given(path):
         return None
-    return Fix(f"Add `expireAfter: {default}`", [AddEntry(pool.written, path, default)], safe=True)
+    return fixes.Fix(
+        f"Add `expireAfter: {default}`", [fixes.AddEntry(pool.written, path, default)], safe=True
+    )

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Related, Rule, Severity
+from nodevet.api import Finding, Findings, Pool, Related, Rule, Severity
 from nodevet.api.lifecycle import blockers_of, drain_deadline_of, lifetime_of
 
 RULE = Rule("missing-termination-grace-period", Severity.NOTE, "A node's drain has no deadline")
@@ -12,7 +10,7 @@ _HELP = (
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     deadline = drain_deadline_of(pool)
     if pool.version != "v1" or pool.is_provisioner or not deadline.endless:
         return
@@ -30,8 +28,5 @@ def check(pool: Pool) -> Iterator[Finding]:
             + [place for one in workloads for place in one.document.shaped_by],
         )
     else:
-        yield Finding(
-            deadline.node.key_span,
-            f"{opening}, so one pod that cannot be evicted keeps a node draining for ever.",
-            _HELP,
-        )
+        message = f"{opening}, so one pod that cannot be evicted keeps a node draining for ever."
+        yield Finding(deadline.node.key_span, message, _HELP)

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Rule, Severity, counted, listed, quoted
+from nodevet.api import Finding, Findings, Pool, Rule, Severity
 from nodevet.api.capacity import labels
+from nodevet.api.wording import counted, listed, quoted
 
 RULE = Rule(
     "narrow-spot-pool", Severity.NOTE, "A spot-only pool has few instance types", joint=True
@@ -11,7 +10,7 @@ _ENOUGH_TYPES = 5
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     capacity = pool.capacity
     types = capacity.candidates
     if not capacity.bounded or capacity.conflict or len(types) >= _ENOUGH_TYPES:

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from nodevet.api import Controller, Finding, Rule, Severity, Value, quoted
+from nodevet.api import Controller, Finding, Findings, Rule, Severity, Value
+from nodevet.api.wording import quoted
 
 RULE = Rule("node-repair-disabled", Severity.NOTE, "Nothing replaces a node that stays NotReady")
 
@@ -12,7 +13,7 @@ _HELP = f"Set `{_GATE}: true`. The feature is alpha, and repair ignores PodDisru
 
 
 @RULE.on(Controller)
-def check(controller: Controller) -> Iterator[Finding]:
+def check(controller: Controller) -> Findings:
     karpenter = controller.karpenter
     if controller.reads_aws_settings or (karpenter and karpenter.minor < _FIRST_RELEASE):
         return
@@ -37,9 +38,8 @@ def _may_be_on_by_environment(controller: Controller) -> bool:
     if gates is None:
         return False
     pairs = (gate.partition("=") for gate in (gates.string or "").replace(" ", "").split(","))
-    return gates.unknown or any(
-        name == "NodeRepair" and on.lower() in _TRUE for name, _, on in pairs
-    )
+    is_on = any(name == "NodeRepair" and on.lower() in _TRUE for name, _, on in pairs)
+    return gates.unknown or is_on
 
 
 def _misplaced(values: Value) -> Iterator[tuple[str, Value]]:

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Related, Rule, Severity, quoted
+from nodevet.api import Finding, Findings, Pool, Related, Rule, Severity
 from nodevet.api.capacity import is_label_key, is_label_value
+from nodevet.api.wording import quoted
 
 RULE = Rule(
     "nodepool-fails-validation",
@@ -13,7 +12,7 @@ _NAME = "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     if not pool.is_provisioner:
         yield from _repeated_taints(pool)
         yield from _invalid_label_keys(pool)
@@ -24,7 +23,7 @@ def _rejected(pool: Pool, cause: str) -> str:
     return f"{pool.label} {cause}, so the controller leaves the pool out of scheduling."
 
 
-def _repeated_taints(pool: Pool) -> Iterator[Finding]:
+def _repeated_taints(pool: Pool) -> Findings:
     seen: dict[tuple[str, str], int] = {}
     spec = pool.node_spec
     taints = (*spec.get("taints").items, *spec.get("startupTaints").items)
@@ -43,7 +42,7 @@ def _repeated_taints(pool: Pool) -> Iterator[Finding]:
             )
 
 
-def _invalid_label_keys(pool: Pool) -> Iterator[Finding]:
+def _invalid_label_keys(pool: Pool) -> Findings:
     for key, value in pool.node_metadata.get("labels").pairs():
         if not is_label_key(key):
             yield Finding(
@@ -53,7 +52,7 @@ def _invalid_label_keys(pool: Pool) -> Iterator[Finding]:
             )
 
 
-def _invalid_values(pool: Pool) -> Iterator[Finding]:
+def _invalid_values(pool: Pool) -> Findings:
     for requirement in pool.capacity.listed:
         for value, node in requirement.pairs():
             # What a comparison or a bare number gets wrong, the API server rejects.

@@ -1,14 +1,14 @@
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 
-from nodevet.api import Deployment, Finding, Pool, Rule, Severity
+from nodevet.api import Deployment, Finding, Findings, Pool, Rule, Severity
 from nodevet.api.capacity import overlaps
 
 RULE = Rule("overlapping-nodepools", Severity.NOTE, "Nothing decides between two pools")
 
 
 @RULE.on(Deployment)
-def check(deployment: Deployment) -> Iterator[Finding]:
+def check(deployment: Deployment) -> Findings:
     by_file = defaultdict(list)
     for pool in deployment.pools:
         by_file[pool.span.path].append(pool)
@@ -17,7 +17,7 @@ def check(deployment: Deployment) -> Iterator[Finding]:
             yield from _ties(pools)
 
 
-def _ties(pools: list[Pool]) -> Iterator[Finding]:
+def _ties(pools: list[Pool]) -> Findings:
     rivals: dict[Hashable, dict[str | None, Pool]] = defaultdict(dict)
     for pool in filter(_is_comparable, pools):
         rivals[_standing(pool)][pool.name] = pool  # a later pool of one name replaces the earlier
@@ -49,11 +49,8 @@ def _standing(pool: Pool) -> Hashable:
 
 def _finding(earlier: Pool, later: Pool) -> Finding:
     first = max(earlier.name or "", later.name or "")
-    order = (
-        "nothing says which is tried first"
-        if later.is_provisioner
-        else f"`{first}` is tried first only because its name sorts last"
-    )
+    by_name = f"`{first}` is tried first only because its name sorts last"
+    order = "nothing says which is tried first" if later.is_provisioner else by_name
     return Finding(
         later.span,
         f"{later.label} and {earlier.label} can launch the same nodes for the same pods, "

@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Related, Rule, Scan, Severity, counted
+from nodevet.api import Finding, Findings, Related, Rule, Scan, Severity
 from nodevet.api.lifecycle import PodBudget, blockers_of, drain_deadline_of
+from nodevet.api.wording import counted
 
 RULE = Rule("pdb-blocks-drain", Severity.WARNING, "A PodDisruptionBudget never allows an eviction")
 
@@ -9,16 +8,15 @@ _EFFECT = "so Karpenter can never consolidate or drain a node that runs one of i
 
 
 @RULE.on(Scan)
-def check(scan: Scan) -> Iterator[Finding]:
+def check(scan: Scan) -> Findings:
     pools = [pool for pool in scan.pools if not pool.patch]
     if not pools or not (budgets := blockers_of(scan).pod_budgets):
         return
     endless = next((pool for pool in pools if drain_deadline_of(pool).endless), None)
     grounds = endless.places("its drains have no deadline") if endless else []
     for budget in budgets:
-        if finding := _total_block(budget, endless=bool(endless)) or _too_few_replicas(
-            budget, scan
-        ):
+        finding = _total_block(budget, endless=bool(endless)) or _too_few_replicas(budget, scan)
+        if finding:
             related = [*(finding.related or grounds), *budget.document.shaped_by]
             yield finding._replace(related=related)
 

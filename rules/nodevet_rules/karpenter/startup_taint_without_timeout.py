@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Rule, Severity
+from nodevet.api import Finding, Findings, Pool, Rule, Severity
 from nodevet.api.lifecycle import HOUR, lifetime_of
 
 RULE = Rule(
@@ -14,7 +12,7 @@ _ALERT = "Keep the taint, and alert on nodes that stay uninitialised"
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     taints = pool.node_spec.get("startupTaints")
     if not taints.items:
         return

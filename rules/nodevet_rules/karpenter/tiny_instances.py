@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Provider, Rule, Severity, quoted
+from nodevet.api import Finding, Findings, Pool, Provider, Rule, Severity
 from nodevet.api.capacity import Capacity, InstanceSet, labels
+from nodevet.api.wording import quoted
 from nodevet_rules.karpenter._remedies import REPLACES_EXCLUDED_NODES
 
 RULE = Rule(
@@ -13,7 +12,7 @@ RULE = Rule(
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     capacity = pool.capacity
     if pool.provider is not Provider.EC2 or not capacity.exact or capacity.conflict:
         return

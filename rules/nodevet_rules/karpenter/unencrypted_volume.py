@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Mapping, NodeClass, Rule, Severity
+from nodevet.api import Finding, Findings, Mapping, NodeClass, Rule, Severity
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -9,7 +7,7 @@ RULE = Rule(
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     for volume in node_class.volumes.listed:
         ebs = volume.ebs
         encrypted = ebs.get("encrypted")

@@ -1,6 +1,5 @@
-from collections.abc import Iterator
-
-from nodevet.api import Controller, Finding, Pool, Rule, Severity, counted, listed, quoted
+from nodevet.api import Controller, Finding, Findings, Pool, Rule, Severity
+from nodevet.api.wording import counted, listed, quoted
 
 RULE = Rule(
     "unreachable-min-values", Severity.ERROR, "`minValues` asks for more values than are left"
@@ -10,7 +9,7 @@ _MOST_NAMED = 4
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     capacity = pool.capacity
     if pool.is_provisioner or not capacity.bounded or capacity.conflict:
         return

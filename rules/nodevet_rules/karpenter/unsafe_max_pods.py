@@ -1,7 +1,5 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, KarpenterObject, Pool, Related, Rule, Severity
-from nodevet.api.capacity import OwnKubelet, default_reservation_mib, own_kubelet, pod_capacity
+from nodevet.api import OS, Finding, Findings, KarpenterObject, Pool, Related, Rule, Severity
+from nodevet.api.capacity import OwnKubelet, allocatable, own_kubelet
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -10,7 +8,7 @@ RULE = Rule(
 
 
 @RULE.on(KarpenterObject)
-def check(owner: KarpenterObject) -> Iterator[Finding]:
+def check(owner: KarpenterObject) -> Findings:
     kubelet = own_kubelet(owner)
     pods = kubelet.settings.get("maxPods").integer if kubelet else None
     if kubelet is None or pods is None:
@@ -24,10 +22,8 @@ def check(owner: KarpenterObject) -> Iterator[Finding]:
         )
         return
     pools = list(filter(_names_its_sizes, kubelet.pools))
-    finding = _starves_memory(owner, kubelet, pods, pools) or _lacks_addresses(
-        owner, kubelet, pools
-    )
-    if finding:
+    starved = _starves_memory(owner, kubelet, pods, pools)
+    if finding := starved or _lacks_addresses(owner, kubelet, pools):
         yield finding
 
 
@@ -39,7 +35,7 @@ def _names_its_sizes(pool: Pool) -> bool:
 def _starves_memory(
     owner: KarpenterObject, kubelet: OwnKubelet, pods: int, pools: list[Pool]
 ) -> Finding | None:
-    node_class, reserved = kubelet.node_class, default_reservation_mib(pods)
+    node_class, reserved = kubelet.node_class, allocatable.default_reservation_mib(pods)
     if node_class is None or kubelet.family is not OS.BOTTLEROCKET:
         return None
     is_default = kubelet.settings.get("kubeReserved", "memory").absent
@@ -65,7 +61,7 @@ def _lacks_addresses(
         return None
     for pool in pools:
         for one in pool.capacity.launchable:
-            pods = pod_capacity(one, kubelet)
+            pods = allocatable.pod_capacity(one, kubelet)
             if pods is None or pods <= one.eni_limit:
                 continue
             if owner.deployment.scan.has_more_pod_addresses:

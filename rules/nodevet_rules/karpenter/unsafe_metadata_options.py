@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, NodeClass, Rule, Severity
+from nodevet.api import Finding, Findings, NodeClass, Rule, Severity
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -12,7 +10,7 @@ RULE = Rule(
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     options = node_class.spec.get("metadataOptions")
     endpoint, tokens = options.get("httpEndpoint"), options.get("httpTokens")
     if endpoint.string == "disabled":

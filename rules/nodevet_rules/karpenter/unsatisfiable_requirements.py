@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Pool, Related, Rule, Severity, listed, quoted
+from nodevet.api import Finding, Findings, Pool, Related, Rule, Severity
 from nodevet.api.capacity import Clash, Requirement, labels
+from nodevet.api.wording import listed, quoted
 
 RULE = Rule("unsatisfiable-requirements", Severity.ERROR, "No node can meet a pool's requirements")
 
@@ -15,7 +14,7 @@ _UNITS = {"memory": "MiB", "gpu_memory": "MiB", "local_nvme": "GB"}
 
 
 @RULE.on(Pool)
-def check(pool: Pool) -> Iterator[Finding]:
+def check(pool: Pool) -> Findings:
     if pool.capacity.conflict is None:
         return
     clash, culprits = pool.capacity.conflict
@@ -32,13 +31,9 @@ def check(pool: Pool) -> Iterator[Finding]:
     else:
         message = f"In {pool.label}, {_named(culprits)} leave no value, so {_CONSEQUENCES[clash]}."
         remedy = "All entries must hold at once. For alternatives, list the values in one `In`."
-    yield Finding(
-        span,
-        message,
-        remedy,
-        Severity.WARNING if clash is Clash.NO_CUSTOM_VALUE else None,
-        [Related(one.span, "conflicts with this") for one in written if one is not blamed],
-    )
+    severity = Severity.WARNING if clash is Clash.NO_CUSTOM_VALUE else None
+    related = [Related(one.span, "conflicts with this") for one in written if one is not blamed]
+    yield Finding(span, message, remedy, severity, related)
 
 
 def _named(culprits: list[Requirement]) -> str:
@@ -48,10 +43,8 @@ def _named(culprits: list[Requirement]) -> str:
 def _no_valid_value(pool: Pool, culprits: list[Requirement]) -> tuple[str, str]:
     valid = labels.VALID_VALUES[culprits[0].term.key]
     verb = "allows" if len(culprits) == 1 else "allow"
-    return (
-        f"{pool.label} launches nothing: {_named(culprits)} {verb} no valid value.",
-        f"Allow {listed(map(quoted, valid), 'or')}.",
-    )
+    message = f"{pool.label} launches nothing: {_named(culprits)} {verb} no valid value."
+    return message, f"Allow {listed(map(quoted, valid), 'or')}."
 
 
 def _no_instance_type(pool: Pool, culprits: list[Requirement]) -> tuple[str, str]:
@@ -65,8 +58,6 @@ def _no_instance_type(pool: Pool, culprits: list[Requirement]) -> tuple[str, str
             hints.append(f"A value is {labels.NAME_SHAPES[column][1]}.")
         elif one.implied_by and pool.is_provisioner:
             hints.append("A requirement of your own on that key replaces the default.")
-    return (
-        f"{pool.label} launches nothing: no instance type meets {_named(culprits)}"
-        f"{'' if is_single else ' at once'}.",
-        " ".join(dict.fromkeys(hints)),
-    )
+    unmet = _named(culprits) + ("" if is_single else " at once")
+    message = f"{pool.label} launches nothing: no instance type meets {unmet}."
+    return message, " ".join(dict.fromkeys(hints))

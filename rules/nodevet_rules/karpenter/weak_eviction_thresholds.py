@@ -1,7 +1,6 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, KarpenterObject, Rule, Severity, listed, quantity, quoted
+from nodevet.api import OS, Finding, Findings, KarpenterObject, Rule, Severity, quantity
 from nodevet.api.capacity import MIB, OwnKubelet, own_kubelet, percentage
+from nodevet.api.wording import listed, quoted
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -16,7 +15,7 @@ _RESOURCES = {"memory.available": "memory", "nodefs.available": "disk space"}
 
 
 @RULE.on(KarpenterObject)
-def check(owner: KarpenterObject) -> Iterator[Finding]:
+def check(owner: KarpenterObject) -> Findings:
     kubelet = own_kubelet(owner)
     if kubelet is None or not kubelet.settings.get("evictionHard").pairs():
         return

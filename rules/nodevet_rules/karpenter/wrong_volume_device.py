@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, NodeClass, Rule, Severity
+from nodevet.api import OS, Finding, Findings, NodeClass, Rule, Severity
 from nodevet_rules.karpenter._remedies import REPLACES_NODES
 
 RULE = Rule(
@@ -13,7 +11,7 @@ _ROOT_DEVICES = {OS.AL2: "/dev/xvda", OS.AL2023: "/dev/xvda", OS.WINDOWS: "/dev/
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     policy = node_class.spec.get("instanceStorePolicy")
     if policy.unknown or policy.string == "RAID0" or not node_class.volumes.listed:
         return
@@ -24,7 +22,7 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
         yield from _root_unlisted(node_class)
 
 
-def _large_os_disk(node_class: NodeClass) -> Iterator[Finding]:
+def _large_os_disk(node_class: NodeClass) -> Findings:
     volumes = node_class.volumes
     system, data = volumes.on(_OS_DISK), volumes.on(_DATA_DISK)
     if system is None or system.gib is None or system.gib <= _LARGEST_OS_DISK_GIB:
@@ -39,7 +37,7 @@ def _large_os_disk(node_class: NodeClass) -> Iterator[Finding]:
         )
 
 
-def _os_disk_as_root(node_class: NodeClass) -> Iterator[Finding]:
+def _os_disk_as_root(node_class: NodeClass) -> Findings:
     system = node_class.volumes.on(_OS_DISK)
     if system and (flag := system.mapping.get("rootVolume")).boolean:
         yield Finding(
@@ -50,7 +48,7 @@ def _os_disk_as_root(node_class: NodeClass) -> Iterator[Finding]:
         )
 
 
-def _root_unlisted(node_class: NodeClass) -> Iterator[Finding]:
+def _root_unlisted(node_class: NodeClass) -> Findings:
     alias, volumes = node_class.alias, node_class.volumes
     root = _ROOT_DEVICES.get(alias.os) if alias and alias.os else None
     # User data may mount the listed disks where they are needed.

@@ -12,23 +12,13 @@ from nodevet.api import (
     Severity,
     Value,
     duration_seconds,
-    quoted,
-)
-from nodevet.api.fixes import (
-    AddEntry,
-    Edit,
-    Fix,
-    MoveEntry,
-    Path,
-    RemoveEntry,
-    RenameKey,
-    SetValue,
-    node_at,
+    fixes,
 )
 from nodevet.api.schema import Move, Remove, Rename, Replace, Violation, named
+from nodevet.api.wording import quoted
 
 # Karpenter neither hashes these nor holds running nodes against them.
-_INERT: dict[str, tuple[Path, ...]] = {
+_INERT: dict[str, tuple[fixes.Path, ...]] = {
     "NodePool": (("spec", "disruption"), ("spec", "limits"), ("spec", "weight")),
     "Provisioner": (("spec", "limits"), ("spec", "weight")),
     "EC2NodeClass": (("spec", "ipPrefixCount"),),
@@ -36,7 +26,7 @@ _INERT: dict[str, tuple[Path, ...]] = {
 _LIFETIME = ("spec", "template", "spec", "expireAfter")
 _DEFAULT_LIFETIME = duration_seconds("720h")
 _CLASS_REF = ("spec", "template", "spec", "nodeClassRef")
-_FORMER_DEFAULTS: dict[Path, str] = {
+_FORMER_DEFAULTS: dict[fixes.Path, str] = {
     ("spec", "disruption", "consolidateAfter"): "0s",
     (*_CLASS_REF, "group"): "karpenter.k8s.aws",
     (*_CLASS_REF, "kind"): "EC2NodeClass",
@@ -49,36 +39,38 @@ def finding_of(subject: KarpenterObject, violation: Violation, message: str) -> 
     return Finding(span, message, violation.help, severity, related, fix, violation.sole_cause)
 
 
-def _fix(subject: KarpenterObject, violation: Violation) -> Fix | None:
+def _fix(subject: KarpenterObject, violation: Violation) -> fixes.Fix | None:
     if violation.severity is Severity.NOTE:
         return None
     if violation.code == "required":
         return _former_default(subject, violation.path)
     node, path = violation.node, violation.path
     value = next((one.value for one in violation.suggestions if isinstance(one, Replace)), None)
-    edits: list[Edit] = [] if value is None else [SetValue(node, value)]
+    edits: list[fixes.Edit] = [] if value is None else [fixes.SetValue(node, value)]
     match violation.suggestions:
         case [Replace()]:
             title = f"Set {named(path)} to {quoted(value)}"
         case [Rename(name), *_]:
             title = f"Rename {named(path)} to {quoted(name)}"
-            edits.append(RenameKey(node, name))
+            edits.append(fixes.RenameKey(node, name))
         case [Remove()]:
-            title, edits = f"Remove {named(path)}", [RemoveEntry(subject.written, path)]
+            title, edits = f"Remove {named(path)}", [fixes.RemoveEntry(subject.written, path)]
         case [Move(target, to_class), *_] if not subject.is_rendered:
             if to_class:
                 return _moved_to_class(subject, path, target)
             title = f"Move {named(path)} to {named(target)}"
-            edits = [MoveEntry(subject.written, path, subject.written, target, value)]
+            edits = [fixes.MoveEntry(subject.written, path, subject.written, target, value)]
         case _:
             return None
     written = node.string if value is None else str(value)
     is_default = violation.target == _LIFETIME and duration_seconds(written) == _DEFAULT_LIFETIME
     is_new_default = is_default and violation.is_unknown_field
-    return Fix(title, edits, is_new_default or _is_inert(subject, violation.target or path, node))
+    return fixes.Fix(
+        title, edits, is_new_default or _is_inert(subject, violation.target or path, node)
+    )
 
 
-def _is_inert(subject: KarpenterObject, path: Path, value: Value | None = None) -> bool:
+def _is_inert(subject: KarpenterObject, path: fixes.Path, value: Value | None = None) -> bool:
     """A v1beta1 pool has its lifetime in `disruption`, and older nodes expire at once."""
     if "expireAfter" in path or (value and value.get("expireAfter").present):
         return False
@@ -86,7 +78,7 @@ def _is_inert(subject: KarpenterObject, path: Path, value: Value | None = None) 
     return any(path[: len(place)] == place for place in places)
 
 
-def _former_default(subject: KarpenterObject, path: Path) -> Fix | None:
+def _former_default(subject: KarpenterObject, path: fixes.Path) -> fixes.Fix | None:
     """Write what v1beta1 took for granted and v1 requires."""
     value = _FORMER_DEFAULTS.get(path)
     if value is None or not isinstance(subject, Pool) or not subject.may_be_given(path):
@@ -94,7 +86,9 @@ def _former_default(subject: KarpenterObject, path: Path) -> Fix | None:
     if path[:-1] == _CLASS_REF and not _refers_to_ec2(subject):
         return None
     title = f"Add {quoted(f'{path[-1]}: {value}')}"
-    return Fix(title, [AddEntry(subject.written, path, value)], _is_inert(subject, path))
+    return fixes.Fix(
+        title, [fixes.AddEntry(subject.written, path, value)], _is_inert(subject, path)
+    )
 
 
 def _refers_to_ec2(pool: Pool) -> bool:
@@ -104,24 +98,26 @@ def _refers_to_ec2(pool: Pool) -> bool:
     return ("EC2NodeClass", reference.get("name").string) in pool.deployment.classes_by_name
 
 
-def _moved_to_class(pool: KarpenterObject, path: Path, target: Path) -> Fix | None:
+def _moved_to_class(
+    pool: KarpenterObject, path: fixes.Path, target: fixes.Path
+) -> fixes.Fix | None:
     """Every pool of the class gets the setting, so all of them must have it already."""
     node_class = pool.node_class if isinstance(pool, Pool) else None
     if node_class is None or node_class.version != pool.version or node_class.is_rendered:
         return None
-    value, existing = node_at(pool.written, path), node_at(node_class.written, target)
+    value, existing = fixes.node_at(pool.written, path), fixes.node_at(node_class.written, target)
     if existing.present:
         is_same = existing.known and existing.plain() == value.plain()
         title = f"Remove {named(path)}, which {node_class.label} has too"
-        return Fix(title, [RemoveEntry(pool.written, path)]) if is_same else None
+        return fixes.Fix(title, [fixes.RemoveEntry(pool.written, path)]) if is_same else None
     if any(isinstance(step, int) for step in path) or node_class.patch:
         return None
-    others = [node_at(one.written, path) for one in node_class.pools]
+    others = [fixes.node_at(one.written, path) for one in node_class.pools]
     if any(not one.known or one.plain() != value.plain() for one in others):
         return None
     name = node_class.name
     strangers = (one for one in pool.deployment.scan.pools if not (one.node_class or one.patch))
     if any(one.class_ref.get("name").string in (None, name) for one in strangers):
         return None
-    move = MoveEntry(pool.written, path, node_class.written, target)
-    return Fix(f"Move {named(path)} to {node_class.label}", [move], also_changes=node_class)
+    move = fixes.MoveEntry(pool.written, path, node_class.written, target)
+    return fixes.Fix(f"Move {named(path)} to {node_class.label}", [move], also_changes=node_class)

@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
-from nodevet.api import Fault, Finding, Problem, Rule, Severity
+from nodevet.api import Fault, Finding, Findings, Problem, Rule, Severity
 
 RULE = Rule("duplicate-key", Severity.ERROR, "A key is set twice in one map")
 
 
 @RULE.on(Problem)
-def check(problem: Problem) -> Iterator[Finding]:
+def check(problem: Problem) -> Findings:
     if problem.fault is Fault.DUPLICATE_KEY:
         yield Finding(
             problem.span,

@@ -1,13 +1,11 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, KarpenterObject, Rule, Severity
+from nodevet.api import Findings, KarpenterObject, Rule, Severity
 from nodevet_rules.schema._fixes import finding_of
 
 RULE = Rule("schema-violation", Severity.ERROR, "The API server rejects a Karpenter object")
 
 
 @RULE.on(KarpenterObject)
-def check(subject: KarpenterObject) -> Iterator[Finding]:
+def check(subject: KarpenterObject) -> Findings:
     for violation in subject.violations:
         if not violation.is_unknown_field:
             verb = "may be" if violation.severity is Severity.NOTE else "is"

@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
-from nodevet.api import Fault, Finding, Problem, Rule, Severity
+from nodevet.api import Fault, Finding, Findings, Problem, Rule, Severity
 
 RULE = Rule("unreadable-input", Severity.ERROR, "Node configuration is beyond what nodevet reads")
 
 
 @RULE.on(Problem)
-def check(problem: Problem) -> Iterator[Finding]:
+def check(problem: Problem) -> Findings:
     if problem.fault is Fault.UNREADABLE:
         yield Finding(
             problem.span,

@@ -1,12 +1,11 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, Rule, Severity, UnusedIgnore, quoted
+from nodevet.api import Finding, Findings, Rule, Severity, UnusedIgnore
+from nodevet.api.wording import quoted
 
 RULE = Rule("unused-ignore", Severity.NOTE, "An ignore comment hides nothing")
 
 
 @RULE.on(UnusedIgnore)
-def check(ignore: UnusedIgnore) -> Iterator[Finding]:
+def check(ignore: UnusedIgnore) -> Findings:
     if ignore.rule is None:
         yield Finding(
             ignore.span,

@@ -1,12 +1,10 @@
-from collections.abc import Iterator
-
-from nodevet.api import Fault, Finding, Problem, Rule, Severity
+from nodevet.api import Fault, Finding, Findings, Problem, Rule, Severity
 
 RULE = Rule("yaml-syntax", Severity.ERROR, "A manifest that bears on nodes is not valid YAML")
 
 
 @RULE.on(Problem)
-def check(problem: Problem) -> Iterator[Finding]:
+def check(problem: Problem) -> Findings:
     if problem.fault is Fault.SYNTAX:
         yield Finding(
             problem.span,

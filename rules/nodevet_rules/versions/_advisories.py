@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import lru_cache
 
-from nodevet.api import Severity, counted, inventory, listed
+from nodevet.api import Severity, inventory
+from nodevet.api.wording import counted, listed
 
 # GitLab drops a description of over 2,048 characters, and it holds both message and remedy.
 _ROOM_FOR_DETAILS = 750

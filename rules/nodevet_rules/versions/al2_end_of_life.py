@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span
+from nodevet.api import OS, Finding, Findings, Image, NodeClass, Rule, Severity, Span
 from nodevet.api.support import today_of
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
@@ -11,7 +9,7 @@ _REMEDY = "Move to AL2023 or Bottlerocket, and port the user data."
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     images = node_class.images
     if node_class.spec.get("launchTemplate").present:
         return
@@ -36,12 +34,8 @@ def check(node_class: NodeClass) -> Iterator[Finding]:
 def _selected(node_class: NodeClass, image: Image | None, span: Span) -> Finding:
     unsupported = Severity.WARNING, support_ends(today_of(node_class.deployment.scan))
     severity, clause = lacking_al2(node_class.launch, image) or unsupported
-    return Finding(
-        span,
-        f"{node_class.label} selects Amazon Linux 2, {clause}.",
-        _REMEDY + replaces_nodes(node_class.launch),
-        severity,
-    )
+    message = f"{node_class.label} selects Amazon Linux 2, {clause}."
+    return Finding(span, message, _REMEDY + replaces_nodes(node_class.launch), severity)
 
 
 def _reveals_nothing(image: Image) -> bool:

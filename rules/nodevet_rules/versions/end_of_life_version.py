@@ -1,7 +1,17 @@
-from collections.abc import Iterator
 from datetime import date
 
-from nodevet.api import OS, Finding, Image, LaunchConfig, Launcher, Rule, Severity, Span, packages
+from nodevet.api import (
+    OS,
+    Finding,
+    Findings,
+    Image,
+    LaunchConfig,
+    Launcher,
+    Rule,
+    Severity,
+    Span,
+    packages,
+)
 from nodevet.api.support import al2_end, containerd_end, kubernetes_support_ended, today_of
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
@@ -15,7 +25,7 @@ _PICK_AN_IMAGE = (Launcher.EKS, Launcher.SELF_MANAGED)
 
 
 @RULE.on(LaunchConfig)
-def check_images(launch: LaunchConfig) -> Iterator[Finding]:
+def check_images(launch: LaunchConfig) -> Findings:
     group = launch.node_group
     if group and not launch.images and group.os is OS.AL2 and group.launcher in _PICK_AN_IMAGE:
         yield from _al2(launch, None, launch.span)
@@ -29,7 +39,7 @@ def _today(launch: LaunchConfig) -> date:
     return today_of(launch.deployment.scan)
 
 
-def _kubernetes(launch: LaunchConfig, image: Image) -> Iterator[Finding]:
+def _kubernetes(launch: LaunchConfig, image: Image) -> Findings:
     if image.minor and (ended := kubernetes_support_ended(image.minor, _today(launch))):
         minor = ".".join(map(str, image.minor))
         yield Finding(
@@ -40,7 +50,7 @@ def _kubernetes(launch: LaunchConfig, image: Image) -> Iterator[Finding]:
         )
 
 
-def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Iterator[Finding]:
+def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Findings:
     remedy = "Move to AL2023 or Bottlerocket, and port the user data. That takes new nodes."
     if lack := lacking_al2(launch, image):
         severity, clause = lack
@@ -51,11 +61,10 @@ def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Iterator[Find
 
 
 @RULE.on(LaunchConfig)
-def check_downloads(launch: LaunchConfig) -> Iterator[Finding]:
+def check_downloads(launch: LaunchConfig) -> Findings:
     """Distributions patch their own packages for longer, so only upstream builds count."""
-    change = (
-        packages.package_effects(launch).final().get("containerd") if launch.user_data else None
-    )
+    changes = packages.package_effects(launch).final() if launch.user_data else {}
+    change = changes.get("containerd")
     if not change or not (build := change.build):
         return
     end = containerd_end(build.numbers)

@@ -1,11 +1,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import partial
 
-from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, Span, inventory, quoted
-from nodevet.api.fixes import Fix, ReplaceText
+from nodevet.api import (
+    OS,
+    Finding,
+    Findings,
+    Image,
+    NodeClass,
+    Rule,
+    Severity,
+    Span,
+    fixes,
+    inventory,
+)
+from nodevet.api.wording import quoted
 
 RULE = Rule("floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes")
 
@@ -20,7 +30,7 @@ _PARAMETERS = {
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     family = node_class.family
     if family is OS.WINDOWS:
         return
@@ -70,29 +80,29 @@ def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
     )
 
 
-def _pinned(node_class: NodeClass, image: Image) -> Fix | None:
+def _pinned(node_class: NodeClass, image: Image) -> fixes.Fix | None:
     if image.node.unknown:
         return None
     pin = inventory.Inventory(node_class.launch).newest_sound(image)
     if pin is None or pin.release is None:
         return None
     edit = _edit(image, pin, pin.release)
-    return Fix(f"Pin {pin}", [edit]) if edit else None
+    return fixes.Fix(f"Pin {pin}", [edit]) if edit else None
 
 
-def _edit(image: Image, pin: inventory.Pin, release: str) -> ReplaceText | None:
+def _edit(image: Image, pin: inventory.Pin, release: str) -> fixes.ReplaceText | None:
     text, is_bottlerocket = image.text, pin.os is OS.BOTTLEROCKET
     if image.alias_version:
-        return ReplaceText(image.alias_version, release)
+        return fixes.ReplaceText(image.alias_version, release)
     if image.form == "name":
         star = _OPEN_RELEASE.search(text.value)
         # With a wildcard anywhere else, it is not known which images the release must have.
         if not star or {*"*?"} & {*text.value[: star.start()]} or not (image.minor and image.arch):
             return None
-        return ReplaceText(text.group(star), f"{release}-*" if is_bottlerocket else release)
+        return fixes.ReplaceText(text.group(star), f"{release}-*" if is_bottlerocket else release)
     step = _SSM_STEP.search(text.value)
     name = release.removeprefix("v") if is_bottlerocket else _name_of(image, pin)
-    return ReplaceText(text.group(step), name) if step and name else None
+    return fixes.ReplaceText(text.group(step), name) if step and name else None
 
 
 def _name_of(image: Image, pin: inventory.Pin) -> str | None:

@@ -1,8 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, inventory
+from nodevet.api.wording import listed
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 from nodevet_rules.versions._remedies import replaces_nodes
 
@@ -10,7 +9,7 @@ RULE = Rule("known-bad-ami", Severity.ERROR, "A pinned AMI release has known fau
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if not any(image.release for image in launch.images):
         return
     for pinned in inventory.Inventory(launch).images:

@@ -1,9 +1,7 @@
-from collections.abc import Iterator
-
 from nodevet.api import (
     Controller,
     Finding,
-    KarpenterObject,
+    Findings,
     Rule,
     Scan,
     Severity,
@@ -17,7 +15,7 @@ RULE = Rule("known-bad-karpenter", Severity.ERROR, "The Karpenter version has kn
 
 
 @RULE.on(Controller)
-def check_chart(controller: Controller) -> Iterator[Finding]:
+def check_chart(controller: Controller) -> Findings:
     if controller.pinned:
         span = controller.release.version.span
         opening = f"{controller.label} installs"
@@ -25,19 +23,19 @@ def check_chart(controller: Controller) -> Iterator[Finding]:
 
 
 @RULE.on(Scan)
-def check_given(scan: Scan) -> Iterator[Finding]:
+def check_given(scan: Scan) -> Findings:
     """A version from the flag or the settings has no line, so its first object stands in."""
-    objects: list[KarpenterObject | Controller] = [*scan.pools, *scan.classes]
-    objects.sort(key=lambda one: (one.span.path, one.span.start))
+    objects = sorted([*scan.pools, *scan.classes], key=lambda one: (one.span.path, one.span.start))
+    unpinned = [each for each in scan.controllers if not each.pinned]
     seen = set()
-    for one in objects + [each for each in scan.controllers if not each.pinned]:
+    for one in objects + unpinned:
         version = one.karpenter
         if version and version.inferred_from is None and version not in seen:
             seen.add(version)
             yield from _findings(scan, version, one.span, f"{one.label} runs with")
 
 
-def _findings(scan: Scan, version: Version, span: Span, opening: str) -> Iterator[Finding]:
+def _findings(scan: Scan, version: Version, span: Span, opening: str) -> Findings:
     if hits := inventory.karpenter_hits(scan, version):
         yield Finding(
             span,

@@ -1,6 +1,4 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Related, Rule, Severity, inventory
+from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Severity, inventory
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 
 RULE = Rule(
@@ -12,7 +10,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     if not launch.user_data:
         return
     for install, build, hits, kubernetes in inventory.Inventory(launch).packages:

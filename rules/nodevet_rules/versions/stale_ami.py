@@ -1,8 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, inventory
 from nodevet.api.support import today_of
 from nodevet_rules.versions._remedies import replaces_nodes
 
@@ -12,7 +10,7 @@ _MOST_DAYS = 180
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     for image in launch.images:
         if not image.release:
             continue

@@ -1,12 +1,11 @@
-from collections.abc import Iterator
-
-from nodevet.api import Finding, LaunchConfig, Rule, Severity, inventory, listed
+from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, inventory
+from nodevet.api.wording import listed
 
 RULE = Rule("unknown-ami-release", Severity.WARNING, "A pinned AMI release is not known to exist")
 
 
 @RULE.on(LaunchConfig)
-def check(launch: LaunchConfig) -> Iterator[Finding]:
+def check(launch: LaunchConfig) -> Findings:
     for image in launch.images:
         if image.release and (pin := inventory.Pin.of(launch, image)).is_unknown:
             yield Finding(

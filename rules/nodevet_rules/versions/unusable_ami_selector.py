@@ -1,6 +1,5 @@
-from collections.abc import Iterator
-
-from nodevet.api import OS, Finding, Image, NodeClass, Rule, Severity, quoted
+from nodevet.api import OS, Finding, Findings, Image, NodeClass, Rule, Severity
+from nodevet.api.wording import quoted
 
 RULE = Rule("unusable-ami-selector", Severity.ERROR, "An AMI selector can give no working node")
 
@@ -8,12 +7,12 @@ _FIRST_WITH_WINDOWS_2025 = (1, 35)
 
 
 @RULE.on(NodeClass)
-def check(node_class: NodeClass) -> Iterator[Finding]:
+def check(node_class: NodeClass) -> Findings:
     for image in node_class.images:
         yield from (_alias if image.form == "alias" else _other_system)(node_class, image)
 
 
-def _other_system(node_class: NodeClass, image: Image) -> Iterator[Finding]:
+def _other_system(node_class: NodeClass, image: Image) -> Findings:
     family = node_class.family
     # Ubuntu's user data calls the same bootstrap script as AL2's.
     if not family or image.os in (None, family) or (family, image.os) == (OS.UBUNTU, OS.AL2):
@@ -28,7 +27,7 @@ def _other_system(node_class: NodeClass, image: Image) -> Iterator[Finding]:
         )
 
 
-def _alias(node_class: NodeClass, image: Image) -> Iterator[Finding]:
+def _alias(node_class: NodeClass, image: Image) -> Findings:
     alias, version = image.text.value, node_class.kubernetes
     if not image.can_name_release:
         form = "`v1.57.0`" if image.os is OS.BOTTLEROCKET else "`v20260714`, with the `v`"

@@ -8,6 +8,7 @@ from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, TOO_DEEP, UnreadableError
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
+from nodevet.core.values import Value
 from nodevet.evaluate.userdata.cloud_init import CloudInit
 from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, Effects, Write
 from nodevet.evaluate.userdata.formats import Format
@@ -62,9 +63,7 @@ class BootCode:
     def bootstraps(self) -> bool:
         """Whether it visibly tells the node which cluster to join."""
         clusters = [config.spec.get("cluster") for config in self.node_configs]
-        clusters += [
-            toml.root.get("settings", "kubernetes", "api-server") for toml in self.bottlerocket
-        ]
+        clusters += [table.get("api-server") for table in self.kubernetes_tables]
         return any(one.present for one in clusters) or any(map(is_bootstrap, self.commands))
 
     def called(self, *names: str) -> list[Command]:
@@ -91,6 +90,10 @@ class BootCode:
     def bottlerocket(self) -> list[Toml]:
         return [self.toml(part.text) for part in self.parts if part.format is Format.TOML]
 
+    @property
+    def kubernetes_tables(self) -> list[Value]:
+        return [toml.root.get("settings", "kubernetes") for toml in self.bottlerocket]
+
     def secrets(self) -> list[tuple[Text, Secret]]:
         """Each with the text that it is in. An encoded file counts too."""
         texts = [part.text for part in self.parts]
@@ -111,9 +114,8 @@ class BootCode:
         write = Write(path, Change.REPLACE, file, first_line, self._effects.next_order())
         try:
             if len(file) > MAX_USER_DATA_BYTES:
-                raise UnreadableError(
-                    f"it is larger than {MAX_USER_DATA_BYTES // MIB} MiB (the limit)"
-                )
+                most = MAX_USER_DATA_BYTES // MIB
+                raise UnreadableError(f"it is larger than {most} MiB (the limit)")
             self._effects.record(write)
         except UnreadableError as error:
             self._refuse(file, str(error))
@@ -142,6 +144,5 @@ class BootCode:
 
     def _skip(self, text: Text, cause: str) -> None:
         span = text.span(0, 1)
-        self._diagnostics.skip(
-            span.path, f"boot code from line {span.line} is only partly read: {cause}"
-        )
+        reason = f"boot code from line {span.line} is only partly read: {cause}"
+        self._diagnostics.skip(span.path, reason)

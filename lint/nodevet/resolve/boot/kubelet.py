@@ -67,15 +67,12 @@ class Kubelet:
         lines = list(self._flag_lines())
         self.flags = [flag for line in lines for flag in _flags_in(line)]
         self.settings = [*self._declared(), *self._edited()]
-        self.is_tuned = bool(lines or self.settings) or any(map(_edits_config, boot.files))
+        self.is_tuned = bool(lines or self.settings) or any(map(_CONFIG_FILE.fullmatch, boot.files))
         # Whether it may have more flags or settings than are shown.
         self.is_uncertain = (
             any(word.value.startswith(HOLE) for line in lines for word in line.words())
             or any(not _is_closed(config.spec.get("kubelet")) for config in boot.node_configs)
-            or any(
-                not _is_closed(toml.root.get("settings", "kubernetes"))
-                for toml in boot.bottlerocket
-            )
+            or not all(map(_is_closed, boot.kubernetes_tables))
             or any(map(_may_pass_more_options, self._bootstraps))
             or boot.has_unseen_code
         )
@@ -139,9 +136,8 @@ class Kubelet:
         unit = boot.units[KUBELET]
         yield from (with_holes(setting.value) for setting in unit.all("ExecStart")[-1:])
         assignments = [setting.value for setting in unit.all("Environment")]
-        assignments += [
-            f.content for p in _ENVIRONMENT_FILES if (f := boot.files.get(p)) and f.content
-        ]
+        files = map(boot.files.get, _ENVIRONMENT_FILES)
+        assignments += [file.content for file in files if file and file.content]
         for text in assignments:
             for match in _ARGUMENT_VARIABLE.finditer(text.value):
                 if self.reads_variable(match["name"]):
@@ -151,13 +147,13 @@ class Kubelet:
         for config in self._boot.node_configs:
             via = Via.NODE_CONFIG if config.part else Via.NODEADM_DROP_IN
             yield from _settings(config.spec.get("kubelet", "config"), via)
-        for toml in self._boot.bottlerocket:
-            yield from _settings(toml.root.get("settings", "kubernetes"), Via.BOTTLEROCKET)
+        for table in self._boot.kubernetes_tables:
+            yield from _settings(table, Via.BOTTLEROCKET)
 
     def _edited(self) -> Iterator[KubeletSetting]:
         seen: set[Command] = set()
         for write in self._boot.writes:
-            if not _edits_config(write.path):
+            if not _CONFIG_FILE.fullmatch(write.path):
                 continue
             if write.content:
                 yield from _settings(read_yaml(write.content).first, Via.FILE)
@@ -182,10 +178,6 @@ def is_restricted_label(key: str) -> bool:
 
     is_allowed = key in facts["allowed_labels"] or is_under("allowed") or has_placeholder(key)
     return is_under("restricted") and not is_allowed
-
-
-def _edits_config(path: str) -> bool:
-    return _CONFIG_FILE.fullmatch(path) is not None
 
 
 def _may_pass_more_options(bootstrap: Command) -> bool:
@@ -221,6 +213,5 @@ def _jq_assignments(command: Command) -> Iterator[Value]:
             written = program.group(match, "value").strip()
             value = Unknown(written) if written.value[:1] == "." else read_yaml(written).first
             path = program.group(match, "path")
-            yield nested(
-                [quoted or bare for quoted, bare in _JQ_PATH.findall(path.value)], value, path
-            )
+            keys = [quoted or bare for quoted, bare in _JQ_PATH.findall(path.value)]
+            yield nested(keys, value, path)

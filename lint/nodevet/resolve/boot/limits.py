@@ -52,10 +52,8 @@ def resolve_limits(boot: BootCode) -> Iterator[Limit]:
         for key, resource in _UNIT_KEYS.items() if unit.files else ():
             if setting := unit.last(f"Default{key}" if is_manager else key):
                 soft, name = soft_limit(setting.value.value), setting.key.value
-                scope = Scope.MANAGER if is_manager else Scope.UNIT
-                yield Limit(
-                    resource, name, soft, scope, None if is_manager else unit.name, setting.line
-                )
+                scope, owner = (Scope.MANAGER, None) if is_manager else (Scope.UNIT, unit.name)
+                yield Limit(resource, name, soft, scope, owner, setting.line)
     specs = [one.spec.get("containerd", "baseRuntimeSpec") for one in boot.node_configs]
     lists = [limits for spec in specs if (limits := spec.get("process", "rlimits")).present]
     for entry in lists[-1].items if lists else ():

@@ -53,8 +53,7 @@ def format_mismatch(payload: Payload, family: OS | None) -> FormatMismatch | Non
         return FormatMismatch.TAKEN_FOR_NODE_CONFIG
     is_lost = payload.is_encoded or payload.format in _LOST_ON_LINUX
     if family is OS.AL2:
-        is_lost |= payload.format is Format.CLOUD_CONFIG
-        is_lost |= payload.has_node_config
+        is_lost |= payload.format is Format.CLOUD_CONFIG or payload.has_node_config
     return FormatMismatch.RUN_AS_SHELL if is_lost and family in (OS.AL2, OS.AL2023) else None
 
 
@@ -114,9 +113,8 @@ def _is_other_than_toml(payload: Payload) -> bool:
         return first_code_line(value) is not None
     if payload.format is Format.TOML or first_code_line(value) is None:
         return False
-    return not has_placeholder_line(value) and (
-        _has_shebang(payload) or not _TOML_LINE.search(value)
-    )
+    is_script = _has_shebang(payload) or not _TOML_LINE.search(value)
+    return is_script and not has_placeholder_line(value)
 
 
 def _is_taken_for_node_config(payload: Payload) -> bool:

@@ -52,9 +52,8 @@ def allocatable(
     instance_type: InstanceType, kubelet: Kubelet, *, soft_eviction_counts: bool = False
 ) -> Allocatable:
     pods = pod_capacity(instance_type, kubelet)
-    reserved_for = (
-        pods if kubelet.family in (OS.BOTTLEROCKET, OS.WINDOWS) else instance_type.eni_limit
-    )
+    follows_pods = kubelet.family in (OS.BOTTLEROCKET, OS.WINDOWS)
+    reserved_for = pods if follows_pods else instance_type.eni_limit
     usual = None if reserved_for is None else default_reservation_mib(reserved_for) * MIB
     capacity = capacity_mib(instance_type) * MIB
     fields = ("evictionHard", "evictionSoft") if soft_eviction_counts else ("evictionHard",)
@@ -69,18 +68,14 @@ def allocatable(
         kubelet.reserved("kubeReserved", "cpu", _default_millicores(instance_type.cpu) / 1000),
         kubelet.reserved("systemReserved", "cpu"),
     )
-    return Allocatable(
-        instance_type,
-        None if cores is None else round(cores * 1000),
-        None if memory is None else floor(memory / MIB),
-        pods,
-    )
+    millis = None if cores is None else round(cores * 1000)
+    mib = None if memory is None else floor(memory / MIB)
+    return Allocatable(instance_type, millis, mib, pods)
 
 
 def _default_millicores(cpu: int) -> int:
-    return sum(
-        max(0, min(cpu * 1000, end) - start) * share // 10_000 for start, end, share in _CPU_BANDS
-    )
+    bands = ((min(cpu * 1000, end) - start, share) for start, end, share in _CPU_BANDS)
+    return sum(max(0, millis) * share // 10_000 for millis, share in bands)
 
 
 def _threshold(signals: list[Value], capacity: int) -> float | None:

@@ -7,17 +7,11 @@ from typing import TYPE_CHECKING
 
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
-from nodevet.resolve.capacity import labels
+from nodevet.resolve.capacity import labels, requirements
 from nodevet.resolve.capacity.allocatable import Allocatable, allocatable
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed
 from nodevet.resolve.capacity.kubelet import Kubelet
-from nodevet.resolve.capacity.requirements import (
-    Requirement,
-    auto_mode_floor,
-    label_requirements,
-    listed_requirements,
-    provisioner_defaults,
-)
+from nodevet.resolve.capacity.requirements import Requirement
 from nodevet.resolve.capacity.solver import Clash, solve
 from nodevet.resolve.capacity.table import InstanceSet, InstanceType
 
@@ -43,15 +37,15 @@ class Capacity:
         self._pool = pool
         self.prefix = prefix  # of its provider's instance labels; None if the table does not apply
         entries = pool.node_spec.get("requirements")
-        self.listed, self.unread = listed_requirements(entries)
-        labelled, all_labelled = label_requirements(pool.node_metadata.get("labels"))
+        self.listed, self.unread = requirements.listed_requirements(entries)
+        labelled, all_labelled = requirements.label_requirements(pool.node_metadata.get("labels"))
         self.requirements = [*self.listed, *labelled]
         self.all_keys_known = all_labelled and not self.unread
         if prefix == labels.AUTO_MODE_PREFIX:
-            self.requirements += auto_mode_floor(entries)
+            self.requirements += requirements.auto_mode_floor(entries)
         elif prefix and pool.is_provisioner and not (self.unread or pool.fragment or pool.patch):
             keys = {one.term.key for one in self.listed}
-            self.requirements += provisioner_defaults(keys, entries)
+            self.requirements += requirements.provisioner_defaults(keys, entries)
         solution = solve(tuple(one.term for one in self.requirements), prefix)
         self.allowed_by_key = solution.allowed
         self.candidates = solution.candidates
@@ -118,8 +112,6 @@ class Capacity:
         if node_class is None or not (node_class.family or node_class.is_custom):
             return Allocatable(instance_type)
         is_old = pool.karpenter.minor < (1, 9) if pool.karpenter else pool.has_own_kubelet
-        return allocatable(
-            instance_type,
-            Kubelet(pool.kubelet, node_class.kubelet_family),
-            soft_eviction_counts=is_old and node_class.family is not OS.BOTTLEROCKET,
-        )
+        soft_counts = is_old and node_class.family is not OS.BOTTLEROCKET
+        kubelet = Kubelet(pool.kubelet, node_class.kubelet_family)
+        return allocatable(instance_type, kubelet, soft_eviction_counts=soft_counts)

@@ -82,15 +82,13 @@ def label_requirements(written: Value) -> tuple[list[Requirement], bool]:
 
 def provisioner_defaults(keys: set[str], place: Value) -> list[Requirement]:
     """Return what the v1alpha5 webhook adds to requirements with these keys."""
-    category, family, generation = (
-        labels.EC2_PREFIX + label for label in ("category", "family", "generation")
-    )
+    category, generation = labels.EC2_PREFIX + "category", labels.EC2_PREFIX + "generation"
     terms = [
         Term(labels.NODE_OS, "In", ("linux",)),
         Term(labels.ARCH, "In", ("amd64",)),
         Term(labels.CAPACITY_TYPE, "In", ("on-demand",)),
     ]
-    if keys.isdisjoint((labels.INSTANCE_TYPE, category, family, generation)):
+    if keys.isdisjoint((labels.INSTANCE_TYPE, category, labels.EC2_PREFIX + "family", generation)):
         terms += [Term(category, "In", ("c", "m", "r")), Term(generation, "Gt", ("2",))]
     reason = "a Provisioner's default"
     return [Requirement(term, place, implied_by=reason) for term in terms if term.key not in keys]

@@ -80,11 +80,8 @@ def _matches(
 ) -> dict[int, InstanceSet]:
     """Return the types that each term admits. Those without its label depend on its fellows."""
     unsure = {term.key for term in terms if term.allowed is None and term.operator == "NotIn"}
-    lenient = {
-        key
-        for key, left in allowed.items()
-        if left.admits_absence or (key in unsure and left.only is None)
-    }
+    lenient = {key for key, left in allowed.items() if left.admits_absence}
+    lenient |= {key for key in unsure if key in allowed and allowed[key].only is None}
     return {
         position: types_with(column, own, term.key in lenient)
         for position, term in enumerate(terms)

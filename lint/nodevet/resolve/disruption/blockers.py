@@ -40,13 +40,11 @@ class PodBudget(Manifest):
     @property
     def total_block(self) -> Value | None:
         """The setting that allows no eviction, however many pods there are."""
-        settings = (
-            (self.root.get("spec", name), nothing) for name, nothing in _NO_EVICTION.items()
-        )
-        found = (
-            one for one, nothing in settings if one.integer in nothing or one.string in nothing
-        )
-        return next(found, None)
+        for name, nothing in _NO_EVICTION.items():
+            setting = self.root.get("spec", name)
+            if setting.integer in nothing or setting.string in nothing:
+                return setting
+        return None
 
     @property
     def match_labels(self) -> Value:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
@@ -18,15 +17,8 @@ from nodevet.read.validation import fault_at, validate_against
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.inventory.ordering import Range, parse_bounds
 
-COMPONENTS = (
-    "containerd",
-    "runc",
-    "kernel",
-    "kubelet",
-    "docker",
-    "nvidia_driver",
-    "nvidia_toolkit",
-)
+_NVIDIA = ("nvidia_driver", "nvidia_toolkit")
+COMPONENTS = ("containerd", "runc", "kernel", "kubelet", "docker", *_NVIDIA)
 FLAGS = ("strict", "unconfirmed")
 LISTED_KEYS = ("family", "cgroup", "gpu", "build", "user_data")  # all others take ranges
 
@@ -48,39 +40,22 @@ class Block(NamedTuple):
         return next(iter(self.conditions)).removesuffix("_rpm")
 
 
-@dataclass(eq=False, repr=False)
 class Advisory:
-    id: str
-    kind: str  # `regression`, `recall` or `vulnerability`
-    symptom: str
-    conditions: Block
-    unless: tuple[Block, ...]
-    also: tuple[Block, ...]
-    narrow: bool
-    aliases: tuple[str, ...]
-    trigger: str | None
-    workloads: tuple[str, ...]  # the traits of workloads that show the trigger
-    fixed_in: str | None
-    is_fixable: bool  # false only if `fixed_in` is null: the end of its range then proves nothing
-    sources: tuple[str, ...]
-
-    @staticmethod
-    def of(written: Mapping[str, Any]) -> Advisory:
-        return Advisory(
-            written["id"],
-            written["kind"],
-            written["symptom"],
-            Block.of(written["conditions"]),
-            tuple(map(Block.of, written.get("unless", ()))),
-            tuple(map(Block.of, written.get("also", ()))),
-            written.get("narrow", False),
-            tuple(written.get("aliases", ())),
-            written.get("trigger"),
-            tuple(written.get("workloads", ())),
-            written.get("fixed_in"),
-            written.get("fixed_in", "") is not None,
-            tuple(written.get("sources", ())),
-        )
+    def __init__(self, written: Mapping[str, Any]) -> None:
+        self.id: str = written["id"]
+        self.kind: str = written["kind"]  # `regression`, `recall` or `vulnerability`
+        self.symptom: str = written["symptom"]
+        self.conditions = Block.of(written["conditions"])
+        self.unless = tuple(map(Block.of, written.get("unless", ())))
+        self.also = tuple(map(Block.of, written.get("also", ())))
+        self.narrow: bool = written.get("narrow", False)
+        self.aliases: Sequence[str] = written.get("aliases", ())
+        self.trigger: str | None = written.get("trigger")
+        self.workloads: Sequence[str] = written.get("workloads", ())  # traits that show the trigger
+        self.fixed_in: str | None = written.get("fixed_in")
+        # False only if `fixed_in` is null: the end of its range then proves nothing.
+        self.is_fixable = written.get("fixed_in", "") is not None
+        self.sources: Sequence[str] = written.get("sources", ())
 
     @property
     def subject(self) -> str:
@@ -111,7 +86,7 @@ def load_advisories(own_files: Sequence[SourceFile] = ()) -> Catalogue:
 @lru_cache(maxsize=4)
 def _catalogue(own_files: tuple[SourceFile, ...]) -> Catalogue:
     by_id = {one.id: one for one in _bundled()}
-    by_id |= {one["id"]: Advisory.of(one) for one in validated(own_files)}
+    by_id |= {one["id"]: Advisory(one) for one in validated(own_files)}
     return Catalogue(list(by_id.values()))
 
 
@@ -120,7 +95,7 @@ def _bundled() -> list[Advisory]:
     name = "facts/advisories.yaml"
     stream = read_yaml(Text.of(SourceFile(name, bundled_text(name))), placeholders=False)
     written: Any = stream.first.plain()
-    return [Advisory.of(one) for one in written]
+    return [Advisory(one) for one in written]
 
 
 @cache

@@ -7,15 +7,9 @@ from functools import cache
 from typing import Any
 
 from nodevet.core.records import NamedTuple
+from nodevet.resolve.inventory import ordering
 from nodevet.resolve.inventory.advisories import Advisory, Block, range_of
-from nodevet.resolve.inventory.ordering import (
-    Build,
-    Packager,
-    parse_build,
-    rpm_order,
-    upstream_order,
-    within,
-)
+from nodevet.resolve.inventory.ordering import Build, Packager, parse_build, within
 
 
 class Profile(NamedTuple):
@@ -174,7 +168,8 @@ def _build_within(build: Build | None, alternatives: tuple[str, ...], as_rpm: bo
         return None
     if as_rpm and build.packager is not Packager.AMAZON:
         return False
-    return within(build, range_of(alternatives), rpm_order if as_rpm else upstream_order)
+    order = ordering.rpm_order if as_rpm else ordering.upstream_order
+    return within(build, range_of(alternatives), order)
 
 
 @cache
@@ -190,4 +185,4 @@ def _release_within(release: str, alternatives: tuple[str, ...]) -> bool | None:
         if all(("." not in limit.written) == is_date for _, limit in bounds)
     )
     whole = build._replace(numbers=(*build.numbers, 0, 0)) if is_date else build
-    return within(whole, alike, upstream_order)
+    return within(whole, alike, ordering.upstream_order)

@@ -50,9 +50,7 @@ def changes_of(launch: LaunchConfig) -> Changes:
 
     def listing(entries: Iterator[tuple[str, Fact]], is_certain: bool = True) -> Listing:
         found = dict(entries)
-        named = {
-            _starred(name, secrets): _hidden(name, one, secrets) for name, one in found.items()
-        }
+        named = {_starred(key, secrets): _hidden(key, one, secrets) for key, one in found.items()}
         return Listing(named, complete and is_certain and not any(HOLE in one for one in found))
 
     return Changes(
@@ -99,10 +97,8 @@ def _files(boot: Boot) -> Iterator[tuple[str, Fact]]:
         if not write.path.startswith(("/dev/", "/proc/")):
             file = boot.files.get(write.path)
             kept = "written" if file and file.is_whole else "edited"
-            yield (
-                write.path,
-                _written("removed" if write.change is Change.REMOVE else kept, write.span),
-            )
+            change = "removed" if write.change is Change.REMOVE else kept
+            yield write.path, _written(change, write.span)
 
 
 def _kubelet(boot: Boot) -> Iterator[tuple[str, Fact]]:

@@ -90,20 +90,11 @@ def _instances(
         return nothing if doubt else Instances(fact(0), fact([]), fact([]), *nothing[3:])
     kind, millis, mib, pods = smallest
     cores = None if millis is None else millis / 1000
-    return Instances(
-        fact(len(types), f"{len(types):,}"),
-        fact([*types.names]),
-        fact([*sorted(types.values("arch"))]),
-        bought,
-        Smallest(
-            fact(kind.name),
-            fact(kind.cpu),
-            memory(kind.memory_mib),
-            fact(cores, f"{millis}m"),
-            memory(mib),
-            fact(pods),
-        ),
-    )
+    size = fact(kind.cpu), memory(kind.memory_mib)
+    room = fact(cores, f"{millis}m"), memory(mib), fact(pods)
+    total, names = fact(len(types), f"{len(types):,}"), fact([*types.names])
+    architectures = fact([*sorted(types.values("arch"))])
+    return Instances(total, names, architectures, bought, Smallest(fact(kind.name), *size, *room))
 
 
 def _size(mib: int) -> str:

@@ -7,17 +7,12 @@ from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.disruption.lifetime import drain_deadline_of, lifetime_of
 from nodevet.resolve.inventory.model import Inventory
 from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.nodes import software
 from nodevet.resolve.nodes.changes import Changes, changes_of
 from nodevet.resolve.nodes.facts import Fact, Listing
 from nodevet.resolve.nodes.instances import Instances, instances_of_group, instances_of_pool
 from nodevet.resolve.nodes.limits import Limits, limits_of
-from nodevet.resolve.nodes.software import (
-    ImageFacts,
-    Packages,
-    advisories_of,
-    image_of,
-    packages_of,
-)
+from nodevet.resolve.nodes.software import ImageFacts, Packages
 from nodevet.resolve.nodes.timing import Disruption, disruption_of, time_limit
 from nodevet.resolve.pools import Pool
 
@@ -59,15 +54,15 @@ class ResolvedNode:
 
     @cached_property
     def image(self) -> ImageFacts | None:
-        return image_of(self.launch) if self.launch else None
+        return software.image_of(self.launch) if self.launch else None
 
     @cached_property
     def packages(self) -> Packages | None:
-        return packages_of(self.launch, self._inventory) if self.launch else None
+        return software.packages_of(self.launch, self._inventory) if self.launch else None
 
     @cached_property
     def advisories(self) -> Listing | None:
-        return advisories_of(self.launch, self._inventory) if self.launch else None
+        return software.advisories_of(self.launch, self._inventory) if self.launch else None
 
     @cached_property
     def user_data(self) -> Changes | None:

@@ -67,12 +67,8 @@ def image_of(launch: LaunchConfig) -> ImageFacts:
 
 def packages_of(launch: LaunchConfig, inventory: Inventory) -> Packages:
     components = inventory.components
-    return Packages(
-        *(
-            _package(name, [one for one in components if one.name == name], launch, inventory)
-            for name in Packages._fields
-        )
-    )
+    by_name = {name: [one for one in components if one.name == name] for name in Packages._fields}
+    return Packages(*(_package(name, found, launch, inventory) for name, found in by_name.items()))
 
 
 def advisories_of(launch: LaunchConfig, inventory: Inventory) -> Listing:

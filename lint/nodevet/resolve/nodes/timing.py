@@ -4,13 +4,8 @@ from itertools import groupby
 
 from nodevet.core.records import NamedTuple
 from nodevet.core.values import Plain
-from nodevet.resolve.disruption.budgets import (
-    Allowance,
-    Amount,
-    Reason,
-    reasons_in_use,
-    timetable_of,
-)
+from nodevet.resolve.disruption import budgets
+from nodevet.resolve.disruption.budgets import Allowance, Reason, reasons_in_use, timetable_of
 from nodevet.resolve.disruption.cron import DAY, WEEK, WEEKDAYS
 from nodevet.resolve.disruption.lifetime import Origin, TimeLimit
 from nodevet.resolve.nodes.facts import Fact, Source
@@ -70,7 +65,7 @@ def disruption_of(pool: Pool) -> Disruption:
 def periods_of(pool: Pool, reason: Reason) -> list[Period]:
     """Cut the week wherever the allowance changes."""
     if _is_off(pool, reason):
-        return [Period(0, WEEK, Allowance((Amount(0),)))]
+        return [Period(0, WEEK, Allowance((budgets.Amount(0),)))]
     timetable = timetable_of(pool)
     stretches = groupby(timetable.stretches, lambda at: timetable.allowance(reason, at[0]))
     joined = ((list(pieces), allowance) for allowance, pieces in stretches)

@@ -1,10 +1,13 @@
 """Advice on an unknown field: its right spelling, its right place, or the release that has it."""
 
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
+from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core.facts import bundled_json
-from nodevet.core.fixes import node_at
+from nodevet.core.fixes import Path, node_at
 from nodevet.core.units import go_duration
 from nodevet.core.values import Primitive, Value
 from nodevet.core.wording import closest, listed, quoted
@@ -14,7 +17,6 @@ from nodevet.resolve.validation.schema import Schema, Tree, field_at
 from nodevet.resolve.validation.violation import (
     UNKNOWN_FIELD,
     Move,
-    Path,
     Place,
     Remove,
     Rename,
@@ -30,10 +32,7 @@ _ANY_ITEM = "*"
 _MOST_FIELDS_NAMED = 12
 _MOST_SLIPS = 2
 _COMMON_NAMES = ("name", "kind", "apiVersion", "id", "key", "value")
-_PARTNERS = {
-    "NodePool": ("karpenter.k8s.aws", "EC2NodeClass"),
-    "EC2NodeClass": ("karpenter.sh", "NodePool"),
-}
+_PARTNERS = {"NodePool": "EC2NodeClass", "EC2NodeClass": "NodePool"}
 
 
 def unknown_field(place: Place, parent: Tree, schema: Schema, root: Value) -> Violation:
@@ -73,9 +72,7 @@ def _moved(place: Place, schema: Schema, root: Value) -> _Advice | None:
 def _migrated(place: Place, move: dict[str, Any], root: Value) -> _Advice:
     value = _converted(place.node, move.get("convert"))
     to_class = move.get("inClass", False)
-    target: Path = (
-        tuple(move["to"].split(".")) if "to" in move else (*place.path[:-1], move["rename"])
-    )
+    target = tuple(move["to"].split(".")) if "to" in move else (*place.path[:-1], move["rename"])
     where = f"{named(target)}{' of the EC2NodeClass' if to_class else ''}"
     if not to_class and _is_set(root, target):
         there, meant = node_at(root, target), place.node.plain() if value is None else value
@@ -83,10 +80,8 @@ def _migrated(place: Place, move: dict[str, Any], root: Value) -> _Advice:
         return f"It has become {where}, which is set too: keep only that one.", suggestions
     suggestion = Move(target, to_class) if "to" in move else Rename(move["rename"])
     if value is not None:
-        return f"It has become {where}, with the value {quoted(value)}.", (
-            suggestion,
-            Replace(value),
-        )
+        help = f"It has become {where}, with the value {quoted(value)}."
+        return help, (suggestion, Replace(value))
     return f"It has become {where}: move it there.", () if "convert" in move else (suggestion,)
 
 
@@ -131,7 +126,8 @@ def _misplaced(place: Place, schema: Schema, root: Value) -> _Advice | None:
 
 def _of_partner(place: Place, schema: Schema) -> _Advice | None:
     """Find a class's field that was written in a pool, or the reverse."""
-    group, kind = _PARTNERS.get(schema.kind, ("", ""))
+    kind = _PARTNERS.get(schema.kind, "")
+    group = POOLS_AND_CLASSES.get(kind, "")
     partner = next(bundled_schemas(f"{group}/{schema.api_version.rpartition('/')[2]}", kind), None)
     homes = _homes(partner.tree, place.path[-1]) if partner and place.path[0] == "spec" else ()
     home = next((one for one in homes if one[0] == "spec" and _ANY_ITEM not in one), None)
@@ -167,12 +163,12 @@ def _homes(tree: Tree, name: str | int, path: Path = ()) -> Iterator[Path]:
 
 def _aligned(home: Path, path: Path) -> Path:
     """Keep to the list items that the field is written in."""
-    shared = 0
-    for step, written in zip(home, path[:-1], strict=False):
-        if step != (_ANY_ITEM if isinstance(written, int) else written):
-            break
-        shared += 1
+    shared = _shared_steps(home, tuple(_ANY_ITEM if isinstance(s, int) else s for s in path[:-1]))
     return (*path[:shared], *home[shared:])
+
+
+def _shared_steps(one: Path, other: Path) -> int:
+    return len(list(takewhile(bool, map(eq, one, other))))
 
 
 def _is_within_reach(home: Path, path: Path) -> bool:
@@ -184,9 +180,7 @@ def _is_within_reach(home: Path, path: Path) -> bool:
 
 def _distance(home: Path, path: Path) -> int:
     """Count the steps up and down between the maps that hold two fields."""
-    pairs = enumerate(zip(home[:-1], path[:-1], strict=False))
-    shared = next((at for at, (one, other) in pairs if one != other), min(len(home), len(path)) - 1)
-    return len(home) + len(path) - 2 * (shared + 1)
+    return len(home) + len(path) - 2 * (_shared_steps(home[:-1], path[:-1]) + 1)
 
 
 def _is_set(root: Value, path: Path) -> bool:

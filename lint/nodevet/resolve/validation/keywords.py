@@ -78,9 +78,8 @@ def _explained(place: Place, keyword: str, keywords: Tree, value: Any) -> Violat
     problem = f"{place.name} is {_found(place, keyword, keywords)}, but must be {wanted}"
     likely = None if "userData" in place.path else likely_value(place.node, keywords)
     if likely is not None:
-        return place.violates(
-            keyword, problem, f"Write {_spelled(likely, place)}.", Replace(likely)
-        )
+        help = f"Write {_spelled(likely, place)}."
+        return place.violates(keyword, problem, help, Replace(likely))
     return place.violates(keyword, problem, _remedy(place, keyword, keywords))
 
 
@@ -97,9 +96,8 @@ def _wanted(keyword: str, keywords: Tree) -> str:
     limit = keywords[keyword]
     match keyword:
         case "type":
-            return listed(
-                map(_TYPES.__getitem__, [limit] if isinstance(limit, str) else limit), "or"
-            )
+            types = [limit] if isinstance(limit, str) else limit
+            return listed((_TYPES[name] for name in types), "or")
         case "enum":
             return _choices(keywords)
         case "pattern":

@@ -5,19 +5,12 @@ from math import isfinite
 
 from nodevet.core import cel
 from nodevet.core.go_patterns import go_regex
-from nodevet.core.values import Mapping, Sequence, Value
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import counted, quoted
+from nodevet.resolve.validation import schema
 from nodevet.resolve.validation.bundled import metadata_tree
 from nodevet.resolve.validation.checks.crd_rules import compiled
-from nodevet.resolve.validation.schema import (
-    BOUNDS,
-    FLAGS,
-    JUNCTIONS,
-    NUMBERS,
-    Schema,
-    Tree,
-    field_at,
-)
+from nodevet.resolve.validation.schema import Schema, Tree, field_at
 from nodevet.resolve.validation.walk import KEEPS_UNKNOWN
 
 _TYPES = ("string", "integer", "number", "boolean", "array", "object")
@@ -63,8 +56,10 @@ class Converter:
         if rules := list(self._rules(node.get("x-kubernetes-validations"))):
             types = Schema("", "", _outline(tree, "type"))
             rules = [rule | {"types": types} for rule in rules]
-        if checks := [*_list_checks(node), *rules]:
-            tree["x-checks"] = checks
+        if keys := _strings(node.get("x-kubernetes-list-map-keys")):
+            rules.insert(0, {"check": "unique-by", "fields": keys})
+        if rules:
+            tree["x-checks"] = rules
         return tree
 
     def _children(self, node: Mapping) -> Tree:
@@ -82,7 +77,7 @@ class Converter:
             tree["items"] = self._tree(node.get("items"))
         if isinstance(node.get("not"), Mapping) and node.get("not").known:
             tree["not"] = self._tree(node.get("not"))
-        for keyword in JUNCTIONS:
+        for keyword in schema.JUNCTIONS:
             parts = node.get(keyword)
             if parts.items and parts.known and not all(map(_is_only_a_type, parts.items)):
                 tree[keyword] = [self._tree(part) for part in parts.items]
@@ -114,12 +109,13 @@ def _types(node: Value) -> Tree:
 
 
 def _limits(node: Value) -> Tree:
-    values = {keyword: node.get(keyword).plain() for keyword in NUMBERS}
+    values = {keyword: node.get(keyword).plain() for keyword in schema.NUMBERS}
     tree: Tree = {k: v for k, v in values.items() if isinstance(v, int | float) and isfinite(v)}
     if tree.get("multipleOf", 1) <= 0:
         del tree["multipleOf"]
-    tree |= {k: size for k in BOUNDS if (size := node.get(k).integer) is not None and size >= 0}
-    tree |= {flag: True for flag in FLAGS if node.get(flag).boolean}
+    sizes = {keyword: node.get(keyword).integer for keyword in schema.BOUNDS}
+    tree |= {keyword: size for keyword, size in sizes.items() if size is not None and size >= 0}
+    tree |= {flag: True for flag in schema.FLAGS if node.get(flag).boolean}
     if node.get("x-kubernetes-list-type").string == "set":
         tree["uniqueItems"] = True
     if node.get("format").string == "date-time":
@@ -131,14 +127,8 @@ def _limits(node: Value) -> Tree:
     return tree
 
 
-def _list_checks(node: Value) -> Iterator[Tree]:
-    if keys := _strings(node.get("x-kubernetes-list-map-keys")):
-        yield {"check": "unique-by", "fields": keys}
-
-
 def _strings(node: Value) -> list[str]:
-    items = node.items if isinstance(node, Sequence) else []
-    return list(dict.fromkeys(item.string for item in items if item.string is not None))
+    return list(dict.fromkeys(item.string for item in node.items if item.string is not None))
 
 
 def _is_only_a_type(part: Value) -> bool:

@@ -101,9 +101,8 @@ def _keywords(tree: Tree, in_junction: bool = False) -> Tree:
     if tree.get("format") == "date-time":
         kept["format"] = "date-time"
     if "properties" in tree:
-        kept["properties"] = {
-            name: _keywords(field, in_junction) for name, field in tree["properties"].items()
-        }
+        fields = tree["properties"].items()
+        kept["properties"] = {name: _keywords(field, in_junction) for name, field in fields}
     if "not" in tree:
         kept["not"] = _keywords(tree["not"], True)
     for keyword in ("items", "additionalProperties"):

@@ -9,13 +9,9 @@ from nodevet.core.findings import Severity
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, listed, quoted
+from nodevet.resolve.validation import releases
 from nodevet.resolve.validation.crds import Crd
-from nodevet.resolve.validation.releases import (
-    newest_minor,
-    release_name,
-    releases_serving,
-    served_apis,
-)
+from nodevet.resolve.validation.releases import newest_minor, release_name, served_apis
 from nodevet.resolve.validation.violation import Place, Replace, Violation
 
 _CODE = "not-served"
@@ -61,7 +57,7 @@ def damaged_api_version(manifest: Value, kind: str) -> Violation:
 def not_in_release(
     written: Value, kind: str, api_version: str, version: Version
 ) -> Iterator[Violation]:
-    serving = releases_serving(api_version, kind)
+    serving = releases.releases_serving(api_version, kind)
     later = [release for release in serving if release > version.numbers]
     # When a pool or class is too old for a release, `deprecated-api` says so.
     if not later and kind in POOLS_AND_CLASSES:

@@ -11,16 +11,11 @@ from nodevet.core.findings import Severity
 from nodevet.core.source import Related
 from nodevet.core.versions import Version
 from nodevet.expand.model import Unquoted
+from nodevet.resolve.validation import serving
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import Crd, Crds, given_crds, indexed, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.result import best_match
-from nodevet.resolve.validation.serving import (
-    damaged_api_version,
-    not_in_crd,
-    not_in_release,
-    not_served,
-)
 from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
@@ -35,9 +30,8 @@ def violations_of(subject: KarpenterObject) -> list[Violation]:
 
 def _with_flux_in_mind(violation: Violation) -> Violation:
     node = violation.node
-    wants_text = any(
-        isinstance(one, Replace) and isinstance(one.value, str) for one in violation.suggestions
-    )
+    values = (one.value for one in violation.suggestions if isinstance(one, Replace))
+    wants_text = any(isinstance(value, str) for value in values)
     if not isinstance(node, Unquoted) or not (wants_text and violation.code == "type"):
         return violation
     value = node.text.value
@@ -53,7 +47,7 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
         return []
     written = subject.written.get("apiVersion")
     if not written.unknown and written.string != f"{subject.group}/{subject.version}":
-        return [] if subject.patch else [damaged_api_version(subject.written, subject.kind)]
+        return [] if subject.patch else [serving.damaged_api_version(subject.written, subject.kind)]
     if subject.version is None or subject.written.get("kind").unknown:
         reason = f"no schema judged {subject.label}, as its `apiVersion` or `kind` is a placeholder"
         subject.deployment.scan.diagnostics.skip(subject.span.path, reason)
@@ -64,7 +58,9 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
     if crds := _crds_of(subject.deployment).get((subject.group, subject.kind)):
         return _by_crds(subject, api_version, subject.version, crds)
     if not releases_serving(api_version, subject.kind):
-        violation = not_served(subject.written, subject.kind, api_version, subject.karpenter)
+        violation = serving.not_served(
+            subject.written, subject.kind, api_version, subject.karpenter
+        )
         return [] if subject.patch else [violation]
     if subject.karpenter is None:
         return _by_releases(subject, api_version)
@@ -84,15 +80,13 @@ def _by_crds(
 ) -> list[Violation]:
     served = [crd.versions[version] for crd in crds if version in crd.versions]
     if not served:
-        return [] if subject.patch else [not_in_crd(subject.written, version, crds[0])]
+        return [] if subject.patch else [serving.not_in_crd(subject.written, version, crds[0])]
     diagnostics = subject.deployment.scan.diagnostics
     schemas = (schema_of(one, api_version, subject.kind, diagnostics) for one in served)
     result = best_match(subject.written, schemas, patch=subject.patch)
     related = tuple(Related(one.span, "the CRD") for one in served)
-    return [
-        one._replace(judge=f"the CRD in {result.schema.origin}", related=related)
-        for one in result.violations
-    ]
+    judge = f"the CRD in {result.schema.origin}"
+    return [one._replace(judge=judge, related=related) for one in result.violations]
 
 
 def _by_releases(
@@ -107,7 +101,7 @@ def _by_version(
 ) -> Iterator[Violation]:
     if not releases_serving(api_version, subject.kind, version.numbers):
         if not subject.patch:
-            yield from not_in_release(subject.written, subject.kind, api_version, version)
+            yield from serving.not_in_release(subject.written, subject.kind, api_version, version)
         yield from _by_releases(subject, api_version)
         return
     violations = _by_releases(subject, api_version, version.numbers)
@@ -115,9 +109,8 @@ def _by_version(
     anyway = _by_releases(subject, api_version) if violations and version.inferred_from else []
     regardless = {one.identity for one in anyway}
     is_newer = version.minor > newest_minor()
-    judge = (
-        f"the CRD of Karpenter {release_name(newest_minor()) if is_newer else version.described}"
-    )
+    judging = release_name(newest_minor()) if is_newer else version.described
+    judge = f"the CRD of Karpenter {judging}"
     for one in violations:
         if one.maybe_new and is_newer:
             yield one._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")

@@ -93,7 +93,7 @@ class Violation(NamedTuple):
     @property
     def span(self) -> Span:
         is_block = isinstance(self.node, Mapping | Sequence)
-        at_key = self.at_key or is_block or _is_user_data(self.path)
+        at_key = self.at_key or is_block or "userData" in self.path
         return self.node.key_span if at_key else self.node.span
 
 
@@ -124,7 +124,7 @@ class Place(NamedTuple):
         node = self.node
         if not isinstance(node, Scalar):
             return "a map" if isinstance(node, Mapping) else "a list"
-        if _is_user_data(self.path) or "\n" in (node.string or "").rstrip():
+        if "userData" in self.path or "\n" in (node.string or "").rstrip():
             return "text" if node.string else "not text"
         if isinstance(node.value, str):
             return quoted(node.value.replace("\n", "\\n")) if node.value else "empty"
@@ -143,7 +143,3 @@ def named(path: Path) -> str:
         for step in path
     )
     return f"`{''.join(steps).removeprefix('.')}`" if path else "the object"
-
-
-def _is_user_data(path: Path) -> bool:
-    return "userData" in path

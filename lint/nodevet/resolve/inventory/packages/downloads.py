@@ -4,23 +4,14 @@ from __future__ import annotations
 
 import re
 
+from nodevet.core.facts import bundled_json
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.evaluate.userdata.effects import Command
 from nodevet.resolve.inventory.ordering import Packager, parse_build
 from nodevet.resolve.inventory.packages.specs import Package
 
-_WITH_VALUE = {
-    "curl": (
-        *("-o", "--output", "-H", "--header", "-u", "--user", "-x", "--proxy", "-X", "--request"),
-        *("-d", "--data", "-A", "-e", "-m", "-w", "-T", "-F", "--url", "--noproxy", "--cacert"),
-    ),
-    "wget": ("-O", "--output-document", "-P", "-o", "-e", "-t", "-T", "-U", "--header"),
-}
-_SENDS = {
-    "curl": ("-d", "--data", "--data-binary", "--data-raw", "--json", "-F", "-T", "-I", "--head"),
-    "wget": ("--post-data", "--post-file", "--spider"),
-}
+_DOWNLOADERS = bundled_json("facts/packages.json")["downloaders"]
 _ADDRESS = r"(?:[a-z0-9]+://|(?=[a-z0-9-]+(?:\.[a-z0-9-]+){2}(?:/|$)|[a-z0-9-]+\.[a-z]+/))"
 _LOCAL_HOSTS = ("169.254.", "[fd00:ec2:", "127.", "localhost", "instance-data")
 _METADATA_PATH = r"/latest/(?:meta-data|api/token|dynamic|user-data)"
@@ -94,10 +85,10 @@ class Download(NamedTuple):
 
 def downloads_of(command: Command) -> list[Download]:
     addresses: list[Text] = []
-    if command.name in _WITH_VALUE:
-        arguments = command.split(*_WITH_VALUE[command.name])
+    if options := _DOWNLOADERS.get(command.name):
+        arguments = command.split(*options["with_value"])
         methods = {one.value.upper() for one in arguments.values("-X", "--request")}
-        if command.output_is_run or not (arguments.has(*_SENDS[command.name]) or methods - {"GET"}):
+        if command.output_is_run or not (arguments.has(*options["sends"]) or methods - {"GET"}):
             addresses = arguments.operands + arguments.values("--url")
     elif command.name == "aws" and command.has_argument(["cp"]):
         addresses = [one for one in command.args if one.value.startswith("s3://amazon-eks/")]

@@ -13,15 +13,11 @@ from nodevet.evaluate.userdata.effects import CloudConfig, Command, Write
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.boot.services import reboots_now
 from nodevet.resolve.inventory.ordering import Build
+from nodevet.resolve.inventory.packages import specs
 from nodevet.resolve.inventory.packages.downloads import Download, downloads_of, verifies_checksum
 from nodevet.resolve.inventory.packages.guards import Guards, Protection
 from nodevet.resolve.inventory.packages.managers import Request, Verb, request_of
-from nodevet.resolve.inventory.packages.specs import (
-    MOVABLE,
-    Package,
-    components_matching,
-    package_of,
-)
+from nodevet.resolve.inventory.packages.specs import MOVABLE, Package, package_of
 from nodevet.resolve.launch_configs import LaunchConfig
 
 _ON_EVERY_NODE = frozenset({"containerd", "runc", "kernel"})
@@ -157,7 +153,7 @@ class PackageEffects:
             if package and (request.verb is Verb.INSTALL or not package.floats):
                 self.installs.append(Install(step, package, spec))
             elif spec.known:
-                exposed |= components_matching(spec.value)
+                exposed |= specs.components_matching(spec.value)
             if "://" in spec.value and (download := Download.of(command, spec)):
                 self.downloads.append(download)
         if request.verb is Verb.UPGRADE and not request.arguments.has(*_ONE_FIX_ONLY):
@@ -185,13 +181,12 @@ class PackageEffects:
         root, guards = config.root, self._guards
 
         def step(node: Value, key: str) -> Step:
-            text = node.place
-            return Step(text, config.order, guards.protection(), key, guards.ignores_package_keys)
+            ignored = guards.ignores_package_keys
+            return Step(node.place, config.order, guards.protection(), key, ignored)
 
         for key, value in _upgrading_keys(root):
-            self.upgrades.append(
-                Upgrade(step(value.key or value, key), frozenset(self._installed()))
-            )
+            upgrade = Upgrade(step(value.key or value, key), frozenset(self._installed()))
+            self.upgrades.append(upgrade)
         for item in root.get("packages").items:
             parts = [with_holes(one.text) for one in item.items or [item] if one.text]
             spec = Text.join(parts, "-") if parts else None

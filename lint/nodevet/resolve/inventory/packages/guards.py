@@ -70,12 +70,9 @@ class Guards:
     def protection(self, request: Request | None = None) -> Protection:
         """Without a request, for what cloud-init installs by itself."""
         arguments = request.arguments if request else Arguments([], [])
-        plugins = (
-            name for one in arguments.values("--disableplugin") for name in _split(one.value)
-        )
-        unlocked = arguments.has("--noplugins", "--ignore-hold") or any(
-            fnmatchcase("versionlock", name) for name in plugins
-        )
+        plugins = _split(" ".join(one.value for one in arguments.values("--disableplugin")))
+        is_disabled = any(fnmatchcase("versionlock", name) for name in plugins)
+        unlocked = is_disabled or arguments.has("--noplugins", "--ignore-hold")
         by_user = set() if unlocked else set(self._locks)
         if not arguments.has("--disableexcludes", "--disableexcludepkgs"):
             by_user |= self._excluded | _excluded_by(arguments)

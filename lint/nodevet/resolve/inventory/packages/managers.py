@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 
+from nodevet.core.facts import bundled_json
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.userdata.effects import Command
 from nodevet.read.shell.options import Arguments
 
 
-class Verb(Enum):
+class Verb(StrEnum):
     INSTALL = auto()
     REPLACE = auto()  # a downgrade or reinstall, which fetches nothing newer
     UPGRADE = auto()
@@ -37,33 +38,8 @@ class Request(NamedTuple):
     arguments: Arguments
 
 
-_YUM_VALUES = (
-    *("-x", "--exclude", "--excludepkgs", "--disableexcludes", "--disableexcludepkgs", "--setopt"),
-    *("--releasever", "--installroot", "--enablerepo", "--disablerepo", "--repo", "--repoid"),
-    *("--disableplugin", "--enableplugin", "--advisory", "--advisories", "--cve", "--cves", "--bz"),
-    *("--sec-severity", "--secseverity", "--color", "--downloaddir", "--destdir", "--rpmverbosity"),
-    *("-c", "--config", "-d", "--debuglevel", "-e", "--errorlevel", "-R", "--randomwait"),
-)
-_YUM_VERBS = {
-    **dict.fromkeys(("install", "in", "localinstall", "install-n", "install-nevra"), Verb.INSTALL),
-    **dict.fromkeys(("downgrade", "dg", "reinstall"), Verb.REPLACE),
-    **dict.fromkeys(("update", "upgrade", "up", "update-to", "upgrade-to"), Verb.UPGRADE),
-    **dict.fromkeys(("update-minimal", "upgrade-minimal", "up-min", "localupdate"), Verb.UPGRADE),
-    **dict.fromkeys(("distro-sync", "distrosync", "dsync"), Verb.UPGRADE),
-    "config-manager": Verb.CONFIGURE,
-}
-_YUM_CHANGES_NOTHING = ("--downloadonly", "--assumeno", "--installroot", "--help", "-h")
-_APT_VALUES = ("-o", "--option", "-t", "--target-release", "-c", "--config-file")
-_APT_VERBS = {
-    "install": Verb.INSTALL,
-    **dict.fromkeys(("upgrade", "dist-upgrade", "full-upgrade", "safe-upgrade"), Verb.UPGRADE),
-    "hold": Verb.LOCK,
-    "unhold": Verb.UNLOCK,
-}
-_APT_CHANGES_NOTHING = (
-    *("-s", "--simulate", "--dry-run", "--just-print", "--no-act", "--recon", "--print-uris"),
-    *("-d", "--download-only", "--assume-no", "--help", "-h"),
-)
+_YUM = bundled_json("facts/packages.json")["yum"]
+_APT = bundled_json("facts/packages.json")["apt"]
 
 
 def request_of(command: Command) -> Request | None:
@@ -72,7 +48,7 @@ def request_of(command: Command) -> Request | None:
         case "yum" | "dnf" | "microdnf" | "dnf5":
             return _yum(command)
         case "yum-config-manager":
-            return Request(Tool.YUM, Verb.CONFIGURE, [], command.split(*_YUM_VALUES))
+            return Request(Tool.YUM, Verb.CONFIGURE, [], command.split(*_YUM["with_value"]))
         case "apt" | "apt-get" | "aptitude" | "apt-mark":
             return _apt(command)
         case "unattended-upgrade" | "unattended-upgrades":
@@ -87,14 +63,14 @@ def request_of(command: Command) -> Request | None:
 
 
 def _yum(command: Command) -> Request | None:
-    arguments = command.split(*_YUM_VALUES)
-    if not arguments.operands or arguments.has(*_YUM_CHANGES_NOTHING):
+    arguments = command.split(*_YUM["with_value"])
+    if not arguments.operands or arguments.has(*_YUM["changes_nothing"]):
         return None
     first, *specs = arguments.operands
     if first.value == "versionlock":
         return _version_lock(specs, arguments) if specs else None
-    verb = _YUM_VERBS.get(first.value)
-    return Request(Tool.YUM, verb, specs, arguments) if verb else None
+    verb = _YUM["verbs"].get(first.value)
+    return Request(Tool.YUM, Verb(verb), specs, arguments) if verb else None
 
 
 def _version_lock(words: list[Text], arguments: Arguments) -> Request | None:
@@ -109,13 +85,13 @@ def _version_lock(words: list[Text], arguments: Arguments) -> Request | None:
 
 
 def _apt(command: Command) -> Request | None:
-    arguments = command.split(*_APT_VALUES)
-    verb = _APT_VERBS.get(arguments.operands[0].value) if arguments.operands else None
-    if verb is None or arguments.has(*_APT_CHANGES_NOTHING):
+    arguments = command.split(*_APT["with_value"])
+    verb = _APT["verbs"].get(arguments.operands[0].value) if arguments.operands else None
+    if verb is None or arguments.has(*_APT["changes_nothing"]):
         return None
-    if verb is Verb.UPGRADE and command.name != "aptitude":  # names only add to a whole upgrade
-        return Request(Tool.APT, verb, [], arguments)
-    return Request(Tool.APT, verb, arguments.operands[1:], arguments)
+    if verb == Verb.UPGRADE and command.name != "aptitude":  # names only add to a whole upgrade
+        return Request(Tool.APT, Verb(verb), [], arguments)
+    return Request(Tool.APT, Verb(verb), arguments.operands[1:], arguments)
 
 
 def _extras(arguments: Arguments) -> Request | None:

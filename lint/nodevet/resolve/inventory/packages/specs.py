@@ -6,6 +6,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
+from nodevet.core.facts import bundled_json
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE
 from nodevet.resolve.inventory.ordering import Build, Packager, parse_build
@@ -13,24 +14,7 @@ from nodevet.resolve.inventory.ordering import Build, Packager, parse_build
 RUNTIME = ("containerd", "runc", "docker", "kubelet")
 MOVABLE = (*RUNTIME, "kernel")
 
-_COMPONENTS = {
-    "containerd": "containerd",
-    "containerd.io": "containerd",
-    "moby-containerd": "containerd",
-    "runc": "runc",
-    "moby-runc": "runc",
-    "docker": "docker",
-    "docker-ce": "docker",
-    "docker.io": "docker",
-    "moby-engine": "docker",
-    "kubelet": "kubelet",
-    "kernel": "kernel",
-    "linux-aws": "kernel",
-    "linux-generic": "kernel",
-    "linux-image-aws": "kernel",
-    "linux-image-generic": "kernel",
-    "nvidia-container-toolkit": "nvidia_toolkit",
-}
+_COMPONENTS: dict[str, str] = bundled_json("facts/packages.json")["components"]  # by package
 _NAMES = "|".join(map(re.escape, sorted(_COMPONENTS, key=len, reverse=True)))
 _SPEC = (
     rf"(?P<name>kernel[0-9]+\.[0-9]+|{_NAMES})(?::amd64|:arm64)?"

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 
 from nodevet.core.values import Sequence
 from nodevet.core.wording import closest, listed, quoted
-from nodevet.resolve.validation.checks.context import Check, CheckContext, is_set, on_map
+from nodevet.resolve.validation.checks.context import CheckContext, is_set, on_map
 from nodevet.resolve.validation.violation import Replace, Violation
 
 _PRIMARY = {"networkCardIndex": 0, "deviceIndex": 0, "interfaceType": "interface"}
 
 
-def _alias(site: CheckContext) -> Iterator[Violation]:
+def check_alias(site: CheckContext) -> Iterator[Violation]:
     """Before 1.0 (not `strict`), a release may be empty and Windows may be pinned."""
     if (alias := site.node.string) is None:
         return
@@ -36,7 +36,7 @@ def _alias(site: CheckContext) -> Iterator[Violation]:
         yield fault("a Windows alias takes only `@latest`", help)
 
 
-def _lone_alias(site: CheckContext) -> Iterator[Violation]:
+def check_lone_alias(site: CheckContext) -> Iterator[Violation]:
     terms = [term for term in site.place.items() if not term.node.unknown]
     aliased = next((term for term in terms if is_set(term, "alias")), None)
     if aliased and len(terms) > 1:
@@ -44,7 +44,8 @@ def _lone_alias(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(aliased.child("alias"), problem, "Keep the alias or the other terms.")
 
 
-def _family_and_alias(site: CheckContext) -> Iterator[Violation]:
+@on_map
+def check_family_and_alias(site: CheckContext) -> Iterator[Violation]:
     terms, family = site.place.child("amiSelectorTerms"), site.place.child("amiFamily")
     aliases = [term.get("alias") for term in terms.node.items]
     if family.node.absent:
@@ -63,7 +64,7 @@ def _family_and_alias(site: CheckContext) -> Iterator[Violation]:
             return
 
 
-def _primary_interface(site: CheckContext) -> Iterator[Violation]:
+def check_primary_interface(site: CheckContext) -> Iterator[Violation]:
     node = site.node
     if not node.items or not node.known:
         return
@@ -74,7 +75,7 @@ def _primary_interface(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(site.place, f"{site.place.name} has no primary interface", help)
 
 
-def _not_negative(site: CheckContext) -> Iterator[Violation]:
+def check_not_negative(site: CheckContext) -> Iterator[Violation]:
     """The rule calls a text function, so it fails on a number even where the type allows one."""
     place, number = site.place, site.node.integer
     if (site.node.string or "").startswith("-"):
@@ -83,12 +84,3 @@ def _not_negative(site: CheckContext) -> Iterator[Violation]:
     elif number is not None and "integer" in site.tree["type"]:
         problem = f"{place.name} is the number {place.shown}, but must be text"
         yield site.fault(place, problem, f'Write `"{number}"`.', Replace(str(number)))
-
-
-CHECKS: dict[str, Check] = {
-    "alias": _alias,
-    "lone-alias": _lone_alias,
-    "family-and-alias": on_map(_family_and_alias),
-    "primary-interface": _primary_interface,
-    "not-negative": _not_negative,
-}

@@ -11,7 +11,7 @@ from nodevet.core import cel
 from nodevet.core.patterns import regex
 from nodevet.core.values import Mapping, Plain, Value
 from nodevet.core.wording import quoted
-from nodevet.resolve.validation.checks.context import Check, CheckContext
+from nodevet.resolve.validation.checks.context import CheckContext
 from nodevet.resolve.validation.checks.pools import go_integer
 from nodevet.resolve.validation.schema import Tree
 from nodevet.resolve.validation.violation import Violation
@@ -39,7 +39,7 @@ def compiled(rule: str) -> cel.Program:
     return cel.compile_expression(source, ("self",), (("strictInt", _strict_int),))
 
 
-def _rule(site: CheckContext) -> Iterator[Violation]:
+def check_cel(site: CheckContext) -> Iterator[Violation]:
     if not _is_decided(site["rule"], site.node):
         return
     walk = Walk(site.node, site.tree, patch=False)
@@ -50,13 +50,12 @@ def _rule(site: CheckContext) -> Iterator[Violation]:
     try:
         if compiled(site["rule"]).evaluate({"self": _as_cel_sees(data, site.tree)}) is not False:
             return
-        problem = f"{site.place.name} breaks a rule ({message})"
+        fault = "breaks a rule"
     except cel.CelLimitError:
         return
     except cel.CelError:
-        problem = (
-            f"{site.place.name} cannot pass a rule, as a value is missing or malformed ({message})"
-        )
+        fault = "cannot pass a rule, as a value is missing or malformed"
+    problem = f"{site.place.name} {fault} ({message})"
     violation = site.fault(site.place, problem, f"Make it meet {quoted(site['rule'])}.")
     yield violation._replace(code=site["rule"])
 
@@ -87,6 +86,3 @@ def _escaped(name: str) -> str:
     if name in _RESERVED.split():
         return f"__{name}__"
     return re.sub(r"__|[./-]", lambda match: _ESCAPES[match[0]], name)
-
-
-CHECKS: dict[str, Check] = {"cel": _rule}

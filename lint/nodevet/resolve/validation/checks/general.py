@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from nodevet.core.values import Scalar, Sequence
 from nodevet.core.wording import listed, quoted
-from nodevet.resolve.validation.checks.context import Check, CheckContext, is_set, on_map
+from nodevet.resolve.validation.checks.context import CheckContext, is_set, on_map
 from nodevet.resolve.validation.violation import Place, Violation, named
 
 
-def _not_empty(site: CheckContext) -> Iterator[Violation]:
+def check_not_empty(site: CheckContext) -> Iterator[Violation]:
     node = site.node
     if site.tree["type"] == "array":
         is_empty = isinstance(node, Sequence) and not node.items and not node.open
@@ -21,14 +21,15 @@ def _not_empty(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(site.place, f"{site.place.name} is empty", help)
 
 
-def _at_least_one(site: CheckContext) -> Iterator[Violation]:
+@on_map
+def check_at_least_one(site: CheckContext) -> Iterator[Violation]:
     if all(site.node.get(field).absent for field in site["fields"]):
         offered = [field for field in site["fields"] if field in site.tree["properties"]]
         problem = f"{site.place.name} needs {listed(map(quoted, offered), 'or')}"
         yield site.fault(site.place, problem, "Set one of them.")
 
 
-def _at_most_one(site: CheckContext) -> Iterator[Violation]:
+def check_at_most_one(site: CheckContext) -> Iterator[Violation]:
     fields = [field for field in site["fields"] if is_set(site.place, field)]
     if len(fields) > 1:
         problem = f"{site.place.name} sets both {listed(map(quoted, fields))}"
@@ -48,12 +49,12 @@ def _mixed(term: Place, site: CheckContext) -> Violation:
     return site.fault(term.child(field), problem, f"Remove {quoted(field)} or {others}.")
 
 
-def _alone(site: CheckContext) -> Iterator[Violation]:
+def check_alone(site: CheckContext) -> Iterator[Violation]:
     if _companions(site.place, site):
         yield _mixed(site.place, site)
 
 
-def _alone_in_some_term(site: CheckContext) -> Iterator[Violation]:
+def check_alone_in_some_term(site: CheckContext) -> Iterator[Violation]:
     """The CRDs refuse such a mix only when every term has it."""
     terms = site.place.items()
     is_closed = isinstance(site.node, Sequence) and not site.node.open
@@ -61,7 +62,7 @@ def _alone_in_some_term(site: CheckContext) -> Iterator[Violation]:
         yield _mixed(terms[0], site)
 
 
-def _needs(site: CheckContext) -> Iterator[Violation]:
+def check_needs(site: CheckContext) -> Iterator[Violation]:
     field, value = site["field"], site.options.get("value")
     if not is_set(site.place, field) or value not in (None, site.node.get(field).string):
         return
@@ -73,17 +74,16 @@ def _needs(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(site.place.child(field), problem, help)
 
 
-def _greater(site: CheckContext) -> Iterator[Violation]:
+def check_greater(site: CheckContext) -> Iterator[Violation]:
     place = site.place.child(site["field"])
     high, low = place.node.integer, site.node.get(site["than"]).integer
     if high is not None and low is not None and high <= low:
-        problem = (
-            f"{place.name} is {high}, but must be above {quoted(site['than'])}, which is {low}"
-        )
+        than = quoted(site["than"])
+        problem = f"{place.name} is {high}, but must be above {than}, which is {low}"
         yield site.fault(place, problem, "Raise the one or lower the other.")
 
 
-def _same_keys(site: CheckContext) -> Iterator[Violation]:
+def check_same_keys(site: CheckContext) -> Iterator[Violation]:
     for field, other in (site["fields"], reversed(site["fields"])):
         if not site.node.get(field).absent:
             for key, entry in site.place.child(field).entries():
@@ -92,7 +92,7 @@ def _same_keys(site: CheckContext) -> Iterator[Violation]:
                     yield site.fault_in_name(entry, problem, "Give both maps the same keys.")
 
 
-def _at_most_one_true(site: CheckContext) -> Iterator[Violation]:
+def check_at_most_one_true(site: CheckContext) -> Iterator[Violation]:
     flags = [item.child(site["field"]) for item in site.place.items()]
     raised = [flag for flag in flags if flag.node.boolean]
     for flag in raised[1:]:
@@ -100,7 +100,7 @@ def _at_most_one_true(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(flag, problem, "Keep it on one item only.")
 
 
-def _unique_by(site: CheckContext) -> Iterator[Violation]:
+def check_unique_by(site: CheckContext) -> Iterator[Violation]:
     seen: dict[tuple[object, ...], Place] = {}
     only = site.options.get("only", {}).items()
     for item in site.place.items():
@@ -112,17 +112,3 @@ def _unique_by(site: CheckContext) -> Iterator[Violation]:
                 fields = listed(map(quoted, site["fields"]))
                 problem = f"{item.name} has the same {fields} as {named(first.path)}"
                 yield site.fault(item, problem, "Change or remove one of the two.")
-
-
-CHECKS: dict[str, Check] = {
-    "not-empty": _not_empty,
-    "at-least-one": on_map(_at_least_one),
-    "at-most-one": _at_most_one,
-    "alone": _alone,
-    "alone-in-some-term": _alone_in_some_term,
-    "needs": _needs,
-    "greater": _greater,
-    "same-keys": _same_keys,
-    "at-most-one-true": _at_most_one_true,
-    "unique-by": _unique_by,
-}

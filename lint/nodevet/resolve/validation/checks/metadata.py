@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from nodevet.core.spelling import LONGEST_DNS_NAME, is_dns_name, is_label_key, is_label_value
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
-from nodevet.resolve.validation.checks.context import Check, CheckContext
+from nodevet.resolve.validation.checks.context import CheckContext
 from nodevet.resolve.validation.violation import Place, Violation
 
 _LONGEST_PREFIX = 58  # of a generated name
@@ -50,7 +50,7 @@ def _bad_keys(site: CheckContext, *, any_case: bool) -> Iterator[Violation]:
             yield site.fault_in_name(site.place.child(key), problem, _KEY_HELP)
 
 
-def _labels(site: CheckContext) -> Iterator[Violation]:
+def check_object_labels(site: CheckContext) -> Iterator[Violation]:
     yield from _bad_keys(site, any_case=False)
     for _, label in site.place.entries():
         if label.node.string and not is_label_value(label.node.string):
@@ -58,7 +58,7 @@ def _labels(site: CheckContext) -> Iterator[Violation]:
             yield label.violates("label-value", problem, f"Use {_WORD_FORM}.")
 
 
-def _annotations(site: CheckContext) -> Iterator[Violation]:
+def check_object_annotations(site: CheckContext) -> Iterator[Violation]:
     yield from _bad_keys(site, any_case=True)
     size = sum(len(f"{key}{value.string or ''}".encode()) for key, value in site.node.pairs())
     if size > _MOST_ANNOTATION_BYTES:
@@ -66,17 +66,10 @@ def _annotations(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(site.place, problem, "Keep large data in a ConfigMap.")
 
 
-def _finalizers(site: CheckContext) -> Iterator[Violation]:
+def check_finalizers(site: CheckContext) -> Iterator[Violation]:
     for item in site.place.items():
         if item.node.string is not None and not is_label_key(item.node.string):
             yield site.fault(item, f"{item.name} is {item.shown}, which is malformed", _KEY_HELP)
     if _OPPOSED_FINALIZERS.issubset(item.string for item in site.node.items):
         problem = f"{site.place.name} has both `orphan` and `foregroundDeletion`"
         yield site.fault(site.place, problem, "Keep one of them.")
-
-
-CHECKS: dict[str, Check] = {
-    "object-labels": _labels,
-    "object-annotations": _annotations,
-    "finalizers": _finalizers,
-}

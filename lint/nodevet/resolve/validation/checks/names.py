@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from nodevet.core.wording import closest, listed, quoted
-from nodevet.resolve.validation.checks.context import Check, CheckContext
+from nodevet.resolve.validation.checks.context import CheckContext
 from nodevet.resolve.validation.violation import Place, Rename, Replace, Suggestion, Violation
 
 _MOST_SLIPS = 2
 
 
-def _keys_among(site: CheckContext) -> Iterator[Violation]:
+def check_keys_among(site: CheckContext) -> Iterator[Violation]:
     for name, place in site.names():
         if name not in site["names"]:
             choices = listed(map(quoted, site["names"]), "or")
@@ -19,14 +19,14 @@ def _keys_among(site: CheckContext) -> Iterator[Violation]:
             yield _with_suggestion(site, place, problem, name, site["names"], "Remove it.")
 
 
-def _no_empty_key(site: CheckContext) -> Iterator[Violation]:
+def check_no_empty_key(site: CheckContext) -> Iterator[Violation]:
     for name, place in site.names():
         if not name:
             problem = f"{site.place.name} has an empty key"
             yield site.fault_in_name(place, problem, "Name it or remove it.")
 
 
-def _reserved_names(site: CheckContext) -> Iterator[Violation]:
+def check_reserved_names(site: CheckContext) -> Iterator[Violation]:
     prefixes = tuple(site.options.get("prefixes", ()))
     for name, place in site.names():
         if name in site["names"] or name.startswith(prefixes):
@@ -35,7 +35,7 @@ def _reserved_names(site: CheckContext) -> Iterator[Violation]:
             yield site.fault_in_name(place, problem, help)._replace(code="restricted")
 
 
-def _label_domain(site: CheckContext) -> Iterator[Violation]:
+def check_label_domain(site: CheckContext) -> Iterator[Violation]:
     """As in the CRDs, a domain is only the end of what stands before the first `/`."""
     domain, allowed = site["domain"], site.options.get("allowed", ())
     for name, place in site.names():
@@ -60,11 +60,3 @@ def _with_suggestion(
         return site.fault_in_name(place, problem, otherwise)
     suggestion: Suggestion = Replace(near) if place is site.place else Rename(near)
     return site.fault_in_name(place, problem, f"Did you mean {quoted(near)}?", suggestion)
-
-
-CHECKS: dict[str, Check] = {
-    "keys-among": _keys_among,
-    "no-empty-key": _no_empty_key,
-    "reserved-names": _reserved_names,
-    "label-domain": _label_domain,
-}

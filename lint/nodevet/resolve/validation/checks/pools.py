@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from nodevet.core.patterns import regex
 from nodevet.core.values import Sequence, Value
 from nodevet.core.wording import counted, quoted
-from nodevet.resolve.validation.checks.context import Check, CheckContext, is_set, on_map
+from nodevet.resolve.validation.checks.context import CheckContext, is_set, on_map
 from nodevet.resolve.validation.violation import Violation
 
 _GO_INTEGER = regex(r"([+-]?)0*([0-9]{1,19})")
@@ -27,7 +27,7 @@ def _certain_count(values: Value) -> int | None:
     return 0 if values.absent else None
 
 
-def _needs_values(site: CheckContext) -> Iterator[Violation]:
+def check_needs_values(site: CheckContext) -> Iterator[Violation]:
     operator = site.node.get("operator").string
     if operator in site["operators"] and _certain_count(site.node.get("values")) == 0:
         problem = f"{site.place.name} has the operator {quoted(operator)} but no values"
@@ -35,7 +35,7 @@ def _needs_values(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(site.place.child("values"), problem, help)
 
 
-def _one_integer(site: CheckContext) -> Iterator[Violation]:
+def check_one_integer(site: CheckContext) -> Iterator[Violation]:
     operator = site.node.get("operator").string
     if operator not in site["operators"]:
         return
@@ -51,7 +51,7 @@ def _one_integer(site: CheckContext) -> Iterator[Violation]:
             yield site.fault(value, f"{value.name} is {value.shown}, but {wanted}", help)
 
 
-def _min_values(site: CheckContext) -> Iterator[Violation]:
+def check_min_values(site: CheckContext) -> Iterator[Violation]:
     least = site.node.get("minValues").integer
     if least is None or site.node.get("operator").string != "In":
         return
@@ -61,7 +61,7 @@ def _min_values(site: CheckContext) -> Iterator[Violation]:
         yield site.fault(place, problem, "Lower it, or list more values.")
 
 
-def _static_limits(site: CheckContext) -> Iterator[Violation]:
+def check_static_limits(site: CheckContext) -> Iterator[Violation]:
     if is_set(site.place, "replicas"):
         for name, limit in site.place.child("limits").entries():
             if name != "nodes" and not limit.node.unknown:
@@ -69,7 +69,8 @@ def _static_limits(site: CheckContext) -> Iterator[Violation]:
                 yield site.fault_in_name(limit, problem, "Remove this limit, or `replicas`.")
 
 
-def _beta_consolidation(site: CheckContext) -> Iterator[Violation]:
+@on_map
+def check_beta_consolidation(site: CheckContext) -> Iterator[Violation]:
     policy, delay = site.place.child("consolidationPolicy"), site.place.child("consolidateAfter")
     if policy.node.string == "WhenEmpty" and delay.node.absent:
         problem = f"{policy.name} is `WhenEmpty`, which needs `consolidateAfter`"
@@ -80,12 +81,3 @@ def _beta_consolidation(site: CheckContext) -> Iterator[Violation]:
         problem = f"{delay.name} is {delay.shown}, but {which} `WhenUnderutilized` takes no delay"
         help = "Remove it, or set `consolidationPolicy: WhenEmpty`. Only v1 allows both."
         yield site.fault(delay, problem, help)
-
-
-CHECKS: dict[str, Check] = {
-    "needs-values": _needs_values,
-    "one-integer": _one_integer,
-    "min-values": _min_values,
-    "static-limits": _static_limits,
-    "beta-consolidation": on_map(_beta_consolidation),
-}

@@ -1,0 +1,3 @@
+"""What rules word their messages with."""
+
+from nodevet.core.wording import closest, counted, listed, quoted
