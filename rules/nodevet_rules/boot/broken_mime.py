@@ -106,9 +106,8 @@ def _mend(fault: MimeFault, where: Text, whole: Text) -> tuple[str, fixes.Edit] 
         return title, fixes.ReplaceText(last, closing)
     # A delimiter that is indented or misspelt would stay behind as a line of the part.
     is_attempt = last.value.lstrip().startswith("--")
-    return (
-        None if is_attempt else (title, fixes.AddLine(last, closing, below=True, indented_as=where))
-    )
+    added = fixes.AddLine(last, closing, below=True, indented_as=where)
+    return None if is_attempt else (title, added)
 
 
 def _in_parts(payload: Payload, launch: LaunchConfig) -> Iterator[_Fault]:

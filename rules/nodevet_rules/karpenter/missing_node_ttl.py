@@ -43,6 +43,5 @@ def check(pool: Pool) -> Findings:
 def _made_visible(pool: Pool, path: tuple[str, ...], default: str) -> fixes.Fix | None:
     if pool.provider is not Provider.EC2 or not pool.may_be_given(path):
         return None
-    return fixes.Fix(
-        f"Add `expireAfter: {default}`", [fixes.AddEntry(pool.written, path, default)], safe=True
-    )
+    edit = fixes.AddEntry(pool.written, path, default)
+    return fixes.Fix(f"Add `expireAfter: {default}`", [edit], safe=True)

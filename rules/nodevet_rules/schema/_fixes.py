@@ -65,9 +65,8 @@ def _fix(subject: KarpenterObject, violation: Violation) -> fixes.Fix | None:
     written = node.string if value is None else str(value)
     is_default = violation.target == _LIFETIME and duration_seconds(written) == _DEFAULT_LIFETIME
     is_new_default = is_default and violation.is_unknown_field
-    return fixes.Fix(
-        title, edits, is_new_default or _is_inert(subject, violation.target or path, node)
-    )
+    is_safe = is_new_default or _is_inert(subject, violation.target or path, node)
+    return fixes.Fix(title, edits, is_safe)
 
 
 def _is_inert(subject: KarpenterObject, path: fixes.Path, value: Value | None = None) -> bool:
@@ -86,9 +85,8 @@ def _former_default(subject: KarpenterObject, path: fixes.Path) -> fixes.Fix | N
     if path[:-1] == _CLASS_REF and not _refers_to_ec2(subject):
         return None
     title = f"Add {quoted(f'{path[-1]}: {value}')}"
-    return fixes.Fix(
-        title, [fixes.AddEntry(subject.written, path, value)], _is_inert(subject, path)
-    )
+    edit = fixes.AddEntry(subject.written, path, value)
+    return fixes.Fix(title, [edit], _is_inert(subject, path))
 
 
 def _refers_to_ec2(pool: Pool) -> bool:
