@@ -54,10 +54,8 @@ class Entry(NamedTuple):
     def lines(self) -> list[str]:
         """With its comments, and without its indentation."""
         text = self.key.file.content[self.first.start : self.last.end]
-        return [
-            line[self.column :] if not line[: self.column].strip() else line.lstrip()
-            for line in text.split("\n")
-        ]
+        lines, column = text.split("\n"), self.column
+        return [line.lstrip() if line[:column].strip() else line[column:] for line in lines]
 
 
 class Room(NamedTuple):

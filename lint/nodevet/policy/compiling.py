@@ -36,8 +36,7 @@ def compile_policy(written: Value) -> Policy:
     """Raises `RunError`."""
     compiler = _Compiler(written)
     program, reads = compiler.expression(written.get("require"))
-    at = compiler.path(written.get("at"))
-    return Policy(compiler.id, compiler.kinds, program, reads, at)
+    return Policy(compiler.id, compiler.kinds, program, reads, compiler.path(written.get("at")))
 
 
 class _Compiler:

@@ -43,7 +43,5 @@ def excerpt_of(span: Span, width: int, encoding: str) -> Excerpt:
 def cells(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(
-        0 if category(one) in _ZERO_WIDTH else 2 if east_asian_width(one) in "WF" else 1
-        for one in text
-    )
+    visible = (one for one in text if category(one) not in _ZERO_WIDTH)
+    return sum(2 if east_asian_width(one) in "WF" else 1 for one in visible)

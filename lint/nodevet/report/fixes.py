@@ -9,7 +9,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.wording import counted, listed, quoted
 from nodevet.fix.rounds import Change, Repair
 from nodevet.fix.splices import stored_text
-from nodevet.report.escaping import log_line, printable
+from nodevet.report.escaping import log_line
 from nodevet.report.style import ADDED, BOLD, DIM, REMOVED, Style
 
 _MOST_OBJECTS_NAMED = 10
@@ -25,10 +25,8 @@ def account(repair: Repair, *, is_preview: bool) -> list[str]:
     if not plans:
         return [f"{verb} nothing."]
     lines = [f"{verb} {counted(len(plans), 'finding')} in {counted(len(repair.changes), 'file')}:"]
-    alike = Counter(
-        (one.result.span.path, one.result.rule.id, one.title, one.safe) for one in plans
-    )
-    for (path, rule, title, safe), count in sorted(alike.items()):
+    fixed = ((one.result.span.path, one.result.rule.id, one.title, one.safe) for one in plans)
+    for (path, rule, title, safe), count in sorted(Counter(fixed).items()):
         remarks = [rule, *([] if safe else ["unsafe"]), *([f"{count} times"] if count > 1 else [])]
         lines.append(f"  {log_line(name(path))}: {safe_text(title)} ({', '.join(remarks)})")
     if objects := {one for plan in plans if not plan.safe for one in plan.result.objects}:
@@ -45,10 +43,10 @@ def diff(repair: Repair, style: Style) -> str:
 def _diff(change: Change, name: str, style: Style) -> Iterator[str]:
     old, new = (_LINE.findall(stored_text(data).text) for data in (change.old, change.new))
     for side in ("--- a", "+++ b"):
-        yield style.paint(f"{side}/{printable(name, style.encoding)}", BOLD) + "\n"
+        yield style.paint(f"{side}/{style.safe(name)}", BOLD) + "\n"
     for line in list(unified_diff(old, new))[2:]:
         sign, text = line[0], line[1:].rstrip("\r\n")
-        shown = "\t".join(printable(one, style.encoding) for one in safe_text(text).split("\t"))
+        shown = "\t".join(style.safe(one) for one in safe_text(text).split("\t"))
         shown = _LOG_COMMAND.sub(r"\1\\:", sign + shown)
         yield style.paint(shown, _COLOURS.get(sign, "")) + ("\r\n" if line[-2:] == "\r\n" else "\n")
         if line[-1] not in "\r\n":

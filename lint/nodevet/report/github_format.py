@@ -16,10 +16,8 @@ _LONGEST_MESSAGE = 4096
 
 def render(outcome: Outcome, style: Style) -> str:
     lines = [_annotation(result, outcome) for result in outcome.most_urgent_first()]
-    lines += (
-        printable(f"skipped {outcome.places.from_home(path)}: {reason}")
-        for path, reason in outcome.skipped
-    )
+    name = outcome.places.from_home
+    lines += (printable(f"skipped {name(path)}: {reason}") for path, reason in outcome.skipped)
     lines.append(summary(outcome))
     if unshown := sum(max(count - _MOST_SHOWN, 0) for count in outcome.counts.values()):
         lines.append(

@@ -18,9 +18,8 @@ class LineHashes:
     """Equal to GitHub's own, except within reach of a secret: that is hashed as one star."""
 
     def __init__(self, file: SourceFile) -> None:
-        lines = [
-            f"{_without_secrets(line).translate(_BLANKS)}\n" for line in file.content.split("\n")
-        ]
+        safe = map(_without_secrets, file.content.split("\n"))
+        lines = [f"{line.translate(_BLANKS)}\n" for line in safe]
         lines[0] = "\ufeff" * file.has_bom + lines[0]
         lines[-1] = lines[-1][:-1] + "\uffff" + "\0" * _WINDOW
         encoded = [line.encode(_NATIVE_UTF16, errors="surrogatepass") for line in lines]

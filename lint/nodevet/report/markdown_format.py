@@ -39,10 +39,8 @@ def _table(results: list[Result], outcome: Outcome, room: int) -> str:
 def _row(result: Result, outcome: Outcome) -> str:
     name = outcome.places.from_home
     lines = [prose(result.message), prose(result.help)]
-    lines += (
-        f"{code(place(span, name))}: {prose(message)}"
-        for span, message in result.related[:_MOST_RELATED]
-    )
+    related = result.related[:_MOST_RELATED]
+    lines += (f"{code(place(span, name))}: {prose(message)}" for span, message in related)
     text = "<br>".join(filter(None, lines))
     where = code(place(result.span, name))
     return f"| {result.severity} | {where} | {code(result.rule.id)} | {text} |"

@@ -6,7 +6,7 @@ from nodevet.check.registry import page_file, page_of
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.rules import Rule
-from nodevet.report.escaping import json_text, printable
+from nodevet.report.escaping import json_text
 from nodevet.report.style import BOLD, DIM, SEVERITY_COLOURS, Style
 
 _FENCE = regex(r'```\w*(?: file=(?P<file>\S+)(?: args="(?P<arguments>.*)")?)?')
@@ -38,7 +38,7 @@ def index_text(rules: Collection[Rule], style: Style) -> str:
         lines.append(style.paint(area, BOLD))
         for rule in members:
             severity = style.paint(f"{rule.severity!s:7}", SEVERITY_COLOURS[rule.severity])
-            summary = printable(rule.summary, style.encoding)
+            summary = style.safe(rule.summary)
             lines.append(f"  {rule.id:{width}}  {severity}  {summary}")
         lines.append("")
     return "\n".join([*lines, "For a rule's page, run `nodevet explain RULE`.\n"])
@@ -62,7 +62,7 @@ def index_json(rules: Collection[Rule]) -> str:
 def _for_terminal(lines: list[str], style: Style) -> Iterator[str]:
     in_example = False
     for written in lines:
-        line = printable(written.expandtabs(4), style.encoding)
+        line = style.safe(written.expandtabs(4))
         if fence := _FENCE.fullmatch(line):
             in_example = not in_example
             if fence["file"]:

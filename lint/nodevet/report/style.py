@@ -2,6 +2,7 @@
 
 from nodevet.core.findings import Severity
 from nodevet.core.records import NamedTuple
+from nodevet.report.escaping import printable
 
 BOLD = "1"
 DIM = "2"
@@ -18,6 +19,9 @@ class Style(NamedTuple):
     width: int = 120
     wrap: bool = False  # sentences, at `width`; a pipe gets each on one line
     fold: bool = True  # long lists of notes and skipped files
+
+    def safe(self, text: str) -> str:
+        return printable(text, self.encoding)
 
     def paint(self, text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self.colour and text and code else text

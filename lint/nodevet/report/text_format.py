@@ -8,7 +8,7 @@ from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.wording import counted
 from nodevet.engine.outcome import Outcome
-from nodevet.report.escaping import log_line, printable
+from nodevet.report.escaping import log_line
 from nodevet.report.excerpt import cells, excerpt_of
 from nodevet.report.style import BOLD, DIM, GOOD, MARGIN, SEVERITY_COLOURS, Style
 from nodevet.report.summary import details, extent, fix_hint, place, tally
@@ -34,6 +34,7 @@ class _Printer:
     def __init__(self, outcome: Outcome, style: Style) -> None:
         self._outcome = outcome
         self._style = style
+        self._safe = style.safe
         self._name = outcome.places.from_working_folder
 
     def finding(self, result: Result) -> Iterator[str]:
@@ -110,6 +111,3 @@ class _Printer:
     def _label(self, result: Result) -> str:
         label = f"{result.severity}[{result.rule.id}]"
         return self._style.paint(label, SEVERITY_COLOURS[result.severity])
-
-    def _safe(self, text: str) -> str:
-        return printable(text, self._style.encoding)

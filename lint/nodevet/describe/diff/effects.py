@@ -24,6 +24,7 @@ from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
 
+_Forms = Sequence[Stored[KarpenterObject]]
 _Classes = Sequence[Stored[NodeClass]]
 _ORDER = list(Effect)
 
@@ -32,8 +33,7 @@ def blast_radius(old: Scan, new: Scan) -> BlastRadius:
     """Tell what going from `old` to `new` does to every pool of either, the gravest first."""
     change = _Change(Side(old, "the revision"), Side(new, "the work tree"))
     unread = list(_changed_and_unread(old, new))
-    pools = in_order(change.pools())
-    return BlastRadius(pools, list(change.unused_classes()), unread)
+    return BlastRadius(in_order(change.pools()), list(change.unused_classes()), unread)
 
 
 def rank(pool: Impact) -> int:
@@ -129,12 +129,7 @@ class _Change:
             return [doubt(new, f"has a class that is not seen in {where}", new.class_ref.key_span)]
         return []
 
-    def _read(
-        self,
-        causes: list[Cause],
-        olds: Sequence[Stored[KarpenterObject]],
-        news: Sequence[Stored[KarpenterObject]],
-    ) -> list[Cause]:
+    def _read(self, causes: list[Cause], olds: _Forms, news: _Forms) -> list[Cause]:
         """What seems to change when a values file or patch breaks says nothing about the nodes."""
         forms = [*olds, *news]
         for side, other in ((self._after, self._before), (self._before, self._after)):

@@ -73,10 +73,5 @@ def _pace(pace: Pace) -> _Data:
 
 
 def _advisory(hit: Hit) -> _Data:
-    advisory = hit.advisory
-    return {
-        "id": advisory.id,
-        "kind": advisory.kind,
-        "symptom": advisory.symptom,
-        "every_node": hit.everywhere,
-    }
+    one = hit.advisory
+    return {"id": one.id, "kind": one.kind, "symptom": one.symptom, "every_node": hit.everywhere}

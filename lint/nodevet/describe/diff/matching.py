@@ -52,12 +52,8 @@ def _paired(
 ) -> Iterator[tuple[Subject[Object], Subject[Object]]]:
     """Take the pairs that share a clue out of both sides, the most alike first."""
     index = grouped(news, lambda new: (clue(new), new.object.patch))
-    pairs = [
-        (old, new)
-        for old in olds
-        for new in index.get((clue(old), old.object.patch), ())
-        if allows(old, new)
-    ]
+    alike = ((old, new) for old in olds for new in index[clue(old), old.object.patch])
+    pairs = [pair for pair in alike if allows(*pair)]
     for old, new in sorted(pairs, key=_likeness, reverse=True):
         if old in olds and new in news:
             del olds[old], news[new]

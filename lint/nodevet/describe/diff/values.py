@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -85,9 +85,7 @@ def effective(node: Value, schema: dict[str, Any] | None = None, path: Path = ()
 
 
 def defaulted(place: Value, default: str | int, path: Path) -> StoredValue:
-    value = _scalar(place, default, path)
-    value.is_default = True
-    return value
+    return replace(_scalar(place, default, path), is_default=True)
 
 
 def _scalar(node: Value, given: object, path: Path) -> StoredValue:

@@ -40,11 +40,8 @@ def survey(workspace: Workspace) -> Survey:
                     getattr(node, section)
                 nodes.append(node)
     nodes.sort(key=lambda one: (one.owner.span.path, one.owner.span.start))
-    unread = {
-        Skipped(path, safe_text(reason))
-        for path, reason in diagnostics.failures
-        if coverage.has_path(path)
-    }
+    failures = (one for one in diagnostics.failures if coverage.has_path(one.path))
+    unread = (Skipped(path, safe_text(reason)) for path, reason in failures)
     skipped = sorted({*coverage.skipped, *unread})
     return Survey(workspace.places, nodes, skipped, diagnostics.crashes)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from nodevet.describe.nodes.rows import Card, cards_of
 from nodevet.describe.nodes.survey import Survey
-from nodevet.report.escaping import printable
 from nodevet.report.excerpt import cells
 from nodevet.report.style import BOLD, DIM, MARGIN, Style
 
@@ -22,7 +21,7 @@ def render(survey: Survey, style: Style) -> str:
     name = survey.places.from_working_folder
     blocks = ["\n".join(_card(card, style)) for card in cards_of(survey.nodes, name)]
     skipped = [
-        f"{style.paint('skipped', BOLD)} {printable(f'{name(path)}: {reason}', style.encoding)}"
+        f"{style.paint('skipped', BOLD)} {style.safe(f'{name(path)}: {reason}')}"
         for path, reason in survey.skipped[:_MOST_SKIPPED]
     ]
     if more := survey.skipped[_MOST_SKIPPED:]:
@@ -31,9 +30,7 @@ def render(survey: Survey, style: Style) -> str:
 
 
 def _card(card: Card, style: Style) -> Iterator[str]:
-    def safe(text: str) -> str:
-        return printable(text, style.encoding)
-
+    safe = style.safe
     yield f"{style.paint(safe(card.title), BOLD)}  {style.paint(safe(card.place), DIM)}"
     room = style.width - _LABEL_WIDTH - _ROOM_FOR_ORIGIN
     width = max(min(_VALUE_WIDTH, room), _NARROWEST_VALUE)
