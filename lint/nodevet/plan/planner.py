@@ -138,6 +138,10 @@ class Planner:
     def _choose(self, query: Kind) -> Choice:
         index, is_exhaustive = self.index, self.given.is_exhaustive
         seeds = [path for path in index.paths if holds(index.searchable(path), query.words)]
+        if query.sign:
+            seeds = [
+                one for one in seeds if query.is_shown_by(index.searchable(one).decode("latin-1"))
+            ]
         seeds += sorted(index.pointers.intersection(index.paths))
         if not (seeds or is_exhaustive or query is NODES or self.given.values_files):
             return Choice([], Graph(index, []), {}, Reach(set(), set()))

@@ -37,7 +37,6 @@ def crd(spec=SPEC, version="v1"):
         {
             "apiVersion": "apiextensions.k8s.io/v1",
             "kind": "CustomResourceDefinition",
-            "metadata": {"name": "warmpools.karpenter.sh"},
             "spec": {"group": "karpenter.sh", "names": {"kind": "WarmPool"}, "versions": versions},
         }
     )
