@@ -226,13 +226,10 @@ class _Join:
         joined, offset = [*self.parts[0]._resolved()], len(self.parts[0].value)
         for part in self.parts[1:]:
             if self.separator:
-                joined.append(_Run(offset, len(self.separator), _after(joined[-1].span), False))
+                file, _, end = joined[-1].span
+                joined.append(_Run(offset, len(self.separator), Span(file, end, end), False))
                 offset += len(self.separator)
             for at, length, span, verbatim in part._resolved():
                 joined.append(_Run(offset + at, length, span, verbatim))
             offset += len(part.value)
         return [run for run in joined if run.length] or joined[:1]
-
-
-def _after(span: Span) -> Span:
-    return Span(span.file, span.end, span.end)

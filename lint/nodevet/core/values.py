@@ -26,6 +26,7 @@ class Value:
 
     unknown = False
     absent = False  # whether it is certainly missing or null
+    open = False  # whether it is a list or map that may hold more than is visible
     string: str | None = None
     items: ReadOnlyList[Value] = ()  # the visible items of a list; nothing for any other value
 
@@ -113,7 +114,8 @@ class Value:
     def _missing(self) -> Value:
         """Return what stands for a key that it does not show."""
         place = self.key or self
-        return Absent(place.source, place.start, place.end)
+        kind = Unseen if self.open and isinstance(self, Mapping) else Absent
+        return kind(place.source, place.start, place.end)
 
 
 class Absent(Value):
@@ -274,7 +276,3 @@ class Mapping(Value):
 
     def plain(self) -> Plain:
         return {name: value.plain() for name, value in self.pairs()}
-
-    def _missing(self) -> Value:
-        place = self.key or self
-        return (Unseen if self.open else Absent)(place.source, place.start, place.end)

@@ -1,10 +1,10 @@
 """Calls a template function, converting arguments and result as its annotations ask.
 
-    Node                as it is; `Tree` too, after paying for a pass over all of it
+    Value               as it is; `Tree` too, after paying for a pass over all of it
     Text                printed, with its origin and its holes; `Marked` keeps its gaps too
     str, int, float     a known value, converted as Sprig does
     Mapping, Sequence   a known collection; a blank is an empty one
-    Site                no argument: the call itself
+    CallContext         no argument: the call itself
 
 If an argument is not known well enough, or Go would stop with an error, the result is unknown;
 a `bool` is decided instead, in each of its alternatives.
@@ -33,7 +33,6 @@ from nodevet.evaluate.gotemplate.operands import (
     guessed,
     identity_of,
     is_blank,
-    is_open,
     measured,
     string,
 )
@@ -48,6 +47,7 @@ FUNCTIONS: dict[str, Callable[..., object]] = {}
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _CHARACTERS_PER_STEP = 16
+_TOO_LONG = f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
 _WHOLE_NUMBER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{1,21}|[0-9]{1,19})(?:\.0*)?")
 # The parameters through which a blank makes the result vague.
 _COMPUTED_FROM = frozenset({"str", "int", "float"})
@@ -96,9 +96,7 @@ def define(names: str, signature: str, body: Callable[..., object], *, must: boo
 
 def check_length(length: int) -> None:
     if length > MAX_TEXT_LENGTH:
-        raise UnreadableError(
-            f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
-        )
+        raise UnreadableError(_TOO_LONG)
 
 
 def call(
@@ -194,16 +192,15 @@ def _collection(kind: str, node: Value) -> Mapping | Sequence:
     is_empty = isinstance(node, Mapping | Sequence) and not node.plain()
     if not (is_empty or node.unknown or is_blank(node)):
         raise UnknowableError
-    where = node.place
     if kind == "Mapping":
-        return Mapping({}, where, open=node.unknown)
-    return Sequence([], where, open=node.unknown)
+        return Mapping({}, node.place, open=node.unknown)
+    return Sequence([], node.place, open=node.unknown)
 
 
 def _located(site: CallContext, result: object, given: list[tuple[str, Value]]) -> Value:
     """Make a node of a result. It stands where the last argument that is no constant does."""
     nodes = [node for _, node in given]
-    is_partial = any(node.unknown or is_open(node) for node in nodes)
+    is_partial = any(node.unknown or node.open for node in nodes)
     if isinstance(result, list):
         site.evaluator.step_limit.spend(len(result))
         items = [x if isinstance(x, Value) else _located(site, x, given) for x in result]

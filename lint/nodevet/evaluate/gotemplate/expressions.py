@@ -8,16 +8,10 @@ from contextlib import suppress
 from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.core.values import Primitive
+from nodevet.evaluate.gotemplate import syntax
 from nodevet.evaluate.gotemplate.lexer import Token
 from nodevet.evaluate.gotemplate.operands import Literal
-from nodevet.evaluate.gotemplate.syntax import (
-    Binding,
-    Call,
-    Expression,
-    Field,
-    TemplateSyntaxError,
-    Variable,
-)
+from nodevet.evaluate.gotemplate.syntax import Binding, Call, Expression, Field, Variable
 
 _CONSTANTS: dict[str, Primitive] = {"true": True, "false": False, "nil": None}
 _ESCAPE = re.compile(r"\\(?:[0-7]{3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5}|.)")
@@ -65,8 +59,8 @@ class ActionParser:
         if not self.finished:
             raise self.error(f"`{self._next.value}` is out of place")
 
-    def error(self, cause: str) -> TemplateSyntaxError:
-        return TemplateSyntaxError(cause, self._source, self._next.start)
+    def error(self, cause: str) -> syntax.TemplateSyntaxError:
+        return syntax.TemplateSyntaxError(cause, self._source, self._next.start)
 
     @property
     def _next(self) -> Token:

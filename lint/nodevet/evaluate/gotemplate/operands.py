@@ -77,10 +77,6 @@ def is_blank(node: Value) -> bool:
     return node.absent or isinstance(node, Vague) or BLANK in (node.string or "")
 
 
-def is_open(node: Value) -> bool:
-    return isinstance(node, Mapping | Sequence) and node.open
-
-
 def identity_of(node: Value) -> str:
     """Name a value, so that the same question about it gets the same answer."""
     if isinstance(node, Opaque):
@@ -140,8 +136,7 @@ def measured(node: Value, step_limit: StepLimit) -> Value:
 
 def known_truth(node: Value) -> bool | None:
     if isinstance(node, Mapping | Sequence):
-        is_filled = bool(node.children)
-        return None if is_open(node) and not is_filled else is_filled
+        return None if node.open and not node.children else bool(node.children)
     if node.unknown:
         written = "" if node.text is None else unmarked(with_holes(node.text).value)
         return True if written.strip(HOLE) else None

@@ -4,46 +4,34 @@ from __future__ import annotations
 
 from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
 from nodevet.core.text import Text
+from nodevet.evaluate.gotemplate import syntax
 from nodevet.evaluate.gotemplate.expressions import ActionParser
 from nodevet.evaluate.gotemplate.lexer import lex
 from nodevet.evaluate.gotemplate.operands import Literal
-from nodevet.evaluate.gotemplate.syntax import (
-    Action,
-    Arm,
-    Block,
-    Call,
-    Jump,
-    ParsedFile,
-    Statement,
-    Template,
-    TemplateSyntaxError,
-)
 
 
-def parse(source: Text) -> ParsedFile:
+def parse(source: Text) -> syntax.ParsedFile:
     """Raises `TemplateSyntaxError`. Functions are looked up only when they are called."""
+    parser = _Parser(source)
     try:
-        return _Parser(source).file()
+        body, keyword, closer = parser.statements()
     except RecursionError:
-        raise TemplateSyntaxError(TOO_DEEP, source, 0) from None
+        raise syntax.TemplateSyntaxError(TOO_DEEP, source, 0) from None
+    if closer:
+        raise closer.error(f"`{keyword}` belongs to no block")
+    return syntax.ParsedFile(syntax.Template(body, source), parser.defined)
 
 
 class _Parser:
     def __init__(self, source: Text) -> None:
         self._source = source
         self._pieces = lex(source)
-        self._defined: dict[str, Template] = {}
+        self.defined: dict[str, syntax.Template] = {}
         self._depth = 0
 
-    def file(self) -> ParsedFile:
-        body, keyword, closer = self._statements()
-        if closer:
-            raise closer.error(f"`{keyword}` belongs to no block")
-        return ParsedFile(Template(body, self._source), self._defined)
-
-    def _statements(self) -> tuple[list[Statement], str | None, ActionParser | None]:
+    def statements(self) -> tuple[list[syntax.Statement], str | None, ActionParser | None]:
         """Parse up to `else`, `end` or the end of the text, and return that action too."""
-        body: list[Statement] = []
+        body: list[syntax.Statement] = []
         for piece in self._pieces:
             if isinstance(piece, Text):
                 body.append(piece)
@@ -59,30 +47,30 @@ class _Parser:
                 body.append(self._statement(action))
         return body, None, None
 
-    def _statement(self, action: ActionParser) -> Statement:
+    def _statement(self, action: ActionParser) -> syntax.Statement:
         if keyword := action.take("if", "with", "range"):
             return self._block(keyword, action)
         if keyword := action.take("break", "continue"):
             action.finish()
-            return Jump(keyword)
+            return syntax.Jump(keyword)
         if keyword := action.take("template", "block"):
             name = action.name()
             dot = Literal(None, action.where) if action.finished else action.rest()
             if keyword == "block":
                 self._define(name, action)
-            return Action(Call("include", (name, dot), action.where), action.where)
-        return Action(action.rest(), action.where)
+            return syntax.Call("include", (name, dot), action.where)
+        return action.rest()
 
-    def _block(self, keyword: str, action: ActionParser) -> Block:
-        arms: list[Arm] = []
+    def _block(self, keyword: str, action: ActionParser) -> syntax.Block:
+        arms: list[syntax.Arm] = []
         while True:
             subject = None if keyword == "else" else action.rest()
             action.finish()
             inside, closing, action = self._inside(action)
-            arms.append(Arm(keyword, subject, inside.body, inside.source))
+            arms.append(syntax.Arm(keyword, subject, inside.body, inside.source))
             if closing == "end":
                 action.finish()
-                return Block(arms)
+                return syntax.Block(arms)
             if keyword == "else":
                 raise action.error("`else` follows `else`")
             keyword = action.take("if", "with") or "else"
@@ -91,14 +79,14 @@ class _Parser:
         inside, closing, closer = self._inside(action)
         if closing != "end":
             raise closer.error("`else` belongs to no block")
-        self._defined[name.text.value] = inside
+        self.defined[name.text.value] = inside
 
-    def _inside(self, opener: ActionParser) -> tuple[Template, str | None, ActionParser]:
+    def _inside(self, opener: ActionParser) -> tuple[syntax.Template, str | None, ActionParser]:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise opener.error(TOO_DEEP)
-        body, keyword, closer = self._statements()
+        body, keyword, closer = self.statements()
         if closer is None:
             raise opener.error("this block has no `end`")
         self._depth -= 1
-        return Template(body, self._source[opener.end : closer.start]), keyword, closer
+        return syntax.Template(body, self._source[opener.end : closer.start]), keyword, closer

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Iterator
 from decimal import Decimal
 
 from nodevet.core.text import HOLE, Text
@@ -103,15 +102,11 @@ def _float(value: float) -> str:
 
 def _collection(node: Mapping | Sequence) -> Text:
     edge = node.place[:0]
-    parts = [*_members(node), *[edge.becomes(HOLE)] * node.open]
+    if isinstance(node, Sequence):
+        parts = [*map(printed, node.items)]
+    else:
+        parts = [printed(key_of(k, v)) + ":" + printed(v) for k, v in sorted(node.entries.items())]
+    parts += [edge.becomes(HOLE)] * node.open
     if not parts:
         return node.place.becomes(BLANK)
     return edge.becomes("map[" if isinstance(node, Mapping) else "[") + Text.join(parts, " ") + "]"
-
-
-def _members(node: Mapping | Sequence) -> Iterator[Text]:
-    if isinstance(node, Sequence):
-        yield from map(printed, node.items)
-        return
-    for name, value in sorted(node.entries.items()):
-        yield printed(key_of(name, value)) + ":" + printed(value)

@@ -46,11 +46,6 @@ class Binding(NamedTuple):
 Expression: TypeAlias = Value | Variable | Call | Field | Binding
 
 
-class Action(NamedTuple):
-    expression: Expression
-    where: Text
-
-
 class Arm(NamedTuple):
     keyword: str  # `if`, `with`, `range` or `else`
     subject: Expression | None
@@ -68,7 +63,7 @@ class Jump(NamedTuple):
     keyword: str  # `break` or `continue`
 
 
-Statement: TypeAlias = Text | Action | Block | Jump
+Statement: TypeAlias = Text | Expression | Block | Jump
 
 
 class Template(NamedTuple):

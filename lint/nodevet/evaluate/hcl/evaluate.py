@@ -12,7 +12,7 @@ from nodevet.evaluate.hcl.functions import call_function
 from nodevet.evaluate.hcl.functions.arguments import Call, items
 from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
 from nodevet.evaluate.hcl.operators import item_of, operate
-from nodevet.evaluate.hcl.run import Arms, boolean
+from nodevet.evaluate.hcl.run import Arms
 from nodevet.evaluate.hcl.scope import Scope
 from nodevet.evaluate.hcl.values import (
     Blank,
@@ -22,6 +22,7 @@ from nodevet.evaluate.hcl.values import (
     Opaque,
     SwitchedOff,
     blank_like,
+    boolean,
     derived,
     is_blank,
     is_falsy,
@@ -197,14 +198,16 @@ def _concatenated(parts: list[tuple[Expression, Scope]], at: Text, scope: Scope)
 
 
 def _call(call: syntax.Call, scope: Scope) -> Value:
-    if call.name in ("try", "can") and call.arguments:
-        return _try(call, scope) if call.name == "try" else _can(call, scope)
+    if call.name == "can" and call.arguments:
+        return _can(call, scope)
+    if call.name == "try" and call.arguments:
+        attempts = (_attempt(argument, scope) for argument in call.arguments)
+        return first_or_default(filter(None, attempts), call.at)
     arguments = [evaluate(argument, scope) for argument in call.arguments]
     if call.spread:
         last = arguments.pop()
-        arguments += (
-            [*last.items, derived(call.at, "...", [last])] if is_open(last) else items(last)
-        )
+        spread = [*last.items, derived(call.at, "...", [last])] if is_open(last) else items(last)
+        arguments += spread
     own = scope.call(call.name, arguments, call.at) if scope.call else None
     return own or call_function(call.name, Call(call.at, scope, evaluate), arguments)
 
@@ -217,11 +220,6 @@ def _attempt(expression: Expression, scope: Scope) -> Value | None:
         return None
     finally:
         scope.run.trying = trying
-
-
-def _try(call: syntax.Call, scope: Scope) -> Value:
-    attempts = (_attempt(argument, scope) for argument in call.arguments)
-    return first_or_default((value for value in attempts if value is not None), call.at)
 
 
 def _can(call: syntax.Call, scope: Scope) -> Value:

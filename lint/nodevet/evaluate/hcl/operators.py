@@ -11,7 +11,6 @@ from fractions import Fraction
 from nodevet.core.solver import ORDERINGS
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
-from nodevet.evaluate.hcl.run import boolean
 from nodevet.evaluate.hcl.values import (
     Blank,
     EvaluationError,
@@ -21,6 +20,7 @@ from nodevet.evaluate.hcl.values import (
     SetOf,
     Test,
     blank_like,
+    boolean,
     derived,
     is_blank,
     is_falsy,
@@ -84,9 +84,8 @@ def operate(symbol: str, operands: list[Value], at: Text) -> Value:
         return blank_like(same if symbol == "==" else _negated(same, at), operands)
     if any(node.unknown for node in map(tested, operands)) or any(map(is_unset, operands)):
         if symbol in ORDERINGS:
-            return Test(
-                at, symbol, tuple(one if is_unset(one) else tested(one) for one in operands)
-            )
+            compared = tuple(one if is_unset(one) else tested(one) for one in operands)
+            return Test(at, symbol, compared)
         return derived(at, symbol, operands)
     numbers = [number(tested(node)) for node in operands]
     left, right = numbers if len(numbers) == 2 else (Fraction(), numbers[0])
@@ -155,10 +154,9 @@ def item_of(subject: Value, key: Value, at: Text, *, trying: bool = False) -> Va
             return found
         if not subject.open:
             raise EvaluationError("there is no such attribute or item")
-    inner = list(subject.children)
-    if len(inner) == 1 and isinstance(inner[0], Lazy):
-        return inner[0]  # the one instance of a resource, or the one that stands for all
-    instances = [one for one in inner if isinstance(one, Lazy)]
+    instances = [one for one in subject.children if isinstance(one, Lazy)]
+    if len(instances) == len(subject.children) == 1:
+        return instances[0]  # the one instance of a resource, or the one that stands for all
     return Opaque(at, f"{name_of(subject)}[{name_of(key)}]", owners_of(instances))
 
 

@@ -6,39 +6,26 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
+from nodevet.core import limits
 from nodevet.core.choices import Choices
 from nodevet.core.diagnostics import Skipped
-from nodevet.core.limits import (
-    MAX_DEPTH,
-    MAX_DOCUMENT_NODES,
-    MAX_TEMPLATE_STEPS,
-    MAX_USER_DATA_BYTES,
-    StepLimit,
-    UnreadableError,
-)
+from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.solver import ORDERINGS, Name, Solver, as_number
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
-from nodevet.evaluate.hcl.values import (
-    Blank,
-    EvaluationError,
-    Opaque,
-    Test,
-    is_unset,
-    members,
-    name_of,
-)
+from nodevet.evaluate.hcl.values import Blank, Opaque, Test, boolean, is_unset, members, name_of
 
 _Value = TypeVar("_Value")
 
 WORKSPACE = "terraform.workspace"
 
-_MAX_STEPS_A_ROOT = 4 * MAX_TEMPLATE_STEPS
+_MAX_STEPS_A_ROOT = 4 * limits.MAX_TEMPLATE_STEPS
 _CHARACTERS_A_STEP = 20
 # Levels stand for Python's frames, of which a reference takes more than an expression.
 _MAX_LEVELS = 250
 _LEVELS_A_REFERENCE = 3
 _TOO_DEEP = "its expressions and references are nested too deeply (the limit)"
+_TOO_LONG = f"it builds a string of more than {limits.MAX_USER_DATA_BYTES:,} characters (the limit)"
 _MOST_KEYS_TRIED = 8
 _FALSE = ("false", "0")
 
@@ -203,10 +190,8 @@ class Run:
 
     def check_length(self, length: int) -> None:
         """Pay for a string that is about to be built."""
-        if length > MAX_USER_DATA_BYTES:
-            raise UnreadableError(
-                f"it builds a string of more than {MAX_USER_DATA_BYTES:,} characters (the limit)"
-            )
+        if length > limits.MAX_USER_DATA_BYTES:
+            raise UnreadableError(_TOO_LONG)
         self.read_characters(length)
 
     def size_of(self, node: Value) -> int:
@@ -221,10 +206,10 @@ class Run:
             inner = [self._measure(child) for child in node.children]
             size = 1 + sum(size for size, _ in inner)
             height = 1 + max((height for _, height in inner), default=0)
-            if size > MAX_DOCUMENT_NODES or height > MAX_DEPTH:
+            if size > limits.MAX_DOCUMENT_NODES or height > limits.MAX_DEPTH:
                 raise UnreadableError(
-                    f"it builds a value of more than {MAX_DOCUMENT_NODES:,} parts"
-                    f" or {MAX_DEPTH} levels (the limit)"
+                    f"it builds a value of more than {limits.MAX_DOCUMENT_NODES:,} parts"
+                    f" or {limits.MAX_DEPTH} levels (the limit)"
                 )
             self._sizes[id(holder)] = holder, size, height  # holding it keeps its id unique
         return self._sizes[id(holder)][1:]
@@ -235,9 +220,3 @@ def _operand(node: Value, sign: str) -> Hashable:
         return None if node.absent else Name(name_of(node))
     value: Any = node.value
     return value if sign == "==" else as_number(value)
-
-
-def boolean(node: Value) -> bool:
-    if node.boolean is None and node.string not in ("true", "false", "1", "0"):
-        raise EvaluationError("a bool is required")
-    return node.boolean or node.string in ("true", "1")

@@ -130,7 +130,7 @@ def string_of(text: Text, inputs: Iterable[Value] = ()) -> Value:
 
 def is_open(node: Value) -> bool:
     """Whether a collection may have more members than are visible."""
-    return node.unknown or (isinstance(node, Mapping | Sequence) and node.open)
+    return node.unknown or node.open
 
 
 def is_blank(node: Value) -> bool:
@@ -175,6 +175,12 @@ def blank_like(result: Value, inputs: Iterable[Value]) -> Value:
     return kind(tested(result), blanks[0].name, tentative=any(one.tentative for one in blanks))
 
 
+def boolean(node: Value) -> bool:
+    if node.boolean is None and node.string not in ("true", "false", "1", "0"):
+        raise EvaluationError("a bool is required")
+    return node.boolean or node.string in ("true", "1")
+
+
 def printed(node: Value, at: Text) -> Text:
     """Return a value as a template prints it. `at` is where an unknown one stands."""
     if node.unknown:
@@ -202,8 +208,7 @@ def mapping_of(pairs: Iterable[tuple[Value, Value]], at: Text, *, open: bool = F
 def members(node: Value) -> list[tuple[Value, Value]]:
     """Return keys and values in Terraform's order. An unknown collection gives one sample."""
     if isinstance(node, Mapping):
-        ordered = sorted(node.entries.items())
-        return [(_key(name, value), value) for name, value in ordered]
+        return [(_key(name, value), value) for name, value in sorted(node.entries.items())]
     if isinstance(node, SetOf):
         return [(item, item) for item in node.items]
     at = node.place

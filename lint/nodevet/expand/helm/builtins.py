@@ -117,11 +117,13 @@ class _Files:
         return files
 
     def _holding(self, entries: dict[str, Value], where: Text) -> Builtin:
+        by_name = {names.name_of(path): value for path, value in entries.items()}
+
         def as_config() -> Text:
-            return to_yaml(_by_base_name(entries, where))
+            return to_yaml(Mapping(by_name, where))
 
         def as_secrets() -> Text:
-            texts = _by_base_name(entries, where).entries.items()
+            texts = by_name.items()
             encoded = {k: base64.b64encode((v.string or "").encode()).decode() for k, v in texts}
             return to_yaml(located(dict(encoded), where))
 
@@ -152,7 +154,3 @@ class _Files:
         except ValueError:
             raise UnknowableError from None
         return self._holding({name: self._get(site, name) for name in found}, site.where)
-
-
-def _by_base_name(entries: dict[str, Value], where: Text) -> Mapping:
-    return Mapping({names.name_of(name): value for name, value in entries.items()}, where)

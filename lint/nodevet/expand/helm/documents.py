@@ -14,12 +14,7 @@ from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.expand.chart_layout import names_node_api, writes_node_object
-from nodevet.expand.helm.objects import (
-    lacks_essentials,
-    with_blanks_unknown,
-    with_unfilled_user_data_unknown,
-    without_defaults,
-)
+from nodevet.expand.helm import objects
 from nodevet.expand.helm.pages import Page, is_helper
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.manifests import declares, objects_in
@@ -47,7 +42,6 @@ class Collector:
     def __init__(self, renderer: Renderer, files: Files) -> None:
         self._renderer = renderer
         self._files = files
-        self._diagnostics = files.diagnostics
         self._templates = {page.file.path for page in renderer.pages.all}
         self._pages = renderer.pages
         by_name = {page.name: page for page in renderer.pages.all}
@@ -100,7 +94,7 @@ class Collector:
         found, objected = self._collect(page, more_values=renderer.is_partial)
         ours = [document for document in found if is_node_object(document)]
         # Only a release shows all of its values. Elsewhere, what is needed is given on installing.
-        is_unfinished = objected or any(map(lacks_essentials, ours))
+        is_unfinished = objected or any(map(objects.lacks_essentials, ours))
         if is_unfinished and not (renderer.is_partial or renderer.user.release):
             found, _ = self._collect(page, more_values=True)
         self._account(page, found)
@@ -111,7 +105,9 @@ class Collector:
         is_dead = any(map(is_node_object, self._collect(page, more_values=False)[0]))
         found, _ = self._collect(page, more_values=True, forced=True)
         dead = self._defaults if is_dead else ()
-        bare = [d._replace(root=without_defaults(d.root, dead), conditional=True) for d in found]
+        bare = [
+            d._replace(root=objects.without_defaults(d.root, dead), conditional=True) for d in found
+        ]
         shown = [one for one in bare if is_node_object(one) and one.root.get("spec").plain()]
         if shown:
             reason = "it is switched off by default, so it is checked as if it were on"
@@ -163,9 +159,9 @@ class Collector:
         return [self._finished(one, output) if is_node_object(one) else one for one in found]
 
     def _finished(self, document: Document, output: Output) -> Document:
-        root = with_blanks_unknown(document.root, self._templates, self._defaults)
+        root = objects.with_blanks_unknown(document.root, self._templates, self._defaults)
         if self._renderer.is_partial or not self._renderer.user.release:
-            root = with_unfilled_user_data_unknown(root)
+            root = objects.with_unfilled_user_data_unknown(root)
         return document._replace(root=opened(root) if output.evaluator.blurred else root)
 
     def _note(self, page: Page, problem: Problem, output: Output, *, is_exact: bool) -> None:
@@ -173,11 +169,11 @@ class Collector:
             # Charts let values override a key by repeating it, so both must be the template's own.
             first, second = problem.related[0].span, problem.span
             if is_exact and first != second and first.path == second.path == page.file.path:
-                self._diagnostics.report(problem)
+                self._files.diagnostics.report(problem)
         elif is_exact and not has_placeholder(output.text.value):
             rendered_by = Related(Span(page.file, 0, 0), "in what this template renders")
             related = (*problem.related, rendered_by, *self._renderer.user.shaped_by)
-            self._diagnostics.report(problem._replace(related=related))
+            self._files.diagnostics.report(problem._replace(related=related))
             self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True
         else:
@@ -198,7 +194,7 @@ class Collector:
         is_release = KARPENTER in content and declares(content.encode(), KINDS["release"])
         is_ours = bears_on_nodes or names_node_api(content) or pages.writes_node_object(content)
         if is_release or (is_ours and pages.may_give(page, NODES)):
-            self._diagnostics.skip(page.file.path, reason)
+            self._files.diagnostics.skip(page.file.path, reason)
             self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True
 

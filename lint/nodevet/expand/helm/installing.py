@@ -43,10 +43,8 @@ def by_release(
     name += f" ({release.variant})" if release.variant else ""
     if release.unread:
         files.diagnostics.add(release.unread)
-    values, shaped_by = release.values, release.shaped_by
-    yield from _install(
-        files, Installation(chart, name, release.span, values, shaped_by, release, parent)
-    )
+    user = Installation(chart, name, release.span, release.values, release.shaped_by)
+    yield from _install(files, user._replace(release=release, parent=parent))
 
 
 def by_flag(folder: str, files: Files) -> Iterator[Expansion]:

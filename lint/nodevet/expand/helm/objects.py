@@ -10,15 +10,11 @@ from nodevet.core.values import Mapping, Sequence, Unknown, Value
 from nodevet.expand.model import Document
 
 
-def with_blanks_unknown(
-    node: Value, templates: Collection[str], defaults: Collection[str]
-) -> Value:
+def with_blanks_unknown(node: Value, templates: set[str], defaults: Collection[str]) -> Value:
     """Make unknown each empty value that is a chart's default, or that a template left empty."""
     if isinstance(node, Mapping) and node.entries:
-        entries = node.entries.items()
-        return node.with_entries(
-            {k: with_blanks_unknown(v, templates, defaults) for k, v in entries}
-        )
+        entries = {k: with_blanks_unknown(v, templates, defaults) for k, v in node.entries.items()}
+        return node.with_entries(entries)
     if isinstance(node, Sequence) and node.items:
         return node.with_items([with_blanks_unknown(i, templates, defaults) for i in node.items])
     if node.unknown or node.plain() not in (None, "", [], {}):
@@ -69,9 +65,8 @@ def lacks_essentials(document: Document) -> bool:
         return False
     terms = spec.get("amiSelectorTerms")
     has_alias = any(term.get("alias").present for term in terms.items)
-    return (terms.absent and document.version == "v1") or (
-        spec.get("amiFamily").absent and not has_alias
-    )
+    lacks_family = spec.get("amiFamily").absent and not has_alias
+    return lacks_family or (terms.absent and document.version == "v1")
 
 
 def _pool_lacks_essentials(spec: Value, *, is_v1: bool) -> bool:
@@ -79,8 +74,7 @@ def _pool_lacks_essentials(spec: Value, *, is_v1: bool) -> bool:
     reference = ("name", "group", "kind") if is_v1 else ("name",)
     needed = [node_spec.get("nodeClassRef", key) for key in reference]
     needed.append(node_spec.get("requirements"))
-    if disruption.present and (
-        is_v1 or disruption.get("consolidationPolicy").string == "WhenEmpty"
-    ):
+    policy = disruption.get("consolidationPolicy").string
+    if disruption.present and (is_v1 or policy == "WhenEmpty"):
         needed.append(disruption.get("consolidateAfter"))
     return any(field.absent for field in needed)

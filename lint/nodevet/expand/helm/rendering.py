@@ -16,7 +16,7 @@ from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.evaluate.gotemplate import Evaluator, TemplateSyntaxError, settled
-from nodevet.evaluate.gotemplate.operands import adopted, comparable, is_open
+from nodevet.evaluate.gotemplate.operands import adopted, comparable
 from nodevet.expand.helm.builtins import top_of
 from nodevet.expand.helm.charts import Installation
 from nodevet.expand.helm.outlines import Outline, Path
@@ -48,14 +48,14 @@ class Renderer:
     @cached_property
     def is_partial(self) -> bool:
         release = self.user.release
-        return bool(release and release.partial) or any(map(is_open, self.top.values.walk()))
+        return bool(release and release.partial) or any(one.open for one in self.top.values.walk())
 
     def outputs(self, page: Page, *, more_values: bool, forced: bool = False) -> list[Output]:
         """Raises `TemplateSyntaxError` and `UnreadableError`.
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
         """
-        step_limit, library = StepLimit("rendering it"), self.pages.definitions.library
+        limit, library = StepLimit("rendering it"), self.pages.definitions.library
         wanted = self.pages.writes_node_object if forced else None
         changers = self.pages.changing_values_before(page)
 
@@ -63,9 +63,7 @@ class Renderer:
             values = self._given(more_values)
             for earlier, matters in changers:
                 values = self._after(earlier, values, choices if matters else Choices())
-            evaluator = Evaluator(
-                library, choices, step_limit, more_values=more_values, wanted=wanted
-            )
+            evaluator = Evaluator(library, choices, limit, more_values=more_values, wanted=wanted)
             text = self._render(page, evaluator, self._own_copy(page, values))
             return Output(_as_helm_splits(settled(text)), evaluator)
 

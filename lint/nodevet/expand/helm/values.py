@@ -49,15 +49,13 @@ class _Coalescer(NamedTuple):
         given = _as_map(given, chart.defaults)
         values = _as_map(merged(chart.defaults, given, drop_nulls=True), given)
         with_nulls = merged(chart.defaults, given)  # a null also deletes a subchart's default
-        subcharts, absent = [], []
+        subcharts, absent, lineage = [], [], (*above, chart)
         for dependency in chart.dependencies:
             if dependency.chart is None:
                 absent += [dependency] * (self._switch(dependency, values) is not False)
-            elif dependency.chart not in (*above, chart):
+            elif dependency.chart not in lineage:
                 passed = _passed_down(with_nulls, dependency.key, values)
-                inner = self.member(
-                    dependency.chart, passed, (*keys, dependency.key), (*above, chart)
-                )
+                inner = self.member(dependency.chart, passed, (*keys, dependency.key), lineage)
                 own = inner.values.under(values.get(dependency.key).key)
                 joined = values.with_entries(values.entries | {dependency.key: own})
                 switch = self._switch(dependency, joined)
@@ -93,9 +91,8 @@ def _passed_down(with_nulls: Value, key: str, values: Mapping) -> Value:
 def _with_imports(values: Mapping, dependency: Dependency, inner: Mapping) -> Mapping:
     """Apply `import-values`. The parent's own values win."""
     for entry in dependency.declared.get("import-values").items:
-        child = (
-            f"exports.{entry.string}" if isinstance(entry, Scalar) else entry.get("child").string
-        )
+        is_export = isinstance(entry, Scalar)
+        child = f"exports.{entry.string}" if is_export else entry.get("child").string
         imported = inner.get(*(child or "").split("."))
         if isinstance(imported, Mapping):
             target = [key for key in (entry.get("parent").string or "").split(".") if key]

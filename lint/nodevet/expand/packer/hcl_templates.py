@@ -96,7 +96,7 @@ class _Values:
 
     def _inside(self, expression: hcl.Expression) -> Iterable[hcl.Expression]:
         match expression:
-            case hcl.Traversal(_, subject, (hcl.Step(_, hcl.Literal(_, name)), *_)):
+            case hcl.Traversal(_, subject, (hcl.Step(hcl.Literal(_, name)), *_)):
                 defined = self._definitions.get((subject.at.value, name.string or ""), ())
                 return [attribute.expression for attribute in defined]
             case hcl.ListOf(_, inner) | hcl.Call(_, _, inner):

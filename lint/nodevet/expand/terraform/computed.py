@@ -50,9 +50,7 @@ def mime_parts(listed: Value) -> tuple[UserData, ...]:
         content, given = part.get("content"), part.get("content_type")
         if not content.absent:
             written = content.text or content.hole
-            by_start = (
-                t for start, t in _TYPES_BY_START.items() if written.value.startswith(start)
-            )
+            by_start = (t for s, t in _TYPES_BY_START.items() if written.value.startswith(s))
             declared = None if given.string == "text/plain" else given.string
             parts.append(UserData(written, declared or next(by_start, "text/plain")))
     if is_open(listed):

@@ -39,12 +39,8 @@ class Configuration:
             hosts += [nth] * holds(content, KINDS["host"].words)
         # Those that a reader may want, and the faults that may hide one.
         keys = dict.fromkeys(key for one in self._parts(_READ, hosts) for key in one[0])
-        self.blocks = [
-            one
-            for key in keys
-            if key[0] in ("resource", "data", "module")
-            if (one := self.block(key))
-        ]
+        wanted = (key for key in keys if key[0] in ("resource", "data", "module"))
+        self.blocks = [*filter(None, map(self.block, wanted))]
         self.unread = self.faults(one for one in files.paths if mentions_nodes(index, one))
 
     def faults(self, among: Iterable[str]) -> list[Skipped]:

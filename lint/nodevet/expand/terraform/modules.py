@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Callable
+from functools import partial
 from typing import TypeAlias
 
 from nodevet.core.text import HOLE, Text
@@ -24,8 +25,7 @@ from nodevet.evaluate.hcl.values import (
 )
 from nodevet.expand.terraform.computed import computed_attribute
 from nodevet.expand.terraform.configuration import Configuration, Library
-from nodevet.read.hcl import Attribute, Block, HclError
-from nodevet.read.hcl.syntax import Expression
+from nodevet.read.hcl import Attribute, Block
 
 Inputs: TypeAlias = Callable[[str], Value]  # gives Absent for a name that is not set
 
@@ -50,10 +50,8 @@ class Module:
         self.configuration = configuration
         self.call = call
         self.prefix = f"{call.name}." if call else ""
-        self.callers: tuple[str, ...] = (
-            *(call.module.callers if call else ()),
-            configuration.folder,
-        )
+        above = call.module.callers if call else ()
+        self.callers: tuple[str, ...] = (*above, configuration.folder)
         self.scope = Scope(outer.run, outer.files, {}, self._resolve)
         self._inputs = inputs
 
@@ -64,8 +62,8 @@ class Module:
     def supposed_instance(self, block: Block) -> Instance:
         """Return an instance that stands for any that a block may have."""
         key = Opaque(block.header, self.prefix + ".".join(block.labels))
-        names = {"each": each_of(key, derived(block.header, "value", [key]))}
-        return Instance(self, block, key, names | {"count": _count_of(key, block.header)})
+        each = each_of(key, derived(block.header, "value", [key]))
+        return Instance(self, block, key, {"each": each} | _counted(key, block.header))
 
     def output(self, name: str, at: Text) -> Value:
         block = self.configuration.block(("output", name))
@@ -90,9 +88,8 @@ class Module:
         label = f"{self.prefix}{kind}.{name}"
         if attribute is None:
             return self._undeclared(label, at)
-        return self.scope.run.once(
-            (self, label), label, at, lambda: value_of(attribute, self.scope)
-        )
+        scope = self.scope
+        return scope.run.once((self, label), label, at, lambda: value_of(attribute, scope))
 
     def _undeclared(self, label: str, at: Text) -> Value:
         """It may be declared in a file that does not parse."""
@@ -103,9 +100,8 @@ class Module:
     def _path(self, name: str, at: Text) -> Value:
         files = self.scope.files
         if name == "module":
-            return Scalar(
-                posixpath.relpath(f"/{self.configuration.folder}", f"/{files.folder}"), at
-            )
+            own = self.configuration.folder
+            return Scalar(posixpath.relpath(f"/{own}", f"/{files.folder}"), at)
         return Scalar("." if name == "root" else files.absolute(files.folder), at)
 
     def _variable(self, name: str, at: Text) -> Value:
@@ -116,11 +112,14 @@ class Module:
         block, given = self.configuration.block(("variable", name)), self._inputs(name)
         if block is None:
             return self._undeclared(label, at) if given.absent else given
-        constraint = _constraint(block)
+        constraint = block.body.expression("type")
         refuses_null = argument_of(block, "nullable", self.scope).boolean is False
         if not isinstance(given, Absent) and not (given.absent and refuses_null):
             return conformed(given, constraint, self.scope)
-        default = conformed(_default(block, self.scope), constraint, self.scope)
+        default = argument_of(block, "default", self.scope)
+        if block.body.blocks_of("default"):  # a map, as it could be written before Terraform 0.12
+            default = default.items[0]
+        default = conformed(default, constraint, self.scope)
         if label in self.scope.run.undecided:
             return Opaque(at, label)
         if self.call is None or isinstance(default, Absent):
@@ -142,14 +141,12 @@ class Module:
         at, attributes = block.header, block.body.attributes
         if "for_each" in attributes:
             collection = value_of(attributes["for_each"], self.scope)
-            pairs = [(v if k.integer is not None else k, v) for k, v in repetitions(collection)]
-            pairs = [
-                (k if k.text and not k.absent else derived(at, "key", [k]), v) for k, v in pairs
-            ]
-            return mapping_of(
-                ((key, Instance(self, block, key, {"each": each_of(key, v)})) for key, v in pairs),
-                at,
-            )
+            instances = []
+            for key, value in repetitions(collection):
+                key = key if key.integer is None else value
+                key = key if key.text and not key.absent else derived(at, "key", [key])
+                instances.append((key, Instance(self, block, key, {"each": each_of(key, value)})))
+            return mapping_of(instances, at)
         if "count" not in attributes:
             return Instance(self, block, None, {})
         count = value_of(attributes["count"], self.scope)
@@ -159,9 +156,7 @@ class Module:
             indexes: list[Value] = [Scalar(index, at) for index in range(int(number(count)))]
         except (EvaluationError, NotKnownError):
             indexes = [derived(at, "index", [count])]
-        return Sequence(
-            [Instance(self, block, i, {"count": _count_of(i, at)}) for i in indexes], at
-        )
+        return Sequence([Instance(self, block, i, _counted(i, at)) for i in indexes], at)
 
 
 class Instance(Lazy):
@@ -197,12 +192,9 @@ class Instance(Lazy):
 
     def argument(self, name: str) -> Value:
         """Return an argument as it is configured. Nested blocks make a list of objects."""
-        return self.scope.run.once(
-            (self.owners[0], name),
-            f"{self.name}.{name}",
-            self.block.header,
-            lambda: argument_of(self.block, name, self.scope),
-        )
+        key, label, at = (self.owners[0], name), f"{self.name}.{name}", self.block.header
+        compute = partial(argument_of, self.block, name, self.scope)
+        return self.scope.run.once(key, label, at, compute)
 
     def _attribute(self, name: str, at: Text) -> Value:
         if self.inner:
@@ -218,18 +210,5 @@ class Instance(Lazy):
         return unknown if configured.absent else configured
 
 
-def _count_of(index: Value, at: Text) -> Value:
-    return Mapping({"index": index}, at)
-
-
-def _constraint(variable: Block) -> Expression | None:
-    try:
-        return variable.body.attributes["type"].expression
-    except (KeyError, HclError):
-        return None
-
-
-def _default(variable: Block, scope: Scope) -> Value:
-    default = argument_of(variable, "default", scope)
-    # Before Terraform 0.12, a map could be written as a block.
-    return default.items[0] if variable.body.blocks_of("default") else default
+def _counted(index: Value, at: Text) -> dict[str, Value]:
+    return {"count": Mapping({"index": index}, at)}

@@ -38,11 +38,8 @@ class Unit:
     def source(self) -> Value | None:
         """Return `terraform.source`, the unit's own or else the last included one."""
         units = [self, *reversed([unit for _, unit in self.included() if unit])]
-        sources = (
-            argument_of(block, "source", unit.scope)
-            for unit in units
-            for block in unit.body.blocks_of("terraform")
-        )
+        blocks = ((one, unit.scope) for unit in units for one in unit.body.blocks_of("terraform"))
+        sources = (argument_of(block, "source", scope) for block, scope in blocks)
         return next((source for source in sources if source.present), None)
 
     def inputs(self, at: Text) -> Value:
@@ -94,10 +91,8 @@ class Unit:
         raise EvaluationError("there is no such local")
 
     def _value(self, name: str, attribute: Attribute) -> Value:
-        key = (self.path, self.scope.files.folder, name)
-        return self.scope.run.once(
-            key, name, attribute.name, lambda: value_of(attribute, self.scope)
-        )
+        key, scope = (self.path, self.scope.files.folder, name), self.scope
+        return scope.run.once(key, name, attribute.name, lambda: value_of(attribute, scope))
 
     def _other(self, reference: Value, files: WorkingFolder | None) -> Unit | None:
         """Open another file, for this unit's `files` or else for its own folder."""
@@ -134,11 +129,9 @@ class Unit:
 
     def _parent_folder(self) -> str:
         blocks = self.body.blocks_of("include")
-        paths = (block.body.attributes.get("path") for block in blocks[:1])
-        for attribute in filter(None, paths):
-            if unit := self._other(self._value("include.path", attribute), None):
-                return unit.scope.files.folder
-        return names.folder_of(self.path)
+        path = blocks[0].body.attributes.get("path") if blocks else None
+        parent = self._other(self._value("include.path", path), None) if path else None
+        return names.folder_of((parent or self).path)
 
     def _found_above(self, arguments: list[Value], at: Text) -> Value:
         wanted = arguments[0].string if arguments else "terragrunt.hcl"

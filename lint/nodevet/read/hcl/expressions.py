@@ -49,12 +49,8 @@ class ExpressionBuilder:
     def template(
         self, node: Tree, start: int, end: int, style: Style, depth: int = 0
     ) -> Expression:
-        tags = [
-            tag
-            for child in node.children
-            for tag in _flattened(child, _DIRECTIVES)
-            if tag.type in _TAGS
-        ]
+        pieces = (one for child in node.children for one in _flattened(child, _DIRECTIVES))
+        tags = [piece for piece in pieces if piece.type in _TAGS]
         first, *rest = literals_around(self._source, start, end, [*map(self._tag, tags)], style)
         at = self._source[start:end]
         if not tags:
@@ -109,19 +105,19 @@ class ExpressionBuilder:
         steps = []
         while nodes:
             node = nodes.popleft()
-            at = self.text(node)
             if node.type == "[*]":
-                steps.append(Step(at, None, self._steps(nodes, depth + 1)))
+                steps.append(Step(None, self._steps(nodes, depth + 1)))
             elif node.type == ".*":
                 names: deque[Tree] = deque()
                 while nodes and nodes[0].type in ("get_attr", "legacy_index"):
                     names.append(nodes.popleft())
-                steps.append(Step(at, None, self._steps(names, depth + 1)))
+                steps.append(Step(None, self._steps(names, depth + 1)))
             elif node.type == "new_index":
-                steps.append(Step(at, self._inner(node, depth)[0]))
+                steps.append(Step(self._inner(node, depth)[0]))
+            elif node.type == "get_attr":
+                steps.append(Step(_string(self.text(node.children[-1]))))
             else:
-                name = self.text(node.children[-1]) if node.type == "get_attr" else at[1:].strip()
-                steps.append(Step(at, _string(name)))
+                steps.append(Step(_string(self.text(node)[1:].strip())))
         return tuple(steps)
 
     def _primary(self, node: Tree, depth: int) -> Expression:
@@ -135,9 +131,8 @@ class ExpressionBuilder:
             case "bool_lit" | "null_lit":
                 return syntax.Literal(at, Scalar(_KEYWORDS[at.value], at))
             case "string_lit" | "quoted_template":
-                return self.template(
-                    node, start + at.value.index('"') + 1, end - 1, "quoted", depth
-                )
+                first = at.value.index('"') + 1
+                return self.template(node, start + first, end - 1, "quoted", depth)
             case "heredoc_template":
                 style: Style = "indented" if at.value.startswith("<<-") else "heredoc"
                 first, last = at.value.find("\n") + 1, at.value.rfind("\n") + 1
@@ -169,12 +164,10 @@ class ExpressionBuilder:
 
     def _for(self, node: Tree, depth: int) -> Expression:
         loop = self._loop(_children(node, "for_intro")[0], depth)
-        *key, value = self._inner(node, depth)
+        at, (*key, value) = self.text(node), self._inner(node, depth)
         tests = (self._inner(test, depth)[0] for test in _children(node, "for_cond"))
         grouped = bool(_children(node, "ellipsis"))
-        return syntax.For(
-            self.text(node), loop, key[0] if key else None, value, next(tests, None), grouped
-        )
+        return syntax.For(at, loop, key[0] if key else None, value, next(tests, None), grouped)
 
     def _loop(self, node: Tree, depth: int) -> syntax.Loop:
         *key, value = (self.text(name).value for name in _children(node, "identifier"))

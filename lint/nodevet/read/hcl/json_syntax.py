@@ -1,6 +1,6 @@
 """HCL's JSON syntax, as in `main.tf.json`. Nested blocks are read as arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from nodevet.core.text import Text
@@ -19,12 +19,10 @@ def parse_json_body(source: Text, label_counts: dict[str, int]) -> Body:
     for problem in stream.failures:
         raise HclError(f"line {problem.span.line} is not valid JSON ({problem.cause})")
     if not label_counts:
-        return _body(stream.first, has_templates=False)
-    blocks = [
-        block
-        for kind, count in label_counts.items()
-        for block in _blocks(kind, (), stream.first.get(kind), count)
-    ]
+        return _body(stream.first, _literal)
+    blocks: list[Block] = []
+    for kind, count in label_counts.items():
+        blocks += _blocks(kind, (), stream.first.get(kind), count)
     return Body({}, blocks)
 
 
@@ -34,31 +32,26 @@ def _blocks(kind: str, labels: tuple[str, ...], node: Value, count: int) -> Iter
             for label, inner in one.pairs():
                 yield from _blocks(kind, (*labels, label), inner, count)
         elif isinstance(one, Mapping):
-            body = _body(one, has_templates=kind != "variable")
-            yield Block(one.place, kind, labels, (node.key or one).place, body)
+            body = _body(one, _literal if kind == "variable" else _expression)
+            yield Block(kind, labels, (node.key or one).place, body)
 
 
-def _body(node: Value, *, has_templates: bool) -> Body:
-    attributes = {
-        name: Attribute(_key(name, value), value.place, partial(_expression, value, has_templates))
-        for name, value in node.pairs()
-        if name != _COMMENT_KEY
-    }
-    return Body(attributes, [])
+def _body(node: Value, build: Callable[[Value], Expression]) -> Body:
+    pairs = (pair for pair in node.pairs() if pair[0] != _COMMENT_KEY)
+    return Body({k: Attribute(_key(k, v), v.place, partial(build, v)) for k, v in pairs}, [])
 
 
-def _expression(node: Value, has_templates: bool) -> Expression:
-    at = node.place
-    if has_templates and isinstance(node, Mapping):
-        entries = [(Scalar.of(_key(name, value)), value) for name, value in node.pairs()]
-        return syntax.ObjectOf(
-            at, tuple((_expression(key, True), _expression(one, True)) for key, one in entries)
-        )
-    if has_templates and isinstance(node, Sequence):
-        return syntax.ListOf(at, tuple(_expression(item, True) for item in node.items))
-    if has_templates and node.text and "{" in (node.string or ""):
-        return parse_template(node.text)
-    return syntax.Literal(at, node)
+def _literal(node: Value) -> Expression:
+    return syntax.Literal(node.place, node)
+
+
+def _expression(node: Value) -> Expression:
+    if isinstance(node, Mapping):
+        entries = [(_expression(Scalar.of(_key(k, v))), _expression(v)) for k, v in node.pairs()]
+        return syntax.ObjectOf(node.place, tuple(entries))
+    if isinstance(node, Sequence):
+        return syntax.ListOf(node.place, tuple(map(_expression, node.items)))
+    return parse_template(node.text) if node.text and "{" in (node.string or "") else _literal(node)
 
 
 def _key(name: str, value: Value) -> Text:

@@ -86,4 +86,4 @@ def _block(node: tree_sitter.Node, builder: ExpressionBuilder, depth: int) -> Bl
     words = [child for child in node.children if child.type in ("identifier", "string_lit")]
     kind, *labels = (builder.text(word).value.strip('"') for word in words)
     header = builder.text(words[0], words[-1])
-    return Block(builder.text(node), kind, tuple(labels), header, _body(node, builder, depth + 1))
+    return Block(kind, tuple(labels), header, _body(node, builder, depth + 1))

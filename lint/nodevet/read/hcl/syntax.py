@@ -1,4 +1,4 @@
-"""The parts of an HCL file. Each has `at`: the characters that it is written with."""
+"""The parts of an HCL file. An expression has `at`: the characters that it is written with."""
 
 from __future__ import annotations
 
@@ -27,7 +27,6 @@ class Name(NamedTuple):
 class Step(NamedTuple):
     """`.name` or `[key]`. With no key it is a splat, which applies `each` to every item."""
 
-    at: Text
     key: Expression | None
     each: tuple[Step, ...] = ()
 
@@ -103,19 +102,8 @@ class Repeat(NamedTuple):
     body: Template
 
 
-Expression: TypeAlias = (
-    Literal
-    | Name
-    | Traversal
-    | Call
-    | Operation
-    | Conditional
-    | ListOf
-    | ObjectOf
-    | For
-    | Template
-    | Repeat
-)
+_Term: TypeAlias = Literal | Name | Traversal | Call | ListOf | ObjectOf | For | Template
+Expression: TypeAlias = _Term | Operation | Conditional | Repeat
 
 
 class Attribute:
@@ -139,17 +127,20 @@ class Body(NamedTuple):
     def blocks_of(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]
 
-    def literal(self, name: str) -> str | None:
-        """Return an attribute that is written as a plain string."""
+    def expression(self, name: str) -> Expression | None:
+        """Return an attribute as it is written, if it is there and can be read."""
         try:
-            expression = self.attributes[name].expression
+            return self.attributes[name].expression
         except (KeyError, HclError):
             return None
+
+    def literal(self, name: str) -> str | None:
+        """Return an attribute that is written as a plain string."""
+        expression = self.expression(name)
         return expression.value.string if isinstance(expression, Literal) else None
 
 
 class Block(NamedTuple):
-    at: Text
     kind: str
     labels: tuple[str, ...]
     header: Text  # `resource "type" "name"`

@@ -18,7 +18,6 @@ from nodevet.evaluate.gotemplate.operands import (
     comparable,
     entry,
     is_blank,
-    is_open,
     known_truth,
     measured,
     nil,
@@ -29,7 +28,7 @@ from nodevet.evaluate.gotemplate.printing import printed
 
 @function("len")
 def length(site: CallContext, value: Value) -> Value:
-    if value.unknown or is_open(value):
+    if value.unknown or value.open:
         raise UnknowableError
     if isinstance(value, Mapping | Sequence):
         return Scalar(len(value.children), site.where)
@@ -76,7 +75,7 @@ def prepend(values: Sequence, item: Value) -> Value:
 @function("slice", must=True)
 def cut(values: Value, *bounds: int) -> object:
     part = slice(bounds[0] if bounds else None, bounds[1] if bounds[1:] else None)
-    if values.unknown or is_open(values):
+    if values.unknown or values.open:
         raise UnknowableError
     return printed(values)[part] if values.string is not None else list(values.items[part])
 
@@ -110,7 +109,7 @@ def without(values: Tree, *unwanted: Tree) -> list[Value]:
 def has(site: CallContext, wanted: Tree, values: Tree) -> bool:
     if any(are_equal(site, wanted, item) for item in values.items):
         return True
-    if values.unknown or is_open(values):
+    if values.unknown or values.open:
         raise UnknowableError
     return False
 

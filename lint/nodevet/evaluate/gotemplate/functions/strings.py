@@ -17,7 +17,7 @@ from nodevet.evaluate.gotemplate.calls import (
     function,
 )
 from nodevet.evaluate.gotemplate.marks import marks_in, unmarked, with_gaps_moved, without_gaps
-from nodevet.evaluate.gotemplate.operands import is_open, string
+from nodevet.evaluate.gotemplate.operands import string
 from nodevet.evaluate.gotemplate.printing import formatted, printed
 from nodevet.read.yaml.emit import json_string
 
@@ -173,7 +173,7 @@ def split(site: CallContext, separator: str, text: Text) -> dict[str, Value]:
 @function("join")
 def join(site: CallContext, separator: str, values: Tree) -> Text:
     parts = [without_gaps(printed(item)) for item in values.items or [values] if item.present]
-    if is_open(values):
+    if values.open:
         parts = [*parts[: len(values.items)], site.where.becomes(HOLE)]
     return joined(site, parts or [printed(values)], separator)
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable
 from nodevet.core.values import Scalar, Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Function, mapping, sequence, text
 from nodevet.evaluate.hcl.operators import identity, number, number_at
-from nodevet.evaluate.hcl.run import boolean
-from nodevet.evaluate.hcl.values import SetOf
+from nodevet.evaluate.hcl.values import SetOf, boolean
 
 
 def as_string(node: Value) -> Value:

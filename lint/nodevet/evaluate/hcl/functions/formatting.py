@@ -9,10 +9,10 @@ from nodevet.core.values import Scalar, Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, string, text
 from nodevet.evaluate.hcl.functions.encodings import json_text
 from nodevet.evaluate.hcl.operators import number
-from nodevet.evaluate.hcl.run import boolean
 from nodevet.evaluate.hcl.values import (
     EvaluationError,
     NotKnownError,
+    boolean,
     is_filled,
     printed,
     string_of,
