@@ -23,19 +23,10 @@ from nodevet.core.limits import MIB, StepLimit, UnreadableError
 from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.evaluate.gotemplate import operands
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import unmarked, without_gaps
-from nodevet.evaluate.gotemplate.operands import (
-    Guess,
-    Literal,
-    Opaque,
-    Vague,
-    guessed,
-    identity_of,
-    is_blank,
-    measured,
-    string,
-)
+from nodevet.evaluate.gotemplate.operands import Guess, Literal, Opaque, Vague, is_blank
 from nodevet.evaluate.gotemplate.printing import printed
 from nodevet.evaluate.gotemplate.syntax import Template
 
@@ -108,14 +99,14 @@ def call(
     try:
         result = _run(site, run, given)
     except (UnknowableError, ArithmeticError, ValueError, IndexError):
-        identity = f"{name}({', '.join(map(identity_of, given))})"
+        identity = f"{name}({', '.join(map(operands.identity_of, given))})"
         if run is None or run.__annotations__["return"] != "bool":
             return Opaque(str(hash(identity)), site.where)
         result = Scalar(solver.decide(identity), site.where)
     if isinstance(result, Mapping | Sequence):
         return result
     _pay_for(site, result)
-    return guessed(result) if solver.guesses > guesses else result
+    return operands.guessed(result) if solver.guesses > guesses else result
 
 
 def _pay_for(site: CallContext, result: Value) -> None:
@@ -170,7 +161,7 @@ def _converted(site: CallContext, kind: str, node: Value) -> object:
     if kind == "Value":
         return node
     if kind == "Tree":
-        return measured(node, step_limit)
+        return operands.measured(node, step_limit)
     if kind in ("int", "float"):
         return as_integer(node) if kind == "int" else as_float(node)
     if kind in ("Mapping", "Sequence"):
@@ -179,7 +170,7 @@ def _converted(site: CallContext, kind: str, node: Value) -> object:
         return collection
     if kind == "str" and isinstance(node, Vague):
         return str(node.value)
-    text = printed(measured(node, step_limit))
+    text = printed(operands.measured(node, step_limit))
     if kind == "str":
         _known(node)
         return unmarked(text.value)
@@ -208,7 +199,7 @@ def _located(site: CallContext, result: object, given: list[tuple[str, Value]]) 
     if isinstance(result, dict):
         return Mapping(result, site.where, open=is_partial)
     if isinstance(result, Text):
-        node = string(result, may_hold_placeholders=is_partial)
+        node = operands.string(result, may_hold_placeholders=is_partial)
         is_lost = not node.unknown and any(argument.unknown for argument in nodes)
         if is_lost or result.value == HOLE:
             raise UnknowableError

@@ -10,22 +10,12 @@ from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.solver import Solver
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Value
-from nodevet.evaluate.gotemplate import syntax
+from nodevet.evaluate.gotemplate import operands, syntax
 from nodevet.evaluate.gotemplate.calls import BaseEvaluator, CallContext, call, check_length
 from nodevet.evaluate.gotemplate.functions import FUNCTIONS
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import gaps_for, holds_object
-from nodevet.evaluate.gotemplate.operands import (
-    Builtin,
-    Opaque,
-    entry,
-    guessed,
-    identity_of,
-    key_of,
-    measured,
-    nil,
-    truth,
-)
+from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, key_of, measured, truth
 from nodevet.evaluate.gotemplate.printing import printed
 from nodevet.evaluate.gotemplate.syntax import Arm, Binding, Block, Call, Field, Jump, Variable
 
@@ -164,7 +154,7 @@ class Evaluator(BaseEvaluator):
             yield Scalar(index, where), Scalar(index, where)
         if (subject.unknown or subject.open) and not (entries or subject.items):
             self.solver.guesses += 1
-            identity = identity_of(subject)
+            identity = operands.identity_of(subject)
             yield Opaque(f"key of {identity}", where), Opaque(f"one of {identity}", where)
 
     def _evaluate(self, expression: syntax.Expression, dot: Value) -> Value:
@@ -193,17 +183,17 @@ class Evaluator(BaseEvaluator):
         method = owner.methods.get(field.name) if isinstance(owner, Builtin) else None
         if method or field.arguments:
             return self._call(field, method, dot)
-        return entry(owner, field.name, field.where)
+        return operands.entry(owner, field.name, field.where)
 
     def _logical(self, written: Call, dot: Value) -> Value:
         """`and` and `or` stop at the argument that settles them, and return it."""
         guesses, settles = self.solver.guesses, written.name == "or"
-        value: Value = nil(written.where)
+        value: Value = operands.nil(written.where)
         for argument in written.arguments:
             value = self._evaluate(argument, dot)
             if argument is written.arguments[-1] or truth(self.solver, value) == settles:
                 break
-        return guessed(value) if self.solver.guesses > guesses else value
+        return operands.guessed(value) if self.solver.guesses > guesses else value
 
     def _scope_of(self, name: str, *, is_new: bool = False) -> dict[str, Value]:
         for scope in reversed(self._variables):
