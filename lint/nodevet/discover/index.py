@@ -52,8 +52,9 @@ class Index:
         unusual = (one for one in named if not names.may_configure_nodes(one))
         self._unusual = {one for one in unusual if OTHER_FORMATS.isdisjoint(one.split(".")[1:])}
         # Where a scan starts. An excluded file is still read when another file refers to it.
-        paths = (p for p in store.paths if names.may_configure_nodes(p) or p in self._unusual)
-        self.paths = [one for one in paths if not excluded(one)]
+        paths = [p for p in store.paths if names.may_configure_nodes(p) or p in self._unusual]
+        self.excluded = set(filter(excluded, paths))
+        self.paths = [one for one in paths if one not in self.excluded]
         self.refused: dict[str, str] = {}  # why a file's bytes cannot be had
         self.oversized: set[str] = set()  # prefilters saw only their beginning
         self.pointers: set[str] = set()  # of Git LFS: they may stand for any words

@@ -6,7 +6,6 @@ These give the bounds of targets. A word that merely looks like a reference cost
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 
 from nodevet.catalogue import KINDS, NODES, holds
@@ -15,12 +14,12 @@ from nodevet.discover import names
 from nodevet.discover.index import Index
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
-INSTALLERS = (*KINDS["release"].names, "fluxcd.io")
+INSTALLERS = (*KINDS["release"].names, "fluxcd.io", "/spec/path")
 
 _WORD = regex(r"""[^\s"',=\[\]{}();]+""")
-_ITEM_WITH_SPACES = regex(r"""^ *- +["']?([^\s:"'#]+ [^\n:"'#]*[^\s:"'#])""", re.MULTILINE)
+_WITH_SPACES = regex(r"""(?<![^\s"',=\[])[\w.$/*][^\s"',=\]}:#]*+(?: +[^\s"',=\]}:#]++)+""")
 _PLACEHOLDER = regex(r"\{\{.*?\}\}|\$\{.*?\}")
-_PATH_FIELD = regex(r"""\b(path|chart|value)["']?:\s*["']?([^\n"',#}]*)""")
+_PATH_FIELD = regex(r"""\b(path|chart|value)["']?:(?=\s*(?:[&!>|]\S*\s+)*["']?([^\n"',#}]*))""")
 _COMMENT = regex(rb"(?<!\S)#.*")
 _JSON_PATCH = ("op:", '"op"')
 _VALUES_SUFFIXES = (".yaml", ".yml", ".json")
@@ -35,20 +34,21 @@ _NAMED_BY = {
 def listed_by(index: Index, path: str) -> frozenset[str]:
     """Return what a kustomization may read."""
     folder, content = names.folder_of(path), _content(index, path)
-    words = {*_WORD.findall(content), *_ITEM_WITH_SPACES.findall(content)}
+    words = _words(content) | {names.name_of(path)}  # which may be a link
     words.update(["charts"] * ("helmCharts" in content))
     listed = [one for word in words if word[-1] != ":" for one in _found(index, [folder], word)]
     found = {_all_of(index, one) for one in listed}
-    if holds(index.searchable(path), INSTALLERS):  # a patch may change what one installs
-        patches = (one for one in listed if index.kinds.get(one) == [""])
-        for patch in (path, *(one for one in patches if holds(index.searchable(one), _JSON_PATCH))):
-            found |= installed_by(index, patch)
+    plain = (one for one in listed if index.kinds.get(one) == [""])
+    patches = {path, *(one for one in plain if holds(index.searchable(one), _JSON_PATCH))}
+    if any(holds(index.searchable(one), INSTALLERS) for one in patches):
+        found.update(*(installed_by(index, one) for one in patches))  # what one installs may change
     return frozenset(found)
 
 
 def installed_by(index: Index, path: str) -> frozenset[str]:
     """Return what the Flux and Argo CD objects in a file may read."""
-    content = _PLACEHOLDER.sub("*", _content(index, path))
+    charts = index.by_kind.get("HelmChart", []) if b"chartRef" in index.searchable(path) else []
+    content = _PLACEHOLDER.sub("*", "\n".join(_content(index, one) for one in (path, *charts)))
     is_patch = holds(index.searchable(path), _JSON_PATCH)
     fields = _PATH_FIELD.findall(content)
     paths = {one.strip() for field, one in fields if is_patch or field != "value"}
@@ -57,9 +57,12 @@ def installed_by(index: Index, path: str) -> frozenset[str]:
     roots = list(names.folders_above(path))  # a project may hold several repositories
     found = {*places(index, roots, (one.strip("/") for one in paths))}
     folders = [names.folder_of(place) for place in found]
-    words = set(_WORD.findall(content))
-    files = (word for word in words if word.endswith(_VALUES_SUFFIXES))
-    files = (word.partition("/")[2] if word[0] in "$/" else word for word in files)
+    words = _words(content)
+    values = (word for word in words if word.endswith(_VALUES_SUFFIXES) or word.startswith("../"))
+    files = [word.partition("/")[2] if word[0] in "$/" else word for word in values]
+    if any("*" in one for one in paths):  # the chart may lie at any depth
+        files += [one.lstrip("./") for one in files]
+        roots += {above for place in found for above in names.folders_above(place)}
     found.update(places(index, [*roots, *folders], files))
     found.update(places(index, folders, words if "components" in content else ()))
     kinds = (kind for field, kinds in _NAMED_BY.items() if field in content for kind in kinds)
@@ -68,7 +71,7 @@ def installed_by(index: Index, path: str) -> frozenset[str]:
 
 def named_by(index: Index, path: str) -> frozenset[str]:
     """Return the files whose names a file holds, wherever they lie."""
-    endings = set(map(names.name_of, _WORD.findall(_content(index, path))))
+    endings = set(map(names.name_of, _words(_content(index, path))))
     return frozenset(f"name:{name}" for name in endings if name in index.by_name)
 
 
@@ -116,6 +119,10 @@ def _all_of(index: Index, path: str) -> str:
     inside = (posixpath.join(path, name) for name in ("Chart.yaml", *KUSTOMIZATION_NAMES))
     entry = next(filter(index.listed.__contains__, inside), "")
     return entry if names.name_of(entry) in KUSTOMIZATION_NAMES else names.all_below(path)
+
+
+def _words(content: str) -> set[str]:
+    return {*_WORD.findall(content), *_WITH_SPACES.findall(content)}
 
 
 def _content(index: Index, path: str) -> str:

@@ -46,6 +46,12 @@ class Graph:
                     pending += names.places_of(entry)
         return reach
 
+    def referred_to(self) -> list[str]:
+        """List the files that no scan starts from, but that some bound names."""
+        index, named = self._index, self._readers.keys() - {EVERYTHING}
+        excluded = (one for one in index.excluded if not named.isdisjoint(names.places_of(one)))
+        return sorted((named & index.listed).difference(index.paths).union(excluded))
+
     def in_order(self) -> list[Target]:
         """By rank, and each overlay or root after those that may build on it."""
         order: list[Target] = []

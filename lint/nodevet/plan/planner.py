@@ -58,7 +58,11 @@ class Planner:
     def reuse(self, other: Planner, changed: Collection[str]) -> None:
         """Take over the evaluations of another state of the files that read no changed one."""
         indexes = (self.index, other.index)
+        if any(index.leads_through_link(path) for index in indexes for path in changed):
+            return  # reads name where a link leads, not the link
         scopes = {one for index in indexes for path in changed for one in index.scopes_of(path)}
+        scopes |= self.index.folders.keys() ^ other.index.folders.keys()
+        self.index.loaded |= other.index.loaded  # their ignore comments still count
         for key, evaluations in other._done.items():
             # What declares targets lends them its files, so they would read the other state.
             kept = (one for one in evaluations if not (one.children or one.parent))
@@ -148,6 +152,7 @@ class Planner:
         files = Files(index, self._context(query, None, {}))
         found = list(_targets(files, index.paths if is_exhaustive else seeds))
         graph = Graph(index, found)
+        seeds += files.holding(query.words, graph.referred_to())
         evident = [one.entry for one in found if one.answers(query)]
         # Values that only name Karpenter make no release matter that may look them up.
         values = {*files.of_kind("", "ConfigMap")}.intersection(seeds)

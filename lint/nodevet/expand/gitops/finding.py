@@ -19,6 +19,8 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     """Appliers come first, and the widest of them, as only a build shows what those use."""
     index, applier = files.index, KINDS["applier"]
     kustomizations = files.named(*KUSTOMIZATION_NAMES)
+    # An excluded one expands to nothing, but its bound belongs to those that build on it.
+    kustomizations += sorted(p for p in index.excluded if names.name_of(p) in KUSTOMIZATION_NAMES)
     appliers = {*files.holding(applier.words, files.of_kind(*applier.names))}
     appliers -= {STDIN_PATH, *kustomizations}
     bounds = {path: index.once(installed_by, path) for path in sorted(appliers)}
@@ -40,4 +42,4 @@ def _hints_at_nodes(project: Project, path: str, query: Kind) -> bool:
 def _expand(path: str, files: Files) -> Iterator[Expansion | Target]:
     from nodevet.expand.gitops.overlays import starting_at
 
-    return starting_at(path, files)
+    return iter(()) if path in files.index.excluded else starting_at(path, files)

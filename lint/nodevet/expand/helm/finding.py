@@ -17,7 +17,7 @@ from nodevet.expand.model import Expansion, Release, TargetKind
 from nodevet.expand.targets import EVERYTHING, Files, Rank, Target
 
 _NAME = regex(rb"""(?m)^(?:\xef\xbb\xbf)?["']?name["']?: *["']?([\w.-]+)""")
-_LOCAL_DEPENDENCY = regex(rb"""file://([^\s"',}]+)""")
+_LOCAL_DEPENDENCY = regex(rb"""file://([^\n"',}#]*[^\s"',}#])""")
 
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:

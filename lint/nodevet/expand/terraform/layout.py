@@ -32,10 +32,11 @@ _FILE_CALL = regex(rb'file(?:base64|(set)|exists)?\(\s*(?:\\?"([^"\\\n]*))?')
 _PATH_ARGUMENTS = [
     regex(name.encode() + rb'"?\s*[=:]\s*(?:"([^"\n]*))?') for name in KINDS["path-input"].fields
 ]
-_LITERAL = regex(rb'"((?:\$\{[^"\n]*|[\w./*-])+)"')
-_OWN_FOLDER = regex(r"^\$\{(?:abspath\()?path\.\w+\)?\}")
+_LITERAL = regex(rb'"((?:\$\{[^"\n]*|[\w./*% -])+)"')
+_OWN_FOLDER = regex(r"^(?:\$\{(?:abspath\()?path\.\w+\)?\}|%[sv](?=/))")  # or as `format` has it
 _UNTRACEABLE = (b"decode(", b"dirname(")
 _PIECE = regex(rb"(?<![\w./-])/*([\w./-]*(?:\w[./]|[./]\w|\.\.)[\w./-]*)(\$?)")
+_WITH_SPACES = regex(rb'[}"]/*+([\w./-]++ [\w./ -]++)"')
 _COMPUTED_FOLDER = regex(rb"(?:source|file\(|config\(|path\b).*\(\)\}/\$\{")
 
 
@@ -192,7 +193,8 @@ def _references(content: bytes) -> Iterator[str | None]:
 
 
 def _pattern(literal: bytes) -> str:
-    head, is_computed, _ = _OWN_FOLDER.sub(".", literal.decode(errors="replace")).partition("${")
+    written = _OWN_FOLDER.sub(".", literal.decode(errors="replace"))
+    head, is_computed, _ = written.replace("%", "${").partition("${")
     return head + "*" * bool(is_computed)
 
 
@@ -203,7 +205,7 @@ def _literals(code: bytes) -> set[str]:
 def _pieces(index: Index, path: str) -> tuple[bytes, set[str]]:
     code = without_comments(content_of(index, path))
     pieces = {one + b"*" * bool(more and b"/" in one) for one, more in _PIECE.findall(code)}
-    return code, {one.decode() for one in pieces}
+    return code, {one.decode() for one in (*pieces, *_WITH_SPACES.findall(code))}
 
 
 def _is_override(path: str) -> bool:
