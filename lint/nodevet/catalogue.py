@@ -41,6 +41,7 @@ class Kind(NamedTuple):
     reader: str | None = None  # `module:function`
     unread: str | None = None  # its line under `skipped`, as long as it has no reader
     sign: str = ""  # a pattern without which its file is about something other than nodes
+    stray: str = ""  # its line under `skipped` in a file that nothing reads
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -68,7 +69,8 @@ def _kind(entry: dict[str, Any]) -> Kind:
     match, optional = tuple(entry["match"]), map(entry.get, ("reader", "unread"))
     fields = tuple(entry.get("fields", ()))
     kind = Kind(entry["format"], Role(entry["role"]), match, (), fields, *optional)
-    return kind._replace(words=tuple(entry.get("words", kind.names)), sign=entry.get("sign", ""))
+    texts = {name: entry.get(name, "") for name in ("sign", "stray")}
+    return kind._replace(words=tuple(entry.get("words", kind.names)), **texts)
 
 
 KINDS = {name: _kind(entry) for name, entry in _TABLE["kinds"].items()}
@@ -99,6 +101,7 @@ NODES = NODE_OBJECTS._replace(
 )
 POOLS_AND_CLASSES = KINDS["pool"].groups | KINDS["class"].groups
 KARPENTER_GROUPS = tuple(dict.fromkeys(POOLS_AND_CLASSES.values()))
+GROUP_PARTS = frozenset(_TABLE["group_parts"])  # a group made only of these is no other product's
 AUTO_MODE_GROUP = KINDS["auto-mode-class"].groups["NodeClass"]
 KARPENTER = KINDS["karpenter"].match[0]  # the chart's name
 # By kind, what an installer often adds to a chart's values. One key of each group is needed.

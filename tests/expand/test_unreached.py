@@ -1,7 +1,12 @@
+import base64
+import gzip
+import io
 import json
+import tarfile
 from textwrap import indent
 
 import pytest
+import yaml
 
 from tests.support.expanding import expanded
 from tests.support.gitops import application, helm_release
@@ -171,3 +176,67 @@ def test_a_class_in_code_is_not_missing_whatever_path_is_checked(lint):
 def test_code_that_is_named_has_one_line(lint):
     [line] = lint({"a.py": CODE}, "a.py").skipped
     assert "defines nodes" in line["reason"]
+
+
+AMI = 'ami_type = "AL2_x86_64"'
+BOOT = "#!/bin/bash\n/etc/eks/bootstrap.sh oak\n"
+APPLIED = f'resource "kubectl_manifest" "a" {{\n  yaml_body = <<EOF\n{node_class()}EOF\n}}\n'
+COMMAND = f'provisioner "local-exec" {{\n command = <<EOF\nkubectl apply -f - <<X\n{POOL}X\nEOF\n}}'
+LOOKUP = 'api_version = "karpenter.sh/v1"\n kind = "NodePool"\n metadata {\n name = "a"\n }'
+MODULE = 'module "a" {\n source = "git::https://example.com/platform/k8s.git"\n %s\n}\n'
+
+
+def request(script):
+    return json.dumps({"UserData": base64.b64encode(script.encode()).decode()})
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "near_miss"),
+    [
+        ("main.tf", MODULE % AMI, MODULE % 'ami_type = "ubuntu"'),
+        ("main.tf", MODULE % f"pools = {{ a = {{ {AMI} }} }}", MODULE % "pools = { a = {} }"),
+        (
+            "main.tf",
+            f'{APPLIED}resource "null_resource" "a" {{\n{COMMAND}\n}}\n',
+            f'{APPLIED}/*\n{APPLIED}*/\ndata "kubernetes_resource" "a" {{\n {LOOKUP}\n}}\n',
+        ),
+        ("main.tf", 'resource "awscc_eks_nodegroup" "a" {}', 'data "awscc_eks_nodegroup" "a" {}'),
+        ("prod.tfvars", f"groups = {{ a = {{ {AMI} }} }}", f"# {AMI}"),
+        ("eks.tm.hcl", f"globals {{\n {AMI}\n}}", 'globals {\n ami_type = "ubuntu"\n}'),
+        ("a.json", request(BOOT), request("#!/bin/bash\necho bastion\n")),
+        ("a.json", request(f"{BOOT[:12]}\n{BOOT[12:]}"), request("")),
+        ("a.py", f'import pulumi\ndata = """{BOOT}"""', f'assert line in """{BOOT}"""'),
+        ("a.sh", "eksctl create cluster --nodes 3", "eksctl create cluster -f a.yaml"),
+        ("a.yaml", GROUPS.replace("eksctl.io", "eksctl.com"), manifest("a.io/v1", "ClusterConfig")),
+        ("a.yaml", POOL.split("\n", 2)[2], POOL.replace("karpenter.sh/v1", "kro.run/v1")),
+        ("a.sh", f"echo '{json.dumps(yaml.safe_load(POOL))}' > a.json", "echo '{}' > a.json"),
+    ],
+)
+def test_a_definition_is_listed_and_its_near_miss_is_not(tmp_path, path, content, near_miss):
+    assert listed(tmp_path / "a", {path: content}) == [path]
+    assert listed(tmp_path / "b", {path: near_miss}) == []
+
+
+@pytest.mark.parametrize(("template", "lines"), [(POOL, 1), (manifest("v1", "Service"), 0)])
+def test_a_packed_chart_is_listed_if_it_defines_nodes(tmp_path, template, lines):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for name, text in (CHART | {"c/templates/a.yaml": template}).items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    files = {"c-1.0.0.tgz": packed.getvalue(), "broken.tgz": b"\x1f\x8b damaged"}
+    assert listed(tmp_path, files) == ["c-1.0.0.tgz"] * lines
+
+
+@pytest.mark.parametrize(("script", "groups"), [(BOOT, 1), ("#!/bin/bash\necho bastion\n", 0)])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_lone_launch_template_is_told_by_its_encoded_user_data(lint, script, groups, pack):
+    data = base64.b64encode(pack(f"{script}yum update -y\n".encode())).decode()
+    report = lint({"main.tf": f'resource "aws_launch_template" "a" {{\n user_data = "{data}"\n}}'})
+    assert [one["rule"] for one in report.findings] == ["unpinned-package-upgrade"] * groups
+
+
+def test_variables_that_a_root_takes_are_not_listed(tmp_path):
+    root = 'variable "ami_type" {}\nresource "aws_eks_node_group" "a" { ami_type = var.ami_type }'
+    assert listed(tmp_path, {"infra/main.tf": root, "envs/prod.tfvars": AMI}) == []

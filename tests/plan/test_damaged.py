@@ -133,3 +133,46 @@ def test_only_a_whole_word_makes_a_fragment_a_patch(lint, folder, is_patch):
     fragment = "".join(line for line in POOL.splitlines(True) if not line.startswith(" " * 8))
     fragment = fragment.replace("nodeClassRef:", "taints: []").replace("ments:", "ments: []")
     assert bool(errors(lint({f"{folder}/pool.yaml": fragment}))) is not is_patch
+
+
+@pytest.mark.parametrize("line", ["", "apiVersion: karpenter.k8s.io/v1\n"])
+def test_a_damaged_api_version_in_a_here_document_is_an_error(lint, line):
+    script = f"#!/bin/sh\nkubectl apply -f - <<EOF\n{POOL.replace(API, line)}EOF\n"
+    assert errors(lint({"a.sh": script})) == [("schema-violation", "a.sh")]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("a.yaml", "kind: EC2NodeClass\nspec:\n  amiFamily: [\n"),
+        ("a.json", '{"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig", "spec": {'),
+    ],
+)
+def test_what_is_ours_by_its_kind_has_to_parse(lint, path, content):
+    assert errors(lint({path: content})) == [("yaml-syntax", path)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        POOL.replace(API, '{{ include "header" . }}\n'),
+        POOL.replace(API, "apiVersion: #@ data.values.api\n"),
+        POOL.replace("24h", "#@ data.values.lifetime"),
+        "#@yaml/text-templated-strings\n---\n" + POOL.replace("24h", '"(@= hours @)h"'),
+        POOL.replace("\nspec:\n", "\nspec:\n  #@ if a:\n  weight: 1\n  #@ else:\n  weight: 2\n"),
+        f"{API}kind: NodePool\nmetadata: {{name: a}}\nstatus: {{conditions: []}}\n",
+    ],
+)
+def test_what_a_template_fills_in_or_a_test_asserts_is_no_damage(lint, content):
+    assert errors(lint({"pool.yaml": content})) == []
+
+
+def test_the_rest_of_a_ytt_template_is_checked(lint):
+    content = POOL.replace("24h", "1d").replace("\nspec:\n", "\nspec:\n  weight: #@ weight\n")
+    assert errors(lint({"pool.yaml": content})) == [("schema-violation", "pool.yaml")]
+
+
+def test_a_patch_in_the_group_of_the_classes_is_an_error(lint):
+    patch = "apiVersion: karpenter.k8s.aws/v1\nkind: NodePool\nmetadata: {name: a}\n"
+    patch += "spec: {template: {spec: {requirements: []}}}\n"
+    assert errors(lint({"patches/a.yaml": patch})) == [("schema-violation", "patches/a.yaml")]

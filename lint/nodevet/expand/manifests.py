@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from nodevet.catalogue import KARPENTER_GROUPS, KINDS, NODE_OBJECTS, Kind, joined
+from nodevet.catalogue import KINDS, NODE_OBJECTS, Kind, joined
 from nodevet.core.diagnostics import Diagnostics, Fault, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
@@ -44,7 +44,6 @@ def is_evidently_ours(data: bytes) -> bool:
     return declares(data, _OURS) or any(
         re.search(rf"(?m)^kind:\W+(?:{'|'.join(kind.names)})\W*$".encode(), data)
         and re.search(rf"(?m)^ +(?:{'|'.join(kind.fields)}):".encode(), data)
-        and any(group.encode() in data for group in KARPENTER_GROUPS)
         for kind in (KINDS["pool"], KINDS["class"])
     )
 

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from nodevet.catalogue import KARPENTER, KARPENTER_GROUPS, NODES, POOLS_AND_CLASSES, Kind, node_kind
+from nodevet.catalogue import (
+    GROUP_PARTS,
+    KARPENTER,
+    KARPENTER_GROUPS,
+    NODES,
+    POOLS_AND_CLASSES,
+    Kind,
+    node_kind,
+)
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Related, Span
@@ -70,9 +78,9 @@ class Document(NamedTuple):
         spec, kind = self.root.get("spec"), node_kind(ours, self.kind)
         holders = (spec, spec.get("template", "spec"))
         is_alike = kind and any(one.get(name).present for one in holders for name in kind.fields)
-        is_near = (
-            "." not in written or has_placeholder(written) or closest(written, [ours], within=3)
-        )
+        is_mixed_up = GROUP_PARTS.issuperset(written.split(".")) and written not in KARPENTER_GROUPS
+        is_unowned = "." not in written or is_mixed_up
+        is_near = is_unowned or has_placeholder(written) or closest(written, [ours], within=3)
         return bool(is_alike and is_near and self.root.get("metadata").present)
 
     @property

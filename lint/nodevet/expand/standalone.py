@@ -26,7 +26,7 @@ from nodevet.read.directives import alternatives
 
 _USER_DATA_NAME = regex(r"user[-_]?data", re.IGNORECASE)
 _SCRIPT_SUFFIXES = ("", "sh", "bash", "txt", "mime", "toml", "ps1", "cfg")
-_YAML_SUFFIXES = ("yaml", "yml")
+_YAML_SUFFIXES = ("yaml", "yml", "json")
 _NEVER = regex(r"(?:^|/)(?:\.github/|(?:Dockerfile|Containerfile|Makefile)[^/]*$)")
 _RUNTIME = r"(?:containerd|kubelet|docker)\.service"
 _RUNTIME_UNIT = regex(_RUNTIME.encode())

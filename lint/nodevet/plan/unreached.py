@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +10,7 @@ from contextlib import suppress
 from nodevet import catalogue
 from nodevet.catalogue import ALL_NODE_OBJECTS, PASSED_OVER, Kind, holds, joined, kinds, node_kind
 from nodevet.core.diagnostics import Skipped
-from nodevet.core.limits import UnreadableError
+from nodevet.core.limits import MAX_FILE_BYTES, SCAN_LIMIT, UnreadableError
 from nodevet.core.source import Span
 from nodevet.core.values import Value
 from nodevet.discover import names
@@ -23,6 +24,7 @@ from nodevet.plan.planner import Run
 
 _ANY = joined(_ALL := [*ALL_NODE_OBJECTS, *kinds("text")])
 _WORDS = tuple(one for one in _ANY.words if sum(part in one for part in _ANY.words) == 1)
+_MANIFESTS = [one for one in ALL_NODE_OBJECTS if not one.unread]
 _NAMES = frozenset(joined(ALL_NODE_OBJECTS).names)
 _IS = r"""[\\"'\]+]*\s*(?:=>|[:=(,{])"""
 # A reference has a name where an object has metadata or a spec.
@@ -49,11 +51,15 @@ def list_unreached(files: Files, run: Run, paths: list[str], is_exhaustive: bool
             checked[span.path].append(span)
     used = (path for path, roles in run.uses.items() if roles & {Use.INPUT, Use.RENDERED})
     accounted, scanned = {*checked, *used, *diagnostics.unread_paths}, {*index.paths}
+    for done in (one for one in run.evaluations if one.bears_on_nodes):
+        accounted.update(path for path in done.files.reads if path.endswith(".tfvars"))
     for path in paths:
         data = index.searchable(path) if path in scanned else _code(index, path)
         if (is_exhaustive or holds(data, _WORDS)) and not re.search(PASSED_OVER["media"], path):
             for line in _unreached(files, path, data, checked[path], path in accounted):
                 diagnostics.skip(*line)
+        if path.endswith(".tgz") and not index.is_excluded(path) and _packs_nodes(index, path):
+            diagnostics.skip(path, "it is a packed chart that defines nodes; unpack it to check it")
         if path.endswith("sonnet") and (source := _imported(index, path)) not in ("", path):
             diagnostics.skip(path, f"it imports nodes from `{source}`, which is not read; {_PIPE}")
 
@@ -76,10 +82,16 @@ def _unreached(
     if is_template and not is_accounted and (file := files.read(path)) and holds_node_object(file):
         is_accounted = True
         yield Skipped(path, _NOT_RENDERED)
+    if checked and names.is_hcl(path) and path not in files.diagnostics.unread_paths:
+        # Terraform reads block by block, so one that is checked does not account for the others.
+        seen, lines = {span.line for span in checked}, enumerate(text.split("\n"), 1)
+        rest = "\n".join("" if number in seen else line for number, line in lines)
+        if at := next(filter(None, (_line_of(one, rest, context) for one in _MANIFESTS)), None):
+            yield Skipped(path, f"line {at}: no resource that nodevet reads applies this object")
     for kind in kinds("text") if roots else _ALL:
         if (kind.unread or not is_accounted) and (line := _line_of(kind, text, context)):
             is_accounted = is_accounted or not kind.unread
-            reason = kind.unread or (_NOT_RENDERED if is_template else _NOT_READ)
+            reason = kind.unread or (_NOT_RENDERED if is_template else kind.stray or _NOT_READ)
             yield Skipped(path, f"line {line}: {reason}")
 
 
@@ -110,9 +122,10 @@ def _line_of(kind: Kind, text: str, context: str) -> int | None:
     if kind.format != "text":
         named = "|".join(one.split("/")[1] for one in kind.match if one.split("/")[0] in text)
         pattern = named and rf"""[kK]ind{_IS}\s*(?:[\w.]+\()?[\\"'`]*(?:{named})\b{_BODY}"""
-    is_there = pattern and kind.is_shown_by(context) and re.search(pattern, text, re.DOTALL)
-    code = re.sub(PASSED_OVER["comment"], "", text) if is_there else ""
-    found = re.search(pattern, code, re.DOTALL) if code else None
+    if not (pattern and kind.is_shown_by(context) and re.search(pattern, text, re.DOTALL)):
+        return None
+    code = re.sub(PASSED_OVER["comment"], lambda comment: "\n" * comment[0].count("\n"), text)
+    found = re.search(pattern, code, re.DOTALL)
     return code.count("\n", 0, found.start()) + 1 if found else None
 
 
@@ -123,6 +136,15 @@ def _code(index: Index, path: str) -> bytes:
         with suppress(UnreadableError):
             data = searchable(index.store.load(path) or b"")
     return b"" if 0 in data or re.search(PASSED_OVER["generated"].encode(), data[:2000]) else data
+
+
+def _packs_nodes(index: Index, path: str) -> bool:
+    with suppress(zlib.error):
+        data = zlib.decompressobj(wbits=31).decompress(index.raw(path) or b"", MAX_FILE_BYTES)
+        SCAN_LIMIT.spend(len(data) / 50)
+        text = data.decode(errors="replace") if b"/Chart.yaml\0" in data else ""
+        return any(_line_of(kind, text, text) for kind in ALL_NODE_OBJECTS)
+    return False
 
 
 def _imported(index: Index, path: str) -> str:

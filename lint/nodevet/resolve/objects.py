@@ -55,7 +55,8 @@ class KarpenterObject:
         if self.document.label:
             return self.document.label
         name = self.written.get("metadata", "name").text
-        return f"{self.kind} {quoted(name.value)}" if name else f"This {self.kind}"
+        kind = self.kind or "object"
+        return f"{self.kind or 'Object'} {quoted(name.value)}" if name else f"This {kind}"
 
     @cached_property
     def fragment(self) -> bool:
@@ -103,6 +104,7 @@ class KarpenterObject:
         return self._essentials()
 
     def _sets_only_details(self) -> bool:
-        values = self.written.get("spec").walk()
+        spec = self.written.get("spec")  # without one, a test may assert a status
+        values = (spec if spec.present else self.written.get("status")).walk()
         sets_a_value = any(not isinstance(node, Mapping) and node.present for node in values)
         return sets_a_value and all(part.absent for part in self._hallmarks())

@@ -6,19 +6,20 @@ import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from nodevet.catalogue import NODE_OBJECTS, NODES
+from nodevet.catalogue import NODE_OBJECTS, NODES, POOLS_AND_CLASSES
 from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.manifests import api_versions
 from nodevet.expand.model import Expansion, TargetKind
 from nodevet.expand.targets import Files, Rank, Target
+
+_SIGN = rf"""{api_versions(NODE_OBJECTS)}|kind"?: *["']?(?:{"|".join(POOLS_AND_CLASSES)})\b"""
 
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path in seeds if files.query is NODES else ():
         data, suffix = files.searchable(path), files.index.suffix_of(path)
         is_script = suffix in ("sh", "bash") or (not suffix and data.startswith(b"#!"))
-        holds_objects = is_script and re.search(api_versions(NODE_OBJECTS).encode(), data)
-        if holds_objects and not is_chart_template(files, path):
+        if is_script and re.search(_SIGN.encode(), data) and not is_chart_template(files, path):
             yield Target(TargetKind.FILE, path, path, Rank.SCRIPT, (), partial(_expand, path))
 
 

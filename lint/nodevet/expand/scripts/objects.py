@@ -24,7 +24,7 @@ from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import with_holes
 from nodevet.read.yaml import read_yaml
 
-_API_LINE = re.compile(rf"""^[ \t{{-]*["']?({api_versions(NODE_OBJECTS)})""", re.MULTILINE)
+_API_LINE = re.compile(rf"""(?:^[ \t{{-]*|'{{)["']?({api_versions(NODE_OBJECTS)})""", re.MULTILINE)
 
 
 def read_script(files: Files, path: str) -> list[Expansion]:

@@ -1,6 +1,6 @@
 """Marks the maps and lists to which a dropped template line may add entries."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -34,7 +34,7 @@ def open_gaps(documents: list[Value], gaps: list[Gap]) -> None:
     """Change trees that were just built, and that nobody else holds yet."""
     children = cache(_Children)
     for gap in gaps:
-        index = bisect_left(documents, gap.offset, key=lambda document: document.start)
+        index = bisect_right(documents, gap.offset, key=lambda document: document.start)
         if index and gap.offset <= documents[index - 1].end:
             _open(documents[index - 1], gap, children)
 

@@ -18,6 +18,8 @@ from nodevet.read.yaml.masking import masked, without_gap_lines
 
 _DOCUMENT_START = regex(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
 _SURROGATE_PAIR = regex(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
+# What ytt computes: a value, a part of a string, or whether the next key is there.
+_YTT_CODE = regex(r"(?m)(?<=[:-] ) *#@ .*|\(@=.{0,200}?@\)|^ *#@ (?:if|el).*\n( *)\w+(?=:)")
 _MAX_BROKEN_DOCUMENTS = 100
 
 
@@ -68,7 +70,8 @@ def _joined(escapes: re.Match[str]) -> str:
 
 def read_template(text: Text) -> YamlStream:
     """Read YAML that may hold template directives: the documents of all its alternatives."""
-    versions = alternatives(text)
+    is_ytt = "#@" in text.value and _YTT_CODE.search(text.value)
+    versions = alternatives(text.sub(_YTT_CODE, lambda m: (m[1] or "") + HOLE) if is_ytt else text)
     if versions[0] is text:
         return read_yaml(text)
     streams = [read_yaml(version) for version in versions]

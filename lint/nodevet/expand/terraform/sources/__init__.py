@@ -38,6 +38,8 @@ def reader_for(block: Block) -> list[tuple[Stage, Reader]]:
     if block.kind == "module":
         address = address_of(source or "")
         is_known = source is None or address.may_make_nodes or any(map(address.is_of, _MODULES))
+        written = " ".join(f"{name} {one.written.value}" for name, one in given.items())
+        is_known |= any(word in written for word in KINDS["unread-module"].words)
         is_read = is_known or bool(is_host) or not _INPUTS.isdisjoint(given)
         return [(Stage.USERS, lambda instance, root: read_call(call_of(instance), root))] * is_read
     kind = _BLOCKS.get((block.kind, block.labels[0]), KINDS["host"] if is_host else None)

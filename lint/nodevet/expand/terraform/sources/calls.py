@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from nodevet.catalogue import KINDS, Kind
+from nodevet.core.platforms import OS
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Absent, Value
@@ -67,10 +68,12 @@ class ModuleCall(NamedTuple):
     @property
     def may_make_nodes(self) -> bool:
         is_known = self.address.is_of(KINDS["eks-module-family"])
-        has_groups = self.has(*KINDS["unread-module"].fields) and not is_known
-        return self.address.may_make_nodes or (
-            has_groups and self.address.provider in (None, "aws")
-        )
+        if self.address.may_make_nodes or is_known or self.address.provider not in (None, "aws"):
+            return self.address.may_make_nodes
+        kind = KINDS["unread-module"]
+        gets = (self.get, *(one.get for name in self.given for one in self.get(name).walk()))
+        images = (get(key).string or "" for get in gets for key in kind.words)
+        return self.has(*kind.fields) or any("_" in one and OS.named(one) for one in images)
 
     @property
     def stated_kubernetes(self) -> Version | None:
