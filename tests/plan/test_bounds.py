@@ -36,7 +36,25 @@ def manifest(path, value='"Never"'):
     return f'resource "kubectl_manifest" "a" {{\n  {body}\n}}\n'
 
 
+REPLACEMENT = (
+    "{source: {kind: ConfigMap, fieldPath: data.at}, "
+    "targets: [{select: {kind: Application}, fieldPaths: [spec.source.path]}]}"
+)
+
 PROJECTS = {
+    "a path that a replacement writes": application("elsewhere")
+    | {
+        "a/c.yaml": gitops.config_map("c", "at: my charts/np"),
+        "a/kustomization.yaml": f"resources: [a.yaml, c.yaml]\nreplacements: [{REPLACEMENT}]",
+    },
+    "an excluded installer that is listed": application(
+        "my charts/np", "valueFiles: [../../v.yaml]"
+    )
+    | {
+        "v.yaml": NEVER,
+        "k/kustomization.yaml": "resources: [../a/a.yaml]",
+        ".nodevet.yaml": "exclude: [a]",
+    },
     "spaces in a kustomization": BASE | OVERLAY,
     "spaces in values files": application("my charts/np", "valueFiles: [/my env/a b.yaml]")
     | {"my env/a b.yaml": NEVER},

@@ -21,6 +21,7 @@ _WITH_SPACES = regex(r"""(?<![^\s"',=\[])[\w.$/*][^\s"',=\]}:#]*+(?: +[^\s"',=\]
 _PLACEHOLDER = regex(r"\{\{.*?\}\}|\$\{.*?\}")
 _PATH_FIELD = regex(r"""\b(path|chart|value)["']?:(?=\s*(?:[&!>|]\S*\s+)*["']?([^\n"',#}]*))""")
 _COMMENT = regex(rb"(?<!\S)#.*")
+_REPLACED_PATHS = ("spec.path", "source.path", "source.helm.", "spec.sources.", "spec.chart.spec.")
 _JSON_PATCH = ("op:", '"op"')
 _VALUES_SUFFIXES = (".yaml", ".yml", ".json")
 # The kinds of object that a field of Flux names. ConfigMaps are also generated from plain files.
@@ -38,7 +39,11 @@ def listed_by(index: Index, path: str) -> frozenset[str]:
     words.update(["charts"] * ("helmCharts" in content))
     listed = [one for word in words if word[-1] != ":" for one in _found(index, [folder], word)]
     found = {_all_of(index, one) for one in listed}
-    plain = (one for one in listed if index.kinds.get(one) == [""])
+    plain = [one for one in listed if index.kinds.get(one) == [""]]
+    if any(holds(index.searchable(one), _REPLACED_PATHS) for one in (path, *plain)):
+        found.add(names.all_below(""))
+    # An excluded installer is no target, and so has no bound of its own.
+    found.update(*(installed_by(index, one) for one in listed if index.is_excluded(one)))
     patches = {path, *(one for one in plain if holds(index.searchable(one), _JSON_PATCH))}
     if any(holds(index.searchable(one), INSTALLERS) for one in patches):
         found.update(*(installed_by(index, one) for one in patches))  # what one installs may change

@@ -132,8 +132,8 @@ class Build:
     @cached_property
     def patches(self) -> list[str]:
         """Its instructions, without the file of its applier if that patches nothing."""
-        is_plain = not self.files.holding(["patches"], [self.entry.path])
-        return [path for path in self.instructions if not (is_plain and path == self.entry.path)]
+        inputs = [path for one in self.tree for path in one.inputs]
+        return inputs + self.files.holding(["patches"], [self.entry.path])
 
     @cached_property
     def sees_everything(self) -> bool:

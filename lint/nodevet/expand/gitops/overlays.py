@@ -80,7 +80,8 @@ def _installers(files: Files, build: Build) -> list[Document]:
     are_patched = files.holding((*INSTALLERS, *KINDS["node-settings"].words), build.patches)
 
     def may_be_in(path: str) -> bool:
-        return files.may_hold(path, _INSTALLER_KINDS) and bool(are_patched or files.wants(path))
+        is_wanted = are_patched or files.wants(path) or files.index.is_excluded(path)
+        return bool(is_wanted) and files.may_hold(path, _INSTALLER_KINDS)
 
     wanted = ResourceFilter(may_be_in, lambda document: document.kind in _INSTALLER_KINDS)
     return [one.document for one in build.objects(wanted)]
