@@ -11,10 +11,11 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 
 _TABLE = bundled_json("catalogue.json")
 PASSED_OVER: dict[str, str] = _TABLE["passed over"]  # patterns for what defines nothing

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from nodevet.core.findings import Finding, Severity
+from nodevet.core.records import NamedTuple
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related, Span
 

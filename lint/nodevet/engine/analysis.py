@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from nodevet.catalogue import KINDS, NODES
 from nodevet.check.merging import merged
 from nodevet.check.results import Hit, Result
 from nodevet.check.runner import run_rules, subjects_of
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.engine.focus import may_be_reported, narrow
 from nodevet.engine.selection import Selection

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection
-from typing import NamedTuple
 
 from nodevet.check.results import Result
 from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.findings import Severity
+from nodevet.core.records import NamedTuple
 from nodevet.core.rules import Rule
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.places import Places

@@ -9,12 +9,12 @@ from copy import copy
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from nodevet.check.registry import built_in_rules
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.errors import RunError
 from nodevet.core.limits import SCAN_LIMIT
+from nodevet.core.records import NamedTuple
 from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Value

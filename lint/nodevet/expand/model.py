@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple
 
 from nodevet.catalogue import (
     GROUP_PARTS,
@@ -18,6 +17,7 @@ from nodevet.catalogue import (
 )
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.platforms import OS, Launcher
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value

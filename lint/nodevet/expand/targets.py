@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, S
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum, auto
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from nodevet.catalogue import KINDS, NODES, Kind
 from nodevet.core.limits import UnreadableError
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.discover import names

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.fix.splices import Splice, UnfixableError

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from nodevet.check.results import Result
 from nodevet.check.subjects import Owner, owner_of
 from nodevet.core import fixes
 from nodevet.core.diagnostics import Crash
 from nodevet.core.fixes import Edit, Fix, node_at
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.engine.outcome import Outcome
 from nodevet.fix import moves, scalars, text_edits

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from nodevet.check.results import Result
+from nodevet.core.records import NamedTuple
 from nodevet.engine.analysis import Analysis, examine
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from nodevet.core.limits import MAX_DEPTH
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.read.placeholders import has_placeholder

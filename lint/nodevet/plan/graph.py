@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.expand.targets import EVERYTHING, Rank, Target

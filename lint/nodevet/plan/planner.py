@@ -6,9 +6,9 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
 from nodevet.catalogue import KARPENTER, NODES, Kind, holds
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.versions import Versions
 from nodevet.discover.index import Index

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from nodevet.check.results import Hit
 from nodevet.check.subjects import builder_of
 from nodevet.core.findings import Severity
 from nodevet.core.groups import grouped
+from nodevet.core.records import NamedTuple
 from nodevet.resolve.scan import Scan
 
 _Item = TypeVar("_Item")

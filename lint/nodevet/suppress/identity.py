@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_line
 from nodevet.check.subjects import name_of, owner_of
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.suppress.growth import DeploymentRenames, Grade, Reach, own_grade, reach_of, take
 

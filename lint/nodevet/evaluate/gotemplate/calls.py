@@ -17,9 +17,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from inspect import CO_VARARGS
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from nodevet.core.limits import MIB, StepLimit, UnreadableError
+from nodevet.core.records import NamedTuple
 from nodevet.core.solver import Solver
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nodevet.core.limits import SCAN_LIMIT
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.gotemplate.syntax import TemplateSyntaxError
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 

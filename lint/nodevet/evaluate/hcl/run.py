@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from nodevet.core import limits
 from nodevet.core.choices import Choices
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.limits import StepLimit, UnreadableError
+from nodevet.core.records import NamedTuple
 from nodevet.core.solver import ORDERINGS, Name, Solver, as_number
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from nodevet.catalogue import KINDS
 from nodevet.core.choices import explore
 from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
+from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted

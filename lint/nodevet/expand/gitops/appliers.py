@@ -5,10 +5,10 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from nodevet.catalogue import KINDS, POOLS_AND_CLASSES
 from nodevet.core.globs import glob_matcher
+from nodevet.core.records import NamedTuple
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Value
 from nodevet.discover import names

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from nodevet.catalogue import NODE_OBJECTS, NODES, Kind
 from nodevet.core.diagnostics import Skipped
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Value
 from nodevet.expand.gitops.resources import Resource, ResourceFilter

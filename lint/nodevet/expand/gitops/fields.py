@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value

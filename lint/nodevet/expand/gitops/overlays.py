@@ -5,9 +5,9 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
 
 from nodevet.catalogue import KINDS, NODES, Kind, holds, sounds_like_nodes
+from nodevet.core.records import NamedTuple
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.expand.gitops.appliers import (

@@ -6,8 +6,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
 from nodevet.evaluate.gotemplate import Library

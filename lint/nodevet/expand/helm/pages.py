@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import repeat
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from nodevet.catalogue import KARPENTER_GROUPS, NODES, Kind
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
 from nodevet.discover import names

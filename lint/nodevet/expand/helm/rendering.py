@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from nodevet.core.choices import Choices, explore
 from nodevet.core.limits import StepLimit, UnreadableError
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Sequence, Value

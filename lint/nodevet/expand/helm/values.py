@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from nodevet.core.limits import StepLimit
+from nodevet.core.records import NamedTuple
 from nodevet.core.trees import merged, nested
 from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.expand.chart_layout import DEFAULTS

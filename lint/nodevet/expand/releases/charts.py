@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import posixpath
-from typing import NamedTuple
 
 from nodevet.catalogue import KARPENTER
+from nodevet.core.records import NamedTuple
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project

@@ -5,8 +5,8 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.versions import Version
 from nodevet.evaluate.userdata.effects import Change, Command, Effects

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from functools import cache
-from typing import NamedTuple
 
 from nodevet.catalogue import KINDS, Kind
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 
 _SOURCE = regex(
     r"(?:\w+::)?(?:\w+://(?:[^?]*@)?[^/]*/|[\w.-]+@[^:/]+[:/]|[\w-]+\.[\w.:-]+/)?"  # up to the host

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from nodevet.catalogue import KARPENTER, KINDS, NODES
 from nodevet.core.choices import Choices, explore
 from nodevet.core.limits import UnreadableError
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.versions import Version, Versions

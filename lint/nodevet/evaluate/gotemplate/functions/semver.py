@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from typing import NamedTuple
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.values import Scalar, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError, function
 from nodevet.evaluate.gotemplate.marks import unmarked

@@ -6,8 +6,9 @@ Each reader raises NotKnownError for what is unknown, and EvaluationError for th
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Plain, Sequence, Value
 from nodevet.evaluate.hcl.operators import number
