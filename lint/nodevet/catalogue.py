@@ -3,8 +3,6 @@
 Words only rule files out. What a file holds is decided on its parsed structure.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from enum import StrEnum

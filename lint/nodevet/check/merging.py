@@ -1,7 +1,5 @@
 """Reports a finding once, however many deployments share it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from nodevet.check.results import Hit, Result

@@ -1,7 +1,5 @@
 """Finds the built-in rules: each module of `nodevet_rules` that has a page beside it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection
 from functools import cache

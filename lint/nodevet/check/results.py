@@ -1,7 +1,5 @@
 """Findings, as the rules give them and as they are reported."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Gives every subject to the rules for its type."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 

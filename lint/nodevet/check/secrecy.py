@@ -1,7 +1,5 @@
 """The only way by which scanned text reaches a report, a fingerprint or a baseline."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from itertools import islice

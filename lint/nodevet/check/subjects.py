@@ -1,7 +1,5 @@
 """What the subject of a finding is called, and what it belongs to."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from nodevet.core.source import Related

@@ -1,7 +1,5 @@
 """The command line. This module stays light, so that Ctrl-C is quiet during start-up too."""
 
-from __future__ import annotations
-
 import gc
 import sys
 

@@ -1,7 +1,5 @@
 """The commands, and the one place where a failure becomes a line and an exit status."""
 
-from __future__ import annotations
-
 import sys
 from importlib import import_module
 from typing import Annotated, Any, NoReturn

@@ -1,7 +1,5 @@
 """`nodevet check`."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """Standard output and error, whatever their encoding, and whether or not anyone still reads."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """CEL expressions, through the optional cel-expr-python. It is imported on first use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """What a rule says about mending a finding. Only `nodevet.fix` turns that into bytes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 

@@ -1,7 +1,5 @@
 """How much input is read before it is refused."""
 
-from __future__ import annotations
-
 from math import inf
 
 MIB = 1024 * 1024

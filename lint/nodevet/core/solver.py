@@ -5,8 +5,6 @@ An answer rules out the samples that disagree with it. A question on which those
 agree is settled; any other is a choice. Each language has its own parser, and asks here.
 """
 
-from __future__ import annotations
-
 import math
 import operator
 from collections import defaultdict

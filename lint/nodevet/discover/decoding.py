@@ -1,7 +1,5 @@
 """Turns bytes, however an editor saved them, into the text that every reader gets."""
 
-from __future__ import annotations
-
 import codecs
 import json
 

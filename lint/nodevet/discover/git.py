@@ -1,7 +1,5 @@
 """The only child process that nodevet starts."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 from pathlib import Path

@@ -3,8 +3,6 @@
 All that it keeps follows from the files alone, so every target may share it.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """Which folder is the project, and which files belong to it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence

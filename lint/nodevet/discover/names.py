@@ -1,7 +1,5 @@
 """What a file's name says about it."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator
 from functools import cache
 

@@ -1,7 +1,5 @@
 """The project's files as one reader sees them, with a record of what it looked at."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The project as a Git revision has it, read without touching the checkout."""
 
-from __future__ import annotations
-
 import os
 import weakref
 from contextlib import suppress

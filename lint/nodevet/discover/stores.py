@@ -1,7 +1,5 @@
 """Where the bytes of a project come from."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Runs the rules over a scan, with the settings' severities and the inline ignores."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from nodevet.catalogue import KINDS, NODES

@@ -1,7 +1,5 @@
 """`nodevet check`, from a workspace to what is reported."""
 
-from __future__ import annotations
-
 from nodevet.core.findings import Severity
 from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage

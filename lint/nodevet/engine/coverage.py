@@ -1,7 +1,5 @@
 """What a scan checked, and what it did not, among the paths that the user asked about."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

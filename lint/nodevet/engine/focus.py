@@ -1,7 +1,5 @@
 """Which part of a project has to be judged to report all that concerns some files."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from nodevet.catalogue import KINDS

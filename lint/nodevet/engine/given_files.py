@@ -1,7 +1,5 @@
 """Files that flags and settings name. Unlike a scanned file, one that is unusable ends the run."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The findings that are already known: from a baseline, or from an earlier revision."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

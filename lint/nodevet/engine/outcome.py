@@ -1,7 +1,5 @@
 """What a run hands to the reporters."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Collection
 

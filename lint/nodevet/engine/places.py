@@ -1,7 +1,5 @@
 """Where the project is, which part of it the user asked about, and what its files are called."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path

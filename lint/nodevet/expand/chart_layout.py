@@ -1,7 +1,5 @@
 """Which files of a chart's folder play which part."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 

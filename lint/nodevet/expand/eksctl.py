@@ -1,7 +1,5 @@
 """Node groups of eksctl ClusterConfigs, with the user data that eksctl builds for them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from nodevet.catalogue import KARPENTER

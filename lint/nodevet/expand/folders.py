@@ -1,7 +1,5 @@
 """Files that nothing builds on. Those in one folder are taken to be applied together."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 

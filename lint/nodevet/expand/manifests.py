@@ -1,7 +1,5 @@
 """Kubernetes objects in YAML and JSON files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

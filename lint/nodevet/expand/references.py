@@ -3,8 +3,6 @@
 These give the bounds of targets. A word that merely looks like a reference costs only time.
 """
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable, Iterator
 

@@ -1,7 +1,5 @@
 """User data and unit files that nothing visibly uses, told by their name or their content."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator

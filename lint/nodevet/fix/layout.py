@@ -1,7 +1,5 @@
 """Indents a moved block as its new surroundings are, with its comments."""
 
-from __future__ import annotations
-
 from io import StringIO
 from itertools import pairwise
 

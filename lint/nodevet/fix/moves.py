@@ -1,7 +1,5 @@
 """Takes an entry out of its map, and puts it into another."""
 
-from __future__ import annotations
-
 from nodevet.core.fixes import MoveEntry, Path, SetValue, node_at
 from nodevet.core.source import Span
 from nodevet.core.values import Mapping, Value

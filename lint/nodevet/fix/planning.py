@@ -1,7 +1,5 @@
 """Works out the splices of each fix, and leaves out the fixes that cannot be made cleanly."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Applies fixes in memory, round by round, and keeps those that a new scan bears out."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 

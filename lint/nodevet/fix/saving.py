@@ -1,7 +1,5 @@
 """Writes all the fixed files or none, as a moved block is half in one and half in another."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Edits of one key or value, in the quotes that it has."""
 
-from __future__ import annotations
-
 import json
 import re
 

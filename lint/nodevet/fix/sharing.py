@@ -1,7 +1,5 @@
 """Finds the objects that a piece of text goes into, such as every overlay of a base."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """The YAML around a place in a file, in every layer: its scalars, and its anchors."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress

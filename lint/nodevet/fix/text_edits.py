@@ -1,7 +1,5 @@
 """Edits of scripts, units and MIME, however deep they lie in other text."""
 
-from __future__ import annotations
-
 from itertools import islice, takewhile
 
 from nodevet.core.fixes import AddArgument, AddCommand, AddLine, RemoveSpace

@@ -1,7 +1,5 @@
 """Compares the scans before and after some fixes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 

@@ -1,7 +1,5 @@
 """Which targets may read which files, before any is expanded."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Joins what the targets gave into deployments."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What a scan knows of its targets: their deployments, their reads, and more objects on demand."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property
 

@@ -1,7 +1,5 @@
 """Whether the project anywhere installs or sets something, be it in a form that is not built."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """From a policy's settings to what runs. Any fault ends the run, with its line."""
 
-from __future__ import annotations
-
 import re
 
 from nodevet.catalogue import POOLS_AND_CLASSES

@@ -1,7 +1,5 @@
 """Takes the comments out of HCL, and out of shell and the formats that comment as it does."""
 
-from __future__ import annotations
-
 import tree_sitter_bash
 import tree_sitter_hcl
 from tree_sitter import Language, Parser, Query, QueryCursor

@@ -1,7 +1,5 @@
 """Finds credentials in text of any format, to report them and to keep them out of all output."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

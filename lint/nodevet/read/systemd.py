@@ -1,7 +1,5 @@
 """Unit files and `system.conf`, read as systemd reads them: what it takes, and what it skips."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from enum import Enum, auto

@@ -1,7 +1,5 @@
 """What `check --verbose` shows: each target, what it read, and why other files were passed over."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.groups import grouped

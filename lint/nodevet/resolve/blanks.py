@@ -1,7 +1,5 @@
 """Placeholders that count only in a pool or class, and defaults that are written into one."""
 
-from __future__ import annotations
-
 from nodevet.core.patterns import regex
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Scalar, Unknown, Value

@@ -1,7 +1,5 @@
 """The Kubernetes versions that each release of Karpenter supports."""
 
-from __future__ import annotations
-
 from nodevet.core.facts import bundled_json
 from nodevet.core.records import NamedTuple
 from nodevet.core.versions import Version

@@ -1,7 +1,5 @@
 """Whether a finding may rest on a default that something out of sight overrides."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from nodevet.core.source import Span

@@ -1,7 +1,5 @@
 """References to AMIs, and what their spelling reveals."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

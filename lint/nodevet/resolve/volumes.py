@@ -1,7 +1,5 @@
 """The disks that a class gives its nodes."""
 
-from __future__ import annotations
-
 from math import ceil
 
 from nodevet.core.records import NamedTuple

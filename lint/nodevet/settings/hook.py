@@ -1,7 +1,5 @@
 """Puts nodevet's hook in a pre-commit configuration, and changes no byte of the other entries."""
 
-from __future__ import annotations
-
 import json
 from textwrap import indent
 

@@ -1,7 +1,5 @@
 """The entry of a pre-commit configuration that runs this nodevet, and that a team can commit."""
 
-from __future__ import annotations
-
 import json
 import re
 from importlib.metadata import distributions

@@ -1,7 +1,5 @@
 """Reads a settings file. Any fault in it ends the run: a typo must not switch a check off."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

@@ -1,7 +1,5 @@
 """The file that records the findings that a team has accepted for now."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Finds `nodevet: ignore[...]` comments, in the comment syntax of every format that is read."""
 
-from __future__ import annotations
-
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span

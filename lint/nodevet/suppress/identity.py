@@ -1,7 +1,5 @@
 """What makes a finding the same one after lines have moved or a file was reformatted."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Decides which findings the ignore comments cover, and which comments cover none."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator

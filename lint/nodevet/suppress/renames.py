@@ -1,7 +1,5 @@
 """Follows findings into renamed files, whether or not Git has been told of the move."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sized
 

@@ -4,8 +4,6 @@ This goes by layout, as the reader of the file does, and not by a parser: one co
 shell in MIME in YAML in a template that does not parse until it is rendered.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from functools import cache, cached_property
 

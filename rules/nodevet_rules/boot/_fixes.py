@@ -1,7 +1,5 @@
 """Fixes that several rules about boot code offer."""
 
-from __future__ import annotations
-
 from nodevet.api import LaunchConfig, Launcher, fixes
 from nodevet.api.boot import Unit
 

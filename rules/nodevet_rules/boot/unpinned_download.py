@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from nodevet.api import HOLE, Finding, Findings, LaunchConfig, Rule, Severity, packages
 from nodevet.api.wording import quoted
 

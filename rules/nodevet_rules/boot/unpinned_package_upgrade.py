@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from functools import partial
 
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, fixes, packages

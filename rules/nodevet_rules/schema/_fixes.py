@@ -1,7 +1,5 @@
 """Turns a violation into a finding, and its remedies into a fix."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from nodevet.api import (

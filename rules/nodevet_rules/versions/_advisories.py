@@ -1,7 +1,5 @@
 """How the three known-bad rules put advisories into words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, inventory
 from nodevet.api.wording import listed
 from nodevet_rules.versions._advisories import described, fixes, severity_of

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, inventory
 from nodevet.api.support import today_of
 from nodevet_rules.versions._remedies import replaces_nodes

@@ -1,7 +1,5 @@
 """Compares an object across revisions, when either may have several forms of it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 
 from nodevet.core.wording import quoted

@@ -1,7 +1,5 @@
 """Puts a difference into words, and finds the place where it was made."""
 
-from __future__ import annotations
-
 from nodevet.check.secrecy import safe_text, without_secrets
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed, quoted

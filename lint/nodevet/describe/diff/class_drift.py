@@ -1,7 +1,5 @@
 """Which changes to a class make Karpenter replace the nodes of its pools."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.wording import quoted

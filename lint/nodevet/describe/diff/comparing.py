@@ -1,7 +1,5 @@
 """Compares a workspace with a revision, for the paths that the user asked about."""
 
-from __future__ import annotations
-
 from nodevet.core.diagnostics import Crash
 from nodevet.describe.diff.effects import blast_radius, in_order, rank
 from nodevet.describe.diff.model import BlastRadius, Impact

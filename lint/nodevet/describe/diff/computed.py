@@ -1,7 +1,5 @@
 """What stands behind the values that Terraform works out only when it is applied."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

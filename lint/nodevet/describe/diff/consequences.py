@@ -1,7 +1,5 @@
 """How fast the nodes go, and what those that replace them have."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from nodevet.core.units import go_duration

@@ -1,7 +1,5 @@
 """From the scans of two revisions to the effect on each pool."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 
 from nodevet.check.secrecy import safe_text

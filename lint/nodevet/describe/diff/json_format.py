@@ -1,7 +1,5 @@
 """The blast radius, as stable JSON."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from nodevet.check.secrecy import safe_text

@@ -1,7 +1,5 @@
 """The blast radius, for a job summary or a pull request comment."""
 
-from __future__ import annotations
-
 from nodevet.describe.diff.model import BlastRadius
 from nodevet.describe.diff.wording import PHRASES, Entry, entries, summary
 from nodevet.engine.places import Places

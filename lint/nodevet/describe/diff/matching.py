@@ -1,7 +1,5 @@
 """Tells which object of one revision is which of the other, wherever its file has gone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Which changes to a pool's own fields make Karpenter replace its nodes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.check.secrecy import safe_text

@@ -1,7 +1,5 @@
 """Selector terms are not hashed: they replace the nodes whose resources no longer match."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 
 from nodevet.core.records import NamedTuple

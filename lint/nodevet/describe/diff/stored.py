@@ -1,7 +1,5 @@
 """One object, as the API server would store it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable
 from functools import cached_property
 from typing import Any, Generic, TypeVar

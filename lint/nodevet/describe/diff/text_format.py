@@ -1,7 +1,5 @@
 """The blast radius, for a terminal."""
 
-from __future__ import annotations
-
 from textwrap import TextWrapper
 
 from nodevet.core.findings import Severity

@@ -1,7 +1,5 @@
 """Compares strings that may hold placeholders."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 

@@ -1,7 +1,5 @@
 """A node as labelled lines, for the formats that people read. The text is not yet escaped."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 

@@ -1,7 +1,5 @@
 """The nodes that the user asked about, and what could not be read."""
 
-from __future__ import annotations
-
 from nodevet.check.secrecy import safe_text
 from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.records import NamedTuple

@@ -1,7 +1,5 @@
 """Draws a week of disruption windows: a line for each day, and a cell for each half hour."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from string import ascii_lowercase
 

@@ -10,8 +10,6 @@ If an argument is not known well enough, or Go would stop with an error, the res
 a `bool` is decided instead, in each of its alternatives.
 """
 
-from __future__ import annotations
-
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Runs parsed templates. One evaluator renders one file, with conditions decided one way."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 

@@ -1,7 +1,5 @@
 """Parses the inside of one action."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

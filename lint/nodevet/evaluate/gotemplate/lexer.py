@@ -1,7 +1,5 @@
 """Cuts a template into literal text and actions, and each action into tokens."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

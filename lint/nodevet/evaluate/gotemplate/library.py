@@ -1,7 +1,5 @@
 """The templates that can call each other. A file is parsed when it is first needed, and once."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import cached_property, lru_cache

@@ -1,7 +1,5 @@
 """Private-use characters that travel in rendered text. Tests and comparisons do not see them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The values of a running template. Unlike other trees, its maps are its own and can change."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from nodevet.core.limits import StepLimit

@@ -1,7 +1,5 @@
 """Parses the blocks and definitions of a template."""
 
-from __future__ import annotations
-
 from nodevet.core.limits import MAX_DEPTH, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.evaluate.gotemplate import syntax

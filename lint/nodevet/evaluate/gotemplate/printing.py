@@ -1,7 +1,5 @@
 """Values as Go's `fmt` prints them."""
 
-from __future__ import annotations
-
 import json
 import math
 import re

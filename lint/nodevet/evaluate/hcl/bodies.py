@@ -1,7 +1,5 @@
 """The arguments of a block, with nested and dynamic blocks as lists of objects."""
 
-from __future__ import annotations
-
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.hcl.evaluate import value_of
 from nodevet.evaluate.hcl.scope import Scope

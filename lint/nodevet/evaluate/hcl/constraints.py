@@ -1,7 +1,5 @@
 """The type constraints of variables: conversions, and the defaults of `optional()`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.text import Text

@@ -1,7 +1,5 @@
 """Evaluates expressions. Whatever cannot be worked out is Unknown, and only that."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any

@@ -1,7 +1,5 @@
 """Arithmetic, comparison and logic, and reaching into collections."""
 
-from __future__ import annotations
-
 import math
 import operator
 import re

@@ -4,8 +4,6 @@ Later stages see only `Unknown`, `Scalar` and `Sequence`. The subclasses keep wh
 still knows about a value.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 

@@ -1,7 +1,5 @@
 """What boot code does, in the order in which it does it. A HOLE stands for what is unknown."""
 
-from __future__ import annotations
-
 import operator
 import posixpath
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """Tells what a piece of user data is by its looks."""
 
-from __future__ import annotations
-
 import re
 from enum import StrEnum
 

@@ -1,7 +1,5 @@
 """Follows shell scripts on paper, and records their effects. Every branch is taken once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 

@@ -1,7 +1,5 @@
 """The commands by which a machine joins an EKS cluster."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 

@@ -3,8 +3,6 @@
 Both use Go's strict reader. Python's `email` mends what Go refuses, and keeps no positions.
 """
 
-from __future__ import annotations
-
 import re
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """Takes user data apart. Code that would not run, for a fault in its wrapping, is still kept."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, SCAN_LIMIT, UnreadableError

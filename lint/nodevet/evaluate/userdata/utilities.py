@@ -1,7 +1,5 @@
 """What the everyday utilities print, and which files they change."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The shell's variables, followed as far as they are certain."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

@@ -1,7 +1,5 @@
 """Commands whose job is to run another one."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from itertools import dropwhile
 

@@ -1,7 +1,5 @@
 """Node groups of CloudFormation templates."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import partial
 

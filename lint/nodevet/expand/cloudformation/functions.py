@@ -1,7 +1,5 @@
 """CloudFormation's intrinsic functions, evaluated on demand with the parameters' defaults."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

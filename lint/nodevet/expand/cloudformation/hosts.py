@@ -1,7 +1,5 @@
 """The resources that launch machines: which of them make nodes, and what those boot."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Reads templates into node groups, and notes which scripts they give to other hosts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Flux Kustomizations and Argo CD Applications: objects that apply a folder of the repository."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress

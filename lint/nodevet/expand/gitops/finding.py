@@ -1,7 +1,5 @@
 """Finds kustomizations, and the files of Flux and Argo CD objects that apply a folder."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """`configMapGenerator`. Names get no hash, so references to them need no update."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.text import Text

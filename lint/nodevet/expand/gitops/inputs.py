@@ -1,7 +1,5 @@
 """The files that a kustomization refers to."""
 
-from __future__ import annotations
-
 import posixpath
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """JSON patches (RFC 6902), as lenient as Kustomize: `replace` may add a key."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

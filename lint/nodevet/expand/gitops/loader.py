@@ -1,7 +1,5 @@
 """Reads kustomizations into builds. Each base is planned once, and no resource is parsed yet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nodevet.core.diagnostics import Skipped

@@ -1,7 +1,5 @@
 """The transformers for names, namespaces, labels, annotations and replicas."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from nodevet.core.text import Text

@@ -1,7 +1,5 @@
 """Builds an overlay, and declares a target for each folder that Flux or Argo CD applies."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """One entry of `patches`, `patchesStrategicMerge` or `patchesJson6902`, as a step."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from nodevet.catalogue import POOLS_AND_CLASSES

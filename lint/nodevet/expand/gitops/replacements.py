@@ -1,7 +1,5 @@
 """`replacements`: a field of one object, copied into others."""
 
-from __future__ import annotations
-
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import Text

@@ -1,7 +1,5 @@
 """Which objects a patch or replacement is meant for. None means that it cannot be told."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

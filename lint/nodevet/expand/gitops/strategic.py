@@ -1,7 +1,5 @@
 """Strategic merge patches. Kustomize has no schema for a custom kind, so its lists are replaced."""
 
-from __future__ import annotations
-
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.expand.gitops.resources import literal
 

@@ -3,8 +3,6 @@
 Flux turns a variable that is not set into nothing. Here it stays a placeholder.
 """
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 

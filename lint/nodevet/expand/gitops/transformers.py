@@ -1,7 +1,5 @@
 """Turns the transforming fields of a kustomization into steps, in Kustomize's order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.values import Mapping, Sequence, Value

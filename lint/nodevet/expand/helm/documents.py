@@ -1,7 +1,5 @@
 """Turns the outputs of an installation's templates into documents, and says what is missing."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache

@@ -1,7 +1,5 @@
 """Finds who installs each chart: releases, values files, or nobody."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Collection, Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Installs each chart as its users do, and by itself only if it has none."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from itertools import chain

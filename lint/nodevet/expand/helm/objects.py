@@ -1,7 +1,5 @@
 """Reads the objects in what a template rendered."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 from nodevet.catalogue import NEEDS

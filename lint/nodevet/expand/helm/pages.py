@@ -1,7 +1,5 @@
 """The templates of one installation, and which of them may give what is asked for."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache

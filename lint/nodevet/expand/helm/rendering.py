@@ -1,7 +1,5 @@
 """Renders the templates of one installation, each by itself, so that none spoils another."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The charts that a chart installs without holding them: Karpenter's own, and remote ones."""
 
-from __future__ import annotations
-
 from nodevet.catalogue import KARPENTER
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Value

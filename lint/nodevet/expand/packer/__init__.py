@@ -1,7 +1,5 @@
 """Scripts that Packer runs or uploads while it bakes an image."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import partial

@@ -1,7 +1,5 @@
 """The paths that a folder's Packer templates in HCL may name, with any of its variable files."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice, product

@@ -1,7 +1,5 @@
 """The paths that a Packer template in JSON names. A `*` stands for what is not known."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -3,8 +3,6 @@
 A parameter that comes from a cluster or a service stays a placeholder.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase

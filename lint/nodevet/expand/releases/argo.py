@@ -1,7 +1,5 @@
 """Argo CD Applications that install a chart."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from nodevet.catalogue import KARPENTER

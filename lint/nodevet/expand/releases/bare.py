@@ -1,7 +1,5 @@
 """Values files that no visible release uses: Karpenter's own, and those with pools or classes."""
 
-from __future__ import annotations
-
 import posixpath
 
 from nodevet.catalogue import KARPENTER

@@ -1,7 +1,5 @@
 """Which chart a release installs."""
 
-from __future__ import annotations
-
 import posixpath
 
 from nodevet.catalogue import KARPENTER

@@ -1,7 +1,5 @@
 """Helm's `--set`: dotted names such as `pools[0].labels.example\\.org/team`, and their values."""
 
-from __future__ import annotations
-
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text

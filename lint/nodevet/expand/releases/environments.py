@@ -1,7 +1,5 @@
 """The environments of a helmfile, and its templates as each of them renders them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.choices import Choices, explore

@@ -1,7 +1,5 @@
 """Flux HelmReleases."""
 
-from __future__ import annotations
-
 from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Scalar, Value
 from nodevet.expand.model import Release

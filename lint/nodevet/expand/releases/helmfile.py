@@ -1,7 +1,5 @@
 """The releases of a helmfile."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import partial
 

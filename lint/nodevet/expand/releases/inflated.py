@@ -1,7 +1,5 @@
 """The charts that a kustomization inflates with `helmCharts`."""
 
-from __future__ import annotations
-
 import posixpath
 
 from nodevet.core.values import Value

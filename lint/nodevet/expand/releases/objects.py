@@ -1,7 +1,5 @@
 """The releases that Flux and Argo CD objects install."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nodevet.catalogue import KINDS

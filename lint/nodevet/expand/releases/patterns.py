@@ -1,7 +1,5 @@
 """Values files that a placeholder names, as in `values-{{name}}.yaml`."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence

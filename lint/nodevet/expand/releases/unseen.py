@@ -1,7 +1,5 @@
 """Node settings in the values of a chart that is not in the project."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.catalogue import HINTS, KARPENTER, POOLS_AND_CLASSES, SETTINGS

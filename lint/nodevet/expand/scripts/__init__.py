@@ -1,7 +1,5 @@
 """Manifests that shell scripts hand to kubectl, and ClusterConfigs that they hand to eksctl."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Follows a deployment script on paper, and notes what reaches kubectl, eksctl and helm."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Turns what a script applies into expansions, and lists the objects that it does not apply."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

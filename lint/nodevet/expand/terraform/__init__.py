@@ -1,7 +1,5 @@
 """Terraform and OpenTofu, evaluated as far as the files allow."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 from functools import partial
 from importlib import import_module

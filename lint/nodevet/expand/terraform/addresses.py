@@ -1,7 +1,5 @@
 """The `source` of a module that is not in the project."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from nodevet.catalogue import KINDS, Kind

@@ -1,7 +1,5 @@
 """The attributes that providers work out from arguments and files alone."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

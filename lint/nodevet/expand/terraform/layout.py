@@ -1,7 +1,5 @@
 """What a project's Terraform may call and read, told from its words so that nothing is parsed."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator

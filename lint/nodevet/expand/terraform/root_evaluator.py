@@ -1,7 +1,5 @@
 """Reads the blocks of one deployment, each in all its alternatives."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Finds the blocks that a root or a Terragrunt unit applies, through its local modules."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Which `.tfvars` files belong to which root, and which of them are given together."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from functools import cache
 

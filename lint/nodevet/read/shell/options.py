@@ -1,7 +1,5 @@
 """Splits a command's arguments into options and operands, as getopt does."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 
 from nodevet.core.records import NamedTuple

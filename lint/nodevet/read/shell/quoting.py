@@ -5,8 +5,6 @@ crash on text that is not ASCII. So it gets a skeleton of the same length, in wh
 data has been made into plain words or white space.
 """
 
-from __future__ import annotations
-
 import re
 
 from nodevet.core.limits import MAX_DEPTH, UnreadableError

@@ -1,7 +1,5 @@
 """Works out what the everyday forms of `sed` do to a text: `s`, `d`, `a`, `i` and `c`."""
 
-from __future__ import annotations
-
 import re
 
 from nodevet.core.go_patterns import find_matches, go_regex, has_match

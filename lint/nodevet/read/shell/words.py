@@ -1,7 +1,5 @@
 """Expands words and here-documents, as far as their variables are known."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import Protocol

@@ -1,7 +1,5 @@
 """Builds located trees from parser events, in a loop, so that bombs are refused early."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any

@@ -1,7 +1,5 @@
 """Makes YAML with placeholders parse, without losing what was written."""
 
-from __future__ import annotations
-
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text

@@ -1,7 +1,5 @@
 """What a YAML scalar means, and where each of its characters stands."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from nodevet.core.patterns import regex

@@ -1,7 +1,5 @@
 """Reads a whole YAML stream, going on after a broken document."""
 
-from __future__ import annotations
-
 import json
 import re
 

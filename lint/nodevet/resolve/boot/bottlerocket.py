@@ -1,7 +1,5 @@
 """What Bottlerocket, and Karpenter on its behalf, make of each setting."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

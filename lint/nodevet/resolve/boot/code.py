@@ -1,7 +1,5 @@
 """A node's boot code, interpreted once: its commands, files and units."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 from nodevet.core.diagnostics import Diagnostics, Fault, Problem

@@ -1,7 +1,5 @@
 """The containerd configuration that boot code supplies, and which containerd reads it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
 

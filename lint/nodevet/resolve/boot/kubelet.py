@@ -1,7 +1,5 @@
 """The flags and settings that boot code gives the kubelet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """The process and open-file limits that boot code sets, by whichever way."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from enum import Enum, auto

@@ -1,7 +1,5 @@
 """How Karpenter takes a class's user data, and what it replaces in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from enum import Enum, auto

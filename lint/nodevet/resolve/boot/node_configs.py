@@ -1,7 +1,5 @@
 """The NodeConfigs that nodeadm reads on AL2023."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.facts import bundled_json

@@ -1,7 +1,5 @@
 """The one thing that is looked for in PowerShell: a call of the EKS bootstrap script."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

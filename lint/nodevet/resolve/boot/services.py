@@ -1,7 +1,5 @@
 """What boot code asks of systemd, and its reboots."""
 
-from __future__ import annotations
-
 from nodevet.core.records import NamedTuple
 from nodevet.evaluate.userdata.effects import Command
 

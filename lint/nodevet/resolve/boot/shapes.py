@@ -4,8 +4,6 @@ A shape is a type's name, a list with the shape of its items, or a map of shapes
 `*` stands for any key.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Kernel parameters, by whichever way they are set."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """The room on a node, as Karpenter estimates it. User data plays no part in that estimate."""
 
-from __future__ import annotations
-
 from math import ceil, floor
 
 from nodevet.core.platforms import OS

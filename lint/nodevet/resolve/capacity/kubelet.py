@@ -1,7 +1,5 @@
 """Kubelet settings, which are a class's in v1 and a pool's before it."""
 
-from __future__ import annotations
-
 from nodevet.core.platforms import OS
 from nodevet.core.units import quantity
 from nodevet.core.values import Value

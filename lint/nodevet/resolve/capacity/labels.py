@@ -1,7 +1,5 @@
 """The node labels that Karpenter understands, and how their values are spelled."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Finds pools that can launch the same node, without comparing every pair."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce

@@ -1,7 +1,5 @@
 """Which object makes a node's kubelet settings, so that they are reported on once."""
 
-from __future__ import annotations
-
 from nodevet.core.values import Value
 from nodevet.resolve.capacity.kubelet import Kubelet
 from nodevet.resolve.classes import NodeClass

@@ -1,7 +1,5 @@
 """A pool's requirements: those that it lists, its template labels, and those that it gains."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 

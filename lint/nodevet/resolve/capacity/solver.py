@@ -1,7 +1,5 @@
 """Works out what some requirements allow. A term that is not wholly known removes nothing."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto

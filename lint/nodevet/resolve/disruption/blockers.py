@@ -1,7 +1,5 @@
 """What keeps a pod from being evicted: `do-not-disrupt` and PodDisruptionBudgets."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property, lru_cache
 

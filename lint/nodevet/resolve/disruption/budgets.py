@@ -1,7 +1,5 @@
 """A pool's disruption budgets, laid out over the week."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from enum import StrEnum

@@ -3,8 +3,6 @@
 A set of minutes is an integer whose bit 0 stands for Sunday 00:00 UTC.
 """
 
-from __future__ import annotations
-
 import re
 from datetime import date, timedelta
 

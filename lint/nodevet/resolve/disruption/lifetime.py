@@ -1,7 +1,5 @@
 """How long a pool's nodes live, and how long their drain may take."""
 
-from __future__ import annotations
-
 import math
 from enum import Enum, auto
 

@@ -1,7 +1,5 @@
 """The minutes during which a schedule with a duration is active, as bit masks."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 
 from nodevet.core.records import NamedTuple

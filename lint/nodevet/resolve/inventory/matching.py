@@ -1,7 +1,5 @@
 """Decides which advisories a node has. Each condition is true, false, or None for unknown."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any

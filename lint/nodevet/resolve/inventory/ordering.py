@@ -1,7 +1,5 @@
 """Versions of components, and ranges of them. A test gives True, False or None for "may be"."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """The AMI releases that the bundled tables list, and what each contains."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import date

@@ -1,7 +1,5 @@
 """The advisories of an image as user data leaves it. Equal nodes are judged once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Turns our description of an API, with its ranges of releases, into one release's schema."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

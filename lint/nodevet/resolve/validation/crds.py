@@ -1,7 +1,5 @@
 """Schemas from Karpenter CRDs that the user gives, or that a deployment installs."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Karpenter's releases, and ranges of them such as `>=0.34 <0.34.5 || >=0.35`."""
 
-from __future__ import annotations
-
 from functools import cache
 from typing import Any, TypeAlias
 

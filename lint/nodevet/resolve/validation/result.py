@@ -1,7 +1,5 @@
 """One object against one schema, or against several of which any may be the right one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """Objects of a kind or `apiVersion` that the API server does not have."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.catalogue import POOLS_AND_CLASSES

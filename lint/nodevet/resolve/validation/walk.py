@@ -1,7 +1,5 @@
 """Goes through an object as the API server does before it validates: prunes, and drops nulls."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nodevet.core.limits import MAX_FINDINGS

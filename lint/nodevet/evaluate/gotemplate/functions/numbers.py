@@ -1,7 +1,5 @@
 """Arithmetic and conversions. Whole numbers have 64 bits, as in Go."""
 
-from __future__ import annotations
-
 import math
 import operator
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """String functions for letter case and paths."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 

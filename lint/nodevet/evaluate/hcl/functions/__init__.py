@@ -1,7 +1,5 @@
 """Terraform's functions. One that is not here gives Unknown."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from nodevet.core.text import Text

@@ -3,8 +3,6 @@
 Each reader raises NotKnownError for what is unknown, and EvaluationError for the wrong type.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeAlias
 

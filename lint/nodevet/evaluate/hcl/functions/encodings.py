@@ -1,7 +1,5 @@
 """Base64, JSON and YAML. What is encoded keeps the place where it was written."""
 
-from __future__ import annotations
-
 import base64
 import json
 import re

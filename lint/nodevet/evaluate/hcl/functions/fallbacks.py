@@ -1,7 +1,5 @@
 """Functions that fall back on a default."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nodevet.core.text import Text

@@ -1,7 +1,5 @@
 """Functions that read the project's files, and functions on paths."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 

@@ -1,7 +1,5 @@
 """`format` and `formatlist`."""
 
-from __future__ import annotations
-
 import re
 
 from nodevet.core.text import Text

@@ -1,7 +1,5 @@
 """Functions on lists and sets. Where they can, they keep what is visible of an open list."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable

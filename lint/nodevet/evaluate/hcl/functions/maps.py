@@ -1,7 +1,5 @@
 """Functions on maps."""
 
-from __future__ import annotations
-
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, items, mapping
 from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, is_open, mapping_of, members

@@ -1,7 +1,5 @@
 """`replace`, `regex` and `regexall`."""
 
-from __future__ import annotations
-
 import re
 
 from nodevet.core.go_patterns import expanded, find_matches

@@ -1,7 +1,5 @@
 """Functions on strings. Where they can, they keep origins and what is known around a HOLE."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

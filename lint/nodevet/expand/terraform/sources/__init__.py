@@ -1,7 +1,5 @@
 """What resources and well-known modules mean for nodes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
 from typing import TypeAlias

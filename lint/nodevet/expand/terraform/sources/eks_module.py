@@ -3,8 +3,6 @@
 Its inputs are recognised by their names, so forks and wrappers that pass them on are read too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.catalogue import KINDS

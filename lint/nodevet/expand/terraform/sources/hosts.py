@@ -1,7 +1,5 @@
 """Launch templates and instances: which of them are nodes, and what they boot."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from nodevet.catalogue import KINDS

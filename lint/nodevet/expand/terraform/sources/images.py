@@ -1,7 +1,5 @@
 """The images that nodes boot, followed into `aws_ami` and `aws_ssm_parameter` lookups."""
 
-from __future__ import annotations
-
 from nodevet.catalogue import KINDS
 from nodevet.core.platforms import Launcher
 from nodevet.core.values import Value

@@ -1,7 +1,5 @@
 """Kubernetes objects that Terraform applies."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """The pieces of user data that modules build from their inputs."""
 
-from __future__ import annotations
-
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.evaluate.hcl.evaluate import evaluate

@@ -1,7 +1,5 @@
 """Helm releases: `helm_release`, and the modules that wrap it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.catalogue import KARPENTER, KINDS

@@ -1,7 +1,5 @@
 """What the readers of one deployment note, besides the values that they return."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import TypeAlias
 

@@ -1,8 +1,6 @@
 """Modules that wrap their inputs in one script: Cloud Posse's, the blueprints up to version 4,
 and terraform-aws-modules/eks up to version 17."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from nodevet.catalogue import KINDS

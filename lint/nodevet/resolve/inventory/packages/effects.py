@@ -1,7 +1,5 @@
 """Follows a node's boot code for all that changes its packages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import lru_cache
 

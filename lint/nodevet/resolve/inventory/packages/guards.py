@@ -1,7 +1,5 @@
 """What keeps a component from moving: the user's locks and exclusions, and the image's."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase

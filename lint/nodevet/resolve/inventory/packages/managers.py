@@ -1,7 +1,5 @@
 """What a package manager's command line asks for."""
 
-from __future__ import annotations
-
 from enum import Enum, StrEnum, auto
 
 from nodevet.core.facts import bundled_json

@@ -1,7 +1,5 @@
 """How package managers spell the components of a node."""
 
-from __future__ import annotations
-
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache

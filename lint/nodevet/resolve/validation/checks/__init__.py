@@ -1,7 +1,5 @@
 """Constraints that no schema keyword can state. A schema names them under `x-checks`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.resolve.validation.checks import classes, crd_rules, general, metadata, names, pools

@@ -1,7 +1,5 @@
 """AMI aliases, network interfaces and reservations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.values import Sequence

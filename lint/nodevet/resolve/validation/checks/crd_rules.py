@@ -1,7 +1,5 @@
 """Evaluates the CEL rules of a CRD that the user has supplied."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """Which fields need or exclude each other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.values import Scalar, Sequence

@@ -1,7 +1,5 @@
 """Kubernetes' own rules for the name, labels, annotations and finalizers of any object."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.spelling import LONGEST_DNS_NAME, is_dns_name, is_label_key, is_label_value

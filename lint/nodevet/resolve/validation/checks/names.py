@@ -1,7 +1,5 @@
 """Which keys a map may have, and which labels may be used."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.wording import closest, listed, quoted

@@ -1,7 +1,5 @@
 """Requirements, consolidation and static pools."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
