@@ -4,7 +4,6 @@ from random import Random
 
 import pytest
 
-from nodevet.expand import pipeline
 from tools.fuzz.mutation import Mutator
 from tools.fuzz.projects import packed, seed_projects
 from tools.fuzz.targets import TARGETS
@@ -25,6 +24,6 @@ def test_damaged_projects_are_reported_or_refused(name):
 
 
 def test_a_crash_that_the_scan_survives_fails_the_trial(monkeypatch):
-    monkeypatch.setitem(pipeline._STEPS, "failing", lambda _: 1 / 0)
+    monkeypatch.setattr("nodevet.expand.folders._manifests", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        try_project({"a.yaml": ""})
+        try_project({"a.yaml": "kind: NodePool"})

@@ -10,6 +10,8 @@ If an argument is not known well enough, or Go would stop with an error, the res
 a `bool` is decided instead, in each of its alternatives.
 """
 
+from __future__ import annotations
+
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -66,7 +68,10 @@ class CallContext(NamedTuple):
 
 
 def function(*names: str, must: bool = False) -> Callable[[_Function], _Function]:
-    """Register a function. With `must`, also as its variant that returns errors: `mustFirst`."""
+    """Register a function. With `must`, also as its variant that returns errors: `mustFirst`.
+
+    Its annotations say how arguments are converted, so its module has to keep them as strings.
+    """
 
     def register(implementation: _Function) -> _Function:
         variants = [f"must{name[0].upper()}{name[1:]}" for name in names] if must else []

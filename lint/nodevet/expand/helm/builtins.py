@@ -1,5 +1,7 @@
 """The objects that a template sees: `.Values`, `.Release`, `.Chart`, `.Files` and the rest."""
 
+from __future__ import annotations
+
 import base64
 from collections.abc import Callable
 from functools import cached_property

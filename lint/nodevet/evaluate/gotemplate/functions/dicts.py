@@ -1,5 +1,7 @@
 """Maps. `set`, `unset` and the merges change their first argument, as in Sprig."""
 
+from __future__ import annotations
+
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, Tree, UnknowableError, function

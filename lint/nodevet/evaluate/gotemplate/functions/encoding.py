@@ -1,5 +1,7 @@
 """YAML, JSON, TOML, Base64 and digests."""
 
+from __future__ import annotations
+
 import base64
 import hashlib
 import re

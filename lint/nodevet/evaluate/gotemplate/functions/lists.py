@@ -1,5 +1,7 @@
 """Lists. One that is made from an open list is open too."""
 
+from __future__ import annotations
+
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.gotemplate.calls import (
     CallContext,

@@ -1,5 +1,7 @@
 """Comparisons, defaults and tests of type."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
 
 from nodevet.core.solver import Name

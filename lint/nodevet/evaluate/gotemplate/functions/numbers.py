@@ -1,5 +1,7 @@
 """Arithmetic and conversions. Whole numbers have 64 bits, as in Go."""
 
+from __future__ import annotations
+
 import math
 import operator
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 """Regular expressions."""
 
+from __future__ import annotations
+
 import re
 
 from nodevet.core.go_patterns import expanded, find_matches

@@ -1,5 +1,7 @@
 """Semantic versions and the constraints that Helm accepts, which are not those of PEP 440."""
 
+from __future__ import annotations
+
 import re
 from functools import partial
 

@@ -1,5 +1,7 @@
 """String functions that move characters about, so each keeps its origin."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise

@@ -1,5 +1,7 @@
 """Helm's functions that run or stop templates."""
 
+from __future__ import annotations
+
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError, function

@@ -1,5 +1,7 @@
 """String functions for letter case and paths."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 
