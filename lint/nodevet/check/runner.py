@@ -7,7 +7,7 @@ from nodevet.check.results import Hit
 from nodevet.check.subjects import Owner, owner_of, partners_of
 from nodevet.core.diagnostics import Crash, Diagnostics
 from nodevet.core.findings import Severity
-from nodevet.core.limits import MAX_FINDINGS, SCAN_LIMIT
+from nodevet.core.limits import BATCH, MAX_FINDINGS, SCAN_LIMIT
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
 from nodevet.resolve.deployment import Deployment
@@ -15,39 +15,42 @@ from nodevet.resolve.doubts import doubt_about, doubt_about_partner
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
+# A subject, its hits, and the messages that each rule has given at each place.
+_Report = tuple[object, list[Hit], dict[tuple[Rule, Span], set[str]]]
+
 
 def subjects_of(
     scan: Scan, among: Container[Deployment], progress: Callable[[int, int], None] | None = None
-) -> Iterator[object]:
+) -> Iterator[Sequence[object]]:
     owned: tuple[Owner, ...] = (*scan.objects, *scan.launch_configs, *scan.controllers)
     subjects: list[object] = [one for one in owned if one.deployment in among]
     subjects += [*(one for one in scan.deployments if one in among), scan]
-    for done, subject in enumerate(subjects):
+    for done in range(0, len(subjects), BATCH):
         if progress:
             progress(done, len(subjects))
-        yield subject
-    yield from list(scan.diagnostics.problems)  # last, as the others read files on demand
+        yield subjects[done : done + BATCH]
+    yield list(scan.diagnostics.problems)  # last, as the others read files on demand
 
 
 def run_rules(
-    rules: Iterable[Rule], subjects: Iterable[object], diagnostics: Diagnostics
+    rules: Iterable[Rule], batches: Iterable[Sequence[object]], diagnostics: Diagnostics
 ) -> list[Hit]:
-    checks = [(subject, rule, check) for rule in rules for subject, check in rule.checks]
-    by_type: dict[type, list[tuple[Rule, Check[Any]]]] = {}
+    """Each check runs over a whole batch, while its code is in the processor's caches."""
+    checks = [(on, rule, check) for rule in rules for on, check in rule.checks]
     hits = []
-    for subject in subjects:
-        if (kind := type(subject)) not in by_type:
-            by_type[kind] = [(rule, check) for on, rule, check in checks if issubclass(kind, on)]
-        hits += _hits(subject, by_type[kind], diagnostics)
+    for batch in batches:
+        reports: list[_Report] = [(subject, [], {}) for subject in batch]
+        by_type: dict[type, list[_Report]] = {}
+        for on, rule, check in checks:
+            if on not in by_type:
+                by_type[on] = [one for one in reports if isinstance(one[0], on)]
+            _run(rule, check, by_type[on], diagnostics)
+        hits += [hit for _, found, _ in reports for hit in found]
     return hits
 
 
-def _hits(
-    subject: object, checks: Sequence[tuple[Rule, Check[Any]]], diagnostics: Diagnostics
-) -> list[Hit]:
-    hits = []
-    said: dict[tuple[Rule, Span], set[str]] = {}
-    for rule, check in checks:
+def _run(rule: Rule, check: Check[Any], reports: list[_Report], diagnostics: Diagnostics) -> None:
+    for subject, hits, said in reports:
         try:
             for count, finding in enumerate(check(subject)):
                 if count == MAX_FINDINGS and not isinstance(subject, Scan | Deployment):
@@ -64,7 +67,6 @@ def _hits(
         except Exception as error:
             where = getattr(subject, "span", "the project")
             diagnostics.crashes.append(Crash(f"running {rule.id} on {where}", error))
-    return hits
 
 
 def _tempered(hit: Hit) -> Hit:

@@ -12,6 +12,7 @@ MAX_TEMPLATE_STEPS = 500_000
 MAX_SCAN_STEPS, STEPS_A_FILE = 30_000_000, 4000  # each file that is parsed allows some more
 MAX_SCAN_MIB = 1280
 MAX_FINDINGS = 200  # of one rule on one object
+BATCH = 100  # subjects that one rule judges before the next rule starts
 
 TOO_BIG = f"it is larger than {MAX_FILE_BYTES // MIB} MiB (the limit)"
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep (the limit)"

@@ -1,6 +1,7 @@
 """`typing.NamedTuple`, without its cost at start-up: it compiles source for each class."""
 
 from collections import namedtuple
+from collections.abc import Iterable
 from functools import cache
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,10 @@ from typing import TYPE_CHECKING, Any
 class _Record(tuple[Any, ...]):
     __slots__ = ()
     _fields = tuple[str, ...]()  # not annotated, or it would count among the fields
+
+    @classmethod
+    def _make(cls, values: Iterable[Any]) -> Any:
+        return cls(*values)
 
     def _asdict(self) -> dict[str, Any]:
         return dict(zip(self._fields, self, strict=True))

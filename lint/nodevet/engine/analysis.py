@@ -73,7 +73,9 @@ def examine(
     def ran(rule: str, path: str) -> bool:
         return not diagnostics.crashes and path not in unread and selection.applies(rule, path)
 
-    sort_out(run_rules(selection.rules, ignores.unused(workspace.rule_ids, ran), diagnostics))
+    sort_out(
+        run_rules(selection.rules, [list(ignores.unused(workspace.rule_ids, ran))], diagnostics)
+    )
     results, places = merged(shown), {hit.place for hit in shown}
     ignored = merged(hit for hit in hidden if hit.place not in places)
     return Analysis(scan, results, ignored, Identities(results, workspace.places.from_home))

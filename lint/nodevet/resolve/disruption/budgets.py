@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from operator import or_
 
+from nodevet.core.limits import BATCH
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.units import duration_seconds
@@ -142,7 +143,7 @@ class Timetable(NamedTuple):
         return [one for one in self.budgets if one.reasons is None or reason in one.reasons]
 
 
-@lru_cache(maxsize=1)  # the rules ask about one pool after another
+@lru_cache(maxsize=BATCH)
 def timetable_of(pool: Pool) -> Timetable:
     written = pool.spec.get("disruption", "budgets")
     if pool.is_provisioner:

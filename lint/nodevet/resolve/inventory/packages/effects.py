@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from nodevet.core.limits import BATCH
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
@@ -210,6 +211,6 @@ def _reboots(command: Command) -> bool:
     return is_scheduled or reboots_now(command)
 
 
-@lru_cache(maxsize=1)  # the rules for one machine run one after the other
+@lru_cache(maxsize=BATCH)
 def package_effects(launch: LaunchConfig) -> PackageEffects:
     return PackageEffects(launch)
