@@ -17,6 +17,7 @@ from nodevet.core.records import NamedTuple
 
 _TABLE = bundled_json("catalogue.json")
 PASSED_OVER: dict[str, str] = _TABLE["passed over"]  # patterns for what defines nothing
+_FEW_WORDS = 4
 _LABELS = [label.encode() for label in _TABLE["labels"]]
 OTHER_FORMATS = frozenset(" ".join(_TABLE["other_formats"].values()).split())  # extensions
 _NAMED_FOR_NODES = regex(_TABLE["names"], re.IGNORECASE)
@@ -124,12 +125,24 @@ def sounds_like_nodes(name: str) -> bool:
 
 def holds(content: bytes, words: tuple[str, ...]) -> bool:
     """Whether any word occurs, other than as the start of a label such as `karpenter.sh/x`."""
+    if len(words) > _FEW_WORDS and not _any_of(words).search(content):
+        return False
     for word, labels in _needles(words):
         if word in content and (
             not labels or content.count(word) > sum(map(content.count, labels))
         ):
             return True
     return False
+
+
+@cache
+def _any_of(words: tuple[str, ...]) -> Any:
+    """RE2 looks for all in one pass."""
+    import re2
+
+    options = re2.Options()
+    options.encoding = options.Encoding.LATIN1
+    return re2.compile(b"|".join(re2.escape(word) for word, _ in _needles(words)), options)
 
 
 @cache

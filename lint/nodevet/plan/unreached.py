@@ -22,8 +22,9 @@ from nodevet.expand.model import Document
 from nodevet.expand.targets import Files, Use
 from nodevet.plan.planner import Run
 
-_ANY = joined(_ALL := [*ALL_NODE_OBJECTS, *kinds("text")])
-_WORDS = tuple(one for one in _ANY.words if sum(part in one for part in _ANY.words) == 1)
+_IN_TEXT = kinds("text")
+_ALL = [*ALL_NODE_OBJECTS, *_IN_TEXT]
+_WORDS = joined(_ALL).words
 _MANIFESTS = [one for one in ALL_NODE_OBJECTS if not one.unread]
 _NAMES = frozenset(joined(ALL_NODE_OBJECTS).names)
 _IS = r"""[\\"'\]+]*\s*(?:=>|[:=(,{])"""
@@ -88,7 +89,7 @@ def _unreached(
         rest = "\n".join("" if number in seen else line for number, line in lines)
         if at := next(filter(None, (_line_of(one, rest, context) for one in _MANIFESTS)), None):
             yield Skipped(path, f"line {at}: no resource that nodevet reads applies this object")
-    for kind in kinds("text") if roots else _ALL:
+    for kind in _IN_TEXT if roots else _ALL:
         if (kind.unread or not is_accounted) and (line := _line_of(kind, text, context)):
             is_accounted = is_accounted or not kind.unread
             reason = kind.unread or (_NOT_RENDERED if is_template else kind.stray or _NOT_READ)
