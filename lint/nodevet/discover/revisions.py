@@ -125,14 +125,13 @@ class RevisionStore:
 
 
 def _commit(root: Path, revision: str) -> str:
-    is_shallow = run_git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
     try:
         # Two steps, as `:/text` would take a suffix for more of its text.
         named = run_git(root, "rev-parse", "--verify", "--end-of-options", revision)
         peeled = f"{named.decode().strip().lstrip('^')}^{{commit}}"
         return run_git(root, "rev-parse", "--verify", peeled).decode().strip()
     except GitError:
-        if is_shallow:
+        if run_git(root, "rev-parse", "--is-shallow-repository").strip() == b"true":
             raise RunError(
                 f"{quoted(revision)} is not in this shallow clone; fetch it first "
                 "(`fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab)"

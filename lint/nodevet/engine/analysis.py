@@ -36,10 +36,10 @@ def analyse(
     if not is_chosen or workspace.needs_everything or paths.issuperset(plan.files.index.paths):
         plan.expand_nodes()
         return examine(workspace, selection, workspace.scan_of(plan))
-    if may_be_reported(plan, paths):
-        plan.expand_nodes(is_chosen)
-    else:
+    if not may_be_reported(plan, paths):
         plan.list_unreached(is_chosen)
+        return Analysis(workspace.scan_of(plan), [], [], Identities([], workspace.places.from_home))
+    plan.expand_nodes(is_chosen)
     scan = workspace.scan_of(plan)
     while True:
         found = examine(workspace, selection, scan, narrow(scan, paths))

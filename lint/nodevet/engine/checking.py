@@ -45,7 +45,7 @@ def run_check(
     baselined = len(found) - sum(map(coverage.has_result, unaccepted))
     return Outcome(
         places=places,
-        rules=selection.rules,
+        selection=selection,
         results=results,
         fingerprint=now.identities.fingerprint,
         skipped=coverage.skipped,

@@ -7,14 +7,14 @@ from nodevet.check.results import Result
 from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.findings import Severity
 from nodevet.core.records import NamedTuple
-from nodevet.core.rules import Rule
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.places import Places
+from nodevet.engine.selection import Selection
 
 
 class Outcome(NamedTuple):
     places: Places
-    rules: list[Rule]  # those that ran
+    selection: Selection
     results: list[Result]
     fingerprint: Callable[[Result], str]
     skipped: list[Skipped]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
+from functools import cached_property
 
 from nodevet.check.registry import AREAS, unknown_rule
 from nodevet.check.results import Hit
 from nodevet.check.subjects import builder_of, owner_of
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
+from nodevet.core.rules import Rule
 from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.workspace import Workspace
 from nodevet.settings.model import Settings
@@ -19,20 +21,26 @@ class Selection:
     def __init__(
         self, workspace: Workspace, select: Sequence[str] = (), ignore: Sequence[str] = ()
     ) -> None:
+        self._workspace = workspace
         self._settings = workspace.settings
-        self._named = frozenset(select)
-        for name in (*select, *ignore):
-            if name not in (known := [*workspace.rule_ids, *AREAS]):
+        self._named, self._ignored = frozenset(select), frozenset(ignore)
+        if select or ignore or self._settings.policies:  # a fault in these ends every run
+            known = [*workspace.rule_ids, *AREAS]
+            for name in (one for one in (*select, *ignore) if one not in known):
                 raise RunError(unknown_rule(name, known))
-        self.rules = [
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        """They are loaded only if there is something to judge."""
+        select, ignore, settings = self._named, self._ignored, self._workspace.settings
+        return [
             rule
-            for rule in workspace.rules.values()
+            for rule in self._workspace.rules.values()
             if (not select or rule.id in select or rule.package in select)
             and rule.id not in ignore
             and (rule.package not in ignore or rule.id in select)
-            and (rule.id in select or not self._settings.is_off_everywhere(rule.id))
+            and (rule.id in select or not settings.is_off_everywhere(rule.id))
         ]
-        self._ids = {rule.id for rule in self.rules}
 
     def graded_by(self, settings: Settings) -> Selection:
         """Return the same rules, with the severities of other settings."""
@@ -41,7 +49,8 @@ class Selection:
         return other
 
     def applies(self, rule: str, path: str) -> bool:
-        return rule in self._ids and self._severity([path], rule, Severity.NOTE) is not None
+        is_run = any(one.id == rule for one in self.rules)
+        return is_run and self._severity([path], rule, Severity.NOTE) is not None
 
     def graded(self, hit: Hit) -> Hit | None:
         """Return it with the severity that the settings give it; None if it is not wanted."""

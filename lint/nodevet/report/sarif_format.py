@@ -45,7 +45,7 @@ def render(outcome: Outcome, style: Style) -> str:
         "name": "nodevet",
         "version": __version__,
         "semanticVersion": __version__,
-        "rules": [_rule(rule) for rule in outcome.rules],
+        "rules": [_rule(rule) for rule in outcome.selection.rules],
     }
     writer = _Writer(outcome)
     invocation = {
@@ -85,7 +85,7 @@ def _rule(rule: Rule) -> _Json:
 class _Writer:
     def __init__(self, outcome: Outcome) -> None:
         self._outcome = outcome
-        self._indexes = {rule: index for index, rule in enumerate(outcome.rules)}
+        self._indexes = {rule: index for index, rule in enumerate(outcome.selection.rules)}
         self._hashes = cache(LineHashes)
         self._plans = {plan.result: plan for plan in plans_of(outcome) if not _has_secrets(plan)}
 
