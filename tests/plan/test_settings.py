@@ -31,3 +31,12 @@ FILES = {
 def test_only_what_installs_a_handler_excuses_a_missing_queue(lint, path, text, installs):
     report = lint(FILES | {f"other/{path}": text})
     assert bool(report.of("missing-interruption-queue")) is not installs
+
+
+def test_the_values_for_a_copy_of_karpenters_chart_are_a_controllers(lint):
+    files = {
+        "charts/karpenter/Chart.yaml": "name: karpenter\nversion: 1.8.2",
+        "charts/karpenter/values.yaml": "settings: {clusterName: '', featureGates: {}}",
+        "values/karpenter.yaml": "settings: {clusterName: a}",
+    }
+    assert lint(files).one("missing-interruption-queue")["path"] == "values/karpenter.yaml"

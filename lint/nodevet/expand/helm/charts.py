@@ -6,6 +6,7 @@ import posixpath
 import re
 from functools import cached_property, lru_cache
 
+from nodevet.catalogue import KARPENTER
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
@@ -54,6 +55,11 @@ class Chart:
             return values_in(self.project, self.defaults_file)
         is_refused = self.project.is_file(posixpath.join(self.folder, DEFAULTS))
         return Mapping({}, Text.at("", self.span), open=is_refused)
+
+    @property
+    def is_karpenter(self) -> bool:
+        """Whether it is a copy of upstream's. Teams give that name to their own charts too."""
+        return self.name == KARPENTER and self.defaults.get("settings", "featureGates").present
 
     @cached_property
     def templates(self) -> dict[str, SourceFile]:

@@ -57,7 +57,8 @@ def by_values_file(folder: str, path: str, files: Files) -> Iterator[Expansion]:
     chart, file = chart_at(files, folder), files.read(path)
     is_own = names.folder_of(path) == folder and names.name_of(path).startswith("values")
     if chart and file and (is_own or _fits(chart, file)):
-        files.use([path], Use.VALUES)
+        if not chart.is_karpenter:  # else they are also judged as the controller's
+            files.use([path], Use.VALUES)
         yield from _with_values(files, chart, [file])
 
 

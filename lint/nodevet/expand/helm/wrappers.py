@@ -1,6 +1,5 @@
 """The charts that a chart installs without holding them: Karpenter's own, and remote ones."""
 
-from nodevet.catalogue import KARPENTER
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Value
 from nodevet.expand.helm.charts import Dependency
@@ -12,15 +11,10 @@ from nodevet.expand.model import Release
 def dependency_releases(renderer: Renderer) -> list[Release]:
     releases = []
     for member in renderer.top.walk():
-        copies = {inner.keys[-1] for inner in member.subcharts if _is_upstream_copy(inner)}
+        copies = {inner.keys[-1] for inner in member.subcharts if inner.chart.is_karpenter}
         vendored = [one for one in member.chart.dependencies if one.key in copies]
         releases += [_release(renderer, member, one) for one in (*member.absent, *vendored)]
     return releases
-
-
-def _is_upstream_copy(member: Member) -> bool:
-    chart = member.chart
-    return chart.name == KARPENTER and chart.defaults.get("settings", "featureGates").present
 
 
 def _release(renderer: Renderer, member: Member, dependency: Dependency) -> Release:
