@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from tests.support import gitops
+from tests.support.boot import mime, node_config
 from tests.support.manifests import node_class, node_pool
 
 POOL = node_pool(template="expireAfter: 24h")
@@ -176,3 +177,9 @@ def test_a_patch_in_the_group_of_the_classes_is_an_error(lint):
     patch = "apiVersion: karpenter.k8s.aws/v1\nkind: NodePool\nmetadata: {name: a}\n"
     patch += "spec: {template: {spec: {requirements: []}}}\n"
     assert errors(lint({"patches/a.yaml": patch})) == [("schema-violation", "patches/a.yaml")]
+
+
+def test_user_data_that_is_named_as_yaml_need_not_parse_as_yaml(lint):
+    config = node_config("kubelet: {flags: [--container-runtime=remote]}")
+    report = lint({"boot.yaml": mime(("application/node.eks.aws", config))})
+    assert (report.of("yaml-syntax"), len(report.of("removed-kubelet-flag"))) == ([], 1)

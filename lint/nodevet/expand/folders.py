@@ -12,6 +12,9 @@ from nodevet.expand.model import Destination, Document, Expansion, Release, Targ
 from nodevet.expand.references import installed_by
 from nodevet.expand.targets import EVERYTHING, Files, Rank, Target, is_for_nodes, never
 
+# A NodeConfig is judged as user data, but has to parse wherever it lies.
+_PARSED_FOR = (*NODE_OBJECTS.words, *KINDS["node-config"].groups.values())
+
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     installers = {*files.of_kind(*KINDS["release"].names)}
@@ -54,7 +57,7 @@ def _part(path: str, documents: Sequence[Document], releases: Sequence[Release])
 
 def _manifests(path: str, files: Files) -> list[Expansion]:
     query = files.query
-    words = NODE_OBJECTS.words if query is NODES else query.names
+    words = _PARSED_FOR if query is NODES else query.names
     documents = files.documents(path) if files.may_hold(path, words) else []
     releases = []
     if {*files.index.kinds.get(path, ())} & {*KINDS["release"].names}:

@@ -27,6 +27,7 @@ _NAMED_BY = {
     "valuesFrom": ("ConfigMap", ""),
     "substituteFrom": ("ConfigMap", ""),
     "chartRef": ("OCIRepository", "HelmChart"),
+    "kustomize.toolkit": ("GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"),
 }
 
 

@@ -141,7 +141,7 @@ def _is_manifest(file: SourceFile) -> bool:
     looks = format_of(file.content)
     if file.path == STDIN_PATH or names.suffix_of(file.path) not in _YAML_SUFFIXES:
         return looks is Format.NODE_CONFIG
-    return looks is not Format.CLOUD_CONFIG
+    return looks not in (Format.CLOUD_CONFIG, Format.MIME)
 
 
 def _node_configs(files: Files, file: SourceFile, by_name: bool) -> list[Text]:

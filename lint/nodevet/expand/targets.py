@@ -17,6 +17,7 @@ from nodevet.core.versions import Versions
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
+from nodevet.evaluate.userdata.formats import Format, format_of
 from nodevet.expand.manifests import (
     declares,
     is_evidently_ours,
@@ -169,7 +170,7 @@ class Files(Project):
             data = self.searchable(path)
             is_installer = any(declares(data, KINDS[name]) for name in ("release", "applier"))
             ours = is_evidently_ours(data) or (is_installer and self.leads_to_nodes(path))
-            if self.read(path, ours=ours) and stream and ours:
+            if self.read(path, ours=ours) and stream and ours and not _is_boot_code(stream):
                 report_faults(stream, self.diagnostics)
         self.reads.add(path)
         return stream
@@ -183,3 +184,9 @@ class Files(Project):
             Document(root, maker, conditional=stream.conditional)
             for root in objects_in(stream.documents)
         ]
+
+
+def _is_boot_code(stream: YamlStream) -> bool:
+    """User data that wraps a NodeConfig is often named as YAML, and is judged by other rules."""
+    text = stream.source.value
+    return text.startswith("#!/") or format_of(text) in (Format.MIME, Format.CLOUD_CONFIG)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from nodevet.core.values import Value
-from nodevet.discover import names
 from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.model import Destination, Document
 from nodevet.expand.targets import Files
@@ -27,7 +26,7 @@ class Neighbours:
         beside = [] if folder is None else files.files_in(folder)
 
         def in_folder(kind: str, name: str) -> list[Document]:
-            paths = files.holding([kind], filter(names.may_hold_yaml, beside))
+            paths = (path for path in beside if kind in files.index.kinds.get(path, ()))
             return _read(files, paths, kind, name)
 
         return Neighbours(files, partial(_named, documents), in_folder)
