@@ -114,3 +114,10 @@ def test_a_damaged_baseline_ends_the_run_and_is_left_alone(project, command, con
     assert (done.exit_code, done.stderr.count("\n")) == (2, 1)
     assert done.stderr.startswith(f"nodevet: {FILE}:{said}")
     assert (project / FILE).read_text() == content
+
+
+def test_an_entry_for_an_object_without_a_name_holds_once_the_name_is_known(project):
+    named = immortal_pool()
+    accept(project, {"pool.yaml": named.replace("name: web", "name: ${NAME}", 1)})
+    write_files(project, {"pool.yaml": named})
+    assert check(project).of(TTL) == []

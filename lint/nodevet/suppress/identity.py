@@ -57,12 +57,18 @@ class Identities:
         renamed: DeploymentRenames | None = None,
     ) -> list[Result]:
         """Return the results that neither a baseline nor a revision accounts for."""
-        records = ((_grouped(accepted), None), (_grouped(earlier), renamed))
+        baseline, revision = _grouped(accepted), _grouped(earlier)
         fresh: set[Result] = set()
         for occurrence, claims in self.by_occurrence.items():
-            surpluses = (_surplus(claims, record[occurrence], since) for record, since in records)
-            least = min(surpluses, key=len)
-            fresh.update(least)
+            # What was accepted for an object whose name was not known holds once it is.
+            unnamed = occurrence._replace(object=occurrence.object.partition("/")[0])
+            is_free = unnamed not in self.by_occurrence
+            entries = baseline[occurrence] or baseline[unnamed] * is_free
+            surpluses = (
+                _surplus(claims, entries, None),
+                _surplus(claims, revision[occurrence], renamed),
+            )
+            fresh.update(min(surpluses, key=len))
         return [result for result in self._results if result in fresh]
 
     @cached_property
