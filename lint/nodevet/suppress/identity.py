@@ -68,7 +68,8 @@ class Identities:
                 _surplus(claims, entries, None),
                 _surplus(claims, revision[occurrence], renamed),
             )
-            fresh.update(min(surpluses, key=len))
+            least = min(surpluses, key=len)
+            fresh.update(least)
         return [result for result in self._results if result in fresh]
 
     @cached_property
