@@ -70,8 +70,8 @@ def belongs_to_chart(project: Project, path: str) -> bool:
             name = within(folder, path)
             if name.startswith("templates/") or path in values_paths(project, folder):
                 return True
-            readers = project.holding([".Files"], template_paths(project, folder))
-            if names.may_hold_yaml(path) and _is_named(name, [*map(project.searchable, readers)]):
+            templates = template_paths(project, folder) if names.may_hold_yaml(path) else ()
+            if _is_named(name, [*map(project.searchable, project.holding([".Files"], templates))]):
                 return True
     return False
 
