@@ -91,6 +91,14 @@ def test_standard_input_is_reported_alone_under_the_settings(project):
     assert (finding["path"], finding["severity"]) == ("<stdin>", "error")
 
 
+def test_a_scan_outside_git_that_finds_nothing_says_how_little_it_read(project):
+    write_files(project, {"prod/kustomization.yaml": "resources: [../base]"})
+    assert "outside Git, only the PATHs are read" in run("check", "prod").stdout
+    assert "outside Git" not in run("check").stdout
+    commit(project, {"notes.md": ""})
+    assert "outside Git" not in run("check", "prod").stdout
+
+
 def test_what_was_named_and_not_read_is_not_passed_off_as_clean(project):
     write_files(project, {"old/a.yaml": "", "notes.md": "", ".nodevet.yaml": "exclude: [old/**]"})
     output = run("check", "-", "old/a.yaml", "notes.md", stdin="").stdout

@@ -6,8 +6,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
+from typing import TypeAlias
 
-from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span
 
 # Stands in a text for something that cannot be known, such as an unset template value. It is
@@ -19,14 +19,8 @@ _MAX_PENDING_STEPS = 100
 _MOST_PARTS_EXTENDED = 100  # extending a join copies its list of parts
 _OFFSET = itemgetter(0)
 
-
-class _Run(NamedTuple):
-    """A stretch of a text with one origin. A verbatim run maps one to one onto its span."""
-
-    offset: int
-    length: int
-    span: Span
-    verbatim: bool
+# A stretch with one origin: its offset, length and span, and whether it maps one to one onto that.
+_Run: TypeAlias = tuple[int, int, Span, bool]
 
 
 class Text:
@@ -51,12 +45,12 @@ class Text:
     @staticmethod
     def of(file: SourceFile) -> Text:
         size = len(file.content)
-        return Text(file.content, [_Run(0, size, Span(file, 0, size), True)])
+        return Text(file.content, [(0, size, Span(file, 0, size), True)])
 
     @staticmethod
     def at(value: str, span: Span) -> Text:
         """Return computed or decoded text, every character of which points at all of `span`."""
-        return Text(value, [_Run(0, len(value), span, False)])
+        return Text(value, [(0, len(value), span, False)])
 
     @staticmethod
     def join(parts: Sequence[Text], separator: str = "") -> Text:
@@ -78,9 +72,11 @@ class Text:
 
     def becomes(self, value: str) -> Text:
         """Return what this text turns into when decoded or computed on, with the same origin."""
-        if value == self.value:
-            return self
-        return self.traced_by(value, lambda: Text.at(value, self.span()))
+        return self if value == self.value else self._at(value, 0, len(self.value))
+
+    def _at(self, value: str, start: int, end: int) -> Text:
+        steps = self._pending_steps + 2
+        return Text(value, lambda: [(0, len(value), self.span(start, end), False)], steps)
 
     def __len__(self) -> int:
         return len(self.value)
@@ -89,11 +85,11 @@ class Text:
         return f"Text({self.value!r})"
 
     def __add__(self, other: Text | str) -> Text:
-        tail = self[len(self.value) :].becomes(other) if isinstance(other, str) else other
-        return Text.join((self, tail))
+        end = len(self.value)
+        return Text.join((self, self._at(other, end, end) if isinstance(other, str) else other))
 
     def __radd__(self, other: str) -> Text:
-        return Text.join((self[:0].becomes(other), self))
+        return Text.join((self._at(other, 0, 0), self))
 
     def __getitem__(self, part: slice) -> Text:
         value, size = self.value[part], len(self.value)
@@ -113,30 +109,31 @@ class Text:
     @property
     def verbatim(self) -> bool:
         """Whether the file holds exactly these characters in one piece, so they can be edited."""
-        return all(run.verbatim for run in self._resolved()) and self.span().written == self.value
+        return all(run[3] for run in self._resolved()) and self.span().written == self.value
 
     @property
     def paths(self) -> set[str]:
         """The files that its characters come from."""
-        return {run.span.path for run in self._resolved()}
+        return {span.file.path for _, _, span, _ in self._resolved()}
 
     @property
     def origins(self) -> list[Span]:
         """Every place that its characters come from."""
-        return [run.span for run in self._resolved()]
+        return [span for _, _, span, _ in self._resolved()]
 
     def span(self, start: int = 0, end: int | None = None) -> Span:
         """Return where a part was written. If in several places, where its beginning was."""
         runs = self._cut(start, len(self.value) if end is None else end)
         if len(runs) == 1:
-            return runs[0].span
-        first = next((i for i, run in enumerate(runs) if run.span.end > run.span.start), 0)
-        file, left, right = runs[first].span
-        for run in runs[first + 1 :]:
-            if run.span.file is file and run.span.start >= right:
-                between = file.content[right : run.span.start]
+            return runs[0][2]
+        spans = [span for _, _, span, _ in runs]
+        first = next((i for i, span in enumerate(spans) if span.end > span.start), 0)
+        file, left, right = spans[first]
+        for span in spans[first + 1 :]:
+            if span.file is file and span.start >= right:
+                between = file.content[right : span.start]
                 if "\n" not in between or not between.strip(" \t\n\\"):
-                    right = run.span.end
+                    right = span.end
         return Span(file, left, right)
 
     def draws_on(self, place: Span) -> bool:
@@ -200,12 +197,12 @@ class Text:
         runs = self._resolved()
         index = max(bisect_right(runs, start, key=_OFFSET) - 1, 0)
         cut: list[_Run] = []
-        while index < len(runs) and (not cut or runs[index].offset < end):
+        while index < len(runs) and (not cut or runs[index][0] < end):
             offset, length, span, verbatim = runs[index]
             left, right = max(start, offset), min(end, offset + length)
-            if verbatim:
+            if verbatim and right - left != length:
                 span = Span(span.file, span.start + left - offset, span.start + right - offset)
-            cut.append(_Run(left - start, right - left, span, verbatim))
+            cut.append((left - start, right - left, span, verbatim))
             index += 1
         return cut
 
@@ -226,10 +223,10 @@ class _Join:
         joined, offset = [*self.parts[0]._resolved()], len(self.parts[0].value)
         for part in self.parts[1:]:
             if self.separator:
-                file, _, end = joined[-1].span
-                joined.append(_Run(offset, len(self.separator), Span(file, end, end), False))
+                file, _, end = joined[-1][2]
+                joined.append((offset, len(self.separator), Span(file, end, end), False))
                 offset += len(self.separator)
             for at, length, span, verbatim in part._resolved():
-                joined.append(_Run(offset + at, length, span, verbatim))
+                joined.append((offset + at, length, span, verbatim))
             offset += len(part.value)
-        return [run for run in joined if run.length] or joined[:1]
+        return [run for run in joined if run[1]] or joined[:1]

@@ -34,7 +34,9 @@ class Places:
         # The paths of a scan count from the root. It lies above the home, which has the settings
         # and the baseline, only if the targets are in several projects.
         self.root = project_root(starts, self.working_folder)
-        self.home = next(filter(None, map(enclosing_project, starts)), self.root)
+        project = next(filter(None, map(enclosing_project, starts)), None)
+        self.home = project or self.root
+        self.lacks_context = project is None and self.working_folder not in starts
         self._chosen = {self.in_project(target) for target in (*self.targets, *self.gone)}
 
     def found_settings(self) -> Path | None:

@@ -26,6 +26,7 @@ def extent(outcome: Outcome) -> str:
     parts = [f"Checked {counted(outcome.objects, 'object')} in {counted(outcome.files, 'file')}"]
     if not outcome.objects and not outcome.results:
         parts = ["Found no node configuration to check"]
+        parts += ["outside Git, only the PATHs are read"] * outcome.places.lacks_context
     others = {
         "ignored inline": outcome.ignored,
         "in the baseline": outcome.baselined,

@@ -110,6 +110,19 @@ def test_an_object_is_found_by_every_route(lint, monkeypatch, rule, route):
     assert (whole.findings, whole.skipped) == (report.findings, report.skipped)
 
 
+@pytest.mark.parametrize("rule", OBJECTS)
+@pytest.mark.parametrize("action", ['include "more" .', ".Values.more", '.Files.Get "more.txt"'])
+def test_an_action_within_one_object_may_print_the_next(lint, rule, action):
+    more = f"\n---\n{OBJECTS[rule]}"
+    templates = {
+        "a.yaml": "kind: Service\nspec:\n  a: b\n  {{ " + action + " }}",
+        "_helpers.tpl": '{{ define "more" }}' + more + "{{ end }}",
+    }
+    values = json.dumps({"more": more} if "Values" in action else {})
+    report = lint(BESIDE | chart(templates, values, others={"more.txt": more}))
+    assert [one for one in report.of(rule) if one["path"].startswith("pools/")]
+
+
 @pytest.fixture
 def runs(monkeypatch):
     """The names of the templates that were run."""
@@ -129,8 +142,10 @@ def test_templates_that_cannot_answer_are_not_run(lint, runs):
         "app.yaml": WORKLOAD % "{{- toYaml .Values.plain | nindent 8 }}",
         "marked.yaml": WORKLOAD % "{{- toYaml .Values.marks | nindent 8 }}",
         "y.yaml": '{{ $_ := set .Values "other" 1 }}',
+        "job.yaml": "kind: Workflow\nspec:\n  {{ .Values.ref }}\n  {{ toYaml .Values.marks }}\n",
+        "secret.yaml": "kind: Secret\n{{- $a := b64dec .Values.ttl }}\n",
     }
-    lint(chart(templates, f"ttl: 1h\nplain: {{a: b}}\nmarks: {{{MARK}}}"))
+    lint(chart(templates, f"ttl: 1h\nplain: {{a: b}}\nmarks: {{{MARK}}}\nref: 'a: {{kind: Job}}'"))
     assert set(runs) == {"pool.yaml", "marked.yaml"}
 
 

@@ -29,6 +29,7 @@ _CALL = re.compile(
 _KEYED = re.compile(r"""(\b(?:index|get|hasKey|_ := set)\s+)[\w.$]*\.Values([\w.]*) "([\w-]+)\"""")
 _READ = re.compile(r"\.Values\b((?:\.[\w-]+)*)")
 _CHANGE = re.compile(r"""(?<![\w.$])(?:(?:un)?set(?! \$ ")|(?:mustM|m)erge\w*)\s+\(?([\w.$-]*)""")
+_MAY_CHANGE = re.compile(r"(?:set|erge\w*)\s+[(\w]*[.$]")
 _ALIAS = re.compile(r"(\$\w+) :?= \$?\.Values([\w.]*)")
 _FILE = re.compile(r"""\bFiles\b(?:\.\w+\s+(?:\(printf\s+)?"([^"\\%*?\[{]*))?""")
 _HANDED_ON = re.compile(r'"(Values|Files)" [\w.$]*\.\1(?![\w.])')
@@ -73,7 +74,7 @@ def outline(text: str) -> Outline:
     any_name = "**" if "Template." in code or "templates/" in code else "*"
     calls = (a or b or f"{any_name}{file}{end}" for a, b, file, end in _CALL.findall(code))
     return Outline(
-        frozenset([_SILENT.sub("", text)]),
+        frozenset([printable(text)]),
         frozenset(reads),
         frozenset(writes | reads if "." in targets or "$" in targets else writes),
         frozenset(calls),
@@ -81,6 +82,15 @@ def outline(text: str) -> Outline:
         "tpl" in code,
         bool(targets),
     )
+
+
+@lru_cache(maxsize=4096)
+def printable(text: str) -> str:
+    return _SILENT.sub("", text)
+
+
+def changes_values(text: str) -> bool:
+    return _MAY_CHANGE.search(text) is not None and bool(outline(text).writes)
 
 
 def overlap(paths: Iterable[Path], others: Collection[Path]) -> bool:

@@ -1,5 +1,6 @@
 """The templates of one installation, and which of them may give what is asked for."""
 
+import posixpath
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -14,23 +15,31 @@ from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import writes_node_object
-from nodevet.expand.helm.outlines import Definitions, Outline, outline, overlap, strings_in
+from nodevet.expand.helm.outlines import (
+    Definitions,
+    Outline,
+    changes_values,
+    overlap,
+    printable,
+    strings_in,
+)
 from nodevet.expand.helm.values import Member
 from nodevet.expand.targets import Files
 
 # Each pattern starts with a literal, which makes the search quick. A text starts with a line end.
 _Patterns: TypeAlias = tuple[str, ...]
 
-_ANY_KIND = (r"\nkind:[^\n#]*\{\{", r"\n\{\{-? *[^$\s][^\n]*b64dec")
+_ANY_KIND = (r"\nkind:[^\n#]*\{\{", r"\n\{\{-?+ *[^$\s][^\n]*b64dec")
 # One that is not written out, so that any name of a kind may end up there.
 _UNSPELT_KIND = (r"""kind\b(?!["']?:?\s+["']?\w+["']?\s*(?:[\n,})]|\Z))""",)
 _NEXT_OBJECT = (r"(?s)\n---(?:(?!\n---).)*?\nkind:",)
-_MUTE = r"\{\{-?\s*(?:/\*|(?:if|else|end|with|range|define)\b|\$\w+ *:?=)"
-# An action may print a new object if it starts a line, and is not indented below a key.
+_MUTE = r"\{\{-?\s*(?:/\*|(?:if|else|end|with|range|define)\b|\$\w+ *:?=|`[^`\n]*`(?= *\}))"
+# Within an object, an action that starts a line, and is not indented below a key, may print more.
+_MAY_END_OBJECT = (rf"\n(?:[ \t]|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{(?!.*indent [1-9])",)
+_OTHER_OBJECT = (r"---(?<!----)(?!-)", r"\nkind:")
 _MAY_START_OBJECT = (
     r"\A(?!(?s:.*)\nkind:)",
     r"\nkind:.*(?:List\b|\{\{)",
-    rf"\n(?:[ \t]|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{(?!.*indent [1-9])",
     rf"\A(?:\s|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{",
     rf"\n---(?:\s|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{",
 )
@@ -60,8 +69,11 @@ class Pages:
         self.definitions = files.index.once(_definitions, *(page[:2] for page in self.all))
         values = [strings_in(one)[0] for one in (given, *(m.chart.defaults for m in top.walk()))]
         self._values_split_objects = _in(_NEXT_OBJECT, values)
-        self._reads_files = _in(("Files",), [*values, *(page.file.content for page in found)])
-        self._changing_values = [one for one in self.rendered if outline(one.file.content).writes]
+        reads_files = _in(("Files",), [*values, *(page.file.content for page in found)])
+        charts = (member.chart for member in top.walk())
+        held = (posixpath.join(c.folder, name) for c in charts for name in c.file_names(files))
+        self._has_wanted_file = reads_files and any(map(files.wants, held))
+        self._changing_values = [one for one in self.rendered if changes_values(one.file.content)]
         self._reach: dict[str, Outline] = {}
         self._texts: dict[str, frozenset[str]] = {}
         self._strings = cache(lambda path: strings_in(top.values.get(*path)))
@@ -71,11 +83,20 @@ class Pages:
 
     def may_give(self, page: Page, kind: Kind) -> bool:
         spelt, named, words = _patterns(kind)
-        heads = outline(page.file.content).texts
-        if self._values_split_objects or _holds(_MAY_START_OBJECT, page.file.content):
-            heads = self._texts_of(page)
+        heads = self._heads_of(page)
         is_kind = _in(spelt, heads) or (_in(named, heads) and _in(_UNSPELT_KIND, heads))
         return is_kind and (not words or _in(words, self._texts_of(page)))
+
+    def _heads_of(self, page: Page) -> Iterable[str]:
+        """Return the texts in which the kinds of a template's objects may be written."""
+        content = page.file.content
+        own = {printable(content)}
+        if self._values_split_objects or _holds(_MAY_START_OBJECT, content):
+            return self._texts_of(page)
+        if not _holds(_MAY_END_OBJECT, content):
+            return own
+        is_open = "---" in content or _in(_OTHER_OBJECT, self._texts_of(page) - own)
+        return self._texts_of(page) if is_open else own
 
     def _texts_of(self, page: Page) -> frozenset[str]:
         if page.name not in self._texts:
@@ -86,7 +107,7 @@ class Pages:
 
     def may_read_nodes(self, page: Page) -> bool:
         """What a template gets from `.Files` is not judged by itself."""
-        found = self._read_by(page, self.reach_of(page)) if self._reads_files else ()
+        found = self._read_by(page, self.reach_of(page)) if self._has_wanted_file else ()
         return any(self._files.wants(file.path) for file in found)
 
     def writes_node_object(self, source: str) -> bool:
