@@ -70,6 +70,17 @@ def listed(folder, files):
         ("Pulumi.yaml", "resources:\n  web:\n    type: aws:eks:NodeGroup\n"),
         ("a.sh", "eksctl create nodegroup \\\n  --cluster oak --node-type m5.large\n"),
         ("a.sh", "aws eks create-nodegroup --cluster-name oak\n"),
+        ("a.sh", "aws --profile prod eks --region $R create-nodegroup\n"),
+        ("Makefile", "web:\n\t$(EKSCTL) create ng --cluster oak\n"),
+        ("a.sh", "".join(f'echo "{line}" >> a.yaml\n' for line in POOL.splitlines())),
+        ("a.py", 'eks.create_nodegroup(clusterName="oak")'),
+        ("a.py", 'pool = {"spec": {"expireAfter": ttl}, "kind": NODE_POOL}'),
+        ("a.ts", "new KarpenterAddOn({ nodePoolSpec: { expireAfter: 'Never' } })"),
+        ("a.jsonnet", "local p = k.nodePool; p.new('a') + p.withExpireAfter('1h')"),
+        ("a.pkl", 'amends "NodePool.pkl"\nspec { expireAfter = "Never" }'),
+        ("A.kt", 'mapOf("apiVersion" to "karpenter.sh/v1", "kind" to "NodePool", "spec" to s)'),
+        ("a.yaml", "components:\n terraform:\n  a: {node_groups: {b: {instance_types: [c]}}}"),
+        ("a.yaml", application("chart: karpenter-nodepools")),
         ("a.pkr.hcl", 'source "amazon-ebs" "a" {\n ami_name = "eks-worker"\n}\n'),
         ("eks.tpl", '{"builders": [{"type": "amazon-ebs"}]}'),
     ],
@@ -98,6 +109,9 @@ def test_a_definition_that_nothing_reads_is_listed_once(tmp_path, path, content)
         ("a.ts", "import { eks } from 'aws-cdk-lib';\nnew eks.Cluster(s, { defaultCapacity: 0 })"),
         ("a.yaml", manifest(CAPI, "AWSMachineTemplate")),
         ("a.yaml", f"{EKSCTL}autoModeConfig:\n  enabled: true\n  nodePools: []\n"),
+        ("a.py", 'if pool["expireAfter"] == "Never":\n    warn("Karpenter")'),
+        ("a.ts", "const cache = { expireAfter: 60 }"),
+        ("a.yaml", application("chart: karpenter-dashboards")),
         ("README.md", POOL),
         ("docs/pools.txt", POOL),
         ("vendor/x/a.go", f"var pool = `{POOL}`"),
@@ -113,6 +127,25 @@ def test_a_definition_that_nothing_reads_is_listed_once(tmp_path, path, content)
 )
 def test_what_is_checked_or_defines_no_node_is_not_listed(tmp_path, path, content):
     assert listed(tmp_path, {path: content}) == []
+
+
+@pytest.mark.parametrize("is_defined", [False, True])
+def test_a_pool_from_a_library_that_is_out_of_sight_is_listed(tmp_path, is_defined):
+    files = CHART | {"c/templates/a.yaml": '{{ include "lib.karpenter.nodepool" . }}'}
+    if is_defined:
+        files["c/templates/_a.tpl"] = '{{ define "lib.karpenter.nodepool" }}' + POOL + "{{ end }}"
+    assert listed(tmp_path, files) == ([] if is_defined else ["c/templates/a.yaml"])
+
+
+@pytest.mark.parametrize("content", [POOL, "kind: Service"])
+def test_a_helmfile_that_does_not_parse_is_listed_if_it_installs_nodes(tmp_path, content):
+    files = {"helmfile.yaml": "releases:\n- chart: ./c\n   name: a", "c/templates/a.yaml": content}
+    assert listed(tmp_path, CHART | files) == ["helmfile.yaml"] * (content == POOL)
+
+
+def test_an_array_of_objects_is_not_taken_for_values(tmp_path):
+    pool = yaml.safe_load(node_pool(template="expireAfter: Never"))
+    assert listed(tmp_path, {"a.json": json.dumps([pool])}) == []
 
 
 def test_jsonnet_that_imports_a_definition_is_listed(tmp_path):

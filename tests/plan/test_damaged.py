@@ -26,6 +26,7 @@ def errors(report):
         ("\u200bapiVersion: karpenter.sh/v1\n", r"\u200bapiVersion"),
         ("apiVersion: karpeneter.sh/v1\n", "`karpeneter.sh/v1` has no kind"),
         ("apiVersion: karpenter.io/v1\n", "has no kind"),
+        ("apiVersion: eks.amazonaws.com/v1\n", "has no kind"),
         ("apiVersion: karpenter.sh\n", "has no kind"),
         ("apiVersion: karpenter.sh/V1\n", "has no kind"),
         ("apiVersion: v1\n", "has no kind"),

@@ -146,7 +146,7 @@ class Index:
 
     @cached_property
     def kinds(self) -> dict[str, list[str]]:
-        """For each YAML or JSON file, the kinds that it may hold; `""` if it names none."""
+        """For each YAML or JSON file, the kinds that it may hold; `""` if it may be no object."""
         return {
             path: _kinds_in(self.searchable(path))
             for path in filter(self.may_hold_yaml, self.paths)
@@ -177,7 +177,9 @@ def _kinds_in(data: bytes) -> list[str]:
     # If every object stands at the top, the other kinds are references.
     if len(found) > 1 and len(top := _TOP_KIND.findall(data)) == data.count(b"apiVersion") > 0:
         found = top
-    return [kind.decode() for kind in set(found)] or [""]
+    kinds = [kind.decode() for kind in set(found)]
+    is_object = kinds and (data.startswith(b"apiVersion") or b"\napiVersion" in data)
+    return kinds if is_object else [*kinds, ""]
 
 
 def _unescaped(escape: re.Match[bytes]) -> bytes:

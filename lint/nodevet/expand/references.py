@@ -92,7 +92,7 @@ def nodes_below(index: Index, path: str) -> str | None:
             return place
         elif names.name_of(place) in KUSTOMIZATION_NAMES:
             pending += index.once(listed_by, place)
-        elif holds(index.searchable(place), INSTALLERS):
+        elif "helmfile" in place or holds(index.searchable(place), INSTALLERS):
             pending += index.once(installed_by, place)
     return None
 

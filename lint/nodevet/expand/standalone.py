@@ -51,6 +51,7 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path in sorted({*seeds, *named}):
         is_candidate = files.index.suffix_of(path) in (*_SCRIPT_SUFFIXES, *_YAML_SUFFIXES)
         by_name = is_named_as_user_data(path) and not is_for_other_hosts(files, path)
+        by_name = by_name and not files.holding(KINDS["other-host"].words, [path])
         is_script = by_name and not path.endswith(_YAML_SUFFIXES)
         if is_candidate and (is_script or _has_mark(files, path)):
             expand = partial(_user_data, path, by_name)

@@ -27,10 +27,10 @@ _ALL = [*ALL_NODE_OBJECTS, *_IN_TEXT]
 _WORDS = joined(_ALL).words
 _MANIFESTS = [one for one in ALL_NODE_OBJECTS if not one.unread]
 _NAMES = frozenset(joined(ALL_NODE_OBJECTS).names)
-_IS = r"""[\\"'\]+]*\s*(?:=>|[:=(,{])"""
+_IS = r"""[\\"'\]+]*\s*(?:=>|[:=(,{]|to\b)"""
 # A reference has a name where an object has metadata or a spec.
 _BODY = rf"(?=(?:(?!\b(?:name|uid)\b).){{0,200}}?(?:[mM]etadata|ObjectMeta|[sS]pec){_IS})"
-_INPUT = r"\.(?:ya?ml|tf|tofu|tfvars|hcl)\b[^/]*$"  # most JSON is data
+_INPUT = r"\.(?:ya?ml|tf|tofu|tfvars|hcl|t[fm]?t?pl|j2)\b[^/]*$"  # most JSON is data
 _PIPE = "pipe what it generates into `nodevet check -`"
 _NOT_READ = f"it defines nodes in a form that nodevet does not read; {_PIPE}"
 _NOT_RENDERED = "it renders no node object with the values at hand; `--values` adds more"

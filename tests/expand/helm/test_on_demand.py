@@ -123,6 +123,20 @@ def test_an_action_within_one_object_may_print_the_next(lint, rule, action):
     assert [one for one in report.of(rule) if one["path"].startswith("pools/")]
 
 
+@pytest.mark.parametrize("rule", OBJECTS)
+def test_an_object_is_found_in_the_values_that_a_generated_config_map_holds(lint, rule):
+    source = "{chart: ./pools, sourceRef: {kind: GitRepository, name: flux-system}}"
+    spec = f"chart: {{spec: {source}}}, valuesFrom: [{{kind: ConfigMap, name: v}}]"
+    generator = "configMapGenerator: [{name: v, files: [values.yaml=prod.yaml]}]"
+    files = {
+        "a/kustomization.yaml": f"resources: [release.yaml]\n{generator}",
+        "a/release.yaml": gitops.helm_release(spec, "web"),
+        "a/prod.yaml": yaml.dump({"extra": yaml.safe_load(OBJECTS[rule])}),
+    }
+    report = lint(BESIDE | chart("{{ toYaml .Values.extra }}") | files)
+    assert [one["path"] for one in report.of(rule)] == ["a/prod.yaml"]
+
+
 @pytest.fixture
 def runs(monkeypatch):
     """The names of the templates that were run."""

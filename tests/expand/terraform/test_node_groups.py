@@ -140,6 +140,17 @@ def test_a_release_counts_only_if_the_module_uses_it(tmp_path, version, inputs, 
     assert [image.string for image in group.images] == ["1.30.0-20240703"] * is_pinned
 
 
+@pytest.mark.parametrize(("value", "is_listed"), [("data.a.b.groups", True), ("{}", False)])
+def test_groups_whose_values_are_unknown_are_listed(lint, value, is_listed):
+    report = lint({"main.tf": module(EKS, f"eks_managed_node_groups = {value}")})
+    assert [one["path"] for one in report.skipped] == ["main.tf"] * is_listed
+
+
+@pytest.mark.parametrize(("line", "count"), [("", 1), ("echo A=b >> /etc/ecs/ecs.config", 0)])
+def test_user_data_that_joins_an_ecs_cluster_is_no_nodes(lint, line, count):
+    assert len(lint({"userdata.sh": UPGRADE + line}).of("unpinned-package-upgrade")) == count
+
+
 def test_terragrunt_inputs_are_read(lint):
     content = f"""
         terraform {{ source = "tfr:///{EKS}?version=20.8.0" }}

@@ -8,6 +8,7 @@ from tests.support.expanding import built, expanded
 ROOT = 'variable "n" { default = 1 }\nvariable "unit" { default = "h" }'
 ROOT += pool('"${var.n}${var.unit}"')
 OTHER = 'variable "n" {}'
+VPC = 'variable "a" {}\nvariable "b" {}'
 SCRIPT = "unit = <<E\nA=1\nB=2\nC={\nE\n"
 
 
@@ -22,6 +23,9 @@ SCRIPT = "unit = <<E\nA=1\nB=2\nC={\nE\n"
             {"vars/eks/a.tfvars": "n = 2", "vars/vpc/a.tfvars": "n = 3", "tf/vpc/main.tf": OTHER},
             {"vars/eks/a.tfvars": "2h"},
         ),
+        ({"envs/a.tfvars": "n = 2\na = 1\nb = 1", "vpc/main.tf": VPC}, {"envs/a.tfvars": "2h"}),
+        ({"envs/a.tfvars": "n = 2\na = 1", "main.tf": VPC}, {"envs/a.tfvars": "2h"}),
+        ({"envs/a.tfvars": "n = 2\na = 1\nb = 1\nc = 1", "vpc/main.tf": VPC}, {"": "1h"}),
         ({"db/envs/a.tfvars": "n = 2", "db/tf/main.tf": OTHER}, {"": "1h"}),
         (
             {"c/group.tfvars": 'unit = "m"\nn = 9', "c/a/own.tfvars": "n = 2"},
@@ -42,3 +46,22 @@ def test_a_file_in_another_folder_reaches_its_root(tmp_path, files, expected):
     assert built(plan, "spec", "template", "spec", "expireAfter") == {
         f"tf/eks with {path}" if path else "tf/eks": [ttl] for path, ttl in expected.items()
     }
+
+
+@pytest.mark.parametrize(
+    ("argument", "files", "expected"),
+    [
+        ("", {"live/a/b.tfvars": "other = 3"}, "2h"),
+        ("", {"live/a/terraform.tfvars": "n = 3"}, "3h"),
+        ("", {"live/a/terraform.tfvars": "n = 3", "live/a/a.auto.tfvars": "n = 4"}, "4h"),
+        ('required_var_files = ["${get_terragrunt_dir()}/../a.tfvars"]', {}, "5h"),
+        ('optional_var_files = ["missing.tfvars", "../a.tfvars"]', {}, "5h"),
+        ('arguments = ["-var-file=../a.tfvars"]', {"live/a/terraform.tfvars": "n = 3"}, "5h"),
+    ],
+)
+def test_variable_files_win_over_the_inputs_of_terragrunt(tmp_path, argument, files, expected):
+    extra = f'extra_arguments "a" {{\n{argument}\n}}'
+    unit = f'terraform {{\nsource = "../../eks"\n{extra}\n}}\ninputs = {{ n = 2 }}'
+    around = {"eks/main.tf": ROOT, "live/a/terragrunt.hcl": unit, "live/a.tfvars": "n = 5"}
+    plan = expanded(tmp_path, around | files)
+    assert built(plan, "spec", "template", "spec", "expireAfter") == {"live/a": [expected]}

@@ -14,7 +14,7 @@ from nodevet.expand.targets import Files
 def bare_releases(files: Files, path: str) -> list[Release]:
     is_free = not (files.earlier_uses(path) or belongs_to_chart(files, path))
     stream = files.stream(path) if is_free else None
-    if stream is None or stream.first.get("kind").present:
+    if stream is None or any(one.kind or one.group for one in files.documents(path)[:1]):
         return []
     if any(len(fields) > 1 for _, fields in specs_in(stream.first, path, set())):
         reason = "it holds the settings of pools or classes, but no chart is seen to read it"

@@ -32,7 +32,7 @@ def helmfile_releases(files: Files, path: str) -> list[Release]:
 def _releases(
     files: Files, path: str, stream: YamlStream, environment: Environment | None
 ) -> Iterator[Release]:
-    for problem in stream.failures:
+    for problem in stream.failures if stream.failures and files.leads_to_nodes(path) else ():
         files.diagnostics.skip(path, f"line {problem.span.line} does not parse ({problem.cause})")
     for root in stream.documents:
         for entry in root.get("releases").items:

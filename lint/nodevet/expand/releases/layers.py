@@ -135,7 +135,8 @@ class Layers:
 
     def release(self, name: str, chart: Chart, namespace: str | None) -> list[Release]:
         """Return the release, if it may bear on nodes."""
-        if not (chart.name == KARPENTER or chart.folder is not None or self._has_node_settings()):
+        is_named = chart.name == KARPENTER or KINDS["pool-chart"].matches(chart.name or "")
+        if not (is_named or chart.folder is not None or self._has_node_settings()):
             return []
         unread = Diagnostics()
         for path, reason in self._missing:

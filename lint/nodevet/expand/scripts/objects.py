@@ -22,7 +22,8 @@ from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import with_holes
 from nodevet.read.yaml import read_yaml
 
-_API_LINE = re.compile(rf"""(?:^[ \t{{-]*|'{{)["']?({api_versions(NODE_OBJECTS)})""", re.MULTILINE)
+_START = r"""(?:^[ \t{-]*(?:(?:echo|printf) +(?:-e +)?)?|'\{)["']?"""
+_API_LINE = re.compile(f"{_START}({api_versions(NODE_OBJECTS)})", re.MULTILINE)
 
 
 def read_script(files: Files, path: str) -> list[Expansion]:

@@ -17,6 +17,7 @@ from nodevet.evaluate.hcl.run import Run
 from nodevet.evaluate.hcl.scope import Scope, WorkingFolder
 from nodevet.evaluate.hcl.values import EvaluationError, Lazy, NotKnownError, Opaque, is_open
 from nodevet.expand.terraform.configuration import Library
+from nodevet.expand.terraform.variable_files import loaded_by_default
 from nodevet.read.hcl import Attribute, Block, Body
 
 
@@ -53,10 +54,28 @@ class Unit:
                 is_deep |= strategy == "deep"
                 layers.append(unit._attribute("inputs", at) if unit else Opaque(at, "include"))
         layers = [one for one in (*layers, self._attribute("inputs", at)) if not one.absent]
-        if is_deep and layers:
-            return reduce(merged, layers)
+        layers = [reduce(merged, layers)] if is_deep and layers else layers
+        layers += self._variable_files(at)  # `inputs` are environment variables, which yield
         entries = {name: value for one in layers for name, value in one.pairs()}
         return Mapping(entries, at, open=any(map(is_open, layers)))
+
+    def _variable_files(self, at: Text) -> Iterator[Value]:
+        files, project = self.scope.files, self._library.project
+        paths = loaded_by_default(project.files_in(files.folder))
+        for unit in (*(one for _, one in self.included() if one), self):
+            blocks = (one.body for one in unit.body.blocks_of("terraform"))
+            for extra in (one for body in blocks for one in body.blocks_of("extra_arguments")):
+                for name in ("arguments", "required_var_files", "optional_var_files"):
+                    items = argument_of(extra, name, unit.scope).items
+                    given = (one.text.value for one in items if one.text)
+                    places = (one.removeprefix("-var-file=") for one in given if ".tfvars" in one)
+                    paths += filter(None, map(files.resolve, places))
+        for body in map(self._library.body, filter(project.is_file, paths)):
+            if isinstance(body, Skipped):
+                project.diagnostics.skip(*body)
+            given_values = {} if isinstance(body, Skipped) else body.attributes
+            entries = {name: value_of(one, self.scope) for name, one in given_values.items()}
+            yield Mapping(entries, at, open=isinstance(body, Skipped))
 
     def _resolve(self, name: str, at: Text) -> Value:
         if name == "local":

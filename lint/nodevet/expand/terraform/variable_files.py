@@ -19,11 +19,11 @@ def variable_sets(index: Index) -> dict[str, list[VariableSet]]:
     """A root counts by itself if it has a `terraform.tfvars`, or if no other file is for it."""
     layout, pairing = index.once(Layout), _Pairing(index)
     automatic, named = defaultdict(list), defaultdict(list)
-    for path in sorted(pairing.paths, key=lambda path: not _is_main(path)):
-        is_loaded = _is_main(path) or path.removesuffix(".json").endswith(".auto.tfvars")
-        if is_loaded and names.folder_of(path) in layout.folders:
-            automatic[names.folder_of(path)].append(path)
-        elif not index.is_excluded(path):
+    for path in loaded_by_default(pairing.paths):
+        automatic[names.folder_of(path)].append(path)
+    for path in pairing.paths:
+        is_loaded = path in automatic[folder := names.folder_of(path)] and folder in layout.folders
+        if not (is_loaded or index.is_excluded(path)):
             for root in pairing.roots_of(path):
                 named[root].append(path)
     found = {}
@@ -32,6 +32,11 @@ def variable_sets(index: Index) -> dict[str, list[VariableSet]]:
         alone = [("", first)] * (not layered or any(map(_is_main, first)))
         found[root] = alone + [(paths[-1], [*first, *paths]) for paths in layered]
     return found
+
+
+def loaded_by_default(paths: list[str]) -> list[str]:
+    automatic = (one for one in paths if one.removesuffix(".json").endswith(".auto.tfvars"))
+    return [*filter(_is_main, paths), *automatic]
 
 
 def _is_main(path: str) -> bool:
@@ -60,14 +65,14 @@ class _Pairing:
         if home == names.folder_of(path) and keys <= self._declared(home):
             return [home]
         named = [one for step in below for one in self._by_name.get(step, ())]
-        for roots in (named, [] if home is None else [home]):
-            if fits := [one for one in roots if keys & self._declared(one)]:
-                break
-        else:
-            fits = self._fitting(keys) if not home else []
-        nearness = {one: len({*steps}.intersection(one.split("/"))) for one in fits}
-        nearest = max(nearness.values(), default=0)
-        return [one for one in nearness if nearness[one] == nearest]
+        if fits := [one for one in named if keys & self._declared(one)]:
+            return _nearest(fits, steps)
+        own = [home] if home is not None and keys & self._declared(home) else []
+        if home:
+            return own
+        rest = keys - self._declared("") if own else keys
+        fitting = self._fitting(rest, bool(own))
+        return own + [one for fits in fitting for one in _nearest(fits, steps)]
 
     def layered(self, root: str, paths: list[str]) -> list[list[str]]:
         """Put each file over those that it adds to, which then are no deployments of their own."""
@@ -84,11 +89,20 @@ class _Pairing:
         bases = {path for layers in found for path in layers[:-1]}
         return [layers for layers in found if layers[-1] not in bases]
 
-    def _fit(self, keys: frozenset[str]) -> list[str]:
-        """List the roots that declare the most of some variables, and more than half."""
-        counts = {root: len(keys & self._declared(root)) for root in self._roots}
-        most = max(counts.values(), default=0)
-        return [root for root in counts if counts[root] == most > len(keys) / 2]
+    def _fit(self, keys: frozenset[str], must_cover: bool) -> list[list[str]]:
+        """Find the roots that declare the most of some variables, then those for the rest.
+
+        Unless all are declared that way, only the first count, and only with more than half.
+        """
+        found, rest = list[list[str]](), keys
+        while rest:
+            counts = {root: len(rest & self._declared(root)) for root in self._roots}
+            if not (most := max(counts.values(), default=0)):
+                is_most = found and 2 * len(keys & self._declared(found[0][0])) > len(keys)
+                return found[:1] if is_most and not must_cover else []
+            found.append([root for root in counts if counts[root] == most])
+            rest = rest.difference(*map(self._declared, found[-1]))
+        return found
 
     def _read_keys(self, path: str) -> frozenset[str]:
         return frozenset(_keys_at(int(path.endswith(".json")), content_of(self._index, path)))
@@ -99,6 +113,12 @@ class _Pairing:
             found.update(one.decode() for one in _VARIABLE.findall(content))
             found.update(_keys_at(2, content) if path.endswith(".json") else ())
         return found
+
+
+def _nearest(roots: list[str], steps: list[str]) -> list[str]:
+    nearness = {one: len({*steps}.intersection(one.split("/"))) for one in roots}
+    nearest = max(nearness.values())
+    return [one for one in nearness if nearness[one] == nearest]
 
 
 def _keys_at(level: int, content: bytes) -> list[str]:

@@ -105,8 +105,10 @@ class ModuleCall(NamedTuple):
             own_name, switch = key.string or entry.get("name").string or self.name, get("create")
             causes = (name for name, one in trail.defaults.items() if one.span == switch.span)
             label, is_on = f"the node group {quoted(own_name)}", switch.boolean is not False
-            is_in_sight = not entry.unknown or any(defaults.pairs())
-            if is_in_sight and root.is_on(is_on, place.key_span, label, causes):
+            if entry.unknown and not any(defaults.pairs()):
+                reason = f"the groups in {quoted(name)} are not checked: their values are unknown"
+                root.files.diagnostics.skip_at(self.at.span(), reason)
+            elif root.is_on(is_on, place.key_span, label, causes):
                 yield Group(own_name, place.key_span, get)
 
     def as_group(self) -> Group:
