@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import NamedTuple
@@ -24,6 +26,12 @@ class Run(NamedTuple):
 
 def measure(command: Sequence[str], folder: Path) -> Run:
     """The time includes the command's children, such as git."""
+    # A process inherits its parent's peak memory, so a small one has to start it.
+    with ProcessPoolExecutor(1, get_context("spawn")) as launcher:
+        return launcher.submit(_launch, command, folder).result()
+
+
+def _launch(command: Sequence[str], folder: Path) -> Run:
     # An installation has byte code, so a checkout must be allowed to write its own.
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     with TemporaryFile() as output, TemporaryFile() as errors:
