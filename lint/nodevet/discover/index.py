@@ -98,6 +98,10 @@ class Index:
             self._searchable[path] = data
         return data
 
+    def content_of(self, path: str) -> bytes:
+        """Like `searchable`, but a link, which has no content of its own, gives its target's."""
+        return self.searchable(path) or self.searchable(self.follow(path) or path)
+
     def suffix_of(self, path: str) -> str:
         return "" if path in self._unusual else names.suffix_of(path)
 

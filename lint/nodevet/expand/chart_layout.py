@@ -6,11 +6,13 @@ import re
 from nodevet.catalogue import KARPENTER_GROUPS, KINDS
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
+from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 
 DESCRIPTION = "Chart.yaml"
 DEFAULTS = "values.yaml"
+REQUIREMENTS = "requirements.yaml"  # where older charts list their dependencies
 
 _GROUPS = "|".join(map(re.escape, KARPENTER_GROUPS))
 _OURS = [KINDS[name] for name in ("pool", "class", "claim")]
@@ -32,9 +34,22 @@ def names_node_api(text: str) -> bool:
     return _API.search(text) is not None
 
 
+def is_chart(project: Project, folder: str) -> bool:
+    return project.is_file(posixpath.join(folder, DESCRIPTION))
+
+
+def is_helper(template: SourceFile) -> bool:
+    return names.name_of(template.path).startswith("_")
+
+
+def has_upstream_settings(defaults: Value) -> bool:
+    """Teams call wrappers and charts of pools `karpenter` too. Only a copy has these."""
+    return defaults.get("settings", "featureGates").present
+
+
 def holds_node_object(template: SourceFile) -> bool:
     # A helper that writes a `nodeClassRef` names a kind too, but no API version.
-    is_part = names.name_of(template.path)[0] == "_" and "apiVersion" not in template.content
+    is_part = is_helper(template) and "apiVersion" not in template.content
     return not is_part and writes_node_object(template.content)
 
 
@@ -60,13 +75,13 @@ def is_chart_template(project: Project, path: str) -> bool:
     """Such a file means nothing until it is rendered."""
     above = names.folders_above(path) if "templates/" in path else ()
     homes = (names.folder_of(one) for one in above if names.name_of(one) == "templates")
-    return any(project.is_file(posixpath.join(home, DESCRIPTION)) for home in homes)
+    return any(is_chart(project, home) for home in homes)
 
 
 def belongs_to_chart(project: Project, path: str) -> bool:
     """Whether it is a chart's template or values, or what a template seems to get from `.Files`."""
     for folder in names.folders_above(path) if DESCRIPTION in project.index.by_name else ():
-        if project.is_file(posixpath.join(folder, DESCRIPTION)):
+        if is_chart(project, folder):
             name = within(folder, path)
             if name.startswith("templates/") or path in values_paths(project, folder):
                 return True

@@ -7,7 +7,7 @@ from nodevet.catalogue import KARPENTER, KINDS, NODE_OBJECTS, NODES, Kind
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
-from nodevet.expand.chart_layout import belongs_to_chart
+from nodevet.expand.chart_layout import DESCRIPTION, belongs_to_chart
 from nodevet.expand.model import Destination, Document, Expansion, Release, TargetKind
 from nodevet.expand.references import installed_by
 from nodevet.expand.targets import EVERYTHING, Files, Rank, Target, is_for_nodes, never
@@ -31,7 +31,7 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     own = files.holding(["settings"], files.holding(["clusterName"], named))
     for path in sorted({*own, *files.holding(KINDS["node-settings"].words, bare)}):
         near = names.folders_above(path)
-        bound = frozenset({"name:Chart.yaml", *map(names.all_in, [*near][:2])})
+        bound = frozenset({f"name:{DESCRIPTION}", *map(names.all_in, [*near][:2])})
         yield _target(path, Rank.UNUSED, bound, _bare_values, is_for_nodes)
 
 
@@ -58,13 +58,14 @@ def _part(path: str, documents: Sequence[Document], releases: Sequence[Release])
 def _manifests(path: str, files: Files) -> list[Expansion]:
     query = files.query
     words = _PARSED_FOR if query is NODES else query.names
-    documents = files.documents(path) if files.may_hold(path, words) else []
+    is_installer = not {*files.index.kinds.get(path, ())}.isdisjoint(KINDS["release"].names)
+    documents = files.documents(path) if is_installer or files.may_hold(path, words) else []
     releases = []
-    if {*files.index.kinds.get(path, ())} & {*KINDS["release"].names}:
+    if is_installer:
         from nodevet.expand.releases.neighbours import Neighbours
         from nodevet.expand.releases.objects import releases_in
 
-        documents, folder = files.documents(path), names.folder_of(path)
+        folder = names.folder_of(path)
         around = Neighbours.among(files, documents, folder)
         releases = releases_in(files, documents, around, Destination(folder or "."))
     return _part(path, [one for one in documents if one.is_of(query)], releases)

@@ -10,6 +10,7 @@ from nodevet.catalogue import KINDS, NODES, holds
 from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.index import Index
+from nodevet.expand.chart_layout import DESCRIPTION
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 INSTALLERS = (*KINDS["release"].names, "fluxcd.io", "/spec/path")
@@ -42,10 +43,11 @@ def listed_by(index: Index, path: str) -> frozenset[str]:
     if any(holds(index.searchable(one), _REPLACED_PATHS) for one in (path, *plain)):
         found.add(names.all_below(""))
     # An excluded installer is no target, and so has no bound of its own.
-    found.update(*(installed_by(index, one) for one in listed if index.is_excluded(one)))
+    found.update(*(index.once(installed_by, one) for one in listed if index.is_excluded(one)))
     patches = {path, *(one for one in plain if holds(index.searchable(one), _JSON_PATCH))}
     if any(holds(index.searchable(one), INSTALLERS) for one in patches):
-        found.update(*(installed_by(index, one) for one in patches))  # what one installs may change
+        # What one installs may change.
+        found.update(*(index.once(installed_by, one) for one in patches))
     return frozenset(found)
 
 
@@ -120,7 +122,7 @@ def _all_of(index: Index, path: str) -> str:
     """A folder stands for its kustomization, else for all that is in it."""
     if path in index.listed:
         return path
-    inside = (posixpath.join(path, name) for name in ("Chart.yaml", *KUSTOMIZATION_NAMES))
+    inside = (posixpath.join(path, name) for name in (DESCRIPTION, *KUSTOMIZATION_NAMES))
     entry = next(filter(index.listed.__contains__, inside), "")
     return entry if names.name_of(entry) in KUSTOMIZATION_NAMES else names.all_below(path)
 
@@ -130,5 +132,4 @@ def _words(content: str) -> set[str]:
 
 
 def _content(index: Index, path: str) -> str:
-    data = index.searchable(path) or index.searchable(index.follow(path) or path)
-    return data.decode(errors="replace")
+    return index.content_of(path).decode(errors="replace")

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from nodevet.catalogue import KARPENTER, KINDS
+from nodevet.core.groups import grouped
 from nodevet.core.versions import Version, Versions
 from nodevet.expand.model import Destination, Document, Expansion, Release, TargetKind
 
@@ -33,9 +34,7 @@ class Pins:
 
 def joined(expansions: Sequence[Expansion]) -> dict[Expansion, list[Expansion]]:
     """Return each deployment that bears on nodes, with its parts. Parents come first."""
-    groups: dict[Hashable, list[Expansion]] = defaultdict(list)
-    for one in expansions:
-        groups[one.name if one.kind is TargetKind.FOLDER else one].append(one)
+    groups = grouped(expansions, lambda one: one.name if one.kind is TargetKind.FOLDER else one)
     needed = {above for one in expansions if one.bears_on_nodes for above in one.lineage}
     pins, classes = Pins(), _classes_by_cluster(expansions)
     pins.add(expansions)

@@ -16,7 +16,7 @@ from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.discover.decoding import searchable
 from nodevet.discover.index import Index
-from nodevet.expand.chart_layout import holds_node_object, is_chart_template
+from nodevet.expand.chart_layout import DESCRIPTION, holds_node_object, is_chart_template
 from nodevet.expand.manifests import objects_in, read_manifests
 from nodevet.expand.model import Document
 from nodevet.expand.targets import Files, Use
@@ -41,7 +41,7 @@ def list_unreached(files: Files, run: Run, paths: list[str], is_exhaustive: bool
     unseen = {p for p in index.pointers if re.search(_INPUT, p) or catalogue.sounds_like_nodes(p)}
     unseen.update(index.pointers & {*run.uses}, index.refused)
     unseen.update(filter(index.may_hold_yaml, index.oversized))
-    charts = {one.removesuffix("Chart.yaml") + "charts" for one in files.named("Chart.yaml")}
+    charts = {one.removesuffix(DESCRIPTION) + "charts" for one in files.named(DESCRIPTION)}
     archives = {one for one in paths if names.folder_of(one) in charts and index.raw(one)}
     for path in unseen.intersection(index.paths) | (archives & index.pointers):
         files.read(path)  # the refusal is recorded, unless it has been

@@ -33,8 +33,9 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
 
 def _hints_at_nodes(project: Project, path: str, query: Kind) -> bool:
     """What it names may be missing or remote, and so hold no word."""
-    content = project.searchable(path).decode(errors="replace")
-    return query is NODES and sounds_like_nodes(f"{path} {content}")
+    if query is not NODES:
+        return False
+    return sounds_like_nodes(f"{path} {project.searchable(path).decode(errors='replace')}")
 
 
 def _expand(path: str, files: Files) -> Iterator[Expansion | Target]:

@@ -1,6 +1,5 @@
 """Builds an overlay, and declares a target for each folder that Flux or Argo CD applies."""
 
-import posixpath
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,6 +7,7 @@ from nodevet.catalogue import KINDS, NODES, Kind, holds, sounds_like_nodes
 from nodevet.core.records import NamedTuple
 from nodevet.discover import names
 from nodevet.discover.index import Index
+from nodevet.expand.chart_layout import is_chart
 from nodevet.expand.gitops.appliers import (
     Applier,
     appliers_in,
@@ -97,7 +97,7 @@ def _applied_by(
     for document in documents:
         for applier in appliers_in(files, document):
             folder, there = applier.folder(files), reached_by(cluster, applier.root)
-            if folder is not None and not applier.is_flux and _is_chart(files, folder):
+            if folder is not None and not applier.is_flux and is_chart(files, folder):
                 continue
             kustomization = None if folder is None else kustomization_in(files, folder)
             is_listed = applier.is_flux or folder is None or kustomization
@@ -114,10 +114,6 @@ def _applied_by(
             key = (there, folder, source.span, own_name, namespace)
             answers = partial(_speaks_of, applier)
             yield Target(kind, name, entry, Rank.OVERLAY, bound, expand, answers, key=key)
-
-
-def _is_chart(files: Files, folder: str) -> bool:
-    return files.is_file(posixpath.join(folder, "Chart.yaml"))
 
 
 def _speaks_of(applier: Applier, query: Kind) -> bool:

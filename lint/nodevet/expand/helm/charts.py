@@ -15,7 +15,14 @@ from nodevet.core.values import Absent, Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
-from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, template_paths, within
+from nodevet.expand.chart_layout import (
+    DEFAULTS,
+    DESCRIPTION,
+    REQUIREMENTS,
+    has_upstream_settings,
+    template_paths,
+    within,
+)
 from nodevet.expand.model import Expansion, Release
 from nodevet.read.yaml import read_template, read_yaml
 
@@ -58,8 +65,8 @@ class Chart:
 
     @property
     def is_karpenter(self) -> bool:
-        """Whether it is a copy of upstream's. Teams give that name to their own charts too."""
-        return self.name == KARPENTER and self.defaults.get("settings", "featureGates").present
+        """Whether it is a copy of upstream's."""
+        return self.name == KARPENTER and has_upstream_settings(self.defaults)
 
     @cached_property
     def templates(self) -> dict[str, SourceFile]:
@@ -96,7 +103,7 @@ class Chart:
 
     def _declarations(self) -> Value:
         declared = self.description.get("dependencies")
-        older = None if declared.present else self.read(self.project, "requirements.yaml")
+        older = None if declared.present else self.read(self.project, REQUIREMENTS)
         return read_yaml(Text.of(older)).first.get("dependencies") if older else declared
 
     def _referred_to(self, repository: str | None) -> Chart | None:
@@ -145,7 +152,7 @@ def subcharts_in(index: Index) -> set[str]:
     """Return the folders of the charts that another depends on."""
     project, found = Project(index), set[str]()
     for folder in map(names.folder_of, project.named(DESCRIPTION)):
-        listings = (posixpath.join(folder, name) for name in (DESCRIPTION, "requirements.yaml"))
+        listings = (posixpath.join(folder, name) for name in (DESCRIPTION, REQUIREMENTS))
         is_vendoring = project.is_folder(posixpath.join(folder, "charts"))
         if is_vendoring or project.holding([_LOCAL], listings):
             chart = _described(project, folder)

@@ -11,9 +11,9 @@ from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
 from nodevet.core.wording import listed, quoted
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
-from nodevet.expand.chart_layout import names_node_api, writes_node_object
+from nodevet.expand.chart_layout import is_helper, names_node_api, writes_node_object
 from nodevet.expand.helm import objects
-from nodevet.expand.helm.pages import Page, is_helper
+from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.manifests import declares, objects_in
 from nodevet.expand.model import Document, Doubt, Maker

@@ -9,7 +9,13 @@ from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
-from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, is_chart_template, values_paths
+from nodevet.expand.chart_layout import (
+    DEFAULTS,
+    DESCRIPTION,
+    REQUIREMENTS,
+    is_chart_template,
+    values_paths,
+)
 from nodevet.expand.helm import installing
 from nodevet.expand.model import Expansion, Release, TargetKind
 from nodevet.expand.targets import EVERYTHING, Files, Rank, Target
@@ -69,7 +75,7 @@ def _reachable(index: Index, folder: str) -> frozenset[str]:
     project = Project(index)
     paths = project.files_in(folder, recursive=True)
     kinds = {kind for path in paths for kind in index.kinds.get(path, ())}
-    listings = (one for one in paths if names.name_of(one) in (DESCRIPTION, "requirements.yaml"))
+    listings = (one for one in paths if names.name_of(one) in (DESCRIPTION, REQUIREMENTS))
     others = {
         project.find(names.folder_of(path), reference.decode(errors="replace"))
         for path in listings

@@ -11,10 +11,9 @@ from nodevet.catalogue import KARPENTER_GROUPS, NODES, Kind
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
-from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
-from nodevet.expand.chart_layout import writes_node_object
+from nodevet.expand.chart_layout import is_helper, writes_node_object
 from nodevet.expand.helm.outlines import (
     Definitions,
     Outline,
@@ -52,6 +51,11 @@ class Page(NamedTuple):
     file: SourceFile
     member: Member
 
+    @property
+    def rank(self) -> tuple[int, str]:
+        """Helm starts with the highest, so a parent's definitions replace its subcharts'."""
+        return self.name.count("/"), self.name
+
 
 class Pages:
     def __init__(self, files: Files, top: Member, given: Value) -> None:
@@ -63,8 +67,7 @@ class Pages:
             for name, file in member.chart.templates.items()
             if not member.chart.is_library or is_helper(file)
         ]
-        # Helm's order, in which the definitions of a parent replace those of its subcharts.
-        self.all = sorted(found, key=lambda one: (one.name.count("/"), one.name), reverse=True)
+        self.all = sorted(found, key=lambda one: one.rank, reverse=True)
         self.rendered = [page for page in reversed(self.all) if not is_helper(page.file)]
         self.definitions = files.index.once(_definitions, *(page[:2] for page in self.all))
         values = [strings_in(one)[0] for one in (given, *(m.chart.defaults for m in top.walk()))]
@@ -119,7 +122,7 @@ class Pages:
         found = []
         reads = {*self.reach_of(page).reads}
         for earlier in self._changing_values if reads or self._files.is_exhaustive else ():
-            if (earlier.name.count("/"), earlier.name) > (page.name.count("/"), page.name):
+            if earlier.rank > page.rank:
                 reach = self.reach_of(earlier)
                 if matters := overlap(reach.writes, reads):
                     reads |= reach.reads
@@ -153,10 +156,6 @@ class Pages:
             if name.startswith(starts)
         )
         return list(filter(None, found))
-
-
-def is_helper(file: SourceFile) -> bool:
-    return names.name_of(file.path).startswith("_")
 
 
 def _definitions(_: Index, *files: tuple[str, SourceFile]) -> Definitions:

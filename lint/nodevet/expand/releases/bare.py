@@ -5,7 +5,7 @@ import posixpath
 from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
-from nodevet.expand.chart_layout import belongs_to_chart
+from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, belongs_to_chart
 from nodevet.expand.model import Release
 from nodevet.expand.releases.unseen import specs_in
 from nodevet.expand.targets import Files
@@ -19,10 +19,10 @@ def bare_releases(files: Files, path: str) -> list[Release]:
     if any(len(fields) > 1 for _, fields in specs_in(stream.first, path, set())):
         reason = "it holds the settings of pools or classes, but no chart is seen to read it"
         files.diagnostics.skip(path, f"{reason}; if one does, name it with `--values`")
-    description = files.stream(posixpath.join(names.folder_of(path), "Chart.yaml"))
+    description = files.stream(posixpath.join(names.folder_of(path), DESCRIPTION))
     values = stream.first.get(KARPENTER)
     if _cluster_name(values) is None:
-        is_chart_default = description is not None and names.name_of(path) == "values.yaml"
+        is_chart_default = description is not None and names.name_of(path) == DEFAULTS
         if is_chart_default or KARPENTER not in path.lower():
             return []
         values = stream.first
@@ -46,11 +46,11 @@ def bare_releases(files: Files, path: str) -> list[Release]:
 
 def _may_be_layer(files: Files, path: str, values: Value) -> bool:
     """Whether the project has other values of Karpenter that this file may be laid over."""
-    project, folder = files, names.folder_of(path)
+    folder = names.folder_of(path)
     if values.key and _has_wrapper(files):
         return True
-    near = {*project.files_in(folder), *project.files_in(names.folder_of(folder))} - {path}
-    for other in project.holding(["settings"], sorted(filter(names.may_hold_yaml, near))):
+    near = {*files.files_in(folder), *files.files_in(names.folder_of(folder))} - {path}
+    for other in files.holding(["settings"], sorted(filter(names.may_hold_yaml, near))):
         stream = files.stream(other) if values.key or KARPENTER in other.lower() else None
         shared = stream and (stream.first.get(KARPENTER) if values.key else stream.first)
         if shared and shared.get("settings").present and _cluster_name(shared) is None:
@@ -59,8 +59,7 @@ def _may_be_layer(files: Files, path: str, values: Value) -> bool:
 
 
 def _has_wrapper(files: Files) -> bool:
-    project = files
-    charts = map(files.stream, project.holding([KARPENTER], project.named("Chart.yaml")))
+    charts = map(files.stream, files.holding([KARPENTER], files.named(DESCRIPTION)))
     return any(chart and _dependency_version(chart.first) for chart in charts)
 
 

@@ -7,6 +7,7 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
+from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, has_upstream_settings
 from nodevet.expand.targets import Files
 
 
@@ -24,15 +25,14 @@ def remote_chart(reference: str | None, version: Value) -> Chart:
 
 def local_chart(files: Files, folder: str | None, reference: Value) -> Chart | None:
     """Return the chart in a folder, if there is one."""
-    description = _first_document(files, folder, "Chart.yaml")
+    description = _first_document(files, folder, DESCRIPTION)
     if description is None:
         return None
     name = description.get("name").string
     if name != KARPENTER:
         return Chart(description.get("version"), name, folder)
-    # Teams give this name to wrappers and to charts of pools too. A copy has upstream's settings.
-    defaults = _first_document(files, folder, "values.yaml")
-    if defaults and defaults.get("settings", "featureGates").present:
+    defaults = _first_document(files, folder, DEFAULTS)
+    if defaults and has_upstream_settings(defaults):
         return Chart(description.get("version"), name, folder)
     return Chart(Absent(reference.source, reference.start, reference.end), None, folder)
 

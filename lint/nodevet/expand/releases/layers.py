@@ -11,6 +11,7 @@ from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import Chart
@@ -46,7 +47,7 @@ class Layers:
         plain = Layers(files, owner)
         fill(plain)
         taken = {one.span.path for one in plain._layer_files}
-        taken.add(posixpath.join(chart.folder or "", "values.yaml"))
+        taken.add(posixpath.join(chart.folder or "", DEFAULTS))
         options = [matches(files, one, taken) for one in plain._patterns]
         if not any(options):
             return [plain]
@@ -106,9 +107,9 @@ class Layers:
             self._patterns.append(name[1:] if name[0] == "/" else posixpath.join(folder, name))
             self.note_missing(reference, f"no values file is found for {quoted(name)}")
             return
-        project = self._files
-        path = project.resolve("", name[1:]) if name[:1] == "/" else project.resolve(folder, name)
-        if path is not None and project.is_file(path):
+        files = self._files
+        path = files.resolve("", name[1:]) if name[:1] == "/" else files.resolve(folder, name)
+        if path is not None and files.is_file(path):
             self._add_path(path)
         elif not optional:
             cause = "leaves the project" if path is None else "does not exist"

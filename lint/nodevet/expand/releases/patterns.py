@@ -7,6 +7,7 @@ from itertools import islice
 
 from nodevet.discover import names
 from nodevet.discover.project import Project
+from nodevet.expand.chart_layout import DESCRIPTION
 from nodevet.read.placeholders import find_placeholders
 
 Bindings = dict[str, str]  # what each placeholder stands for
@@ -37,7 +38,7 @@ def matches(project: Project, pattern: str, taken: Collection[str]) -> list[Bind
     found = []
     for match in filter(None, map(shape.fullmatch, project.of_kind(""))):
         pairs = list(zip(keys, match.groups(), strict=True))
-        is_free = match[0] not in taken and names.name_of(match[0]) != "Chart.yaml"
+        is_free = match[0] not in taken and names.name_of(match[0]) != DESCRIPTION
         if is_free and len(set(pairs)) == len(set(keys)):
             found.append(dict(pairs))
     return found

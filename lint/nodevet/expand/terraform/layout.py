@@ -1,11 +1,11 @@
 """What a project's Terraform may call and read, told from its words so that nothing is parsed."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
 
 from nodevet.catalogue import KINDS, NODES, Role, holds, joined, kinds
+from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.index import Index
@@ -38,11 +38,6 @@ _WITH_SPACES = regex(rb'[}"]/*+([\w./-]++ [\w./ -]++)"')
 _COMPUTED_FOLDER = regex(rb"(?:source|file\(|config\(|path\b).*\(\)\}/\$\{")
 
 
-def content_of(index: Index, path: str) -> bytes:
-    """Roots often share files through links, which have no content of their own."""
-    return index.searchable(path) or index.searchable(index.follow(path) or path)
-
-
 def without_comments(content: bytes) -> bytes:
     return _TOKEN.sub(lambda token: token[1] or b"", content)
 
@@ -69,7 +64,7 @@ def has_signs(content: bytes) -> bool:
 
 def mentions_nodes(index: Index, path: str) -> bool:
     """Whether a file that cannot be parsed is worth a line under `skipped`."""
-    code = without_comments(content_of(index, path))
+    code = without_comments(index.content_of(path))
     is_host = _says(code, KINDS["host"].words) and _says(code, _CLUSTER_WORDS)
     return is_host or _says(code, _NODE_WORDS) or holds(code, NODES.words)
 
@@ -83,7 +78,7 @@ class Folder:
         tofu = {".tf".join(path.rsplit(".tofu", 1)) for path in paths if ".tofu" in path[-10:]}
         self.paths = sorted({*paths} - tofu, key=lambda path: (_is_override(path), path))
         self.entry = min(self.paths, key=lambda path: names.name_of(path) != "main.tf")
-        self.contents = [content_of(index, path) for path in self.paths]
+        self.contents = [index.content_of(path) for path in self.paths]
         links = (index.follow(path) for path in self.paths if not index.searchable(path))
         self.linked = {*filter(None, links)} - {*self.paths}
         content = b"\n".join(self.contents)
@@ -102,11 +97,11 @@ class Folder:
 class Layout:
     def __init__(self, index: Index) -> None:
         self.index = index
-        grouped = defaultdict(list)
-        for path in index.store.paths:
-            if path.endswith(names.CONFIGURATION_SUFFIXES) and names.name_of(path)[0] != ".":
-                grouped[names.folder_of(path)].append(path)
-        self.folders = {name: Folder(index, name, paths) for name, paths in grouped.items()}
+        written = (one for one in index.store.paths if one.endswith(names.CONFIGURATION_SUFFIXES))
+        by_folder = grouped(
+            (one for one in written if names.name_of(one)[0] != "."), names.folder_of
+        )
+        self.folders = {name: Folder(index, name, paths) for name, paths in by_folder.items()}
         self._named = cache(self._places)
 
     def with_modules(self, starts: Iterable[str]) -> list[Folder]:
@@ -122,7 +117,7 @@ class Layout:
         folders, bound = self.with_modules([root]), {*given}
         written = {one for folder in folders for one in folder.references}
         is_indirect = any(one is None or "*" in one for one in written)
-        values = [content_of(self.index, path) for path in bound] if is_indirect else []
+        values = [self.index.content_of(path) for path in bound] if is_indirect else []
         bound.update(places(self.index, [root], _literals(b"\n".join(values))))
         for folder in folders:
             bound |= {names.all_in(folder.name), *folder.linked}
@@ -201,7 +196,7 @@ def _literals(code: bytes) -> set[str]:
 
 
 def _pieces(index: Index, path: str) -> tuple[bytes, set[str]]:
-    code = without_comments(content_of(index, path))
+    code = without_comments(index.content_of(path))
     pieces = {one + b"*" * bool(more and b"/" in one) for one, more in _PIECE.findall(code)}
     return code, {one.decode() for one in (*pieces, *_WITH_SPACES.findall(code))}
 

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from functools import cache
 
+from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.index import Index
-from nodevet.expand.terraform.layout import STRING, Layout, content_of, without_comments
+from nodevet.expand.terraform.layout import STRING, Layout, without_comments
 
 VariableSet = tuple[str, list[str]]  # the file that it is named after, if any, and all in order
 
@@ -18,9 +19,8 @@ _SHARED = regex(r"(?:^|[-_])(?:common|defaults?|globals?|shared|base)(?:[-_.])")
 def variable_sets(index: Index) -> dict[str, list[VariableSet]]:
     """A root counts by itself if it has a `terraform.tfvars`, or if no other file is for it."""
     layout, pairing = index.once(Layout), _Pairing(index)
-    automatic, named = defaultdict(list), defaultdict(list)
-    for path in loaded_by_default(pairing.paths):
-        automatic[names.folder_of(path)].append(path)
+    automatic = grouped(loaded_by_default(pairing.paths), names.folder_of)
+    named = defaultdict(list)
     for path in pairing.paths:
         is_loaded = path in automatic[folder := names.folder_of(path)] and folder in layout.folders
         if not (is_loaded or index.is_excluded(path)):
@@ -51,11 +51,9 @@ class _Pairing:
         self._fitting = cache(self._fit)
         called = {one for folder in self._folders.values() for one in folder.callees}
         self._roots = [root for root in self._folders if root not in called]
-        self._by_name, self._shared = defaultdict(list), defaultdict(list)
-        for root in self._roots:
-            self._by_name[names.name_of(root)].append(root)
-        for path in (one for one in self.paths if _SHARED.search(names.name_of(one))):
-            self._shared[names.folder_of(path)].append(path)
+        self._by_name = grouped(self._roots, names.name_of)
+        shared = (one for one in self.paths if _SHARED.search(names.name_of(one)))
+        self._shared = grouped(shared, names.folder_of)
 
     def roots_of(self, path: str) -> list[str]:
         """Find the roots that a file is named after, else the one above it, else the best fits."""
@@ -105,7 +103,7 @@ class _Pairing:
         return found
 
     def _read_keys(self, path: str) -> frozenset[str]:
-        return frozenset(_keys_at(int(path.endswith(".json")), content_of(self._index, path)))
+        return frozenset(_keys_at(int(path.endswith(".json")), self._index.content_of(path)))
 
     def _read_variables(self, root: str) -> set[str]:
         folder, found = self._folders[root], set[str]()

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 
 from nodevet.catalogue import KINDS
+from nodevet.core.groups import grouped
 from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.resolve.pools import Pool
@@ -107,11 +108,9 @@ class Blockers:
             written = list(map(Workload, plan.written(_REPLICATED, plan.files.files_in(folder))))
             if any(_has_at_most(one, least[folder]) for one in written):
                 paths.update(one.path for one in written)
-        found = defaultdict(list)
-        for one in map(Workload, plan.objects(_REPLICATED, frozenset(paths)) if paths else ()):
-            if one.path in paths:
-                found[names.folder_of(one.path)].append(one)
-        return found
+        built = map(Workload, plan.objects(_REPLICATED, frozenset(paths)) if paths else ())
+        beside = (one for one in built if one.path in paths)
+        return grouped(beside, lambda one: names.folder_of(one.path))
 
     def _is_scaled(self, workload: Workload) -> bool:
         return any(

@@ -25,7 +25,9 @@ from nodevet.expand.terraform.sources.root import Root
 from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.scalars import resolve_plain
 
-_OUR_API = re.compile(r"""apiVersion["']?\s*:\s*["']?karpenter\.(?:sh|k8s\.aws)/""")
+_OUR_API = re.compile(
+    rf"""apiVersion["']?\s*:\s*["']?(?:{"|".join(map(re.escape, KARPENTER_GROUPS))})/"""
+)
 # Other objects are kept only if they say something about nodes.
 _ABOUT_NODES = (
     *NODE_OBJECTS.words,
