@@ -11,7 +11,8 @@ from nodevet.core.source import Related, Span
 
 
 class Fault(Enum):
-    SYNTAX = auto()
+    SYNTAX = auto()  # of YAML
+    DOES_NOT_RENDER = auto()
     DUPLICATE_KEY = auto()
     UNREADABLE = auto()
 
@@ -23,6 +24,8 @@ class Problem(NamedTuple):
     span: Span
     cause: str
     related: tuple[Related, ...] = ()
+    subject: str = ""  # what does not render. It opens a sentence: "The chart `pools`"
+    remedy: str = ""  # a sentence
 
 
 class Skipped(NamedTuple):
@@ -50,6 +53,10 @@ class Diagnostics:
     def report(self, problem: Problem) -> None:
         """Record a fault in what is evidently node configuration. It becomes an error."""
         self.problems[problem] = None
+
+    def refuse(self, span: Span, subject: str, cause: str, remedy: str, *related: Related) -> None:
+        """Record that the deploying tool is certain to fail, at the place to edit."""
+        self.report(Problem(Fault.DOES_NOT_RENDER, span, cause, related, subject, remedy))
 
     def skip(self, path: str, reason: str) -> None:
         self.skipped[Skipped(path, reason)] = None

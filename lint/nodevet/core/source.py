@@ -15,10 +15,14 @@ UNDECODABLE = "\ufffd"  # stands for one byte that is not text
 class SourceFile:
     """A decoded file: no byte order mark, and every line end is LF."""
 
-    def __init__(self, path: str, content: str, *, has_bom: bool = False) -> None:
+    def __init__(
+        self, path: str, content: str, *, encoding: str = "utf-8", has_crlf: bool = False
+    ) -> None:
         self.path = path  # POSIX, from the project's root
         self.content = content
-        self.has_bom = has_bom
+        self.encoding = encoding  # as it was saved
+        self.has_bom = encoding in ("utf-8-sig", "utf-16", "utf-32")
+        self.has_crlf = has_crlf
         self.hidden: dict[int, set[tuple[int, int]]] = {}  # by line, the ranges never to print
 
     def __repr__(self) -> str:

@@ -40,9 +40,10 @@ def decode(path: str, data: bytes) -> SourceFile:
         content = without_escaped_bytes(exact_text(data))
     except UnicodeDecodeError as error:
         raise UnreadableError(f"byte {error.start + 1} is not {error.encoding.upper()}") from None
+    has_crlf = "\r\n" in content
     if "\r" in content:
         content = content.replace("\r\n", "\n").replace("\r", "\n")
     if (nul := content.find("\0")) >= 0:
         line = content.count("\n", 0, nul) + 1
         raise UnreadableError(f"line {line} holds a NUL byte, so it is not text")
-    return SourceFile(path, content, has_bom=bool(saved_like(data, "")))
+    return SourceFile(path, content, encoding=json.detect_encoding(data), has_crlf=has_crlf)

@@ -1,0 +1,1 @@
+"""Generated projects, built by nodevet and by the real Helm, Kustomize and OpenTofu."""
