@@ -19,6 +19,9 @@ inputs:
   fail-on:
     description: The lowest severity that fails (error, warning, note or never). By default as the settings say.
     default: ""
+  fail-on-skipped:
+    description: Fail also on input that could not be checked (true or false). By default as the settings say.
+    default: ""
   fail-on-replace:
     description: Fail if the change replaces nodes or removes a pool (true or false).
     default: "false"
@@ -84,6 +87,7 @@ runs:
         PATHS: ${{ inputs.paths }}
         ONLY_NEW: ${{ inputs.only-new }}
         FAIL_ON: ${{ inputs.fail-on }}
+        FAIL_ON_SKIPPED: ${{ inputs.fail-on-skipped }}
         FAIL_ON_REPLACE: ${{ inputs.fail-on-replace }}
         SARIF: ${{ inputs.sarif }}
         CONFIG: ${{ inputs.config }}

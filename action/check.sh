@@ -3,7 +3,8 @@
 # comes before the failure.
 set -euo pipefail
 
-for flag in "only-new=$ONLY_NEW" "fail-on-replace=$FAIL_ON_REPLACE" "sarif=$SARIF"; do
+for flag in "only-new=$ONLY_NEW" "fail-on-replace=$FAIL_ON_REPLACE" "sarif=$SARIF" \
+  "fail-on-skipped=${FAIL_ON_SKIPPED:-false}"; do
   if [ "${flag#*=}" != true ] && [ "${flag#*=}" != false ]; then
     echo "::error title=nodevet::The input ${flag%%=*} must be true or false."
     exit 2
@@ -26,9 +27,14 @@ nodevet() {
 
 since=
 if [ "$ONLY_NEW" = true ]; then since=$BASE; fi
+case ${FAIL_ON_SKIPPED:-} in
+  true) skipped=--fail-on-skipped ;;
+  false) skipped=--no-fail-on-skipped ;;
+  *) skipped= ;;
+esac
 findings="$ENVIRONMENT/findings.md"
 nodevet check --format=github "--format=markdown=$findings" ${FAIL_ON:+"--fail-on=$FAIL_ON"} \
-  ${since:+"--since=$since"} -- "${paths[@]:-.}" || worsen $?
+  ${skipped:+"$skipped"} ${since:+"--since=$since"} -- "${paths[@]:-.}" || worsen $?
 if [ -f "$findings" ]; then cat "$findings" >> "$GITHUB_STEP_SUMMARY"; fi
 
 echo >> "$GITHUB_STEP_SUMMARY"

@@ -42,12 +42,13 @@ def baseline(
     today: flags.Today = None,
     crd: flags.Crd = None,
     values: flags.Values = None,
+    variables: flags.Variables = None,
 ) -> None:
     """Accept today's findings, so that only new ones are reported.
 
     With PATHs, the entries for all other files are kept.
     """
-    request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values)
+    request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
         workspace = Workspace(request, progress)
         places = workspace.places

@@ -33,12 +33,21 @@ def check(
     fail_on: Annotated[
         str | None, Option(metavar="LEVEL", help="error, warning (the default), note or never.")
     ] = None,
+    fail_on_skipped: Annotated[
+        bool | None,
+        Option(
+            "--fail-on-skipped/--no-fail-on-skipped",
+            show_default=False,
+            help="Fail also on input that could not be checked.",
+        ),
+    ] = None,
     config: flags.Config = None,
     kubernetes: flags.Kubernetes = None,
     karpenter: flags.Karpenter = None,
     today: flags.Today = None,
     crd: flags.Crd = None,
     values: flags.Values = None,
+    variables: flags.Variables = None,
     baseline: Annotated[
         str | None,
         Option(metavar="FILE", help="Accepted findings (default: .nodevet-baseline.json)."),
@@ -76,13 +85,20 @@ def check(
         )
     if fix and not diff and STDIN_ARGUMENT in (paths or ()):
         raise RunError("`--fix` cannot change standard input; `--diff` shows the fixes")
-    request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values)
+    request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
         workspace = Workspace(request._replace(compares=since is not None), progress)
         selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
         threshold = workspace.settings.fail_on if fail_on is None else THRESHOLDS[fail_on]
+        if fail_on_skipped is None:
+            fail_on_skipped = workspace.settings.fail_on_skipped and fail_on != "never"
         run = partial(
-            run_check, selection=selection, fail_on=threshold, baseline=baseline, since=since
+            run_check,
+            selection=selection,
+            fail_on=threshold,
+            fail_on_skipped=fail_on_skipped,
+            baseline=baseline,
+            since=since,
         )
         style = style._replace(fold=not select and threshold != Severity.NOTE)
         if fix or diff:

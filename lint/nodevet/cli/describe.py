@@ -23,6 +23,7 @@ def nodes(
     kubernetes: flags.Kubernetes = None,
     karpenter: flags.Karpenter = None,
     values: flags.Values = None,
+    variables: flags.Variables = None,
     colour: flags.Colour = "auto",
 ) -> None:
     """Show the node that each pool and node group would boot.
@@ -33,7 +34,7 @@ def nodes(
 
     flags.one_of("format", format, _FORMATS)
     style = flags.style_of(colour)
-    request = flags.request_of(paths, config, kubernetes, karpenter, None, None, values)
+    request = flags.request_of(paths, config, kubernetes, karpenter, None, None, values, variables)
     with progress_bar() as progress:
         found = survey(Workspace(request, progress))
     writer = import_module(f"nodevet.describe.nodes.{format}_format")
@@ -56,6 +57,7 @@ def diff(
     karpenter: flags.Karpenter = None,
     crd: flags.Crd = None,
     values: flags.Values = None,
+    variables: flags.Variables = None,
     colour: flags.Colour = "auto",
 ) -> None:
     """Show which nodes the work tree replaces, against a Git revision.
@@ -68,7 +70,7 @@ def diff(
     style = flags.style_of(colour)
     if STDIN_ARGUMENT in (paths or ()):
         raise RunError("standard input has no earlier revision; name files or folders")
-    request = flags.request_of(paths, config, kubernetes, karpenter, None, crd, values)
+    request = flags.request_of(paths, config, kubernetes, karpenter, None, crd, values, variables)
     with progress_bar() as progress:
         workspace = Workspace(request._replace(compares=True), progress)
         radius, crashes = compare(workspace, revision)

@@ -1,5 +1,6 @@
 """The flags that several commands share. They are plain text, so that their faults read alike."""
 
+import re
 import sys
 from collections.abc import Collection
 from datetime import date
@@ -42,6 +43,10 @@ Crd = Annotated[
 Values = Annotated[
     list[str] | None, Option(metavar="FILE", help="Helm values to render charts with. Repeatable.")
 ]
+Variables = Annotated[
+    list[str] | None,
+    Option("--var", metavar="NAME=VALUE", help="A value that CI would supply. Repeatable."),
+]
 Colour = Annotated[str, Option("--color", metavar="WHEN", help="auto, always or never.")]
 
 
@@ -53,9 +58,11 @@ def request_of(
     today: str | None,
     crd: list[str] | None,
     values: list[str] | None,
+    variables: list[str] | None,
 ) -> Request:
     versions = Versions(_version("kubernetes", kubernetes), _version("karpenter", karpenter))
-    request = Request(paths or (), config, versions, _day(today), crd or (), values or ())
+    given = dict(map(_variable, variables or ()))
+    request = Request(paths or (), config, versions, _day(today), crd or (), values or (), given)
     if STDIN_ARGUMENT not in request.paths:
         return request
     return request._replace(stdin=sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"")
@@ -80,6 +87,13 @@ def _version(product: str, written: str | None) -> Version | None:
         return given_version(written, product) if written else None
     except ValueError as error:
         raise RunError(f"--{product}-version: {error}") from None
+
+
+def _variable(written: str) -> tuple[str, str]:
+    name, equals, value = written.partition("=")
+    if not (equals and re.fullmatch(r"[A-Za-z_][\w.-]*", name)):
+        raise RunError("--var: write NAME=VALUE, with a name such as `CLUSTER_NAME`")
+    return name, value
 
 
 def _day(written: str | None) -> date | None:

@@ -3,7 +3,7 @@
 from nodevet.core.findings import Severity
 from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.history import known_before, load_baseline, on_changed_lines
+from nodevet.engine.history import known_before, load_baseline, newly_skipped, on_changed_lines
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
@@ -15,6 +15,7 @@ def run_check(
     selection: Selection,
     *,
     fail_on: Severity | None,
+    fail_on_skipped: bool = False,
     baseline: str | None = None,
     since: str | None = None,
     whole: bool = False,
@@ -27,15 +28,20 @@ def run_check(
     now.scan.diagnostics.add((earlier or workspace).unseen)
     coverage, then = Coverage(workspace, now.scan), None
     found = list(filter(coverage.has_result, now.results))
-    changed = earlier.changed_from(now.scan.project.index) if earlier and found else set()
+    unread = coverage.unread if fail_on_skipped else []
+    failing, unread_paths = [] if earlier else unread, {one.path for one in unread}
+    changed = set[str]()
+    if earlier and (found or unread):
+        changed = earlier.changed_from(now.scan.project.index, unread_paths)
     if earlier and changed:
         # The findings of a file that is gone may have moved to any other.
         gone = {path for path in changed if not now.scan.project.raw(path)}
         if gone and not (whole or places.is_chosen("")):
             now = analyse(workspace.reusing(now.scan.plan, ()), selection)
-        homes = gone.union(one.span.path for one in found)
+        homes = gone.union(unread_paths, (one.span.path for one in found))
         base = earlier.reusing(now.scan.plan, changed)
         then = analyse(base, selection.graded_by(base.settings), homes.__contains__)
+        failing = unread and newly_skipped(unread, Coverage(base, then.scan).unread)
     unaccepted = now.identities.new(accepted) if accepted else now.results
     new = [] if earlier else unaccepted
     if then:
@@ -49,6 +55,7 @@ def run_check(
         results=results,
         fingerprint=now.identities.fingerprint,
         skipped=coverage.skipped,
+        failing_skips=frozenset(failing),
         crashes=now.scan.diagnostics.crashes + (then.scan.diagnostics.crashes if then else []),
         fail_on=fail_on,
         files=coverage.files,

@@ -1,7 +1,7 @@
 """What a scan checked, and what it did not, among the paths that the user asked about."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_text
@@ -48,13 +48,20 @@ class Coverage:
 
     @property
     def skipped(self) -> list[Skipped]:
+        passed_over = [one for one in self._passed_over() if self.touches(one.path)]
+        return _shown([*passed_over, *self.unread, *self._unused_settings()])
+
+    @property
+    def unread(self) -> list[Skipped]:
+        """The skips that may hide a fault, unlike those of files that the user named in vain."""
         excludes, files = self._workspace.settings.excludes, self._scan.project.index.listed
-        passed_over, skipped = [*self._passed_over()], self._scan.diagnostics.skipped
-        unread = [one for one in skipped if not excludes(one.path + "/" * (one.path not in files))]
         given = {file.path for file in self._scan.options.crd_files}
-        asked = [one for one in unread + passed_over if self.touches(one.path) or one.path in given]
-        listed = {*asked, *self._unused_settings()}
-        return sorted(Skipped(path, safe_text(reason)) for path, reason in listed)
+        return _shown(
+            one
+            for one in self._scan.diagnostics.skipped
+            if not excludes(one.path + "/" * (one.path not in files))
+            and (self.touches(one.path) or one.path in given)
+        )
 
     def has_owner(self, owner: Owner) -> bool:
         around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))
@@ -97,3 +104,7 @@ class Coverage:
         for path in named(SETTINGS_FILE) - {in_use}:
             if names.folder_of(path):
                 yield Skipped(path, reason)
+
+
+def _shown(skipped: Iterable[Skipped]) -> list[Skipped]:
+    return sorted({Skipped(path, safe_text(reason)) for path, reason in skipped})

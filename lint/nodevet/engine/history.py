@@ -1,10 +1,14 @@
 """The findings that are already known: from a baseline, or from an earlier revision."""
 
 import os
+import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 from nodevet.check.results import Result
+from nodevet.core.diagnostics import Skipped
+from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.coverage import Coverage
@@ -61,3 +65,13 @@ def on_changed_lines(results: Iterable[Result], then: Analysis) -> set[Result]:
 
 def _in_project(places: Places, from_home: str) -> str:
     return places.in_project(places.home / from_home)
+
+
+def newly_skipped(now: Iterable[Skipped], before: Iterable[Skipped]) -> list[Skipped]:
+    """A skip that only moved to another line is not new."""
+
+    def unplaced(one: Skipped) -> tuple[str, str]:
+        return one.path, re.sub(r"(?<=line )\d+", "", one.reason)
+
+    known = Counter(map(unplaced, before))
+    return [one for key, same in grouped(now, unplaced).items() for one in same[known[key] :]]

@@ -18,6 +18,7 @@ class Outcome(NamedTuple):
     results: list[Result]
     fingerprint: Callable[[Result], str]
     skipped: list[Skipped]
+    failing_skips: Collection[Skipped]  # with `--fail-on-skipped`
     crashes: list[Crash]
     fail_on: Severity | None  # None: never
     files: int
@@ -42,7 +43,8 @@ class Outcome(NamedTuple):
     def exit_status(self) -> int:
         if self.crashes:
             return 2
-        return int(self.fail_on is not None and max(self.counts, default=0) >= self.fail_on)
+        is_severe = self.fail_on is not None and max(self.counts, default=0) >= self.fail_on
+        return int(is_severe or bool(self.failing_skips))
 
     def most_urgent_first(self) -> list[Result]:
         """The order for consumers that show only so many."""

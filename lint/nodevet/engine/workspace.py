@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import date
@@ -46,6 +46,7 @@ class Request(NamedTuple):
     today: date | None = None
     crd: Sequence[str] = ()
     values: Sequence[str] = ()
+    variables: Mapping[str, str] = {}
     stdin: bytes | None = None
     compares: bool = False  # with a revision, so a path need only exist there
 
@@ -143,7 +144,14 @@ class Workspace:
 
         store, name = self._revision or self._work_tree(unlisted), self.places.root.name
         named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
-        index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
+        index = Index(
+            store,
+            name=name,
+            named=named,
+            excluded=is_excluded,
+            progress=progress,
+            variables={**settings.variables, **self._request.variables},
+        )
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
         plan = Plan(index, Given(versions, self.values_files, self._is_exhaustive), unlisted)
         if self._reusable:
@@ -156,11 +164,11 @@ class Workspace:
         other._reusable = (plan.planner, changed) if self._own_paths.isdisjoint(changed) else None
         return other
 
-    def changed_from(self, present: Index) -> set[str]:
+    def changed_from(self, present: Index, also: Iterable[str] = ()) -> set[str]:
         """Return the files that a revision has otherwise, of those that a scan looked at."""
         assert self._revision
         given = (file.path for file in self.values_files)
-        read = present.listed.intersection([*present.loaded, *self._own_paths, *given])
+        read = present.listed.intersection([*present.loaded, *self._own_paths, *given, *also])
         moved = present.listed.symmetric_difference(self._revision.paths)
         return {*moved, *(path for path in read - moved if self._revision.differs(path, present))}
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 
 from nodevet import catalogue
 from nodevet.catalogue import KARPENTER, NODES
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import SCAN_LIMIT
 from nodevet.discover.index import Index
-from nodevet.expand.model import Document, Expansion
+from nodevet.expand.model import Document, Expansion, Maker
 from nodevet.expand.targets import Context, Files, Target, Use
 
 
@@ -56,6 +57,8 @@ class Evaluation:
 
     def _complete(self, expansion: Expansion) -> None:
         """Do what is the same for every tool: follow its objects and releases."""
+        if variables := self.files.index.variables:
+            expansion = _filled(expansion, variables)
         documents = list(self._not_read_apart(expansion))
         for release in expansion.releases:
             if release.unread and (release.local_chart is None or release.chart == KARPENTER):
@@ -82,3 +85,19 @@ class Evaluation:
             if kind and kind.unread:
                 self.files.diagnostics.skip_at(document.root.get("kind").span, kind.unread)
             yield document
+
+
+def _filled(expansion: Expansion, variables: Mapping[str, str]) -> Expansion:
+    """What Helm or Terraform prints is not filled in again; their inputs are."""
+    from nodevet.expand.variables import with_variables
+
+    fill = partial(with_variables, variables=variables)
+    documents = [
+        one if one.made_by in (Maker.HELM, Maker.TERRAFORM) else one._replace(root=fill(one.root))
+        for one in expansion.documents
+    ]
+    releases = [
+        one._replace(values=fill(one.values), version=fill(one.version))
+        for one in expansion.releases
+    ]
+    return replace(expansion, documents=documents, releases=releases)

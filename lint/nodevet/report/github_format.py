@@ -17,7 +17,11 @@ _LONGEST_MESSAGE = 4096
 def render(outcome: Outcome, style: Style) -> str:
     lines = [_annotation(result, outcome) for result in outcome.most_urgent_first()]
     name = outcome.places.from_home
-    lines += (printable(f"skipped {name(path)}: {reason}") for path, reason in outcome.skipped)
+    for path, reason in outcome.skipped:
+        line = printable(f"skipped {name(path)}: {reason}")
+        if (path, reason) in outcome.failing_skips:
+            line = f"::error file={_property(name(path))},title=skipped::{_data(line)}"
+        lines.append(line)
     lines.append(summary(outcome))
     if unshown := sum(max(count - _MOST_SHOWN, 0) for count in outcome.counts.values()):
         lines.append(

@@ -21,7 +21,8 @@ def render(outcome: Outcome, style: Style) -> str:
         _add_finding(suite, result, outcome)
     for path, reason in outcome.skipped:
         case = suite.case("skipped", name := outcome.places.from_home(path), file=name)
-        SubElement(case, "skipped", message=printable(reason)).text = printable(reason)
+        tag = "failure" if (path, reason) in outcome.failing_skips else "skipped"
+        SubElement(case, tag, message=printable(reason)).text = printable(reason)
     for line in dict.fromkeys(printable(crash_line(crash)) for crash in outcome.crashes):
         SubElement(suite.case("nodevet", "internal error"), "error", message=line).text = line
     if not len(suite.element):  # some readers take a report without a test for a broken one

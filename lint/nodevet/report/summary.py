@@ -34,6 +34,8 @@ def extent(outcome: Outcome) -> str:
         "skipped": len(outcome.skipped),
     }
     parts += [f"{number:,} {what}" for what, number in others.items() if number]
+    if outcome.failing_skips:
+        parts.append(f"`--fail-on-skipped` fails the run on {len(outcome.failing_skips):,} of them")
     if outcome.crashes:
         parts.append(f"incomplete after {counted(len(outcome.crashes), 'internal error')}")
     return "; ".join(parts) + "."

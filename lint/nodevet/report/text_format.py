@@ -68,7 +68,8 @@ class _Printer:
             yield self._style.paint(f"To list a rule's notes, add `--select {example}`.", DIM)
 
     def skipped(self) -> Iterator[str]:
-        skipped = self._outcome.skipped
+        failing = self._outcome.failing_skips
+        skipped = sorted(self._outcome.skipped, key=lambda one: one not in failing)
         shown = skipped[:_MOST_SKIPPED] if self._style.fold else skipped
         for path, reason in shown:
             line = self._safe(f"{self._name(path)}: {reason}")
@@ -80,6 +81,7 @@ class _Printer:
         outcome, paint = self._outcome, self._style.paint
         worst = max(outcome.results, key=lambda result: result.severity, default=None)
         colour = SEVERITY_COLOURS[worst.severity] if worst else GOOD
+        colour = SEVERITY_COLOURS[Severity.ERROR] if outcome.failing_skips else colour
         yield f"{paint(f'{tally(outcome)}.', colour)} {extent(outcome)}"
         if hint := fix_hint(outcome):
             yield hint

@@ -40,6 +40,8 @@ class Settings(NamedTuple):
     overrides: Sequence[Override] = ()
     advisories: Sequence[Value] = ()  # paths from the settings' folder
     policies: Sequence[Value] = ()  # valid by the schema, with ids of their own
+    fail_on_skipped: bool = False
+    variables: Mapping[str, str] = {}
 
     def excludes(self, path: str) -> bool:
         return self.exclude is not None and path in self.exclude

@@ -41,6 +41,9 @@ def read_settings(file: SourceFile, folder: str = "") -> Settings:
         overrides,
         root.get("advisories").items,
         root.get("policies").items,
+        root.get("fail-on-skipped").boolean is True,
+        # From the characters, as a shell would pass them.
+        {name: one.text.value for name, one in root.get("vars").pairs() if one.text is not None},
     )
 
 

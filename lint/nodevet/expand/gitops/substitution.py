@@ -80,6 +80,8 @@ class Substitution:
     def _expanded(self, text: Text, match: re.Match[str]) -> Text | str:
         if match["name"] is None:
             return "$"
+        if self._is_given(match["name"]):
+            return text.group(match)  # filled in later, as in any manifest
         form, value = text.group(match, "form"), self._value_of(match["name"])
         if default := _DEFAULT.match(form.value):
             if value is None and self._overridable is not None:
@@ -89,6 +91,11 @@ class Substitution:
             return value
         changed = _transformed(value, form.value) if value and value.known else None
         return text.group(match) if changed is None else changed
+
+    def _is_given(self, name: str) -> bool:
+        """`--var` stands for the sources that are out of sight."""
+        is_settled = name in self._variables and name not in (self._overridable or ())
+        return name in self._around.given_variables and not is_settled
 
     def _value_of(self, name: str) -> Text | None:
         value = self._variables.get(name)

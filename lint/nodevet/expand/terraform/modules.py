@@ -8,6 +8,7 @@ from functools import partial
 from typing import TypeAlias
 
 from nodevet.core.text import HOLE, Text
+from nodevet.core.trees import located
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.hcl.bodies import argument_of, each_of, repetitions
 from nodevet.evaluate.hcl.constraints import conformed, left_to_user
@@ -23,6 +24,7 @@ from nodevet.evaluate.hcl.values import (
     derived,
     mapping_of,
 )
+from nodevet.expand.terraform.command_line import supplied
 from nodevet.expand.terraform.computed import computed_attribute
 from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.read.hcl import Attribute, Block
@@ -80,6 +82,8 @@ class Module:
             return self._reference((name, key) if name == "module" else ("resource", name, key), at)
 
         if name == "terraform":
+            if workspace := self.library.project.index.variables.get("TF_WORKSPACE"):
+                return located({"workspace": workspace}, at)
             return Lazy(at, name, lambda key, at: Opaque(at, f"{name}.{key}"))
         special = {"var": self._variable, "local": local, "path": self._path, "data": data}
         return Lazy(at, name, special.get(name, block))
@@ -112,6 +116,8 @@ class Module:
         block, given = self.configuration.block(("variable", name)), self._inputs(name)
         if block is None:
             return self._undeclared(label, at) if given.absent else given
+        if self.call is None and (variables := self.library.project.index.variables):
+            given = supplied(variables, block, given, self.scope)
         constraint = block.body.expression("type")
         refuses_null = argument_of(block, "nullable", self.scope).boolean is False
         if not isinstance(given, Absent) and not (given.absent and refuses_null):
