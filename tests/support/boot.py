@@ -30,6 +30,21 @@ def standalone(code):
     return {"userdata.sh": f"{SHEBANG}{code}\n"}
 
 
+def launch_template(user_data, ami_type="AL2023_x86_64_STANDARD"):
+    """A managed group whose launch template has this expression for user data."""
+    return {
+        "main.tf": f"""
+resource "aws_launch_template" "web" {{
+  user_data = {user_data}
+}}
+resource "aws_eks_node_group" "web" {{
+  ami_type = "{ami_type}"
+  launch_template {{ id = aws_launch_template.web.id }}
+}}
+"""
+    }
+
+
 def node_config(spec):
     return f"apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n{indent(spec, '  ')}\n"
 

@@ -8,6 +8,7 @@ from nodevet.evaluate.userdata.mime import MimeFault
 from nodevet.evaluate.userdata.payloads import NODE_CONFIG_TYPE, Part, Payload
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.shell.syntax import Runs
+from nodevet.read.shell.tokens import Flaw
 from nodevet.read.systemd import Setting, Skip, is_false
 from nodevet.read.toml import Toml
 from nodevet.resolve.boot import bottlerocket
@@ -19,4 +20,6 @@ from nodevet.resolve.boot.node_configs import NodeConfig
 from nodevet.resolve.boot.powershell import windows_bootstrap_calls
 from nodevet.resolve.boot.services import as_systemctl, reboots_now
 from nodevet.resolve.boot.shapes import Mismatch, mismatches
+from nodevet.resolve.boot.sharing import is_given, users_of
+from nodevet.resolve.boot.syntax import SyntaxFault
 from nodevet.resolve.boot.units import CONTAINERD, DOCKER, KUBELET, Unit

@@ -123,7 +123,9 @@ class LaunchConfig:
     def boot(self) -> Boot:
         files = self.node_group.files if self.node_group else ()
         diagnostics = self.deployment.scan.diagnostics
-        return Boot(self.user_data, files, self.declared_os, self.launcher, diagnostics)
+        return Boot(
+            self.user_data, files, self.declared_os, self.launcher, diagnostics, self.family
+        )
 
     @cached_property
     def mismatch(self) -> FormatMismatch | None:

@@ -31,9 +31,7 @@ def check(launch: LaunchConfig) -> Findings:
 
 
 def _never_runs(part: Part, launch: LaunchConfig) -> bool:
-    script = part.text.value
-    if part.is_boothook and script.startswith("#cloud-boothook"):
-        script = script.partition("\n")[2]
+    script = part.script.value
     if part.fragment or not script.strip() or formats.starts_with_placeholder(script):
         return False
     code = formats.first_code_line(script) if part.content_type is None else None

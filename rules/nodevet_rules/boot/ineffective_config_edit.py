@@ -27,7 +27,7 @@ def check_files(launch: LaunchConfig) -> Findings:
         is_al2s = path in _UNREAD_ON_AL2023 or path.startswith("/etc/eks/containerd/")
         if launch.os is OS.AL2023 and is_al2s:
             fault, remedy = "AL2023 does not use", "Put the setting in a NodeConfig."
-        elif launch.family is OS.AL2 and path in _REPLACED_ON_AL2:
+        elif launch.family is OS.AL2 and path in _REPLACED_ON_AL2 and not _is_redone(launch, path):
             fault, remedy = "`bootstrap.sh` overwrites afterwards", _REPLACED_ON_AL2[path]
         else:
             continue
@@ -36,6 +36,11 @@ def check_files(launch: LaunchConfig) -> Findings:
             f"{launch.label} changes {quoted(path)}, which {fault}, so the change is lost.",
             remedy + launch.edit_warning,
         )
+
+
+def _is_redone(launch: LaunchConfig, path: str) -> bool:
+    boot = launch.boot
+    return any(write.path == path and boot.follows_launcher(write) for write in boot.writes)
 
 
 @RULE.on(LaunchConfig)

@@ -1,9 +1,10 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
-from nodevet.api.boot import reboots_now
+from nodevet.api.boot import Command, Runs, reboots_now
 
 RULE = Rule("reboot-in-user-data", Severity.ERROR, "User data reboots the node")
 
 _RUN_ONCE_MARKER = "config_scripts_user"
+_GUARDS = ("exit", "return", "exec", "test", "[", "[[", "set")
 
 
 @RULE.on(LaunchConfig)
@@ -14,9 +15,13 @@ def check(launch: LaunchConfig) -> Findings:
     is_followed = group is not None and group.launcher_bootstraps and launch.os is OS.AL2
     is_whole = launch.family is None and not is_followed
     for command in filter(reboots_now, boot.commands):
-        if is_whole and command is boot.commands[-1]:
+        if boot.runs_on_every_boot(command):
+            outcome, severity = "happens on every boot, so the node never joins", Severity.ERROR
+            if _may_be_guarded(command, launch):
+                outcome, severity = "makes it join a whole boot later", Severity.NOTE
+        elif is_whole and command is boot.commands[-1]:
             continue
-        if launch.family is OS.AL2 and not command.part.is_boothook:
+        elif launch.family is OS.AL2 and not boot.follows_launcher(command):
             removed = (arg for one in boot.called("rm", "find", "unlink") for arg in one.args)
             if any(_RUN_ONCE_MARKER in arg.value for arg in removed):
                 continue
@@ -31,3 +36,11 @@ def check(launch: LaunchConfig) -> Findings:
             f"Bake the change into the image instead.{launch.edit_warning}",
             severity,
         )
+
+
+def _may_be_guarded(reboot: Command, launch: LaunchConfig) -> bool:
+    earlier = [one for one in launch.boot.commands if one.order < reboot.order]
+    may_not_run = reboot.part.is_boothook and not reboot.part.script.value.startswith("#!")
+    if reboot.runs is not Runs.ALWAYS or reboot.is_once or may_not_run or launch.mismatch:
+        return True
+    return any(one.name in _GUARDS or not one.program.known for one in earlier)

@@ -87,6 +87,6 @@ def test_a_gzip_bomb_is_refused(lint):
 
 
 def test_shell_that_does_not_parse_is_skipped_from_there(lint):
-    report = lint({"userdata.sh": f"{SHEBANG}sysctl kernel.pid_max=9\necho 'a\n"})
+    report = lint({"userdata.sh": f"{SHEBANG}sysctl kernel.pid_max=9\nls && && ls\n"})
     assert report.of("low-process-limit")
     assert "line 3" in report.skipped[0]["reason"]

@@ -1,9 +1,14 @@
 import pytest
 
-from tests.support.boot import AL2, script, standalone
+from tests.support.boot import AL2, SHEBANG, embedded, mime, script, standalone
 
 RULE = "reboot-in-user-data"
+NAMED = "text/x-shellscript\nContent-Disposition: attachment; filename="
 FIRING = [
+    (embedded(mime(("text/cloud-config", "bootcmd: [reboot]"))), "error", "reboot"),
+    (embedded(mime(("text/cloud-config", "bootcmd: [a || reboot]")), AL2), "note", "reboot"),
+    (embedded(mime((f"{NAMED}a.sh", f"{SHEBANG}reboot")), AL2), "error", "reboot"),
+    (embedded(mime((f"{NAMED}setup.sh", f"{SHEBANG}reboot")), AL2), "note", "reboot"),
     (script("needs-restarting -r || shutdown -r now", AL2), "error", "shutdown -r now"),
     (script("systemctl reboot"), "note", "systemctl reboot"),
     (standalone("init 6\nls"), "note", "init 6"),

@@ -32,6 +32,7 @@ class Command:
         self.runs = runs
         self.part = part
         self.in_background = False
+        self.is_once = False  # `cloud-init-per` runs it, or the script that it is in
         self.output_is_run = False  # a shell executes what it prints
 
     @property
@@ -81,6 +82,11 @@ class CloudConfig(NamedTuple):
     order: int  # when its package keys act
 
 
+class Script(NamedTuple):
+    part: Part
+    code: Text  # the part's text, or what cloud-init makes of a list in it
+
+
 class Effects:
     def __init__(self) -> None:
         self.commands: list[Command] = []
@@ -88,6 +94,7 @@ class Effects:
         self.files: dict[str, File] = {}
         self.variables: dict[str, Text] = {}  # the last value that each was given
         self.unread: list[tuple[Text, str]] = []  # code that could not be read, and why
+        self.doubtful: list[Script] = []  # those that bash may refuse
         self.next_order = count().__next__
         self._step_limit = StepLimit("writing its files", _WRITING_STEPS, weight=0.2)
 

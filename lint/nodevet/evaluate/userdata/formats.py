@@ -15,6 +15,7 @@ _ENCODED = regex(r"[A-Za-z0-9+][A-Za-z0-9+/]{59,}=*")
 _TOML_START = regex(r"""\[\[?[\w"'-][^\s\]]*\]\]?\s*(?:#.*)?$|settings\.[^\s=]+\s*=""")
 _SETTINGS_TABLE = regex(r"^[ \t]*\[\[?settings[.\]]", re.MULTILINE)
 _OTHER_INTERPRETER = regex(r"#!.*\b(?:python[0-9.]*|perl|ruby|node)\b")
+_SHELL_SHEBANG = regex(r"#![ \t]*\S*/(?:env[ \t]+)?(?:ba|da)?sh(?!\S)")
 _CLOUD_CONFIG = regex(r"\s*(?:## template:.*\n)?#cloud-config\b(?!-)")
 _OTHER_STARTS = ("#include", "#cloud-config-", "#part-handler", "#upstart-job", '{"')
 
@@ -53,6 +54,10 @@ def format_of(value: str) -> Format:
         return Format.OTHER
     is_data = _YAML_KEY.match(line) or _ENCODED.fullmatch(line)
     return Format.OTHER if line and is_data and start[:2] != "#!" else Format.SHELL
+
+
+def has_shell_shebang(value: str) -> bool:
+    return _SHELL_SHEBANG.match(value) is not None
 
 
 def has_placeholder_line(value: str) -> bool:

@@ -5,12 +5,13 @@ from contextlib import contextmanager, nullcontext
 
 from nodevet.core.limits import MAX_DEPTH, StepLimit, UnreadableError
 from nodevet.core.text import HOLE, Text
-from nodevet.evaluate.userdata.effects import Change, Command, Effects
+from nodevet.evaluate.userdata.effects import Change, Command, Effects, Script
 from nodevet.evaluate.userdata.formats import Format, format_of
 from nodevet.evaluate.userdata.payloads import Part
 from nodevet.evaluate.userdata.utilities import Stream, Utilities
 from nodevet.evaluate.userdata.variables import Variables, is_options
 from nodevet.evaluate.userdata.wrappers import SHELLS, is_retry, shell_input, unwrapped
+from nodevet.read.placeholders import with_holes
 from nodevet.read.shell import syntax as sh
 from nodevet.read.shell.parser import parse_script
 from nodevet.read.shell.words import fields_of, split_words, value_of
@@ -37,11 +38,15 @@ class Interpreter:
         self._nesting = _Nesting()
         self._runs = sh.Runs.ALWAYS
         self._calls: list[tuple[str, Text]] = []  # the functions and scripts being run
+        self._is_doubtful = False
         self._part: Part
 
     def run_part(self, part: Part, code: Text) -> None:
         self._part, self._utilities.folder = part, "/"
-        self._run_code(code, Stream())
+        self._is_doubtful = False
+        self._run_code(with_holes(code, in_shell=True), Stream())
+        if self._is_doubtful:
+            self._effects.doubtful.append(Script(part, code))
 
     def run_uncalled_functions(self) -> None:
         """Callers are mostly defined after what they call, so the last one goes first."""
@@ -65,6 +70,7 @@ class Interpreter:
         script = parse_script(code)
         if script.fault:
             self._effects.unread.append((code[script.fault.offset :], script.fault.cause))
+        self._is_doubtful |= script.is_doubtful
         with self._nesting:
             return self._run_all(script.body, stdin)
 
@@ -142,6 +148,9 @@ class Interpreter:
         output = self._call(words, text, stdin, self._effects.commands[first_inner:])
         for command in self._effects.commands[first_inner:] if simple.in_background else ():
             command.in_background = True
+        if any(word.value.endswith("cloud-init-per") for word in words[:2]):
+            for command in self._effects.commands[first_inner:]:
+                command.is_once = True
         return self._redirected(output, simple.redirects, simple.text)
 
     def _assign(self, word: Text, *, lasting: bool) -> None:

@@ -15,6 +15,7 @@ _HEADER = regex(r"([!#$%&'*+.^_`|~\w -]+):[ \t]*")
 # Without a blank line above it, a NodeConfig passes for more headers and its part ends up empty.
 _NOT_HEADERS = frozenset({"apiVersion", "kind", "spec"})
 _BOUNDARY = regex(r';\s*boundary\s*=\s*(?:"([^"\n]*)"|([^\s;]*))', re.IGNORECASE)
+_FILENAME = regex(r';\s*filename\s*=\s*"?([^";\n]+)', re.IGNORECASE)
 _NEEDS_QUOTES = regex(r'[()<>@,:\\"/\[\]?=]')
 
 
@@ -36,6 +37,12 @@ class Entity(NamedTuple):
     def content_type(self) -> str:
         header = self.headers.get("content-type")
         return header.value.partition(";")[0].strip().lower() if header else ""
+
+    @property
+    def filename(self) -> str | None:
+        header = self.headers.get("content-disposition")
+        named = _FILENAME.search(header.value) if header else None
+        return named[1] if named else None
 
 
 class Archive(NamedTuple):

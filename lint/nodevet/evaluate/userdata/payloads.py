@@ -13,6 +13,7 @@ from nodevet.read.encodings import TOO_LARGE, from_base64
 
 NODE_CONFIG_TYPE = "application/node.eks.aws"
 
+_BOOTHOOK = "#cloud-boothook"
 _CARRIAGE_RETURN = regex(r"\r(?=\n)")
 _FORMATS_BY_TYPE = {NODE_CONFIG_TYPE: Format.NODE_CONFIG, "text/cloud-config": Format.CLOUD_CONFIG}
 _FORMATS_BY_OS = {OS.BOTTLEROCKET: Format.TOML, OS.WINDOWS: Format.POWERSHELL}
@@ -25,6 +26,8 @@ class UserData(NamedTuple):
     text: Text
     content_type: str | None = None  # given: it becomes a MIME part of this type
     fragment: bool = False  # lines inside the launcher's own script, so they need no shebang
+    filename: str | None = None
+    merge_type: str | None = None
 
 
 class Part(NamedTuple):
@@ -34,11 +37,20 @@ class Part(NamedTuple):
     type_header: Text | None = None
     encoding_header: Text | None = None  # only if it says base64
     fragment: bool = False
+    filename: str | None = None  # cloud-init runs scripts in the order of their names
+    merge_type: str | None = None
+
+    @property
+    def script(self) -> Text:
+        """What cloud-init saves and runs."""
+        if not self.is_boothook:
+            return self.text
+        return self.text[len(self.text) - len(self.text.value.removeprefix(_BOOTHOOK).lstrip()) :]
 
     @property
     def is_boothook(self) -> bool:
         is_typed = self.content_type == "text/cloud-boothook"
-        return is_typed or self.text.value.startswith("#cloud-boothook")
+        return is_typed or self.text.value.startswith(_BOOTHOOK)
 
     @property
     def first_line(self) -> Text:
@@ -80,7 +92,14 @@ def read_payload(given: UserData, os: OS | None) -> Payload:
     expected = _FORMATS_BY_TYPE.get(given.content_type or "", looks)
     if os in _FORMATS_BY_OS and looks in (Format.SHELL, Format.OTHER):
         expected = _FORMATS_BY_OS[os]
-    part = Part(text, expected, given.content_type, fragment=given.fragment)
+    part = Part(
+        text,
+        expected,
+        given.content_type,
+        fragment=given.fragment,
+        filename=given.filename,
+        merge_type=given.merge_type,
+    )
     return Payload(given, text, is_encoded, looks, None, [part])
 
 
@@ -121,4 +140,13 @@ def _part(entity: Entity) -> Part:
     looks = format_of(body.value)
     if looks in (Format.SHELL, Format.OTHER) or entity.content_type == NODE_CONFIG_TYPE:
         looks = _FORMATS_BY_TYPE.get(entity.content_type, looks)
-    return Part(body, looks, entity.content_type, entity.headers.get("content-type"), encoding)
+    merge_type = entity.headers.get("merge-type") or entity.headers.get("x-merge-type")
+    return Part(
+        body,
+        looks,
+        entity.content_type,
+        entity.headers.get("content-type"),
+        encoding,
+        filename=entity.filename,
+        merge_type=merge_type.value if merge_type else None,
+    )

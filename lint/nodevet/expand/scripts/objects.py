@@ -19,7 +19,6 @@ from nodevet.expand.model import Document, Expansion, Maker, TargetKind, UserDat
 from nodevet.expand.scripts.deploying import Deployer, Input, Tools
 from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
-from nodevet.read.placeholders import with_holes
 from nodevet.read.yaml import read_yaml
 
 _START = r"""(?:^[ \t{-]*(?:(?:echo|printf) +(?:-e +)?)?|'\{)["']?"""
@@ -57,7 +56,7 @@ def _followed(text: Text, path: str, diagnostics: Diagnostics) -> Tools:
     try:
         for part in read_payload(UserData(text), None).parts:
             if part.format is Format.SHELL:
-                deployer.run_part(part, with_holes(part.text, in_shell=True))
+                deployer.run_part(part, part.text)
                 deployer.run_uncalled_functions()
     except UnreadableError as error:
         diagnostics.skip(path, str(error))

@@ -50,7 +50,9 @@ def mime_parts(listed: Value) -> tuple[UserData, ...]:
             written = content.text or content.hole
             by_start = (t for s, t in _TYPES_BY_START.items() if written.value.startswith(s))
             declared = None if given.string == "text/plain" else given.string
-            parts.append(UserData(written, declared or next(by_start, "text/plain")))
+            name, how = part.get("filename").string, part.get("merge_type").text
+            kind, merge_type = declared or next(by_start, "text/plain"), how.value if how else None
+            parts.append(UserData(written, kind, filename=name, merge_type=merge_type))
     if is_open(listed):
         parts.append(UserData(listed.hole, "text/plain"))
     return tuple(parts)

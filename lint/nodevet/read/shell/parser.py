@@ -20,6 +20,7 @@ _LEADING_TABS = regex(r"^\t+", re.MULTILINE)
 _OPERATOR = regex(r"([0-9]*)(<<<|<<|&>>?|>>|[<>][&|]?)")
 _BACKGROUND = regex(r" *&(?![&>])")
 _SIMPLE = frozenset({"command", "declaration_command", "unset_command"})
+_KEYWORDS = frozenset({"then", "elif", "else", "fi", "do", "done", "esac", "{", "}", "[["})
 _BLOCKS = {
     "compound_statement": sh.Runs.ALWAYS,
     "subshell": sh.Runs.ALWAYS,
@@ -43,8 +44,10 @@ def parse_script(text: Text) -> sh.Script:
     SCAN_LIMIT.spend(3 * root.descendant_count, 100 * root.descendant_count)
     if root.descendant_count > _MOST_SYNTAX_NODES:
         raise UnreadableError(f"its shell has more than {_MOST_SYNTAX_NODES:,} parts (the limit)")
-    body = _Builder(text, skeleton).statements([root] if root.is_error else root.children, 0)
-    return sh.Script(text, body, skeleton.fault or _first_error(root))
+    builder = _Builder(text, skeleton)
+    body = builder.statements([root] if root.is_error else root.children, 0)
+    fault = skeleton.fault or _first_error(root)
+    return sh.Script(text, body, fault, fault is not None or builder.has_stray_keyword)
 
 
 @cache
@@ -57,11 +60,12 @@ def _first_error(node: Node) -> sh.ShellFault | None:
         return None
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
-    return sh.ShellFault(node.start_byte, "it is not valid shell")
+    return sh.ShellFault(node.start_byte, "nodevet cannot parse it as shell")
 
 
 class _Builder:
     def __init__(self, text: Text, skeleton: Skeleton) -> None:
+        self.has_stray_keyword = False  # tree-sitter takes it for a command
         self._text = text
         self._skeleton = skeleton
         self._redirects_of: dict[int, list[Node]] = {}
@@ -168,6 +172,8 @@ class _Builder:
         end = (parts[-1] if parts else node).end_byte
         text = self._text[node.start_byte : end]
         written = self._words(words)
+        if written and written[0].value in _KEYWORDS:
+            self.has_stray_keyword = True
         first = 0
         while first < len(written) and sh.ASSIGNMENT.match(written[first].value):
             first += 1

@@ -69,3 +69,4 @@ class Script(NamedTuple):
     text: Text
     body: list[Statement]
     fault: ShellFault | None  # the first place that could not be read
+    is_doubtful: bool  # bash may refuse it

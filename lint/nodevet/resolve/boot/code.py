@@ -11,10 +11,11 @@ from nodevet.evaluate.userdata.cloud_init import CloudInit
 from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, Effects, Write
 from nodevet.evaluate.userdata.formats import Format
 from nodevet.evaluate.userdata.joining import is_bootstrap
-from nodevet.evaluate.userdata.payloads import Payload, UserData, read_payload
+from nodevet.evaluate.userdata.payloads import Part, Payload, UserData, read_payload
 from nodevet.read.secrets import Secret, find_secrets, mark_secrets
 from nodevet.read.toml import Toml, read_toml
 from nodevet.resolve.boot.node_configs import NodeConfig, resolve_node_configs
+from nodevet.resolve.boot.syntax import SyntaxFault, faults_in_files, syntax_faults
 from nodevet.resolve.boot.units import Unit, UnitPath, resolve_units, unit_path
 
 
@@ -26,6 +27,7 @@ class BootCode:
         os: OS | None,
         launcher: Launcher,
         diagnostics: Diagnostics,
+        family: OS | None = None,
     ) -> None:
         self.payloads: list[Payload] = []
         self.cloud_configs: list[CloudConfig] = []
@@ -33,13 +35,16 @@ class BootCode:
         self._diagnostics = diagnostics
         self._has_project_paths = bool(files)
         self._is_refused = False
+        self._cloud_init = CloudInit(effects, os)
+        self._needs_shebang = os is not OS.AL2
         for file in files:
             self._add_file(file)
-        self._run(user_data, os)
+        self._run(user_data, os, family)
         if launcher is Launcher.IMAGE_BUILD:
             self._keep_only_units()
         for text, cause in effects.unread:
-            self._skip(text, cause)
+            if all(fault.token.span().path != text.span().path for fault in self.syntax_faults):
+                self._skip(text, cause)
         self.parts = [part for payload in self.payloads for part in payload.parts]
         for text in (*files, *(part.text for part in self.parts)):
             mark_secrets(text)
@@ -63,6 +68,25 @@ class BootCode:
         clusters = [config.spec.get("cluster") for config in self.node_configs]
         clusters += [table.get("api-server") for table in self.kubernetes_tables]
         return any(one.present for one in clusters) or any(map(is_bootstrap, self.commands))
+
+    @cached_property
+    def syntax_faults(self) -> list[SyntaxFault]:
+        effects = self._effects
+        faults = syntax_faults(effects.doubtful, self.payloads, needs_shebang=self._needs_shebang)
+        return [*faults, *faults_in_files(effects.files)] if self.payloads else []
+
+    @property
+    def replaced_lists(self) -> list[tuple[Value, Part]]:
+        """The lists of cloud-config that are lost, each with the later part that replaces it."""
+        return self._cloud_init.replaced
+
+    def runs_on_every_boot(self, command: Command) -> bool:
+        """Boothooks and `bootcmd` do, before any script is marked as run."""
+        return command.order < self._cloud_init.scripts_start
+
+    def follows_launcher(self, effect: Command | Write) -> bool:
+        """Whether it comes after a script that the launcher appends, as `runcmd` does."""
+        return effect.order > self._cloud_init.launcher_start
 
     def called(self, *names: str) -> list[Command]:
         """Return the commands with one of these names, in order."""
@@ -118,15 +142,17 @@ class BootCode:
         except UnreadableError as error:
             self._refuse(file, str(error))
 
-    def _run(self, user_data: tuple[UserData, ...], os: OS | None) -> None:
-        cloud_init = CloudInit(self._effects)
+    def _run(self, user_data: tuple[UserData, ...], os: OS | None, family: OS | None) -> None:
         try:
             for given in user_data:
                 self.payloads.append(read_payload(given, os))
-            cloud_init.run([part for payload in self.payloads for part in payload.parts])
+            parts = [part for payload in self.payloads for part in payload.parts]
+            if family is OS.AL2023:  # Karpenter keeps only the type of each part
+                parts = [part._replace(filename=None, merge_type=None) for part in parts]
+            self._cloud_init.run(parts)
         except UnreadableError as error:
             self._refuse(user_data[min(len(self.payloads), len(user_data) - 1)].text, str(error))
-        self.cloud_configs = cloud_init.configs
+        self.cloud_configs = [*filter(None, [self._cloud_init.config])]
 
     def _keep_only_units(self) -> None:
         """What an image build runs is not boot code, but the units that it writes count."""
