@@ -58,7 +58,7 @@ class CloudInit:
                 self._shell.run_part(*scripts[name])
 
     def _merged(self, configs: list[Part]) -> Value | None:
-        root = None
+        root: Value | None = None
         for part in configs:
             earlier, root = root, merged(root, self._read(part), part.merge_type)
             for key, old in earlier.pairs() if earlier else ():
