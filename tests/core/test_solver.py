@@ -25,7 +25,7 @@ class Scripted(Choices):
         super().__init__()
         self._answers = iter(answers)
 
-    def decide(self, condition):
+    def answer(self, condition, usual=None):
         return next(self._answers)
 
 

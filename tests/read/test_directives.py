@@ -35,7 +35,7 @@ def test_text_without_paired_directives_is_left_as_it_is(template):
 
 
 @pytest.mark.parametrize(("conditions", "count"), [(2, 4), (10, 8), (1001, 2)])
-def test_the_alternatives_are_limited(conditions, count):
+def test_independent_conditions_take_few_alternatives(conditions, count):
     template = "".join(f"{{{{if .c{n}}}}}{n},{{{{end}}}}" for n in range(conditions))
     assert len(rendered(template)) == count
 

@@ -9,9 +9,11 @@ import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any
 
-from nodevet.core.choices import Choices
+from nodevet.core.choices import Answers, Choices
 from nodevet.core.patterns import regex
 
 _Test = Callable[[Any], bool]
@@ -21,6 +23,7 @@ _NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")
 _TRUTH = "is true"
 _MIRRORED = str.maketrans("<>", "><")
 _MOST_SAMPLES = 256  # past these the answers still agree, but a new constant equals nothing
+_MOST_TURNS = 16
 
 
 class Name(str):
@@ -32,12 +35,12 @@ class _Unknown:
         self.possible: list[Hashable] = []
         self.answers: dict[str, tuple[_Test, bool]] = {}
         self.is_presumed = False
-        self._tried: set[Hashable] = set()
+        self._tried: dict[tuple[bool, Hashable], None] = {}
 
     def consider(self, samples: Iterable[Hashable]) -> None:
         for sample in samples:
             if len(self._tried) < _MOST_SAMPLES and _exact(sample) not in self._tried:
-                self._tried.add(_exact(sample))
+                self._tried[_exact(sample)] = None
                 if self.may_be(sample):
                     self.possible.append(sample)
 
@@ -47,6 +50,21 @@ class _Unknown:
     def record(self, question: str, test: _Test, answer: bool) -> None:
         self.answers[question] = test, answer
         self.possible = [sample for sample in self.possible if test(sample) == answer]
+
+    def otherwise(self, subject: str, question: str) -> list[Answers]:
+        """Return the answers of samples that turn one. The nearest to those given come first."""
+        test, answer = self.answers[question]
+        samples = (sample for _, sample in self._tried if test(sample) != answer)
+        given = {f"{subject} {asked}": pair for asked, pair in self.answers.items()}
+        turns = {
+            tuple(name for name, (test, answer) in given.items() if test(sample) != answer): sample
+            for sample in islice(samples, _MOST_TURNS)
+        }
+        return [
+            {subject: _exact(turns[turned])}
+            | {name: test(turns[turned]) for name, (test, _) in given.items()}
+            for turned in sorted(turns, key=len)
+        ]
 
 
 class Solver:
@@ -67,9 +85,20 @@ class Solver:
         if question not in unknown.answers:
             self._consider(subject, samples)
             outcomes = set(map(test, unknown.possible))
-            answer = outcomes.pop() if len(outcomes) == 1 else self.decide(f"{subject} {question}")
+            answer = outcomes.pop() if len(outcomes) == 1 else self._choose(subject, question, test)
             unknown.record(question, test, answer)
-        return unknown.answers[question][1]
+            if unknown.possible:
+                self.choices.samples[subject] = _exact(unknown.possible[0])
+        _, answer = unknown.answers[question]
+        otherwise = partial(unknown.otherwise, subject, question)
+        self.choices.take(f"{subject} {question}", answer, otherwise)
+        return answer
+
+    def _choose(self, subject: str, question: str, test: _Test) -> bool:
+        """A new question must not rule out the sample that is to lead to an arm."""
+        sample = self.choices.given.get(subject)
+        usual = test(sample[1]) if isinstance(sample, tuple) else None
+        return self.choices.answer(f"{subject} {question}", usual)
 
     def truth(self, subject: str, is_true: _Test = bool) -> bool:
         return self.holds(subject, _TRUTH, is_true, (True, False))
@@ -80,7 +109,8 @@ class Solver:
         unknown.consider((True, False))
         if _TRUTH not in unknown.answers:
             outcomes = set(map(bool, unknown.possible))
-            is_excepted = f"{subject} is blank" in self.choices.exceptions
+            blank = f"{subject} is blank"
+            is_excepted = blank in self.choices.given and not self.choices.decide(blank)
             unknown.is_presumed = len(outcomes) > 1 and not is_excepted
             unknown.record(_TRUTH, bool, not unknown.is_presumed and True in outcomes)
         return not unknown.answers[_TRUTH][1]
@@ -108,16 +138,17 @@ class Solver:
         left = [option for option in options if option in unknown.possible]
         if not left:
             return None
-        bits = range((len(left) - 1).bit_length())
-        index = sum((not self.decide(f"{subject}#{bit}")) << bit for bit in bits)
-        picked = left[min(index, len(left) - 1)]
+        picked = next((one for one in left[:-1] if self.decide(f"{subject} == {one!r}")), left[-1])
         unknown.record(f"== {picked!r}", lambda it: it == picked, True)
         return picked
 
     def _consider(self, subject: str, samples: Iterable[Hashable]) -> None:
         self._unknowns[subject].consider(samples)
         if self._unknowns[subject].is_presumed:
-            self.decide(f"{subject} is blank")  # so that an alternative presumes otherwise
+            self.guesses += 1
+            self.choices.decide(
+                f"{subject} is blank", True
+            )  # so that an alternative presumes otherwise
 
 
 def as_number(value: object) -> float:
@@ -127,7 +158,7 @@ def as_number(value: object) -> float:
     return value if isinstance(value, int | float) and not isinstance(value, bool) else -math.inf
 
 
-def _exact(value: Hashable) -> Hashable:
+def _exact(value: Hashable) -> tuple[bool, Hashable]:
     return isinstance(value, bool), value  # to Python, `True` is 1
 
 

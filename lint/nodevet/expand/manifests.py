@@ -4,21 +4,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nodevet.catalogue import KINDS, NODE_OBJECTS, Kind, joined
-from nodevet.core.diagnostics import Diagnostics, Fault, Problem
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.discover.index import Index
-from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
-from nodevet.read.yaml.builder import NO_BREAK_SPACE, TAB
 
 _OURS = joined([NODE_OBJECTS, KINDS["node-config"]])
 _JSON = regex(r"""\s*[\[{][\s\[{]*"[^\n"]*"\s*:""")
-_DIRECTIVES = ("{{", "{%", "%{")
 _ENCRYPTED = "ENC[AES256_GCM,"
-_COMMENT_LINE = regex(r"^[ \t]*#.*", re.MULTILINE)
 
 
 def api_versions(kind: Kind) -> str:
@@ -58,21 +54,15 @@ def objects_in(roots: Iterable[Value]) -> Iterator[Value]:
 
 
 def report_faults(stream: YamlStream, diagnostics: Diagnostics) -> None:
-    """Record the faults of YAML that is ours: as errors, unless a placeholder may be the cause."""
+    """Record the faults of YAML that is ours: as errors, unless a placeholder can mend them."""
     for problem in stream.problems:
-        if problem.fault is Fault.SYNTAX and _may_be_excused(problem, stream.source.value):
+        if (fault := stream.lasting(problem)) is None:
             reason = f"line {problem.span.line} does not parse, perhaps because of a placeholder"
             diagnostics.skip(problem.span.path, f"{reason} ({problem.cause})")
         else:
-            diagnostics.report(problem)
-
-
-def _may_be_excused(problem: Problem, content: str) -> bool:
-    """A directive may trim white space away. A plain `${name}` on another line cannot."""
-    code = _COMMENT_LINE.sub("", content)
-    if problem.cause in (TAB, NO_BREAK_SPACE) and not any(mark in code for mark in _DIRECTIVES):
-        return has_placeholder(problem.span.file.line(problem.span.line))
-    return has_placeholder(code)
+            diagnostics.report(fault)
+    for reason in stream.untried:
+        diagnostics.skip(stream.source.span(0, 0).path, reason)
 
 
 def _as_decrypted(root: Value) -> Value:

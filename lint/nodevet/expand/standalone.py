@@ -117,8 +117,8 @@ def _user_data(path: str, by_name: bool, files: Files) -> Iterator[Expansion]:
     is_marked = _has_mark(files, path) and 0 not in files.searchable(path)  # a program is none
     is_ours = (by_name or is_marked) and Use.IMAGE_BUILD not in uses and _is_free(files, path)
     if is_ours and (file := files.read(path)):
-        read = partial(_node_configs, files) if _is_manifest(file) else _scripts
-        yield _expansion(file, read(file, by_name), Launcher.UNSEEN, "user data")
+        read = _node_configs if _is_manifest(file) else _scripts
+        yield _expansion(file, read(files, file, by_name), Launcher.UNSEEN, "user data")
 
 
 def _baked(path: str, files: Files) -> Iterator[Expansion]:
@@ -155,8 +155,8 @@ def _node_configs(files: Files, file: SourceFile, by_name: bool) -> list[Text]:
     return [root.place for root in roots]
 
 
-def _scripts(file: SourceFile, by_name: bool) -> list[Text]:
-    versions = alternatives(Text.of(file))
+def _scripts(files: Files, file: SourceFile, by_name: bool) -> list[Text]:
+    versions = alternatives(Text.of(file), partial(files.diagnostics.skip, file.path))
     return versions if by_name or makes_a_node(UserData(versions[0])) else []
 
 

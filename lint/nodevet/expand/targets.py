@@ -166,7 +166,7 @@ class Files(Project):
             stream = self.index.once(read_manifests, path)
         except UnreadableError:
             stream = None
-        if stream is None or stream.problems:
+        if stream is None or stream.problems or stream.untried:
             data = self.searchable(path)
             is_installer = any(declares(data, KINDS[name]) for name in ("release", "applier"))
             ours = is_evidently_ours(data) or (is_installer and self.leads_to_nodes(path))

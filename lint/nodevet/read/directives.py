@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
-from nodevet.core.choices import MAX_ALTERNATIVES, explore
+from nodevet.core.choices import MAX_ALTERNATIVES, Choices, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
@@ -23,9 +22,11 @@ _KEYWORD = regex(
     r"(?:(?P<word>else\s+if|else\s+with|if|elif|else|with|for|range|define|block|end\w*|set)\b"
     r"|(?P<silent>/\*|\$\w*\s*:?=))"
 )
-_MANY_DIRECTIVES = 2000  # past these, conditions are only taken all true and all false
-_OPENERS = frozenset({"if", "with", "for", "range", "define", "block"})
+_MANY_DIRECTIVES = 2000  # past these, a file gets fewer alternatives
 _LOOPS = frozenset({"for", "range"})
+_DEFINITIONS = frozenset({"define", "block"})
+_OPENERS = frozenset({"if", "with", *_LOOPS, *_DEFINITIONS})
+_UNCONDITIONAL = frozenset({"else", *_LOOPS, *_DEFINITIONS})
 # Not the shell's `${#list[@]}`, nor a macro such as `{#NAME}`.
 _JINJA_COMMENT = regex(
     r"(?P<margin>^[ \t]*)?(?<![$\w])\{#(?![\w.]+\})(?:(?!\{#).)*?#\}(?(margin)(?:[ \t]*\n)?)",
@@ -49,24 +50,51 @@ class _Block:
     end: int = 0
 
 
-def alternatives(text: Text) -> list[Text]:
+def alternatives(text: Text, on_limit: Callable[[str], object] = lambda _: None) -> list[Text]:
     """Return the texts that a template may render. A loop runs once; `[text]` if it has neither.
 
     Where more may be rendered than is shown, a line holds a lone HOLE.
     """
-    if "#}" in text.value:
-        text = text.sub(_JINJA_COMMENT, _in_place_of_comment)
-    has_keyword = "{" in text.value and _KEYWORD.search(text.value)
-    directives = list(_directives(text.value)) if has_keyword else []
+    text = _without_comments(text)
+    return _rendered(text, list(_directives(text.value)), on_limit, gaps=True) or [text]
+
+
+def renderings(text: Text, *, trimmed: bool) -> list[Text] | None:
+    """Return the alternatives with nothing added; None if the directives are not understood.
+
+    If `trimmed`, a directive takes the white space that its engine would, and not just its line.
+    """
+    text = _without_comments(text)
+    directives = list(_directives(text.value, trimmed=trimmed))
+    if any(one.word in _DEFINITIONS for one in directives):
+        return None
+    return _rendered(text, directives, lambda _: None, gaps=False) if directives else [text]
+
+
+def _without_comments(text: Text) -> Text:
+    return text.sub(_JINJA_COMMENT, _in_place_of_comment) if "#}" in text.value else text
+
+
+def _rendered(
+    text: Text, directives: list[_Directive], on_limit: Callable[[str], object], *, gaps: bool
+) -> list[Text] | None:
     body = _parse(text, directives) if directives else None
     if body is None:
-        return [text]
+        return None
     from nodevet.core.solver import Solver
     from nodevet.read.conditions import holds
 
-    most = MAX_ALTERNATIVES if len(directives) <= _MANY_DIRECTIVES else 2
-    rendered = explore(lambda way: [*_render(text, body, partial(holds, Solver(way)))], most)
-    return list({version.value: version for version in map(Text.join, rendered)}.values())
+    def render(choices: Choices) -> Text:
+        solver = Solver(choices)
+
+        def is_taken(head: _Directive) -> bool:
+            choices.place = head.start
+            return head.word in _UNCONDITIONAL or holds(solver, head.condition)
+
+        return Text.join([*_render(text, body, is_taken, gaps=gaps)])
+
+    most = MAX_ALTERNATIVES if len(directives) <= _MANY_DIRECTIVES else MAX_ALTERNATIVES // 8
+    return list({version.value: version for version in explore(render, on_limit, most)}.values())
 
 
 def gap_line(template: Text) -> Text:
@@ -79,14 +107,32 @@ def _in_place_of_comment(comment: re.Match[str]) -> str:
     return "" if comment[0].endswith("\n") else comment["margin"] or ""
 
 
-def _directives(value: str) -> Iterator[_Directive]:
+def _directives(value: str, *, trimmed: bool = False) -> Iterator[_Directive]:
+    if "{" not in value or not _KEYWORD.search(value):
+        return
     for start, end in find_placeholders(value.replace("$(", "  ")):
         match = _KEYWORD.match(value, start, end)
         if match is None:
             continue
         condition = " ".join(value[match.end() : end].rstrip("}%~-+ ").split())
         line = _whole_line(value, start, end)
-        yield _Directive(match["word"] or "set", condition, *(line or (start, end)), bool(line))
+        extent = with_trimmed_space(value, start, end) if trimmed else line or (start, end)
+        yield _Directive(match["word"] or "set", condition, *extent, bool(line))
+
+
+def with_trimmed_space(value: str, start: int, end: int) -> tuple[int, int]:
+    """Widen a tag by what `-` and `~` trim, and by the line end that Ansible's Jinja drops."""
+    tag, rest = value[start:end], _END_OF_LINE.match(value, end)
+    if tag[2:3] in ("-", "~"):  # Terraform's `~` trims within one line
+        floor = value.rfind("\n", 0, max(start - 1, 0)) + 1 if tag[2] == "~" else 0
+        while start > floor and value[start - 1].isspace():
+            start -= 1
+    if tag[-3:-2] == "-":
+        while value[end : end + 1].isspace():
+            end += 1
+    elif rest and tag.endswith(("~}", "%}")):
+        end = rest.end()
+    return start, end
 
 
 def _whole_line(value: str, start: int, end: int) -> tuple[int, int] | None:
@@ -120,17 +166,19 @@ def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | No
     return None if blocks else [*top, text[position:]]
 
 
-def _render(text: Text, body: list[Text | _Block], holds: Callable[[str], bool]) -> Iterator[Text]:
+def _render(
+    text: Text, body: list[Text | _Block], is_taken: Callable[[_Directive], bool], *, gaps: bool
+) -> Iterator[Text]:
     for part in body:
         if isinstance(part, Text):
             yield part
             continue
         opener = part.arms[0][0]
-        arm = next((arm for head, arm in part.arms if _is_taken(head, holds)), None)
-        yield from _render(text, arm or [], holds)
-        if opener.alone:
+        arm = next((arm for head, arm in part.arms if is_taken(head)), None)
+        yield from _render(text, arm or [], is_taken, gaps=gaps)
+        if gaps and opener.alone:
             yield gap_line(Text.join(list(_literal_parts(part))))
-        elif arm is None or opener.word in _LOOPS:
+        elif gaps and (arm is None or opener.word in _LOOPS):
             yield text[opener.start : part.end].becomes(HOLE)
 
 
@@ -138,7 +186,3 @@ def _literal_parts(block: _Block) -> Iterator[Text]:
     for _, arm in block.arms:
         for part in arm:
             yield from [part] if isinstance(part, Text) else _literal_parts(part)
-
-
-def _is_taken(head: _Directive, holds: Callable[[str], bool]) -> bool:
-    return head.word in (*_LOOPS, "else", "define", "block") or holds(head.condition)

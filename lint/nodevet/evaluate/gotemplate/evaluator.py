@@ -107,10 +107,12 @@ class Evaluator(BaseEvaluator):
             if arm.subject is None:
                 return arm, dot
             is_loop = arm.keyword == "range"
+            self.solver.choices.place = id(arm)
             tested = arm.subject.value if is_loop and type(arm.subject) is Binding else arm.subject
             subject = self._evaluate(tested, dot)
             if is_loop and (subject.unknown or subject.open):
                 return arm, subject
+            self.solver.choices.place = id(arm)  # what was evaluated may have had conditions
             is_true = truth(self.solver, subject)
             if self._wanted and _are_rivals(block.arms[index:], self._wanted):
                 if self.solver.decide(f"rival {index}"):

@@ -102,6 +102,7 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
     with scope.run.tracing() as trail:
         test = evaluate(conditional.test, scope)
     arms = (conditional.yes, conditional.no)
+    scope.run.stand_at(id(conditional))
     taken, other = arms if scope.run.truth(test) else arms[::-1]
     value = evaluate(taken, scope)
     if conditional.in_template:

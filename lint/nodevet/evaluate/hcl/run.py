@@ -81,6 +81,9 @@ class Run:
         """Whether this alternative has had to decide a condition."""
         return bool(self._solver.choices.asked)
 
+    def stand_at(self, condition: Hashable) -> None:
+        self._solver.choices.place = condition
+
     def spend(self, steps: int = 1) -> None:
         self._step_limit.spend(steps)
         self._whole.spend(steps)

@@ -172,6 +172,8 @@ class Evaluator:
 
     def _either(self, argument: Value) -> Value | None:
         condition, yes, no = argument.items
+        self._solver.choices.place = argument.start
+        self._conditions.clear()  # each `Fn::If` has arms of its own to try
         return self.get(yes if self._holds(condition) else no)
 
     def _embedded(self, path: Value) -> Value | None:

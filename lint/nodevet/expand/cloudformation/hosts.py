@@ -40,6 +40,7 @@ class Stack:
         # The Serverless Framework nests them, and a fragment of a template has nothing above them.
         holders = (template.get("Resources"), template.get("resources", "Resources"))
         self._resources = dict(next((one for one in holders if one.present), template).pairs())
+        self.untried: list[str] = []
         self._used: set[str] = set()  # the launch templates of managed node groups
         self._owned: set[str] = set()  # those of scaling groups that a cluster owns
 
@@ -57,7 +58,7 @@ class Stack:
         return [name for name, one in self._resources.items() if one.get("Type").string in types]
 
     def _alternatives(self, read: Callable[[Evaluator, str], Host | None], name: str) -> list[Host]:
-        found = explore(lambda choices: read(self._evaluator(choices), name))
+        found = explore(lambda choices: read(self._evaluator(choices), name), self.untried.append)
         return list({_identity(host.group): host for host in found if host}.values())
 
     def _managed(self, values: Evaluator, name: str) -> Host:

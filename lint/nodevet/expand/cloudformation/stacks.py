@@ -37,14 +37,15 @@ def _hosts(files: Files, file: SourceFile) -> list[Host]:
     hosts: list[Host] = []
     unread: list[str] = []
     embed = partial(_embedded, files, names.folder_of(file.path))
-    for text in alternatives(Text.of(file)):
+    for text in alternatives(Text.of(file), unread.append):
         stream = read_yaml(text, on_tag=long_form)
         unread += [f"line {one.span.line} does not parse ({one.cause})" for one in stream.failures]
         for template in stream.documents:
             macros = (one for key, one in template.get("Resources").pairs() if key[:4] == "Fn::")
             unread += [f"line {one.key_span.line} makes resources with a macro" for one in macros]
             try:
-                hosts += Stack(template, embed).hosts()
+                hosts += (stack := Stack(template, embed)).hosts()
+                unread += stack.untried
             except UnreadableError as error:
                 unread.append(str(error))
     for reason in unread if KINDS["stack-hosts"].is_shown_by(file.content) else ():

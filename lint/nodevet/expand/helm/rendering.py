@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from nodevet.core.choices import Choices, explore
 from nodevet.core.limits import StepLimit, UnreadableError
@@ -66,7 +66,7 @@ class Renderer:
             return Output(_as_helm_splits(settled(text)), evaluator)
 
         with self._past_limit_once(page, *(one for one, _ in changers), mode=(more_values, forced)):
-            return explore(run)
+            return explore(run, partial(self._files.diagnostics.skip, page.file.path))
 
     def _after(self, page: Page, values: Value, choices: Choices) -> Value:
         """Return the values as a template leaves them. It runs once for each set of answers."""

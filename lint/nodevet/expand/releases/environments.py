@@ -53,17 +53,26 @@ class Environment:
             return None
         library, budget = Library({path: file}), StepLimit("rendering it")
 
+        untried: list[str] = []
+
         def render(choices: Choices) -> YamlStream:
             evaluator = Evaluator(library, choices, budget)
             return read_yaml(settled(evaluator.render(library.file(path), self._dot(release))))
 
         try:
-            streams = explore(render)
+            streams = explore(render, untried.append)
         except (TemplateSyntaxError, UnreadableError):
             return self._files.stream(path)
         documents = [document for stream in streams for document in stream.documents]
-        problems = [problem for stream in streams for problem in stream.problems]
-        return YamlStream(Text.of(file), documents, problems, len(streams) > 1)
+        judges = {problem: stream.lasting for stream in streams for problem in stream.problems}
+        return YamlStream(
+            Text.of(file),
+            documents,
+            list(judges),
+            len(streams) > 1,
+            lambda problem: judges[problem](problem),
+            tuple(untried),
+        )
 
     def _dot(self, release: Value | None) -> Value:
         where = self._where

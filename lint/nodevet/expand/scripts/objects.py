@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from nodevet.catalogue import KINDS, NODE_OBJECTS
 from nodevet.core.diagnostics import Diagnostics
@@ -30,7 +31,8 @@ def read_script(files: Files, path: str) -> list[Expansion]:
     if file is None:
         return []
     files.use([path], Use.INPUT if names.may_hold_yaml(path) else Use.RENDERED)  # no manifest
-    texts = alternatives(Text.of(file)) if names.is_template(path) else [Text.of(file)]
+    whole, skip = Text.of(file), partial(diagnostics.skip, path)
+    texts = alternatives(whole, skip) if names.is_template(path) else [whole]
     runs = [_followed(text, path, diagnostics) for text in texts]
     clusters = [
         read_cluster(document, diagnostics)

@@ -145,7 +145,7 @@ def _explore(task: Task, root: Root, run: Run) -> list[Found]:
     run.begin()
     root.bears_on_nodes, diagnostics = False, root.files.diagnostics
     try:
-        alternatives = explore(alternative)
+        alternatives = explore(alternative, partial(run.note, task.at))
     except UnreadableError as error:
         root.unread(task.at, f"{quoted(task.at.value)} is not checked: {error}")
         return []

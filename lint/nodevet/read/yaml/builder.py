@@ -1,5 +1,6 @@
 """Builds located trees from parser events, in a loop, so that bombs are refused early."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
@@ -19,8 +20,10 @@ from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
 
 TagHandler = Callable[[str, Value], Value]
 
-TAB = "a tab is used for indentation"
-NO_BREAK_SPACE = "a no-break space (U+00A0) stands where a space is needed"
+_TAB = "a tab is used for indentation"
+_NO_BREAK_SPACE = "a no-break space (U+00A0) stands where a space is needed"
+
+DOCUMENT_START = regex(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
 
 _MISPLACED_NO_BREAK = regex(r"(?m)^[ -]*+(?:[\w./-]++:)?\xa0")
 _NEARBY = 200
@@ -32,8 +35,9 @@ _MOST_DUPLICATES = 1_000
 
 
 class BrokenDocumentError(Exception):
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, offset: int) -> None:
         self.problem = problem
+        self.offset = offset  # in the text that was parsed
 
 
 class _Frame:
@@ -219,9 +223,9 @@ class TreeBuilder:
         if "maximum nesting depth" in cause:  # libyaml looks ahead, and meets its own limit first
             return self._broken(Fault.UNREADABLE, offset, TOO_DEEP)
         if self._parsed.startswith("\t", offset):
-            cause = TAB
+            cause = _TAB
         elif no_break := self._no_break_space_near(offset):
-            offset, cause = no_break, NO_BREAK_SPACE
+            offset, cause = no_break, _NO_BREAK_SPACE
         broken = self._broken(Fault.SYNTAX, offset, cause)
         if error.context_mark and (start := self._base + error.context_mark.index) != offset:
             begun = Related(self._source.span(start, start + 1), "what was being read begins here")
@@ -242,4 +246,6 @@ class TreeBuilder:
     def _broken(self, fault: Fault, offset: int, cause: str) -> BrokenDocumentError:
         SCAN_LIMIT.spend(3 * min(self._nodes, offset - self._base))
         shown = max(min(offset, self._last_character), 0)
-        return BrokenDocumentError(Problem(fault, self._source.span(shown, shown + 1), cause))
+        return BrokenDocumentError(
+            Problem(fault, self._source.span(shown, shown + 1), cause), offset
+        )

@@ -1,5 +1,7 @@
 """Makes YAML with placeholders parse, without losing what was written."""
 
+from collections.abc import Iterator
+
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
@@ -10,6 +12,7 @@ _MASK = {code: 0xF700 + code for code in range(128)}
 _UNMASK = {twin: code for code, twin in _MASK.items()}
 _BLOCK_HEADER = regex(r"(?:^|\s)[|>][-+0-9]{0,2}\s*(?:#.*)?$")
 _ENTRY_PREFIX = regex(r" *(?:- +)*")
+MASKED = regex(rf"[\uf700-\uf77f{HOLE}]+")
 _ONLY_PLACEHOLDERS = regex(rf"[\uf700-\uf77f{HOLE} \t]+")
 
 
@@ -35,27 +38,31 @@ def unmasked(value: str) -> str:
 
 
 def without_gap_lines(text: Text, mask: str) -> tuple[Text, str, list[Gap]]:
-    """Drop the lines that hold only placeholders, except where they are a block's content."""
     kept, gaps, edits = [], [], []
-    offset = removed = 0
+    done = removed = 0
+    for start, end, column in gap_lines(mask):
+        kept.append(mask[done:start])
+        edits.append((start, end, ""))
+        gaps.append(Gap(start - removed, column))
+        done, removed = end, removed + end - start
+    return text.spliced(edits), "".join([*kept, mask[done:]]), gaps
+
+
+def gap_lines(mask: str) -> Iterator[tuple[int, int, int]]:
+    """Yield start, end and column of the lines that hold only placeholders, outside blocks."""
+    offset = 0
     parent: int | None = None  # the column of the entry whose block scalar we are in
     content: int | None = None
     for line in mask.split("\n"):
         column, is_blank = len(line) - len(line.lstrip(" ")), not line.strip()
         inside = parent is not None and column >= (parent + 1 if content is None else content)
         if not is_blank and not inside and _ONLY_PLACEHOLDERS.fullmatch(line):
-            edits.append((offset, offset + len(line) + 1, ""))
-            gaps.append(Gap(offset - removed, column))
-            removed += len(line) + 1
-        else:
-            kept.append(line)
-            if inside and not is_blank:
-                content = column if content is None else content
-            elif not is_blank:
-                parent, content = _block_parent(line), None
+            yield offset, offset + len(line) + 1, column
+        elif inside and not is_blank:
+            content = column if content is None else content
+        elif not is_blank:
+            parent, content = _block_parent(line), None
         offset += len(line) + 1
-    shortened = text.spliced(edits)
-    return shortened, "\n".join(kept).ljust(len(shortened), "\n"), gaps
 
 
 def _block_parent(line: str) -> int | None:

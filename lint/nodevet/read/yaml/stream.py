@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Callable
+from functools import cache
 
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.patterns import regex
@@ -10,11 +12,10 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Value
 from nodevet.read.directives import alternatives
 from nodevet.read.placeholders import has_placeholder
-from nodevet.read.yaml.builder import BrokenDocumentError, TagHandler, TreeBuilder
+from nodevet.read.yaml.builder import DOCUMENT_START, BrokenDocumentError, TagHandler, TreeBuilder
 from nodevet.read.yaml.gaps import open_gaps
 from nodevet.read.yaml.masking import masked, without_gap_lines
 
-_DOCUMENT_START = regex(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
 _SURROGATE_PAIR = regex(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 # What ytt computes: a value, a part of a string, or whether the next key is there.
 _YTT_CODE = regex(r"(?m)(?<=[:-] ) *#@ .*|\(@=.{0,200}?@\)|^ *#@ (?:if|el).*\n( *)\w+(?=:)")
@@ -26,6 +27,9 @@ class YamlStream(NamedTuple):
     documents: list[Value]  # without the empty ones
     problems: list[Problem]
     conditional: bool = False  # whether the documents come from the arms of template conditions
+    # For a failure, the fault that stays however the placeholders are filled; None if none does.
+    lasting: Callable[[Problem], Problem | None] = lambda problem: problem
+    untried: tuple[str, ...] = ()  # why some arms are not among the documents
 
     @property
     def first(self) -> Value:
@@ -58,7 +62,19 @@ def read_yaml(
         if not stream.failures:
             break
     open_gaps(stream.documents, gaps)
-    return stream
+    return stream._replace(lasting=_lasting(text, is_template=False)) if stream.failures else stream
+
+
+def _lasting(text: Text, *, is_template: bool) -> Callable[[Problem], Problem | None]:
+    """Most YAML that fails is not ours, so nothing is tried until someone asks."""
+
+    @cache
+    def judge() -> Callable[[Problem], Problem | None]:
+        from nodevet.read.yaml.mending import Mender
+
+        return Mender(text, is_template=is_template).lasting
+
+    return cache(lambda problem: judge()(problem) if problem.fault is Fault.SYNTAX else problem)
 
 
 def _joined(escapes: re.Match[str]) -> str:
@@ -66,13 +82,17 @@ def _joined(escapes: re.Match[str]) -> str:
     return escapes[0] if escapes[0] == "\\\\" else str(json.loads(f'"{escapes[0]}"'))
 
 
-def read_template(text: Text) -> YamlStream:
+def read_template(text: Text, on_tag: TagHandler | None = None) -> YamlStream:
     """Read YAML that may hold template directives: the documents of all its alternatives."""
     is_ytt = "#@" in text.value and _YTT_CODE.search(text.value)
-    versions = alternatives(text.sub(_YTT_CODE, lambda m: (m[1] or "") + HOLE) if is_ytt else text)
+    template = text.sub(_YTT_CODE, lambda m: (m[1] or "") + HOLE) if is_ytt else text
+    untried: list[str] = []
+    versions = alternatives(template, untried.append)
     if versions[0] is text:
-        return read_yaml(text)
-    streams = [read_yaml(version) for version in versions]
+        stream = read_yaml(text, on_tag=on_tag)
+        is_suspect = stream.problems and has_placeholder(text.value)  # directives may not pair up
+        return stream._replace(lasting=_lasting(text, is_template=True)) if is_suspect else stream
+    streams = [read_yaml(version, on_tag=on_tag) for version in versions]
     documents = {
         (_offset_in_file(document), document.source.value[document.start : document.end]): document
         for stream in streams
@@ -80,7 +100,8 @@ def read_template(text: Text) -> YamlStream:
     }
     # Conditions that exclude each other cannot always be told, so a repeated key proves nothing.
     failures = dict.fromkeys(problem for stream in streams for problem in stream.failures)
-    return YamlStream(text, list(documents.values()), list(failures), conditional=True)
+    lasting = _lasting(template, is_template=True)
+    return YamlStream(text, [*documents.values()], [*failures], True, lasting, tuple(untried))
 
 
 def _offset_in_file(document: Value) -> int:
@@ -99,7 +120,7 @@ def _read(text: Text, parsed: str, placeholders: bool, on_tag: TagHandler | None
         try:
             documents += [node for node in builder.documents(start, end) if not node.absent]
         except BrokenDocumentError as error:
-            cuts = [mark.start() for mark in _DOCUMENT_START.finditer(text.value, start + 1, end)]
+            cuts = [mark.start() for mark in DOCUMENT_START.finditer(text.value, start + 1, end)]
             if cuts:
                 del builder.duplicates[duplicates_before:]
                 pending += reversed(list(zip([start, *cuts], [*cuts, end], strict=True)))
