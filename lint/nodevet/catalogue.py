@@ -17,6 +17,7 @@ from nodevet.core.records import NamedTuple
 
 _TABLE = bundled_json("catalogue.json")
 PASSED_OVER: dict[str, str] = _TABLE["passed over"]  # patterns for what defines nothing
+NOT_DEPLOYED: dict[str, str] = _TABLE["not deployed"]  # patterns of paths
 _FEW_WORDS = 4
 _LABELS = [label.encode() for label in _TABLE["labels"]]
 OTHER_FORMATS = frozenset(" ".join(_TABLE["other_formats"].values()).split())  # extensions

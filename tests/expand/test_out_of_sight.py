@@ -23,24 +23,24 @@ def chart(template, values="{}"):
     ("ttl", "user", "severity"),
     [
         (".Values.ttl", helm_release(LOCAL), "error"),
-        (".Values.ttl", helm_release(f"{LOCAL}, {UNSEEN}"), "warning"),
-        ('.Values.no | default "soon"', helm_release(f"{LOCAL}, {UNSEEN}"), "warning"),
+        (".Values.ttl", helm_release(f"{LOCAL}, {UNSEEN}"), "note"),
+        ('.Values.no | default "soon"', helm_release(f"{LOCAL}, {UNSEEN}"), "note"),
         (".Values.ttl", helm_release(f"{LOCAL}, {UNSEEN}, values: {{ttl: late}}"), "error"),
-        (".Values.ttl", application("path: chart, plugin: {name: vault}"), "warning"),
+        (".Values.ttl", application("path: chart, plugin: {name: vault}"), "note"),
     ],
 )
 def test_a_default_of_a_chart(lint, ttl, user, severity):
     files = chart(node_pool(template=f"expireAfter: {{{{ {ttl} }}}}"), "ttl: soon")
     finding = lint(files | {"user.yaml": user}).one("schema-violation")
     assert finding["severity"] == severity
-    assert ("out of sight" in finding["message"]) == (severity == "warning")
+    assert ("out of sight" in finding["message"]) == (severity == "note")
 
 
 @pytest.mark.parametrize(
     ("user", "severity"),
     [
-        ("", "warning"),
-        (flux("base", FROM), "warning"),
+        ("", "note"),
+        (flux("base", FROM), "note"),
         (flux("base", FROM) + config_map("v", "A: b"), "error"),
     ],
 )
@@ -70,7 +70,7 @@ def test_a_patch_on_an_unseen_path_is_checked_and_listed(lint):
 
 
 @pytest.mark.parametrize(
-    ("url", "severity"), [("ssh://git@h/a/b.git", "error"), ("https://h/c/d", "warning")]
+    ("url", "severity"), [("ssh://git@h/a/b.git", "error"), ("https://h/c/d", "note")]
 )
 def test_a_path_in_another_repository(lint, url, severity):
     sources = "".join(

@@ -47,6 +47,9 @@ def origin(tmp_path_factory):
     commit(folder, {"later.yaml": mortal_pool("later", ref="other")})
     git(folder, "switch", "--create", "merged")
     git(folder, "merge", "--no-ff", "--message=Merge", "feature")
+    git(folder, "switch", "--create", "generated")
+    commit(folder, {"pool.ts": "({apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: {}})"})
+    git(folder, "switch", "merged")
     return folder
 
 
@@ -112,6 +115,10 @@ def test_a_new_branch_has_no_base(act):
 def test_replaced_nodes_can_fail_the_job(act):
     job = act(fail_on="never", fail_on_replace="true")
     assert (job.status, job.annotations[-1]) == (1, ("error", None, "nodevet"))
+
+
+def test_skipped_input_can_fail_the_job(act):
+    assert act("generated", {}, fail_on="never", fail_on_skipped="true").status == 1
 
 
 @pytest.mark.parametrize(("gate", "status"), [("false", 1), ("true", 2)])

@@ -5,18 +5,33 @@ from collections.abc import Iterable, Iterator
 from nodevet.check.results import Hit, Result
 from nodevet.check.secrecy import without_secrets
 from nodevet.check.subjects import builder_of, name_of, owner_of, partners_of, shapers_of
+from nodevet.core.findings import Severity
 from nodevet.core.groups import grouped
 from nodevet.core.source import Related, Span
-from nodevet.core.wording import listed, quoted
+from nodevet.core.wording import counted, listed, quoted
 from nodevet.discover.names import folder_of
 from nodevet.resolve.deployment import Deployment
 
 _MOST_DEPLOYMENTS_NAMED = 3
+_FEWEST_GATHERED = 3
 
 
 def merged(hits: Iterable[Hit]) -> list[Result]:
     alike = grouped(hits, lambda hit: hit.place)
     return sorted(map(_result, alike.values()), key=lambda result: result.order)
+
+
+def gathered(results: list[Result]) -> list[Result]:
+    """Report once a migration that many objects of one file need. The first stands for all."""
+    due = (one for one in results if one.rule.upkeep and one.severity > Severity.NOTE)
+    alike = grouped(due, lambda one: (one.rule, one.span.path, one.severity, one.help))
+    hidden: set[Result] = set()
+    for first, *others in (one for one in alike.values() if len(one) >= _FEWEST_GATHERED):
+        first.message += f" The same holds in {counted(len(others), 'more place')} of this file."
+        again = (Related(one.span, f"also {one.object or 'here'}") for one in others)
+        first.related = (*again, *first.related)
+        hidden.update(others)
+    return [one for one in results if one not in hidden]
 
 
 def _result(hits: list[Hit]) -> Result:

@@ -3,16 +3,14 @@
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 
+from nodevet.check.grading import tempered
 from nodevet.check.results import Hit
-from nodevet.check.subjects import Owner, owner_of, partners_of
+from nodevet.check.subjects import Owner
 from nodevet.core.diagnostics import Crash, Diagnostics
-from nodevet.core.findings import Severity
 from nodevet.core.limits import BATCH, MAX_FINDINGS, SCAN_LIMIT
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
 from nodevet.resolve.deployment import Deployment
-from nodevet.resolve.doubts import doubt_about, doubt_about_partner
-from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
 # A subject, its hits, and the messages that each rule has given at each place.
@@ -62,22 +60,8 @@ def _run(rule: Rule, check: Check[Any], reports: list[_Report], diagnostics: Dia
                 if finding.message not in messages:
                     severity = finding.severity or rule.severity
                     hit = Hit(rule, finding, subject, severity, len(messages))
-                    hits.append(_tempered(hit) if severity is Severity.ERROR else hit)
+                    hits.append(tempered(hit))
                     messages.add(finding.message)
         except Exception as error:
             where = getattr(subject, "span", "the project")
             diagnostics.crashes.append(Crash(f"running {rule.id} on {where}", error))
-
-
-def _tempered(hit: Hit) -> Hit:
-    """What may rest on a default that is overridden out of sight is never an error."""
-    owner, finding = owner_of(hit.subject), hit.finding
-    if not isinstance(owner, KarpenterObject):
-        return hit
-    others = filter(None, map(doubt_about_partner, partners_of(owner) if hit.rule.joint else ()))
-    reason = doubt_about(owner, finding.span, finding.sole_cause) or next(others, None)
-    if reason is None:
-        return hit
-    message = f"{finding.message} This is not certain: {reason}."
-    finding = finding._replace(message=message, severity=Severity.WARNING)
-    return hit._replace(finding=finding, severity=Severity.WARNING)

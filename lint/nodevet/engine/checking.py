@@ -1,5 +1,6 @@
 """`nodevet check`, from a workspace to what is reported."""
 
+from nodevet.check.merging import gathered
 from nodevet.core.findings import Severity
 from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage
@@ -52,7 +53,8 @@ def run_check(
     return Outcome(
         places=places,
         selection=selection,
-        results=results,
+        results=gathered(results),
+        separate_results=results,
         fingerprint=now.identities.fingerprint,
         skipped=coverage.skipped,
         failing_skips=frozenset(failing),

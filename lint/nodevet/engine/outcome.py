@@ -16,6 +16,7 @@ class Outcome(NamedTuple):
     places: Places
     selection: Selection
     results: list[Result]
+    separate_results: list[Result]  # with those that another stands for
     fingerprint: Callable[[Result], str]
     skipped: list[Skipped]
     failing_skips: Collection[Skipped]  # with `--fail-on-skipped`

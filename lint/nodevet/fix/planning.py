@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 def plans_of(outcome: Outcome) -> list[Plan]:
     """Return the fixes of the reported findings. They are not yet tried by a scan."""
     sharing, plans = Sharing(outcome.analysis.scan), []
-    for result in outcome.results:
+    for result in outcome.separate_results:
         if result.finding.fix and result not in outcome.unfixable:
             try:
                 plans.append(_plan(result, outcome, sharing))

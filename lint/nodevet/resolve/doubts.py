@@ -23,6 +23,12 @@ def doubt_about(one: KarpenterObject, place: Span, cause: Value | None) -> str |
     return _doubt_on(one, [place, *_origins(settings)], is_steered=True)
 
 
+def doubt_about_boot_code(one: KarpenterObject, place: Span) -> str | None:
+    """It is written in one piece, and of the other settings only the image bears on it."""
+    image = [one.written.get("spec", name) for name in ("amiFamily", "amiSelectorTerms")]
+    return _doubt_on(one, [place, *_origins(image)], is_steered=False)
+
+
 def doubt_about_partner(one: KarpenterObject) -> str | None:
     """A class's findings rest only on the requirements of its pools."""
     if not isinstance(one, Pool):

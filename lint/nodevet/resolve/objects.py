@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from nodevet.resolve.validation.violation import Violation
 
 # A whole word of a path, also in `nodePoolPatch.yaml`.
-_PATCH_WORD = regex(r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:patch(?:es)?|overlays?)(?![a-z])")
+PATCH_WORD = regex(r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:patch(?:es)?|overlays?)(?![a-z])")
 
 
 class KarpenterObject:
@@ -72,7 +72,7 @@ class KarpenterObject:
             return "$patch" in getattr(self.written, "entries", ())
         if any(isinstance(n, Mapping) and "$patch" in n.entries for n in self.written.walk()):
             return True
-        return bool(_PATCH_WORD.search(self.span.path)) or self._sets_only_details()
+        return bool(PATCH_WORD.search(self.span.path)) or self._sets_only_details()
 
     @cached_property
     def violations(self) -> list[Violation]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from nodevet.catalogue import KINDS
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
+from nodevet.expand.model import TargetKind
 from nodevet.plan.plan import Plan
 from nodevet.plan.settings import is_set_anywhere
 from nodevet.resolve.classes import NodeClass
@@ -46,6 +47,11 @@ class Scan:
     def unnamed_classes(self) -> list[NodeClass]:
         """The classes whose names are not known."""
         return [one for one in self.classes if one.name is None and not one.patch]
+
+    @cached_property
+    def has_overlays(self) -> bool:
+        """Without any, whatever uses a patch is out of sight."""
+        return any(one.kind is TargetKind.KUSTOMIZATION for one in self.deployments)
 
     @cached_property
     def has_termination_handler(self) -> bool:

@@ -1,6 +1,11 @@
 from nodevet.api import Finding, Findings, KarpenterObject, Rule, Severity
 
-RULE = Rule("deprecated-api", Severity.WARNING, "An object uses an API that Karpenter has dropped")
+RULE = Rule(
+    "deprecated-api",
+    Severity.WARNING,
+    "An object uses an API that Karpenter has dropped",
+    upkeep=True,
+)
 
 
 # The releases in which each API was superseded, and then removed.

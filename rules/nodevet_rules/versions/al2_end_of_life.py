@@ -3,7 +3,7 @@ from nodevet.api.support import today_of
 from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
-RULE = Rule("al2-end-of-life", Severity.WARNING, "A class selects Amazon Linux 2")
+RULE = Rule("al2-end-of-life", Severity.WARNING, "A class selects Amazon Linux 2", upkeep=True)
 
 _REMEDY = "Move to AL2023 or Bottlerocket, and port the user data."
 

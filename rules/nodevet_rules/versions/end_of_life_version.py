@@ -17,7 +17,10 @@ from nodevet_rules.versions._al2 import lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule(
-    "end-of-life-version", Severity.WARNING, "A node runs a version whose support has ended"
+    "end-of-life-version",
+    Severity.WARNING,
+    "A node runs a version whose support has ended",
+    upkeep=True,
 )
 
 

@@ -15,7 +15,9 @@ from nodevet.api import (
 )
 from nodevet.api.wording import quoted
 
-RULE = Rule("floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes")
+RULE = Rule(
+    "floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes", upkeep=True
+)
 
 _CONSEQUENCE = "so each new AMI replaces all its nodes with no commit to review or revert"
 _OPEN_RELEASE = re.compile(r"(?<=-)v?\*$")

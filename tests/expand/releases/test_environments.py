@@ -48,7 +48,7 @@ def test_a_placeholder_has_one_value_in_a_release(lint):
 def test_a_pattern_without_a_match_is_listed(lint):
     report = lint(CHART | fleet(["values-{{name}}.yaml"]))
     assert "values-{{name}}.yaml" in report.skipped[0]["reason"]
-    assert report.severities("schema-violation") == ["warning"]
+    assert report.severities("schema-violation") == ["note"]
 
 
 WRAPPER = {

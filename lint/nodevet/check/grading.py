@@ -1,0 +1,50 @@
+"""Lowers to a note what is true of a file, but is not sure to reach any node."""
+
+from nodevet.catalogue import NOT_DEPLOYED
+from nodevet.check.results import Hit
+from nodevet.check.subjects import builder_of, owner_of, partners_of
+from nodevet.core.findings import Severity
+from nodevet.core.patterns import regex
+from nodevet.resolve.doubts import doubt_about, doubt_about_boot_code, doubt_about_partner
+from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.leftovers import why_left_over
+from nodevet.resolve.objects import KarpenterObject
+
+_TESTS, _EXAMPLES = regex(NOT_DEPLOYED["tests"]), regex(NOT_DEPLOYED["examples"])
+
+
+def tempered(hit: Hit) -> Hit:
+    if hit.severity is Severity.NOTE or not (caveat := _undeployed(hit) or _uncertain(hit)):
+        return hit
+    finding = hit.finding._replace(
+        message=f"{hit.finding.message} {caveat}.", severity=Severity.NOTE
+    )
+    return hit._replace(finding=finding, severity=Severity.NOTE)
+
+
+def _undeployed(hit: Hit) -> str | None:
+    """A module that only its tests use is still a module, and an overlay may use any file."""
+    builder, owner = builder_of(hit.subject), owner_of(hit.subject)
+    paths = [hit.finding.span.path]
+    paths += [one.span.path for one in builder.expansion.lineage] if builder else ()
+    paths += [owner.span.path] if owner and not builder else ()
+    if all(map(_TESTS.search, paths)):
+        return "This is only a note, as it lies among tests"
+    if hit.rule.upkeep and hit.severity is Severity.WARNING and all(map(_EXAMPLES.search, paths)):
+        return "This is only a note, as it lies in an example"
+    reason = why_left_over(owner) if isinstance(owner, KarpenterObject) else None
+    return reason and f"This is only a note, as {reason}"
+
+
+def _uncertain(hit: Hit) -> str | None:
+    """An error claims certainty, which a default that is overridden out of sight cannot give."""
+    owner, finding = owner_of(hit.subject), hit.finding
+    if hit.severity is not Severity.ERROR or not isinstance(owner, KarpenterObject):
+        return None
+    if isinstance(hit.subject, LaunchConfig) and not finding.sole_cause:
+        reason = doubt_about_boot_code(owner, finding.span)
+    else:
+        reason = doubt_about(owner, finding.span, finding.sole_cause)
+    others = filter(None, map(doubt_about_partner, partners_of(owner) if hit.rule.joint else ()))
+    reason = reason or next(others, None)
+    return reason and f"This is not certain: {reason}"

@@ -1,0 +1,42 @@
+"""Loose objects that the project shows to be deployed by nothing."""
+
+from nodevet.core.patterns import regex
+from nodevet.core.wording import quoted
+from nodevet.discover import names
+from nodevet.expand.chart_layout import DESCRIPTION
+from nodevet.expand.model import TargetKind
+from nodevet.resolve.objects import PATCH_WORD, KarpenterObject
+
+# Helm prints this above each document. A subchart's name follows `charts/`.
+_SOURCE = regex(r"# Source: (?:\S+/charts/)?([^/\s]+)/(templates/\S+)")
+
+
+def why_left_over(one: KarpenterObject) -> str | None:
+    """Return a clause. An overlay or application that uses the file makes a deployment of it."""
+    if one.deployment.kind is not TargetKind.FOLDER:
+        return None
+    if _is_meant_as_patch(one) and one.deployment.scan.has_overlays:
+        return "no overlay uses this patch"
+    template = _rendered_from(one)
+    return template and f"this is a copy of what Helm once made of {quoted(template)}"
+
+
+def _is_meant_as_patch(one: KarpenterObject) -> bool:
+    """A slip can make a whole object look like a fragment, so its path has to say so too."""
+    words = [word.lower() for word in PATCH_WORD.findall(one.span.path)]
+    is_whole = type(one) is not KarpenterObject and not one.patch
+    return not is_whole and any(one.patch or word.startswith("patch") for word in words)
+
+
+def _rendered_from(one: KarpenterObject) -> str | None:
+    head, project = one.written.get("kind").span, one.deployment.scan.project
+    content = head.file.content
+    source = _SOURCE.search(content, content.rfind("\n---", 0, head.start) + 1, head.start)
+    if source is None:
+        return None
+    for description in project.named(DESCRIPTION):
+        template = project.find(names.folder_of(description), source[2])
+        stream = project.apart().stream(description) if template else None
+        if stream and stream.first.get("name").string == source[1]:
+            return template
+    return None
