@@ -40,6 +40,7 @@ CHECKOUT = {
          |cpu|2|
          |memory|3Gi|
         """,
+    "pkg/providers/instancetype/zz_generated.bandwidth.go": b'\t\t"z9.metal":  100,\n',
     "pkg/providers/instancetype/zz_generated.vpclimits.go": (
         b'\t"z9.large": {\n\t\tInterface: 9,\n\t\tIPv4PerInterface: 10,\n'
         b"\t\tDefaultNetworkCardIndex: 1,\n\t\t\t\tMaximumNetworkInterfaces: 5,\n"
@@ -87,8 +88,16 @@ def test_a_bare_bottlerocket_release_gets_its_packages_and_keeps_its_recall(refr
 
 def test_instance_types_join_labels_resources_and_limits(refresh):
     header = "name,gpu_name,enis,default_card_enis,allocatable_cpu_m,allocatable_memory_mib\n"
-    rows = ["z9.large,x1,9,4,2000,3072"]
+    rows = ["z9.large,x1,9,4,2000,3072", "z9.metal,,,,,"]
     assert refresh("karpenter-provider-aws", "instance-types.csv", header) == (0, rows)
+
+
+def test_a_type_that_the_page_has_dropped_is_kept(refresh, tmp_path):
+    page = "website/content/en/docs/reference/instance-types.md"
+    write_files(tmp_path / "checkout", {page: "### `z10.large`\n"})
+    before = "name,cpu,gpu_name\nz1.large,2,\n"
+    _, rows = refresh("karpenter-provider-aws", "instance-types.csv", before)
+    assert rows == ["z10.large,,", "z1.large,2,", "z9.large,,x1", "z9.metal,,"]
 
 
 def test_check_shows_the_changes_and_writes_nothing(refresh, capsys):

@@ -1,12 +1,13 @@
-"""The instance types, from the reference page and ENI limits of aws/karpenter-provider-aws."""
+"""The instance types, from the reference page and tables of aws/karpenter-provider-aws."""
 
 import re
 from pathlib import Path
 
-from tools.refresh.tables import Row, SourceError
+from tools.refresh.tables import Row, SourceError, git, git_text
 
 _PAGE = "website/content/en/docs/reference/instance-types.md"
 _LIMITS = "pkg/providers/instancetype/zz_generated.vpclimits.go"
+_BANDWIDTHS = "pkg/providers/instancetype/zz_generated.bandwidth.go"
 _LABEL_PREFIX = "karpenter.k8s.aws/instance-"
 _COLUMNS = {
     "kubernetes.io/arch": "arch",
@@ -25,14 +26,33 @@ _QUANTITIES = {
 }
 
 
-def rebuilt(checkout: Path, _before: list[Row]) -> list[Row]:
-    page = (checkout / _PAGE).read_text(encoding="utf-8")
+def rebuilt(checkout: Path, before: list[Row]) -> list[Row]:
+    """The page shows what a few regions offer one account today, so a type that it drops is kept.
+
+    A type that only the generated tables have gets a row without labels.
+    """
+    rows = _rows((checkout / _PAGE).read_text(encoding="utf-8"))
     limits = _limits((checkout / _LIMITS).read_text(encoding="utf-8"))
+    if not rows or not limits:
+        raise SourceError(f"found no instance types in {_LIMITS if rows else _PAGE}")
+    commits = git(checkout, "log", "--format=%H", "--diff-filter=AM", "--", _PAGE)
+    dropped = {row["name"]: row for row in before if row.get("cpu")}
+    for commit in reversed(commits):
+        dropped |= _rows(git_text(checkout, "show", f"{commit}:{_PAGE}"))
+    rows |= {name: dropped[name] for name in sorted(dropped.keys() - rows.keys())}
+    bandwidths = (checkout / _BANDWIDTHS).read_text(encoding="utf-8")
+    named = {*limits, *re.findall(r'^\t+"([^"]+)": +[0-9]+,$', bandwidths, re.MULTILINE)}
+    rows |= {name: {"name": name} for name in sorted(named - rows.keys())}
+    return [row | limits.get(name, {}) for name, row in rows.items()]
+
+
+def _rows(page: str) -> dict[str, Row]:
     _, *pieces = re.split(r"^### `([^`]+)`$", page, flags=re.MULTILINE)
-    if not pieces or not limits:
-        raise SourceError(f"found no instance types in {_LIMITS if pieces else _PAGE}")
-    sections = zip(pieces[::2], pieces[1::2], strict=True)
-    return [{"name": name} | _cells(section) | limits.get(name, {}) for name, section in sections]
+    return {
+        # Older pages lack this label, which Karpenter reads from the name.
+        name: {"name": name, "capability_flex": str("-flex" in name).lower()} | _cells(section)
+        for name, section in zip(pieces[::2], pieces[1::2], strict=True)
+    }
 
 
 def _cells(section: str) -> Row:

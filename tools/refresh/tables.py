@@ -41,5 +41,9 @@ def numbers(version: str) -> tuple[int, ...]:
 
 
 def git(checkout: Path, *arguments: str) -> list[str]:
+    return git_text(checkout, *arguments).split()
+
+
+def git_text(checkout: Path, *arguments: str) -> str:
     command = ["git", "-C", str(checkout), *arguments]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout

@@ -49,6 +49,8 @@ def _other_arch(pool: Pool, node_class: NodeClass) -> Finding | None:
     served = node_class.architectures
     if not served or not set(served).isdisjoint(pool.capacity.architectures):
         return None
+    if any(arch in one.possible["arch"] for one in pool.capacity.unlisted for arch in served):
+        return None
     is_windows = node_class.family is OS.WINDOWS
     return Finding(
         _place(pool, labels.ARCH),
@@ -65,6 +67,8 @@ def _no_arm_gpu_image(pool: Pool, node_class: NodeClass) -> Finding | None:
     if not (alias and alias.os is OS.AL2 and capacity.bounded):
         return None
     if capacity.candidates != capacity.candidates.accelerated.having("arch", "arm64"):
+        return None
+    if any("amd64" in one.possible["arch"] for one in capacity.unlisted):
         return None
     return Finding(
         _place(pool),

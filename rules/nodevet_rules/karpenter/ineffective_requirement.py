@@ -68,16 +68,21 @@ def _instance_label_meant(key: str, capacity: Capacity) -> str | None:
 def _malformed_values(pool: Pool, requirement: Requirement) -> Findings:
     key, operator, _, _ = requirement.term
     valid, column = labels.VALID_VALUES.get(key), pool.capacity.column_of(requirement) or ""
-    if operator not in ("In", "NotIn") or not (valid or column in labels.NAME_SHAPES):
+    if operator not in ("In", "NotIn"):
         return
     for value, node in requirement.pairs():
-        if value in valid if valid else labels.is_well_formed(column, value):
+        if valid and value not in valid:
+            hint = f"A value is {listed(map(quoted, valid), 'or')}."
+        elif column in labels.NAME_SHAPES and not labels.is_well_formed(column, value):
+            hint = f"A value is {labels.NAME_SHAPES[column][1]}."
+        elif key in labels.PLACEMENT and (what := labels.mistaken_for(key, value)):
+            hint = f"It is {what}, which has a key of its own."
+        else:
             continue
-        shape = listed(map(quoted, valid), "or") if valid else labels.NAME_SHAPES[column][1]
         cost = "" if operator == "In" else f" {REPLACES_EXCLUDED_NODES}"
         yield Finding(
             node.span,
             f"In {pool.label}, {quoted(value)} {'allows' if operator == 'In' else 'excludes'} "
             f"nothing: no node has that value for {quoted(key)}.",
-            f"A value is {shape}.{cost}",
+            hint + cost,
         )

@@ -1,4 +1,5 @@
 from nodevet.api import Controller, Finding, Findings, Pool, Rule, Severity
+from nodevet.api.capacity import Capacity
 from nodevet.api.wording import counted, listed, quoted
 
 RULE = Rule(
@@ -20,7 +21,7 @@ def check(pool: Pool) -> Findings:
             continue
         left = sorted(capacity.candidates.values(column))
         is_rejected = term.operator == "In" and not term.unknowns and len(term.values) < least
-        if least <= len(left) or is_rejected:
+        if least <= len(left) or is_rejected or least <= len(left) + _more(capacity, column, left):
             continue
         if not any(map(_may_relax, pool.deployment.scan.controllers)):
             names = f" ({listed(map(quoted, left), most=_MOST_NAMED)})" if left else ""
@@ -32,6 +33,13 @@ def check(pool: Pool) -> Findings:
                 "Lower `minValues`, or widen the requirements.",
             )
         return
+
+
+def _more(capacity: Capacity, column: str, left: list[str]) -> int:
+    """Count the further values that types without labels in the table may bring."""
+    guesses = [(one.name, one.possible[column].only) for one in capacity.unlisted]
+    values = {value for _, only in guesses for value in only or ()}
+    return len(values.difference(left)) + len({name for name, only in guesses if only is None})
 
 
 def _may_relax(controller: Controller) -> bool:

@@ -6,9 +6,9 @@ from tests.support.manifests import node_class
 
 def test_the_formulas_give_every_documented_row(project):
     (capacity,) = capacities(project, pool(), node_class())
-    assert len(capacity.candidates) == 1363
+    assert len(capacity.candidates) == 1382
     for one in capacity.candidates:
-        # Eight rows have no ENI figures: their pods are taken from the row, the rest computed.
+        # Some rows have no ENI figures: their pods are taken from the row, the rest computed.
         documented = [int(one.cells[f"allocatable_{x}"]) for x in ("cpu_m", "memory_mib", "pods")]
         assert list(capacity.allocatable(one)[1:]) == documented, one.name
 

@@ -12,7 +12,8 @@ from nodevet.resolve.capacity.labels import EC2_PREFIX
 from nodevet.resolve.capacity.requirements import Term
 from nodevet.resolve.capacity.solver import Clash, solve
 
-ROWS = list(csv.DictReader(bundled_text("facts/instance-types.csv").splitlines()))
+TABLE = csv.DictReader(bundled_text("facts/instance-types.csv").splitlines())
+ROWS = [row for row in TABLE if row["cpu"]]
 COMPARE = {"Gt": operator.gt, "Gte": operator.ge, "Lt": operator.lt, "Lte": operator.le}
 COLUMNS = {"kubernetes.io/arch": "arch", "node.kubernetes.io/instance-type": "name"} | {
     EC2_PREFIX + column.replace("_", "-"): column

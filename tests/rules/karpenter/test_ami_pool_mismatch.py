@@ -64,3 +64,9 @@ def test_a_possible_match_is_not_reported(lint, lines, used):
 def test_a_provisioner_excludes_windows_by_default(lint):
     report = lint(together(provisioner(), node_template("amiFamily: Windows2022")))
     assert report.graded(RULE) == [("error", "requirements")]
+
+
+@pytest.mark.parametrize(("lines", "found"), [("category In p", 0), ("family In p5", 1)])
+def test_a_type_that_is_only_known_to_exist_may_have_the_architecture(lint, lines, found):
+    arm = node_class(ami="name: amazon-eks-node-al2023-arm64-nvidia-1.34-*", family="AL2023")
+    assert len(lint(together(pool(lines), arm)).of(RULE)) == found

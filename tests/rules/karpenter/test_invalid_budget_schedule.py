@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.capacity import beta_pool
 from tests.support.lifecycle import budgeted_pool, window
 
 RULE = "invalid-budget-schedule"
@@ -35,3 +36,10 @@ def test_each_is_reported_with_what_really_follows(lint):
     accepted, refused = (finding["message"] for finding in lint({"pool.yaml": pool}).of(RULE))
     assert "drift and consolidation stop" in accepted
     assert "API server refuses" in refused
+
+
+@pytest.mark.parametrize(("karpenter", "found"), [("0.34.1", 0), ("0.34.2", 1)])
+def test_the_first_releases_with_budgets_took_a_time_zone(lint, karpenter, found):
+    budget = "{nodes: '0', schedule: 'CRON_TZ=Asia/Tokyo 0 9 * * *', duration: 8h}"
+    files = {"pool.yaml": beta_pool(spec=f"disruption: {{budgets: [{budget}]}}")}
+    assert len(lint(files, "--karpenter-version", karpenter).of(RULE)) == found

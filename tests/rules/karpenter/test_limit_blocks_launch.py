@@ -44,3 +44,11 @@ def test_a_limit_below_every_type_is_reported(lint, document, words):
 )
 def test_a_limit_that_a_type_may_fit_is_not_reported(lint, document):
     assert lint(together(document)).of(RULE) == []
+
+
+@pytest.mark.parametrize(
+    ("limit", "found"), [("cpu: 24", 0), ("memory: 256Gi", 0), ("cpu: 2", 1), ("memory: 8Gi", 1)]
+)
+def test_a_smaller_type_that_is_only_known_to_exist_may_fit(lint, limit, found):
+    document = pool("family In trn2", spec=f"limits: {{{limit}}}")
+    assert len(lint(together(document)).of(RULE)) == found

@@ -52,3 +52,8 @@ def test_what_is_reachable_or_another_rules_is_not_reported(lint, lines):
 def test_a_release_can_relax_the_policy(lint, values, version, findings):
     release = karpenter(version, f"values: {{{values}}}")
     assert len(lint({"release.yaml": release, **together(pool(SHORT))}).of(RULE)) == findings
+
+
+@pytest.mark.parametrize(("least", "found"), [(2, 0), (3, 1)])
+def test_types_that_are_only_known_to_exist_count(lint, least, found):
+    assert len(lint(together(pool(f"family In trn2; size Exists +{least}"))).of(RULE)) == found

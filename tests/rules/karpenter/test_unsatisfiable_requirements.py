@@ -111,3 +111,71 @@ def test_the_named_requirements_conflict_by_themselves(lint):
     )
     assert "Lt 4" in finding["message"]
     assert "NotIn" not in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("family In us-east-1a; size In ${SIZE}", "is a zone"),
+        ("size In use1-az1; family In m99z", "is a zone id"),
+        ("family In 2xlarge 4xlarge", "is a size"),
+        ("family In arm64", "is an architecture"),
+        ("category In spot", "is a capacity type"),
+        ("gpu-name In g5.xlarge", "is an instance type"),
+        ("zone In eu-west-1", "is a region"),
+        ("zone In euw1-az1", "is a zone id"),
+        ("topology.kubernetes.io/region In us-gov-west-1a", "is a zone"),
+        ("size In m5 c99", "no instance type meets"),
+        ("size In 4 8; family In m99z", "no instance type meets"),
+        ("family In m99z; category In c", "no instance type meets"),
+        ("type In m99z.large; size NotIn large", "no instance type meets"),
+        ("tenancy In host", "no valid value"),
+        ("category In p; gpu-name In t4", "no instance type meets"),
+        ("arch In arm64; cpu-manufacturer In intel", "no instance type meets"),
+    ],
+)
+def test_what_no_later_release_could_mend_is_an_error(lint, lines, words):
+    finding = lint(together(pool(lines))).one(RULE)
+    assert (finding["severity"], words in finding["message"]) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "size In large us-east-1a",
+        "size In us-east-1a ${SIZE}",
+        "size In 640xlarge",
+        "gpu-name In t4g",
+        "zone In us-west-2-lax-1a us-east-1-wl1-bos-wlz-1 zone-a",
+        "family In i3; size In metal",
+        "gpu-name In v100; cpu Lt 9",
+        "family In trn2; size In 3xlarge",
+        "family In trn2; cpu Lt 16",
+        "category In p; arch In arm64",
+        "capability-flex In true; arch In arm64",
+    ],
+)
+def test_what_some_type_or_zone_may_meet_is_not_reported(lint, lines):
+    assert not lint(together(pool(lines))).of(RULE)
+
+
+@pytest.mark.parametrize(
+    ("name", "karpenter", "found"),
+    [
+        ("inferentia", "1.0.8", 0),
+        ("inferentia", "1.1", 1),
+        ("inferentia", "", 0),
+        ("trainium", "1.0.8", 1),
+        ("trainium", "1.1", 0),
+        ("trainium", "", 0),
+    ],
+)
+def test_neuron_accelerators_have_the_names_of_the_pools_karpenter(lint, name, karpenter, found):
+    files = together(pool(f"accelerator-name In {name}; family In trn1"))
+    assert len(lint(files, "--karpenter-version", karpenter).of(RULE)) == found
+
+
+@pytest.mark.parametrize(("value", "severity"), [("leased", "warning"), ("arm64", "error")])
+def test_a_newer_karpenter_may_have_another_capacity_type(lint, value, severity):
+    report = lint(together(pool(f"capacity In {value}")), "--karpenter-version", "1.99")
+    assert report.severities(RULE) == [severity]

@@ -11,7 +11,8 @@ INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 NODE_OS = "kubernetes.io/os"
 REGION = "topology.kubernetes.io/region"
 ZONE = "topology.kubernetes.io/zone"
-PLACEMENT = (ZONE, REGION, "topology.k8s.aws/zone-id")
+ZONE_ID = "topology.k8s.aws/zone-id"
+PLACEMENT = (ZONE, REGION, ZONE_ID)
 
 EC2_PREFIX = "karpenter.k8s.aws/instance-"
 AUTO_MODE_PREFIX = "eks.amazonaws.com/instance-"
@@ -20,6 +21,7 @@ VALID_VALUES = {
     CAPACITY_TYPE: ("spot", "on-demand", "reserved"),
     ARCH: ("amd64", "arm64"),
     NODE_OS: ("linux", "windows"),
+    EC2_PREFIX + "tenancy": ("default", "dedicated"),
 }
 ALIASES = {
     "beta.kubernetes.io/arch": ARCH,
@@ -39,7 +41,7 @@ INSTANCE_LABELS = (
 )
 TINY_SIZES = ("nano", "micro")
 
-_FAMILY = r"(?=[a-z-]*[0-9])[a-z0-9-]+"
+_FAMILY = r"(?=[a-z-]+[0-9])[a-z0-9-]+"
 _SIZE = r"[a-z0-9-]+"
 _PRODUCT = (r"[a-z0-9._-]+", "in lower case, with `-` for a space")
 # The columns that hold names, of which AWS makes new ones: a pattern, and its description.
@@ -51,6 +53,22 @@ NAME_SHAPES = {
     "gpu_name": _PRODUCT,
     "accelerator_name": _PRODUCT,
 }
+
+_REGION = r"[a-z]{2,4}(?:-[a-z]{3,})?-(?:north|south|east|west|central)(?:east|west)?-[0-9]{1,2}"
+# What is surely a value of one key or column, and so is none of another's in any later release.
+_UNMISTAKABLE = {
+    ZONE: (rf"{_REGION}(?:[a-z]|-[a-z0-9-]+)", "a zone"),
+    REGION: (_REGION, "a region"),
+    ZONE_ID: (r"[a-z]{3,6}[0-9]-(?:[a-z0-9]+-)*(?:az|wlz)[0-9]+", "a zone id"),
+    CAPACITY_TYPE: (r"spot|on-demand|reserved", "a capacity type"),
+    ARCH: (r"amd64|arm64|aarch64|x86_64", "an architecture"),
+    NODE_OS: (r"linux|windows", "an operating system"),
+    "size": (r"nano|micro|small|medium|large|[0-9]*xlarge|metal(?:-[0-9]+xl)?", "a size"),
+    "name": (rf"{_FAMILY}\.(?:[a-z]+|[0-9]*xlarge|metal-[0-9]+xl)", "an instance type"),
+}
+# No size is only a number or a letter, or is spelt like a family.
+_NO_SIZE = r"[0-9]+|[a-z]|(?!metal)[a-z]{1,3}[0-9].*"
+_CATEGORY_AND_GENERATION = r"([a-z]+)(?:-[0-9]+tb)?([0-9]+)"
 
 
 @lru_cache(maxsize=1024)
@@ -66,4 +84,26 @@ def column_of(key: str, prefix: str | None) -> str | None:
 @lru_cache(maxsize=4096)
 def is_well_formed(column: str, value: str) -> bool:
     """Whether some instance type, be it a future one, could have this value in a name column."""
-    return is_label_value(value) and re.fullmatch(NAME_SHAPES[column][0], value) is not None
+    if not is_label_value(value) or mistaken_for(column, value):
+        return False
+    if column == "size" and re.fullmatch(_NO_SIZE, value):
+        return False
+    return re.fullmatch(NAME_SHAPES[column][0], value) is not None
+
+
+def mistaken_for(place: str, value: str) -> str | None:
+    """Say what a value is, as in "a zone", if it belongs to another key or column than `place`."""
+    others = (kind for home, kind in _UNMISTAKABLE.items() if home != place)
+    return next((what for shape, what in others if re.fullmatch(shape, value)), None)
+
+
+def spelt_by(column: str, value: str) -> dict[str, str]:
+    """Return the columns that a type's name, or a family's, gives away."""
+    spelt = {column: value}
+    if column == "name":
+        spelt["family"], _, spelt["size"] = value.partition(".")
+    if family := spelt.get("family"):
+        spelt["capability_flex"] = str("-flex" in family).lower()
+        if match := re.match(_CATEGORY_AND_GENERATION, family):
+            spelt["category"], spelt["generation"] = match.groups()
+    return spelt

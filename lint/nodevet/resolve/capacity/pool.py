@@ -11,11 +11,12 @@ from nodevet.resolve.capacity import labels, requirements
 from nodevet.resolve.capacity.allocatable import Allocatable, allocatable
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed
 from nodevet.resolve.capacity.kubelet import Kubelet
-from nodevet.resolve.capacity.requirements import Requirement
-from nodevet.resolve.capacity.solver import Clash, solve
+from nodevet.resolve.capacity.requirements import Requirement, Term
+from nodevet.resolve.capacity.solver import Clash, Solution, by_column, solve
 from nodevet.resolve.capacity.table import InstanceSet, InstanceType
 
 if TYPE_CHECKING:
+    from nodevet.resolve.capacity.unlisted import UnlistedType
     from nodevet.resolve.pools import Pool
 
 
@@ -28,9 +29,9 @@ class Capacity:
     """A pool's requirements, solved.
 
     `candidates` holds the types of the table that no known requirement rules out. How far that can
-    be trusted is said by two flags. If it is `bounded`, nothing else can launch, so "no candidate
-    has ..." and "all candidates have ..." are safe. If it is `exact`, every one of them can launch
-    too, so "some candidate has ..." is safe as well.
+    be trusted is said by two flags. If it is `bounded`, nothing else can launch but the types in
+    `unlisted`, so "no candidate has ..." and "all candidates have ..." are safe if those agree. If
+    it is `exact`, every candidate can launch too, so "some candidate has ..." is safe as well.
     """
 
     def __init__(self, pool: Pool, prefix: str | None) -> None:
@@ -46,7 +47,7 @@ class Capacity:
         elif prefix and pool.is_provisioner and not (self.unread or pool.fragment or pool.patch):
             keys = {one.term.key for one in self.listed}
             self.requirements += requirements.provisioner_defaults(keys, entries)
-        solution = solve(tuple(one.term for one in self.requirements), prefix)
+        solution = self._solved(tuple(one.term for one in self.requirements))
         self.allowed_by_key = solution.allowed
         self.candidates = solution.candidates
         self.bounded = not solution.open_ended
@@ -54,6 +55,27 @@ class Capacity:
         self.exact = self.bounded and not self.narrowable
         culprits = [self.requirements[position] for position in solution.culprits]
         self.conflict = Conflict(solution.clash, culprits) if solution.clash else None
+
+    def _solved(self, terms: tuple[Term, ...]) -> Solution:
+        """Read the labels as its Karpenter does. If that is not stated, as any that launches."""
+        pool, former = self._pool, tuple(map(requirements.with_former_neuron_names, terms))
+        if former == terms:
+            return solve(terms, self.prefix)
+        version = pool.karpenter
+        is_old = pool.has_own_kubelet or (version is not None and version.minor < (1, 1))
+        likely, other = (former, terms) if is_old else (terms, former)
+        solution = solve(likely, self.prefix)
+        is_sure = pool.has_own_kubelet or (version is not None and not version.inferred_from)
+        if solution.clash and not is_sure and not solve(other, self.prefix).clash:
+            return solve(other, self.prefix)
+        return solution
+
+    @cached_property
+    def unlisted(self) -> list[UnlistedType]:
+        """Guesses at the types without labels in the table that its requirements may allow."""
+        from nodevet.resolve.capacity.unlisted import unlisted_meeting  # only before a finding
+
+        return unlisted_meeting(by_column(self.allowed_by_key, self.prefix)) if self.prefix else []
 
     def allowed(self, key: str) -> Allowed:
         """Return the values of a label that no known requirement rules out."""

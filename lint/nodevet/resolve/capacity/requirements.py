@@ -11,6 +11,7 @@ from nodevet.resolve.capacity import labels
 from nodevet.resolve.capacity.allowed import ANYTHING, Allowed, as_integer
 
 COMPARISONS = ("Gt", "Gte", "Lt", "Lte")
+_LATER_NEURON_NAMES = ("inferentia2", "trainium")
 
 
 class Term(NamedTuple):
@@ -99,6 +100,16 @@ def auto_mode_floor(place: Value) -> list[Requirement]:
         Term(labels.AUTO_MODE_PREFIX + "size", "NotIn", (*labels.TINY_SIZES, "small")),
     )
     return [Requirement(term, place, implied_by="a limit of EKS Auto Mode") for term in terms]
+
+
+def with_former_neuron_names(term: Term) -> Term:
+    """Before Karpenter 1.1, every Neuron accelerator was named `inferentia`."""
+    if term.key != labels.EC2_PREFIX + "accelerator-name":
+        return term
+    # In capitals, a name that did not exist yet matches no type.
+    values = [one.upper() if one in _LATER_NEURON_NAMES else one for one in term.values]
+    meant = _LATER_NEURON_NAMES if "inferentia" in values else ()
+    return term._replace(values=(*values, *meant))
 
 
 def _listed(entry: Value) -> Requirement | None:

@@ -16,8 +16,6 @@ from nodevet.resolve.capacity.requirements import COMPARISONS, Term
 from nodevet.resolve.capacity.table import InstanceSet
 
 _OTHER_CLOUDS_ARCHITECTURES = ("arm", "ppc64le", "riscv64", "s390x")
-# EC2 has types from these makers (dl1, mac), and the table has none.
-_UNLISTED_MAKERS = {"gpu_manufacturer": "habana", "cpu_manufacturer": "apple"}
 _Set = TypeVar("_Set", Allowed, InstanceSet)
 
 _MOST_COMBINATIONS = 5000
@@ -25,6 +23,7 @@ _MOST_COMBINATIONS = 5000
 
 class Clash(Enum):
     NO_VALID_VALUE = auto()  # for capacity type, architecture or OS
+    MISPLACED_VALUES = auto()  # all that one `In` lists belongs to other keys
     NO_VALUE = auto()  # for another label that every node has
     NO_INSTANCE_TYPE = auto()
     NO_OPTIONAL_VALUE = auto()  # for an instance label that some types lack: only those launch
@@ -54,12 +53,37 @@ def solve(terms: tuple[Term, ...], prefix: str | None) -> Solution:
         selecting = [(c, term) for term in terms if (c := labels.column_of(term.key, prefix))]
         matches = _matches(terms, allowed, prefix)
         candidates = reduce(and_, matches.values(), InstanceSet.everything())
-        open_ended = _is_open_ended(selecting)
+        wanted = by_column(allowed, prefix)
+        open_ended = _is_open_ended(selecting, wanted)
+        clashes += _misplaced(terms, prefix)
         narrowable = any(term.allowed is None for _, term in selecting)
+        if not candidates and not open_ended:
+            from nodevet.resolve.capacity.unlisted import unlisted_meeting
+
+            open_ended = bool(unlisted_meeting(wanted))
         if not candidates and not open_ended:
             clashes.append((Clash.NO_INSTANCE_TYPE, _without_type(terms, matches, prefix)))
     clash, culprits = min(clashes, key=lambda one: (one[0].value, len(one[1])), default=(None, ()))
     return Solution(allowed, candidates, open_ended, narrowable, clash, culprits)
+
+
+def by_column(allowed: Mapping[str, Allowed], prefix: str | None) -> dict[str, Allowed]:
+    return {c: values for key, values in allowed.items() if (c := labels.column_of(key, prefix))}
+
+
+def _misplaced(terms: tuple[Term, ...], prefix: str) -> Iterator[tuple[Clash, tuple[int, ...]]]:
+    """Find lists that nothing could meet, whatever types and zones AWS may add."""
+    for position, term in enumerate(terms):
+        place = labels.column_of(term.key, prefix) or term.key
+        if term.operator != "In" or term.allowed is None:
+            continue
+        if place in labels.NAME_SHAPES and types_with(place, term.allowed, False):
+            continue
+        if place in labels.NAME_SHAPES or place in labels.PLACEMENT:
+            if all(labels.mistaken_for(place, value) for value in term.values):
+                yield Clash.MISPLACED_VALUES, (position,)
+            elif place in labels.NAME_SHAPES and not _opens(place, term, {}):
+                yield Clash.NO_INSTANCE_TYPE, (position,)
 
 
 @lru_cache(maxsize=4096)
@@ -148,8 +172,8 @@ def _clash_on(key: str, prefix: str | None) -> Clash:
     return Clash.NO_VALUE if is_universal else Clash.NO_CUSTOM_VALUE
 
 
-def _is_open_ended(selecting: list[tuple[str, Term]]) -> bool:
-    if any(_asks_beyond_table(column, term) for column, term in selecting):
+def _is_open_ended(selecting: list[tuple[str, Term]], wanted: dict[str, Allowed]) -> bool:
+    if any(_opens(column, term, wanted) for column, term in selecting):
         return True
     # A placeholder may name a type that the table lacks, unless the families are fixed anyway.
     lists = [(column, term) for column, term in selecting if term.operator in ("In", None)]
@@ -158,7 +182,8 @@ def _is_open_ended(selecting: list[tuple[str, Term]]) -> bool:
     return any(column in labels.NAME_SHAPES and term.allowed is None for column, term in lists)
 
 
-def _asks_beyond_table(column: str, term: Term) -> bool:
+def _opens(column: str, term: Term, wanted: dict[str, Allowed]) -> bool:
+    """Whether it asks for a type beyond the table, whose name the other terms do not rule out."""
     if column == "generation":
         listed = map(as_integer, term.values if term.operator == "In" else ())
         lowest = ANYTHING.low if term.allowed is None else term.allowed.low
@@ -166,10 +191,14 @@ def _asks_beyond_table(column: str, term: Term) -> bool:
     if term.operator != "In":
         return False
     if column not in labels.NAME_SHAPES:
-        return _UNLISTED_MAKERS.get(column) in term.values
+        return column == "cpu_manufacturer" and "apple" in term.values  # the table has no Mac
     everything = InstanceSet.everything()
     unlisted = (value for value in term.values if not everything.having(column, value))
-    return any(labels.is_well_formed(column, value) for value in unlisted)
+    return any(
+        all(own in wanted.get(at, ANYTHING) for at, own in labels.spelt_by(column, value).items())
+        for value in unlisted
+        if labels.is_well_formed(column, value)
+    )
 
 
 @cache

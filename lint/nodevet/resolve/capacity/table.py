@@ -94,13 +94,26 @@ def set_bits(mask: int) -> Iterator[int]:
         mask ^= lowest
 
 
+def names_without_labels() -> list[str]:
+    """The types that are only known to exist. No set holds them."""
+    header, *rows = _rows()
+    name, cpu = map(header.index, ("name", "cpu"))
+    return [row[name] for row in rows if not row[cpu]]
+
+
 @cache
-def _table() -> tuple[list[str], list[list[str]]]:
+def _rows() -> list[list[str]]:
     import csv  # a scan with no pool never gets here
 
-    header, *rows = csv.reader(bundled_text("facts/instance-types.csv").splitlines())
+    return list(csv.reader(bundled_text("facts/instance-types.csv").splitlines()))
+
+
+@cache
+def _table() -> tuple[list[str], list[list[str]]]:
+    header, *rows = _rows()
     name, cpu, memory = map(header.index, ("name", "cpu", "memory"))
-    return header, sorted(rows, key=lambda row: (int(row[memory]), int(row[cpu]), row[name]))
+    whole = (row for row in rows if row[cpu])
+    return header, sorted(whole, key=lambda row: (int(row[memory]), int(row[cpu]), row[name]))
 
 
 @cache
