@@ -1,6 +1,7 @@
 """References to AMIs, and what their spelling reveals."""
 
 import re
+from datetime import date
 from typing import Literal
 
 from nodevet.core.patterns import regex
@@ -23,6 +24,16 @@ _MINOR_OF_OTHER_SYSTEM = (
     r"(?:^ubuntu-eks[a-z-]*/k8s_|^Windows_Server-.*EKS_Optimized-)1\.([0-9]{2})\b"
 )
 _MINOR = regex(r"(?:^|k8s-|node-|optimized-ami/|(?:standard|nvidia|neuron|560)-)1\.([0-9]{2})\b")
+_WRITTEN_MINOR = regex(
+    r"(?:k8s-|node-|optimized-ami/|(?:standard|nvidia|neuron)-)(1\.[0-9]{1,2})(?=[-/])"
+)
+# Where a day stands in each form. A team's own names may end in any other number.
+_DAY = {
+    "name": regex(r"-(v20[0-9]{6})$"),
+    "ssm": regex(r"/amazon-eks-[^/]*-(v[0-9]+)(?:/|$)"),
+    "release": regex(r"^1\.[0-9]+\.[0-9]+-([0-9]+)$"),
+}
+_AWS_OWNERS = ("amazon", "602401143452")
 _OS_MARKS = {
     OS.AL2023: regex(r"^amazon-eks-node-al2023-|/amazon-linux-2023/"),
     OS.AL2: regex(r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"),
@@ -51,6 +62,7 @@ class Image(NamedTuple):
     arch: str | None = None  # `amd64` or `arm64`
     variant: str | None = None  # `standard`, `gpu`, `nvidia` or `neuron`
     own: bool = False  # the account's own build, however much its name looks like AWS's
+    is_from_aws: bool = False  # its selector is known to name no owner but AWS
 
     @property
     def fips(self) -> bool | None:
@@ -77,14 +89,39 @@ class Image(NamedTuple):
 
     @property
     def can_name_release(self) -> bool:
-        """False for an alias whose version has a form that no release has, such as `v1.62`."""
-        version = self.alias_version
+        """False if its version has a form that no release has, such as `v1.62` or `v20261399`."""
+        version = self.version
         if version is None or self.node.unknown or not version.known or version.value == "latest":
             return True
         if self.os is OS.BOTTLEROCKET:
             return re.fullmatch(rf"v?{_THREE_NUMBERS}(?:-[\w.-]+)?", version.value) is not None
+        if self.form == "release":
+            return _is_day(version.value)
         is_dated = self.os in (OS.AL2, OS.AL2023)
-        return not is_dated or re.fullmatch("v[0-9]{8}", version.value) is not None
+        return not is_dated or (version.value[:1] == "v" and _is_day(version.value[1:]))
+
+    @property
+    def version(self) -> Text | None:
+        """What stands in the place of an alias's release, or of an Amazon Linux image's day."""
+        if self.form == "alias":
+            return self.alias_version
+        is_dated = self.is_public and self.os is not OS.BOTTLEROCKET
+        match = _DAY[self.form].search(self.text.value) if is_dated else None
+        return self.text[match.start(1) : match.end(1)] if match else None
+
+    @property
+    def is_public(self) -> bool:
+        """Whether it asks for one of AWS's own Amazon Linux or Bottlerocket images."""
+        if self.form == "release":
+            return self.os not in (OS.UBUNTU, OS.WINDOWS)
+        is_private = self.own or (self.form == "ssm" and "/aws/service/" not in self.text.value)
+        return not is_private and self.os in _OS_MARKS
+
+    @property
+    def written_minors(self) -> list[str]:
+        """Each Kubernetes version in a public name or path, be it one that EKS never had."""
+        found = _WRITTEN_MINOR.findall(self.text.value) if self.is_public else ()
+        return list(dict.fromkeys(found))
 
     @property
     def alias_version(self) -> Text | None:
@@ -114,8 +151,11 @@ def images_of_class(selector: Value) -> list[Image]:
 
 def _owned_by(owner: Value, image: Image) -> Image:
     """AWS's build scripts give a team's own AMIs the public names, with the day of the build."""
-    is_own = image.form == "name" and owner.string == "self"
-    return image._replace(own=True, release=None) if is_own else image
+    if image.form != "name":
+        return image
+    if owner.string == "self":
+        return image._replace(own=True, release=None)
+    return image._replace(is_from_aws=owner.absent or owner.string in _AWS_OWNERS)
 
 
 def read_image(node: Value, form: Form | None = None, os: OS | None = None) -> Image:
@@ -159,6 +199,15 @@ def _release(value: str, os: OS | None, *, whole: bool = False) -> str | None:
     else:
         match = _DATED_RELEASE.fullmatch(value) if whole else _DATED_RELEASE.search(value)
     return f"v{match[1]}" if match else None
+
+
+def _is_day(digits: str) -> bool:
+    try:
+        return (
+            re.fullmatch("[0-9]{8}", digits) is not None and date.fromisoformat(digits).year > 2000
+        )
+    except ValueError:
+        return False
 
 
 def _minor(value: str) -> tuple[int, int] | None:

@@ -15,6 +15,7 @@ from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES, THRESHOLDS, Override, Patterns, Settings
 
 SCHEMA = "settings.schema.json"
+_FIRST_MINOR_ON_EKS = 10
 
 
 def read_settings(file: SourceFile, folder: str = "") -> Settings:
@@ -52,6 +53,11 @@ def given_version(written: str, product: str) -> Version:
     version = Version.parse(written)
     if product == "kubernetes" and (version is None or version.numbers[0] != 1):
         raise ValueError(f"{quoted(written)} is not a Kubernetes version, such as 1.34")
+    if product == "kubernetes" and version and version.numbers[1] < _FIRST_MINOR_ON_EKS:
+        raise ValueError(
+            f'EKS never had Kubernetes {version}: if {version}0 is meant, write `"{version}0"`, '
+            "as YAML drops the zero of a number"
+        )
     if version is None:
         raise ValueError(f"{quoted(written)} is not a Karpenter version, such as 1.8.2")
     return Version(version.minor) if product == "kubernetes" else version

@@ -8,6 +8,8 @@ from nodevet.api.support import al2_end, al2_last_minor
 
 def lacking_al2(launch: LaunchConfig, image: Image | None) -> tuple[Severity, str] | None:
     """Say so if it asks for a Kubernetes version that never had an AL2 AMI."""
+    if image and not image.is_public:
+        return None
     if image is None or image.form == "alias":
         version = launch.kubernetes
     else:

@@ -13,7 +13,7 @@ def check(launch: LaunchConfig) -> Findings:
         if not image.release:
             continue
         pin = inventory.Pin.of(launch, image)
-        if pin.is_unknown or not pin.date:
+        if pin.is_unknown or not pin.date or inventory.gap_of(launch, image):
             continue
         age = (today_of(launch.deployment.scan) - pin.date).days
         if age > _MOST_DAYS and (newest := inventory.Pin(pin.os, pin.release).newer_release()):

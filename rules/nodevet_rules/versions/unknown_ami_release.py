@@ -7,7 +7,10 @@ RULE = Rule("unknown-ami-release", Severity.WARNING, "A pinned AMI release is no
 @RULE.on(LaunchConfig)
 def check(launch: LaunchConfig) -> Findings:
     for image in launch.images:
-        if image.release and (pin := inventory.Pin.of(launch, image)).is_unknown:
+        if not image.release or not (pin := inventory.Pin.of(launch, image)).is_unknown:
+            continue
+        # What is certain to find no AMI is an `unusable-ami-selector`.
+        if image.can_name_release and not inventory.gap_of(launch, image):
             yield Finding(
                 image.release_span,
                 f"{launch.label} pins {pin}, which is not a known release: if AWS published "

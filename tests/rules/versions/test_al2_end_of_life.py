@@ -23,3 +23,8 @@ RULE = "al2-end-of-life"
 )
 def test_the_severity_follows_how_sure_and_how_bad_it_is(lint, files, kubernetes, severities):
     assert lint(files, "--kubernetes-version", kubernetes).severities(RULE) == severities
+
+
+def test_a_build_of_ones_own_may_be_for_a_later_kubernetes(lint):
+    files = pinned("{name: amazon-eks-node-1.33-v20260301, owner: self}", family="AL2")
+    assert lint(files).severities(RULE) == ["warning"]

@@ -102,7 +102,7 @@ def test_a_condition_on_user_data_ignores_comments(lint, mark, severity):
         ("al2023@v20271203", [], "newer than the bundled data"),
         ("bottlerocket@v1.64.0", [], "newer than the bundled data"),
         ("al2023@v20250801", [], "no package list"),
-        ("al2023@v20240828", ["--kubernetes-version", "1.35"], "for Kubernetes 1.35"),
+        ("al2@v20230825", ["--kubernetes-version", "1.22"], "for Kubernetes 1.22"),
     ],
 )
 def test_a_release_without_a_package_list_is_skipped(lint, ami, flags, reason):

@@ -49,3 +49,19 @@ def test_al2_has_ended_for_a_group(lint, ami_type, kubernetes, today, severities
         node_group(ami_type=ami_type), "--kubernetes-version", kubernetes, "--today", today
     )
     assert report.severities("end-of-life-version") == severities
+
+
+@pytest.mark.parametrize(
+    ("inputs", "severities"),
+    [
+        ({"release_version": "1.34.0-20250620"}, ["error"]),
+        ({"release_version": "1.34.0-20251399"}, ["error"]),
+        ({"release_version": "1.34.0-20250915"}, []),
+        ({"release_version": "1.32.9-20260107"}, []),
+        ({"release_version": "1.32.9-20260107", "ami_type": "AL2_x86_64"}, ["error"]),
+        ({"release_version": "1.30.0-ca9b9399", "version": "1.33"}, ["warning"]),
+        ({"release_version": "1.30.0-ca9b9399", "version": "1.32"}, []),
+    ],
+)
+def test_a_release_version_must_have_been_published(lint, inputs, severities):
+    assert lint(node_group(**inputs)).severities("unusable-ami-selector") == severities

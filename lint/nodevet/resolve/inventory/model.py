@@ -14,6 +14,7 @@ from nodevet.core.versions import Version
 from nodevet.resolve.images import Image
 from nodevet.resolve.inventory import verdicts
 from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, load_advisories
+from nodevet.resolve.inventory.availability import gap_of
 from nodevet.resolve.inventory.matching import Hit, Profile, hits_of
 from nodevet.resolve.inventory.ordering import Build, parse_build
 from nodevet.resolve.inventory.pins import Pin
@@ -74,13 +75,18 @@ class Inventory:
 
     @cached_property
     def images(self) -> list[PinnedImage]:
-        """The references that fix a release, unless no such release is known to exist."""
+        """The references that fix a release, unless no such image is known to exist."""
         launch, pinned = self._launch, []
         for image in launch.images:
-            if image.release and not (pin := Pin.of(launch, image)).is_unknown:
+            if not image.release or not image.can_name_release:
+                continue
+            pin, gap = Pin.of(launch, image), gap_of(launch, image)
+            if pin.is_unknown or (gap and gap.is_certain):
+                continue
+            if not gap:
                 self._note_what_is_unlisted(pin, image)
-                decided_by = None if image.minor else launch.kubernetes
-                pinned.append(PinnedImage(image, self._launched(pin), self._setup, decided_by))
+            decided_by = None if image.minor else launch.kubernetes
+            pinned.append(PinnedImage(image, self._launched(pin), self._setup, decided_by))
         return pinned
 
     @cached_property

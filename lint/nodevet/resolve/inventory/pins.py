@@ -86,7 +86,7 @@ class Pin(NamedTuple):
     def _is_presumed(self) -> bool:
         """Whether it is a Bottlerocket release with no rows, and the last one with rows fits."""
         table = self.table
-        if not table.is_bottlerocket or any(table.rows(self.release or "")):
+        if not table.is_bottlerocket or table.has_rows(self.release or ""):
             return False
         return any(self._replace(release=table.last_with_rows).rows())
 

@@ -40,7 +40,10 @@ class Table:
 
     @cached_property
     def last_with_rows(self) -> str:
-        return next(one for one in reversed(self.releases) if any(self.rows(one)))
+        return next(filter(self.has_rows, reversed(self.releases)))
+
+    def has_rows(self, release: str) -> bool:
+        return any(self.rows(release))
 
     def rows(self, release: str) -> Iterator[Row]:
         """Yield nothing for a release that is only known to exist."""
