@@ -99,18 +99,18 @@ def test_a_scan_outside_git_that_finds_nothing_says_how_little_it_read(project):
     assert "outside Git" not in run("check", "prod").stdout
 
 
+@pytest.mark.parametrize("stdin", ["", " \n", "\ufeff"])
+def test_empty_standard_input_is_a_wrong_argument(project, stdin):
+    done = run("check", "-", stdin=stdin)
+    assert (done.exit_code, "standard input is empty" in done.stderr) == (2, True)
+
+
 def test_what_was_named_and_not_read_is_not_passed_off_as_clean(project):
     write_files(project, {"old/a.yaml": "", "notes.md": "", ".nodevet.yaml": "exclude: [old/**]"})
-    output = run("check", "-", "old/a.yaml", "notes.md", stdin="").stdout
-    assert "skipped <stdin>: it is empty" in output
+    output = run("check", "old/a.yaml", "notes.md").stdout
     assert "skipped old/a.yaml: the settings exclude it" in output
     assert "skipped notes.md: it is neither a manifest" in output
-    assert "Found no node configuration to check; 3 skipped." in output
-
-
-def test_a_useless_crd_is_pointed_out_wherever_it_lies(lint):
-    report = lint({"a/pool.yaml": mortal_pool(), "crds/a.yaml": "a: 1"}, "a", "--crd", "crds")
-    assert [one["path"] for one in report.skipped] == ["crds/a.yaml"]
+    assert "Found no node configuration to check; 2 skipped." in output
 
 
 def test_one_scan_writes_several_reports(project):

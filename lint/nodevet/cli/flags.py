@@ -1,7 +1,6 @@
 """The flags that several commands share. They are plain text, so that their faults read alike."""
 
 import re
-import sys
 from collections.abc import Collection
 from datetime import date
 from typing import Annotated
@@ -10,9 +9,9 @@ from typer import Argument, Option
 
 from nodevet.cli.streams import terminal_style
 from nodevet.core.errors import RunError, unknown
-from nodevet.core.limits import MAX_FILE_BYTES
 from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
+from nodevet.engine.given_files import standard_input
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.workspace import Request
 from nodevet.report.style import Style
@@ -65,7 +64,7 @@ def request_of(
     request = Request(paths or (), config, versions, _day(today), crd or (), values or (), given)
     if STDIN_ARGUMENT not in request.paths:
         return request
-    return request._replace(stdin=sys.stdin.buffer.read(MAX_FILE_BYTES + 1) if sys.stdin else b"")
+    return request._replace(stdin=standard_input())
 
 
 def one_of(what: str, written: str, choices: Collection[str]) -> str:

@@ -9,7 +9,6 @@ from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
 from nodevet.discover.listing import SETTINGS_FILE
-from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.workspace import Workspace
 from nodevet.expand.manifests import is_evidently_ours
 from nodevet.resolve.scan import Scan
@@ -71,8 +70,6 @@ class Coverage:
         """What the user named, and might otherwise take for clean."""
         places, project = self._workspace.places, self._scan.project
         known = self._read | self._scan.diagnostics.unread_paths
-        if places.reads_stdin and not project.searchable(STDIN_PATH).strip():
-            yield Skipped(STDIN_PATH, "it is empty")
         for target in places.targets:
             path, is_folder = places.in_project(target), os.path.isdir(target)
             if path and self._workspace.settings.excludes(path + "/" * is_folder):

@@ -25,7 +25,7 @@ from nodevet.discover.listing import enclosing_project, list_files
 from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.revisions import RevisionStore
 from nodevet.discover.stores import DiskStore, OverlayStore, Store
-from nodevet.engine.given_files import GivenFiles, manifests_at
+from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing, missing
 from nodevet.plan.plan import Plan
 from nodevet.plan.planner import Given, Planner
@@ -128,7 +128,7 @@ class Workspace:
         return self.scan_of(plan)
 
     def scan_of(self, plan: Plan) -> Scan:
-        crds = [self._files.read(one) for given in self._request.crd for one in manifests_at(given)]
+        crds = self._files.read_crds(self._request.crd)
         return Scan(plan, ScanOptions(self._request.today, crds, self._advisories))
 
     def plan(self) -> Plan:

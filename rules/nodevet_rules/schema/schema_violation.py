@@ -8,6 +8,6 @@ RULE = Rule("schema-violation", Severity.ERROR, "The API server rejects a Karpen
 def check(subject: KarpenterObject) -> Findings:
     for violation in subject.violations:
         if not violation.is_unknown_field:
-            verb = "may be" if violation.severity is Severity.NOTE else "is"
+            verb = "may be" if violation.is_doubted else "is"
             message = f"{subject.label} {verb} rejected by {violation.judge}: {violation.problem}."
             yield finding_of(subject, violation, message)

@@ -11,6 +11,7 @@ from nodevet.core import cel
 from nodevet.resolve.validation.checks import crd_rules
 from tests.support.extras import needs_cel
 from tests.support.manifests import node_pool
+from tests.support.running import run, write_files
 
 RULE = "schema-violation"
 SPEC = {
@@ -87,10 +88,34 @@ def test_a_version_that_the_crd_lacks_is_reported(lint):
     assert report.underlined(RULE) == ["karpenter.sh/v1"]
 
 
-def test_without_the_extra_the_rules_are_listed_as_skipped(lint, monkeypatch):
+@pytest.fixture
+def without_cel(monkeypatch):
     monkeypatch.setitem(sys.modules, "cel_expr_python", None)
     cel._environment.cache_clear()
     crd_rules.compiled.cache_clear()
+
+
+HALF_A_BUDGET = node_pool(spec="disruption: {budgets: [{nodes: '1', schedule: '@daily'}]}")
+NEW_LABEL = node_pool(requirements="- {key: karpenter.k8s.aws/instance-warmth, operator: Exists}")
+
+
+@pytest.mark.parametrize(
+    ("pool", "rule", "found"),
+    [
+        (HALF_A_BUDGET, "self.disruption.budgets.all(x, has(x.schedule) == has(x.duration))", 1),
+        (HALF_A_BUDGET, None, 0),
+        (NEW_LABEL, "self.key in ['karpenter.k8s.aws/instance-size']", 1),
+        (NEW_LABEL, "self.key in ['karpenter.k8s.aws/instance-warmth']", 0),
+    ],
+)
+def test_without_the_extra_our_own_checks_stand_in_for_rules(lint, without_cel, pool, rule, found):
+    spec = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    spec["x-kubernetes-validations"] = [{"rule": rule}] if rule else []
+    files = {"crd.json": crd(spec).replace("WarmPool", "NodePool"), "pool.yaml": pool}
+    assert lint(files).severities(RULE) == ["error"] * found
+
+
+def test_without_the_extra_the_rules_are_listed_as_skipped(lint, without_cel):
     report = lint(
         {"crd.json": crd(), "a.yaml": warm_pool("size: 1"), "b.yaml": warm_pool("size: 10")}
     )
@@ -108,9 +133,31 @@ def test_what_cannot_be_compiled_is_listed_as_skipped(lint):
     assert ["not supported" in one["reason"] for one in report.skipped] == [True, True]
 
 
-@pytest.mark.parametrize(("content", "words"), [("a: [", "cannot be read"), ("a: b", "holds none")])
-def test_a_given_file_that_is_no_crd_is_listed_as_skipped(lint, content, words):
-    report = lint({"crd.yaml": content, "pool.yaml": node_pool()}, "--crd", "crd.yaml")
+FOREIGN_CRD = crd().replace("karpenter.sh", "example.com")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("a: [", "holds no CRD: line 1 cannot be read"),
+        ("404: Not Found", "holds no CRD"),
+        ("", "holds no CRD"),
+        (FOREIGN_CRD, "is Karpenter's"),
+    ],
+)
+@pytest.mark.parametrize("argument", ["given", "given/crd.yaml"])
+def test_a_given_path_without_a_crd_is_a_wrong_argument(project, argument, content, words):
+    write_files(project, {"given/crd.yaml": content})
+    done = run("check", "--crd", argument)
+    assert (done.exit_code, words in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [("a: [", "cannot be read"), (FOREIGN_CRD, "holds none")]
+)
+def test_a_useless_file_beside_a_given_crd_is_listed_as_skipped(lint, content, words):
+    files = {"given/a.yaml": content, "given/b.json": crd(), "pool.yaml": node_pool()}
+    report = lint(files, "pool.yaml", "--crd", "given")
     assert [words in one["reason"] for one in report.skipped] == [True]
 
 

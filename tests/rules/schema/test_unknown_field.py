@@ -91,10 +91,10 @@ def test_what_every_release_rejects_stays_an_error(lint):
     assert report.graded("schema-violation") == [("error", "-1")]
 
 
-def test_with_a_newer_version_only_a_near_miss_is_an_error(lint):
+def test_with_a_newer_version_only_a_near_miss_is_more_than_a_note(lint):
     pool = node_pool(spec="warmPool: 2\nwieght: 1")
     report = lint({"a.yaml": pool}, "--karpenter-version", "1.99.0")
-    assert report.graded(RULE) == [("note", "warmPool"), ("error", "wieght")]
+    assert report.graded(RULE) == [("note", "warmPool"), ("warning", "wieght")]
 
 
 def test_a_stray_line_of_user_data_is_not_quoted(lint):

@@ -38,16 +38,28 @@ def schema_of(version: Value, api_version: str, kind: str, diagnostics: Diagnost
     return schema
 
 
+class CrdFile(NamedTuple):
+    roots: list[Value]  # its CRDs, be they Karpenter's or not
+    faults: list[str]  # why documents cannot be read
+
+
+@lru_cache(maxsize=64)
+def read_crds(file: SourceFile) -> CrdFile:
+    stream = read_yaml(Text.of(file), placeholders=False)
+    return CrdFile(
+        [one for one in objects_in(stream.documents) if one.get("kind").string == CRD_KIND],
+        [f"line {one.span.line} cannot be read: {one.cause}" for one in stream.failures],
+    )
+
+
 @lru_cache(maxsize=1)
 def given_crds(files: tuple[SourceFile, ...], diagnostics: Diagnostics) -> Crds:
     roots: list[Value] = []
     for file in files:
-        stream = read_yaml(Text.of(file), placeholders=False)
-        found = list(objects_in(stream.documents))
-        for failure in stream.failures:
-            reason = f"a CRD is not used, as line {failure.span.line} cannot be read"
-            diagnostics.skip(file.path, f"{reason}: {failure.cause}")
-        if not stream.failures and not indexed(found):
+        found, faults = read_crds(file)
+        for fault in faults:
+            diagnostics.skip(file.path, f"a CRD is not used, as {fault}")
+        if not faults and not indexed(found):
             diagnostics.skip(file.path, "it was given as a CRD, but holds none of Karpenter's")
         roots += found
     return indexed(roots)

@@ -48,12 +48,15 @@ def unknown_field(place: Place, parent: Tree, schema: Schema, root: Value) -> Vi
         or _of_other_version(place, schema)
     )
     if advice:
-        return place.violates(UNKNOWN_FIELD, problem, advice[0], *advice[1], at_key=True)
+        violation = place.violates(UNKNOWN_FIELD, problem, advice[0], *advice[1], at_key=True)
+        return violation._replace(maybe_new=place.path[0] != "metadata", is_slip=True)
     choices = listed(map(quoted, known), most=_MOST_FIELDS_NAMED)
     help = f"Remove it. The fields here are {choices}." if known else "Remove it."
     if far := closest(name, known) or _sharing_a_stem(name, known):
         help = f"Did you mean {quoted(far)}? If not, remove it."
-    return place.violates(UNKNOWN_FIELD, problem, help, at_key=True)._replace(maybe_new=True)
+    return place.violates(UNKNOWN_FIELD, problem, help, at_key=True)._replace(
+        maybe_new=place.path[0] != "metadata"
+    )
 
 
 def _moved(place: Place, schema: Schema, root: Value) -> _Advice | None:

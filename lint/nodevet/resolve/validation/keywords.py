@@ -46,7 +46,8 @@ def keyword_violations(walk: Walk, schema: Schema, *, patch: bool) -> Iterator[V
         if _slips_through(place, error.schema):
             continue
         if keyword in _CERTAIN or (place.node.known and not is_partial):
-            yield _explained(place, keyword, error.schema, error.instance)
+            violation = _explained(place, keyword, error.schema, error.instance)
+            yield violation._replace(maybe_new=_may_be_widened(place, keyword, error.schema))
 
 
 def missing_field(place: Place, tree: Tree) -> Violation:
@@ -57,6 +58,13 @@ def missing_field(place: Place, tree: Tree) -> Violation:
     help = _USUAL_VALUES.get(name) or f"Add it{with_fields}{values}."
     problem = f"{named(place.path[:-1])} lacks the required field {quoted(name)}"
     return place.violates("required", problem, help)
+
+
+def _may_be_widened(place: Place, keyword: str, keywords: Tree) -> bool:
+    """Releases have changed types, choices and bounds, but never what is a map or a list."""
+    is_shape = not isinstance(place.node, Scalar) or keywords.get("type") in ("object", "array")
+    is_kubernetes = place.path[:1] == ("metadata",)
+    return not (is_kubernetes or place.node.absent or (keyword == "type" and is_shape))
 
 
 def _slips_through(place: Place, keywords: Tree) -> bool:

@@ -53,7 +53,10 @@ class Converter:
                 self._unsupported.append(f"the pattern {quoted(pattern)}")
         if node.get("default").present:
             tree["default"] = node.get("default").plain()
-        if rules := list(self._rules(node.get("x-kubernetes-validations"))):
+        rules, unevaluated = self._rules(node.get("x-kubernetes-validations"))
+        if unevaluated:
+            tree[schema.UNEVALUATED] = unevaluated
+        if rules:
             types = Schema("", "", _outline(tree, "type"))
             rules = [rule | {"types": types} for rule in rules]
         if keys := _strings(node.get("x-kubernetes-list-map-keys")):
@@ -83,7 +86,9 @@ class Converter:
                 tree[keyword] = [self._tree(part) for part in parts.items]
         return tree
 
-    def _rules(self, validations: Value) -> Iterator[Tree]:
+    def _rules(self, validations: Value) -> tuple[list[Tree], list[str]]:
+        """Return the checks, and the text of the rules that cannot be evaluated."""
+        checks, unevaluated = [], []
         for validation in validations.items:
             rule = validation.get("rule").string
             if rule is None or "oldSelf" in rule:  # it is about an update
@@ -95,7 +100,11 @@ class Converter:
             except cel.CelError:
                 self._unsupported.append(f"the rule {quoted(rule)}")
             else:
-                yield {"check": "cel", "rule": rule, "message": validation.get("message").string}
+                message = validation.get("message").string
+                checks.append({"check": "cel", "rule": rule, "message": message})
+                continue
+            unevaluated.append(rule)
+        return checks, unevaluated
 
 
 def _types(node: Value) -> Tree:

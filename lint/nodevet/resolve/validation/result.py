@@ -41,7 +41,19 @@ class SchemaResult:
         # A value of the wrong form breaks its checks too, which says nothing new.
         malformed = {violation.path for violation in found}
         failed = {one.identity: one for one in self._failed if one.path not in malformed}
-        return [*found, *failed.values()]
+        return [*found, *map(self._minding_new_fields, failed.values())]
+
+    def _minding_new_fields(self, failed: Violation) -> Violation:
+        """A term that lacks every known field may have a new one instead."""
+        parents = (place.path[:-1] for place, _ in self._walk.unknown)
+        is_excused = failed.code == "at-least-one" and failed.path in parents
+        return failed._replace(maybe_new=True) if is_excused else failed
+
+    @property
+    def failed_checks(self) -> list[Violation]:
+        """The violations of what a CRD states in CEL."""
+        failed = {one.identity for one in self._failed}
+        return [one for one in self.violations if one.identity in failed]
 
 
 def best_match(root: Value, schemas: Iterator[Schema], *, patch: bool) -> SchemaResult:

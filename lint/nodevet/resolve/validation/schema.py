@@ -25,6 +25,7 @@ BOUNDS = ("maxItems", "minItems", "maxLength", "minLength", "maxProperties", "mi
 NUMBERS = ("maximum", "minimum", "multipleOf")
 FLAGS = ("exclusiveMaximum", "exclusiveMinimum", "uniqueItems")
 JUNCTIONS = ("allOf", "anyOf", "oneOf")
+UNEVALUATED = "x-unevaluated"  # the CEL rules of a CRD that cannot be run here
 _AS_THEY_ARE = {"type", "enum", "pattern", *BOUNDS, *NUMBERS, *FLAGS}
 _DATE_TIME = regex(
     r"(\d{4})-(\d\d)-(\d\d)t(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:[^t\n]\d+)?(?:z|[+-]\d\d:\d\d)(?:t|\Z)",
@@ -53,6 +54,10 @@ class Schema:
         yield from self._thorough.iter_errors(data)
 
     @cached_property
+    def has_unevaluated_rules(self) -> bool:
+        return _has_unevaluated_rules(self.tree)
+
+    @cached_property
     def _quick(self) -> jsonschema_rs.Draft4Validator | None:
         try:
             return jsonschema_rs.Draft4Validator(
@@ -76,6 +81,17 @@ def field_at(tree: Tree, path: Iterable[str | int]) -> Tree | None:
             return None
         tree = inner
     return tree
+
+
+def unevaluated_rules(tree: Tree, path: tuple[str | int, ...]) -> list[str]:
+    """List those that may read the value at a path."""
+    fields = (field_at(tree, path[:depth]) or {} for depth in range(len(path) + 1))
+    return [rule for field in fields for rule in field.get(UNEVALUATED, ())]
+
+
+def _has_unevaluated_rules(tree: Tree) -> bool:
+    inner = [*tree.get("properties", {}).values(), tree.get("items")]
+    return UNEVALUATED in tree or any(map(_has_unevaluated_rules, filter(None, inner)))
 
 
 def allows(keywords: Tree, value: object) -> bool:

@@ -33,7 +33,7 @@ def not_served(written: Value, kind: str, api_version: str, version: Version | N
         help = "Correct it or, if it is newer than this nodevet, pass its CRD with `--crd`."
         violation = root.child("kind").violates(_CODE, problem, help)
     if version and version.minor > newest_minor():
-        return violation._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
+        return violation.under_newer(version)
     return violation
 
 

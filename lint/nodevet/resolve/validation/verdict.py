@@ -15,7 +15,8 @@ from nodevet.resolve.validation import serving
 from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import Crd, Crds, given_crds, indexed, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
-from nodevet.resolve.validation.result import best_match
+from nodevet.resolve.validation.result import SchemaResult, best_match
+from nodevet.resolve.validation.schema import unevaluated_rules
 from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
@@ -86,7 +87,27 @@ def _by_crds(
     result = best_match(subject.written, schemas, patch=subject.patch)
     related = tuple(Related(one.span, "the CRD") for one in served)
     judge = f"the CRD in {result.schema.origin}"
-    return [one._replace(judge=judge, related=related) for one in result.violations]
+    violations = [one._replace(judge=judge, related=related) for one in result.violations]
+    if result.schema.has_unevaluated_rules and releases_serving(api_version, subject.kind):
+        violations += _in_place_of_cel(subject, api_version, result)
+    return violations
+
+
+def _in_place_of_cel(
+    subject: KarpenterObject, api_version: str, by_crd: SchemaResult
+) -> Iterator[Violation]:
+    """Yield what our own checks find where the CRD has rules that cannot be evaluated.
+
+    The CRD may be newer than they are, so a name that its rules mention may be a new one.
+    """
+    reported = {one.path for one in by_crd.violations}
+    schemas = bundled_schemas(api_version, subject.kind)
+    for one in best_match(subject.written, schemas, patch=subject.patch).failed_checks:
+        rules = unevaluated_rules(by_crd.schema.tree, one.path)
+        if rules and one.path not in reported:
+            names = one.names_used if one.maybe_new else ()
+            if not any(name in rule for name in names for rule in rules):
+                yield one
 
 
 def _by_releases(
@@ -113,7 +134,7 @@ def _by_version(
     judge = f"the CRD of Karpenter {judging}"
     for one in violations:
         if one.maybe_new and is_newer:
-            yield one._replace(severity=Severity.NOTE, judge=f"Karpenter {version.described}")
+            yield one.under_newer(version)
         elif one.identity in regardless:
             yield one
         else:

@@ -10,6 +10,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Primitive, Scalar, Sequence, Value
+from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 
 UNKNOWN_FIELD = "unknown-field"
@@ -52,7 +53,9 @@ class Violation(NamedTuple):
     help: str
     suggestions: tuple[Suggestion, ...] = ()  # edits of `node`, to be made together
     at_key: bool = False
-    maybe_new: bool = False  # an unknown field that is like no known one
+    is_slip: bool = False  # it is like something known, or is known elsewhere
+    maybe_new: bool = False  # a later release may accept it
+    is_doubted: bool = False  # its judge is such a release
     severity: Severity = Severity.ERROR
     judge: str = "the API server"  # whose schema it is
     related: tuple[Related, ...] = ()
@@ -84,6 +87,20 @@ class Violation(NamedTuple):
         if self.is_unknown_field:
             return self.node.key
         return self.node if self.code in _ABOUT_ONE_VALUE else None
+
+    @property
+    def names_used(self) -> list[str]:
+        """How a CEL rule would spell its key, its value or its fields, were they allowed."""
+        name = str(self.path[-1]) if self.at_key else (self.node.string or "").partition("@")[0]
+        fields = [f".{key})" for key, _ in self.node.pairs()]
+        return [f"'{name}'", f'"{name}"', *fields]
+
+    def under_newer(self, version: Version) -> Violation:
+        """Weigh it for a release that is newer than our schemas."""
+        severity = Severity.WARNING if self.is_slip or self.suggestions else Severity.NOTE
+        return self._replace(
+            is_doubted=True, severity=severity, judge=f"Karpenter {version.described}"
+        )
 
     @property
     def identity(self) -> tuple[Path, str]:

@@ -26,9 +26,10 @@ def check_alias(site: CheckContext) -> Iterator[Violation]:
         problem = f"its family must be {listed(map(quoted, families), 'or')}"
         if near := closest(family, families, within=int(family.isalpha() and len(family) > 6)):
             mended = f"{near}@{release}"
-            yield fault(problem, f"Write {quoted(mended)}.", Replace(mended))
+            violation = fault(problem, f"Write {quoted(mended)}.", Replace(mended))
         else:
-            yield fault(problem, "Select any other image by `id`, `name` or `tags`.")
+            violation = fault(problem, "Select any other image by `id`, `name` or `tags`.")
+        yield violation._replace(maybe_new=True)
     elif site["strict"] and family.startswith("windows") and release.split("@")[0] != "latest":
         help = f"Write `{family}@latest`, or pin the image by `id` or `name`."
         yield fault("a Windows alias takes only `@latest`", help)

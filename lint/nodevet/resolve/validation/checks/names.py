@@ -55,6 +55,7 @@ def _with_suggestion(
 ) -> Violation:
     near = closest(name, known, within=min(_MOST_SLIPS, len(name) // 4))
     if near is None or site.node.get(near).present:
-        return site.fault_in_name(place, problem, otherwise)
+        return site.fault_in_name(place, problem, otherwise)._replace(maybe_new=True)
     suggestion: Suggestion = Replace(near) if place is site.place else Rename(near)
-    return site.fault_in_name(place, problem, f"Did you mean {quoted(near)}?", suggestion)
+    violation = site.fault_in_name(place, problem, f"Did you mean {quoted(near)}?", suggestion)
+    return violation._replace(maybe_new=True)
