@@ -13,6 +13,7 @@ from nodevet.read.systemd import Setting, Skip, is_false
 from nodevet.read.toml import Toml
 from nodevet.resolve.boot import bottlerocket
 from nodevet.resolve.boot.containerd import CRI_V2, CRI_V3, ContainerdConfig, Role
+from nodevet.resolve.boot.encodings import as_sent, leading_mark, spoilt_words
 from nodevet.resolve.boot.kubelet import AL2_CONFIG, EXTRA_ARGS, is_restricted_label, removed_in
 from nodevet.resolve.boot.limits import Scope, login_limits
 from nodevet.resolve.boot.merging import FormatMismatch, is_mime_to_karpenter, overrides_of

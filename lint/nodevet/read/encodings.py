@@ -1,4 +1,4 @@
-"""Base64 and gzip. Decoded text points at the whole of what it was decoded from."""
+"""Base64, gzip and line ends. Decoded text points at the whole of what it was decoded from."""
 
 import binascii
 import zlib
@@ -8,10 +8,18 @@ from nodevet.core.patterns import regex
 from nodevet.core.source import UNDECODABLE
 from nodevet.core.text import Text
 
+BOM = "\ufeff"
 TOO_LARGE = f"its user data is larger than {MAX_USER_DATA_BYTES // MIB} MiB decoded (the limit)"
 
 _BASE64 = regex(r"\s*+(?:[A-Za-z0-9+/]++[ \t]*+\n?\s*+)++={0,2}\s*")
 _GZIP_MAGIC = b"\x1f\x8b"
+_EDITORS_MARKS = regex(rf"\r(?=\n)|{BOM}")
+
+
+def normalised(text: Text) -> Text:
+    """Remove byte order marks, and make every line end LF."""
+    is_clean = "\r" not in text.value and BOM not in text.value
+    return text if is_clean else text.sub(_EDITORS_MARKS, lambda _: "")
 
 
 def from_base64(text: Text) -> Text | None:
@@ -25,8 +33,8 @@ def from_base64(text: Text) -> Text | None:
         SCAN_LIMIT.spend(len(data) / 20, len(data))
         if len(data) > MAX_USER_DATA_BYTES:
             raise UnreadableError(TOO_LARGE)
-        decoded = data.decode("utf-8-sig", "replace")
+        decoded = data.decode("utf-8", "replace")
     except (ValueError, zlib.error):
         return None
     is_binary = "\0" in decoded or decoded.count(UNDECODABLE) > len(decoded) // 10
-    return None if is_binary else text.becomes(decoded.replace("\r\n", "\n"))
+    return None if is_binary else text.becomes(decoded)

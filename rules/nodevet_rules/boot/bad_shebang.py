@@ -1,7 +1,7 @@
 from functools import partial
 
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, fixes
-from nodevet.api.boot import Format, Part, formats
+from nodevet.api.boot import Format, Part, as_sent, formats, leading_mark
 from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
@@ -9,6 +9,7 @@ RULE = Rule(
 )
 
 _SCRIPT_TYPES = ("text/x-shellscript", "text/cloud-boothook")
+_TOLD_BY_START = (Format.SHELL, Format.CLOUD_CONFIG)
 _CLOUD_INIT_MARKS = ("#!", "#cloud-", "## template")
 
 
@@ -28,6 +29,43 @@ def check(launch: LaunchConfig) -> Findings:
                 remedy + launch.edit_warning,
                 fix=fix if has_one else None,
             )
+
+
+@RULE.on(LaunchConfig)
+def check_encoding(launch: LaunchConfig) -> Findings:
+    if launch.os in (OS.WINDOWS, OS.BOTTLEROCKET) or launch.mismatch:
+        return
+    for payload in launch.boot.payloads:
+        for part in payload.parts:
+            mark = leading_mark(as_sent(payload, part))
+            if (
+                mark
+                and part.format in _TOLD_BY_START
+                and (_needs_start(part, launch) or not mark.is_utf8)
+            ):
+                yield Finding(
+                    mark.line.span(),
+                    f"{launch.label} has {part.format} that {mark.described}, so cloud-init "
+                    "never runs it.",
+                    mark.remedy + launch.edit_warning,
+                    Severity.ERROR,
+                )
+    for script in launch.boot.scripts_with_crlf:
+        yield Finding(
+            script.partition("\n")[0].span(),
+            f"{launch.label} writes a script with CRLF line ends, so its `#!` line is not "
+            "understood and it cannot run.",
+            f"Save the file with LF line ends.{launch.edit_warning}",
+            Severity.ERROR,
+        )
+
+
+def _needs_start(part: Part, launch: LaunchConfig) -> bool:
+    """Whether its first characters must tell cloud-init its type, or the kernel its interpreter."""
+    is_typed_by_karpenter = part.content_type is None and launch.family is not None
+    if part.content_type in (None, "", "text/plain") and not is_typed_by_karpenter:
+        return not part.fragment
+    return part.format is Format.SHELL and launch.os in (OS.AL2023, OS.UBUNTU)
 
 
 def _never_runs(part: Part, launch: LaunchConfig) -> bool:

@@ -1,5 +1,6 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import is_bootstrap, windows_bootstrap_calls
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "bootstrap-called-twice",
@@ -9,13 +10,17 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     if launch.family is OS.AL2:
-        calls = [command.text for command in launch.boot.commands if is_bootstrap(command)]
+        commands = list(filter(is_bootstrap, launch.boot.commands))
+        calls = [command.text for command in commands]
         fault = (
             "`bootstrap.sh` before Karpenter does, so the kubelet starts without Karpenter's "
             "labels and taints"
         )
+        if all(map(launch.boot.follows_launcher, commands)):
+            fault = "`bootstrap.sh` after Karpenter has, which replaces the kubelet's flags"
     elif launch.family is OS.WINDOWS:
         calls = list(windows_bootstrap_calls(launch.boot.parts))
         fault = "`Start-EKSBootstrap.ps1`, which Karpenter then runs a second time"

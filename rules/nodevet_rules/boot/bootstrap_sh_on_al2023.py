@@ -1,5 +1,6 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Runs, is_bootstrap
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "bootstrap-sh-on-al2023",
@@ -9,6 +10,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     if launch.os is not OS.AL2023:

@@ -2,12 +2,25 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Text, boot, fixes
+from nodevet.api import (
+    OS,
+    Finding,
+    Findings,
+    LaunchConfig,
+    Launcher,
+    Related,
+    Rule,
+    Severity,
+    Text,
+    boot,
+    fixes,
+)
 from nodevet.api.boot import NODE_CONFIG_TYPE, Format, MimeFault, Payload, formats, has_placeholder
 from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule("broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part")
 
+_VERSION_WITHIN = 4096
 _FATAL = {
     MimeFault.NO_BLANK_LINE: (
         "has no blank line between its headers and this line",
@@ -20,11 +33,27 @@ _FATAL = {
     MimeFault.NO_BOUNDARY: ("declares no boundary", 'Add `; boundary="..."` to this header.'),
     MimeFault.UNQUOTED_BOUNDARY: ("has a boundary that needs quotes", "Put it in double quotes."),
     MimeFault.UNCLOSED: (
-        "never ends the part that begins here",
-        "End with the closing delimiter, `--BOUNDARY--`, unindented.",
+        "has no closing delimiter below this last line",
+        "End with `--BOUNDARY--`, unindented.",
+    ),
+    MimeFault.BAD_CLOSING: (
+        "is never closed, as this line is not exactly its closing delimiter",
+        "Write `--BOUNDARY--`, unindented and with nothing after it.",
+    ),
+    MimeFault.HEADER_APART: (
+        "has its `Content-Type` apart from its first header",
+        "Put it directly below that one, unindented.",
     ),
 }
 _LOSSY = {
+    MimeFault.BAD_DELIMITER: (
+        "has a line that is not exactly its delimiter, so the part below it is lost",
+        "Write `--BOUNDARY`, unindented and with nothing after it.",
+    ),
+    MimeFault.PART_HEADER_APART: (
+        "has a blank line above a part's headers, which makes them its text, so the part is lost",
+        "Remove the blank line above this one.",
+    ),
     MimeFault.BOUNDARY_UNUSED: (
         "never uses the boundary that it declares, so all its parts are lost",
         "Use the same boundary in the header and the delimiter lines.",
@@ -42,6 +71,7 @@ class _Fault(NamedTuple):
     remedy: str
     is_fatal: bool = False
     mend: tuple[str, fixes.Edit] | None = None  # with its title
+    is_certain: bool = False  # whoever reads it
 
 
 @RULE.on(LaunchConfig)
@@ -58,19 +88,52 @@ def check(launch: LaunchConfig) -> Findings:
         else:
             outcome = "its parts may not run"
         faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, launch)]
-        for where, what, remedy, is_fatal, mend in faults:
+        for where, what, remedy, is_fatal, mend, is_certain in faults:
             yield Finding(
                 where.span(),
                 f"{launch.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
                 remedy + launch.edit_warning,
-                Severity.ERROR if is_fatal and is_read_strictly else Severity.WARNING,
+                Severity.ERROR
+                if is_certain or (is_fatal and is_read_strictly)
+                else Severity.WARNING,
                 fix=partial(boot_fix, launch, *mend) if mend else None,
             )
+
+
+@RULE.on(LaunchConfig)
+def check_cloud_init(launch: LaunchConfig) -> Findings:
+    is_passed_on = launch.is_custom or launch.launcher is Launcher.SELF_MANAGED
+    for payload in launch.boot.payloads if is_passed_on else ():
+        start = payload.text.value[:_VERSION_WITHIN]
+        is_seen = "mime-version:" in start.lower() or formats.starts_with_placeholder(start)
+        has_work = any(part.format in (Format.SHELL, Format.CLOUD_CONFIG) for part in payload.parts)
+        if payload.archive and has_work and not is_seen and not payload.given.fragment:
+            yield Finding(
+                payload.first_line.span(),
+                f"{launch.label} has MIME with no `MIME-Version` header, so cloud-init does not "
+                "split it and runs none of its parts.",
+                f"Add `MIME-Version: 1.0` above this line.{launch.edit_warning}",
+                Severity.WARNING,
+            )
+    for lost, part in launch.boot.replaced_lists:
+        yield Finding(
+            lost.key_span,
+            f"{launch.label} has a later cloud-config part that sets this list too, so entries of "
+            "this one are lost.",
+            "Keep one list, or add `merge_how: list(append)+dict(recurse_list)+str()` to the later "
+            f"part.{launch.edit_warning}",
+            Severity.NOTE,
+            [Related(part.first_line.span(), "the later part")],
+        )
 
 
 def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
     text = payload.text
     if payload.archive is None or (is_merged and payload.is_encoded):
+        return
+    if mark := boot.leading_mark(payload.sent):
+        what = f"{mark.described}, so it is not taken for MIME and its parts are lost"
+        yield _Fault(mark.line, what, mark.remedy, is_certain=True)
         return
     if is_merged and not boot.is_mime_to_karpenter(payload):
         if not formats.starts_with_placeholder(text.value):
@@ -89,25 +152,28 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
         lacks_line = fault in (MimeFault.UNCLOSED, MimeFault.BOUNDARY_UNUSED)
         may_be_hidden = lacks_line and formats.has_placeholder_line(around.value)
         is_unknown = has_placeholder(payload.archive.boundary)
+        if fault in (MimeFault.BAD_CLOSING, MimeFault.BAD_DELIMITER):
+            is_unknown |= has_placeholder(where.value)
         is_unknown |= formats.starts_with_placeholder(where.value)
         if not may_be_hidden and not is_unknown:
-            mend = _mend(fault, where, text)
-            yield _Fault(where, *(_FATAL | _LOSSY)[fault], is_fatal=fault in _FATAL, mend=mend)
+            (what, remedy), boundary = (_FATAL | _LOSSY)[fault], payload.archive.boundary
+            remedy = remedy.replace("BOUNDARY", boundary)
+            yield _Fault(where, what, remedy, fault in _FATAL, _mend(fault, where, text, boundary))
 
 
-def _mend(fault: MimeFault, where: Text, whole: Text) -> tuple[str, fixes.Edit] | None:
+def _mend(
+    fault: MimeFault, where: Text, whole: Text, boundary: str
+) -> tuple[str, fixes.Edit] | None:
     if fault is MimeFault.NO_BLANK_LINE:
         return "Add a blank line after the headers", fixes.AddLine(where, "")
     if fault is not MimeFault.UNCLOSED:
         return None
-    title, closing = "Add the closing delimiter", f"{where.value}--"
-    last = whole.strip().split("\n")[-1]
-    if last.value.rstrip() == where.value:
-        return title, fixes.ReplaceText(last, closing)
-    # A delimiter that is indented or misspelt would stay behind as a line of the part.
-    is_attempt = last.value.lstrip().startswith("--")
-    added = fixes.AddLine(last, closing, below=True, indented_as=where)
-    return None if is_attempt else (title, added)
+    title, closing = "Add the closing delimiter", f"--{boundary}--"
+    if where.value == f"--{boundary}":
+        return title, fixes.ReplaceText(where, closing)
+    # A delimiter that is misspelt would stay behind as a line of the part.
+    added = fixes.AddLine(where, closing, below=True, indented_as=whole.partition("\n")[0])
+    return None if where.value.startswith("--") else (title, added)
 
 
 def _in_parts(payload: Payload, launch: LaunchConfig) -> Iterator[_Fault]:

@@ -1,6 +1,7 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import AL2_CONFIG, BOOTSTRAP_SCRIPT, EXTRA_ARGS, KUBELET, Change
 from nodevet.api.wording import quoted
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "ineffective-config-edit",
@@ -20,6 +21,7 @@ _REPLACED_ON_AL2 = {
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check_files(launch: LaunchConfig) -> Findings:
     boot = launch.boot
     first_writes = {w.path: w for w in reversed(boot.writes) if w.change is not Change.REMOVE}
@@ -44,6 +46,7 @@ def _is_redone(launch: LaunchConfig, path: str) -> bool:
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check_variable(launch: LaunchConfig) -> Findings:
     if launch.os is not OS.AL2023 or launch.boot.kubelet.reads_variable(EXTRA_ARGS):
         return

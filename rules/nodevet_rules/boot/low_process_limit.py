@@ -13,7 +13,8 @@ _FEWEST_PIDS = 32769
 
 @RULE.on(LaunchConfig)
 def check_limits(launch: LaunchConfig) -> Findings:
-    for limit in launch.boot.limits:
+    # A drop-in for every service gives several limits on one line.
+    for limit in {one.span: one for one in reversed(launch.boot.limits)}.values():
         is_low = limit.soft is not None and limit.soft < _FEWEST_TASKS
         if is_low and limit.resource in ("nproc", "tasks"):
             value = "a far higher value" if limit.scope is Scope.PODS else "`infinity`"

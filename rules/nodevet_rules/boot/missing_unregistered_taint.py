@@ -1,4 +1,5 @@
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "missing-unregistered-taint",
@@ -10,6 +11,7 @@ _KEY = "karpenter.sh/unregistered"
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     node_class, boot = launch.node_class, launch.boot
     if node_class is None or node_class.version != "v1" or not launch.is_custom:

@@ -1,5 +1,6 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import Command, as_systemctl, is_nodeadm_init
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "nodeadm-run-twice",
@@ -11,6 +12,7 @@ _UNIT = "nodeadm-run.service"
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     if launch.node_class is None or launch.declared_os is not OS.AL2023:
         return

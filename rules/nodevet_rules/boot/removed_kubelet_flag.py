@@ -1,5 +1,6 @@
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
 from nodevet.api.boot import removed_in
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "removed-kubelet-flag", Severity.ERROR, "The kubelet is given a flag that it no longer has"
@@ -9,6 +10,7 @@ _GONE_FROM_EVERY_SUPPORTED_VERSION = (1, 27)
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     version = launch.kubernetes
     for flag in launch.boot.kubelet.flags:

@@ -1,6 +1,7 @@
 from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Severity
 from nodevet.api.boot import overrides_of
 from nodevet.api.wording import quoted
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "setting-overridden-by-karpenter",
@@ -10,6 +11,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users(Severity.NOTE)
 def check(launch: LaunchConfig) -> Findings:
     node_class = launch.node_class
     if node_class is None or node_class.version != "v1" or launch.mismatch:

@@ -1,5 +1,5 @@
-from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, Span
-from nodevet.api.boot import Flaw, SyntaxFault, users_of
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Span
+from nodevet.api.boot import Flaw, SyntaxFault, spoilt_words, users_of
 from nodevet.api.wording import quoted
 
 RULE = Rule("shell-syntax", Severity.ERROR, "A boot script is not valid shell, so bash stops in it")
@@ -17,6 +17,26 @@ def check_nesting(launch: LaunchConfig) -> Findings:
             message += " This is not certain: it depends on a condition of the template."
             severity = Severity.NOTE
         yield Finding(span, message, remedy + launch.edit_warning, severity)
+
+
+@RULE.on(LaunchConfig)
+def check_encoding(launch: LaunchConfig) -> Findings:
+    if launch.os is OS.WINDOWS or launch.mismatch:
+        return
+    for payload in launch.boot.payloads:
+        for word, character in spoilt_words(payload, loses_returns=launch.family is not None):
+            if character == "\r":
+                what = "CRLF line ends, which cloud-init keeps as the first line ends in LF"
+                remedy = "Save the file with LF line ends."
+            else:
+                what = "a byte order mark in front of a command"
+                remedy = "Save the file as UTF-8 without one."
+            yield Finding(
+                word.span(),
+                f"{launch.label} has a script with {what}, so bash takes a stray character for "
+                "part of this word.",
+                remedy + launch.edit_warning,
+            )
 
 
 def _described(fault: SyntaxFault) -> tuple[str, str]:

@@ -10,7 +10,8 @@ _ROOM_FOR_KARPENTER = 2048
 def check(launch: LaunchConfig) -> Findings:
     if launch.node_class is None or not launch.user_data:
         return
-    lines = launch.user_data[0].text.value.replace(HOLE, "").splitlines(keepends=True)
+    sent = launch.user_data[0].text.value.replace(HOLE, "")
+    lines = (sent.replace("\r", "") if launch.family else sent).splitlines(keepends=True)
     if launch.family is OS.BOTTLEROCKET:  # Karpenter writes the TOML anew
         lines = [line for line in lines if not line.lstrip().startswith("#")]
     size = len("".join(lines).encode(errors="replace"))

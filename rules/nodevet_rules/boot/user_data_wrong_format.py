@@ -1,5 +1,6 @@
-from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity
-from nodevet.api.boot import Format, FormatMismatch, Payload
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity
+from nodevet.api.boot import Format, FormatMismatch, Payload, leading_mark
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "user-data-wrong-format",
@@ -11,6 +12,7 @@ _WRAP = "Wrap it in MIME multipart, as a part of type"
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     mismatch = launch.mismatch
     if mismatch is None:
@@ -36,6 +38,20 @@ def check(launch: LaunchConfig) -> Findings:
         remedy, severity = _remedy_on_linux(payload), Severity.WARNING
     message = f"The user data of {launch.label} {fault}."
     yield Finding(payload.first_line.span(), message, remedy + launch.edit_warning, severity)
+
+
+@RULE.on(LaunchConfig)
+def check_encoding(launch: LaunchConfig) -> Findings:
+    for payload in launch.boot.payloads if not launch.mismatch else ():
+        mark = leading_mark(payload.sent)
+        if mark and launch.family is OS.BOTTLEROCKET:
+            outcome = "Karpenter cannot parse it and no node launches"
+        elif mark and payload.format is Format.TOML and not mark.is_utf8:
+            outcome = "Bottlerocket cannot read it and nodes never join"
+        else:
+            continue
+        message = f"The user data of {launch.label} {mark.described}, so {outcome}."
+        yield Finding(mark.line.span(), message, mark.remedy + launch.edit_warning)
 
 
 def _described(payload: Payload) -> str:

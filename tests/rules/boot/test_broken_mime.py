@@ -1,10 +1,30 @@
 import pytest
 
-from tests.support.boot import AL2, SHEBANG, embedded, mime, node_config
+from tests.support.boot import AL2, CUSTOM, SHEBANG, embedded, mime, node_config
 
 RULE = "broken-mime"
+SCRIPT = ("text/x-shellscript", f"{SHEBANG}ls")
+TWO = mime(SCRIPT, SCRIPT)
+TYPE = 'Content-Type: multipart/mixed; boundary="B"'
+CONFIG = "text/cloud-config"
+APPENDED = f"{CONFIG}\nMerge-Type: list(append)+dict(recurse_list)"  # Karpenter drops it on AL2023
 FIRING = [
-    (embedded(mime(("text/x-shellscript", SHEBANG), end="  --B--")), "error", "--B"),
+    (embedded(mime(("text/x-shellscript", SHEBANG), end="  --B--")), "error", "--B--"),
+    (embedded(mime(SCRIPT, end="--B--;")), "error", "--B--;"),
+    (embedded(mime(SCRIPT, end="--C--")), "error", "--C--"),
+    (embedded(mime(SCRIPT, end="-B--\necho done")), "error", "-B--"),
+    (embedded(mime(SCRIPT, end="")), "error", "ls"),
+    (embedded(TWO.replace("--B\n", "--C\n", 1)), "warning", "--C"),
+    (embedded(TWO.replace("ls\n--B\n", "ls\n--B;\n")), "warning", "--B;"),
+    (embedded(TWO.replace("ls\n--B\n", "ls\n--B--\n--B\n")), "warning", "--B--"),
+    (embedded(TWO.replace("--B", "B")), "warning", "B"),
+    (embedded(TWO.replace('"B"', '"C"')), "warning", "C"),
+    (embedded(TWO.replace("--B\n", "--B\n\n", 1)), "warning", "Content-Type: text/x-shellscript"),
+    (embedded(TWO.replace("1.0\n", "1.0\n\n")), "error", TYPE),
+    (embedded(TWO.replace("1.0\n", "1.0\n  ")), "error", TYPE),
+    (embedded(TWO.partition("\n")[2], CUSTOM), "warning", TYPE),
+    (embedded(mime((CONFIG, "runcmd: [a]"), (CONFIG, "runcmd: [b]"))), "note", "runcmd"),
+    (embedded(mime((CONFIG, "runcmd: [a]"), (APPENDED, "runcmd: [b]"))), "note", "runcmd"),
     (
         embedded(mime(("text/x-shellscript", SHEBANG)).replace('"B"', "B/").replace("--B", "--B/")),
         "error",
@@ -38,9 +58,12 @@ FIRING = [
         "warning",
         "Mime-Version: 1.0",
     ),
-    ({"userdata.txt": mime(("text/x-shellscript", SHEBANG), end="")}, "warning", "--B"),
+    ({"userdata.txt": mime(("text/x-shellscript", SHEBANG), end="")}, "warning", "#!/bin/bash"),
 ]
 NEAR_MISSES = [
+    embedded(TWO.partition("\n")[2]),
+    embedded(mime((CONFIG, "runcmd: [a]"), (APPENDED, "runcmd: [b]")), AL2),
+    embedded(mime(("multipart/mixed; boundary=C", "--C\nContent-Type: text/plain\n\na\n--C--"))),
     embedded(mime(("text/cloud-config", "runcmd: [echo NodeConfig]"))),
     embedded(mime(("text/x-shellscript", SHEBANG), end="--B")),
     embedded(mime(("text/x-shellscript", SHEBANG), end="--B--  ")),

@@ -1,6 +1,15 @@
 import pytest
 
-from tests.support.boot import BOTTLEROCKET, drop_in, embedded, pod_limit, script
+from tests.support.boot import (
+    AL2,
+    BOTTLEROCKET,
+    drop_in,
+    embedded,
+    pod_limit,
+    script,
+    writes,
+    writes_drop_in,
+)
 
 RULE = "low-process-limit"
 FIRING = [
@@ -51,3 +60,11 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_a_drop_in_for_every_service_counts_where_systemd_reads_it(lint):
+    for_all = writes("/etc/systemd/system/service.d/10-local.conf", "[Service]\nLimitNPROC=256")
+    own = "".join(writes_drop_in("LimitNPROC=infinity", unit) for unit in ("containerd", "kubelet"))
+    assert lint(script(for_all)).underlined(RULE) == ["LimitNPROC=256"]
+    assert lint(script(for_all, AL2)).of(RULE) == []
+    assert lint(script(own + for_all)).of(RULE) == []

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.boot import standalone
 from tests.support.images import booting, cloud_config
 
 RULE = "unpinned-package-upgrade"
@@ -101,3 +102,21 @@ def test_cloud_config_keys_count_where_the_image_acts_on_them(lint, body, ami, g
 def test_a_standalone_script_gets_no_advice_about_karpenter(lint):
     finding = lint({"userdata.sh": "#!/bin/bash\napt-get -y upgrade\n"}).one(RULE)
     assert finding["help"].endswith("with `apt-mark hold`.")
+
+
+@pytest.mark.parametrize(
+    ("code", "is_locked"),
+    [
+        ("echo 'containerd-0:1.7.27-1.amzn2023.*' >> LIST", True),
+        ("echo '0:containerd-1.7.27-1.amzn2.*' > LIST", True),
+        ("rpm -q containerd >> LIST", True),
+        ("rpm -q runc >> LIST", False),
+        ("echo '!containerd-0:1.7.27-1.amzn2023.*' >> LIST", False),
+        ("dnf versionlock containerd; : > LIST", False),
+        ("dnf versionlock containerd; sed -i /containerd/d LIST", False),
+        ("dnf versionlock containerd; sed -i /runc/d LIST", True),
+    ],
+)
+def test_the_lines_of_the_lock_list_are_locks(lint, code, is_locked):
+    code = code.replace("LIST", "/etc/dnf/plugins/versionlock.list")
+    assert (lint(standalone(f"{code}\ndnf update -y containerd")).of(RULE) == []) is is_locked

@@ -7,16 +7,18 @@ from enum import Enum, auto
 from itertools import count
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, StepLimit, UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.evaluate.userdata.payloads import Part
-from nodevet.read.encodings import TOO_LARGE
+from nodevet.read.encodings import TOO_LARGE, normalised
 from nodevet.read.shell.options import Arguments, split_arguments
 from nodevet.read.shell.sed import Sed
 from nodevet.read.shell.syntax import Runs
 
+_SHEBANG_WITH_CRLF = regex(r"#![ \t]*(?:\S*/env[ \t]+)?\S*sh(?: -\w+)?\r\n")
 _WRITING_STEPS = 3_000_000
 _STEPS_AN_EDIT = 2_000
 
@@ -95,12 +97,17 @@ class Effects:
         self.variables: dict[str, Text] = {}  # the last value that each was given
         self.unread: list[tuple[Text, str]] = []  # code that could not be read, and why
         self.doubtful: list[Script] = []  # those that bash may refuse
+        self.with_crlf: list[Write] = []  # of scripts whose `#!` line ends so
         self.next_order = count().__next__
         self._step_limit = StepLimit("writing its files", _WRITING_STEPS, weight=0.2)
 
     def record(self, write: Write) -> None:
         if (path := posixpath.normpath(write.path)) != write.path:
             write = write._replace(path=path)
+        if write.content and (content := normalised(write.content)) is not write.content:
+            is_spoilt = _SHEBANG_WITH_CRLF.match(write.content.value) is not None
+            write = write._replace(content=content)
+            self.with_crlf += [write] * is_spoilt
         self._step_limit.spend(_cost(write, self.files.get(write.path)))
         self.writes.append(write)
         after = file_after(write, self.files.pop(write.path, None))

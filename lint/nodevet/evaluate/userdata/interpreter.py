@@ -11,6 +11,7 @@ from nodevet.evaluate.userdata.payloads import Part
 from nodevet.evaluate.userdata.utilities import Stream, Utilities
 from nodevet.evaluate.userdata.variables import Variables, is_options
 from nodevet.evaluate.userdata.wrappers import SHELLS, is_retry, shell_input, unwrapped
+from nodevet.read.encodings import normalised
 from nodevet.read.placeholders import with_holes
 from nodevet.read.shell import syntax as sh
 from nodevet.read.shell.parser import parse_script
@@ -67,7 +68,7 @@ class Interpreter:
 
     def _run_code(self, code: Text, stdin: Stream) -> Stream:
         self._step_limit.spend(1 + len(code) // _CHARACTERS_A_STEP)
-        script = parse_script(code)
+        script = parse_script(code := normalised(code))
         if script.fault:
             self._effects.unread.append((code[script.fault.offset :], script.fault.cause))
         self._is_doubtful |= script.is_doubtful

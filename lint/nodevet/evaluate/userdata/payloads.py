@@ -3,18 +3,16 @@
 from collections.abc import Iterator
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, SCAN_LIMIT, UnreadableError
-from nodevet.core.patterns import regex
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.userdata.formats import Format, first_code_line, format_of
 from nodevet.evaluate.userdata.mime import Archive, Entity, read_mime
-from nodevet.read.encodings import TOO_LARGE, from_base64
+from nodevet.read.encodings import TOO_LARGE, from_base64, normalised
 
 NODE_CONFIG_TYPE = "application/node.eks.aws"
 
 _BOOTHOOK = "#cloud-boothook"
-_CARRIAGE_RETURN = regex(r"\r(?=\n)")
 _FORMATS_BY_TYPE = {NODE_CONFIG_TYPE: Format.NODE_CONFIG, "text/cloud-config": Format.CLOUD_CONFIG}
 _FORMATS_BY_OS = {OS.BOTTLEROCKET: Format.TOML, OS.WINDOWS: Format.POWERSHELL}
 _MAX_NESTED_ARCHIVES = 4
@@ -26,6 +24,7 @@ class UserData(NamedTuple):
     text: Text
     content_type: str | None = None  # given: it becomes a MIME part of this type
     fragment: bool = False  # lines inside the launcher's own script, so they need no shebang
+    is_inside_script: bool = False  # the launcher certainly writes lines of its own above it
     filename: str | None = None
     merge_type: str | None = None
 
@@ -61,7 +60,8 @@ class Payload(NamedTuple):
     """One whole user data, or one piece of it that a launcher takes."""
 
     given: UserData
-    text: Text  # decoded, with LF line ends
+    sent: Text  # decoded
+    text: Text  # that, with LF line ends and no byte order mark
     is_encoded: bool
     format: Format  # by its looks, whatever the node expects
     archive: Archive | None
@@ -73,22 +73,22 @@ class Payload(NamedTuple):
 
     @property
     def first_line(self) -> Text:
-        return self.given.text.strip().partition("\n")[0] or self.given.text
+        return normalised(self.given.text).strip().partition("\n")[0] or self.given.text
 
 
 def read_payload(given: UserData, os: OS | None) -> Payload:
     if len(given.text) > MAX_USER_DATA_BYTES:
         raise UnreadableError(TOO_LARGE)
-    text = given.text.sub(_CARRIAGE_RETURN, lambda _: "")
-    decoded = from_base64(text)
-    is_encoded = decoded is not None and _has_a_mark(decoded.value)
-    text = decoded if decoded and is_encoded else text
+    decoded = from_base64(given.text)
+    is_encoded = decoded is not None and _has_a_mark(normalised(decoded).value)
+    sent = decoded if decoded and is_encoded else given.text
+    text = normalised(sent)
     SCAN_LIMIT.spend(len(text) / 3, 10 * len(text))
     looks = format_of(text.value)
     if looks is Format.MIME:
         archive = _archive(text)
         parts = _within_limit(_parts_of(archive, 0))
-        return Payload(given, text, is_encoded, looks, archive, parts)
+        return Payload(given, sent, text, is_encoded, looks, archive, parts)
     expected = _FORMATS_BY_TYPE.get(given.content_type or "", looks)
     if os in _FORMATS_BY_OS and looks in (Format.SHELL, Format.OTHER):
         expected = _FORMATS_BY_OS[os]
@@ -100,7 +100,7 @@ def read_payload(given: UserData, os: OS | None) -> Payload:
         filename=given.filename,
         merge_type=given.merge_type,
     )
-    return Payload(given, text, is_encoded, looks, None, [part])
+    return Payload(given, sent, text, is_encoded, looks, None, [part])
 
 
 def _has_a_mark(decoded: str) -> bool:
@@ -136,7 +136,7 @@ def _part(entity: Entity) -> Part:
     encoding = entity.headers.get("content-transfer-encoding")
     if encoding and encoding.value.lower() != "base64":
         encoding = None
-    body = (from_base64(entity.body) if encoding else None) or entity.body
+    body = normalised((from_base64(entity.body) if encoding else None) or entity.body)
     looks = format_of(body.value)
     if looks in (Format.SHELL, Format.OTHER) or entity.content_type == NODE_CONFIG_TYPE:
         looks = _FORMATS_BY_TYPE.get(entity.content_type, looks)

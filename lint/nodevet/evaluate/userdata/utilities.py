@@ -34,6 +34,7 @@ class Utilities:
         self._effects = effects
         self._handlers: dict[str, Callable[[Command, Stream], Text | None]] = {
             "echo": _echo,
+            **dict.fromkeys((":", "true"), lambda command, _: command.text[:0]),
             "printf": _printf,
             "base64": _base64,
             "cat": self._cat,

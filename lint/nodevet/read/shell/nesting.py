@@ -30,7 +30,7 @@ class _StopError(Exception):
 
 def first_flaw(code: str) -> NestingError | None:
     """Return the flaw at the place where it was most likely made."""
-    reader = Reader(code)
+    reader = _Reader(code)
     flaw = reader.read()
     if flaw is None or _UNFOLLOWED.search(code, 0, flaw.noticed):
         return None
@@ -40,12 +40,19 @@ def first_flaw(code: str) -> NestingError | None:
     for quote in inverted[:_MOST_REPAIRS]:
         line_end, closer = code.index("\n", quote.start), quote.text[-1]
         for at in (line_end, quote.end):
-            if Reader(code[:at] + closer + code[at:]).read() is None:
+            if _Reader(code[:at] + closer + code[at:]).read() is None:
                 return NestingError(Flaw.UNCLOSED, quote, closer, flaw.noticed)
     return flaw
 
 
-class Reader:
+def words_of(code: str) -> list[Token]:
+    """Return the words up to the first flaw, without comments and here-documents."""
+    reader = _Reader(code)
+    reader.read()
+    return reader.lexer.words
+
+
+class _Reader:
     def __init__(self, code: str) -> None:
         self.lexer = Lexer(code, self._substitution)
         self._awaited: list[tuple[str, ...]] = []  # what would end each open block

@@ -58,6 +58,7 @@ class Lexer:
     def __init__(self, code: str, read_substitution: Callable[[Token], None]) -> None:
         self.code = code
         self.position = 0
+        self.words: list[Token] = []
         self.long_quotes: list[tuple[Token, int]] = []  # over several lines, with their ends
         self.endless: NestingError | None = None
         self._read_substitution = read_substitution
@@ -71,7 +72,8 @@ class Lexer:
         operator = _OPERATOR.match(code, start)
         if operator is None:
             self._pass_word()
-            return Token(code[start : self.position], start, self.position > start)
+            self.words.append(Token(code[start : self.position], start, self.position > start))
+            return self.words[-1]
         token, self.position = Token(operator[0], start), operator.end()
         if token.text == "\n" and self._awaited:
             self._pass_documents()

@@ -16,6 +16,7 @@ from nodevet.read.yaml.builder import DOCUMENT_START, BrokenDocumentError, TagHa
 from nodevet.read.yaml.gaps import open_gaps
 from nodevet.read.yaml.masking import masked, without_gap_lines
 
+_CARRIAGE_RETURN = regex(r"\r(?=\n)")
 _SURROGATE_PAIR = regex(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 # What ytt computes: a value, a part of a string, or whether the next key is there.
 _YTT_CODE = regex(r"(?m)(?<=[:-] ) *#@ .*|\(@=.{0,200}?@\)|^ *#@ (?:if|el).*\n( *)\w+(?=:)")
@@ -49,6 +50,10 @@ def read_yaml(
     With `placeholders`, a scalar that holds one is `Unknown`, and a line that holds nothing else
     opens the map or list around it. A value with a custom tag goes through `on_tag`, or is unknown.
     """
+    if "\r" in text.value:
+        text = text.sub(_CARRIAGE_RETURN, lambda _: "")
+    if text.value.startswith("\ufeff"):
+        text = text[1:]
     if "\\u" in text.value and text.value.lstrip().startswith(("{", "[")):
         text = text.sub(_SURROGATE_PAIR, _joined)
     if not placeholders or HOLE not in text.value:

@@ -80,6 +80,16 @@ class BootCode:
         """The lists of cloud-config that are lost, each with the later part that replaces it."""
         return self._cloud_init.replaced
 
+    @property
+    def scripts_with_crlf(self) -> list[Text]:
+        """The scripts that it writes with CRLF line ends, and does not convert afterwards."""
+        if self.called("dos2unix", "tr", "perl") or not self.payloads:
+            return []
+        left = ((write, self.files.get(write.path)) for write in self._effects.with_crlf)
+        return [
+            write.content for write, file in left if write.content and file and file.write is write
+        ]
+
     def runs_on_every_boot(self, command: Command) -> bool:
         """Boothooks and `bootcmd` do, before any script is marked as run."""
         return command.order < self._cloud_init.scripts_start
@@ -98,7 +108,7 @@ class BootCode:
 
     @cached_property
     def units(self) -> dict[str, Unit]:
-        return resolve_units(self.files, self.writes, anywhere=self._has_project_paths)
+        return resolve_units(self.files, self.writes, self.os, anywhere=self._has_project_paths)
 
     @cached_property
     def node_configs(self) -> list[NodeConfig]:

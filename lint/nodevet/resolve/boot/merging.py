@@ -117,7 +117,7 @@ def _is_other_than_toml(payload: Payload) -> bool:
 
 def _is_taken_for_node_config(payload: Payload) -> bool:
     """Karpenter labels it one if YAML reads its first document as a map, or as nothing."""
-    text = payload.given.text
+    text = payload.text
     if is_mime_to_karpenter(payload) or payload.is_encoded or payload.format is Format.NODE_CONFIG:
         return False
     code = first_code_line(text.value)

@@ -34,7 +34,7 @@ def syntax_faults(
 ) -> Iterator[SyntaxFault]:
     if any(payload.archive and payload.archive.faults for payload in payloads):
         return  # where a script ends cannot be told
-    fragments = [one.given.text for one in payloads if one.given.fragment]
+    fragments = [one.text for one in payloads if one.given.fragment]
     for part, code in scripts:
         if code is not part.text or _is_run_by_a_shell(part, needs_shebang):
             fault = _fault_in(code)

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
+from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.evaluate.userdata.effects import Change, File, Write, file_after
@@ -13,10 +14,11 @@ from nodevet.read.systemd import MANAGER_SECTIONS, UNIT_SECTIONS, Setting, UnitT
 
 CONTAINERD, KUBELET, DOCKER = "containerd.service", "kubelet.service", "docker.service"
 MANAGER = "system.conf"
+EVERY_SERVICE = "service"
 
 _MOST_EDITS_REPLAYED = 100  # the unit is read again after each
 _PATH = regex(
-    r"(?P<folder>.*)/(?P<name>(?:containerd|kubelet|docker)\.service|system\.conf)"
+    r"(?P<folder>.*)/(?P<name>(?:containerd|kubelet|docker)\.service|system\.conf|service(?=\.d/))"
     r"(?:\.d/(?P<drop_in>[^/]+))?"
 )
 _SYSTEMD_FOLDER = regex(r"/(?:etc|run|lib|usr/lib|usr/local/lib)/systemd(?:/system)?")
@@ -141,7 +143,7 @@ class Unit:
 
 
 def resolve_units(
-    files: dict[str, File], writes: list[Write], *, anywhere: bool
+    files: dict[str, File], writes: list[Write], os: OS | None, *, anywhere: bool
 ) -> dict[str, Unit]:
     """Return the three runtime units and the manager. `anywhere`: paths are the project's own."""
     manager = Unit(MANAGER)
@@ -150,6 +152,11 @@ def resolve_units(
     # Of files with one name, that in /etc is the one that counts.
     by_rank = sorted(files, key=lambda path: path.startswith("/etc/"))
     chosen = {place: path for path in by_rank if (place := unit_path(path, anywhere=anywhere))}
+    for place in [one for one in chosen if one.name == EVERY_SERVICE]:
+        path, uses_docker = chosen.pop(place), any(one.name == DOCKER for one in chosen)
+        names = [CONTAINERD, KUBELET, *[DOCKER] * uses_docker]
+        for name in names if os is not OS.AL2 else ():  # systemd reads them since version 244
+            chosen.setdefault(place._replace(name=name), path)  # a unit's own of that name wins
     for place in sorted(chosen, key=lambda place: place.drop_in or ""):
         path, unit = chosen[place], units[place.name]
         is_vendors = place.drop_in is None and not files[path].is_whole

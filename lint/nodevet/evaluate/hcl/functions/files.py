@@ -9,7 +9,9 @@ from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, string, text
 from nodevet.evaluate.hcl.functions.encodings import encoded
+from nodevet.evaluate.hcl.functions.saved import as_saved, with_line_ends
 from nodevet.evaluate.hcl.values import Blank, EvaluationError, NotKnownError, SetOf, string_of
+from nodevet.read.encodings import normalised
 from nodevet.read.hcl import HclError
 
 _SPECIAL = re.compile(r"[*?[{\\]")
@@ -40,11 +42,19 @@ def render(call: Call, template: Text, variables: Value) -> Value:
     """Render a template. A name that `variables` does not show is unknown."""
     names = {} if variables.unknown or variables.absent else dict(mapping(variables).pairs())
     try:
-        parsed = call.scope.files.template(template)
+        parsed = call.scope.files.template(normalised(template))
     except HclError as error:
         call.scope.run.note(call.at, f"the template in {template.span().path} is unread: {error}")
         raise NotKnownError from None
     return call.evaluate(parsed, call.scope.of_template(names))
+
+
+def _templatefile(call: Call, path: Value, variables: Value) -> Value:
+    template = read_file(call, path)
+    rendered, file = render(call, template, variables), template.span(0, 0).file
+    if not file.has_crlf or rendered.text is None:
+        return rendered
+    return string_of(with_line_ends(call, rendered.text, file), [rendered])
 
 
 def _path(call: Call, node: Value) -> str:
@@ -89,9 +99,9 @@ def _dirname(call: Call, node: Value) -> Text:
 
 
 _READERS: dict[str, Function] = {
-    "file": lambda call, path: string_of(read_file(call, path)),
-    "filebase64": lambda call, path: encoded(call, read_file(call, path)),
-    "templatefile": lambda call, path, variables: render(call, read_file(call, path), variables),
+    "file": lambda call, path: string_of(as_saved(call, read_file(call, path))),
+    "filebase64": lambda call, path: encoded(call, as_saved(call, read_file(call, path))),
+    "templatefile": _templatefile,
     "templatestring": lambda call, template, variables: render(call, text(template), variables),
 }
 READERS = frozenset(_READERS.values())

@@ -36,7 +36,10 @@ def around_bootstrap(
     """
     extra = text_of(arguments, " ")
     kubelet = text_of(kubelet_arguments, " ") if kubelet_arguments else None
-    first, last = fragments(before), fragments(after)
+    first, last = (
+        [piece._replace(is_inside_script=True) for piece in fragments(one)]
+        for one in (before, after)
+    )
     anchor = extra or kubelet or (last[0].text if last else None)
     if anchor is None:
         return first, True

@@ -57,6 +57,8 @@ class Guards:
         content = HOLE if write.content is None else write.content.value
         if write.path.endswith(("/dnf/vars/releasever", "/yum/vars/releasever")):
             self._releasever = content.strip()
+        elif write.path.endswith("/versionlock.list"):
+            self._follow_lock_list(write, content)
         elif write.path.endswith(("/yum.conf", "/dnf.conf")):
             self._excluded |= _excluded_in(write)
         elif write.path.endswith(".repo") and write.content:  # only the kubelet has one source
@@ -64,6 +66,24 @@ class Guards:
         elif "/apt/preferences" in write.path:
             lines = re.findall(r"^Package:(.*)", content, re.MULTILINE)
             self._locks |= _held_by(name for line in lines for name in line.split() if name != "*")
+
+    def _follow_lock_list(self, write: Write, content: str) -> None:
+        if write.change is Change.EDIT:
+            for locks in (self._locks, self._image_locks):
+                lines = write.text.becomes("".join(f"{one}-0:1-1.*\n" for one in locks))
+                if write.sed and (edited := write.sed.applied_to(lines)) is not None:
+                    locks.intersection_update(_locked_by(edited.value))
+            return
+        if write.change is Change.REPLACE:
+            self._locks, self._image_locks = set(), set()
+        queried = [
+            one.split("--qf", "--queryformat").operands
+            for one in write.producers
+            if one.name == "rpm"
+        ]
+        if write.content is None and queried and all(queried):
+            content = "\n".join(name.value for names in queried for name in names)
+        self._locks |= _locked_by(content)
 
     def protection(self, request: Request | None = None) -> Protection:
         """Without a request, for what cloud-init installs by itself."""
@@ -103,6 +123,11 @@ def _split(names: str) -> list[str]:
 
 def _held_by(patterns: Iterable[str]) -> set[str]:
     return {component for pattern in patterns for component in components_held_by(pattern)}
+
+
+def _locked_by(lock_list: str) -> set[str]:
+    """A line is `name-0:1.2-3.*`, or yum's `0:name-1.2-3.*`. After `!` it bars that version."""
+    return _held_by(re.findall(r"(?m)^[ \t]*(?:\d+:)?([^#!\s]\S*?)(?:-\d\S*)?[ \t]*$", lock_list))
 
 
 def _excluding(lists: Iterable[str]) -> set[str]:
