@@ -1,11 +1,12 @@
 """Base64, gzip and line ends. Decoded text points at the whole of what it was decoded from."""
 
 import binascii
+import re
 import zlib
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, SCAN_LIMIT, UnreadableError
 from nodevet.core.patterns import regex
-from nodevet.core.source import UNDECODABLE
+from nodevet.core.source import UNDECODABLE, SourceFile
 from nodevet.core.text import Text
 
 BOM = "\ufeff"
@@ -20,6 +21,17 @@ def normalised(text: Text) -> Text:
     """Remove byte order marks, and make every line end LF."""
     is_clean = "\r" not in text.value and BOM not in text.value
     return text if is_clean else text.sub(_EDITORS_MARKS, lambda _: "")
+
+
+def with_returns(text: Text, file: SourceFile, saved: bytes) -> Text:
+    """Restore the carriage returns of those lines that come from a file."""
+    ends = re.findall(rb"\r\n?|\n", saved)
+    places = ((end.start(), text.span(*end.span())) for end in re.finditer("(?<!\r)\n", text.value))
+    return text.spliced(
+        (at, at, "\r")
+        for at, span in places
+        if span.file is file and ends[span.line - 1 : span.line] == [b"\r\n"]
+    )
 
 
 def from_base64(text: Text) -> Text | None:

@@ -30,6 +30,14 @@ def of_module(expression=FILE, groups="self_managed_node_groups"):
     return {"main.tf": f'module "eks" {{\n{source}\n{group}\n}}\n'}
 
 
+def of_chart(code):
+    user_data = f"  userData: |\n    {code}\n"
+    return {
+        "Chart.yaml": "apiVersion: v2\nname: nodes\nversion: 1.0.0\n",
+        "templates/class.yaml": node_class(ami=f"alias: {AL2023}") + user_data,
+    }
+
+
 def around(part):
     return launch_template(f'base64encode(templatefile("outer", {{ code = {FILE} }}))') | {
         "outer": mime(part)
@@ -77,6 +85,8 @@ def test_what_breaks_the_boot_is_an_error_in_that_file(lint, files, content, rul
         (of_class(f"yamldecode({FILE}).script"), BOM + crlf("script: |\n  #!/bin/bash\n  ls\n")),
         (of_class(), SHEBANG + crlf("ls\n")),
         (of_class(), crlf(MIME)),
+        (of_chart('{{- .Files.Get "boot" | nindent 4 }}'), BOM + crlf(SCRIPT)),
+        (of_chart('{{- tpl (.Files.Get "boot") . | nindent 4 }}'), crlf(SCRIPT + "{{ 1\n-}}\n")),
         (of_class(image=AL2), BOM + SCRIPT),
         (of_class(image=BOTTLEROCKET), crlf(TOML)),
         (launch_template('filebase64("boot")'), crlf(MIME)),
@@ -89,3 +99,9 @@ def test_what_breaks_the_boot_is_an_error_in_that_file(lint, files, content, rul
 )
 def test_what_is_removed_on_the_way_is_silent(lint, files, content):
     assert boot_findings(lint, files, content) == []
+
+
+def test_a_chart_that_encodes_a_script_keeps_its_line_ends(lint):
+    files = of_chart('#!/bin/bash\n    echo {{ .Files.Get "boot" | b64enc }} | base64 -d > /a')
+    assert boot_findings(lint, files, SCRIPT) == []
+    assert boot_findings(lint, files, crlf(SCRIPT))[0][:2] == ("bad-shebang", "error")

@@ -18,6 +18,7 @@ from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, adopted, blank
 from nodevet.expand.helm.charts import Chart, Installation
 from nodevet.expand.helm.values import Member
 from nodevet.expand.targets import Files
+from nodevet.read.encodings import with_returns
 from nodevet.read.yaml.emit import to_yaml
 
 # The Karpenter releases that serve each API version: from the first, up to but not the second.
@@ -139,7 +140,13 @@ class _Files:
                 site.evaluator.unresolved[f"the file `{name}`"] = None
             return blank(site.where)
         self._files.use([file.path])
-        return Scalar.of(Text.of(file))
+        text = Text.of(file)
+        # Line ends matter only in a script. If the chart has them too, Git added them.
+        if file.has_crlf and file.content.startswith("#!"):
+            chart = self._chart.read(self._files, "Chart.yaml")
+            if chart and not chart.has_crlf:
+                text = with_returns(text, file, self._files.searchable(file.path))
+        return Scalar.of(text)
 
     def _lines(self, site: CallContext, name: str) -> list[Text]:
         text = self._get(site, name).text
