@@ -70,7 +70,7 @@ def _first_spoilt(sent: Text, is_inside: bool, *, keeps_returns: bool) -> list[t
         if keeps_returns and word.text.endswith("\r") and len(word.text) > 1:
             return [(text[:-1], "\r")]
         # In front of a comment it makes a command that fails, and that may be all.
-        is_fatal = is_inside or _STOPS_ON_FAILURE.search(sent.value, 0, word.start)
+        is_fatal = is_inside or bool(_STOPS_ON_FAILURE.search(sent.value, 0, word.start))
         is_fatal = is_fatal or word.text[1:2] not in ("#", "", "\r")
         if word.text.startswith(BOM) and is_fatal and (word.start or is_inside):
             return [(text[1:], BOM)]
