@@ -1,5 +1,6 @@
 """What rules about boot code use, beside `LaunchConfig.boot`."""
 
+from nodevet.core.shapes import Mismatch
 from nodevet.evaluate.userdata import formats, joining
 from nodevet.evaluate.userdata.effects import Change, Command, Write
 from nodevet.evaluate.userdata.formats import Format
@@ -20,7 +21,6 @@ from nodevet.resolve.boot.merging import FormatMismatch, is_mime_to_karpenter, o
 from nodevet.resolve.boot.node_configs import NodeConfig
 from nodevet.resolve.boot.powershell import windows_bootstrap_calls
 from nodevet.resolve.boot.services import as_systemctl, reboots_now
-from nodevet.resolve.boot.shapes import Mismatch, mismatches
 from nodevet.resolve.boot.sharing import is_given, users_of
 from nodevet.resolve.boot.syntax import SyntaxFault
 from nodevet.resolve.boot.units import CONTAINERD, DOCKER, KUBELET, Unit

@@ -148,6 +148,7 @@ class NodeGroup(NamedTuple):
     kubernetes: Version | None = None
     instance_types: tuple[Value, ...] = ()
     launcher_bootstraps: bool = False  # it appends its own bootstrap call or NodeConfig
+    rewrites_node_config: bool = False  # eksctl decodes the user's, and writes it anew
 
 
 class TargetKind(StrEnum):

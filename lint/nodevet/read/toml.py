@@ -22,6 +22,11 @@ _Path = tuple[str | int, ...]
 _GAP_LINE = regex(rf"^[ \t]*{HOLE}[^=\n]*$|^[^=\n\"'#{HOLE}]*+{HOLE}[^\n\]]*=.*$", re.MULTILINE)
 _BARE_HOLE = regex(rf"(?<==)[^=\"'\n#{HOLE}]*+{HOLE}[^\"'\n]{{0,1000}}+$", re.MULTILINE)
 _ERROR_PLACE = regex(r" \(at (?:line (\d+), column (\d+)|end of document)\)")
+_TOKEN = regex(
+    r'''"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?|'''
+    r"""'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#.*|\n|[\w.-]++|\S"""
+)
+_ESCAPE = regex(r"\\(?:x([0-9A-Fa-f]{2})|(e)|.)")
 _LONG_KEY = regex(
     rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_DEPTH}}}"""
 )
@@ -32,6 +37,7 @@ class Toml(NamedTuple):
     root: Value  # unknown if it does not parse
     error: str | None = None
     error_at: Text | None = None  # None if a placeholder may be the cause
+    newer_at: Text | None = None  # the first line that only TOML 1.1 allows
 
 
 def toml_data(value: str) -> dict[str, Any]:
@@ -52,6 +58,10 @@ def read_toml(written: Text) -> Toml:
     without_gaps = text.sub(_GAP_LINE, lambda _: "")
     is_open = without_gaps is not text
     parsed = without_gaps.sub(_BARE_HOLE, lambda _: f' "{HOLE}"')
+    edits = list(_edits_for_1_0(parsed.value))
+    newer = [start for start, end, _ in edits if parsed.value[start:end] != "\\e"]  # Go's takes it
+    newer_at = _line_at(parsed, newer[0]) if newer and not is_open else None
+    parsed = parsed.spliced(edits)
     try:
         root = _Builder(parsed, is_open).node(toml_data(parsed.value), ())
     except UnreadableError as error:
@@ -62,7 +72,35 @@ def read_toml(written: Text) -> Toml:
         line = _line_of(parsed, str(error))
         blamed = line if line.known and not is_open else None
         return Toml(text, Unknown(text), cause[:1].lower() + cause[1:], blamed)
-    return Toml(text, root)
+    return Toml(text, root, newer_at=newer_at)
+
+
+def _edits_for_1_0(value: str) -> Iterator[tuple[int, int, str]]:
+    """Respell what TOML 1.1 adds, which neither tree-sitter nor most Pythons read."""
+    opened: list[tuple[str, list[tuple[int, int, str]]]] = []  # each bracket, and the edits in it
+    edits: list[tuple[int, int, str]] = []
+    last = None
+    for token in _TOKEN.finditer(value if "{" in value or "\\" in value else ""):
+        mark, in_table = token[0][0], bool(opened) and opened[-1][0] == "{"
+        if mark in "#\n":
+            if in_table:
+                opened[-1][1].append((*token.span(), " "))
+            continue
+        if mark == '"':
+            escapes = _ESCAPE.finditer(value, *token.span())
+            edits += ((*one.span(), f"\\u00{one[1] or '1b'}") for one in escapes if one.lastindex)
+        elif mark in "[{":
+            opened.append((mark, []))
+        elif mark in "]}" and opened:
+            inside = opened.pop()[1]
+            if in_table and mark == "}":  # one that is never closed keeps its lines, for the error
+                edits += inside + ([(*last.span(), "")] if last and last[0] == "," else [])
+        last = token
+    yield from sorted(edits)
+
+
+def _line_at(text: Text, offset: int) -> Text:
+    return text[text.value.rfind("\n", 0, offset) + 1 :].partition("\n")[0].strip()
 
 
 def _line_of(text: Text, error: str) -> Text:

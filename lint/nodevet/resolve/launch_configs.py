@@ -11,9 +11,9 @@ from nodevet.core.platforms import OS, Launcher
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.expand.model import NodeGroup, UserData
-from nodevet.resolve.boot.containerd import major_version
 from nodevet.resolve.boot.merging import FormatMismatch, format_mismatch
 from nodevet.resolve.boot.model import Boot
+from nodevet.resolve.boot.runtime import LATEST, Runtime, resolve_runtime
 from nodevet.resolve.images import Image, read_image
 
 if TYPE_CHECKING:
@@ -104,11 +104,11 @@ class LaunchConfig:
         """The AMI release (`v20240807`), if all of its images name the same one."""
         return _agreed(image.release for image in self.images)
 
-    @property
-    def containerd_major(self) -> int | None:
+    @cached_property
+    def runtime(self) -> Runtime:
         version = self.alias.alias_version if self.alias else None
-        release = "v99999999" if version and version.value == "latest" else self.release
-        return major_version(self.boot, release, self.kubernetes_minor)
+        release = LATEST if version and version.value == "latest" else self.release
+        return resolve_runtime(self.boot, release, self.kubernetes_minor)
 
     @property
     def is_custom(self) -> bool:

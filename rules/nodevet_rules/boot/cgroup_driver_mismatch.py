@@ -41,7 +41,7 @@ def check(launch: LaunchConfig) -> Findings:
 
 
 def _drivers_must_be_set_alike(launch: LaunchConfig) -> bool:
-    major, minor = launch.containerd_major, launch.kubernetes_minor
+    major, minor = launch.runtime.major, launch.kubernetes_minor
     return major == 1 or (major == 2 and minor is not None and minor < _FIRST_TO_ASK_THE_RUNTIME)
 
 

@@ -1,6 +1,6 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Version
 from nodevet.api.boot import bottlerocket
-from nodevet.api.wording import quoted
+from nodevet.api.wording import listed, quoted
 
 RULE = Rule(
     "ignored-bottlerocket-setting", Severity.WARNING, "Karpenter drops a Bottlerocket setting"
@@ -27,13 +27,18 @@ def check(launch: LaunchConfig) -> Findings:
                     f"{who} drops {quoted(f'settings.kubernetes.{name}')}, so nodes never get it.",
                     remedy + launch.edit_warning,
                 )
+        for field in bottlerocket.dropped_fields(toml.root.get("settings", "kubernetes")):
+            yield Finding(
+                field.node.key_span,
+                f"Karpenter drops {quoted(field.dotted)}, so nodes never get it.",
+                f"Use one of {listed(map(quoted, field.siblings), 'or')}.{launch.edit_warning}",
+            )
 
 
 def _why_dropped(name: str, karpenter: Version | None) -> tuple[str, str] | None:
     """Return who drops it, and the remedy."""
     if bottlerocket.is_kept(name):
-        since = bottlerocket.kept_since(name)
-        if karpenter and since and karpenter.numbers < since.numbers[: len(karpenter.numbers)]:
+        if karpenter and bottlerocket.is_newer_than(karpenter, name):
             remedy = "Upgrade Karpenter, or use `amiFamily: Custom`."
             return f"Karpenter {karpenter.described}", remedy
         return None

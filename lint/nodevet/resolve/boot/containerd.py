@@ -1,11 +1,9 @@
-"""The containerd configuration that boot code supplies, and which containerd reads it."""
+"""The containerd configuration that boot code supplies."""
 
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
-from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.read.toml import Toml
@@ -16,7 +14,6 @@ CRI_V3 = ("io.containerd.cri.v1.runtime", "io.containerd.cri.v1.images")
 
 _WHOLE = regex(r".*/(?:containerd/config|containerd-config)\.toml")
 _IMPORTED = regex(r"/etc/containerd/config\.d/[^/]+\.toml")
-_INSTALLERS = ("yum", "dnf", "apt", "apt-get", "rpm", "tar", "curl", "wget")
 
 
 class Role(Enum):
@@ -28,6 +25,7 @@ class Role(Enum):
 class ContainerdConfig(NamedTuple):
     toml: Toml
     role: Role
+    path: str | None = None
 
     @property
     def plugins(self) -> Value:
@@ -55,24 +53,4 @@ def resolve_containerd(boot: BootCode) -> Iterator[ContainerdConfig]:
     for path, file in boot.files.items():
         role = Role.WHOLE if _WHOLE.fullmatch(path) else Role.IMPORTED
         if file.content and file.is_whole and (role is Role.WHOLE or _IMPORTED.fullmatch(path)):
-            yield ContainerdConfig(boot.toml(file.content), role)
-
-
-def major_version(boot: BootCode, release: str | None, minor: tuple[int, ...] | None) -> int | None:
-    """Return 1 or 2 where the image settles it, and the boot code brings no other."""
-    arguments = (arg.value for one in boot.called(*_INSTALLERS) for arg in one.args)
-    if any("containerd" in argument and "exclude" not in argument for argument in arguments):
-        return None
-    if boot.os is not OS.AL2023:
-        return 1 if boot.os is OS.AL2 else None
-    facts = bundled_json("facts/containerd.json")
-    if release and release < facts["only_1_before"]:
-        return 1
-    if minor is None:
-        return None
-    since = facts["version_2_since"].get(f"1.{minor[1]}")
-    if since is None:
-        return 2 if minor[1] >= facts["only_2_from_minor"] else 1
-    if release is None:
-        return None
-    return 2 if release >= since else 1
+            yield ContainerdConfig(boot.toml(file.content), role, path)

@@ -32,19 +32,34 @@ class Mismatch(NamedTuple):
         return ".".join(self.path)
 
 
-def mismatches(node: Value, shape: Any, path: tuple[str, ...] = ()) -> Iterator[Mismatch]:
+class Decoder(NamedTuple):
+    """What a program lets pass when it reads data into its own types."""
+
+    ignores_case: bool = False  # of field names
+    makes_strings: bool = False  # of numbers and booleans
+
+
+STRICT = Decoder()
+
+
+def mismatches(
+    node: Value, shape: Any, path: tuple[str, ...] = (), decoder: Decoder = STRICT
+) -> Iterator[Mismatch]:
     if node.unknown or node.absent or shape == "any":
+        return
+    if decoder.makes_strings and shape == "string" and isinstance(node, Scalar):
         return
     if isinstance(shape, dict) and isinstance(node, Mapping):
         for name, value in node.pairs():
-            inner = shape.get(name, shape.get("*"))
+            alike = (one for one in shape if decoder.ignores_case and one.lower() == name.lower())
+            inner = shape.get(next(alike, name), shape.get("*"))
             if inner is None:
                 yield Mismatch((*path, name), value, None, tuple(shape))
             else:
-                yield from mismatches(value, inner, (*path, name))
+                yield from mismatches(value, inner, (*path, name), decoder)
     elif isinstance(shape, list) and isinstance(node, Sequence):
         for index, item in enumerate(node.items):
-            yield from mismatches(item, shape[0], (*path[:-1], f"{path[-1]}[{index}]"))
+            yield from mismatches(item, shape[0], (*path[:-1], f"{path[-1]}[{index}]"), decoder)
     elif not isinstance(shape, str):
         yield Mismatch(path, node, "a map" if isinstance(shape, dict) else "a list")
     elif not _is_of_type(node, shape):
