@@ -127,10 +127,9 @@ def test_wiring_beats_a_scripts_name(lint, wiring, users, found):
     ("written", "reason"),
     [
         ("!If [Circular, a, b]", "refer to themselves"),
-        ("[a", "does not parse"),
         ("!Sub ['${a}${a}${a}${a}', {a: " * 20 + "x" + "}]" * 20, "steps"),
     ],
-    ids=["cycle", "syntax", "bomb"],
+    ids=["cycle", "bomb"],
 )
 def test_what_cannot_be_read_is_listed(tmp_path, written, reason):
     (listed,) = reasons(expanded(tmp_path, stack(written)))
@@ -154,7 +153,7 @@ CALLS = st.recursive(
 @given(CALLS)
 def test_arguments_of_any_type_give_a_located_value(call):
     root = located(call, text_of("call", "s.json"))
-    value = Evaluator(root, Choices(), StepLimit("it"), lambda _: None).get(root)
+    value = Evaluator(root, Choices(), StepLimit("it"), lambda _: None, {}).get(root)
     assert printed(value).span().file is root.span.file
 
 
@@ -177,3 +176,104 @@ def test_a_launch_template_is_found_by_the_expression_of_its_name(tmp_path, own,
     written = stack("echo", GROUP.replace("Id: !Ref Template", f"Name: {asked}"))["s.yaml"]
     [group] = groups(tmp_path, {"s.yaml": f"{written}      LaunchTemplateName: {own}\n"})
     assert bool(group.user_data) == is_linked
+
+
+def node_group(properties="", above=""):
+    resource = f"  Group:\n    Type: AWS::EKS::Nodegroup\n    Properties:\n      {properties}\n"
+    return f"{above}Resources:\n{resource}"
+
+
+@pytest.mark.parametrize(
+    ("written", "rule", "underlined"),
+    [
+        (node_group("Subnets: subnet-1"), "does-not-render", "Subnets"),
+        (node_group("ScalingConfig: [{MinSize: 1}]"), "does-not-render", "ScalingConfig"),
+        (node_group("InstanceType: [m5.large]"), "does-not-render", "InstanceType"),
+        (node_group("DiskSize: 20\n    AmiType: CUSTOM"), "does-not-render", "AmiType"),
+        (node_group("Version: 1.30"), "does-not-render", "1.30"),
+        (
+            node_group("Version: !Ref V", "Parameters: {V: {Type: String, Default: 1.30}}\n"),
+            "does-not-render",
+            "1.30",
+        ),
+        ("Resources:\n  - Type: AWS::EKS::Nodegroup\n", "does-not-render", "Resources"),
+        (
+            stack("x", more="SecurityGroupIds: sg-1")["s.yaml"],
+            "does-not-render",
+            "SecurityGroupIds",
+        ),
+        (node_group("DiskSize: 20\n       Version: a"), "yaml-syntax", ":"),
+        ('{"Resources": {"A": {"Type": "AWS::EKS::Nodegroup" "B": 1}}}', "yaml-syntax", '"'),
+    ],
+)
+def test_a_malformed_stack_of_nodes_is_an_error(lint, written, rule, underlined):
+    report = lint({"s.yaml": written})
+    ((severity, marked),) = report.graded(rule)
+    assert severity == "error"
+    assert marked.startswith(underlined)
+    assert not report.skipped
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        node_group("Subnets: !Split [',', !ImportValue subnets]"),
+        node_group("Subnets: ${SUBNETS}"),
+        node_group("ScalingConfig: {MinSize: '1', MaxSize: !Ref Most}"),
+        node_group("Version: 1.33"),
+        node_group("Version: '1.30'"),
+        node_group("PropertyOfNextYear: 1"),
+        node_group("Subnets: all", "Transform: OurMacro\n"),
+        stack("echo", users="", more="SecurityGroupIds: sg-1")["s.yaml"],
+        stack("[a", users="")["s.yaml"],
+    ],
+)
+def test_a_stack_that_may_deploy_or_makes_no_nodes_is_no_error(lint, written):
+    assert lint({"s.yaml": written}).summary["errors"] == 0
+
+
+WITH_DEFAULT = node_group("AmiType: !Ref Image", "Parameters: {Image: {Default: AL2_x86_64}}\n")
+LISTED = '[{"ParameterKey": "Image", "ParameterValue": "CUSTOM"}]'
+OTHER = "Parameters: {Image: {}}\nResources: {A: {Type: AWS::S3::Bucket}}"
+
+
+@pytest.mark.parametrize(
+    ("beside", "types"),
+    [
+        ({"cfn/nodes.parameters.json": LISTED}, ["CUSTOM"]),
+        ({"parameters/prod.json": '{"Parameters": {"Image": "CUSTOM"}}'}, ["CUSTOM"]),
+        ({"cfn/prod.json": '["Image=CUSTOM"]'}, ["CUSTOM"]),
+        ({"cfn/a.json": LISTED, "cfn/b.json": LISTED.replace("CUSTOM", "B")}, ["CUSTOM", "B"]),
+        ({"cfn/a.json": '[{"ParameterKey": "Image", "UsePreviousValue": true}]'}, [None]),
+        (
+            {"d.yaml": "template-file-path: ./cfn/nodes.yaml\nparameters: {Image: CUSTOM}"},
+            ["CUSTOM"],
+        ),
+        (
+            {
+                "samconfig.toml": "[prod.deploy.parameters]\ntemplate_file = 'cfn/nodes.yaml'\n"
+                'parameter_overrides = "A=\\"b c\\" Image=\\"CUSTOM\\""'
+            },
+            ["CUSTOM"],
+        ),
+        (
+            {
+                ".taskcat.yml": "project:\n  parameters: {Image: CUSTOM}\n"
+                "tests: {a: {template: cfn/nodes.yaml}}"
+            },
+            ["CUSTOM"],
+        ),
+        ({"cfn/bucket.json": LISTED, "cfn/bucket.yaml": OTHER}, ["AL2_x86_64"]),
+        ({"web/prod.json": LISTED, "web/bucket.yaml": OTHER}, ["AL2_x86_64"]),
+        ({"cfn/prod.json": '{"Parameters": {"Image": "CUSTOM", "Vpc": "a"}}'}, ["AL2_x86_64"]),
+        ({"d.yaml": "template-file-path: gone.yaml\nparameters: {Image: CUSTOM}"}, ["AL2_x86_64"]),
+    ],
+)
+def test_a_stacks_parameter_files_replace_its_defaults(tmp_path, beside, types):
+    found = groups(tmp_path, {"cfn/nodes.yaml": WITH_DEFAULT} | beside)
+    assert [one.ami_type for one in found] == types
+
+
+def test_a_parameter_file_that_does_not_parse_is_an_error(lint):
+    report = lint({"nodes.yaml": WITH_DEFAULT, "nodes.json": LISTED.replace(",", "")})
+    assert [one["path"] for one in report.of("yaml-syntax")] == ["nodes.json"]

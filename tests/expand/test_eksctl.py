@@ -11,7 +11,7 @@ UPGRADE = "unpinned-package-upgrade"
 
 def config(body, version="1.32"):
     head = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\n"
-    return {"c.yaml": f"{head}metadata: {{name: oak, version: {version}}}\n{dedent(body)}"}
+    return {"c.yaml": f"{head}metadata: {{name: oak, version: '{version}'}}\n{dedent(body)}"}
 
 
 def groups(folder, *arguments):
@@ -124,15 +124,84 @@ def test_the_karpenter_version_is_a_release(tmp_path):
     assert [(one.chart, one.version.string) for one in bundle.releases] == [("karpenter", "1.2.1")]
 
 
-@pytest.mark.parametrize("body", ["nodeGroups: {name: a}", "nodeGroups: [3]"])
-def test_what_cannot_be_read_is_listed(tmp_path, body):
-    assert len(reasons(expanded(tmp_path, config(body)))) == 1
+def test_groups_that_are_out_of_sight_are_listed(tmp_path):
+    assert len(reasons(expanded(tmp_path, config("nodeGroups: ${GROUPS}")))) == 1
 
 
-@pytest.mark.parametrize("value", ["3", "null", "[[]]", "{a: [b]}", "'${X}'", "!x y"])
+@pytest.mark.parametrize(
+    ("body", "underlined"),
+    [
+        ("nodeGroups: {name: a}", "nodeGroups"),
+        ("nodeGroups: [3]", "3"),
+        ("managedNodeGroup: [{name: a}]", "managedNodeGroup"),
+        ("nodeGroups: [{name: a, instanceTypes: [m5.large]}]", "instanceTypes"),
+        ("nodeGroups: [{name: a, minSize: '2'}]", "minSize"),
+        ("nodeGroups: [{name: a, labels: {gpu: true}}]", "true"),
+        ("nodeGroups: [{name: a, preBootstrapCommands: echo}]", "preBootstrapCommands"),
+        ("managedNodeGroups: [{name: a, taints: {a: b}}]", "taints"),
+        ("karpenter: {version: 1.2}", "1.2"),
+        (
+            'nodeGroups: [{amiFamily: AmazonLinux2023, overrideBootstrapCommand: "#!/bin/sh"}]',
+            "overrideBootstrapCommand",
+        ),
+    ],
+)
+def test_what_eksctl_cannot_decode_is_an_error(lint, body, underlined):
+    report = lint(config(body))
+    assert report.graded("does-not-render") == [("error", underlined)]
+    assert not report.skipped
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "nodeGroups: [{name: a, taints: {a: 'b:NoSchedule'}, labels: null}]",
+        "nodeGroups: [{name: a, fieldOfNextYear: 1}]",
+        "nodeGroups:\n- name: a\n  minSize: ${SIZE}\n  labels: {{ labels }}",
+        "nodeGroups:\n- name: a\n{% if many %}\n  minSize: many\n{% endif %}",
+        "availabilityZones: of-a-cluster-with-no-nodes",
+    ],
+)
+def test_what_eksctl_may_take_is_no_error(lint, body):
+    assert not lint(config(body)).of("does-not-render")
+
+
+@pytest.mark.parametrize(("version", "read"), [("1.30", "the number 1.3,"), ("1.33", "a number")])
+def test_the_version_needs_its_quotes(lint, version, read):
+    written = config("nodeGroups: [{name: a}]", version)["c.yaml"].replace("'", "")
+    (finding,) = lint({"c.yaml": written}).of("does-not-render")
+    assert read in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("spec", "errors"),
+    [
+        ("{instance: {environment: {default: {A: 4, B: true}}}}", []),
+        ("{Kubelet: {FLAGS: [1]}}", []),
+        ("{kubelet: {flags: --v=2}}", [("error", "flags")]),
+        ("{featureGates: {FastImagePull: 'true'}}", [("error", "FastImagePull")]),
+    ],
+)
+def test_eksctl_reads_a_node_config_more_leniently_than_nodeadm(lint, spec, errors):
+    body = f"""
+    managedNodeGroups:
+      - name: a
+        overrideBootstrapCommand: |
+          apiVersion: node.eks.aws/v1alpha1
+          kind: NodeConfig
+          spec: {spec}
+    """
+    assert lint(config(body, "1.33")).graded("invalid-nodeconfig") == errors
+
+
+@pytest.mark.parametrize(
+    ("value", "is_wrong"),
+    [("3", 1), ("[[]]", 1), ("{a: [b]}", 1), ("null", 0), ("'${X}'", 0), ("!x y", 0)],
+)
 @pytest.mark.parametrize("family", ["AmazonLinux2023", "Bottlerocket"])
-def test_wrong_types_cause_no_crash_and_no_error(lint, family, value):
+def test_wrong_types_cause_no_crash(lint, family, value, is_wrong):
     names = "name ami instanceTypes preBootstrapCommands overrideBootstrapCommand releaseVersion"
     fields = ", ".join(f"{name}: {value} " for name in names.split())
     group = f"{{amiFamily: {family}, {fields}, bottlerocket: {value} }}"
-    assert lint(config(f"nodeGroups: [{group}]\nkarpenter: {value}")).summary["errors"] == 0
+    report = lint(config(f"managedNodeGroups: [{group}]\nkarpenter: {value}"))
+    assert bool(report.summary["errors"]) == is_wrong

@@ -4,19 +4,24 @@ from collections.abc import Iterable, Iterator
 
 from nodevet.catalogue import KARPENTER
 from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.facts import bundled_json
 from nodevet.core.platforms import OS, Launcher
+from nodevet.core.shapes import mismatches
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged, nested
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.versions import Version, Versions
-from nodevet.core.wording import quoted
+from nodevet.core.wording import closest, quoted
 from nodevet.evaluate.userdata.formats import Format, format_of
 from nodevet.evaluate.userdata.payloads import NODE_CONFIG_TYPE
+from nodevet.expand.malformed import refuse_mismatches
 from nodevet.expand.model import Document, Expansion, NodeGroup, Release, TargetKind, UserData
 from nodevet.read.yaml.emit import to_toml, to_yaml
 
 _LISTS = {"nodeGroups": Launcher.SELF_MANAGED, "managedNodeGroups": Launcher.EKS}
+_API_VERSION = "eksctl.io/v1alpha5"
+_SUBJECT = "The eksctl configuration"
 _AMI_RESOLVERS = ("auto", "auto-ssm", "static")
 # Between these versions of Kubernetes, the default family depends on the version of eksctl.
 _FIRST_WITH_AL2023 = (1, 23)
@@ -26,11 +31,21 @@ _ONLY_AL2023_SINCE = (1, 33)
 def read_cluster(document: Document, diagnostics: Diagnostics) -> Expansion:
     config = document.root
     kubernetes = Version.pinned_by(config.get("metadata", "version"))
-    groups = [
-        _node_group(group, launcher, kubernetes)
+    written = [
+        (group, launcher)
         for field, launcher in _LISTS.items()
         for group in _written_groups(config.get(field), field, diagnostics)
     ]
+    groups = [_node_group(group, launcher, kubernetes) for group, launcher in written]
+    on_al2023 = [
+        one for (one, _), made in zip(written, groups, strict=True) if made.os is OS.AL2023
+    ]
+    refusals = _refusals(config, on_al2023)
+    if document.conditional:  # its arms may never be taken together
+        for failure in refusals.failures:
+            diagnostics.skip(*failure)
+    else:
+        diagnostics.add(refusals)
     version = config.get("karpenter", "version")
     values = Mapping({}, version.source, version.start, version.end, open=True)
     release = Release(KARPENTER, version.span, values, version, KARPENTER, partial=True)
@@ -40,11 +55,27 @@ def read_cluster(document: Document, diagnostics: Diagnostics) -> Expansion:
     )
 
 
+def _refusals(config: Value, on_al2023: list[Value]) -> Diagnostics:
+    """eksctl decodes its file strictly: it makes no string of a number, and knows every field."""
+    facts, refusals = bundled_json("facts/eksctl.json"), Diagnostics()
+    shape = facts["cluster"] | {field: [facts["group"] | facts[field]] for field in _LISTS}
+    fields = (closest(name, (*_LISTS, KARPENTER), within=2) for name, _ in config.pairs())
+    if config.get("apiVersion").string == _API_VERSION and any(fields):
+        refuse_mismatches(mismatches(config, shape), _SUBJECT, refusals)
+    for override in (group.get("overrideBootstrapCommand") for group in on_al2023):
+        text = override.text.value if override.text else ""
+        if text.startswith("#!") and format_of(text) is Format.SHELL:
+            cause = "on AL2023 `overrideBootstrapCommand` must be a NodeConfig"
+            remedy = "Move the commands to `preBootstrapCommands`."
+            refusals.refuse(override.key_span, _SUBJECT, cause, remedy)
+    return refusals
+
+
 def _written_groups(listed: Value, field: str, diagnostics: Diagnostics) -> Iterator[Value]:
     for group in listed.items if isinstance(listed, Sequence) else [listed]:
         if isinstance(group, Mapping) and group is not listed:
             yield group
-        elif group.present:
+        elif group.present and group.unknown:
             reason = f"`{field}` holds something other than a list of node groups"
             diagnostics.skip_at(group.span, reason)
 
@@ -67,6 +98,7 @@ def _node_group(group: Value, launcher: Launcher, kubernetes: Version | None) ->
         kubernetes=kubernetes,
         instance_types=_instance_types(group),
         launcher_bootstraps=not is_overridden or (launcher is Launcher.EKS and not has_own_image),
+        rewrites_node_config=True,
     )
 
 

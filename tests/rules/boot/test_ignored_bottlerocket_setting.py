@@ -27,3 +27,8 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_an_unknown_field_of_a_kept_table_is_dropped(lint):
+    files = embedded("settings.kubernetes.static-pods.a.enable = true", BOTTLEROCKET)
+    assert lint(files).underlined(RULE) == ["enable"]

@@ -33,3 +33,11 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+@pytest.mark.parametrize(
+    ("release", "found"), [("v20250915", ("warning", "environment")), ("v20251007", ("error", "A"))]
+)
+def test_an_older_nodeadm_ignores_a_newer_field(lint, release, found):
+    config = node_config("instance: {environment: {default: {A: 4}}}")
+    assert lint(embedded(config, f"al2023@{release}")).graded(RULE) == [found]

@@ -1,4 +1,4 @@
-"""CloudFormation's intrinsic functions, evaluated on demand with the parameters' defaults."""
+"""CloudFormation's intrinsic functions, evaluated on demand with one set of parameters."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -56,8 +56,14 @@ class Evaluator:
     """Evaluates one template under one way to decide its open conditions."""
 
     def __init__(
-        self, template: Value, choices: Choices, step_limit: StepLimit, embed: Embed
+        self,
+        template: Value,
+        choices: Choices,
+        step_limit: StepLimit,
+        embed: Embed,
+        given: dict[str, Value],
     ) -> None:
+        self._given = given
         self._template = template
         self._solver = Solver(choices)
         self._step_limit = step_limit
@@ -105,6 +111,7 @@ class Evaluator:
             return Absent(at.source, at.start, at.end)
         parameter = self._template.get("Parameters", name)
         default, kind = parameter.get("Default"), parameter.get("Type").string or ""
+        default = self._given.get(name, default) if parameter.present else default
         if default.text is None or default.absent or not (default.text or keep_blank):
             return Reference(name, at)
         if kind.startswith(_SSM_PARAMETER):

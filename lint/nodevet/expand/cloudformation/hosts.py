@@ -1,11 +1,12 @@
 """The resources that launch machines: which of them make nodes, and what those boot."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from nodevet.catalogue import KINDS
 from nodevet.core.choices import explore
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.records import NamedTuple
@@ -14,6 +15,9 @@ from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.evaluate.userdata.joining import evident_os, makes_a_node
 from nodevet.expand.cloudformation.functions import Embed, Encoded, Evaluator, Reference, printed
+from nodevet.expand.cloudformation.parameters import Parameters
+from nodevet.expand.cloudformation.shapes import refuse_misshapen
+from nodevet.expand.malformed import kubernetes_version
 from nodevet.expand.model import NodeGroup, UserData
 from nodevet.read.placeholders import string_node
 
@@ -34,9 +38,12 @@ class Host(NamedTuple):
 
 
 class Stack:
-    def __init__(self, template: Value, embed: Embed) -> None:
+    def __init__(self, template: Value, embed: Embed, given: Parameters) -> None:
         step_limit = StepLimit("the template")
-        self._evaluator = partial(Evaluator, template, step_limit=step_limit, embed=embed)
+        self._evaluator = partial(
+            Evaluator, template, step_limit=step_limit, embed=embed, given=given
+        )
+        self.refusals = Diagnostics()  # they count if it makes nodes
         # The Serverless Framework nests them, and a fragment of a template has nothing above them.
         holders = (template.get("Resources"), template.get("resources", "Resources"))
         self._resources = dict(next((one for one in holders if one.present), template).pairs())
@@ -46,12 +53,15 @@ class Stack:
 
     def hosts(self) -> Iterator[Host]:
         for name in self._of_type(_NODE_GROUP):
+            refuse_misshapen(self._resources[name], _subject(name), self.refusals)
             yield from self._alternatives(self._managed, name)
         for name in self._of_type("AWS::AutoScaling::AutoScalingGroup"):
             self._alternatives(self._note_owned, name)
         for name in self._of_type(*_HOSTS):
             hosts = [] if name in self._used else self._alternatives(self._unmanaged, name)
             is_node = any(host.is_node for host in hosts)
+            if is_node or name in self._used:
+                refuse_misshapen(self._resources[name], _subject(name), self.refusals)
             yield from (host._replace(is_node=is_node) for host in hosts)
 
     def _of_type(self, *types: str) -> list[str]:
@@ -59,14 +69,14 @@ class Stack:
 
     def _alternatives(self, read: Callable[[Evaluator, str], Host | None], name: str) -> list[Host]:
         found = explore(lambda choices: read(self._evaluator(choices), name), self.untried.append)
-        return list({_identity(host.group): host for host in found if host}.values())
+        return list(distinct(filter(None, found)))
 
     def _managed(self, values: Evaluator, name: str) -> Host:
         resource = self._resources[name]
         properties = values.get(resource, "Properties")
         ami_type = values.get(properties, "AmiType").string
         release = values.get(properties, "ReleaseVersion")
-        own_version = Version.pinned_by(values.get(properties, "Version"))
+        own_version = self._version(values, name)
         shown = values.get(properties, "NodegroupName").string or name
         group = NodeGroup(
             shown,
@@ -137,7 +147,15 @@ class Stack:
             clusters = [named.name]
         if len(clusters) != 1:
             return None
-        return Version.pinned_by(values.get(self._resources[clusters[0]], "Properties", "Version"))
+        return self._version(values, clusters[0])
+
+    def _version(self, values: Evaluator, name: str) -> Version | None:
+        written = values.get(self._resources[name], "Properties", "Version")
+        return kubernetes_version(written, "The stack", self.refusals)
+
+
+def _subject(name: str) -> str:
+    return f"The resource {quoted(name)}"
 
 
 def _name(values: Evaluator, written: Value) -> object:
@@ -159,6 +177,12 @@ def _image(image: Value) -> Value:
     text = printed(image)
     lookup = _SSM_REFERENCE.fullmatch(text.value)
     return string_node(text.group(lookup, 1)) if lookup else image
+
+
+def distinct(hosts: Iterable[Host]) -> Iterable[Host]:
+    return {
+        (host.resource.key_span, host.is_node, _identity(host.group)): host for host in hosts
+    }.values()
 
 
 def _identity(group: NodeGroup) -> tuple[object, ...]:

@@ -8,16 +8,25 @@ from nodevet.catalogue import KINDS
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
+from nodevet.core.values import Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.cloudformation.functions import long_form
-from nodevet.expand.cloudformation.hosts import Host, Stack
+from nodevet.expand.cloudformation.hosts import Host, Stack, distinct
+from nodevet.expand.cloudformation.parameters import parameter_sets
+from nodevet.expand.cloudformation.shapes import is_rewritten
+from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Expansion, TargetKind
 from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
 from nodevet.read.yaml import read_yaml
 
 _DOWNLOAD = re.compile(r"""(?:s3|https?)://[^\s"';|)]++""")
+# These are matched on raw text, since they have to tell whose a file is when it does not parse.
+_MAKES_NODES = re.compile(
+    r"(?m)^[^#\n]*?(?:AWS::EKS::Nodegroup|/etc/eks/bootstrap\.sh|node\.eks\.aws/|\[settings\.kubernetes)"
+)
+_RESOURCE = re.compile(r"""(?m)(?:^[ \t-]*|[{,] ?)"?Type"? ?:\s*["']?AWS::""")
 
 
 def read_stack(files: Files, path: str) -> list[Expansion]:
@@ -36,21 +45,43 @@ def read_stack(files: Files, path: str) -> list[Expansion]:
 def _hosts(files: Files, file: SourceFile) -> list[Host]:
     hosts: list[Host] = []
     unread: list[str] = []
-    embed = partial(_embedded, files, names.folder_of(file.path))
-    for text in alternatives(Text.of(file), unread.append):
+    is_ours = _MAKES_NODES.search(file.content) and _RESOURCE.search(file.content)
+    versions = alternatives(Text.of(file), unread.append)
+    for text in versions:
         stream = read_yaml(text, on_tag=long_form)
-        unread += [f"line {one.span.line} does not parse ({one.cause})" for one in stream.failures]
+        if is_ours and len(versions) == 1:
+            report_faults(stream._replace(problems=stream.failures), files.diagnostics)
+        else:
+            unread += [
+                f"line {one.span.line} does not parse ({one.cause})" for one in stream.failures
+            ]
         for template in stream.documents:
             macros = (one for key, one in template.get("Resources").pairs() if key[:4] == "Fn::")
             unread += [f"line {one.key_span.line} makes resources with a macro" for one in macros]
+            is_literal = len(versions) == 1 and not is_rewritten(template)
+            if is_ours and is_literal and template.get("Resources").items:
+                cause, span = "`Resources` is not a map", template.get("Resources").key_span
+                files.diagnostics.refuse(span, "The stack", cause, "Give each resource a name.")
             try:
-                hosts += (stack := Stack(template, embed)).hosts()
-                unread += stack.untried
+                for stack in _stacks(files, file, template):
+                    found = list(stack.hosts())
+                    hosts += found
+                    unread += stack.untried
+                    if is_literal and any(host.is_node for host in found):
+                        files.diagnostics.add(stack.refusals)
             except UnreadableError as error:
                 unread.append(str(error))
     for reason in unread if KINDS["stack-hosts"].is_shown_by(file.content) else ():
         files.diagnostics.skip(file.path, f"the CloudFormation template is not all read: {reason}")
-    return hosts
+    return list(distinct(hosts))
+
+
+def _stacks(files: Files, file: SourceFile, template: Value) -> Iterator[Stack]:
+    embed = partial(_embedded, files, names.folder_of(file.path))
+    declared = dict(template.get("Parameters").pairs())
+    is_open = declared and KINDS["stack-hosts"].is_shown_by(file.content)
+    for given in parameter_sets(files, file.path, declared) if is_open else [{}]:
+        yield Stack(template, embed, given)
 
 
 def _embedded(project: Project, folder: str, reference: str) -> Text | None:

@@ -5,7 +5,6 @@ from enum import IntEnum, auto
 from typing import TypeAlias
 
 from nodevet.catalogue import KINDS, kinds
-from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.expand.terraform.addresses import address_of
 from nodevet.expand.terraform.modules import Instance
@@ -53,8 +52,8 @@ def read_call(call: ModuleCall, root: Root) -> list[Found]:
     found = found or [*hosts.module_hosts(call, root)]
     if not found and call.may_make_nodes:
         root.unread(call.at, f"the module {quoted(call.public_source)} is not in the project")
-    return [*found, *filter(None, [call.kubernetes])]
+    return [*found, *filter(None, [call.kubernetes(root)])]
 
 
 def cluster(instance: Instance, root: Root) -> Iterable[Found]:
-    return filter(None, [Version.pinned_by(instance.argument("version"))])
+    return filter(None, [root.kubernetes(instance.argument("version"))])

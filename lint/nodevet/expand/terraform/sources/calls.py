@@ -10,7 +10,7 @@ from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.core.values import Absent, Value
+from nodevet.core.values import Absent, Scalar, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.bodies import repetitions
@@ -20,6 +20,7 @@ from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.root import Root
 
 _PINNED_MAJOR = re.compile(r"(?:^\s*=?|~>|[?&](?:ref|version)=)\s*v?([0-9]{1,3})\b")
+_REFERENCE = re.compile(r"[?&](?:ref|version)=([^&]*)")
 _CREDENTIALS = re.compile(r"(?<=://).*@|\?.*")
 _UPPER_BOUND = re.compile(r"<\s*v?([0-9]{1,3})(?:\.0)*\s*(?:,|$)")
 _GROUP_MAPS = KINDS["eks-module"].fields
@@ -61,6 +62,14 @@ class ModuleCall(NamedTuple):
         return int(bound[1]) - 1 if bound else None
 
     @property
+    def release(self) -> tuple[int, ...] | None:
+        """The module's version, if the call fixes its minor. Of a range, the newest is taken."""
+        reference = _REFERENCE.search(self.source)
+        written = self.version or (reference[1] if reference else "")
+        version = Version.of_chart(Scalar.of(self.at.becomes(written.strip().lstrip("= "))))
+        return version.numbers if version else None
+
+    @property
     def public_source(self) -> str:
         """Its source without the parts that may hold credentials."""
         return _CREDENTIALS.sub("", self.source)
@@ -75,18 +84,20 @@ class ModuleCall(NamedTuple):
         images = (get(key).string or "" for get in gets for key in kind.words)
         return self.has(*kind.fields) or any("_" in one and OS.named(one) for one in images)
 
-    @property
-    def stated_kubernetes(self) -> Version | None:
+    def stated_kubernetes(self, root: Root) -> Version | None:
         """The version among its inputs, be it a node group's own."""
         values = [self.get(name) for name in ("kubernetes_version", "cluster_version")]
-        versions = (Version.pinned_by(one) for value in values for one in value.items or [value])
+        # Another module may do anything with a number.
+        read = (
+            root.kubernetes if self.address.is_of(KINDS["eks-module-family"]) else Version.pinned_by
+        )
+        versions = (read(one) for value in values for one in value.items or [value])
         return next(filter(None, versions), None)
 
-    @property
-    def kubernetes(self) -> Version | None:
+    def kubernetes(self, root: Root) -> Version | None:
         """The version of the cluster that it makes."""
         is_cluster = self.address.is_of(KINDS["cluster-module"]) or self.has(*_GROUP_MAPS)
-        return self.stated_kubernetes if is_cluster else None
+        return self.stated_kubernetes(root) if is_cluster else None
 
     def groups(self, root: Root, name: str, defaults_name: str = "") -> Iterator[Group]:
         """Yield the entries of an input that is a map or a list of node groups."""

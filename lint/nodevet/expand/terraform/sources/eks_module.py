@@ -15,13 +15,14 @@ from nodevet.expand.model import NodeGroup, UserData
 from nodevet.expand.terraform.computed import mime_parts
 from nodevet.expand.terraform.sources import hosts, pieces
 from nodevet.expand.terraform.sources.calls import Group, ModuleCall
-from nodevet.expand.terraform.sources.images import images_of
+from nodevet.expand.terraform.sources.images import images_of, is_eks_image
 from nodevet.expand.terraform.sources.root import Root
 
 _SCRIPT_INPUTS = ("pre_bootstrap_user_data", "bootstrap_extra_args", "post_bootstrap_user_data")
 _PLATFORMS = {"bottlerocket": OS.BOTTLEROCKET, "windows": OS.WINDOWS, "al2023": OS.AL2023}
-_FORMAT_BY_AMI_TYPE_SINCE = 20
+_FORMAT_BY_AMI_TYPE_SINCE = (20, 9)
 _AL2023_BY_DEFAULT_SINCE = 21
+_ANY_MINOR = 999  # Terraform takes the newest that a constraint allows
 
 
 def module_groups(call: ModuleCall, root: Root) -> Iterator[NodeGroup]:
@@ -42,14 +43,15 @@ def submodule_group(call: ModuleCall, root: Root) -> list[NodeGroup]:
 def _nodes(call: ModuleCall, group: Group, launcher: Launcher, root: Root) -> list[NodeGroup]:
     # A wrapper's version says nothing about the module inside it.
     get, major = group.get, call.major if call.address.is_of(KINDS["eks-module-family"]) else None
-    own_versions = (
-        Version.pinned_by(get(name)) for name in ("kubernetes_version", "cluster_version")
-    )
+    read = Version.pinned_by if major is None else root.kubernetes
+    own_versions = (read(get(name)) for name in ("kubernetes_version", "cluster_version"))
     nodes = hosts.node_group(group, launcher, get("ami_type"))
+    layout = _layout(call, group, major, nodes.os)
+    images = images_of(root, get("ami_id")) or _release(group, major, root)
     nodes = nodes._replace(
-        os=nodes.os or _implied_os(group, launcher, major),
-        images=images_of(root, get("ami_id")) or _release(group, major, root),
-        kubernetes=next(filter(None, own_versions), call.stated_kubernetes),
+        os=nodes.os or _implied_os(group, launcher, major, layout, images),
+        images=images,
+        kubernetes=next(filter(None, own_versions), None) or call.stated_kubernetes(root),
         instance_types=hosts.instance_types_of(get),
     )
     if get("use_custom_launch_template").boolean is False:
@@ -58,22 +60,41 @@ def _nodes(call: ModuleCall, group: Group, launcher: Launcher, root: Root) -> li
         references = (get("launch_template_id"), get("launch_template_name"))
         templates = hosts.templates_of(root, *references)
         return [hosts.with_template(nodes, one, root) for one in templates] or [nodes]
-    is_by_platform = major is not None and major < _FORMAT_BY_AMI_TYPE_SINCE
-    layout = _PLATFORMS.get(get("platform").string or "", OS.AL2) if is_by_platform else nodes.os
     user_data, bootstraps = _user_data(call, group, launcher, layout)
     return [root.launch(nodes._replace(user_data=tuple(user_data), launcher_bootstraps=bootstraps))]
 
 
-def _implied_os(group: Group, launcher: Launcher, major: int | None) -> OS | None:
-    platform = _PLATFORMS.get(group.get("platform").string or "")
-    if platform or major is None:
-        return platform
-    if not all(group.get(name).absent for name in ("ami_type", "ami_id", "platform")):
-        return None
-    if major >= _AL2023_BY_DEFAULT_SINCE:
-        return OS.AL2023
-    # For a managed group EKS chooses, by the cluster's version when the group was made.
-    return OS.AL2 if launcher is Launcher.SELF_MANAGED else None
+def _layout(call: ModuleCall, group: Group, major: int | None, typed: OS | None) -> OS | None:
+    """Return the OS for which the module writes user data, whatever the image is."""
+    ami_type, platform = group.get("ami_type"), group.get("platform")
+    by_platform = _PLATFORMS.get(platform.string or "", None if platform.unknown else OS.AL2)
+    if major is None:
+        return typed or _PLATFORMS.get(platform.string or "")
+    if major >= _AL2023_BY_DEFAULT_SINCE:  # which has no `platform`
+        return OS.AL2023 if ami_type.absent else typed
+    if (call.release or (major, _ANY_MINOR)) < _FORMAT_BY_AMI_TYPE_SINCE:
+        return by_platform
+    return typed if typed or ami_type.unknown else by_platform
+
+
+def _implied_os(
+    group: Group,
+    launcher: Launcher,
+    major: int | None,
+    layout: OS | None,
+    images: tuple[Value, ...],
+) -> OS | None:
+    get, is_self_managed = group.get, launcher is Launcher.SELF_MANAGED
+    if major is None or major < _AL2023_BY_DEFAULT_SINCE:
+        is_stock = major and all(get(name).absent for name in ("ami_type", "ami_id", "platform"))
+        # For a managed group EKS chooses, by the cluster's version when the group was made.
+        default = OS.AL2 if is_stock and is_self_managed else None
+        return _PLATFORMS.get(get("platform").string or "", default)
+    # An image of the team's own has to run nodeadm, if a NodeConfig is all that joins it.
+    by_module = is_self_managed or is_set(get("enable_bootstrap_user_data"))
+    is_alike = by_module and get("user_data_template_path").absent
+    is_named = any(map(is_eks_image, images))
+    return layout if get("ami_id").absent or (is_alike and not is_named) else None
 
 
 def _release(group: Group, major: int | None, root: Root) -> tuple[Value, ...]:

@@ -6,7 +6,6 @@ from nodevet.catalogue import KINDS
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
 from nodevet.core.values import Mapping, Value
-from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions.encodings import decoded
 from nodevet.evaluate.hcl.scope import WorkingFolder
@@ -75,7 +74,7 @@ def eks_node_group(instance: Instance, root: Root) -> list[NodeGroup]:
     )
     group = node_group(inputs, Launcher.EKS, get("ami_type"))._replace(
         images=images_of(root, get("release_version")),
-        kubernetes=Version.pinned_by(get("version")),
+        kubernetes=root.kubernetes(get("version")),
         instance_types=instance_types_of(get),
         launcher_bootstraps=get("launch_template").absent,
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nodevet.catalogue import KARPENTER, KINDS
+from nodevet.core.facts import bundled_json
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Unknown, Value
@@ -19,6 +20,7 @@ from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
 from nodevet.expand.terraform.sources.root import Root
 
+_ADDONS_MODULE = "aws-ia/eks-blueprints-addons"
 # In the order in which the provider applies them.
 _SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
 _SECRET_SETTINGS = ("set_sensitive", "set_wo")
@@ -44,10 +46,33 @@ def addon_controller(call: ModuleCall, root: Root) -> Iterator[Release]:
     if not _is_on(call.get("enable_karpenter")):
         return
     config = call.get("karpenter_helm_config" if call.has("karpenter_helm_config") else KARPENTER)
-    chart = remote_chart(config.get("chart").string or KARPENTER, _version(config.get))
+    version = _default_karpenter(call, config) or _version(config.get)
+    chart = remote_chart(config.get("chart").string or KARPENTER, version)
     at = config.key.place if config.key else call.at
     for release in _release(root, config.get, KARPENTER, at, chart):
         yield release._replace(partial=True)  # the module adds settings of its own
+
+
+def _default_karpenter(call: ModuleCall, config: Value) -> Value | None:
+    """Return the chart version that AWS's add-ons module installs unless it is given one."""
+    if call.address.path != _ADDONS_MODULE:
+        return None
+    if not all(config.get(name).absent for name in ("chart", "chart_version", "repository")):
+        return None
+    facts = bundled_json("facts/addons-module.json")
+    newest, release = _numbers(facts["newest"]), call.release
+    if release is None:
+        is_open = call.major in (None, newest[0]) and not {*"?<"} & {*call.source, *call.version}
+        default = [*facts["karpenter_since"].values()][-1].rpartition(".")[0]
+        # A later release of the module may bring another, so the minor is only our guess.
+        return Scalar.of(call.at.becomes(default)) if is_open else None
+    listed = facts["karpenter_since"].items()
+    reached = [one for since, one in listed if _numbers(since)[: len(release)] <= release]
+    return Scalar.of(call.at.becomes(reached[-1])) if reached and release <= newest else None
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
 
 
 def single_chart(call: ModuleCall, root: Root) -> Iterator[Release]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
@@ -10,6 +11,7 @@ from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.values import owners_of
+from nodevet.expand.malformed import kubernetes_version
 from nodevet.expand.model import Document, NodeGroup, Release
 from nodevet.expand.targets import Files, Use
 from nodevet.expand.terraform.modules import Instance
@@ -57,6 +59,11 @@ class Root:
     def launch(self, group: NodeGroup) -> NodeGroup:
         self.claim(piece.text for piece in group.user_data)
         return group
+
+    def kubernetes(self, written: Value) -> Version | None:
+        """Read a version that is given to EKS. What a trial finds is not certain to be deployed."""
+        refusals = Diagnostics() if self.is_trial else self.files.diagnostics
+        return kubernetes_version(written, "The Terraform configuration", refusals)
 
     def unread(self, at: Text, cause: str) -> None:
         """Report node configuration that is out of sight."""

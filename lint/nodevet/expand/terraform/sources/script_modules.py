@@ -39,7 +39,7 @@ def old_groups(call: ModuleCall, root: Root) -> Iterator[NodeGroup]:
 
 
 def _launched(call: ModuleCall, root: Root, groups: Iterable[NodeGroup]) -> list[NodeGroup]:
-    return [root.launch(one._replace(kubernetes=call.stated_kubernetes)) for one in groups]
+    return [root.launch(one._replace(kubernetes=call.stated_kubernetes(root))) for one in groups]
 
 
 def _nodes(group: Group, launcher: Launcher, root: Root, *image_inputs: str) -> NodeGroup:
