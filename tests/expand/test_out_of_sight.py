@@ -70,18 +70,18 @@ def test_a_patch_on_an_unseen_path_is_checked_and_listed(lint):
 
 
 @pytest.mark.parametrize(
-    ("url", "severity"), [("ssh://git@h/a/b.git", "error"), ("https://h/c/d", "note")]
+    ("url", "severities"), [("ssh://git@h/a/b.git", ["error"]), ("https://h/c/d", [])]
 )
-def test_a_path_in_another_repository(lint, url, severity):
+def test_a_path_in_another_repository(lint, url, severities):
     sources = "".join(
         f"---\nkind: GitRepository\nmetadata: {{name: {name}}}\nspec: {{url: '{one}'}}\n"
         for name, one in (("flux-system", "https://h/a/b"), ("other", url))
     )
     files = {
-        "base/n.yaml": node_pool(spec="weight: x"),
-        "c/a.yaml": flux("base", source="other") + sources,
+        "base/n.yaml": node_pool(),
+        "c/a.yaml": flux("base", ttl_patch("30d"), source="other") + sources,
     }
-    assert lint(LISTED | files).severities("schema-violation") == [severity]
+    assert lint(LISTED | files).severities("schema-violation") == severities
 
 
 def test_sops_hides_only_what_it_encrypts(lint):

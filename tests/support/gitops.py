@@ -1,5 +1,7 @@
 """Flux and Argo CD objects for tests to vary. `spec` is YAML in flow style, without its braces."""
 
+from tests.support.manifests import node_pool
+
 TTL = ("spec", "template", "spec", "expireAfter")
 
 
@@ -38,3 +40,17 @@ def config_map(name, data):
 def ttl_patch(value, target="kind: NodePool"):
     operation = f"{{op: add, path: /{'/'.join(TTL)}, value: {value}}}"
     return f"patches: [{{target: {{{target}}}, patch: '[{operation}]'}}]"
+
+
+def git_repository(name, url, spec=""):
+    body = f"spec: {{url: '{url}', {spec}}}"
+    return _object("source.toolkit.fluxcd.io/v1", "GitRepository", name, body)
+
+
+def pool_chart(folder="chart", values="ttl: 24h"):
+    """A chart of one pool, whose `expireAfter` is the value `ttl`."""
+    return {
+        f"{folder}/Chart.yaml": "name: pools\nversion: 1.0.0\n",
+        f"{folder}/values.yaml": values,
+        f"{folder}/templates/pool.yaml": node_pool(template="expireAfter: {{ .Values.ttl }}"),
+    }

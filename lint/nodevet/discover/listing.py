@@ -76,14 +76,17 @@ def list_folder(
     folder: Path, prefix: str, diagnostics: Diagnostics, tracked_only: bool = False
 ) -> Iterator[str]:
     entries = None
-    untracked = () if tracked_only else ("--others", "--exclude-standard")
+    untracked = () if tracked_only else ("--others", "--exclude-standard", "--deleted")
     try:
         if (folder / ".git").exists():
             entries = os.fsdecode(run_git(folder, "ls-files", "-zt", "--stage", *untracked))
     except GitError as error:
         diagnostics.skip(prefix[:-1] or ".", f"the folder was walked, as Git failed: {error}")
     yield from _walk(folder, prefix, diagnostics) if entries is None else ()
-    for entry in (entries or "").split("\0")[:-1]:
+    listed = (entries or "").split("\0")[:-1]
+    # Git lists a deleted file until the deletion is staged.
+    deleted = {one[1:] for one in listed if one[0] == "R" and not one.startswith(SUBMODULE_MODE, 2)}
+    for entry in (one for one in listed if one[1:] not in deleted) if deleted else listed:
         details, name = ("", entry[2:]) if entry[0] == "?" else entry[2:].split("\t", 1)
         if name.endswith("/") or is_cached_copy(name):
             continue
@@ -103,14 +106,15 @@ def _walk(top: Path, top_prefix: str, diagnostics: Diagnostics) -> Iterator[str]
         try:
             entries = {entry.name: entry for entry in os.scandir(folder)}
             if ".gitignore" in entries and entries[".gitignore"].is_file(follow_symlinks=False):
-                ignores = [(prefix, _ignore_rules(entries[".gitignore"].path)), *ignores]
+                text = Path(entries[".gitignore"].path).read_text("utf-8-sig", errors="replace")
+                ignores = [(prefix, ignore_rules(text)), *ignores]
         except OSError as error:
             diagnostics.skip(prefix.rstrip("/") or ".", f"it cannot be listed: {error.strerror}")
             continue
         for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
             path = f"{prefix}{name}/" if is_folder else prefix + name
-            if name in _CACHE_FOLDERS or (ignores and _is_ignored(path, ignores)):
+            if name in _CACHE_FOLDERS or (ignores and is_ignored(path, ignores)):
                 continue
             if is_folder:
                 pending.append((entry.path, path, ignores))
@@ -118,18 +122,18 @@ def _walk(top: Path, top_prefix: str, diagnostics: Diagnostics) -> Iterator[str]
                 yield path
 
 
-def _ignore_rules(path: str) -> _Rules:
+def ignore_rules(text: str) -> _Rules:
     """Return the last rule first, since that one decides."""
     from pathspec import GitIgnoreSpec
 
     patterns: list[Any] = []
-    for line in Path(path).read_text("utf-8-sig", errors="replace").splitlines():
+    for line in text.splitlines():
         with suppress(ValueError, re.error):  # Git, too, passes over a malformed pattern
             patterns += GitIgnoreSpec.from_lines([line]).patterns
     return [(one.regex, one.include) for one in reversed(patterns) if one.regex]
 
 
-def _is_ignored(path: str, innermost_first: list[tuple[str, _Rules]]) -> bool:
+def is_ignored(path: str, innermost_first: list[tuple[str, _Rules]]) -> bool:
     for prefix, rules in innermost_first:
         for pattern, ignores in rules:
             if _names(pattern, path[len(prefix) :]):

@@ -8,6 +8,7 @@ from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
 from nodevet.expand.chart_layout import DESCRIPTION, belongs_to_chart
+from nodevet.expand.gitops.finding import hints_at_nodes
 from nodevet.expand.model import Destination, Document, Expansion, Release, TargetKind
 from nodevet.expand.references import installed_by
 from nodevet.expand.targets import EVERYTHING, Files, Rank, Target, is_for_nodes, never
@@ -21,7 +22,8 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path in sorted(installers.union(filter(files.index.kinds.get, seeds))):
         if not belongs_to_chart(files, path):
             bound = files.index.once(installed_by, path) if path in installers else ()
-            yield _target(path, Rank.LOOSE, bound, _manifests)
+            answers = partial(hints_at_nodes, files, path) if path in installers else never
+            yield _target(path, Rank.LOOSE, bound, _manifests, answers)
     yaml = [path for path in files.index.kinds if "helmfile" in path or KARPENTER in path.lower()]
     for path in files.holding(["releases:"], (one for one in yaml if "helmfile" in one)):
         yield _target(path, Rank.LOOSE, [EVERYTHING], _helmfile)

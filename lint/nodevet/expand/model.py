@@ -127,6 +127,9 @@ class Release(NamedTuple):
     cluster: Destination | None = None
     unread: Diagnostics | None = None  # of its values; they count if it turns out to bear on nodes
 
+    defaults: Value | None = None  # Flux's `valuesFiles`, in place of the chart's values.yaml
+    tentative: bool = False  # it may not be installed so, and so is never said to fail
+
     def doubt_on(self, *defaults: Value) -> Doubt:
         """What to attach to its objects if it is `partial`."""
         values = (*defaults, *filter(None, [self.overridable]))

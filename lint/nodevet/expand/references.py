@@ -4,21 +4,26 @@ These give the bounds of targets. A word that merely looks like a reference cost
 """
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from nodevet.catalogue import KINDS, NODES, holds
 from nodevet.core.patterns import regex
+from nodevet.core.wording import closest
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.expand.chart_layout import DESCRIPTION
 
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+ARGO_OVERRIDES = ".argocd-source"
 INSTALLERS = (*KINDS["release"].names, "fluxcd.io", "/spec/path")
 
 _WORD = regex(r"""[^\s"',=\[\]{}();]+""")
 _WITH_SPACES = regex(r"""(?<![^\s"',=\[])[\w.$/*][^\s"',=\]}:#]*+(?: +[^\s"',=\]}:#]++)+""")
 _PLACEHOLDER = regex(r"\{\{.*?\}\}|\$\{.*?\}")
 _PATH_FIELD = regex(r"""\b(path|chart|value)["']?:(?=\s*(?:[&!>|]\S*\s+)*["']?([^\n"',#}]*))""")
+_VALUES_GLOB = regex(r"""(?<![^\s"',\[])[\w$./-]*/[\w.-]*[*?\[]""")
+_NAME_PART = regex(r"[A-Za-z]{4,}")
 _COMMENT = regex(rb"(?<!\S)#.*")
 _REPLACED_PATHS = ("spec.path", "source.path", "source.helm.", "spec.sources.", "spec.chart.spec.")
 _JSON_PATCH = ("op:", '"op"')
@@ -27,7 +32,9 @@ _VALUES_SUFFIXES = (".yaml", ".yml", ".json")
 _NAMED_BY = {
     "valuesFrom": ("ConfigMap", ""),
     "substituteFrom": ("ConfigMap", ""),
-    "chartRef": ("OCIRepository", "HelmChart"),
+    "chartRef": ("OCIRepository", "HelmChart", "GitRepository"),
+    "GitRepository": ("GitRepository",),
+    "Bucket": ("Bucket",),
     "kustomize.toolkit": ("GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"),
 }
 
@@ -63,7 +70,15 @@ def installed_by(index: Index, path: str) -> frozenset[str]:
     roots = list(names.folders_above(path))  # a project may hold several repositories
     found = {*places(index, roots, (one.strip("/") for one in paths))}
     folders = [names.folder_of(place) for place in found]
+    lost = (one.strip("/") for one in paths if one[:1] != "/" and "*" not in one)
+    found.update(names.all_below(new) for one in lost for new in moved_to(index, roots, one))
+    overrides = [one for one in index.once(_argo_overrides) if "argoproj.io" in content]
+    found.update(own := [one for one in overrides if names.folder_of(one) in folders])
+    own += (one for one in overrides if not found.isdisjoint(names.places_of(one)))
+    content = "\n".join([content, *(_content(index, one) for one in {*own})])
     words = _words(content)
+    if "valueFiles" in content:  # a glob stands for all that its folder holds
+        words.update(f"{one[:-1]}*.yaml" for one in _VALUES_GLOB.findall(content))
     values = (word for word in words if word.endswith(_VALUES_SUFFIXES) or word.startswith("../"))
     files = [word.partition("/")[2] if word[0] in "$/" else word for word in values]
     if any("*" in one for one in paths):  # the chart may lie at any depth
@@ -73,6 +88,42 @@ def installed_by(index: Index, path: str) -> frozenset[str]:
     found.update(places(index, folders, words if "components" in content else ()))
     kinds = (kind for field, kinds in _NAMED_BY.items() if field in content for kind in kinds)
     return frozenset(found.union(f"kind:{kind}" for kind in kinds))
+
+
+def moved_to(index: Index, roots: Iterable[str], reference: str) -> list[str]:
+    """List the folders that a missing one may have become, if one step of its path was renamed."""
+    found: list[str] = []
+    for root in roots:
+        path = posixpath.normpath(posixpath.join(root, reference))
+        if path == "." or path in index.folders or path in index.listed:
+            return []
+        parent = next(one for one in names.folders_above(path) if one in index.folders)
+        name, _, rest = path.removeprefix(parent).lstrip("/").partition("/")
+        others = (posixpath.join(one, rest).rstrip("/") for one in index.folders[parent][1])
+        is_anchored = parent != root or rest  # else every folder of the root would do
+        found += (
+            one for one in others if one in index.folders and (is_anchored or _is_like(one, name))
+        )
+    return sorted(found)
+
+
+def _is_like(folder: str, name: str) -> bool:
+    own = names.name_of(folder)
+    is_akin = not {*_NAME_PART.findall(own)}.isdisjoint(_NAME_PART.findall(name))
+    return is_akin or (own[:1] == name[:1] and closest(name, [own]) is not None)
+
+
+def listed_bases(index: Index) -> dict[str, list[str]]:
+    """Return what kustomizations seem to list, each with those that do."""
+    users = defaultdict(list)
+    for path in (path for name in KUSTOMIZATION_NAMES for path in index.by_name.get(name, ())):
+        for one in index.once(listed_by, path) - {path}:
+            users[one].append(path)
+    return dict(users)
+
+
+def _argo_overrides(index: Index) -> list[str]:
+    return [p for name, ps in index.by_name.items() if name.startswith(ARGO_OVERRIDES) for p in ps]
 
 
 def named_by(index: Index, path: str) -> frozenset[str]:

@@ -32,18 +32,20 @@ def release(tmp_path):
 
 def test_flux_values_are_merged_in_order(release):
     references = [
-        {"kind": "ConfigMap", "name": "one", "valuesKey": "c", "targetPath": "c"},
+        {"kind": "ConfigMap", "name": "one", "valuesKey": "c", "targetPath": "c.d"},
         {"kind": "ConfigMap", "name": "all"},
     ]
     found = release(
         {
-            "hr.yaml": helm_release(chart=UPSTREAM, values={"b": 2, "c": 2}, valuesFrom=references),
+            "hr.yaml": helm_release(
+                chart=UPSTREAM, values={"b": 2, "c": {"d": 2}}, valuesFrom=references
+            ),
             "map.yaml": manifest("v1", "ConfigMap", "all", data={"values.yaml": "a: 1\nb: 1"}),
             "key.yaml": manifest("v1", "ConfigMap", "one", data={"c": "3"}),
         }
     )
     assert (found.chart, found.version.string, found.partial) == ("karpenter", "1.8.2", False)
-    assert found.values.plain() == {"a": 1, "b": 2, "c": 3}
+    assert found.values.plain() == {"a": 1, "b": 2, "c": {"d": 3}}
     assert found.values.get("a").span.path == "map.yaml"
 
 
@@ -80,7 +82,7 @@ def test_flux_values_files_of_a_local_chart(release):
     found = release(
         {**CHART, "v.yaml": "a: 1", "c/hr.yaml": helm_release("x", chart={"spec": chart})}
     )
-    assert (found.local_chart, found.values.plain()) == ("charts/pools", {"a": 1})
+    assert (found.local_chart, found.defaults.plain()) == ("charts/pools", {"a": 1})
 
 
 def test_argo_layers_and_a_values_file_that_is_not_counted_again(release):

@@ -7,8 +7,8 @@ from contextlib import suppress
 from nodevet.catalogue import KINDS, POOLS_AND_CLASSES
 from nodevet.core.globs import glob_matcher
 from nodevet.core.records import NamedTuple
-from nodevet.core.trees import located
-from nodevet.core.values import Mapping, Value
+from nodevet.core.values import Mapping, Sequence, Value
+from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import is_chart_template
@@ -17,13 +17,16 @@ from nodevet.expand.gitops.inputs import kustomization_in
 from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.gitops.resources import literal
 from nodevet.expand.model import Document
+from nodevet.expand.references import ARGO_OVERRIDES
 from nodevet.expand.releases.application_sets import applications_of
-from nodevet.expand.releases.argo import sources_of
+from nodevet.expand.releases.argo_sources import Tool, sources_of
 from nodevet.expand.releases.charts import in_repository
+from nodevet.expand.releases.gone import gone_folder
 from nodevet.expand.releases.neighbours import Neighbours
+from nodevet.expand.releases.repositories import BOOTSTRAP, Origin, argo_origin, flux_origin
 from nodevet.expand.targets import Files
 
-_BOOTSTRAP_SOURCE = "flux-system"
+_NOT_RENDERED = "+argocd:skip-file-rendering"
 _COMMON_FIELDS = ("namePrefix", "nameSuffix", "patches", "components")
 _FLUX_FIELDS = (*_COMMON_FIELDS, "patchesStrategicMerge", "patchesJson6902")
 _ARGO_FIELDS = (*_COMMON_FIELDS, "namespace", "commonLabels", "commonAnnotations", "replicas")
@@ -33,18 +36,30 @@ class Applier(NamedTuple):
     root: Value
     source: Value  # holds `path`
     is_flux: bool
+    folder: str | None  # the project's of that name, whichever repository is meant
+    is_listing: bool = False  # it takes the files of the folder, although there is a kustomization
+    overrides: tuple[str, ...] = ()  # the files that changed `source`
+    is_tentative: bool = False  # it may not exist, or not as it is seen
 
     @property
     def name(self) -> Value:
         return self.root.get("metadata", "name")
 
-    def folder(self, project: Project) -> str | None:
-        """Return the folder that it applies, if that is one of the project's."""
-        written = self.source.get("path")
-        path = "" if written.absent else in_repository(project, written)
-        # Every repository has a root, so only Flux's own source is taken to mean this one.
-        is_own = self.source.get("sourceRef", "name").string == _BOOTSTRAP_SOURCE
-        return path if path is not None and project.is_folder(path) and (path or is_own) else None
+    def origin(self, project: Project, around: Neighbours) -> Origin:
+        if not self.is_flux:
+            return argo_origin(project, self.source)
+        return flux_origin(project, self.source.get("sourceRef"), around, self.source.get("path"))
+
+    def refuse_if_gone(self, files: Files, around: Neighbours, *, has_our_patches: bool) -> bool:
+        """Report a path of nodes that this repository no longer has."""
+        name = literal(self.name)
+        gone = None if self.is_tentative else gone_folder(files, self.source.get("path"))
+        is_of_nodes = gone and (has_our_patches or gone.is_of_nodes(name))
+        if not (gone and is_of_nodes and self.origin(files, around) is Origin.HERE):
+            return False
+        kind = "Flux Kustomization" if self.is_flux else "Application"
+        gone.refuse(files, f"The {kind} {quoted(name)}", "path")
+        return True
 
 
 def appliers_in(files: Files, document: Document) -> Iterator[Applier]:
@@ -53,17 +68,36 @@ def appliers_in(files: Files, document: Document) -> Iterator[Applier]:
     if document.kind == "Kustomization":
         spec = document.root.get("spec")
         if spec.get("sourceRef").present or spec.get("path").present:
-            yield Applier(document.root, spec, True)
+            is_idle = document.conditional or spec.open or spec.get("suspend").boolean is True
+            yield Applier(
+                document.root, spec, True, _flux_folder(files, spec), is_tentative=is_idle
+            )
         return
     for application in applications_of(files, document):
-        for source in sources_of(application):
-            if source.get("path").present and not source.get("helm").present:
-                yield Applier(application, source, False)
+        for fields, folder, tool, overrides in sources_of(files, application.root):
+            if fields.get("path").present and tool is not Tool.HELM:
+                is_listing, is_idle = tool is Tool.DIRECTORY, application.conditional or fields.open
+                yield Applier(
+                    application.root, fields, False, folder or None, is_listing, overrides, is_idle
+                )
+
+
+def _flux_folder(project: Project, spec: Value) -> str | None:
+    written = spec.get("path")
+    path = "" if written.absent else in_repository(project, written)
+    # Every repository has a root, so only Flux's own source is taken to mean this one.
+    is_own = spec.get("sourceRef", "name").string == BOOTSTRAP
+    return path if path is not None and project.is_folder(path) and (path or is_own) else None
 
 
 def build_for(loader: KustomizationLoader, applier: Applier, folder: str) -> Build:
     extras = _extras(applier)
-    if kustomization_in(loader.files, folder):
+    options = applier.source if applier.is_flux else applier.source.get("kustomize")
+    components = extras.get("components")
+    if options.get("ignoreMissingComponents").boolean and isinstance(components, Sequence):
+        kept = [one for one in components.items if loader.files.find(folder, literal(one))]
+        extras = extras.with_entries(extras.entries | {"components": components.with_items(kept)})
+    if kustomization_in(loader.files, folder) and not applier.is_listing:
         return loader.customized(folder, extras) if extras.entries else loader.build_of(folder)
     build = loader.new_build(applier.name.span)
     if applier.is_flux:
@@ -86,22 +120,9 @@ def patches_alone(loader: KustomizationLoader, applier: Applier) -> Build | None
     return build
 
 
-def may_be_foreign(applier: Applier, around: Neighbours, *, has_overlays: bool) -> bool:
-    """Whether its source seems to be another repository, with a folder of the same name."""
-    reference = applier.source.get("sourceRef")
-    if not applier.is_flux or reference.get("name").string == _BOOTSTRAP_SOURCE:
-        return False
-    bootstrap = located({"kind": "GitRepository", "name": _BOOTSTRAP_SOURCE}, reference.source)
-    theirs, ours = _repository(around, reference), _repository(around, bootstrap)
-    return bool(theirs) and (theirs != ours if ours else has_overlays)
-
-
-def _repository(around: Neighbours, reference: Value) -> list[str]:
-    """Return owner and name, which are the same over HTTPS and SSH."""
-    source = around.find(reference, None, anywhere=True)
-    if not source or not (url := source.get("spec", "url").string):
-        return []
-    return url.lower().rstrip("/").removesuffix(".git").replace(":", "/").split("/")[-2:]
+def changes_of(applier: Applier) -> tuple[Value, ...]:
+    """Return what it writes into the objects of its folder."""
+    return (_extras(applier), applier.source.get("postBuild"))
 
 
 def _extras(applier: Applier) -> Mapping:
@@ -140,7 +161,8 @@ def _argo_files(loader: KustomizationLoader, folder: str, options: Value) -> Ite
             is_chosen = not include or glob_matcher(include, "argo")(below)
             is_chosen = is_chosen and not (exclude and glob_matcher(exclude, "argo")(below))
         if is_chosen and _is_manifest(loader, path, (".yaml", ".yml", ".json")):
-            yield path
+            is_read = not (ARGO_OVERRIDES in below or loader.files.holding([_NOT_RENDERED], [path]))
+            yield from [path] * is_read
 
 
 def _is_manifest(loader: KustomizationLoader, path: str, suffixes: tuple[str, ...]) -> bool:

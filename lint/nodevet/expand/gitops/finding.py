@@ -27,11 +27,11 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     for path, bound in bounds.items():
         if not is_chart_template(files, path):
             name = path if path in appliers else names.folder_of(path) or "."
-            expand, answers = partial(_expand, path), partial(_hints_at_nodes, files, path)
+            expand, answers = partial(_expand, path), partial(hints_at_nodes, files, path)
             yield Target(TargetKind.KUSTOMIZATION, name, path, Rank.OVERLAY, bound, expand, answers)
 
 
-def _hints_at_nodes(project: Project, path: str, query: Kind) -> bool:
+def hints_at_nodes(project: Project, path: str, query: Kind) -> bool:
     """What it names may be missing or remote, and so hold no word."""
     if query is not NODES:
         return False

@@ -5,14 +5,14 @@ from functools import partial
 
 from nodevet.catalogue import KINDS, NODES, Kind, holds, sounds_like_nodes
 from nodevet.core.records import NamedTuple
+from nodevet.core.values import Value
+from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.index import Index
-from nodevet.expand.chart_layout import is_chart
 from nodevet.expand.gitops.appliers import (
     Applier,
     appliers_in,
     build_for,
-    may_be_foreign,
+    changes_of,
     patches_alone,
 )
 from nodevet.expand.gitops.build import Build, Moment
@@ -22,10 +22,17 @@ from nodevet.expand.gitops.metadata import LABELS, add_pairs
 from nodevet.expand.gitops.resources import Resource, ResourceFilter, literal
 from nodevet.expand.gitops.substitution import Substitution
 from nodevet.expand.model import Destination, Document, Doubt, Expansion, TargetKind
-from nodevet.expand.references import INSTALLERS, KUSTOMIZATION_NAMES, installed_by, listed_by
+from nodevet.expand.references import (
+    INSTALLERS,
+    KUSTOMIZATION_NAMES,
+    installed_by,
+    listed_bases,
+    moved_to,
+)
 from nodevet.expand.releases.inflated import inflated_release
 from nodevet.expand.releases.neighbours import Neighbours, reached_by
 from nodevet.expand.releases.objects import releases_in
+from nodevet.expand.releases.repositories import Origin
 from nodevet.expand.targets import Files, Rank, Target
 
 _ONLY_WAITED_FOR = ("dependsOn", "healthChecks", "healthCheckExprs")
@@ -96,16 +103,20 @@ def _applied_by(
 ) -> Iterator[Target]:
     for document in documents:
         for applier in appliers_in(files, document):
-            folder, there = applier.folder(files), reached_by(cluster, applier.root)
-            if folder is not None and not applier.is_flux and is_chart(files, folder):
-                continue
-            kustomization = None if folder is None else kustomization_in(files, folder)
+            folder, there = applier.folder, reached_by(cluster, applier.root)
+            is_built = folder is not None and not applier.is_listing
+            kustomization = kustomization_in(files, folder or "") if is_built else None
             is_listed = applier.is_flux or folder is None or kustomization
             kind = TargetKind.KUSTOMIZATION if is_listed else TargetKind.APPLICATION
             source = applier.source
             own_name, entry = literal(applier.name), applier.name.span.path
             name = f"{cluster.top}:{own_name}".removeprefix(".:")
             bound = set() if folder is None else {kustomization or names.all_below(folder)}
+            bound.update(applier.overrides)
+            if folder is None and (path := literal(source.get("path")).strip("/")):
+                bound.update(
+                    map(names.all_below, moved_to(files.index, names.folders_above(entry), path))
+                )
             if any(one.get("components").items for one in (source, source.get("kustomize"))):
                 bound |= files.index.once(installed_by, entry)
             expand = partial(_applied, applier, folder, _Overlay(name, kind, there, around))
@@ -129,14 +140,21 @@ def _applied(
     applier: Applier, folder: str | None, overlay: _Overlay, files: Files
 ) -> Iterator[Expansion | Target]:
     loader = KustomizationLoader(files)
-    base = _unseen(loader, applier) if folder is None else build_for(loader, applier, folder)
+    origin = Origin.LIKELY if folder is None else applier.origin(files, overlay.around)
+    if folder is None or origin is Origin.ELSEWHERE:
+        base = _unseen(loader, applier, overlay.around)
+    else:
+        base = build_for(loader, applier, folder)
+        files.use(applier.overrides)
     if base is None:
         return
     build = loader.finished(base, applier.name.span)
-    if folder is not None:
-        has_overlays = kustomization_in(files, folder) in files.index.once(_bases)
-        if may_be_foreign(applier, overlay.around, has_overlays=has_overlays):
-            build.steps.append(_perhaps_not_applied)
+    if origin is Origin.PINNED:
+        build.steps.append(partial(_of_another_revision, changes_of(applier)))
+    elif origin is Origin.UNSURE and kustomization_in(files, folder or "") in files.index.once(
+        listed_bases
+    ):
+        build.steps.append(_perhaps_not_applied)
     if applier.is_flux:
         if applier.source.get("postBuild").present:
             build.steps.append(Substitution(applier.root, overlay.around))
@@ -144,24 +162,30 @@ def _applied(
     yield from _built(files, overlay, build)
 
 
-def _bases(index: Index) -> set[str]:
-    """Return what some kustomization seems to list."""
-    paths = (path for name in KUSTOMIZATION_NAMES for path in index.by_name.get(name, ()))
-    return {one for path in paths for one in index.once(listed_by, path) if one != path}
-
-
-def _unseen(loader: KustomizationLoader, applier: Applier) -> Build | None:
+def _unseen(loader: KustomizationLoader, applier: Applier, around: Neighbours) -> Build | None:
     """Build the patches of an applier whose folder is not in the project."""
-    written = applier.source.get("path")
+    files, written = loader.files, applier.source.get("path")
     path, build = literal(written), patches_alone(loader, applier)
+    is_elsewhere = applier.folder is not None
+    if not is_elsewhere and applier.refuse_if_gone(files, around, has_our_patches=bool(build)):
+        return None
     if build or sounds_like_nodes(path):
-        fault = why_not_found(loader.files, "", path.lstrip("/"))
-        is_root = not path.strip("./")
-        reason = "its source may be another repository" if is_root else f"the path {fault}"
-        loader.files.diagnostics.skip_at(written.span, reason)
+        reason = f"the path {why_not_found(files, '', path.lstrip('/'))}"
+        if is_elsewhere:
+            reason = f"the path {quoted(path)} is in another repository"
+        elif not path.strip("./"):
+            reason = "its source may be another repository"
+        files.diagnostics.skip_at(written.span, reason)
         if build:
             build.note_gap(written, reason)
     return build
+
+
+def _of_another_revision(
+    changes: tuple[Value, ...], resources: list[Resource], _: Moment
+) -> list[Resource]:
+    doubt = Doubt("the source is pinned to a revision whose files may differ", changes)
+    return [one.doubted(doubt) for one in resources]
 
 
 def _perhaps_not_applied(resources: list[Resource], _: Moment) -> list[Resource]:

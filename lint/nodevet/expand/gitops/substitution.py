@@ -6,6 +6,7 @@ Flux turns a variable that is not set into nothing. Here it stays a placeholder.
 import re
 from functools import cached_property
 
+from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import Text
@@ -15,7 +16,7 @@ from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.resources import Resource
 from nodevet.expand.model import Doubt, Unquoted
 from nodevet.expand.releases.neighbours import Neighbours, data_of
-from nodevet.read.placeholders import string_node
+from nodevet.read.placeholders import has_placeholder, string_node
 from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.emit import to_yaml
 
@@ -46,7 +47,7 @@ class Substitution:
             return resource
         self._used = {}
         self._guessed = []
-        root = with_leaves(resource.root, self._leaf)
+        root = with_leaves(resource.root, self._leaf) if self._runs else _unfilled(resource.root)
         if root is resource.root:
             return resource
         document = resource.becomes(root).document
@@ -55,6 +56,13 @@ class Substitution:
         filled = Resource(shaped, resource.identities)
         reason = "a `substituteFrom` source that is out of sight may override a variable"
         return filled.doubted(Doubt(reason, tuple(self._guessed))) if self._guessed else filled
+
+    @cached_property
+    def _runs(self) -> bool:
+        """With no variable at all, Flux leaves even `${name:=default}` as it is."""
+        has_any = self._variables or self._overridable is not None or self._around.given_variables
+        is_forced = self._post_build.get("substituteStrategy").string == "Always"
+        return bool(has_any or is_forced or not self._post_build.known)
 
     def _leaf(self, leaf: Value) -> Value:
         text = leaf.text if leaf.unknown or "$$" in (leaf.string or "") else None
@@ -113,7 +121,7 @@ class Substitution:
         variables: dict[str, Value] = {}
         for reference in self._post_build.get("substituteFrom").items:
             source = self._around.find(reference, self._namespace)
-            if source is None:
+            if source is None or source.get("data").open or source.get("sops").present:
                 self._overridable = set(variables)
             variables |= self._settled(data_of(source))
         return variables | self._settled(dict(self._post_build.get("substitute").pairs()))
@@ -122,6 +130,18 @@ class Substitution:
         if self._overridable:
             self._overridable -= later.keys()
         return later
+
+
+def _unfilled(root: Value) -> Value:
+    """Make text of the variables. In user data they are the shell's."""
+    user_data = root.get("spec", "userData")
+
+    def as_text(leaf: Value) -> Value:
+        if not isinstance(leaf, Unknown) or leaf.written is None or leaf is user_data:
+            return leaf
+        return leaf if has_placeholder(_VARIABLE.sub("", leaf.written.text.value)) else leaf.written
+
+    return with_leaves(root, as_text) if root.get("kind").string in POOLS_AND_CLASSES else root
 
 
 def _transformed(value: Text, form: str) -> Text | None:

@@ -1,6 +1,7 @@
 """Installs each chart as its users do, and by itself only if it has none."""
 
 from collections.abc import Collection, Iterator, Sequence
+from copy import copy
 from functools import reduce
 from itertools import chain
 
@@ -41,6 +42,9 @@ def by_release(
     name += f" ({release.variant})" if release.variant else ""
     if release.unread:
         files.diagnostics.add(release.unread)
+    if isinstance(release.defaults, Mapping):
+        chart = copy(chart)
+        chart.defaults = release.defaults
     user = Installation(chart, name, release.span, release.values, release.shaped_by)
     yield from _install(files, user._replace(release=release, parent=parent))
 

@@ -37,18 +37,18 @@ def local_chart(files: Files, folder: str | None, reference: Value) -> Chart | N
     return Chart(Absent(reference.source, reference.start, reference.end), None, folder)
 
 
-def in_repository(project: Project, reference: Value) -> str | None:
-    """Find what a path from the root of a Git repository names.
+def in_repository(project: Project, reference: Value, path: str | None = None) -> str | None:
+    """Find what a path from the root of a Git repository names: the reference's, by default.
 
     A project may hold several such repositories, so every folder above the reference is tried.
     """
-    if reference.string is None:
+    if (written := path or reference.string) is None:
         return None
     steps = names.folder_of(reference.span.path).split("/")
     for depth in range(len(steps) + 1):
-        path = project.find("/".join(steps[:depth]), reference.string.lstrip("/") or ".")
-        if path is not None:
-            return path
+        found = project.find("/".join(steps[:depth]), written.lstrip("/") or ".")
+        if found is not None:
+            return found
     return None
 
 

@@ -7,7 +7,7 @@ from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.trees import merged
-from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.discover import names
 from nodevet.evaluate.gotemplate import Evaluator, Library, TemplateSyntaxError, settled
 from nodevet.evaluate.gotemplate.operands import Opaque, adopted
@@ -87,7 +87,7 @@ class Environment:
 
 def environments_of(files: Files, path: str, documents: list[Value]) -> list[Environment]:
     folder = names.folder_of(path)
-    parts = [part for root in documents for part in (*_bases(files, folder, root), root)]
+    parts = parts_of(files, folder, documents)
     declared = {name: one for part in parts for name, one in part.get("environments").pairs()}
     found = [Environment(files, name, one) for name, one in declared.items()]
     for environment in found:
@@ -100,8 +100,13 @@ def environments_of(files: Files, path: str, documents: list[Value]) -> list[Env
     return found
 
 
+def parts_of(files: Files, folder: str, documents: list[Value]) -> list[Value]:
+    """Return the documents of a helmfile, each after its `bases`. An unseen one is unknown."""
+    return [part for root in documents for part in (*_bases(files, folder, root), root)]
+
+
 def _bases(files: Files, folder: str, root: Value) -> Iterator[Value]:
     for base in root.get("bases").items:
         path = files.find(folder, base.string or "")
         stream = files.stream(path) if path else None
-        yield from stream.documents if stream else ()
+        yield from stream.documents if stream else [Unknown(base.source, base.start, base.end)]

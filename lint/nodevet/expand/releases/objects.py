@@ -28,5 +28,5 @@ def releases_in(
 
 def _releases_of(files: Files, document: Document, around: Neighbours) -> list[Release]:
     if document.kind == "HelmRelease":
-        return flux_releases(files, document.root, around)
+        return flux_releases(files, document, around)
     return [one for each in applications_of(files, document) for one in argo_releases(files, each)]

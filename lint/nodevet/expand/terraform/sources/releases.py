@@ -7,6 +7,8 @@ from nodevet.core.facts import bundled_json
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Unknown, Value
+from nodevet.core.wording import quoted
+from nodevet.discover.absence import is_gone
 from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.bodies import repetitions
 from nodevet.evaluate.hcl.functions.conversions import as_string
@@ -14,7 +16,7 @@ from nodevet.evaluate.hcl.scope import WorkingFolder
 from nodevet.evaluate.hcl.values import Blank, is_blank, is_set, outline
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import Chart, local_chart, remote_chart
-from nodevet.expand.releases.dotted import typed_setting
+from nodevet.expand.releases.dotted import listed_setting
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.terraform.modules import Inputs, Instance
 from nodevet.expand.terraform.sources.calls import ModuleCall
@@ -23,6 +25,7 @@ from nodevet.expand.terraform.sources.root import Root
 _ADDONS_MODULE = "aws-ia/eks-blueprints-addons"
 # In the order in which the provider applies them.
 _SETTINGS = ("set", "set_list", "set_sensitive", "set_wo")
+_FILE_MAKERS = ("local-exec", "local_file", 'data "external"')
 _SECRET_SETTINGS = ("set_sensitive", "set_wo")
 
 
@@ -31,7 +34,26 @@ def helm_release(instance: Instance, root: Root) -> list[Release]:
     chart = _chart(root, get("chart"), get("version"), get("repository"), instance.scope.files)
     if chart.name is None and chart.folder is None and KARPENTER in instance.block.labels[1]:
         root.unread(at, "the chart of this release is not known")
-    return _release(root, get, instance.short_name, at, chart)
+    is_supposed, lost = instance.is_supposed, _lost_chart(instance, root)
+    return _release(root, get, instance.short_name, at, chart, is_supposed=is_supposed, lost=lost)
+
+
+def _lost_chart(instance: Instance, root: Root) -> Value | None:
+    """Return the reference to a chart's folder that is not there, and that nothing makes."""
+    reference, working, files = instance.argument("chart"), instance.scope.files, root.files
+    written = reference.string or ""
+    if not written.startswith(("./", "../")) or written.endswith(".tgz"):
+        return None
+    path = working.resolve(written) if instance.argument("repository").absent else None
+    if path is None or reference.text is None or not is_gone(files, path):
+        return None
+    beside = [
+        *files.files_in(working.folder),
+        *files.files_in(instance.module.configuration.folder),
+    ]
+    # Without `path.module`, the path counts from a root, which this folder may not be.
+    is_placed = not reference.text.verbatim or files.holding(['provider "helm"'], beside)
+    return reference if is_placed and not files.holding(_FILE_MAKERS, beside) else None
 
 
 def addon_pools(call: ModuleCall, root: Root) -> Iterator[Release]:
@@ -107,12 +129,27 @@ def _chart(
     return chart if WorkingFolder.is_known(chart.name or "") else Chart(version)
 
 
-def _release(root: Root, get: Inputs, name: str, at: Text, chart: Chart) -> list[Release]:
-    if chart.name != KARPENTER and chart.folder is None:
+def _release(
+    root: Root,
+    get: Inputs,
+    name: str,
+    at: Text,
+    chart: Chart,
+    *,
+    is_supposed: bool = True,
+    lost: Value | None = None,
+) -> list[Release]:
+    """A module that wraps the resource `is_supposed` to pass its inputs on as they are."""
+    is_named = KARPENTER in f"{name} {chart.name}"
+    if chart.name != KARPENTER and chart.folder is None and not is_named:
         written = "".join(outline(get(field)) for field in ("values", *_SETTINGS))
         if not any(key in written for key in KINDS["node-settings"].match):
             return []
     layers = Layers(root.files, Scalar.of(at))
+    layers.is_tentative = is_supposed or root.is_trial
+    if lost:
+        cause = f"the chart {quoted(lost.string)} does not exist"
+        layers.refuse(lost.span, cause, "Correct the path, or restore the folder.")
     values = get("values")
     listed = [values] if values.text and not values.absent else layers.each(values)
     for layer in listed:
@@ -120,6 +157,9 @@ def _release(root: Root, get: Inputs, name: str, at: Text, chart: Chart) -> list
     for field in _SETTINGS:
         for setting in layers.each(get(field)):
             _set(layers, setting, field)
+    releases = layers.release(get("name").string or name, chart, get("namespace").string)
+    if not releases:
+        return []
     texts = [layer.text for layer in listed if layer.text]
     root.claim(texts)
     files = sorted({path for text in texts for path in text.paths})
@@ -128,7 +168,6 @@ def _release(root: Root, get: Inputs, name: str, at: Text, chart: Chart) -> list
         for path in files
         if not path.endswith(CONFIGURATION_SUFFIXES)
     )
-    releases = layers.release(get("name").string or name, chart, get("namespace").string)
     return [release._replace(shaped_by=shaped_by) for release in releases]
 
 
@@ -139,7 +178,8 @@ def _set(layers: Layers, setting: Value, field: str) -> None:
     elif isinstance(value, Scalar) and not value.absent:
         value = as_string(value)
     elif isinstance(value, Sequence):
-        value = value.with_items([typed_setting(item) for item in value.items])
-    layers.set(
-        setting.get("name"), value, as_string=setting.get("type").string in ("string", "literal")
-    )
+        value = listed_setting(value)
+    kind = setting.get("type")
+    if kind.string == "literal" or kind.unknown:  # the provider reads a literal as YAML
+        value = Unknown(value.source, value.start, value.end)
+    layers.set(setting.get("name"), value, as_string=kind.string == "string")

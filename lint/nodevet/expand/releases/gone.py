@@ -1,0 +1,67 @@
+"""Folders that a Flux or Argo CD object expects in this repository, and that are not there."""
+
+import posixpath
+
+from nodevet.catalogue import sounds_like_nodes
+from nodevet.core.records import NamedTuple
+from nodevet.core.source import Related, SourceFile, Span
+from nodevet.core.values import Value
+from nodevet.core.wording import quoted
+from nodevet.discover import names
+from nodevet.discover.absence import is_gone
+from nodevet.expand.references import listed_bases, moved_to, nodes_below
+from nodevet.expand.releases.repositories import applied_folders
+from nodevet.expand.targets import EVERYTHING, Files
+from nodevet.read.placeholders import has_placeholder
+
+
+class GoneFolder(NamedTuple):
+    written: Value
+    path: str
+    successor: str | None  # a folder of nodes that nothing applies, where this one would lie
+    nodes: str | None  # a file in that
+
+    def is_of_nodes(self, owner: str) -> bool:
+        return bool(self.successor) or sounds_like_nodes(f"{self.path} {owner}")
+
+    def refuse(self, files: Files, subject: str, noun: str) -> None:
+        files.reads.add(EVERYTHING)  # any other object may tell whose repository this is
+        remedy, related = "Correct the path, or restore the folder.", []
+        if self.successor and self.nodes:
+            remedy = f"If it is now {quoted(self.successor)}, write that. Else restore the folder."
+            related = [Related(Span(SourceFile(self.nodes, ""), 0, 0), "nothing applies this")]
+        cause = f"the {noun} {quoted(self.written.string)} is not in this repository"
+        files.diagnostics.refuse(self.written.span, subject, cause, remedy, *related)
+
+
+def is_gone_from_repository(files: Files, written: Value) -> bool:
+    """Whether a path from the root certainly names nothing, wherever above it that root is."""
+    if written.string is None or has_placeholder(written.string):
+        return False
+    roots = names.folders_above(written.span.path)
+    paths = [files.resolve(root, written.string.lstrip("/") or ".") for root in roots]
+    return None not in paths and all(is_gone(files, one or "") for one in paths)
+
+
+def gone_folder(files: Files, written: Value) -> GoneFolder | None:
+    if not is_gone_from_repository(files, written):
+        return None
+    path, index = posixpath.normpath(written.string or "").lstrip("/"), files.index
+    for folder in moved_to(index, names.folders_above(written.span.path), path):
+        nodes = nodes_below(index, names.all_below(folder))
+        if nodes and not _is_applied(files, folder):
+            files.reads.add(nodes)
+            return GoneFolder(written, path, folder, nodes)
+    return GoneFolder(written, path, None, None)
+
+
+def _is_applied(files: Files, folder: str) -> bool:
+    applied = applied_folders(files)
+    if not applied.isdisjoint((folder, *names.folders_above(folder))):
+        return True
+    own = names.all_below(folder).removesuffix("**")
+    bases = files.index.once(listed_bases)
+    return any(one.startswith(own) for one in applied) or any(
+        base.startswith(own) and not all(user.startswith(own) for user in users)
+        for base, users in bases.items()
+    )
