@@ -26,7 +26,9 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
             yield _target(path, Rank.LOOSE, bound, _manifests, answers)
     yaml = [path for path in files.index.kinds if "helmfile" in path or KARPENTER in path.lower()]
     for path in files.holding(["releases:"], (one for one in yaml if "helmfile" in one)):
-        yield _target(path, Rank.LOOSE, [EVERYTHING], _helmfile)
+        yield _target(
+            path, Rank.LOOSE, [EVERYTHING], _helmfile, partial(hints_at_nodes, files, path)
+        )
     # Values of Karpenter or of pools, which no visible release uses.
     named = sorted({*yaml, *filter(files.index.kinds.get, seeds)}) if files.query is NODES else []
     bare = (one for one in named if b"\nkind:" not in b"\n" + files.searchable(one))

@@ -76,6 +76,10 @@ def installed_by(index: Index, path: str) -> frozenset[str]:
     found.update(own := [one for one in overrides if names.folder_of(one) in folders])
     own += (one for one in overrides if not found.isdisjoint(names.places_of(one)))
     content = "\n".join([content, *(_content(index, one) for one in {*own})])
+    if "directory" in content:  # Argo CD then passes over a kustomization
+        found.update(
+            names.all_below(names.folder_of(one)) for one in [*found] if _is_kustomization(one)
+        )
     words = _words(content)
     if "valueFiles" in content:  # a glob stands for all that its folder holds
         words.update(f"{one[:-1]}*.yaml" for one in _VALUES_GLOB.findall(content))
@@ -105,6 +109,10 @@ def moved_to(index: Index, roots: Iterable[str], reference: str) -> list[str]:
             one for one in others if one in index.folders and (is_anchored or _is_like(one, name))
         )
     return sorted(found)
+
+
+def _is_kustomization(path: str) -> bool:
+    return names.name_of(path) in KUSTOMIZATION_NAMES
 
 
 def _is_like(folder: str, name: str) -> bool:
@@ -143,7 +151,7 @@ def nodes_below(index: Index, path: str) -> str | None:
             pending += (one for one in index.paths if one.startswith(place.rstrip("*")))
         elif holds(_COMMENT.sub(b"", index.searchable(place)), NODES.words):
             return place
-        elif names.name_of(place) in KUSTOMIZATION_NAMES:
+        elif _is_kustomization(place):
             pending += index.once(listed_by, place)
         elif "helmfile" in place or holds(index.searchable(place), INSTALLERS):
             pending += index.once(installed_by, place)
@@ -175,7 +183,7 @@ def _all_of(index: Index, path: str) -> str:
         return path
     inside = (posixpath.join(path, name) for name in (DESCRIPTION, *KUSTOMIZATION_NAMES))
     entry = next(filter(index.listed.__contains__, inside), "")
-    return entry if names.name_of(entry) in KUSTOMIZATION_NAMES else names.all_below(path)
+    return entry if _is_kustomization(entry) else names.all_below(path)
 
 
 def _words(content: str) -> set[str]:

@@ -113,6 +113,7 @@ class Files(Project):
         super().__init__(index)
         self.uses: dict[str, set[Use]] = defaultdict(set)
         self.is_exhaustive = context.wanted is None
+        self.lacks_nodes = False  # what it is missing was of nodes, so its faults count
         self._context = context
         self._answers: list[tuple[Callable[[Context], object], object]] = []
 

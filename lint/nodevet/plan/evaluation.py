@@ -48,7 +48,7 @@ class Evaluation:
     def diagnostics(self) -> Diagnostics:
         """What has nothing to do with nodes may fail in silence, unless the fault is nodevet's."""
         files, found = self.files, self.files.diagnostics
-        if not (found.skipped or found.problems) or self.target.answers(NODES):
+        if not (found.skipped or found.problems) or files.lacks_nodes or self.target.answers(NODES):
             return found
         read = filter(files.index.listed.__contains__, list(files.reads))
         if any(one.bears_on_nodes for one in self.expansions) or files.holding(NODES.words, read):

@@ -6,6 +6,8 @@ from tests.support.manifests import node_pool
 
 NAME = ("metadata", "name")
 ELEMENTS = "list: {elements: [{name: a, tier: one, ttl: 1h}, {name: b, ttl: 2h}]}"
+LATER = "{list: {elements: [{name: b, ttl: 3h}, {name: c, ttl: 4h}]}}"
+BY_FILE = "{git: {files: [{path: '{{name}}.json'}]}, selector: {matchLabels: {use: 'true'}}}"
 BY_TTL = "path: chart, helm: {parameters: [{name: ttl, value: '{{ttl}}'}]}"
 
 
@@ -36,7 +38,7 @@ def test_a_source_file_patches_a_kustomization_and_is_checked_by_name(lint):
         "nodes/.argocd-source.yaml": f"kustomize: {{{ttl_patch('30d')}}}",
         "app.yaml": application("path: nodes"),
     }
-    report = lint(files, "nodes/.argocd-source.yaml")
+    report = lint(files | {".nodevet.yaml": "{}"}, "nodes/.argocd-source.yaml")
     assert report.places("schema-violation") == [("nodes/.argocd-source.yaml", "30d")]
 
 
@@ -96,11 +98,11 @@ def expression(operator, values=""):
             ["1h", "2h"],
         ),
         (
-            f"merge: {{mergeKeys: [name], generators: [{{{ELEMENTS}}}, {{list: {{elements: [{{name: b, ttl: 3h}}, {{name: c, ttl: 4h}}]}}}}]}}",
+            f"merge: {{mergeKeys: [name], generators: [{{{ELEMENTS}}}, {LATER}]}}",
             ["1h", "3h"],
         ),
         (
-            f"matrix: {{generators: [{{{ELEMENTS}}}, {{git: {{files: [{{path: '{{{{name}}}}.json'}}]}}, selector: {{matchLabels: {{use: 'true'}}}}}}]}}",
+            f"matrix: {{generators: [{{{ELEMENTS}}}, {BY_FILE}]}}",
             ["2h"],
         ),
         ("clusters: {values: {x: y}}", [None]),
@@ -113,18 +115,13 @@ def test_generators(tmp_path, generator, expected):
     assert ttls(tmp_path, pool_chart() | files) == expected
 
 
-OWN = "template: {metadata: {}, spec: {source: {path: '', helm: {parameters: [{name: ttl, value: 9h}]}}}}"
+OWN = "template: {metadata: {}, spec: {source: {path: '', helm: {parameters: [%s]}}}}"
+WITH_OWN = f"{{list: {{elements: [{{ttl: 1h}}], {OWN % '{name: ttl, value: 9h}'}}}}}"
 
 
 @pytest.mark.parametrize(
     ("generator", "ttl"),
-    [
-        (f"{{list: {{elements: [{{ttl: 1h}}], {OWN}}}}}", "9h"),
-        (
-            f"{{matrix: {{generators: [{{clusters: {{}}}}, {{list: {{elements: [{{ttl: 1h}}], {OWN}}}}}]}}}}",
-            "1h",
-        ),
-    ],
+    [(WITH_OWN, "9h"), (f"{{matrix: {{generators: [{{clusters: {{}}}}, {WITH_OWN}]}}}}", "1h")],
 )
 def test_only_a_top_generator_has_a_template_of_its_own(tmp_path, generator, ttl):
     files = {"set.yaml": application_set(generator, "n", BY_TTL)}

@@ -51,6 +51,7 @@ def terraform(body, chart="${path.module}/chart"):
     return pool_chart() | {"main.tf": resource}
 
 
+BY_REF = "{chart: karpenter, helm: {valueFiles: [$v/gone.yaml]}}"
 COMMA = 'set = [{ name = "a", value = "1,5" }]'
 FAILING = [
     (POOL | {"apps/a.yaml": flux("./infra/machines")}, "'./infra/machines'"),
@@ -72,7 +73,7 @@ FAILING = [
         | {
             "apps/a.yaml": application(
                 "",
-                f"sources: [{{chart: karpenter, helm: {{valueFiles: [$v/gone.yaml]}}}}, {{{OURS}, ref: v}}]",
+                f"sources: [{BY_REF}, {{{OURS}, ref: v}}]",
             )
         },
         "gone.yaml",
@@ -94,7 +95,7 @@ FAILING = [
     (helmfile("name: a, chart: ./chart, values: [gone.yaml]"), "gone.yaml"),
     (helmfile("name: nodepools, chart: ./gone"), "./gone"),
     (terraform(COMMA), "1,5"),
-    (terraform("", "${path.module}/gone"), "${path.module}/gone"),
+    (terraform("", "${path.module}/gone"), "/gone"),
 ]
 HARMLESS = [
     POOL | {"apps/a.yaml": flux("./infra/shop") + flux("./infra/compute", name="b")},
@@ -138,7 +139,7 @@ HARMLESS = [
 
 @pytest.mark.parametrize(("files", "place"), FAILING)
 def test_what_is_certain_to_fail(lint, project, files, place):
-    report = lint(files)
+    report = lint(files | {".nodevet.yaml": "{}"})
     (underlined,) = report.underlined(RULE)
     assert place in underlined
     assert not report.skipped

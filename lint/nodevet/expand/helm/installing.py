@@ -40,13 +40,20 @@ def by_release(
         return
     name = f"{parent.name}:{release.name or chart.name}".removeprefix(".:")
     name += f" ({release.variant})" if release.variant else ""
-    if release.unread:
-        files.diagnostics.add(release.unread)
     if isinstance(release.defaults, Mapping):
         chart = copy(chart)
         chart.defaults = release.defaults
     user = Installation(chart, name, release.span, release.values, release.shaped_by)
-    yield from _install(files, user._replace(release=release, parent=parent))
+    made = list(_install(files, user._replace(release=release, parent=parent)))
+    if release.unread:
+        templates = (file for member in chart.family for file in member.templates.values())
+        if any(one.bears_on_nodes for one in made) or any(map(holds_node_object, templates)):
+            files.diagnostics.add(release.unread)
+        else:  # it may yet install a chart of nodes
+            files.diagnostics.skipped |= release.unread.skipped | dict.fromkeys(
+                release.unread.failures
+            )
+    yield from made
 
 
 def by_flag(folder: str, files: Files) -> Iterator[Expansion]:

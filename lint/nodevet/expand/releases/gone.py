@@ -26,6 +26,7 @@ class GoneFolder(NamedTuple):
 
     def refuse(self, files: Files, subject: str, noun: str) -> None:
         files.reads.add(EVERYTHING)  # any other object may tell whose repository this is
+        files.lacks_nodes = True
         remedy, related = "Correct the path, or restore the folder.", []
         if self.successor and self.nodes:
             remedy = f"If it is now {quoted(self.successor)}, write that. Else restore the folder."

@@ -208,6 +208,7 @@ class Layers:
             # Only a name is left to tell whose the file was.
             if self._refusals and sounds_like_nodes(f"{name} {chart.name}"):
                 self._files.diagnostics.add(unread)
+                self._files.lacks_nodes = True
             return []
         filled_name = filled(name, self._bindings)
         release = Release(
