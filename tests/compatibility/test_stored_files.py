@@ -17,6 +17,8 @@ pytestmark = needs_cel
 
 FINDINGS = released("findings")
 RULES = {*released("names")["rules"], "team-label"}
+# The first release missed that this pin is older than any image for the class's Kubernetes 1.33.
+MISSED = "plain/classes.yaml:8: error unusable-ami-selector EC2NodeClass/default"
 
 
 @pytest.fixture
@@ -25,11 +27,13 @@ def stored(project):
 
 
 def found():
-    """The findings of the rules that the first release had."""
+    """The findings of the rules that the first release had, but for the one that it missed."""
     done = run("check", "--format", "json")
     assert (done.exit_code in (0, 1), done.stderr) == (True, "")
     findings = [one for one in json.loads(done.stdout)["findings"] if one["rule"] in RULES]
-    return findings_in({"findings": findings})
+    lines = findings_in({"findings": findings})
+    lines.remove(MISSED)
+    return lines
 
 
 def test_only_what_came_after_the_baseline_is_reported(stored):

@@ -73,10 +73,10 @@ def selecting(ami):
         (f"name: {NAME}-1.3-v*", "", "1.3, which EKS never had"),
     ],
 )
-def test_an_image_that_was_never_published_is_all_that_is_said(lint, ami, kubernetes, words):
+def test_an_image_that_was_never_published_is_an_error_and_no_skip(lint, ami, kubernetes, words):
     report = lint(selecting(ami), "--kubernetes-version", kubernetes)
     assert (report.one(RULE)["severity"], words in report.one(RULE)["message"]) == ("error", True)
-    assert not any(map(report.of, ("known-bad-ami", "stale-ami", "unknown-ami-release")))
+    assert not any(map(report.of, ("stale-ami", "unknown-ami-release")))
     assert not report.skipped
 
 

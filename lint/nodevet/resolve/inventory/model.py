@@ -75,15 +75,14 @@ class Inventory:
 
     @cached_property
     def images(self) -> list[PinnedImage]:
-        """The references that fix a release, unless no such image is known to exist."""
+        """The references that fix a release, unless no such release is known to exist."""
         launch, pinned = self._launch, []
         for image in launch.images:
             if not image.release or not image.can_name_release:
                 continue
-            pin, gap = Pin.of(launch, image), gap_of(launch, image)
-            if pin.is_unknown or (gap and gap.is_certain):
+            if (pin := Pin.of(launch, image)).is_unknown:
                 continue
-            if not gap:
+            if not gap_of(launch, image):  # which is a finding
                 self._note_what_is_unlisted(pin, image)
             decided_by = None if image.minor else launch.kubernetes
             pinned.append(PinnedImage(image, self._launched(pin), self._setup, decided_by))
