@@ -16,7 +16,7 @@ def text(value):
 
 
 def applied(data, name, value):
-    values = located(data, text(""))
+    values = located(data, text_of("", "values"))
     for setting in settings_in(text(name), string_node(text(value))):
         setting.check_against(values)
         values = setting.over(values)

@@ -52,6 +52,27 @@ def terraform(body, chart="${path.module}/chart"):
 
 
 BY_REF = "{chart: karpenter, helm: {valueFiles: [$v/gone.yaml]}}"
+
+
+def artifact(to):
+    copy = f"{{from: '@repo/infra/**', to: '@artifact/{to}'}}"
+    spec = "sources: [{alias: repo, kind: GitRepository, name: flux-system}]"
+    generator = (
+        f"kind: ArtifactGenerator\nspec: {{{spec}, artifacts: [{{name: a, copy: [{copy}]}}]}}"
+    )
+    user = flux("./infra/karpenter", source="a").replace("GitRepository", "ExternalArtifact")
+    return {"apps/a.yaml": user, "apps/sync.yaml": SYNC, "apps/split.yaml": generator}
+
+
+def inflating(file):
+    return {"kustomization.yaml": f"helmCharts: [{{name: karpenter, valuesFile: {file}}}]"}
+
+
+APP_OF_APPS = {
+    "apps/Chart.yaml": "name: apps\nversion: 1.0.0",
+    "apps/values.yaml": "path: infra/karpenter",
+    "apps/templates/a.yaml": application(f"{OURS}, path: '{{{{ .Values.path }}}}'"),
+}
 COMMA = 'set = [{ name = "a", value = "1,5" }]'
 FAILING = [
     (POOL | {"apps/a.yaml": flux("./infra/machines")}, "'./infra/machines'"),
@@ -95,6 +116,9 @@ FAILING = [
     (helmfile("name: a, chart: ./chart, values: [gone.yaml]"), "gone.yaml"),
     (helmfile("name: nodepools, chart: ./gone"), "./gone"),
     (terraform(COMMA), "1,5"),
+    (artifact("infra/"), "./infra/karpenter"),
+    (inflating("gone.yaml"), "gone.yaml"),
+    (ROOT | APP_OF_APPS, "infra/karpenter"),
     (terraform("", "${path.module}/gone"), "/gone"),
 ]
 HARMLESS = [
@@ -134,6 +158,9 @@ HARMLESS = [
     terraform(f"count = length(data.a.b.c)\n {COMMA}"),
     terraform(COMMA, "./web") | WEB_CHART,
     terraform("", "./gone"),
+    artifact("infra/karpenter/"),
+    inflating("charts/karpenter/values-ha.yaml"),
+    APP_OF_APPS,
 ]
 
 

@@ -21,9 +21,10 @@ from nodevet.expand.references import ARGO_OVERRIDES
 from nodevet.expand.releases.application_sets import applications_of
 from nodevet.expand.releases.argo_sources import Tool, sources_of
 from nodevet.expand.releases.charts import in_repository
-from nodevet.expand.releases.gone import gone_folder
+from nodevet.expand.releases.claims import BOOTSTRAP
+from nodevet.expand.releases.gone import gone_folder, is_in_doubt
 from nodevet.expand.releases.neighbours import Neighbours
-from nodevet.expand.releases.repositories import BOOTSTRAP, Origin, argo_origin, flux_origin
+from nodevet.expand.releases.repositories import Origin, argo_origin, flux_origin
 from nodevet.expand.targets import Files
 
 _NOT_RENDERED = "+argocd:skip-file-rendering"
@@ -68,7 +69,7 @@ def appliers_in(files: Files, document: Document) -> Iterator[Applier]:
     if document.kind == "Kustomization":
         spec = document.root.get("spec")
         if spec.get("sourceRef").present or spec.get("path").present:
-            is_idle = document.conditional or spec.open or spec.get("suspend").boolean is True
+            is_idle = is_in_doubt(document, spec) or spec.get("suspend").boolean is True
             yield Applier(
                 document.root, spec, True, _flux_folder(files, spec), is_tentative=is_idle
             )
@@ -76,7 +77,7 @@ def appliers_in(files: Files, document: Document) -> Iterator[Applier]:
     for application in applications_of(files, document):
         for fields, folder, tool, overrides in sources_of(files, application.root):
             if fields.get("path").present and tool is not Tool.HELM:
-                is_listing, is_idle = tool is Tool.DIRECTORY, application.conditional or fields.open
+                is_listing, is_idle = tool is Tool.DIRECTORY, is_in_doubt(application, fields)
                 yield Applier(
                     application.root, fields, False, folder or None, is_listing, overrides, is_idle
                 )

@@ -3,38 +3,65 @@
 from functools import partial
 
 from nodevet.catalogue import KARPENTER
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.expand.model import Document, Release
+from nodevet.expand.model import Document, Maker, Release
 from nodevet.expand.releases.argo_sources import Source, Tool, listed_sources, sources_of
 from nodevet.expand.releases.charts import Chart, local_chart, remote_chart
-from nodevet.expand.releases.gone import gone_folder
+from nodevet.expand.releases.claims import as_written, referenced_by
+from nodevet.expand.releases.gone import gone_folder, is_in_doubt
 from nodevet.expand.releases.layers import Layers
-from nodevet.expand.releases.repositories import Origin, argo_origin, referenced_by
+from nodevet.expand.releases.repositories import Origin, argo_origin
 from nodevet.expand.targets import Files
+
+
+class _ValuesFile(NamedTuple):
+    reference: Value
+    folder: str | None  # from which it counts
+    origin: Origin
+    is_named: bool  # else a glob matches it
 
 
 def argo_releases(files: Files, application: Document) -> list[Release]:
     root, releases = application.root, []
     own_name = root.get("metadata", "name")
-    for source in (one for one in sources_of(files, root) if one.tool is Tool.HELM):
-        fields, helm = source.fields, source.fields.get("helm")
-        name = (helm.get("releaseName").text or own_name.text or own_name.hole[:0]).value
-        namespace = (
-            helm.get("namespace").string or root.get("spec", "destination", "namespace").string
-        )
-        chart = _chart(files, source)
+    for source in sources_of(files, root):
+        if source.tool is not Tool.HELM:
+            # No target follows the folders of Applications that a chart or Terraform makes.
+            if application.made_by in (Maker.HELM, Maker.TERRAFORM):
+                _refuse_if_gone(files, application, source, None)
+            continue
+        helm, chart = source.fields.get("helm"), _chart(files, source)
+        name = as_written(helm.get("releaseName")) or as_written(own_name)
+        places = (helm.get("namespace"), root.get("spec", "destination", "namespace"))
         fill = partial(_add_values, files, application, source, chart)
         for layers in Layers.for_each_match(files, own_name, chart, fill):
-            gone = source.folder is None and gone_folder(files, fields.get("path"))
-            is_certain = not layers.is_tentative and fields.get("chart").absent
-            is_of_nodes = gone and (gone.is_of_nodes(name) or layers.has_node_settings)
-            if gone and is_of_nodes and is_certain and argo_origin(files, fields) is Origin.HERE:
-                gone.refuse(files, f"The Application {quoted(name)}", "chart")
-            releases += layers.release(name, chart, namespace)
+            _refuse_if_gone(files, application, source, layers)
+            releases += layers.release(name, chart, places[0].string or places[1].string)
     return releases
+
+
+def _refuse_if_gone(
+    files: Files, application: Document, source: Source, layers: Layers | None
+) -> None:
+    fields, name = source.fields, as_written(application.root.get("metadata", "name"))
+    if source.folder is not None or fields.get("chart").present or is_in_doubt(application, fields):
+        return
+    gone = gone_folder(files, fields.get("path"))
+    if gone is None:
+        return
+    if application.made_by in (Maker.HELM, Maker.TERRAFORM):  # only such words get it rendered
+        is_of_nodes = KARPENTER in f"{gone.path} {name}"
+        gone = gone._replace(successor=None)
+    else:
+        is_of_nodes = gone.is_of_nodes(name)
+    if (is_of_nodes or (layers and layers.has_node_settings)) and argo_origin(
+        files, fields
+    ) is Origin.HERE:
+        gone.refuse(files, f"The Application {quoted(name)}", "chart" if layers else "path")
 
 
 def _chart(files: Files, source: Source) -> Chart:
@@ -56,7 +83,7 @@ def _add_values(
 ) -> None:
     fields = source.fields
     helm, plugin = fields.get("helm"), fields.get("plugin")
-    layers.is_tentative = application.conditional or fields.open
+    layers.is_tentative = is_in_doubt(application, fields)
     origin = Origin.ELSEWHERE if chart.folder is None else argo_origin(files, fields)
     if origin is Origin.PINNED:
         layers.lose_sight()
@@ -79,24 +106,22 @@ def _add_files(
     files: Files, root: Value, helm: Value, home: tuple[str | None, Origin], layers: Layers
 ) -> None:
     """A file counts once: where it is first named, or else where a glob first matches it."""
-    entries: list[tuple[str | None, Value, Origin, bool]] = []
+    entries: list[_ValuesFile] = []
     for file in layers.each(helm.get("valueFiles")):
         (folder, origin), reference = home, file
         if named := referenced_by(file, listed_sources(root)):
-            reference = named[1]
-            origin = argo_origin(files, named[0])
+            reference, origin = named[1], argo_origin(files, named[0])
             folder = None if origin is Origin.ELSEWHERE else _root_for(files, reference, origin)
-        entries += (
-            (folder, one, origin, one is reference) for one in layers.matching(folder, reference)
-        )
-    taken = {layers.path_of(folder, one) for folder, one, _, is_named in entries if is_named}
-    seen, optional = set(), helm.get("ignoreMissingValueFiles").boolean is not False
-    optional = optional and helm.get("ignoreMissingValueFiles").present
-    for folder, one, origin, is_named in entries:
-        path = layers.path_of(folder, one)
-        if path is None or not (path in seen or (path in taken and not is_named)):
+        matches = layers.matching(folder, reference)
+        entries += (_ValuesFile(one, folder, origin, one is reference) for one in matches)
+    named_paths = {layers.path_of(one.folder, one.reference) for one in entries if one.is_named}
+    ignoring, seen = helm.get("ignoreMissingValueFiles"), set()
+    optional = ignoring.boolean or ignoring.unknown
+    for reference, folder, origin, is_named in entries:
+        path = layers.path_of(folder, reference)
+        if path is None or (path not in seen and (is_named or path not in named_paths)):
             seen.add(path)
-            layers.add_file(folder, one, optional=optional, here=origin is Origin.HERE)
+            layers.add_file(folder, reference, optional=optional, here=origin is Origin.HERE)
             if origin is Origin.PINNED:
                 layers.lose_sight()
 

@@ -63,6 +63,8 @@ class Setting(NamedTuple):
                 return  # Helm replaces an item that does not fit
             node = node.get(step.value)
             wanted, noun = (Sequence, "list") if isinstance(following, int) else (Mapping, "map")
+            if node.absent and node.span.path == self.name.span().path:
+                return  # the API server may drop a null of an object
             if isinstance(node, Scalar | Sequence | Mapping) and not isinstance(node, wanted):
                 cause = f"{quoted(self.name.value)} takes {quoted(step.value)} for a {noun}"
                 cause += ", and the release's earlier values make it something else"

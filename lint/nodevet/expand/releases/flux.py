@@ -10,7 +10,7 @@ from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.model import Document, Release
 from nodevet.expand.releases.charts import Chart, in_repository, local_chart, remote_chart
 from nodevet.expand.releases.dotted import Setting
-from nodevet.expand.releases.gone import gone_folder
+from nodevet.expand.releases.gone import gone_folder, is_in_doubt
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.neighbours import Neighbours, data_of
 from nodevet.expand.releases.repositories import Origin, flux_origin
@@ -27,7 +27,7 @@ def flux_releases(files: Files, document: Document, around: Neighbours) -> list[
     name = "-".join(filter(None, (target, own_name.text.value if own_name.text else None)))
     name = spec.get("releaseName").string or name
     layers = Layers(files, own_name)
-    layers.is_tentative = document.conditional or spec.open or spec.get("suspend").boolean is True
+    layers.is_tentative = is_in_doubt(document, spec) or spec.get("suspend").boolean is True
     template = spec.get("chart", "spec")
     if (reference := spec.get("chartRef")).present:
         source = around.find(reference, namespace, anywhere=True)

@@ -9,6 +9,7 @@ from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.absence import is_gone
+from nodevet.expand.model import Document
 from nodevet.expand.references import listed_bases, moved_to, nodes_below
 from nodevet.expand.releases.repositories import applied_folders
 from nodevet.expand.targets import EVERYTHING, Files
@@ -35,7 +36,12 @@ class GoneFolder(NamedTuple):
         files.diagnostics.refuse(self.written.span, subject, cause, remedy, *related)
 
 
-def is_gone_from_repository(files: Files, written: Value) -> bool:
+def is_in_doubt(installer: Document, fields: Value) -> bool:
+    """Whether an object may not exist, or have other fields than are seen."""
+    return installer.conditional or bool(installer.doubts) or fields.open
+
+
+def _is_gone_from_repository(files: Files, written: Value) -> bool:
     """Whether a path from the root certainly names nothing, wherever above it that root is."""
     if written.string is None or has_placeholder(written.string):
         return False
@@ -45,7 +51,7 @@ def is_gone_from_repository(files: Files, written: Value) -> bool:
 
 
 def gone_folder(files: Files, written: Value) -> GoneFolder | None:
-    if not is_gone_from_repository(files, written):
+    if not _is_gone_from_repository(files, written):
         return None
     path, index = posixpath.normpath(written.string or "").lstrip("/"), files.index
     for folder in moved_to(index, names.folders_above(written.span.path), path):

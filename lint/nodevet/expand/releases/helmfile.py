@@ -30,8 +30,13 @@ def helmfile_releases(files: Files, path: str) -> list[Release]:
     environments = environments_of(files, path, stream.documents)
     if not environments:
         return list(_releases(files, path, stream, None))
+    # Beside others, `default` is often declared only because helmfile asks for it.
+    idle = "default" if len(environments) > 1 else None
     return [
-        release._replace(variant=", ".join(filter(None, (one.name, release.variant))))
+        release._replace(
+            variant=", ".join(filter(None, (one.name, release.variant))),
+            tentative=release.tentative or one.name == idle,
+        )
         for one in environments
         for release in _releases(files, path, one.rendered(path) or stream, one)
     ]

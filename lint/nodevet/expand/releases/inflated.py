@@ -16,18 +16,25 @@ def inflated_release(
     path = name.string and files.resolve(folder, posixpath.join(home, name.string))
     chart = local_chart(files, path, name) or remote_chart(name.string, entry.get("version"))
     layers = Layers(files, name)
-    _add_values(layers, entry, folder)
+    _add_values(layers, entry, folder, home)
     release_name = entry.get("releaseName").string or "release-name"
     return layers.release(release_name, chart, entry.get("namespace").string)
 
 
-def _add_values(layers: Layers, entry: Value, folder: str) -> None:
+def _add_values(layers: Layers, entry: Value, folder: str, home: str) -> None:
+    def add_file(file: Value) -> None:
+        # Kustomize unpacks remote charts into their home, with any values files that they have.
+        is_pulled = posixpath.normpath(file.string or "").startswith(
+            (f"{posixpath.normpath(home)}/", "/")
+        )
+        layers.add_file(folder, file, here=not is_pulled)
+
     file, inline, how = entry.get("valuesFile"), entry.get("valuesInline"), entry.get("valuesMerge")
     if how.string == "merge":
         layers.add(inline)
     if file.present and not (how.string == "replace" and inline.present):
-        layers.add_file(folder, file)
+        add_file(file)
     if how.string != "merge":
         layers.add(inline)
     for more in layers.each(entry.get("additionalValuesFiles")):
-        layers.add_file(folder, more)
+        add_file(more)
