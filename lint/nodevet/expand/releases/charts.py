@@ -4,6 +4,7 @@ import posixpath
 
 from nodevet.catalogue import KARPENTER
 from nodevet.core.records import NamedTuple
+from nodevet.core.source import Span
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
@@ -50,6 +51,11 @@ def in_repository(project: Project, reference: Value, path: str | None = None) -
         if found is not None:
             return found
     return None
+
+
+def place_of(path: Value) -> Span:
+    """Return where a path is edited: in the values, if a template prints it."""
+    return path.text.span() if path.text and path.text.paths != {path.span.path} else path.span
 
 
 def _first_document(files: Files, folder: str | None, name: str) -> Value | None:

@@ -11,6 +11,7 @@ from nodevet.discover import names
 from nodevet.discover.absence import is_gone
 from nodevet.expand.model import Document
 from nodevet.expand.references import listed_bases, moved_to, nodes_below
+from nodevet.expand.releases.charts import place_of
 from nodevet.expand.releases.repositories import applied_folders
 from nodevet.expand.targets import EVERYTHING, Files
 from nodevet.read.placeholders import has_placeholder
@@ -33,7 +34,7 @@ class GoneFolder(NamedTuple):
             remedy = f"If it is now {quoted(self.successor)}, write that. Else restore the folder."
             related = [Related(Span(SourceFile(self.nodes, ""), 0, 0), "nothing applies this")]
         cause = f"the {noun} {quoted(self.written.string)} is not in this repository"
-        files.diagnostics.refuse(self.written.span, subject, cause, remedy, *related)
+        files.diagnostics.refuse(place_of(self.written), subject, cause, remedy, *related)
 
 
 def is_in_doubt(installer: Document, fields: Value) -> bool:
