@@ -277,3 +277,9 @@ def test_a_stacks_parameter_files_replace_its_defaults(tmp_path, beside, types):
 def test_a_parameter_file_that_does_not_parse_is_an_error(lint):
     report = lint({"nodes.yaml": WITH_DEFAULT, "nodes.json": LISTED.replace(",", "")})
     assert [one["path"] for one in report.of("yaml-syntax")] == ["nodes.json"]
+
+
+def test_a_finding_names_the_parameter_file(lint):
+    files = {"nodes.yaml": WITH_DEFAULT, "nodes.json": LISTED.replace("CUSTOM", "AL2_ARM_64")}
+    (finding,) = lint(files).findings
+    assert [one["path"] for one in finding["related"]] == ["nodes.json"]

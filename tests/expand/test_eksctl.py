@@ -159,6 +159,7 @@ def test_what_eksctl_cannot_decode_is_an_error(lint, body, underlined):
         "nodeGroups: [{name: a, fieldOfNextYear: 1}]",
         "nodeGroups:\n- name: a\n  minSize: ${SIZE}\n  labels: {{ labels }}",
         "nodeGroups:\n- name: a\n{% if many %}\n  minSize: many\n{% endif %}",
+        "nodeGroups: [{minSize: MIN_SIZE, maxSize: <most>, subnets: SUBNETS, name: {name}}]",
         "availabilityZones: of-a-cluster-with-no-nodes",
     ],
 )

@@ -45,6 +45,8 @@ def shapers_of(owner: Owner) -> Sequence[Related]:
     """The patches and values files that took part in it."""
     if isinstance(owner, KarpenterObject):
         return owner.document.shaped_by
+    if isinstance(owner, LaunchConfig) and owner.node_group:
+        return owner.node_group.shaped_by
     return owner.release.shaped_by if isinstance(owner, Controller) else ()
 
 

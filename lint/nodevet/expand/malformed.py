@@ -9,6 +9,7 @@ from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, quoted
 
+_TO_REPLACE = regex(r"[<@%#_]|[A-Z]++(?:[-_][A-Z]++)*$")
 _LOSES_ITS_ZERO = regex(r"1\.[1-9]0")
 _WITHOUT_ITS_ZERO = regex(r"1\.[1-9]")  # EKS began with 1.10
 
@@ -17,6 +18,8 @@ def refuse_mismatches(found: Iterable[Mismatch], subject: str, diagnostics: Diag
     """An unknown field counts only if it is nearly a known one, as it may be newer than nodevet."""
     for mismatch in found:
         node, name, field = mismatch.node, mismatch.path[-1], quoted(mismatch.dotted)
+        if mismatch.expected and _may_be_filled_in(node):
+            continue
         if mismatch.expected == "a string" and isinstance(node, Scalar):
             cause = f"{field} is read as {_read_as(node)}, where a string must be"
             diagnostics.refuse(node.span, subject, cause, "Put it in quotes.")
@@ -42,6 +45,12 @@ def kubernetes_version(node: Value, subject: str, diagnostics: Diagnostics) -> V
     cause = f"its Kubernetes version is read as `{written}`, which EKS does not have"
     diagnostics.refuse(node.span, subject, cause, f'Write `"{written}0"`, with the quotes.')
     return Version.parse(f"{written}0", node.span)
+
+
+def _may_be_filled_in(node: Value) -> bool:
+    """`sed` replaces `SIZE`, `<size>` or `@size@`, and Python `{size}`, which is a map to YAML."""
+    values = [value for _, value in node.pairs()]
+    return bool(_TO_REPLACE.match(node.string or "")) or (len(values) == 1 and values[0].absent)
 
 
 def _read_as(node: Scalar) -> str:

@@ -152,6 +152,7 @@ class NodeGroup(NamedTuple):
     instance_types: tuple[Value, ...] = ()
     launcher_bootstraps: bool = False  # it appends its own bootstrap call or NodeConfig
     rewrites_node_config: bool = False  # eksctl decodes the user's, and writes it anew
+    shaped_by: tuple[Related, ...] = ()  # the parameter file of its stack
 
 
 class TargetKind(StrEnum):

@@ -17,6 +17,7 @@ from nodevet.expand.chart_layout import DESCRIPTION
 KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 ARGO_OVERRIDES = ".argocd-source"
 INSTALLERS = (*KINDS["release"].names, "fluxcd.io", "/spec/path")
+PARAMETER_FILES = frozenset({"kind:", "name:samconfig.toml"})  # of a stack, which names none
 
 _WORD = regex(r"""[^\s"',=\[\]{}();]+""")
 _WITH_SPACES = regex(r"""(?<![^\s"',=\[])[\w.$/*][^\s"',=\]}:#]*+(?: +[^\s"',=\]}:#]++)+""")

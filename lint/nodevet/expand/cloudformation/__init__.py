@@ -7,15 +7,16 @@ from nodevet.catalogue import KINDS, NODES
 from nodevet.discover import names
 from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.model import Expansion, TargetKind
-from nodevet.expand.references import named_by
-from nodevet.expand.targets import EVERYTHING, Files, Rank, Target
+from nodevet.expand.references import PARAMETER_FILES, named_by
+from nodevet.expand.targets import Files, Rank, Target
 
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     templates = filter(names.may_hold_yaml, seeds if files.query is NODES else ())
     for path in files.holding(KINDS["stack-hosts"].match, templates):
         if not is_chart_template(files, path):
-            bound = [EVERYTHING] if _takes_parameters(files, path) else named_by(files.index, path)
+            bound = named_by(files.index, path)
+            bound = bound.union(PARAMETER_FILES if _takes_parameters(files, path) else ())
             yield Target(TargetKind.FILE, path, path, Rank.HOSTS, bound, partial(_expand, path))
 
 

@@ -10,6 +10,7 @@ from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import StepLimit
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.records import NamedTuple
+from nodevet.core.source import Related, Span
 from nodevet.core.values import Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import quoted
@@ -43,6 +44,10 @@ class Stack:
         self._evaluator = partial(
             Evaluator, template, step_limit=step_limit, embed=embed, given=given
         )
+        places = {one.span.path: one.span for one in given.values()}.values()
+        self._files = tuple(
+            Related(Span(one.file, 0, 0), "parameters of the stack") for one in places
+        )
         self.refusals = Diagnostics()  # they count if it makes nodes
         # The Serverless Framework nests them, and a fragment of a template has nothing above them.
         holders = (template.get("Resources"), template.get("resources", "Resources"))
@@ -69,7 +74,10 @@ class Stack:
 
     def _alternatives(self, read: Callable[[Evaluator, str], Host | None], name: str) -> list[Host]:
         found = explore(lambda choices: read(self._evaluator(choices), name), self.untried.append)
-        return list(distinct(filter(None, found)))
+        hosts = (
+            one._replace(group=one.group._replace(shaped_by=self._files)) for one in found if one
+        )
+        return list(distinct(hosts))
 
     def _managed(self, values: Evaluator, name: str) -> Host:
         resource = self._resources[name]
@@ -188,4 +196,4 @@ def distinct(hosts: Iterable[Host]) -> Iterable[Host]:
 def _identity(group: NodeGroup) -> tuple[object, ...]:
     values = tuple(printed(value).value for value in (*group.images, *group.instance_types))
     scripts = tuple(piece.text.value for piece in group.user_data)
-    return group.name, group.ami_type, group.kubernetes, values, scripts
+    return group.name, group.ami_type, group.kubernetes, values, scripts, group.shaped_by

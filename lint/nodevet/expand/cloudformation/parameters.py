@@ -12,7 +12,8 @@ from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.expand.manifests import report_faults
-from nodevet.expand.targets import EVERYTHING, Files
+from nodevet.expand.references import PARAMETER_FILES
+from nodevet.expand.targets import Files
 from nodevet.read.placeholders import string_node
 from nodevet.read.toml import read_toml
 
@@ -35,7 +36,7 @@ class _Given(NamedTuple):
 
 def parameter_sets(files: Files, path: str, declared: Iterable[str]) -> list[Parameters]:
     """Return the values of each stack that is made of a template; if none shows, the defaults."""
-    files.reads.add(EVERYTHING)
+    files.reads.update(PARAMETER_FILES)
     candidates, templates = files.index.once(_candidates)
     found, known = [], set(declared)
     for candidate in files.holding(filter(str.isascii, known), candidates):
