@@ -47,7 +47,8 @@ def findings(folder, files, save, monkeypatch):
     write_files(folder, saved)
     monkeypatch.chdir(folder)
     report = check(folder)
-    found = [(one["rule"], one["severity"], one["path"], one["line"]) for one in report.findings]
+    read = (one for one in report.findings if "Save the file as UTF-8" not in str(one))
+    found = [(one["rule"], one["severity"], one["path"], one["line"]) for one in read]
     return found, report.skipped, report.summary["suppressed"]
 
 
@@ -63,16 +64,11 @@ def test_the_findings_stay_the_same(project, monkeypatch, kind, way):
 @pytest.mark.parametrize(
     ("typed", "cause"), [("\tname: web", "a tab"), ("  name:\xa0web", "a no-break space")]
 )
-@pytest.mark.parametrize("trimmed", [False, True])
-def test_wrong_white_space_is_an_error_unless_a_directive_may_trim_it(lint, typed, cause, trimmed):
+@pytest.mark.parametrize("placeholder", ["${S}", "{{ .s }}"])
+def test_wrong_white_space_is_an_error_despite_a_placeholder(lint, typed, cause, placeholder):
     text = PROJECTS["manifests"]["nodes.yaml"].replace("  name: web", typed)
-    report = lint(
-        {"nodes.yaml": text.replace("${STAGE}", "{{ .s }}" if trimmed else "${S}").encode()}
-    )
-    assert bool(report.of("yaml-syntax")) != trimmed
-    assert cause in (
-        report.skipped[0]["reason"] if trimmed else report.one("yaml-syntax")["message"]
-    )
+    report = lint({"nodes.yaml": text.replace("${STAGE}", placeholder).encode()})
+    assert cause in report.one("yaml-syntax")["message"]
 
 
 ODD_NAMES = ["my pool.yaml", "POOL.YML", "节点 é.yaml", "-a [1] #%&.yaml", ".hidden.yaml"]

@@ -13,6 +13,7 @@ from nodevet.core.source import Related, Span
 class Fault(Enum):
     SYNTAX = auto()  # of YAML
     DOES_NOT_RENDER = auto()
+    CONFLICT = auto()
     DUPLICATE_KEY = auto()
     UNREADABLE = auto()
 
@@ -63,6 +64,13 @@ class Diagnostics:
 
     def skip_at(self, span: Span, reason: str) -> None:
         self.skip(*Skipped.at(span, reason))
+
+    def has_problem_at(self, span: Span) -> bool:
+        return any(one.span.contains(span) for one in self.problems)
+
+    def forget(self, path: str) -> None:
+        self.problems = {one: None for one in self.problems if one.span.path != path}
+        self.skipped = {one: None for one in self.skipped if one.path != path}
 
     def __bool__(self) -> bool:
         return bool(self.problems or self.skipped or self.crashes)

@@ -12,6 +12,13 @@ from nodevet.core.records import NamedTuple
 UNDECODABLE = "\ufffd"  # stands for one byte that is not text
 
 
+class Conflict(NamedTuple):
+    """What Git could not merge, as ranges of a file. Between the two lies the first side."""
+
+    marker: tuple[int, int]  # with its line end
+    other_side: tuple[int, int] | None = None  # with its markers
+
+
 class SourceFile:
     """A decoded file: no byte order mark, and every line end is LF."""
 
@@ -23,6 +30,8 @@ class SourceFile:
         self.encoding = encoding  # as it was saved
         self.has_bom = encoding in ("utf-8-sig", "utf-16", "utf-32")
         self.has_crlf = has_crlf
+        self.stray_bytes: dict[int, int] = {}  # by offset, those that are `UNDECODABLE`
+        self.conflicts: list[Conflict] = []
         self.hidden: dict[int, set[tuple[int, int]]] = {}  # by line, the ranges never to print
 
     def __repr__(self) -> str:

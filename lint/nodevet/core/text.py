@@ -44,8 +44,12 @@ class Text:
 
     @staticmethod
     def of(file: SourceFile) -> Text:
+        """Return its content. Of a conflict, that is the first side."""
         size = len(file.content)
-        return Text(file.content, [(0, size, Span(file, 0, size), True)])
+        text = Text(file.content, [(0, size, Span(file, 0, size), True)])
+        if file.conflicts:
+            return text.spliced((*part, "") for one in file.conflicts for part in one if part)
+        return text
 
     @staticmethod
     def at(value: str, span: Span) -> Text:

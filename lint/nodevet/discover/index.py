@@ -122,7 +122,7 @@ class Index:
         if path not in self.decoded:
             data, SCAN_LIMIT.path = self.raw(path), path
             SCAN_LIMIT.spend(-STEPS_A_FILE, len(data or b""))
-            self.decoded[path] = None if data is None else decode(path, data)
+            self.decoded[path] = None if data is None else decode(path, data, merging=True)
         return self.decoded[path]
 
     def once(self, make: Callable[..., _Made], *arguments: Hashable) -> _Made:

@@ -32,7 +32,9 @@ class Coverage:
     def may_edit(self, path: str) -> bool:
         """Whether a fix may change this file. What an archive holds is no file of the project."""
         is_asked = self._workspace.places.is_chosen(path) and self._scan.project.is_file(path)
-        return is_asked and not self._workspace.settings.excludes(path)
+        file = self._scan.project.index.decoded.get(path)
+        is_unmerged = file and file.conflicts
+        return is_asked and not (is_unmerged or self._workspace.settings.excludes(path))
 
     def has_result(self, result: Result) -> bool:
         return result.concerns(self.has_path)

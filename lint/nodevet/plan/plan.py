@@ -10,6 +10,7 @@ from nodevet.discover.index import Index
 from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.model import Document, Expansion, TargetKind
 from nodevet.expand.targets import Context, Files
+from nodevet.plan.damage import report_damage
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.joining import joined
 from nodevet.plan.planner import Given, Planner, Run
@@ -42,6 +43,8 @@ class Plan:
         self.deployments = list(self._sources)
         for done in self.run.evaluations:
             self._listing.diagnostics.add(done.diagnostics)
+        with self.diagnostics.surviving("looking for conflicts and encodings"):
+            report_damage(self._listing, self.planner.choice(NODES).seeds, self.run.evaluations)
         self.list_unreached(among)
 
     def list_unreached(self, among: Callable[[str], bool] = lambda _: True) -> None:
