@@ -18,8 +18,8 @@ from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
-    r"(?:%\{|\{\{|\{%)[-~+]?\s*"
-    r"(?:(?P<word>else\s+if|else\s+with|if|elif|else|with|for|range|define|block|end\w*|set)\b"
+    r"(?:%\{|\{\{|\{%|<%|\[\[)[-~+]?\s*"
+    r"(?:(?P<word>else\s+if|else\s+with|if|elif|elsif|else|with|for|range|define|block|end\w*|set)\b"
     r"|(?P<silent>/\*|\$\w*\s*:?=))"
 )
 _MANY_DIRECTIVES = 2000  # past these, a file gets fewer alternatives
@@ -108,13 +108,14 @@ def _in_place_of_comment(comment: re.Match[str]) -> str:
 
 
 def _directives(value: str, *, trimmed: bool = False) -> Iterator[_Directive]:
-    if "{" not in value or not _KEYWORD.search(value):
+    if not (("{" in value or "<%" in value or "[[" in value) and _KEYWORD.search(value)):
         return
     for start, end in find_placeholders(value.replace("$(", "  ")):
         match = _KEYWORD.match(value, start, end)
         if match is None:
             continue
-        condition = " ".join(value[match.end() : end].rstrip("}%~-+ ").split())
+        inside = value[match.end() : end - (1 if value[start] == "%" else 2)]
+        condition = " ".join(inside.rstrip("~-+ ").split())
         line = _whole_line(value, start, end)
         extent = with_trimmed_space(value, start, end) if trimmed else line or (start, end)
         yield _Directive(match["word"] or "set", condition, *extent, bool(line))

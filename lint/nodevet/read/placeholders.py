@@ -1,4 +1,4 @@
-"""The blanks that envsubst, Flux, Terraform, Helm, Jinja or sed fill in later."""
+"""The blanks that envsubst, Flux, Terraform, Helm, Jinja, ERB, Octopus or sed fill in later."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,15 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Scalar, Unknown, Value
 
 # Every branch opens with a plain character, so that `re` skips to the next of those.
-_WORDS = rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__"
+_LIKE_YAML = (  # a comment, and a list of lists
+    r"#\{(?<!\$#\{)[A-Za-z_][\w.:|\[\]-]{0,200}\}#?"
+    r"|\[\[-? *(?:\.[A-Za-z]|(?:if|else|end|range|with) )[^\n\[\]]{0,200}\]\]"
+)
+_WORDS = (
+    rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__|{_LIKE_YAML}"
+    r"|<%[^\n%]{1,200}%>|@(?<!\bs@)@?[A-Z][A-Z0-9_]+@@?"
+)
+_DISGUISED = regex(_LIKE_YAML)
 _ANY = regex(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
 _NOT_SHELL = regex(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
 _CLOSERS = {"{": "}", "(": ")"}
@@ -23,6 +31,11 @@ _UNNESTED = (
 
 def has_placeholder(value: str) -> bool:
     return _ANY.search(value) is not None and any(find_placeholders(value))
+
+
+def passes_for_yaml(value: str) -> bool:
+    """Whether a parser would take a placeholder for something else, and not fail."""
+    return ("#{" in value or "[[" in value) and _DISGUISED.search(value) is not None
 
 
 def string_node(text: Text) -> Value:

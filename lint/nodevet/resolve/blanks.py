@@ -5,6 +5,7 @@ from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
+from nodevet.resolve.stand_ins import asks_to_be_replaced
 
 _FILL_ME_IN = regex(
     r"<[A-Za-z][^<>\n]{0,80}>|(?<!\w)(?!ON_DEMAND\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w=])"
@@ -13,7 +14,7 @@ _WITH_DEFAULT = regex(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
 
 
 def with_blanks_resolved(root: Value) -> Value:
-    """Make `<name>` and `VPC_ID` unknown, and `${TTL:=24h}` 24h. User data is left as it is."""
+    """Make `<name>`, `VPC_ID` and `set-me` unknown, and `${TTL:=24h}` 24h. Not in user data."""
     user_data = root.get("spec", "userData")
     return with_leaves(
         root, lambda leaf: leaf if leaf is user_data else _resolved(leaf), _open_at_blank_keys
@@ -25,7 +26,7 @@ def _resolved(leaf: Value) -> Value:
         return leaf if leaf.written is None else _with_default(leaf, leaf.written)
     if isinstance(leaf, Scalar) and (value := leaf.string):
         is_blank = ("_" in value or "<" in value) and _FILL_ME_IN.search(value)
-        return Unknown.holding(leaf) if is_blank else leaf
+        return Unknown.holding(leaf) if is_blank or asks_to_be_replaced(value) else leaf
     return leaf
 
 

@@ -1,6 +1,5 @@
 """Builds located trees from parser events, in a loop, so that bombs are refused early."""
 
-import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
@@ -23,8 +22,6 @@ TagHandler = Callable[[str, Value], Value]
 _TAB = "a tab is used for indentation"
 _NO_BREAK_SPACE = "a no-break space (U+00A0) stands where a space is needed"
 
-DOCUMENT_START = regex(r"^\ufeff?---(?=\s|$)", re.MULTILINE)
-
 _MISPLACED_NO_BREAK = regex(r"(?m)^[ -]*+(?:[\w./-]++:)?\xa0")
 _NEARBY = 200
 Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -32,6 +29,7 @@ _STANDARD_TAG = "tag:yaml.org,2002:"
 _MOST_ALIASED = 500_000  # values in a whole stream
 _CHARACTERS_A_VALUE = 64  # a long text that an alias repeats counts as many values
 _MOST_DUPLICATES = 1_000
+_MOST_REWRITES = 100
 
 
 class BrokenDocumentError(Exception):
@@ -74,7 +72,25 @@ class TreeBuilder:
         self._frames: list[_Frame] = []
         self._anchors: dict[str, tuple[Value, int, int]] = {}  # the node, its size and its height
 
-    def documents(self, start: int, end: int) -> Iterator[Value]:
+    def documents(self, start: int, end: int) -> list[Value]:
+        """Raises `BrokenDocumentError`."""
+        duplicates = len(self.duplicates)
+        for _ in range(_MOST_REWRITES):
+            try:
+                return list(self._documents(start, end))
+            except BrokenDocumentError as error:
+                from nodevet.read.yaml.dialect import tolerated
+
+                whole, part = self._parsed, self._parsed[start:end]
+                if (rewritten := tolerated(part, error.offset - start)) == part:
+                    raise
+                SCAN_LIMIT.spend(len(whole) // 1000)
+                del self.duplicates[duplicates:]
+                self._parsed, self._is_masked = whole[:start] + rewritten + whole[end:], True
+        cause = f"more than {_MOST_REWRITES} places are in Go's dialect of YAML (the limit)"
+        raise self._broken(Fault.UNREADABLE, start, cause)
+
+    def _documents(self, start: int, end: int) -> Iterator[Value]:
         self._base, self._frames, self._nodes = start, [], 0
         SCAN_LIMIT.spend((end - start) // 20, end - start)
         try:

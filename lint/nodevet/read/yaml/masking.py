@@ -9,7 +9,8 @@ from nodevet.read.placeholders import find_placeholders
 
 # Each ASCII character of a placeholder gets a private-use twin, so masking can be undone.
 _MASK = {code: 0xF700 + code for code in range(128)}
-_UNMASK = {twin: code for code, twin in _MASK.items()}
+NOTHING = "\uf780"  # fills the place of a character that is dropped
+_UNMASK = {twin: chr(code) for code, twin in _MASK.items()} | {ord(NOTHING): ""}
 _BLOCK_HEADER = regex(r"(?:^|\s)[|>][-+0-9]{0,2}\s*(?:#.*)?$")
 _ENTRY_PREFIX = regex(r" *(?:- +)*")
 MASKED = regex(rf"[\uf700-\uf77f{HOLE}]+")
@@ -28,9 +29,13 @@ def masked(value: str) -> str:
     parts: list[str] = []
     done = 0
     for start, end in find_placeholders(value):
-        parts += (value[done:start], value[start:end].translate(_MASK))
+        parts += (value[done:start], twin(value[start:end]))
         done = end
     return "".join([*parts, value[done:]])
+
+
+def twin(value: str) -> str:
+    return value.translate(_MASK)
 
 
 def unmasked(value: str) -> str:

@@ -10,7 +10,8 @@ from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.read.directives import renderings, with_trimmed_space
-from nodevet.read.yaml.builder import DOCUMENT_START, BrokenDocumentError, TreeBuilder
+from nodevet.read.yaml.builder import BrokenDocumentError, TreeBuilder
+from nodevet.read.yaml.dialect import parts_of
 from nodevet.read.yaml.masking import MASKED, gap_lines, masked, unmasked
 
 _Edit: TypeAlias = tuple[int, int, str]
@@ -97,9 +98,7 @@ class Mender:
                 return None
         self._left -= len(parsed)
         try:
-            builder = TreeBuilder(document, parsed, placeholders=True, on_tag=None)
-            for _ in builder.documents(0, len(parsed)):
-                pass
+            TreeBuilder(document, parsed, placeholders=True, on_tag=None).documents(0, len(parsed))
         except BrokenDocumentError as error:
             return error
         return None
@@ -108,8 +107,7 @@ class Mender:
 def _documents(text: Text) -> list[Text]:
     """Return them masked. Each character keeps its origin."""
     mask = text.traced_by(masked(text.value), lambda: text)
-    cuts = [mark.start() for mark in DOCUMENT_START.finditer(mask.value, 1)]
-    return [mask[start:end] for start, end in zip([0, *cuts], [*cuts, len(mask)], strict=True)]
+    return [mask[start:end] for start, end in parts_of(mask.value, 0, len(mask))]
 
 
 def _is_at_placeholder(mask: str, offset: int) -> bool:

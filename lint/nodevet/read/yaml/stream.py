@@ -11,8 +11,8 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Value
 from nodevet.read.directives import alternatives
-from nodevet.read.placeholders import has_placeholder
-from nodevet.read.yaml.builder import DOCUMENT_START, BrokenDocumentError, TagHandler, TreeBuilder
+from nodevet.read.placeholders import has_placeholder, passes_for_yaml
+from nodevet.read.yaml.builder import BrokenDocumentError, TagHandler, TreeBuilder
 from nodevet.read.yaml.gaps import open_gaps
 from nodevet.read.yaml.masking import masked, without_gap_lines
 
@@ -56,13 +56,14 @@ def read_yaml(
         text = text[1:]
     if "\\u" in text.value and text.value.lstrip().startswith(("{", "[")):
         text = text.sub(_SURROGATE_PAIR, _joined)
-    if not placeholders or HOLE not in text.value:
+    is_disguised = placeholders and passes_for_yaml(text.value)
+    if not placeholders or not (is_disguised or HOLE in text.value):
         stream = _read(text, text.value, placeholders, on_tag)
         if not (placeholders and stream.failures and has_placeholder(text.value)):
             return stream
     shortened, mask, gaps = without_gap_lines(text, masked(text.value))
     # Masking also hides the escapes and indentation inside `$(...)`, so it is the last resort.
-    for parsed in dict.fromkeys((shortened.value, mask)):
+    for parsed in dict.fromkeys((shortened.value, mask)[:: -1 if is_disguised else 1]):
         stream = _read(shortened, parsed, placeholders, on_tag)
         if not stream.failures:
             break
@@ -125,10 +126,11 @@ def _read(text: Text, parsed: str, placeholders: bool, on_tag: TagHandler | None
         try:
             documents += [node for node in builder.documents(start, end) if not node.absent]
         except BrokenDocumentError as error:
-            cuts = [mark.start() for mark in DOCUMENT_START.finditer(text.value, start + 1, end)]
-            if cuts:
+            from nodevet.read.yaml.dialect import parts_of
+
+            if (parts := parts_of(text.value, start, end)) != [(start, end)]:
                 del builder.duplicates[duplicates_before:]
-                pending += reversed(list(zip([start, *cuts], [*cuts, end], strict=True)))
+                pending += reversed(parts)
             else:
                 problems.append(error.problem)
     return YamlStream(text, documents, problems + builder.duplicates)
