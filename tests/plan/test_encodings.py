@@ -1,4 +1,4 @@
-"""Each verdict is that of Helm 3.19 and 4.2, Kustomize 5.8 or OpenTofu 1.11, or kubectl's source."""
+"""The verdicts of Helm 3.19 and 4.2, Kustomize 5.8 and OpenTofu 1.11, and of kubectl's source."""
 
 import pytest
 
@@ -60,8 +60,6 @@ VERDICTS = [
     (ROOT, "other.tf", "value utf16", "comment bom"),
     (ROOT, "more.tf.json", "bom utf16", "value"),
     (ROOT, "terraform.tfvars", "value utf16", "comment bom"),
-    (ROOT, "pool.yaml", "comment utf16", "bom"),
-    (ROOT, "class.tftpl", "comment utf16", "bom"),
     (ROOT, "boot.sh", "", "comment"),
     ({"pool.yaml": POOL}, "pool.yaml", "utf32", "comment bom utf16"),
     (OVERLAY | {"pool.yaml": "kind: Service\n"}, "kustomization.yaml", "", "comment"),

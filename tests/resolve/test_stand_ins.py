@@ -30,7 +30,7 @@ def test_real_names_and_real_slips_are_kept_apart(value):
 def test_only_the_value_with_the_placeholder_is_unknown(lint, blank, form):
     name = form.replace("?", blank)
     pool = node_pool(name, ref=name, template=f"expireAfter: {name}", spec="weight: 500")
-    report = lint({"nodes.yaml": f"{pool}---\n{node_class(name, ami=f'id: {name}')}"})
+    report = lint({"nodes.yaml": f"{pool}---\n{node_class(name, ami=f'alias: {name}')}"})
     assert [one["rule"] for one in report.findings if one["severity"] == "error"] == [
         "schema-violation"
     ]

@@ -5,7 +5,7 @@ from tests.support.manifests import node_class
 
 CHART = {
     "chart/Chart.yaml": "name: nodes\nversion: 1.0.0\n",
-    "chart/values.yaml": "ami: changeme\n",
+    "chart/values.yaml": "ami: none\n",
     "chart/templates/class.yaml": node_class(ami="alias: {{ .Values.ami }}"),
 }
 ENVIRONMENTS = {"env/dev.yaml": "ami: al2023@latest", "env/prod.yaml": "ami: al2023@v20260714"}
