@@ -35,8 +35,8 @@ def is_loaded_whole(path: str, done: Evaluation) -> bool:
 
 
 def _origins(made: Expansion) -> Iterator[str]:
-    for one in (*made.documents, *made.releases):
-        yield from (related.span.path for related in one.shaped_by)
+    shapers = [one.shaped_by for one in made.documents] + [one.shaped_by for one in made.releases]
+    yield from (related.span.path for each in shapers for related in each)
     for tree in (*(one.root for one in made.documents), *(one.values for one in made.releases)):
         for source in {node.source for node in tree.walk()}:
             yield from source.paths
