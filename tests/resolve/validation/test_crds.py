@@ -115,6 +115,17 @@ def test_without_the_extra_our_own_checks_stand_in_for_rules(lint, without_cel, 
     assert lint(files).severities(RULE) == ["error"] * found
 
 
+@pytest.mark.parametrize(("karpenter", "found"), [("1.0", 1), ("1.14", 0)])
+def test_the_checks_that_stand_in_are_those_of_the_stated_release(
+    lint, without_cel, karpenter, found
+):
+    spec = {"x-kubernetes-preserve-unknown-fields": True}
+    spec["x-kubernetes-validations"] = [{"rule": "self.labelDomains"}]
+    pool = node_pool(requirements="- {key: k8s.io/team, operator: Exists}")
+    files = {"crd.json": crd(spec).replace("WarmPool", "NodePool"), "pool.yaml": pool}
+    assert len(lint(files, "--karpenter-version", karpenter).of(RULE)) == found
+
+
 def test_without_the_extra_the_rules_are_listed_as_skipped(lint, without_cel):
     report = lint(
         {"crd.json": crd(), "a.yaml": warm_pool("size: 1"), "b.yaml": warm_pool("size: 10")}

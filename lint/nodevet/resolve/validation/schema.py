@@ -55,7 +55,11 @@ class Schema:
 
     @cached_property
     def has_unevaluated_rules(self) -> bool:
-        return _has_unevaluated_rules(self.tree)
+        return any(UNEVALUATED in field for _, field in _fields(self.tree))
+
+    @cached_property
+    def spec_fields(self) -> set[str]:
+        return {path for path, _ in _fields(field_at(self.tree, ["spec"]) or {})}
 
     @cached_property
     def _quick(self) -> jsonschema_rs.Draft4Validator | None:
@@ -89,9 +93,12 @@ def unevaluated_rules(tree: Tree, path: tuple[str | int, ...]) -> list[str]:
     return [rule for field in fields for rule in field.get(UNEVALUATED, ())]
 
 
-def _has_unevaluated_rules(tree: Tree) -> bool:
-    inner = [*tree.get("properties", {}).values(), tree.get("items")]
-    return UNEVALUATED in tree or any(map(_has_unevaluated_rules, filter(None, inner)))
+def _fields(tree: Tree, path: str = "") -> Iterator[tuple[str, Tree]]:
+    yield path, tree
+    for name, field in tree.get("properties", {}).items():
+        yield from _fields(field, f"{path}.{name}")
+    if "items" in tree:
+        yield from _fields(tree["items"], path)
 
 
 def allows(keywords: Tree, value: object) -> bool:

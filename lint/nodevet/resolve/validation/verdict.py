@@ -16,7 +16,7 @@ from nodevet.resolve.validation.bundled import bundled_schemas
 from nodevet.resolve.validation.crds import Crd, Crds, given_crds, indexed, schema_of
 from nodevet.resolve.validation.releases import newest_minor, release_name, releases_serving
 from nodevet.resolve.validation.result import SchemaResult, best_match
-from nodevet.resolve.validation.schema import unevaluated_rules
+from nodevet.resolve.validation.schema import Schema, unevaluated_rules
 from nodevet.resolve.validation.violation import Replace, Violation
 
 if TYPE_CHECKING:
@@ -89,25 +89,31 @@ def _by_crds(
     judge = f"the CRD in {result.schema.origin}"
     violations = [one._replace(judge=judge, related=related) for one in result.violations]
     if result.schema.has_unevaluated_rules and releases_serving(api_version, subject.kind):
-        violations += _in_place_of_cel(subject, api_version, result)
+        violations += _in_place_of_cel(subject, result)
     return violations
 
 
-def _in_place_of_cel(
-    subject: KarpenterObject, api_version: str, by_crd: SchemaResult
-) -> Iterator[Violation]:
+def _in_place_of_cel(subject: KarpenterObject, by_crd: SchemaResult) -> Iterator[Violation]:
     """Yield what our own checks find where the CRD has rules that cannot be evaluated.
 
     The CRD may be newer than they are, so a name that its rules mention may be a new one.
     """
     reported = {one.path for one in by_crd.violations}
-    schemas = bundled_schemas(api_version, subject.kind)
-    for one in best_match(subject.written, schemas, patch=subject.patch).failed_checks:
+    schemas = _nearest_to(by_crd.schema, subject.karpenter)
+    for one in best_match(subject.written, iter(schemas), patch=subject.patch).failed_checks:
         rules = unevaluated_rules(by_crd.schema.tree, one.path)
         if rules and one.path not in reported:
             names = one.names_used if one.maybe_new else ()
             if not any(name in rule for name in names for rule in rules):
                 yield one
+
+
+def _nearest_to(crd: Schema, version: Version | None) -> list[Schema]:
+    """Our schemas with a CRD's fields, else all; and of those the version's, if it has one."""
+    schemas = list(bundled_schemas(crd.api_version, crd.kind))
+    alike = [one for one in schemas if one.spec_fields == crd.spec_fields] or schemas
+    own = bundled_schemas(crd.api_version, crd.kind, version.numbers) if version else ()
+    return [one for one in own if one in alike] or alike
 
 
 def _by_releases(
