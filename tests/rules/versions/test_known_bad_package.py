@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.boot import standalone
 from tests.support.images import booting, cloud_config
 
 RULE = "known-bad-package"
@@ -74,3 +75,9 @@ def test_a_version_from_a_variable_is_a_related_place(lint):
 
 def test_cloud_config_packages_are_pins(lint):
     assert lint(cloud_config("packages: [jq, [containerd, 1.4.0]]")).severities(RULE) == ["error"]
+
+
+def test_a_later_upgrade_does_not_undo_a_pin_with_which_the_node_joins(lint):
+    pin, joins = "yum install -y containerd-1.4.0-1.amzn2", "/etc/eks/bootstrap.sh shop"
+    assert lint(standalone(f"{pin}\n{joins}\nyum update -y")).of(RULE)
+    assert not lint(standalone(f"{pin}\nyum update -y\n{joins}")).of(RULE)

@@ -137,14 +137,16 @@ class Inventory:
         revealed = OS.named(f"al{suffix[1]}") if suffix else None
         pins = [self._launched(Pin.of(launch, image)) for image in references]
         pins = [pin._replace(os=pin.os or revealed) for pin in pins]
-        hits = verdicts.component_hits(component, tuple(pins), self._setup)
+        replaced = dict(self._setup.replaced) | {component: build}  # it may be replaced later
+        setup = self._setup._replace(replaced=tuple(replaced.items()))
+        hits = verdicts.component_hits(component, tuple(pins), setup)
         if not (launch.kubernetes and any(hit.breaks_nodes for hit in hits)):
             return PinnedPackage(install, build, hits, None)
         spelled = tuple(
             pin if image and image.minor else pin._replace(minor=None)
             for pin, image in zip(pins, references, strict=True)
         )
-        anyway = verdicts.component_hits(component, spelled, self._setup)
+        anyway = verdicts.component_hits(component, spelled, setup)
         is_decisive = not any(hit.breaks_nodes for hit in anyway)
         return PinnedPackage(install, build, hits, launch.kubernetes if is_decisive else None)
 

@@ -9,6 +9,7 @@ from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.evaluate.userdata.effects import CloudConfig, Command, Write
+from nodevet.evaluate.userdata.joining import is_bootstrap, is_nodeadm_init
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.boot.services import reboots_now
 from nodevet.resolve.inventory.ordering import Build
@@ -87,6 +88,7 @@ class PackageEffects:
         self.upgrades: list[Upgrade] = []
         self.downloads: list[Download] = []  # of anything but a component that floats
         self._last_reboot = self._last_checksum = -1
+        self._joins: int | None = None
         self._lookups: list[Download] = []
         self._guards = Guards(launch)
         boot = launch.boot
@@ -105,7 +107,7 @@ class PackageEffects:
     def is_verified(self, download: Download) -> bool:
         return self._last_checksum > download.command.order
 
-    def final(self) -> dict[str, Install | Upgrade]:
+    def final(self, before: int = _LAST) -> dict[str, Install | Upgrade]:
         """The last change to each component that takes effect. Installs are taken to succeed."""
         changes: list[tuple[str, Install | Upgrade]] = [
             (component, upgrade)
@@ -120,13 +122,16 @@ class PackageEffects:
         return {
             component: change
             for component, change in sorted(changes, key=lambda pair: pair[1].step.order)
-            if not change.step.ignored
+            if change.step.order < before
+            and not change.step.ignored
             and (component != "kernel" or self.reboots_after(change.step))
         }
 
     def pinned(self) -> list[tuple[Install, Build]]:
-        """The final changes that give a version."""
-        changes = self.final().values()
+        """The changes that give a version, and hold in the end or when the node joins."""
+        at_start = self.final(self._joins).values() if self._joins else ()
+        last = list(self.final().values())
+        changes = [*(one for one in at_start if one not in last), *last]
         return [(one, one.build) for one in changes if isinstance(one, Install) and one.build]
 
     def _follow_command(self, command: Command) -> None:
@@ -134,6 +139,8 @@ class PackageEffects:
             self._follow_request(request, command)
         elif _reboots(command):
             self._last_reboot = max(self._last_reboot, command.order)
+        elif is_bootstrap(command) or is_nodeadm_init(command):
+            self._joins = command.order
         elif verifies_checksum(command):
             self._last_checksum = command.order
         else:
