@@ -131,6 +131,7 @@ def _extras(applier: Applier) -> Mapping:
     source = applier.source
     if applier.is_flux:
         entries = {field: source.get(field) for field in _FLUX_FIELDS}
+        entries["ignoreMissingComponents"] = source.get("ignoreMissingComponents")
         entries["namespace"] = source.get("targetNamespace")
         entries["commonAnnotations"] = source.get("commonMetadata", "annotations")
     else:

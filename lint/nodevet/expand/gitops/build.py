@@ -12,11 +12,15 @@ from functools import cached_property
 from nodevet.catalogue import NODE_OBJECTS, NODES, Kind
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.records import NamedTuple
-from nodevet.core.source import Span
+from nodevet.core.source import Related, Span
 from nodevet.core.values import Value
+from nodevet.expand.gitops.flaws import Flaw, StepError, UnsureError
 from nodevet.expand.gitops.resources import Resource, ResourceFilter
 from nodevet.expand.model import Document
 from nodevet.expand.targets import Files
+
+_FEW_FILES = 20
+_FEW_BYTES = 32 * 1024
 
 
 class ResourceFilters:
@@ -25,6 +29,11 @@ class ResourceFilters:
     def __init__(self, files: Files) -> None:
         self._files = files
         self._made: dict[str, ResourceFilter] = {}
+        self.everything = self.of_kind("")
+        self.nodes = ResourceFilter(
+            lambda path: files.may_hold(path, NODE_OBJECTS.words),
+            lambda document: document.configures_nodes,
+        )
 
     def of_kind(self, kind: str) -> ResourceFilter:
         """An empty kind stands for all."""
@@ -32,7 +41,7 @@ class ResourceFilters:
             self._made[kind] = ResourceFilter(
                 lambda path: self._files.may_hold(path, [kind]),
                 lambda document: kind in ("", document.kind),
-                config_maps=kind in ("", "ConfigMap"),
+                generated=kind in ("", "ConfigMap", "Secret"),
             )
         return self._made[kind]
 
@@ -44,13 +53,64 @@ class Moment(NamedTuple):
     want: ResourceFilter
     step: int
 
+    @property
+    def has_everything(self) -> bool:
+        return self.want is self.build.wants.everything
+
     def of_kind(self, kind: str) -> list[Resource]:
-        return self.build.objects(self.build.wants.of_kind(kind), self.step)
+        want = self.want if self.has_everything else self.build.wants.of_kind(kind)
+        found = self.build.objects(want, self.step)
+        return [one for one in found if kind in ("", one.kind) and not one.document.patch]
 
     def skip(self, about: Resource, where: Value, reason: str) -> None:
         """Say what could not be done to an object, if that bears on nodes."""
         if about.document.configures_nodes:
             self.build.files.diagnostics.skip_at(where.span, reason)
+
+    def refuse(self, flaw: Flaw) -> None:
+        self.build.failures.setdefault(self.want, []).append(flaw)
+
+    def failed(self, about: Resource, where: Value, doing: str, error: StepError) -> Resource:
+        """Record that a step fails on an object, and return what is known of that."""
+        is_sure = about.is_certain and not (isinstance(error, UnsureError) or self.want.rendered)
+        if error.span and is_sure:
+            self.refuse(Flaw(error.span, str(error), error.remedy, _origins(about)))
+        elif is_sure:
+            cause = f"{doing} cannot be applied to {about.label}, as {error}"
+            self.refuse(Flaw(where.span, cause, error.remedy, _origins(about)))
+        else:
+            self.skip(about, where, f"{doing} cannot be applied: {error}")
+        return about.in_doubt()
+
+    def sources(self, kind: str) -> tuple[Related, ...]:
+        """Return where an edit may have taken an object away, so that a check there shows it."""
+        objects = [one.mention for one in self.of_kind(kind)[:_FEW_FILES]]
+        bases = self.build.tree[1:_FEW_FILES]
+        return (*objects, *(Related(one.entry, "it builds on this") for one in bases))
+
+    def is_sure_to_lack(self, kind: str, *names: Value) -> bool:
+        """Whether a search that finds no object of a kind here finds none in the real build."""
+        build = self.build
+        if self.want.rendered or build.is_component or any(one.unknown for one in names):
+            return False
+        if build.custom_schema or any(one.is_partial or one.hides for one in build.tree):
+            return False
+        streams = (build.files.stream(path) for one in build.tree for path in one.resources)
+        if not all(one and not (one.failures or one.conditional) for one in streams):
+            return False
+        objects = build.objects(build.wants.everything, self.step)
+        return not any(_may_be_another(one, kind) for one in objects if not one.document.patch)
+
+
+def _origins(resource: Resource) -> tuple[Related, ...]:
+    return (resource.mention, *resource.document.shaped_by)
+
+
+def _may_be_another(resource: Resource, kind: str) -> bool:
+    root = resource.root
+    fields = (root.get("apiVersion"), *(root.get("metadata", one) for one in ("name", "namespace")))
+    is_vague = root.open or any(one.unknown for one in fields)
+    return not resource.kind or (kind in ("", resource.kind) and is_vague)
 
 
 Step = Callable[[list[Resource], Moment], list[Resource]]
@@ -66,6 +126,18 @@ class Build:
         self.resources: list[str] = []  # the files of its own
         self.inputs: list[str] = []  # its kustomization files, patches and other instructions
         self.gaps: list[Skipped] = []  # resources that are out of sight
+        self.flaws: list[Flaw] = []  # those that show before any object is built
+        self.slips: list[Flaw] = []  # in its own fields, which Flux rewrites before it builds
+        self.failures: dict[ResourceFilter, list[Flaw]] = {}  # of its steps
+        self.is_partial = False  # a resource is lost to a gap or a flaw
+        self.hides = False  # a chart or plugin may make any object
+        self.is_guessed = False  # a placeholder or template decides what its steps do
+        self.may_lose_files = False  # Flux gathers them, and may be told to ignore some
+        self.is_kustomized = False  # Argo CD applies a plain folder without Kustomize
+        self.is_misread = False  # its kustomization is malformed, and may have listed more
+        self.is_template = False
+        self.is_foreign = False  # its applier may mean a folder of another repository or revision
+        self.rewritten: Build | None = None  # the base that Flux applies
         self.charts: list[tuple[Value, Value, str]] = []  # kustomization, entry and folder
         self.configurations: dict[Value, None] = {}  # with those of its bases
         self.custom_schema = False  # `openapi` may give lists merge keys
@@ -82,12 +154,15 @@ class Build:
 
     def documents(self, query: Kind) -> list[Document]:
         """Return objects of some kinds: at least those that hold its words once they are built."""
-        files, wanted = self.files, NODE_OBJECTS if query is NODES else query
-        may_be_added = query is not NODES and files.holding(wanted.words, self.instructions)
+        if query is NODES:
+            built = self.objects(self.judged)
+            return [one.document for one in built if one.document.configures_nodes]
+        files = self.files
+        may_be_added = files.holding(query.words, self.instructions)
 
         def may_be_in(path: str) -> bool:
-            is_of_kind = query is NODES or files.may_hold(path, wanted.names)
-            return is_of_kind and bool(may_be_added or files.may_hold(path, wanted.words))
+            is_of_kind = files.may_hold(path, query.names)
+            return is_of_kind and bool(may_be_added or files.may_hold(path, query.words))
 
         want = ResourceFilter(may_be_in, lambda document: document.is_of(query))
         return [one.document for one in self.objects(want)]
@@ -104,11 +179,18 @@ class Build:
 
     def note_gap(self, where: Value, reason: str) -> None:
         self.gaps.append(Skipped.at(where.span, reason))
+        self.is_partial = True
+
+    def note_loss(self, flaw: Flaw) -> None:
+        self.flaws.append(flaw)
+        self.is_partial = True
 
     def build_on(self, base: Build) -> None:
         self.bases.append(base)
         self.configurations |= base.configurations
         self.custom_schema |= base.custom_schema
+        self.may_lose_files |= base.may_lose_files
+        self.is_kustomized |= base.is_kustomized
 
     def configured(self, section: str) -> list[Value]:
         return [item for one in self.configurations for item in one.get(section).items]
@@ -123,6 +205,20 @@ class Build:
                     found[base] = None
                     pending.append(base)
         return list(found)
+
+    @cached_property
+    def judged(self) -> ResourceFilter:
+        """A fault in any object stops the nodes too, so all are built if there are few others."""
+        paths = {path for one in self.tree for path in one.resources}
+        others = paths.difference(self.files.holding(NODE_OBJECTS.words, paths))
+        is_small = len(others) <= _FEW_FILES
+        is_small = is_small and sum(len(self.files.searchable(one)) for one in others) <= _FEW_BYTES
+        names_nodes = self.files.holding(NODES.words, paths)
+        return (
+            self.wants.everything
+            if is_small and names_nodes and self.is_kustomized
+            else self.wants.nodes
+        )
 
     @cached_property
     def instructions(self) -> list[str]:
@@ -140,4 +236,4 @@ class Build:
         """Whether a target that selects nothing here selects nothing in the real build."""
         if self.is_component or not any(one.resources for one in self.tree):
             return False
-        return not any(one.gaps or one.charts for one in self.tree)
+        return not any(one.is_partial or one.charts for one in self.tree)

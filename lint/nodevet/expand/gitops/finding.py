@@ -8,6 +8,7 @@ from nodevet.discover import names
 from nodevet.discover.names import STDIN_PATH
 from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.gitops.strays import heirs_in
 from nodevet.expand.model import Expansion, TargetKind
 from nodevet.expand.references import KUSTOMIZATION_NAMES, installed_by, listed_by
 from nodevet.expand.targets import EVERYTHING, Files, Rank, Target
@@ -23,7 +24,7 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     appliers -= {STDIN_PATH, *kustomizations}
     bounds = {path: index.once(installed_by, path) for path in sorted(appliers)}
     bounds = dict(sorted(bounds.items(), key=lambda pair: EVERYTHING not in pair[1]))
-    bounds |= {path: index.once(listed_by, path) for path in kustomizations}
+    bounds |= {path: index.once(listed_by, path) | heirs_in(index, path) for path in kustomizations}
     for path, bound in bounds.items():
         if not is_chart_template(files, path):
             name = path if path in appliers else names.folder_of(path) or "."

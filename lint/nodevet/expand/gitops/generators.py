@@ -1,67 +1,101 @@
-"""`configMapGenerator`. Names get no hash, so references to them need no update."""
+"""Generated ConfigMaps and Secrets. Names get no hash, so references to them need no update."""
 
 from collections.abc import Iterator
 
 from nodevet.core.text import Text
 from nodevet.core.trees import located, merged
 from nodevet.core.values import Mapping, Scalar, Unknown, Value
+from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.project import Project
-from nodevet.expand.gitops.build import Moment
-from nodevet.expand.gitops.resources import Resource
+from nodevet.expand.gitops.build import Build, Moment
+from nodevet.expand.gitops.flaws import Flaw
+from nodevet.expand.gitops.inputs import missing_flaw
+from nodevet.expand.gitops.resources import Resource, literal
 from nodevet.expand.model import Document
 from nodevet.read.placeholders import string_node
 
 
-class ConfigMapGenerator:
-    def __init__(self, project: Project, entry: Value, folder: str) -> None:
-        self._project = project
+class Generator:
+    def __init__(self, build: Build, kind: str, entry: Value, folder: str) -> None:
+        self._project = build.files
+        self._kind = kind
         self._entry = entry
         self._folder = folder
         self._where = entry.place
+        self._env_files = list(_texts(*entry.get("envs").items, entry.get("env")))
+        self._files = [one.partition("=") for one in _texts(*entry.get("files").items)]
+        for path in (*self._env_files, *(path or name for name, path in self._files)):
+            if build.files.find(folder, path.value) is None:
+                build.flaws += filter(
+                    None, [missing_flaw(build.files, folder, string_node(path), "file")]
+                )
+        for pair in entry.get("literals").items:
+            if pair.string is not None and pair.string.find("=") < 1:
+                build.flaws.append(Flaw(pair.span, "a literal has no key", "Write `key=value`."))
+        if entry.get("name").absent:
+            build.flaws.append(Flaw(entry.span, f"a generated {kind} has no name", "Name it."))
 
     def __call__(self, resources: list[Resource], moment: Moment) -> list[Resource]:
-        if not moment.want.config_maps:
+        if not moment.want.generated:
             return resources
-        data = self._data()
-        new = self._config_map(data)
-        of_kind = (one for one in resources if one.kind == new.kind)
+        # A Secret is never read, because a finding would print it.
+        data = Mapping({}, self._where, open=True) if self._kind == "Secret" else self._data(moment)
+        new, behavior = self._made(data), self._entry.get("behavior")
+        if not moment.want.accepts(new.document):
+            return resources
+        of_kind = (one for one in resources if not one.document.patch)
         old = next((one for one in of_kind if new.identities[0] in one.identities), None)
-        behavior = self._entry.get("behavior").string
+        self._check(new, old, moment)
         if old is None or not isinstance(old.root, Mapping):
-            return [*resources, new.in_doubt() if behavior == "merge" else new]
-        kept = merged(old.root.get("data"), data) if behavior == "merge" else data
+            return [*resources, new.in_doubt() if behavior.string == "merge" else new]
+        kept = merged(old.root.get("data"), data) if behavior.string == "merge" else data
         changed = old.becomes(old.root.with_entries(old.root.entries | {"data": kept}))
         return [changed if one is old else one for one in resources]
 
-    def _config_map(self, data: Mapping) -> Resource:
+    def _check(self, new: Resource, old: Resource | None, moment: Moment) -> None:
+        name, namespace, behavior = map(self._entry.get, ("name", "namespace", "behavior"))
+        if behavior.string in ("merge", "replace"):
+            if old is None and moment.is_sure_to_lack(new.kind, name, namespace):
+                cause = f"there is no {new.label} to {behavior.string}"
+                remedy = "Give the name and namespace that it has in the base, or drop `behavior`."
+                moment.refuse(Flaw(behavior.span, cause, remedy, moment.sources(new.kind)))
+        elif old and old.is_certain and behavior.known:
+            remedy = "Add `behavior: merge` or `behavior: replace`."
+            moment.refuse(Flaw(name.span, f"{new.label} already exists", remedy, (old.mention,)))
+
+    def _made(self, data: Mapping) -> Resource:
         entry, where = self._entry, self._where
         given = {field: entry.get(field) for field in ("name", "namespace")}
+        given |= {field: entry.get("options", field) for field in ("labels", "annotations")}
         metadata = Mapping({field: one for field, one in given.items() if one.present}, where)
         body = Mapping({"metadata": metadata, "data": data}, where)
-        root = merged(located({"apiVersion": "v1", "kind": "ConfigMap"}, where), body)
+        root = merged(located({"apiVersion": "v1", "kind": self._kind}, where), body)
         return Resource(Document(root, patch=False))
 
-    def _data(self) -> Mapping:
-        entry = self._entry
-        env_files = list(map(self._read, _texts(*entry.get("envs").items, entry.get("env"))))
+    def _data(self, moment: Moment) -> Mapping:
+        env_files = list(map(self._read, self._env_files))
         lines = [line for file in env_files if file for line in file.split("\n")]
-        data = {}
+        pairs: list[tuple[Text, Value]] = []
         for line in lines:
             name, value = line.partition("=")
-            if value is not None and not name.value.lstrip().startswith("#"):
-                data[name.value.strip()] = string_node(value)
-        for pair in _texts(*entry.get("literals").items):
+            if name.value.strip() and not name.value.lstrip().startswith("#"):
+                pairs.append((name, string_node(value or line[:0])))
+        for pair in _texts(*self._entry.get("literals").items):
             name, value = pair.partition("=")
             if value is not None:
-                data[name.value] = string_node(_unquoted(value))
-        for source in _texts(*entry.get("files").items):
-            name, path = source.partition("=")
+                pairs.append((name, string_node(_unquoted(value))))
+        for name, path in self._files:
             content = self._read(path or name)
-            key = name.value if path else names.name_of(name.value)
-            data[key] = Unknown(source) if content is None else string_node(content)
-        keyed = {key: value.under(Scalar(key, self._where)) for key, value in data.items()}
-        return Mapping(keyed, self._where, open=None in env_files)
+            key = name if path else name.becomes(names.name_of(name.value))
+            pairs.append((key, Unknown(name) if content is None else string_node(content)))
+        data: dict[str, Value] = {}
+        for name, given in pairs:
+            key_node, field = Scalar.of(name), name.value.strip()
+            if field in data and name.value == field:
+                cause = f"the ConfigMap {quoted(literal(self._entry.get('name')))} has a key twice"
+                moment.refuse(Flaw(key_node.span, cause, "Remove one."))
+            data[field] = given.under(Scalar(field, self._where))
+        return Mapping(data, self._where, open=None in env_files)
 
     def _read(self, reference: Text) -> Text | None:
         path = self._project.find(self._folder, reference.value)

@@ -6,38 +6,45 @@ from collections.abc import Callable
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
-from nodevet.core.wording import quoted
-from nodevet.expand.gitops.fields import fits, index_in
+from nodevet.core.wording import listed, quoted
+from nodevet.expand.gitops.fields import MOST_STEPS, fits, index_in
+from nodevet.expand.gitops.flaws import StepError, UnsureError
+from nodevet.read.yaml.emit import to_json
 
+_VERBS = ("add", "remove", "replace", "move", "copy", "test")
 _ESCAPE = re.compile("~[01]")
 
 Edit = Callable[[Value, Text], Value]  # changes a map or list at a key or index
 
 
-class PatchError(Exception):
-    """Kustomize would refuse the operation. The message is a clause."""
-
-
 def patched(root: Value, operation: Value) -> Value:
-    verb, value = operation.get("op").string, operation.get("value")
-    path = _pointer(operation.get("path"))
+    """Raises `StepError`."""
+    verb = operation.get("op").string
+    if operation.open or any(operation.get(one).unknown for one in ("op", "path", "from")):
+        raise UnsureError("it holds a placeholder")
+    if verb not in _VERBS:
+        cause = f"{quoted(verb)} is no operation" if verb else "it has no `op`"
+        raise StepError(cause, f"Write {listed(map(quoted, _VERBS), 'or')}.")
+    path, value = _pointer(operation.get("path")), operation.get("value")
     if verb in ("copy", "move"):
         source = _pointer(operation.get("from"))
         value = _value_at(root, source)
         if not fits(root, value, len(path)):
             limits = f"{MAX_DOCUMENT_NODES:,} values or {MAX_DEPTH} levels"
-            raise PatchError(f"the object grows past {limits}")
+            raise UnsureError(f"the object grows past {limits}")
         root = _edited(root, source, _removed) if verb == "move" else root
     if verb == "test":
         found = _value_at(root, path)
-        if found.known and value.known and found.plain() != value.plain():
-            raise PatchError("its test fails")
+        if found.known and value.known and _as_json(found) != _as_json(value):
+            raise StepError("its test fails", "Mend the test, or the value that it guards.")
         return root
     if verb == "remove":
         return _edited(root, path, _removed)
-    if verb not in ("add", "replace", "copy", "move"):
-        raise PatchError(f"{quoted(verb)} is no operation")
     return _edited(root, path, lambda holder, step: _put(holder, step, value, verb != "replace"))
+
+
+def _as_json(node: Value) -> str:
+    return to_json(node).value
 
 
 def sketched(operation: Value) -> Value | None:
@@ -46,7 +53,7 @@ def sketched(operation: Value) -> Value | None:
         return None
     try:
         path = _pointer(operation.get("path"))
-    except PatchError:
+    except StepError:
         return None
     value = operation.get("value")
     for step in reversed(path):
@@ -58,10 +65,13 @@ def sketched(operation: Value) -> Value | None:
 
 
 def _pointer(written: Value) -> list[Text]:
+    """Whatever stands before the first slash is dropped."""
     text = written.text
-    if text is None or not text.value.startswith("/") or text.value.count("/") > MAX_DEPTH // 2:
-        raise PatchError("its path is not a JSON pointer to a field")
-    steps = text[1:].split("/")
+    if text is not None and (not text.value or text.value.count("/") > MOST_STEPS):
+        raise UnsureError("its path is not a JSON pointer to a field")
+    if text is None or "/" not in text.value:
+        raise StepError("its path is not a JSON pointer", "Write a path such as `/spec/weight`.")
+    steps = text.split("/")[1:]
     return [step.sub(_ESCAPE, lambda found: "~" if found[0] == "~0" else "/") for step in steps]
 
 
@@ -69,9 +79,16 @@ def _value_at(node: Value, path: list[Text]) -> Value:
     for step in path:
         if isinstance(node, Sequence):
             node = Unknown(step) if node.open else node.items[_index(node, step)]
-        else:
+        elif isinstance(node, Mapping) or node.unknown:
             node = node.get(step.value)
+        else:
+            raise _no_holder(step)
     return node
+
+
+def _no_holder(step: Text) -> StepError:
+    remedy = "Mend the path, or add the map or list above it first."
+    return StepError(f"there is no map or list to hold {quoted(step.value)}", remedy)
 
 
 def _edited(node: Value, path: list[Text], edit: Edit) -> Value:
@@ -81,7 +98,7 @@ def _edited(node: Value, path: list[Text], edit: Edit) -> Value:
     if isinstance(node, Sequence) and node.open and step.value != "-":
         return Unknown(step).under(node.key)  # which item is meant cannot be told
     if not isinstance(node, Mapping | Sequence):
-        raise PatchError(f"nothing holds {quoted(step.value)}")
+        raise _no_holder(step)
     if not rest:
         return edit(node, step)
     if isinstance(node, Mapping):
@@ -109,7 +126,8 @@ def _put(holder: Value, step: Text, value: Value, insert: bool) -> Value:
 def _removed(holder: Value, step: Text) -> Value:
     if isinstance(holder, Mapping):
         if step.value not in holder.entries and not holder.open:
-            raise PatchError(f"there is no {quoted(step.value)} to remove")
+            remedy = "Mend the path, or remove the operation."
+            raise StepError(f"there is no {quoted(step.value)} to remove", remedy)
         return holder.with_entries({k: v for k, v in holder.entries.items() if k != step.value})
     assert isinstance(holder, Sequence)
     index = _index(holder, step)
@@ -119,5 +137,6 @@ def _removed(holder: Value, step: Text) -> Value:
 def _index(holder: Sequence, step: Text) -> int:
     index = index_in(step.value)
     if index is None or not -len(holder.items) <= index < len(holder.items):
-        raise PatchError(f"the list has no item {quoted(step.value)}")
+        remedy = "Count from 0, or append with `add` and `-`."
+        raise StepError(f"the list has no item {quoted(step.value)}", remedy)
     return index % len(holder.items)

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Sequence
 
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Unknown, Value
+from nodevet.core.values import Mapping, Value
+from nodevet.core.wording import quoted
 from nodevet.expand.gitops.build import Moment, Step
 from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
-from nodevet.expand.gitops.resources import Resource, literal
+from nodevet.expand.gitops.flaws import Flaw
+from nodevet.expand.gitops.gathering import without_twins
+from nodevet.expand.gitops.resources import CLUSTER_SCOPED, Affix, Resource, literal
+from nodevet.expand.gitops.scalars import as_setting, characters_of, set_over
 from nodevet.read.placeholders import string_node
 
-_SCALED = ("Deployment", "StatefulSet", "ReplicaSet")
+_SCALED = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
 _CONTROLLERS = (*_SCALED, "DaemonSet")
 _NEVER_RENAMED = ("Namespace", "CustomResourceDefinition", "APIService")
 
 NAME = (FieldSpec("metadata/name"),)
+_NAMESPACE = (FieldSpec("metadata/namespace", True),)
 LABELS = (FieldSpec("metadata/labels", True),)
 TEMPLATE_LABELS = (
     FieldSpec("spec/template/metadata/labels", True, (*_CONTROLLERS, "Job")),
@@ -38,80 +43,75 @@ def for_each(change: Callable[[Resource, Moment], Resource]) -> Step:
 
 def set_namespace(namespace: Value, *, unset_only: bool = False) -> Step:
     """Kustomize does not know that pools and classes have no namespace, so they get one too."""
-    specs = [FieldSpec("metadata/namespace", True)]
 
     def change(old: Value) -> Value:
-        return old if unset_only and old.present else namespace
+        return old if unset_only and old.present else as_setting(namespace)
 
-    return for_each(lambda one, _: one.becomes(at_field_specs(one, specs, change, _at(namespace))))
+    def moved(one: Resource, _: Moment) -> Resource:
+        one = one.remembered()
+        own = NAME if one.kind == "Namespace" else ()
+        specs = own if one.kind in CLUSTER_SCOPED else _NAMESPACE
+        return one.becomes(at_field_specs(one, specs, change, _at(namespace)))
+
+    return lambda resources, moment: without_twins(for_each(moved)(resources, moment), moment)
 
 
 def add_affix(affix: Value, specs: Sequence[FieldSpec], *, in_front: bool) -> Step:
     text = _at(affix)
 
     def change(old: Value) -> Value:
-        if old.absent or old.text is None:
+        own = characters_of(old)
+        if old.absent or own is None:
             return old
-        return string_node(text + old.text if in_front else old.text + text)
+        return string_node(text + own if in_front else own + text)
 
     def renamed(one: Resource, _: Moment) -> Resource:
         if one.kind in _NEVER_RENAMED:
             return one
-        document = one.document._replace(root=at_field_specs(one, specs, change, text))
-        return Resource(document, one.identities, (*one.affixes, text.value))
+        if any(spec.path == NAME[0].path and spec.covers(one) for spec in specs):
+            one = one.remembered()
+            one = Resource(one.document, one.earlier, (*one.affixes, Affix(text.value, in_front)))
+        return one.becomes(at_field_specs(one, specs, change, text))
 
     return for_each(renamed)
 
 
 def add_pairs(pairs: Value, specs: Sequence[FieldSpec]) -> Step:
     """Add labels or annotations."""
+    entries = pairs.entries if isinstance(pairs, Mapping) else {}
+    texts = {name: as_setting(one) for name, one in entries.items()}
 
     def change(old: Value) -> Value:
         if not isinstance(pairs, Mapping) or not pairs.entries:
             return old
+        added = {name: set_over(old.get(name), one) for name, one in texts.items()}
         if isinstance(old, Mapping):
-            return old.with_entries(old.entries | pairs.entries, open=pairs.open)
-        return pairs.with_entries(pairs.entries, open=old.unknown)
+            return old.with_entries(old.entries | added, open=pairs.open)
+        return pairs.with_entries(added, open=old.unknown)
 
     return for_each(lambda one, _: one.becomes(at_field_specs(one, specs, change, _at(pairs))))
 
 
-def set_replicas(entry: Value) -> Step:
-    specs, name = [FieldSpec("spec/replicas", True, _SCALED)], literal(entry.get("name"))
+def set_replicas(entry: Value, more: Sequence[FieldSpec] = ()) -> Step:
+    specs, name = [FieldSpec("spec/replicas", True, _SCALED), *more], entry.get("name")
+
+    def is_meant(one: Resource) -> bool:
+        return one.was_named(literal(name)) and any(spec.covers(one) for spec in specs)
 
     def scaled(one: Resource, _: Moment) -> Resource:
-        if not one.was_named(name):
+        if not is_meant(one):
             return one
         return one.becomes(at_field_specs(one, specs, lambda _: entry.get("count"), _at(entry)))
 
-    return for_each(scaled)
+    def step(resources: list[Resource], moment: Moment) -> list[Resource]:
+        is_idle = moment.has_everything and not any(map(is_meant, resources))
+        if is_idle and moment.is_sure_to_lack("", name):
+            cause = f"`replicas` names {quoted(literal(name))}, which is no workload here"
+            remedy = "Mend the name, or remove the entry."
+            moment.refuse(Flaw(name.span, cause, remedy, moment.sources("")))
+        return for_each(scaled)(resources, moment)
 
-
-def follow_renames(resources: list[Resource], moment: Moment) -> list[Resource]:
-    """Update the references that `nameReference` configurations name. Kustomize knows no others."""
-    for rule in moment.build.configured("nameReference"):
-        specs = [FieldSpec.read(one) for one in rule.get("fieldSpecs").items]
-        resources = [_with_references(one, rule, specs, moment) for one in resources]
-    return resources
-
-
-def _with_references(
-    referrer: Resource, rule: Value, specs: list[FieldSpec], moment: Moment
-) -> Resource:
-    def change(old: Value) -> Value:
-        if isinstance(old, Mapping) and "name" in old.entries:
-            name = old.entries["name"]
-            return old.with_entries(old.entries | {"name": change(name).under(name.key)})
-        wanted = literal(old)
-        of_kind = moment.of_kind(literal(rule.get("kind")))
-        found = [one for one in of_kind if one.was_named(wanted)]
-        if len(found) > 1:
-            found = [one for one in found if one.affixes == referrer.affixes] or found
-        if not found or (new := found[0].identities[-1].name) == wanted:
-            return old
-        return string_node(_at(old).becomes(new)) if len(found) == 1 else Unknown(_at(old))
-
-    return referrer.becomes(at_field_specs(referrer, specs, change, _at(rule)))
+    return step
 
 
 def _at(node: Value) -> Text:

@@ -21,6 +21,7 @@ from nodevet.expand.gitops.loader import KustomizationLoader
 from nodevet.expand.gitops.metadata import LABELS, add_pairs
 from nodevet.expand.gitops.resources import Resource, ResourceFilter, literal
 from nodevet.expand.gitops.substitution import Substitution
+from nodevet.expand.gitops.verdict import report_build
 from nodevet.expand.model import Destination, Document, Doubt, Expansion, TargetKind
 from nodevet.expand.references import (
     INSTALLERS,
@@ -72,11 +73,10 @@ def _built(files: Files, overlay: _Overlay, build: Build) -> Iterator[Expansion 
         post_render = partial(build.with_output, entry)
         inflated = inflated_release(files, kustomization, entry, folder)
         releases += (one._replace(post_render=post_render, cluster=cluster) for one in inflated)
-    gaps = [gap for one in build.tree for gap in one.gaps]
-    for gap in gaps:
-        if documents or sounds_like_nodes(" ".join(gap)) or _hides_nodes(files, gap.path):
-            files.diagnostics.skip(*gap)
-    yield Expansion(name, kind, build.entry, documents, releases, (), bool(gaps), cluster=cluster)
+    is_partial = any(one.is_partial for one in build.tree)
+    made = Expansion(name, kind, build.entry, documents, releases, (), is_partial, cluster=cluster)
+    report_build(files, build, made)
+    yield made
     yield from _applied_by(files, installers, cluster, around)
 
 
@@ -90,12 +90,6 @@ def _installers(files: Files, build: Build) -> list[Document]:
 
     wanted = ResourceFilter(may_be_in, lambda document: document.kind in _INSTALLER_KINDS)
     return [one.document for one in build.objects(wanted)]
-
-
-def _hides_nodes(files: Files, path: str) -> bool:
-    """A kustomization that does not parse shows no objects, yet it may name a file of ours."""
-    stream = files.stream(path)
-    return (stream is None or bool(stream.failures)) and files.leads_to_nodes(path)
 
 
 def _applied_by(
@@ -149,6 +143,7 @@ def _applied(
     if base is None:
         return
     build = loader.finished(base, applier.name.span)
+    build.is_foreign = origin in (Origin.PINNED, Origin.UNSURE)
     if origin is Origin.PINNED:
         build.steps.append(partial(_of_another_revision, changes_of(applier)))
     elif origin is Origin.UNSURE and kustomization_in(files, folder or "") in files.index.once(
@@ -156,6 +151,7 @@ def _applied(
     ):
         build.steps.append(_perhaps_not_applied)
     if applier.is_flux:
+        build.rewritten = base
         if applier.source.get("postBuild").present:
             build.steps.append(Substitution(applier.root, overlay.around))
         build.steps.append(add_pairs(applier.source.get("commonMetadata", "labels"), LABELS))

@@ -1,36 +1,51 @@
 """One entry of `patches`, `patchesStrategicMerge` or `patchesJson6902`, as a step."""
 
+import json
 from functools import cached_property
 
 from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core.source import Related
-from nodevet.core.text import HOLE
+from nodevet.core.text import HOLE, Text
 from nodevet.core.trees import located, merged
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.core.wording import closest, quoted
 from nodevet.expand.gitops.build import Moment
+from nodevet.expand.gitops.flaws import Flaw, StepError
+from nodevet.expand.gitops.gathering import nameless, without_twins
 from nodevet.expand.gitops.inputs import Input
-from nodevet.expand.gitops.json_patch import PatchError, patched, sketched
-from nodevet.expand.gitops.resources import Resource
+from nodevet.expand.gitops.json_patch import patched, sketched
+from nodevet.expand.gitops.resources import Resource, literal, with_text_in
+from nodevet.expand.gitops.scalars import from_json, printed
 from nodevet.expand.gitops.selectors import Selector, is_named_by
 from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
 from nodevet.expand.model import Document
+from nodevet.read.placeholders import has_placeholder
+
+MERGE_FIELD = "patchesStrategicMerge"
+JSON_FIELD = "patchesJson6902"
 
 _Chosen = dict[Resource, bool | None]  # None: it cannot be told whether the target selects it
 
 
 class Patch:
-    def __init__(self, content: Input, entry: Value) -> None:
-        """`entry` may hold a `target` and `options`."""
+    def __init__(self, content: Input, entry: Value, field: str = "patches") -> None:
+        """`entry` may hold a `target` and `options`. `field` is that of the kustomization."""
         self._content = content
         self._entry = entry
+        self._field = field
         self._target = Selector(entry.get("target")) if entry.get("target").present else None
 
     def __call__(self, resources: list[Resource], moment: Moment) -> list[Resource]:
         chosen = self._chosen(resources)
-        if not chosen and not self._may_stand_alone(moment):
+        if not (chosen or moment.has_everything or self._may_stand_alone(moment)):
             return resources
         roots = self._content.documents
+        flaw = None if moment.want.rendered else self._flaw
+        if flaw and not flaw.missing:  # the loader has noted that
+            moment.refuse(flaw)
+        if flaw and (roots is None or None in chosen.values()):
+            return [one.in_doubt() if one in chosen else one for one in resources]
         if roots is None:
             return [self._doubted(one, moment) if one in chosen else one for one in resources]
         if roots and isinstance(roots[0], Sequence):
@@ -38,11 +53,43 @@ class Patch:
         for patch in self._merge_patches:
             if self._target is None:
                 chosen = {one: True for one in resources if is_named_by(one, patch)}
+                if len(chosen) != 1 and not flaw and moment.want.accepts(patch.document):
+                    _refuse_for_want_of_one(patch, list(chosen), moment)
             if chosen:
                 resources = self._apply_merge(patch.root, resources, chosen, moment)
             elif self._may_stand_alone(moment) and moment.want.accepts(patch.document):
                 resources = [*resources, patch]
         return resources
+
+    @cached_property
+    def _flaw(self) -> Flaw | None:
+        """What is wrong with it, whichever objects there are."""
+        content, target = self._content, self._target
+        if flaw := content.flaw("patch") or (target.flaw if target else None):
+            return flaw
+        if not content.documents or content.text is None or self._entry.open:
+            return None
+        first = content.documents[0]
+        if isinstance(first, Sequence):
+            return self._flaw_of_operations(first, content.text)
+        if self._field == JSON_FIELD and isinstance(first, Mapping):
+            cause = f"`{JSON_FIELD}` takes only lists of operations"
+            return Flaw(first.span, cause, "Move the patch to `patches`.")
+        if target and len(self._merge_patches) > 1:
+            cause = "a patch with a `target` has several documents"
+            return Flaw(self._entry.get("target").key_span, cause, "Give each an entry of its own.")
+        return nameless(content.documents, "a merge patch")
+
+    def _flaw_of_operations(self, operations: Value, text: Text) -> Flaw | None:
+        if self._field == MERGE_FIELD or self._target is None:
+            cause = "a JSON patch has no `target`"
+            return Flaw(self._entry.span, cause, "List it under `patches`, with a `target`.")
+        is_inline = self._content.path is None and self._field != JSON_FIELD
+        written = text.value.strip() if is_inline else text.value
+        if written.startswith("[") and not has_placeholder(written) and not _is_json(written):
+            cause = "a patch that begins with `[` is read as JSON, which this is not"
+            return Flaw(operations.span, cause, "Begin each operation with `- `, or write JSON.")
+        return None
 
     @cached_property
     def _merge_patches(self) -> list[Resource]:
@@ -71,38 +118,36 @@ class Patch:
     def _apply_merge(
         self, patch: Value, resources: list[Resource], chosen: _Chosen, moment: Moment
     ) -> list[Resource]:
-        body, results = self._without_identity(patch), []
+        allowed = [one for one in ("name", "kind") if self._may_change(one)]
+        is_copied = self._target or self._field == MERGE_FIELD
+        for field in ("labels", "annotations") if is_copied else ("annotations",) * bool(allowed):
+            patch = with_text_in(patch, field)
+        body, results = _without_identity(patch, allowed), []
         for one in resources:
             if one not in chosen or not chosen[one]:
                 results.append(self._doubted(one, moment) if one in chosen else one)
                 continue
             merge = StrategicMerge(one.document.group, custom_schema=moment.build.custom_schema)
-            if root := merge.merged(one.root, body):
-                results.append(one.becomes(root, Related(patch.span, "patched here")))
-        return results
+            one = one.remembered() if allowed else one
+            try:
+                if root := merge.merged(one.root, body):
+                    results.append(one.becomes(root, Related(patch.span, "patched here")))
+            except StepError as error:
+                results.append(moment.failed(one, patch, "the patch", error))
+        return without_twins(results, moment) if allowed and is_copied else results
 
-    def _without_identity(self, patch: Value) -> Value:
-        """A patch names its object, but renames it only where that is allowed."""
-        if not isinstance(patch, Mapping):
-            return patch
-        options = self._entry.get("options")
-        fixed = {"apiVersion", "namespace"}
-        fixed |= {f for f in ("name", "kind") if not options.get(f"allow{f.title()}Change").boolean}
-        entries = {name: value for name, value in patch.entries.items() if name not in fixed}
-        if isinstance(metadata := entries.get("metadata"), Mapping):
-            kept = {name: value for name, value in metadata.entries.items() if name not in fixed}
-            entries["metadata"] = metadata.with_entries(kept)
-        # Kustomize ignores a patch that would replace a whole object.
-        return patch.with_entries({} if patch.get("$patch").string == "replace" else entries)
+    def _may_change(self, field: str) -> bool:
+        options = self._entry.get("options").pairs()
+        return any(one.boolean for name, one in options if name.lower() == f"allow{field}change")
 
     def _apply_operations(
         self, operations: Value, resources: list[Resource], chosen: _Chosen, moment: Moment
     ) -> list[Resource]:
         if not chosen:
-            sketches = self._sketch(operations)
+            sketches = self._sketch(operations) if self._may_stand_alone(moment) else []
             return resources + [one for one in sketches if moment.want.accepts(one.document)]
         results = {
-            one: _operated_on(one, operations, moment) if is_sure else self._doubted(one, moment)
+            one: self._operated(one, operations, moment) if is_sure else self._doubted(one, moment)
             for one, is_sure in chosen.items()
         }
         return [results.get(one, one) for one in resources]
@@ -123,14 +168,63 @@ class Patch:
             root = merged(root, part)
         return [Resource(Document(root, patch=True, inferred=True))]
 
-
-def _operated_on(resource: Resource, operations: Value, moment: Moment) -> Resource:
-    root, has_failed = resource.root, False
-    for operation in operations.items:
+    def _operated(self, resource: Resource, operations: Value, moment: Moment) -> Resource:
+        resource = resource if self._field == JSON_FIELD else resource.remembered()
+        root, failure = resource.root, None
         try:
-            root = patched(root, operation)
-        except PatchError as error:
-            moment.skip(resource, operation, f"the patch cannot be applied: {error}")
-            has_failed = True
-    result = resource.becomes(root, Related(operations.span, "patched here"))
-    return result.in_doubt() if has_failed else result
+            root = printed(root)
+        except StepError as error:
+            failure = moment.failed(resource, operations, "the patch", error)
+        for operation in operations.items:
+            try:
+                root = patched(root, operation)
+            except StepError as error:  # later operations may rest on this one
+                failure = failure or moment.failed(resource, operation, "the patch", error)
+        root = with_text_in(from_json(root), "annotations", even_empty=bool(resource.earlier))
+        result = resource.becomes(root, Related(operations.span, "patched here"))
+        return result.in_doubt() if failure else result
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _without_identity(patch: Value, allowed: list[str]) -> Value:
+    """A patch names its object, but renames it only where that is allowed."""
+    if not isinstance(patch, Mapping):
+        return patch
+    fixed = {"apiVersion", "namespace", "name", "kind"}.difference(allowed)
+    entries = {name: value for name, value in patch.entries.items() if name not in fixed}
+    if isinstance(metadata := entries.get("metadata"), Mapping):
+        kept = {name: value for name, value in metadata.entries.items() if name not in fixed}
+        entries["metadata"] = metadata.with_entries(kept)
+    # Kustomize ignores a patch that would replace a whole object.
+    return patch.with_entries({} if patch.get("$patch").string == "replace" else entries)
+
+
+def _refuse_for_want_of_one(patch: Resource, found: list[Resource], moment: Moment) -> None:
+    root, name = patch.root, patch.root.get("metadata", "name")
+    if found:
+        if all(one.is_certain for one in found):
+            cause = f"the patch for {patch.label} fits {len(found)} objects"
+            remedy = "Give it a `target`, or the present name of one."
+            moment.refuse(Flaw(name.span, cause, remedy, tuple(one.mention for one in found)))
+        return
+    fields = (root.get("apiVersion"), root.get("kind"), name, root.get("metadata", "namespace"))
+    if not moment.is_sure_to_lack(patch.kind, *fields):
+        return
+    alike = moment.of_kind(patch.kind)
+    namesake = next((one for one in alike if one.was_named(literal(name))), None)
+    if namesake is None:
+        meant = closest(literal(name), (one.identities[-1].name for one in alike))
+        remedy = f"Write {quoted(meant)}." if meant else "Mend its kind and name, or remove it."
+    elif namesake.api_version != patch.api_version:
+        remedy = f"Give it the object's `apiVersion`, {quoted(namesake.api_version)}."
+    else:
+        remedy = f"Give it the object's namespace, {quoted(namesake.identities[-1].namespace)}."
+    cause = f"the patch for {patch.label} fits no object"
+    moment.refuse(Flaw(name.span, cause, remedy, moment.sources(patch.kind)))

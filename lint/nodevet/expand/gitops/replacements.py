@@ -1,19 +1,22 @@
 """`replacements`: a field of one object, copied into others."""
 
+from functools import partial
+
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.core.wording import quoted
 from nodevet.expand.gitops.build import Moment
-from nodevet.expand.gitops.fields import Change, Walk, dotted_steps, fits, looked_up
+from nodevet.expand.gitops.field_paths import Walk, looked_up, steps_of
+from nodevet.expand.gitops.fields import fits
+from nodevet.expand.gitops.flaws import Flaw, StepError
 from nodevet.expand.gitops.resources import Resource, literal
+from nodevet.expand.gitops.scalars import characters_of, overwritten
 from nodevet.expand.gitops.selectors import Selector
-from nodevet.read.placeholders import string_node
-from nodevet.read.yaml import read_yaml
-from nodevet.read.yaml.emit import to_yaml
-from nodevet.read.yaml.scalars import resolve_plain
 
 _DEFAULT_PATH = "metadata.name"
+_NOT_FOR_DELIMITER = "`delimiter` cannot split a map or list"
 
 
 class Replacement:
@@ -22,75 +25,152 @@ class Replacement:
         self._where = written.place
 
     def __call__(self, resources: list[Resource], moment: Moment) -> list[Resource]:
-        value: Value | None = None
-        for target in self._written.get("targets").items if resources else ():
+        if not (resources or moment.has_everything):
+            return resources
+        if flaw := self._flaw():
+            moment.refuse(flaw)
+            return [one.in_doubt() for one in resources]
+        value = self._value(moment) if moment.has_everything else None
+        for target in self._written.get("targets").items:
             selector = Selector(target.get("select"))
             rejects = [Selector(one) for one in target.get("reject").items]
             results = []
             for one in resources:
-                is_sure = selector.selects(one)
+                is_sure = selector.is_target(one)
+                if (
+                    is_sure is not False
+                    and (by_labels := selector.selects_metadata(one)) is not True
+                ):
+                    is_sure = by_labels
                 if is_sure is not False and not any(reject.rejects(one) for reject in rejects):
                     value = value or self._value(moment)
-                    if value.unknown and value.text is None:
+                    if type(value) is Unknown and value.text is None:
                         moment.skip(one, self._written, "the replacement's source is out of sight")
-                    one = self._copied(value if is_sure else Unknown(self._where), one, target)
+                    one = self._copied(value, one, target, moment, is_sure=bool(is_sure))
                 results.append(one)
             resources = results
         return resources
 
+    def _flaw(self) -> Flaw | None:
+        written = self._written
+        if written.open or written.unknown:
+            return None
+        if written.get("source").present == written.get("sourceValue").present:
+            cause = "a replacement needs one of `source` and `sourceValue`"
+            return Flaw(written.span, cause, "Give it one.")
+        if written.get("targets").absent:
+            return Flaw(written.span, "a replacement has no `targets`", "Give it one.")
+        for target in written.get("targets").items:
+            if target.get("select").absent:
+                return Flaw(target.span, "a replacement's target has no `select`", "Give it one.")
+            for selector in (target.get("select"), *target.get("reject").items):
+                if flaw := Selector(selector).flaw:
+                    return flaw
+        return None
+
     def _value(self, moment: Moment) -> Value:
         source = self._written.get("source")
-        if source.absent and self._written.get("sourceValue").present:
+        if source.absent:
             return self._written.get("sourceValue")
         selector = Selector(source)
-        found = [one for one in moment.of_kind(selector.kind) if selector.selects_identity(one)]
-        if len(found) != 1 or found[0].kind == "Secret":
+        found = list(filter(selector.is_source, moment.of_kind(selector.kind)))
+        if len(found) > 1 and all(one.is_certain for one in found):
+            cause = f"the source of a replacement fits {len(found)} objects"
+            mentions = tuple(one.mention for one in found)
+            return self._refused(Flaw(source.span, cause, "Name one.", mentions), moment)
+        if not found and moment.is_sure_to_lack(selector.kind, *source.children):
+            cause, sources = (
+                "the source of a replacement fits no object",
+                moment.sources(selector.kind),
+            )
+            return self._refused(
+                Flaw(source.span, cause, "Mend its kind and name.", sources), moment
+            )
+        if len(found) != 1 or found[0].kind == "Secret" or not source.known:
             return Unknown(self._where)
-        path = literal(source.get("fieldPath")) or _DEFAULT_PATH
-        value = looked_up(found[0].root, dotted_steps(path))
-        if delimiter := literal(source.get("options", "delimiter")):
-            parts = value.text.split(delimiter) if isinstance(value, Scalar) else []
-            index = source.get("options", "index").integer or 0
-            return Scalar.of(parts[index]) if 0 <= index < len(parts) else Unknown(self._where)
-        return value if value.present else Unknown(self._where)
+        try:
+            return _taken(found[0].root, source) or Unknown(self._where)
+        except StepError as error:
+            where = source.get("fieldPath") if source.get("fieldPath").present else source
+            moment.failed(found[0], where, "the replacement", error)
+            return _Lost(self._where) if found[0].is_certain else Unknown(self._where)
 
-    def _copied(self, value: Value, resource: Resource, target: Value) -> Resource:
-        options, root = target.get("options"), resource.root
-        walk = Walk(
-            lambda old: self._written_over(old, value, options),
-            self._where,
-            create=options.get("create").boolean is True,
-            enter_text=_inside_text,
+    def _refused(self, flaw: Flaw, moment: Moment) -> Value:
+        moment.refuse(flaw)
+        return _Lost(self._where)
+
+    def _copied(
+        self, value: Value, resource: Resource, target: Value, moment: Moment, *, is_sure: bool
+    ) -> Resource:
+        options, origin = (
+            target.get("options"),
+            Related(self._written.span, "filled in by this replacement"),
         )
-        for path in [literal(one) for one in target.get("fieldPaths").items] or [_DEFAULT_PATH]:
-            steps = dotted_steps(path)
-            if isinstance(value, Mapping | Sequence) and not fits(root, value, len(steps)):
+        if not is_sure:
+            value, resource = Unknown(self._where), resource.in_doubt()
+        for written in target.get("fieldPaths").items or [Scalar(_DEFAULT_PATH, target.place)]:
+            steps = steps_of(path := literal(written))
+            if isinstance(value, Mapping | Sequence) and not fits(resource.root, value, len(steps)):
                 return resource.in_doubt()
-            root = walk.changed(root, steps) if steps else root
-        return resource.becomes(root, Related(self._written.span, "filled in by this replacement"))
+            walk = Walk(
+                partial(self._written_over, value, options, written),
+                self._where,
+                create=options.get("create").boolean is True,
+            )
+            try:
+                if not steps or (root := walk.changed(resource.root, steps)) is None:
+                    remedy = "Mend the path, or set `options.create`."
+                    raise StepError(f"it has no {quoted(path)}", remedy)
+                resource = resource.becomes(root, origin)
+            except StepError as error:
+                resource = moment.failed(resource, written, "the replacement", error)
+        return resource
 
-    def _written_over(self, old: Value, value: Value, options: Value) -> Value:
-        text = value.text
-        if text is None or isinstance(old, Mapping | Sequence):
+    def _written_over(self, value: Value, options: Value, path: Value, old: Value) -> Value:
+        text, delimiter = characters_of(value), literal(options.get("delimiter"))
+        is_tree = isinstance(old, Mapping | Sequence)
+        if is_tree or (isinstance(old, Absent) and isinstance(value, Mapping | Sequence)):
+            if delimiter:
+                raise StepError(_NOT_FOR_DELIMITER, "Remove it, or mend the path.")
             return value
-        if delimiter := literal(options.get("delimiter")):
-            parts = (old.text or text[:0]).split(delimiter)
+        if text is None:
+            if value.unknown or old.unknown:
+                return value
+            text = self._where[:0]  # of a map or list, a single value takes nothing
+        if delimiter:
+            parts = (characters_of(old) or text[:0]).split(delimiter)
             index = options.get("index").integer or 0
             parts[max(index, 0) : max(index + 1, 0)] = [text]
             text = Text.join(parts, delimiter)
-        if len(text) > MAX_USER_DATA_BYTES:
-            return Unknown(self._where)
-        # Only the characters are copied: a field that was a string stays one.
-        new = string_node(text)
-        is_string = old.string is not None or old.unknown
-        if is_string or new.unknown or not text.value:
-            return new
-        return Scalar(resolve_plain(text.value), text)
+        return (
+            Unknown(self._where)
+            if len(text) > MAX_USER_DATA_BYTES
+            else overwritten(old, text, path)
+        )
 
 
-def _inside_text(node: Value, change: Change) -> Value:
-    """A path may go on into YAML that a string holds, such as the values of a chart."""
-    inner = None if node.text is None else read_yaml(node.text).first
-    if not isinstance(inner, Mapping | Sequence):
-        return node
-    return string_node(to_yaml(change(inner)))
+class _Lost(Unknown):
+    """The value of a source that is already refused."""
+
+    __slots__ = ()
+
+
+def _taken(root: Value, source: Value) -> Value | None:
+    """Return None if it is out of sight."""
+    path = literal(source.get("fieldPath")) or _DEFAULT_PATH
+    value = looked_up(root, steps_of(path))
+    if value.absent or (
+        isinstance(value, Mapping | Sequence) and value.known and not value.children
+    ):
+        raise StepError(f"it has nothing at {quoted(path)}", "Mend the path, or set the field.")
+    delimiter, text = literal(source.get("options", "delimiter")), characters_of(value)
+    if value.unknown and (delimiter or text is None):
+        return None
+    if not delimiter:
+        return value
+    if text is None:
+        raise StepError(_NOT_FOR_DELIMITER, "Remove it, or mend the path.")
+    parts, index = text.split(delimiter), source.get("options", "index").integer or 0
+    if not 0 <= index < len(parts):
+        raise StepError(f"{quoted(path)} has no part {index}", "Mend `options.index`.")
+    return Scalar.of(parts[index])

@@ -5,45 +5,103 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from nodevet.core.facts import bundled_json
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related
 from nodevet.core.trees import opened
-from nodevet.core.values import Value
+from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.core.wording import quoted
+from nodevet.expand.gitops.scalars import Held, as_text, characters_of
 from nodevet.expand.model import Document, Doubt
+
+CLUSTER_SCOPED = frozenset(bundled_json("facts/kustomize.json")["cluster-scoped"].split())
 
 
 def literal(node: Value) -> str:
     """Return a scalar as Kustomize sees it, to which a placeholder is just text."""
-    text = None if node.absent else node.text
+    if node.string is not None and not isinstance(node, Held):
+        return node.string
+    text = None if node.absent else characters_of(node)
     return "" if text is None else text.value
+
+
+def with_text_in(root: Value, field: str, *, even_empty: bool = False) -> Value:
+    """Return an object once Kustomize has rewritten its labels or annotations, as strings."""
+    metadata = root.get("metadata")
+    if not isinstance(root, Mapping) or not isinstance(metadata, Mapping):
+        return root
+    old, entries = metadata.get(field), dict(metadata.entries)
+    if isinstance(old, Mapping) and (old.entries or old.open or even_empty):
+        texts = {name: as_text(one) for name, one in old.entries.items()}
+        entries[field] = old if texts == old.entries else old.with_entries(texts)
+    elif even_empty and not old.unknown:
+        key = metadata.key or metadata
+        entries[field] = Mapping({}, key.place).under(Scalar(field, key.place))
+    elif not old.unknown:
+        entries.pop(field, None)
+    if entries == metadata.entries:
+        return root
+    return root.with_entries(root.entries | {"metadata": metadata.with_entries(entries)})
 
 
 class Identity(NamedTuple):
     name: str
     namespace: str
+    kind: str
 
     @staticmethod
-    def of(root: Value) -> Identity:
+    def of(root: Value, kind: str) -> Identity:
         name, namespace = root.get("metadata", "name"), root.get("metadata", "namespace")
-        return Identity(literal(name), literal(namespace) or "default")
+        written = "" if kind in CLUSTER_SCOPED else literal(namespace)
+        return Identity(literal(name), written or "default", kind)
+
+
+class Affix(NamedTuple):
+    text: str
+    in_front: bool
 
 
 class Resource:
-    __slots__ = ("affixes", "document", "identities", "kind", "root")
+    __slots__ = ("affixes", "document", "earlier", "identities", "kind", "root")
 
     def __init__(
-        self, document: Document, earlier: tuple[Identity, ...] = (), affixes: tuple[str, ...] = ()
+        self,
+        document: Document,
+        earlier: tuple[Identity, ...] = (),
+        affixes: tuple[Affix, ...] = (),
     ) -> None:
         self.document = document
         self.root = document.root
         self.kind = document.kind
-        identity = Identity.of(self.root)
-        # Oldest first: a patch may name an object as any base knew it.
-        self.identities = earlier if earlier[-1:] == (identity,) else (*earlier, identity)
-        self.affixes = affixes  # the prefixes and suffixes that it was given
+        self.earlier = earlier  # oldest first: a patch may name an object as any base knew it
+        self.identities = (*earlier, Identity.of(self.root, self.kind))
+        self.affixes = affixes
+
+    @property
+    def api_version(self) -> str:
+        return literal(self.root.get("apiVersion"))
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} {quoted(self.identities[-1].name)}"
+
+    @property
+    def mention(self) -> Related:
+        return Related(self.root.get("metadata", "name").span, self.label)
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether Kustomize holds just this."""
+        return not (self.root.open or self.document.conditional or self.document.patch)
 
     def was_named(self, name: str) -> bool:
         return any(identity.name == name for identity in self.identities)
+
+    def remembered(self) -> Resource:
+        """Kustomize notes an identity, in annotations, before a step that may change it."""
+        root = with_text_in(self.root, "annotations", even_empty=True)
+        earlier = self.earlier if self.earlier[-1:] == self.identities[-1:] else self.identities
+        return Resource(self.document._replace(root=root), earlier, self.affixes)
 
     def becomes(self, root: Value, shaped_by: Related | None = None) -> Resource:
         if root is self.root:
@@ -52,11 +110,11 @@ class Resource:
         if shaped_by and shaped_by not in shapers:
             shapers = (*shapers, shaped_by)
         document = self.document._replace(root=root, shaped_by=shapers)
-        return Resource(document, self.identities, self.affixes)
+        return Resource(document, self.earlier, self.affixes)
 
     def doubted(self, doubt: Doubt) -> Resource:
         document = self.document._replace(doubts=(*self.document.doubts, doubt))
-        return Resource(document, self.identities, self.affixes)
+        return Resource(document, self.earlier, self.affixes)
 
     def in_doubt(self) -> Resource:
         """Return it as something out of sight may have changed it: nothing is absent for sure."""
@@ -69,5 +127,5 @@ class ResourceFilter:
 
     may_be_in: Callable[[str], bool]
     accepts: Callable[[Document], bool]
-    config_maps: bool = False  # whether generators have to run
+    generated: bool = False  # whether generators have to run
     rendered: tuple[Value, list[Document]] | None = None  # an entry of `helmCharts`, and its output

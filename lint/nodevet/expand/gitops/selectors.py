@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 
 from nodevet.core.go_patterns import has_match
-from nodevet.core.values import Value
+from nodevet.core.values import Mapping, Value
+from nodevet.expand.gitops.flaws import Flaw
 from nodevet.expand.gitops.resources import Resource, literal
+from nodevet.expand.gitops.scalars import as_text
 
 _PLAIN_NAME = re.compile(r"[\w-]*")
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
@@ -21,8 +23,18 @@ class Selector:
         self.group, self.version, self.kind, self.name, self.namespace = (
             literal(written.get(field)) for field in fields
         )
+        self._written = written
         self._labels = literal(written.get("labelSelector"))
         self._annotations = literal(written.get("annotationSelector"))
+
+    @property
+    def flaw(self) -> Flaw | None:
+        for field in ("group", "version", "kind", "name", "namespace"):
+            written = self._written.get(field)
+            if written.string and _matches(written.string, "") is None:
+                cause = f"the `{field}` of a target is not a regular expression"
+                return Flaw(written.span, cause, "Write `.*` for any characters.")
+        return None
 
     def selects(self, resource: Resource) -> bool | None:
         by_identity = self.selects_identity(resource)
@@ -32,12 +44,33 @@ class Selector:
         by_kind = _matches(self.kind, resource.kind)
         if resource.document.patch or by_kind is False:
             return False
-        group, _, version = literal(resource.root.get("apiVersion")).rpartition("/")
         ends = (resource.identities[0], resource.identities[-1])
         by_name = _matches(self.name, *(one.name for one in ends))
         by_namespace = _matches(self.namespace, *(one.namespace for one in ends))
-        by_group, by_version = _matches(self.group, group), _matches(self.version, version)
-        return _all([by_kind, by_name, by_namespace, by_group, by_version])
+        return _all([by_kind, by_name, by_namespace, self._selects_api(resource)])
+
+    def is_source(self, resource: Resource) -> bool:
+        """The source of a replacement is named, and not matched."""
+        group, _, version = resource.api_version.rpartition("/")
+        wanted = (self.name, self.namespace, self.kind, self.group, self.version)
+        return any(
+            all(one in ("", own) for one, own in zip(wanted, (*known, group, version), strict=True))
+            for known in resource.identities
+        )
+
+    def is_target(self, resource: Resource) -> bool | None:
+        """A replacement looks at each identity. In the present one, no namespace is not `default`."""
+        if resource.document.patch:
+            return False
+        namespace = literal(resource.root.get("metadata", "namespace"))
+        identities = (*resource.earlier, resource.identities[-1]._replace(namespace=namespace))
+        patterns = (self.name, self.namespace, self.kind)
+        answers = {_all(map(_matches, patterns, one)) for one in identities}
+        return answers != {False} and _all([True in answers or None, self._selects_api(resource)])
+
+    def _selects_api(self, resource: Resource) -> bool | None:
+        group, _, version = resource.api_version.rpartition("/")
+        return _all([_matches(self.group, group), _matches(self.version, version)])
 
     def selects_metadata(self, resource: Resource) -> bool | None:
         metadata = resource.root.get("metadata")
@@ -46,18 +79,16 @@ class Selector:
 
     def rejects(self, resource: Resource) -> bool:
         names_anything = any((self.group, self.version, self.kind, self.name, self.namespace))
-        if names_anything and self.selects_identity(resource):
+        if names_anything and self.is_target(resource):
             return True
         return bool(self._labels or self._annotations) and bool(self.selects_metadata(resource))
 
 
 def is_named_by(resource: Resource, patch: Resource) -> bool:
     """Whether a patch without a target is for this object."""
-    if resource.kind != patch.kind or resource.document.patch:
+    if resource.document.patch:
         return False
-    return patch.identities[0] in resource.identities and (
-        literal(resource.root.get("apiVersion")) == literal(patch.root.get("apiVersion"))
-    )
+    return patch.identities[0] in resource.identities and resource.api_version == patch.api_version
 
 
 def _all(answers: Iterable[bool | None]) -> bool | None:
@@ -85,9 +116,10 @@ def _meets(requirement: re.Match[str] | None, labels: Value) -> bool | None:
     if requirement is None:
         return None
     label = labels.get(requirement["key"])
+    is_set = label.present or (isinstance(labels, Mapping) and requirement["key"] in labels.entries)
     operator = requirement["sign"] or requirement["word"]
     if operator is None:
-        return label.present != bool(requirement["without"])
+        return is_set != bool(requirement["without"])
     listed = requirement["values"] or requirement["value"] or ""
     values = [value.strip() for value in listed.split(",")]
-    return (label.present and literal(label) in values) != (operator in ("!=", "notin"))
+    return (is_set and literal(as_text(label)) in values) != (operator in ("!=", "notin"))

@@ -1,7 +1,10 @@
 """Strategic merge patches. Kustomize has no schema for a custom kind, so its lists are replaced."""
 
-from nodevet.core.values import Mapping, Sequence, Value
+from nodevet.core.values import Absent, Mapping, Sequence, Value
+from nodevet.core.wording import quoted
+from nodevet.expand.gitops.flaws import StepError
 from nodevet.expand.gitops.resources import literal
+from nodevet.expand.gitops.scalars import set_over
 
 _DIRECTIVE = "$patch"
 _BUILT_IN_GROUPS = ("", "apps", "batch")
@@ -23,25 +26,36 @@ class StrategicMerge:
         self._custom_schema = custom_schema
 
     def merged(self, base: Value, patch: Value, field: str = "") -> Value | None:
-        """Return None if the patch deletes it."""
+        """Return None if the patch deletes it. Raises `StepError`."""
+        if patch.absent:
+            return None
+        if base.present and not (base.unknown or patch.unknown) and _sort(base) != _sort(patch):
+            cause = f"it gives {quoted(field)} {_sort(patch)} in place of {_sort(base)}"
+            raise StepError(cause, f"Write {_sort(base)}, or use a JSON patch.")
         if isinstance(patch, Mapping):
             return self._merged_map(base, patch)
         if isinstance(patch, Sequence):
             return self._merged_list(base, patch, self._merge_keys.get(field))
-        return None if patch.absent else patch
+        return set_over(base, patch)
 
     def _merged_map(self, base: Value, patch: Mapping) -> Value | None:
         directive = patch.get(_DIRECTIVE).string
         if directive == "delete":
             return None
+        if directive not in (None, "replace", "merge") and isinstance(base, Mapping):
+            cause = f"{quoted(directive)} is no value of `$patch`"
+            raise StepError(cause, "Write `merge`, `replace` or `delete`.")
         if directive == "replace" or not isinstance(base, Mapping):
             base = patch.with_entries({}, open=base.unknown and directive != "replace")
-        entries = dict(base.entries)
-        for name, value in patch.entries.items():
-            result = None if name == _DIRECTIVE else self.merged(base.get(name), value, name)
-            if result is None:
-                entries.pop(name, None)
+        entries = {}
+        for name, old in (base.entries | patch.entries).items():
+            if name not in patch.entries:
+                result = _passed(old)
+            elif name != _DIRECTIVE or directive not in ("replace", "merge"):
+                result = self.merged(base.get(name), old, name)
             else:
+                continue
+            if result is not None:
                 entries[name] = result
         return base.with_entries(entries, open=patch.open)
 
@@ -55,7 +69,23 @@ class StrategicMerge:
         items = []
         for item in patch.items:
             if item.get(key).present:
-                old = kept.pop(literal(item.get(key)), item.get(_DIRECTIVE))
+                old = kept.pop(literal(item.get(key)), Absent(item.source))
                 items.append(self.merged(old, item))
         is_open = base.unknown or (isinstance(base, Sequence) and base.open)
         return patch.with_items([*filter(None, items), *kept.values()], open=is_open)
+
+
+def _sort(node: Value) -> str:
+    if isinstance(node, Mapping | Sequence):
+        return "a map" if isinstance(node, Mapping) else "a list"
+    return "a single value"
+
+
+def _passed(node: Value) -> Value | None:
+    """Return what a patch does not name. A key with nothing behind it is lost all the same."""
+    if isinstance(node, Mapping):
+        kept = {name: new for name, one in node.entries.items() if (new := _passed(one))}
+        return node if kept == node.entries else node.with_entries(kept)
+    if node.absent:
+        return None if node.start == node.end else node
+    return set_over(node, node) if node.boolean is not None else node

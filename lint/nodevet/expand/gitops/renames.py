@@ -1,0 +1,74 @@
+"""`nameReference` configurations. Kustomize knows no other reference from a pool to its class."""
+
+from nodevet.core.values import Mapping, Sequence, Unknown, Value
+from nodevet.expand.gitops.build import Moment
+from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
+from nodevet.expand.gitops.flaws import StepError
+from nodevet.expand.gitops.resources import CLUSTER_SCOPED, Resource, literal
+from nodevet.read.placeholders import string_node
+
+
+def follow_renames(resources: list[Resource], moment: Moment) -> list[Resource]:
+    rules: dict[FieldSpec, list[FieldSpec]] = {}
+    places: dict[FieldSpec, Value] = {}
+    for rule in moment.build.configured("nameReference"):
+        places.setdefault(named := FieldSpec.read(rule), rule)
+        rules.setdefault(named, []).extend(map(FieldSpec.read, rule.get("fieldSpecs").items))
+    for named, specs in rules.items():
+        resources = [_updated(one, named, specs, places[named], moment) for one in resources]
+    return resources
+
+
+def _updated(
+    referrer: Resource, named: FieldSpec, specs: list[FieldSpec], rule: Value, moment: Moment
+) -> Resource:
+    def change(old: Value) -> Value:
+        if isinstance(old, Sequence):
+            return old.with_items(list(map(change, old.items)))
+        if isinstance(old, Mapping) and "name" in old.entries:
+            name = old.entries["name"]
+            return old.with_entries(old.entries | {"name": change(name).under(name.key)})
+        if old.absent or old.text is None:
+            return old
+        of_kind = filter(named.covers, moment.of_kind("".join(named.kinds)))
+        found = _meant(referrer, literal(old), list(of_kind))
+        names = {one.identities[-1].name for one in found}
+        if len(names) > 1 and all(one.is_certain for one in found):
+            remedy = "Give the objects different names in their bases."
+            raise StepError(f"its reference fits {len(found)} objects", remedy)
+        if len(names) > 1:
+            return Unknown(old.text)
+        return old if names <= {literal(old)} else string_node(old.text.becomes(names.pop()))
+
+    try:
+        return referrer.becomes(at_field_specs(referrer, specs, change, rule.place))
+    except StepError as error:
+        return moment.failed(referrer, rule, "`nameReference`", error)
+
+
+def _meant(referrer: Resource, name: str, candidates: list[Resource]) -> list[Resource]:
+    namespace = referrer.identities[-1].namespace
+    found = [
+        one
+        for one in candidates
+        if any(earlier.name == name for earlier in one.earlier)
+        and (
+            one.identities[-1].namespace == namespace or {one.kind, referrer.kind} & CLUSTER_SCOPED
+        )
+    ]
+    for is_lenient in (True, False):
+        if len(found) > 1:
+            found = [one for one in found if _has_same_affixes(one, referrer, is_lenient)]
+    return found
+
+
+def _has_same_affixes(one: Resource, other: Resource, is_lenient: bool) -> bool:
+    """Whether their outermost prefixes and suffixes agree. Leniently, having none is enough."""
+    for in_front in (True, False):
+        sides = (
+            [each for each in side.affixes if each.in_front is in_front] for side in (one, other)
+        )
+        shorter, longer = sorted(sides, key=len)
+        if longer[-len(shorter) :] != shorter and (shorter or not is_lenient):
+            return False
+    return True

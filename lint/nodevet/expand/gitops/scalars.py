@@ -1,0 +1,209 @@
+"""Scalars as Kustomize holds them: characters, a type, and quotes, which all change separately.
+
+It reads YAML 1.2, where `yes` is text and `2026-01-01` a time, and quotes its output to match.
+"""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from nodevet.core.patterns import regex
+from nodevet.core.text import Text
+from nodevet.core.trees import with_leaves
+from nodevet.core.values import Mapping, Primitive, Scalar, Unknown, Value
+from nodevet.core.wording import quoted
+from nodevet.expand.gitops.flaws import StepError
+from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.emit import to_yaml
+from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
+
+_DATE = regex(r"(\d{4})-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])")
+_COMPUTED = "="  # in place of a style: its source holds the characters, and no YAML
+
+
+class Tag(Enum):
+    NONE = auto()  # of a field that was created: its characters decide
+    TEXT = auto()
+    INTEGER = auto()
+    FLOAT = auto()
+    BOOLEAN = auto()
+    DATE = auto()
+    NULL = auto()
+
+
+_TAGS = {str: Tag.TEXT, int: Tag.INTEGER, float: Tag.FLOAT, bool: Tag.BOOLEAN}
+
+
+class Held(YamlScalar):
+    """A scalar that Kustomize no longer holds as it is written. `value` is what it would print."""
+
+    __slots__ = ("characters", "clash", "is_quoted", "tag")
+
+    def __init__(self, written: Value, characters: str, tag: Tag, *, is_quoted: bool) -> None:
+        natural, value = _resolved(characters)
+        if tag is Tag.TEXT or (is_quoted and tag in (natural, Tag.NONE)):
+            value = characters
+        style = written.style if isinstance(written, YamlScalar) else _COMPUTED
+        super().__init__(value, written.source, written.start, written.end, style)
+        self.key = written.key
+        self.characters = characters
+        self.tag = tag
+        self.is_quoted = is_quoted
+        self.clash: StepError | None = None  # raised if it is still there when it is printed
+
+    @property
+    def text(self) -> Text:
+        if self.style == _COMPUTED:
+            return self.place.becomes(self.characters if self.string is None else self.string)
+        return super().text
+
+
+def characters_of(node: Value) -> Text | None:
+    text = node.text
+    if text is None or not isinstance(node, Scalar) or text.value == _characters(node):
+        return text
+    return text.becomes(_characters(node))
+
+
+def tag_of(node: Value) -> Tag:
+    if isinstance(node, Held):
+        return node.tag
+    if isinstance(node, YamlScalar) and not node.style and not _is_tagged(node):
+        return _resolved(_characters(node))[0]
+    return _TAGS.get(type(node.plain()), Tag.NULL if node.absent else Tag.TEXT)
+
+
+def is_quoted(node: Value) -> bool:
+    if isinstance(node, Unknown) and node.written:
+        node = node.written
+    if isinstance(node, Held):
+        return node.is_quoted
+    return isinstance(node, YamlScalar) and bool(node.style)
+
+
+def as_text(node: Value) -> Value:
+    """Return it as a label or annotation, which is made a string."""
+    if node.unknown or (node.string is not None and tag_of(node) is Tag.TEXT):
+        return node
+    characters = _characters(node)
+    return Held(node, characters, Tag.TEXT, is_quoted=_looks_typed(characters))
+
+
+def as_setting(node: Value) -> Value:
+    """Return a string of a kustomization, which is read as YAML 1.1 and loses its quotes."""
+    if not isinstance(node, Scalar):
+        return node
+    characters = "" if node.absent else key_name(node.value)
+    return Held(node, characters, Tag.TEXT, is_quoted=_looks_typed(characters))
+
+
+def set_over(old: Value, new: Value) -> Value:
+    """Return a scalar that takes the place of another, and so its quotes or lack of them."""
+    if not isinstance(new, Scalar) or new.absent:
+        return new
+    tag, characters = tag_of(new), _characters(new)
+    if old is new or old.absent:
+        quotes = is_quoted(new) or (tag is Tag.TEXT and _looks_typed(characters))
+    else:
+        quotes = is_quoted(old)
+    return new if quotes == is_quoted(new) else Held(new, characters, tag, is_quoted=quotes)
+
+
+def overwritten(old: Value, text: Text, where: Value) -> Value:
+    """Return a scalar with other characters, as a replacement leaves it: its type stays."""
+    if has_placeholder(text.value):
+        return Unknown.holding(Scalar.of(text))
+    tag = tag_of(old) if isinstance(old, Scalar) else Tag.TEXT if old.unknown else Tag.NONE
+    new = Held(Scalar.of(text), text.value, tag, is_quoted=is_quoted(old))
+    natural = _resolved(text.value)[0]
+    if tag not in (Tag.NONE, Tag.TEXT, natural) and (tag, natural) != (Tag.FLOAT, Tag.INTEGER):
+        field = quoted(old.key.plain()) if old.key else "an item"
+        cause = f"the replacement's value does not have the type of {field} ({tag.name.lower()})"
+        new.clash = StepError(cause, "Give the field a string as its first value.", where.span)
+    return new
+
+
+def printed(root: Value) -> Value:
+    """Return an object as its reader gets it from Kustomize. Raises `StepError`."""
+    return with_leaves(root, _printed, _with_keys_as_written)
+
+
+def from_json(root: Value) -> Value:
+    """Return an object that went through JSON, and so lost all needless quotes."""
+    return with_leaves(root, _from_json)
+
+
+def from_list(item: Value) -> Value:
+    """Return an item of a List, which is read again from JSON, with every string in quotes."""
+
+    def reread(leaf: Value) -> Value:
+        if leaf.string is None:
+            return _from_json(leaf)
+        return leaf if is_quoted(leaf) else Held(leaf, leaf.string, Tag.TEXT, is_quoted=True)
+
+    return with_leaves(printed(item), reread)
+
+
+def _printed(leaf: Value) -> Value:
+    if isinstance(leaf, Held):
+        if leaf.clash:
+            raise leaf.clash
+    elif isinstance(leaf, YamlScalar) and not leaf.style:
+        may_differ = isinstance(leaf.value, bool) or (leaf.string or "")[4:5] == "-"
+        if may_differ and _resolved(characters := _characters(leaf))[1] != leaf.value:
+            return Held(leaf, characters, tag_of(leaf), is_quoted=False)
+    return leaf
+
+
+def _with_keys_as_written(node: Mapping) -> Mapping:
+    if "true" not in node.entries and "false" not in node.entries:
+        return node
+    keys = ((one.key, name) for name, one in node.entries.items())
+    names = (_characters(key) if key and key.boolean is not None else name for key, name in keys)
+    return node.with_entries(dict(zip(names, node.children, strict=True)))
+
+
+def _from_json(leaf: Value) -> Value:
+    if not isinstance(leaf, Scalar):
+        return leaf
+    if leaf.string is None:
+        characters, quotes = key_name(leaf.value), False
+        tag = _resolved(characters)[0]
+    else:
+        characters, tag = leaf.string, Tag.TEXT
+        if type(leaf) is YamlScalar and not leaf.style and not _DATE.fullmatch(characters):
+            return leaf
+        quotes = "\n" in characters or _looks_typed(characters) or to_yaml(leaf).value != characters
+    if (characters, tag, quotes) == (_characters(leaf), tag_of(leaf), is_quoted(leaf)):
+        return leaf
+    return Held(leaf, characters, tag, is_quoted=quotes)
+
+
+def _characters(node: Value) -> str:
+    if isinstance(node, Held):
+        return node.characters
+    if node.string is not None or not isinstance(node, Scalar):
+        return node.string or ""
+    if not isinstance(node, YamlScalar):
+        return key_name(node.value)
+    written = node.source.value[node.start : node.end]
+    return written.partition(" ")[2].strip() if written.startswith(("&", "!")) else written
+
+
+def _is_tagged(node: Value) -> bool:
+    return node.source.value.startswith("!", node.start)
+
+
+def _resolved(characters: str) -> tuple[Tag, Primitive]:
+    value = resolve_plain(characters)
+    if isinstance(value, bool) and characters.lower() not in ("true", "false"):
+        return Tag.TEXT, characters
+    if isinstance(value, str) and value[4:5] == "-" and (date := _DATE.fullmatch(value)):
+        return Tag.DATE, f"{date[1]}-{date[2]:0>2}-{date[3]:0>2}T00:00:00Z"
+    return _TAGS.get(type(value), Tag.NULL), value
+
+
+def _looks_typed(characters: str) -> bool:
+    """Whether YAML 1.1 or 1.2 would take it for anything but a string."""
+    is_plain = isinstance(resolve_plain(characters), str) and not _DATE.fullmatch(characters)
+    return not is_plain and characters != ""
