@@ -17,7 +17,9 @@ def damage_kustomization(random: Random, spec: Object) -> None:
         case 0:
             holder[key[:-1]] = holder.pop(key)
         case 1:
-            holder[key] = random.choice((1, True, {"a": "b"}, [{"a": "b"}], "word"))
+            old = holder[key]
+            others = [old[0]] if old and isinstance(old, list) else [1, True, "word"]
+            holder[key] = random.choice((*others, {"a": old}, [old]))
         case 2:
             spec["resources"] = [*listed, random.choice((*listed, ".", "gone.yaml", "../gone"))]
         case 3:

@@ -77,7 +77,16 @@ class _Project:
         objects += made
         if self.chance(0.1):
             return [
-                self.file(folder, self.yaml({"apiVersion": "v1", "kind": "List", "items": made}))
+                self.file(
+                    folder,
+                    self.yaml(
+                        {
+                            "apiVersion": "v1",
+                            "kind": self.random.choice(("List", "List", "NodePoolList")),
+                            "items": made,
+                        }
+                    ),
+                )
             ]
         groups = [made] if self.chance(0.4) else [[one] for one in made]
         return [self.file(folder, self.yaml(*group)) for group in groups]

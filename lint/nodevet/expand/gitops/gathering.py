@@ -3,10 +3,11 @@
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.records import NamedTuple
 from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.discover.index import Index
 from nodevet.expand.gitops.build import Build, Moment, Step
 from nodevet.expand.gitops.flaws import Flaw, syntax_flaw
 from nodevet.expand.gitops.resources import Resource
-from nodevet.expand.gitops.scalars import from_list
+from nodevet.expand.gitops.scalars import from_list, with_keys_as_written
 from nodevet.expand.manifests import objects_in
 
 # Bases that each list the next one twice would otherwise double the work at every level.
@@ -56,11 +57,18 @@ def _read(path: str, moment: Moment, *, is_listed: bool) -> list[Resource]:
     documents = (one._replace(patch=False) for one in files.documents(path) if want.accepts(one))
     if not moment.build.is_kustomized:
         return list(map(Resource, documents))
-    tops = set(stream.documents)
+    # A List that has its file to itself is unpacked as it is read.
+    is_unpacked = len(stream.documents) == 1 and stream.first.get("kind").string == "List"
+    tops = set(stream.first.get("items").items if is_unpacked else stream.documents)
     return [
-        Resource(one if one.root in tops else one._replace(root=from_list(one.root)))
+        Resource(one._replace(root=files.index.once(_as_read, one.root, one.root not in tops)))
         for one in documents
     ]
+
+
+def _as_read(_: Index, root: Value, is_item: bool) -> Value:
+    root = with_keys_as_written(root)
+    return from_list(root) if is_item else root
 
 
 def nameless(roots: list[Value], noun: str) -> Flaw | None:

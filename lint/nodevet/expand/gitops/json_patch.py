@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
 from nodevet.core.text import Text
+from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import listed, quoted
 from nodevet.expand.gitops.fields import MOST_STEPS, fits, index_in
@@ -29,6 +30,8 @@ def patched(root: Value, operation: Value) -> Value:
     if verb in ("copy", "move"):
         source = _pointer(operation.get("from"))
         value = _value_at(root, source)
+        if [step.value for step in source] in (["metadata"], ["metadata", "annotations"]):
+            value = opened(value)  # Kustomize keeps notes of its own there
         if not fits(root, value, len(path)):
             limits = f"{MAX_DOCUMENT_NODES:,} values or {MAX_DEPTH} levels"
             raise UnsureError(f"the object grows past {limits}")

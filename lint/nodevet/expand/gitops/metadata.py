@@ -10,7 +10,7 @@ from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
 from nodevet.expand.gitops.flaws import Flaw
 from nodevet.expand.gitops.gathering import without_twins
 from nodevet.expand.gitops.resources import CLUSTER_SCOPED, Affix, Resource, literal
-from nodevet.expand.gitops.scalars import as_setting, characters_of, set_over
+from nodevet.expand.gitops.scalars import as_setting, characters_of, set_over, under_bare_key
 from nodevet.read.placeholders import string_node
 
 _SCALED = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
@@ -79,7 +79,7 @@ def add_affix(affix: Value, specs: Sequence[FieldSpec], *, in_front: bool) -> St
 def add_pairs(pairs: Value, specs: Sequence[FieldSpec]) -> Step:
     """Add labels or annotations."""
     entries = pairs.entries if isinstance(pairs, Mapping) else {}
-    texts = {name: as_setting(one) for name, one in entries.items()}
+    texts = {name: under_bare_key(name, as_setting(one)) for name, one in entries.items()}
 
     def change(old: Value) -> Value:
         if not isinstance(pairs, Mapping) or not pairs.entries:

@@ -15,7 +15,7 @@ from nodevet.expand.gitops.gathering import nameless, without_twins
 from nodevet.expand.gitops.inputs import Input
 from nodevet.expand.gitops.json_patch import patched, sketched
 from nodevet.expand.gitops.resources import Resource, literal, with_text_in
-from nodevet.expand.gitops.scalars import from_json, printed
+from nodevet.expand.gitops.scalars import from_json, printed, with_keys_as_written
 from nodevet.expand.gitops.selectors import Selector, is_named_by
 from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
@@ -93,7 +93,7 @@ class Patch:
 
     @cached_property
     def _merge_patches(self) -> list[Resource]:
-        roots = objects_in(self._content.documents or ())
+        roots = map(with_keys_as_written, objects_in(self._content.documents or ()))
         return [Resource(Document(root, patch=True)) for root in roots]
 
     def _chosen(self, resources: list[Resource]) -> _Chosen:
@@ -180,8 +180,8 @@ class Patch:
                 root = patched(root, operation)
             except StepError as error:  # later operations may rest on this one
                 failure = failure or moment.failed(resource, operation, "the patch", error)
-        root = with_text_in(from_json(root), "annotations", even_empty=bool(resource.earlier))
-        result = resource.becomes(root, Related(operations.span, "patched here"))
+        root = with_text_in(from_json(root), "annotations")
+        result = resource.becomes(root, Related(operations.span, "patched here")).annotated()
         return result.in_doubt() if failure else result
 
 

@@ -25,20 +25,31 @@ def _updated(
     def change(old: Value) -> Value:
         if isinstance(old, Sequence):
             return old.with_items(list(map(change, old.items)))
-        if isinstance(old, Mapping) and "name" in old.entries:
-            name = old.entries["name"]
-            return old.with_entries(old.entries | {"name": change(name).under(name.key)})
-        if old.absent or old.text is None:
+        name = old.get("name") if isinstance(old, Mapping) else old
+        if name.absent or name.text is None:
             return old
         of_kind = filter(named.covers, moment.of_kind("".join(named.kinds)))
-        found = _meant(referrer, literal(old), list(of_kind))
+        found = _meant(referrer, literal(name), list(of_kind))
         names = {one.identities[-1].name for one in found}
         if len(names) > 1 and all(one.is_certain for one in found):
             remedy = "Give the objects different names in their bases."
             raise StepError(f"its reference fits {len(found)} objects", remedy)
-        if len(names) > 1:
-            return Unknown(old.text)
-        return old if names <= {literal(old)} else string_node(old.text.becomes(names.pop()))
+        new = name
+        if not names <= {literal(name)}:
+            new = (
+                string_node(name.text.becomes(min(names)))
+                if len(names) == 1
+                else Unknown(name.text)
+            )
+        if not isinstance(old, Mapping) or not found:
+            return new if name is old else old
+        fields = {
+            "name": new.under(name.key),
+            "namespace": found[0].root.get("metadata", "namespace"),
+        }
+        return old.with_entries(
+            old.entries | {key: one for key, one in fields.items() if one.present}
+        )
 
     try:
         return referrer.becomes(at_field_specs(referrer, specs, change, rule.place))

@@ -11,7 +11,7 @@ from nodevet.core.source import Related
 from nodevet.core.trees import opened
 from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.core.wording import quoted
-from nodevet.expand.gitops.scalars import Held, as_text, characters_of
+from nodevet.expand.gitops.scalars import Held, as_text, characters_of, under_bare_key
 from nodevet.expand.model import Document, Doubt
 
 CLUSTER_SCOPED = frozenset(bundled_json("facts/kustomize.json")["cluster-scoped"].split())
@@ -25,22 +25,22 @@ def literal(node: Value) -> str:
     return "" if text is None else text.value
 
 
-def with_text_in(root: Value, field: str, *, even_empty: bool = False) -> Value:
+def with_text_in(root: Value, field: str) -> Value:
     """Return an object once Kustomize has rewritten its labels or annotations, as strings."""
+    old = root.get("metadata", field)
+    if not isinstance(old, Mapping) or not (old.entries or old.open):
+        return root if old.unknown else _with_metadata(root, field, None)
+    texts = {name: under_bare_key(name, as_text(one)) for name, one in old.entries.items()}
+    return root if texts == old.entries else _with_metadata(root, field, old.with_entries(texts))
+
+
+def _with_metadata(root: Value, field: str, value: Value | None) -> Value:
     metadata = root.get("metadata")
     if not isinstance(root, Mapping) or not isinstance(metadata, Mapping):
         return root
-    old, entries = metadata.get(field), dict(metadata.entries)
-    if isinstance(old, Mapping) and (old.entries or old.open or even_empty):
-        texts = {name: as_text(one) for name, one in old.entries.items()}
-        entries[field] = old if texts == old.entries else old.with_entries(texts)
-    elif even_empty and not old.unknown:
-        key = metadata.key or metadata
-        entries[field] = Mapping({}, key.place).under(Scalar(field, key.place))
-    elif not old.unknown:
-        entries.pop(field, None)
-    if entries == metadata.entries:
+    if value is None and field not in metadata.entries:
         return root
+    entries = {name: one for name, one in {**metadata.entries, field: value}.items() if one}
     return root.with_entries(root.entries | {"metadata": metadata.with_entries(entries)})
 
 
@@ -99,9 +99,16 @@ class Resource:
 
     def remembered(self) -> Resource:
         """Kustomize notes an identity, in annotations, before a step that may change it."""
-        root = with_text_in(self.root, "annotations", even_empty=True)
         earlier = self.earlier if self.earlier[-1:] == self.identities[-1:] else self.identities
-        return Resource(self.document._replace(root=root), earlier, self.affixes)
+        return Resource(self.document, earlier, self.affixes).annotated()
+
+    def annotated(self) -> Resource:
+        """Return it with the map that holds such notes, to which a JSON patch can then add."""
+        notes = self.root.get("metadata", "annotations")
+        if not (self.earlier and notes.absent):
+            return self
+        empty = Mapping({}, notes.place).under(Scalar("annotations", notes.place))
+        return self.becomes(_with_metadata(self.root, "annotations", empty))
 
     def becomes(self, root: Value, shaped_by: Related | None = None) -> Resource:
         if root is self.root:

@@ -103,7 +103,7 @@ def set_over(old: Value, new: Value) -> Value:
         return new
     tag, characters = tag_of(new), _characters(new)
     if old is new or old.absent:
-        quotes = is_quoted(new) or (tag is Tag.TEXT and _looks_typed(characters))
+        quotes = is_quoted(new) or (tag in (Tag.TEXT, Tag.NONE) and _is_typed_in_1_1(characters))
     else:
         quotes = is_quoted(old)
     return new if quotes == is_quoted(new) else Held(new, characters, tag, is_quoted=quotes)
@@ -123,14 +123,27 @@ def overwritten(old: Value, text: Text, where: Value) -> Value:
     return new
 
 
+def with_keys_as_written(root: Value) -> Value:
+    """Return an object in which the key `on` is not `true`."""
+    return with_leaves(root, lambda leaf: leaf, _with_keys_as_written)
+
+
+def under_bare_key(name: str, value: Value) -> Value:
+    """Kustomize writes the key of a label or annotation without quotes."""
+    key = value.key
+    if key is None or key.unknown or _resolved(name)[0] is Tag.TEXT:
+        return value
+    return value.under(Held(key, name, Tag.NONE, is_quoted=False))
+
+
 def printed(root: Value) -> Value:
     """Return an object as its reader gets it from Kustomize. Raises `StepError`."""
-    return with_leaves(root, _printed, _with_keys_as_written)
+    return with_leaves(root, _printed, _with_checked_keys)
 
 
 def from_json(root: Value) -> Value:
     """Return an object that went through JSON, and so lost all needless quotes."""
-    return with_leaves(root, _from_json)
+    return with_leaves(root, _from_json, _with_text_keys)
 
 
 def from_list(item: Value) -> Value:
@@ -141,7 +154,7 @@ def from_list(item: Value) -> Value:
             return _from_json(leaf)
         return leaf if is_quoted(leaf) else Held(leaf, leaf.string, Tag.TEXT, is_quoted=True)
 
-    return with_leaves(printed(item), reread)
+    return with_leaves(item, lambda leaf: reread(_printed(leaf)))
 
 
 def _printed(leaf: Value) -> Value:
@@ -161,6 +174,24 @@ def _with_keys_as_written(node: Mapping) -> Mapping:
     keys = ((one.key, name) for name, one in node.entries.items())
     names = (_characters(key) if key and key.boolean is not None else name for key, name in keys)
     return node.with_entries(dict(zip(names, node.children, strict=True)))
+
+
+def _with_checked_keys(node: Mapping) -> Mapping:
+    for one in node.entries.values():
+        key = one.key
+        if isinstance(key, YamlScalar) and key.string is None and tag_of(key) is not Tag.TEXT:
+            cause = f"the key {quoted(_characters(key))} is read as a number or boolean"
+            raise StepError(cause, "Put it in quotes, or choose another.", key.span)
+    return node
+
+
+def _with_text_keys(node: Mapping) -> Mapping:
+    entries = {
+        name: one.under(Scalar(name, one.key.place))
+        for name, one in node.entries.items()
+        if isinstance(one.key, YamlScalar) and one.key.string is None
+    }
+    return node.with_entries(node.entries | entries) if entries else node
 
 
 def _from_json(leaf: Value) -> Value:
@@ -203,7 +234,9 @@ def _resolved(characters: str) -> tuple[Tag, Primitive]:
     return _TAGS.get(type(value), Tag.NULL), value
 
 
+def _is_typed_in_1_1(characters: str) -> bool:
+    return characters != "" and not isinstance(resolve_plain(characters), str)
+
+
 def _looks_typed(characters: str) -> bool:
-    """Whether YAML 1.1 or 1.2 would take it for anything but a string."""
-    is_plain = isinstance(resolve_plain(characters), str) and not _DATE.fullmatch(characters)
-    return not is_plain and characters != ""
+    return _is_typed_in_1_1(characters) or _DATE.fullmatch(characters) is not None

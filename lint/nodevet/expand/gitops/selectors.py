@@ -59,7 +59,7 @@ class Selector:
         )
 
     def is_target(self, resource: Resource) -> bool | None:
-        """A replacement looks at each identity. In the present one, no namespace is not `default`."""
+        """A replacement looks at each identity. In the last, a blank namespace stays blank."""
         if resource.document.patch:
             return False
         namespace = literal(resource.root.get("metadata", "namespace"))

@@ -4,7 +4,7 @@ from nodevet.core.values import Absent, Mapping, Sequence, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops.flaws import StepError
 from nodevet.expand.gitops.resources import literal
-from nodevet.expand.gitops.scalars import set_over
+from nodevet.expand.gitops.scalars import Held, set_over
 
 _DIRECTIVE = "$patch"
 _BUILT_IN_GROUPS = ("", "apps", "batch")
@@ -88,4 +88,4 @@ def _passed(node: Value) -> Value | None:
         return node if kept == node.entries else node.with_entries(kept)
     if node.absent:
         return None if node.start == node.end else node
-    return set_over(node, node) if node.boolean is not None else node
+    return set_over(node, node) if node.boolean is not None or isinstance(node, Held) else node

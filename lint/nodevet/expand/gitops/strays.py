@@ -20,7 +20,9 @@ _STEPS = regex(
 _WRITES = regex(
     rb">|\b(?:cp|mv|ln|tee|curl|wget|clone|checkout|filename|write\w*|dest\w*|out\w*)\b| -o "
 )
-_SOURCES = "tpl tftpl tmpl j2 jinja gotmpl template envsubst in example sample dist enc jsonnet cue".split()  # noqa: SIM905
+_SOURCES = regex(
+    r"[-._](?:\w*tm?pl|j2|jinja|template|envsubst|in|example|sample|dist|enc|jsonnet|cue)"
+)
 
 
 def heirs_in(index: Index, path: str) -> frozenset[str]:
@@ -91,4 +93,4 @@ def _is_template_of(other: str, name: str) -> bool:
     """`pool.yaml.tpl`, `pool.template.yaml`, `.env.example` or `pool.jsonnet`."""
     stem, suffix = posixpath.splitext(name)
     ends = (other.removeprefix(name), other.removeprefix(stem).removesuffix(suffix))
-    return other.startswith(stem) and any(one[1:] in _SOURCES and one[0] in ".-_" for one in ends)
+    return other.startswith(stem) and any(map(_SOURCES.fullmatch, ends))
