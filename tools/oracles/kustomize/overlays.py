@@ -1,5 +1,6 @@
 """A tree of kustomizations, of which `top` is the one that is built."""
 
+import json
 import posixpath
 from itertools import count
 from random import Random
@@ -139,7 +140,7 @@ class _Project:
         )
         for step in self.random.choices(steps, k=self.random.choice((0, 1, 1, 2, 3))):
             step(folder, spec, objects)
-        if self.chance(0.03):
+        if self.chance(0.025):
             damage_kustomization(self.random, spec)
         name = self.random.choice(
             ("kustomization.yaml",) * 8 + ("kustomization.yml", "Kustomization")
@@ -223,13 +224,12 @@ class _Project:
             )
 
     def _pairs(self) -> Object:
-        keys = self.random.sample(KEYS, 2)
-        return {
-            key: scalar(self.random)
-            if self.chance(0.1)
-            else Raw('"' + scalar(self.random).strip("'\"") + '"')
-            for key in keys
-        }
+        """A kustomization takes only strings, so most are in quotes."""
+
+        def spelt(word: str) -> Raw:
+            return Raw(word if self.chance(0.04) else json.dumps(word.strip("'\"")))
+
+        return {spelt(key): spelt(scalar(self.random)) for key in self.random.sample(KEYS, 2)}
 
     def _label(self, folder: str, spec: Object, objects: list[Object]) -> None:
         field = self.random.choice(("commonLabels", "commonAnnotations", "labels", "labels"))

@@ -26,7 +26,7 @@ def scalar(random: Random) -> Raw:
 
 
 class Writer:
-    """Chooses block or flow style, and now and then repeats a scalar or map through an anchor."""
+    """Chooses block or flow style, and now and then uses anchors and merge keys."""
 
     def __init__(self, random: Random, *, anchors: bool = False) -> None:
         self._random = random
@@ -40,7 +40,11 @@ class Writer:
 
     def flow(self, value: Any) -> str:
         if isinstance(value, dict):
-            return "{" + ", ".join(f"{key}: {self.flow(one)}" for key, one in value.items()) + "}"
+            entries = [f"{key}: {self.flow(one)}" for key, one in value.items()]
+            if self._anchors is not None and value and self._random.random() < 0.3:
+                merged = f"<<: {{{self._random.choice(list(value))}: merged, size: merged}}"
+                entries.insert(self._random.randint(0, len(entries)), merged)
+            return "{" + ", ".join(entries) + "}"
         if isinstance(value, list):
             return "[" + ", ".join(map(self.flow, value)) + "]"
         if not isinstance(value, Raw):

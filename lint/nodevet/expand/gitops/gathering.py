@@ -7,7 +7,7 @@ from nodevet.discover.index import Index
 from nodevet.expand.gitops.build import Build, Moment, Step
 from nodevet.expand.gitops.flaws import Flaw, syntax_flaw
 from nodevet.expand.gitops.resources import Resource
-from nodevet.expand.gitops.scalars import from_list, with_keys_as_written
+from nodevet.expand.gitops.scalars import as_read, from_list
 from nodevet.expand.manifests import objects_in
 
 # Bases that each list the next one twice would otherwise double the work at every level.
@@ -61,13 +61,13 @@ def _read(path: str, moment: Moment, *, is_listed: bool) -> list[Resource]:
     is_unpacked = len(stream.documents) == 1 and stream.first.get("kind").string == "List"
     tops = set(stream.first.get("items").items if is_unpacked else stream.documents)
     return [
-        Resource(one._replace(root=files.index.once(_as_read, one.root, one.root not in tops)))
+        Resource(one._replace(root=files.index.once(_as_resource, one.root, one.root not in tops)))
         for one in documents
     ]
 
 
-def _as_read(_: Index, root: Value, is_item: bool) -> Value:
-    root = with_keys_as_written(root)
+def _as_resource(_: Index, root: Value, is_item: bool) -> Value:
+    root = as_read(root)
     return from_list(root) if is_item else root
 
 

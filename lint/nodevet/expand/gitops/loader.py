@@ -22,7 +22,7 @@ from nodevet.expand.gitops.inputs import (
 )
 from nodevet.expand.gitops.renames import follow_renames
 from nodevet.expand.gitops.resources import Resource, literal, with_text_in
-from nodevet.expand.gitops.scalars import printed, with_keys_as_written
+from nodevet.expand.gitops.scalars import as_read, printed
 from nodevet.expand.gitops.transformers import Transformers, doubting_all
 from nodevet.expand.model import Document
 from nodevet.expand.references import KUSTOMIZATION_NAMES
@@ -244,7 +244,7 @@ class KustomizationLoader:
                 return [one.root for one in plugins.objects(self.wants.of_kind(""))]
         elif written.documents is not None:
             try:
-                return [printed(with_keys_as_written(one)) for one in written.documents]
+                return [printed(as_read(one)) for one in written.documents]
             except StepError as error:
                 build.note_loss(Flaw(error.span or reference.span, str(error), error.remedy))
         elif flaw := written.flaw("plugin"):

@@ -10,7 +10,14 @@ from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
 from nodevet.expand.gitops.flaws import Flaw
 from nodevet.expand.gitops.gathering import without_twins
 from nodevet.expand.gitops.resources import CLUSTER_SCOPED, Affix, Resource, literal
-from nodevet.expand.gitops.scalars import as_setting, characters_of, set_over, under_bare_key
+from nodevet.expand.gitops.scalars import (
+    as_setting,
+    characters_of,
+    set_over,
+    shared,
+    under_bare_key,
+    with_shares_changed,
+)
 from nodevet.read.placeholders import string_node
 
 _SCALED = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
@@ -81,15 +88,26 @@ def add_pairs(pairs: Value, specs: Sequence[FieldSpec]) -> Step:
     entries = pairs.entries if isinstance(pairs, Mapping) else {}
     texts = {name: under_bare_key(name, as_setting(one)) for name, one in entries.items()}
 
-    def change(old: Value) -> Value:
-        if not isinstance(pairs, Mapping) or not pairs.entries:
-            return old
-        added = {name: set_over(old.get(name), one) for name, one in texts.items()}
-        if isinstance(old, Mapping):
-            return old.with_entries(old.entries | added, open=pairs.open)
-        return pairs.with_entries(added, open=old.unknown)
+    def labelled(resource: Resource, _: Moment) -> Resource:
+        is_shared = len({one.path for one in specs if one.covers(resource)}) > 1
+        fresh = {name: shared(one) for name, one in texts.items()} if is_shared else texts
 
-    return for_each(lambda one, _: one.becomes(at_field_specs(one, specs, change, _at(pairs))))
+        def change(old: Value) -> Value:
+            if not isinstance(pairs, Mapping) or not pairs.entries:
+                return old
+            if not isinstance(old, Mapping):
+                return pairs.with_entries(fresh, open=old.unknown)
+            again = {
+                name: set_over(one, texts[name])
+                for name, one in old.entries.items()
+                if name in texts
+            }
+            return old.with_entries(old.entries | fresh | again, open=pairs.open)
+
+        root = at_field_specs(resource, specs, change, _at(pairs))
+        return resource.becomes(with_shares_changed(root))
+
+    return for_each(labelled)
 
 
 def set_replicas(entry: Value, more: Sequence[FieldSpec] = ()) -> Step:

@@ -15,7 +15,7 @@ from nodevet.expand.gitops.gathering import nameless, without_twins
 from nodevet.expand.gitops.inputs import Input
 from nodevet.expand.gitops.json_patch import patched, sketched
 from nodevet.expand.gitops.resources import Resource, literal, with_text_in
-from nodevet.expand.gitops.scalars import from_json, printed, with_keys_as_written
+from nodevet.expand.gitops.scalars import as_read, from_json, printed, with_shares_changed
 from nodevet.expand.gitops.selectors import Selector, is_named_by
 from nodevet.expand.gitops.strategic import StrategicMerge
 from nodevet.expand.manifests import objects_in
@@ -93,7 +93,7 @@ class Patch:
 
     @cached_property
     def _merge_patches(self) -> list[Resource]:
-        roots = map(with_keys_as_written, objects_in(self._content.documents or ()))
+        roots = map(as_read, objects_in(self._content.documents or ()))
         return [Resource(Document(root, patch=True)) for root in roots]
 
     def _chosen(self, resources: list[Resource]) -> _Chosen:
@@ -131,7 +131,9 @@ class Patch:
             one = one.remembered() if allowed else one
             try:
                 if root := merge.merged(one.root, body):
-                    results.append(one.becomes(root, Related(patch.span, "patched here")))
+                    results.append(
+                        one.becomes(with_shares_changed(root), Related(patch.span, "patched here"))
+                    )
             except StepError as error:
                 results.append(moment.failed(one, patch, "the patch", error))
         return without_twins(results, moment) if allowed and is_copied else results

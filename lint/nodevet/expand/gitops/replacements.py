@@ -12,7 +12,7 @@ from nodevet.expand.gitops.field_paths import Walk, looked_up, steps_of
 from nodevet.expand.gitops.fields import fits
 from nodevet.expand.gitops.flaws import Flaw, StepError
 from nodevet.expand.gitops.resources import Resource, literal
-from nodevet.expand.gitops.scalars import characters_of, overwritten
+from nodevet.expand.gitops.scalars import characters_of, overwritten, with_shares_changed
 from nodevet.expand.gitops.selectors import Selector
 
 _DEFAULT_PATH = "metadata.name"
@@ -121,7 +121,7 @@ class Replacement:
                 if not steps or (root := walk.changed(resource.root, steps)) is None:
                     remedy = "Mend the path, or set `options.create`."
                     raise StepError(f"it has no {quoted(path)}", remedy)
-                resource = resource.becomes(root, origin)
+                resource = resource.becomes(with_shares_changed(root), origin)
             except StepError as error:
                 resource = moment.failed(resource, written, "the replacement", error)
         return resource

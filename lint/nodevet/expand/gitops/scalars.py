@@ -8,12 +8,14 @@ from __future__ import annotations
 from enum import Enum, auto
 
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
-from nodevet.core.values import Mapping, Primitive, Scalar, Unknown, Value
+from nodevet.core.values import Mapping, Primitive, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops.flaws import StepError
 from nodevet.read.placeholders import has_placeholder
+from nodevet.read.yaml.builder import Overriding
 from nodevet.read.yaml.emit import to_yaml
 from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
 
@@ -34,10 +36,17 @@ class Tag(Enum):
 _TAGS = {str: Tag.TEXT, int: Tag.INTEGER, float: Tag.FLOAT, bool: Tag.BOOLEAN}
 
 
+class Share(NamedTuple):
+    """A label that is added in several places is one scalar, so a change to one changes all."""
+
+    token: object
+    changes: int = 0
+
+
 class Held(YamlScalar):
     """A scalar that Kustomize no longer holds as it is written. `value` is what it would print."""
 
-    __slots__ = ("characters", "clash", "is_quoted", "tag")
+    __slots__ = ("characters", "clash", "is_quoted", "share", "tag")
 
     def __init__(self, written: Value, characters: str, tag: Tag, *, is_quoted: bool) -> None:
         natural, value = _resolved(characters)
@@ -49,6 +58,7 @@ class Held(YamlScalar):
         self.characters = characters
         self.tag = tag
         self.is_quoted = is_quoted
+        self.share: Share | None = None
         self.clash: StepError | None = None  # raised if it is still there when it is printed
 
     @property
@@ -106,7 +116,41 @@ def set_over(old: Value, new: Value) -> Value:
         quotes = is_quoted(new) or (tag in (Tag.TEXT, Tag.NONE) and _is_typed_in_1_1(characters))
     else:
         quotes = is_quoted(old)
-    return new if quotes == is_quoted(new) else Held(new, characters, tag, is_quoted=quotes)
+    if old is not new and _share_of(old):
+        return _succeeding(old, Held(new, characters, tag, is_quoted=quotes))
+    if quotes == is_quoted(new):
+        return new
+    held = Held(new, characters, tag, is_quoted=quotes)
+    held.clash, held.share = (new.clash, new.share) if isinstance(new, Held) else (None, None)
+    return held
+
+
+def shared(label: Value) -> Value:
+    if isinstance(label := label.under(label.key), Held):
+        label.share = Share(object())
+    return label
+
+
+def with_shares_changed(root: Value) -> Value:
+    """Return an object in which each shared scalar is as it was last changed."""
+    found = [(share, one) for one in root.walk() if (share := _share_of(one)) and share.changes]
+    last = {share.token: one for share, one in sorted(found, key=lambda pair: pair[0].changes)}
+
+    def current(leaf: Value) -> Value:
+        share = _share_of(leaf)
+        return last.get(share.token, leaf) if share else leaf
+
+    return with_leaves(root, current) if last else root
+
+
+def _share_of(node: Value) -> Share | None:
+    return node.share if isinstance(node, Held) else None
+
+
+def _succeeding(old: Value, new: Held) -> Held:
+    if share := _share_of(old):
+        new.share = share._replace(changes=share.changes + 1)
+    return new
 
 
 def overwritten(old: Value, text: Text, where: Value) -> Value:
@@ -120,12 +164,22 @@ def overwritten(old: Value, text: Text, where: Value) -> Value:
         field = quoted(old.key.plain()) if old.key else "an item"
         cause = f"the replacement's value does not have the type of {field} ({tag.name.lower()})"
         new.clash = StepError(cause, "Give the field a string as its first value.", where.span)
-    return new
+    return _succeeding(old, new)
 
 
-def with_keys_as_written(root: Value) -> Value:
-    """Return an object in which the key `on` is not `true`."""
-    return with_leaves(root, lambda leaf: leaf, _with_keys_as_written)
+def as_read(node: Value) -> Value:
+    """Return a tree in which the key `on` is not `true`, and `<<` overrides nothing."""
+    if isinstance(node, Sequence):
+        items = list(map(as_read, node.items))
+        return node if items == node.items else node.with_items(items)
+    if not isinstance(node, Mapping):
+        return node
+    written = node.entries | node.overridden if isinstance(node, Overriding) else node.entries
+    entries = {
+        _characters(one.key) if one.key and one.key.boolean is not None else name: as_read(one)
+        for name, one in written.items()
+    }
+    return node if entries == node.entries else node.with_entries(entries)
 
 
 def under_bare_key(name: str, value: Value) -> Value:
@@ -168,14 +222,6 @@ def _printed(leaf: Value) -> Value:
     return leaf
 
 
-def _with_keys_as_written(node: Mapping) -> Mapping:
-    if "true" not in node.entries and "false" not in node.entries:
-        return node
-    keys = ((one.key, name) for name, one in node.entries.items())
-    names = (_characters(key) if key and key.boolean is not None else name for key, name in keys)
-    return node.with_entries(dict(zip(names, node.children, strict=True)))
-
-
 def _with_checked_keys(node: Mapping) -> Mapping:
     for one in node.entries.values():
         key = one.key
@@ -205,7 +251,8 @@ def _from_json(leaf: Value) -> Value:
         if type(leaf) is YamlScalar and not leaf.style and not _DATE.fullmatch(characters):
             return leaf
         quotes = "\n" in characters or _looks_typed(characters) or to_yaml(leaf).value != characters
-    if (characters, tag, quotes) == (_characters(leaf), tag_of(leaf), is_quoted(leaf)):
+    is_same = (characters, tag, quotes) == (_characters(leaf), tag_of(leaf), is_quoted(leaf))
+    if is_same and not _share_of(leaf):
         return leaf
     return Held(leaf, characters, tag, is_quoted=quotes)
 

@@ -38,6 +38,16 @@ class BrokenDocumentError(Exception):
         self.offset = offset  # in the text that was parsed
 
 
+class Overriding(Mapping):
+    """A map in which `<<` took the place of keys above it. Kustomize lets those win."""
+
+    __slots__ = ("overridden",)
+
+    def __init__(self, node: Mapping, overridden: dict[str, Value]) -> None:
+        super().__init__(node.entries, node.source, node.start, node.end, open=node.open)
+        self.overridden = overridden
+
+
 class _Frame:
     """A mapping or list that has begun and not ended."""
 
@@ -223,6 +233,10 @@ class TreeBuilder:
 
     def _merge(self, frame: _Frame, mapping: Mapping, value: Value) -> None:
         """As in kubectl, a merge overrides the keys written above it."""
+        own = {name: one for name, one in mapping.entries.items() if name not in frame.merged}
+        if own:
+            frame.node = Overriding(mapping, own)
+            mapping = frame.node
         for other in reversed(value.items) if isinstance(value, Sequence) else (value,):
             if isinstance(other, Mapping):
                 mapping.entries.update(other.entries)
