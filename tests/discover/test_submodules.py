@@ -14,7 +14,7 @@ MENDING = """
     resources: [../base]
     patches:
     - target: {kind: NodePool}
-      patch: '[{op: replace, path: /spec/template/spec/expireAfter, value: 24h}]'
+      patch: '- {op: replace, path: /spec/template/spec/expireAfter, value: 24h}'
     """
 
 

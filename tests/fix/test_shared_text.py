@@ -12,7 +12,7 @@ BASE = {"base/pool.yaml": node_pool(), "base/kustomization.yaml": "resources: [p
 SETS_LIFETIME = """
 patches:
   - target: {kind: NodePool}
-    patch: '[{op: add, path: /spec/template/spec/expireAfter, value: 24h}]'
+    patch: '- {op: add, path: /spec/template/spec/expireAfter, value: 24h}'
 """
 
 

@@ -39,7 +39,7 @@ def config_map(name, data):
 
 def ttl_patch(value, target="kind: NodePool"):
     operation = f"{{op: add, path: /{'/'.join(TTL)}, value: {value}}}"
-    return f"patches: [{{target: {{{target}}}, patch: '[{operation}]'}}]"
+    return f"patches: [{{target: {{{target}}}, patch: '- {operation}'}}]"
 
 
 def git_repository(name, url, spec=""):

@@ -106,7 +106,7 @@ def test_a_revision_keeps_to_the_limits_of_the_disk(project):
 OVERLAY = "resources: [../base]\n"
 PATCHED = f"""{OVERLAY}patches:
 - target: {{kind: NodePool}}
-  patch: '[{{op: replace, path: /spec/template/spec/expireAfter, value: 24h}}]'
+  patch: '- {{op: replace, path: /spec/template/spec/expireAfter, value: 24h}}'
 """
 BASE = {"base/pool.yaml": immortal_pool(), "base/kustomization.yaml": "resources: [pool.yaml]"}
 

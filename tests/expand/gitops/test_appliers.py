@@ -92,7 +92,7 @@ def test_flux_components_count_from_the_path(tmp_path):
 
 def test_a_bootstrapped_cluster_patches_and_fills_what_it_applies(tmp_path):
     add_variables = "{op: add, path: /spec/postBuild, value: {substitute: {ttl: 2h}}}"
-    patches = f"patches: [{{target: {{name: nodes}}, patch: '[{add_variables}]'}}]"
+    patches = f"patches: [{{target: {{name: nodes}}, patch: '- {add_variables}'}}]"
     files = {
         "prod/flux-system/kustomization.yaml": "resources: [sync.yaml]",
         "prod/flux-system/sync.yaml": flux(

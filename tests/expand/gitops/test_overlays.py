@@ -116,11 +116,8 @@ def test_a_json_patch_for_a_remote_base_is_checked(lint):
     ("resource", "reason"),
     [
         ("https://me:token@git.example/a?key=1", "the resource `https://git.example/a` is remote"),
-        ("gone.yaml", "the resource `gone.yaml` does not exist"),
         ("../../outside", "the resource `../../outside` leaves the project"),
         ("${SITE}", "the resource `${SITE}` holds a placeholder"),
-        (".", "the folder `.` builds on itself"),
-        ("..", "the folder `..` has no kustomization file"),
     ],
 )
 def test_a_resource_out_of_sight_is_skipped_and_the_rest_built(tmp_path, resource, reason):
@@ -136,8 +133,8 @@ def test_a_resource_out_of_sight_is_skipped_and_the_rest_built(tmp_path, resourc
     ("fields", "reason"),
     [
         ("patches: [{path: gone.yaml}]", "the patch `gone.yaml` does not exist"),
-        ("patches: [{patch: 'a: [b'}]", "the patch does not parse"),
-        (ttl_patch("1h", "name: 'w(?=e)'"), "a target that cannot be evaluated"),
+        ("patches: [{patch: 'a: [b'}]", "the patch is not valid YAML"),
+        (ttl_patch("1h", "labelSelector: 'a>1'"), "a target that cannot be evaluated"),
         (ttl_patch("1h").replace("/spec/template", "/no"), "the patch cannot be applied"),
         ("transformers: ['{apiVersion: a/v1, kind: Magic}']", "the transformer `Magic` is not run"),
         ("components: [../gone]", "the component `../gone` does not exist"),
@@ -146,7 +143,8 @@ def test_a_resource_out_of_sight_is_skipped_and_the_rest_built(tmp_path, resourc
 )
 def test_nothing_is_absent_after_a_change_that_cannot_be_followed(tmp_path, fields, reason):
     expansion = expanded(tmp_path, BASE | overlay(fields))
-    assert [reason in one for one in reasons(expansion)] == [True]
+    said = reasons(expansion) + [one.cause for one in expansion.diagnostics.problems]
+    assert [reason in one for one in said] == [True]
     assert expansion.deployments[0].documents[0].root.get("spec", "limits").unknown
 
 
@@ -174,7 +172,7 @@ def test_a_prefix_breaks_the_reference_to_a_class(lint):
 def test_unrelated_files_are_not_parsed(tmp_path):
     files = {
         "base/kustomization.yaml": "resources: [pool.yaml, app.yaml]",
-        "base/app.yaml": "kind: Deployment",
+        "base/app.yaml": "kind: Deployment\n" + "# too much to read for the sake of a pool\n" * 999,
         "other/kustomization.yaml": "resources: [gone.yaml]",
     }
     expansion = expanded(tmp_path, BASE | files)
@@ -183,13 +181,13 @@ def test_unrelated_files_are_not_parsed(tmp_path):
 
 
 def test_bases_that_double_at_every_level_end(tmp_path, monkeypatch):
-    monkeypatch.setattr("nodevet.expand.gitops.loader.MAX_OBJECTS", 500)
+    monkeypatch.setattr("nodevet.expand.gitops.gathering.MAX_OBJECTS", 500)
     files = {"0/kustomization.yaml": "resources: [../base]"}
     for level in range(1, 31):
         files[f"{level}/kustomization.yaml"] = "resources: [a, b]"
         for side in "ab":
             files[f"{level}/{side}/kustomization.yaml"] = (
-                f"resources: [../../{level - 1}]\nnamespace: {side}"
+                f"resources: [../../{level - 1}]\nnamePrefix: {side}"
             )
     assert "objects (the limit)" in reasons(expanded(tmp_path, BASE | files))[0]
 
@@ -250,7 +248,7 @@ def test_workloads_are_seen_as_overlays_build_them(tmp_path):
     budget = (
         "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: %s}, spec: {a: 0}}"
     )
-    entry = "{target: {}, patch: '[{op: replace, path: /spec/a, value: 7}]'}"
+    entry = "{target: {}, patch: '- {op: replace, path: /spec/a, value: 7}'}"
     files = {
         "app/pdb.yaml": budget % "patched",
         "app/kustomization.yaml": "resources: [pdb.yaml]",

@@ -17,7 +17,7 @@ def patching(kind, path, value):
     return {
         "kustomization.yaml": "resources: [pool.yaml, class.yaml]\n"
         f"patches: [{{path: change.yaml, target: {{kind: {kind}}}}}]",
-        "change.yaml": f"[{{op: add, path: {path}, value: {value}}}]",
+        "change.yaml": f"- {{op: add, path: {path}, value: {value}}}",
         "class.yaml": node_class(),
     }
 

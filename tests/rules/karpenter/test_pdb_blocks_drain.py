@@ -23,7 +23,7 @@ BASE = {
     "base/pdb.yaml": budget("maxUnavailable: 0"),
     "base/kustomization.yaml": "resources: [pdb.yaml]",
 }
-JSON_PATCH = "[{op: replace, path: /spec/maxUnavailable, value: 1}]"
+JSON_PATCH = "- {op: replace, path: /spec/maxUnavailable, value: 1}"
 BY_FILE = "patches: [{path: patch.yaml, target: {kind: PodDisruptionBudget}}]"
 SINGLE = {
     "a/pdb.yaml": budget("minAvailable: 1", metadata="namespace: shop"),

@@ -113,7 +113,7 @@ def replacement(random: Random, source: Object, target: Object) -> Object:
             )
         elif isinstance(old, dict) and random.random() < 0.5:
             path += ".new"
-        entry = {"select": selector(random, target), "fieldPaths": [path]}
+        entry: Object = {"select": selector(random, target), "fieldPaths": [path]}
         if random.random() < 0.2:
             entry["reject"] = [
                 random.choice(

@@ -220,8 +220,8 @@ class KustomizationLoader:
             for plugin in self._plugins(build, folder, reference, transformers):
                 kind = literal(plugin.get("kind"))
                 if kind in ("ConfigMapGenerator", "SecretGenerator") and _is_built_in(plugin):
-                    entry = _extended(plugin, plugin.get("metadata"))
-                    entries.append((kind.removesuffix("Generator"), entry))
+                    named = _extended(plugin, plugin.get("metadata"))
+                    entries.append((kind.removesuffix("Generator"), named))
                 elif kind in ("SecretGenerator", "ksops"):
                     build.hides = True
                 else:
