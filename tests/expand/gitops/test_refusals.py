@@ -68,11 +68,11 @@ def copy(source, path, more=""):
 )
 def test_a_fault_is_an_error_at_the_place_to_edit(lint, fields, underlined, cause):
     report = lint(overlay(fields))
-    finding = report.of(RULE)[0]
+    finding = report.of(RULE)[-1]
     assert (finding["path"], finding["severity"]) == (TOP, "error")
     assert finding["message"].startswith("The overlay `prod` cannot be deployed: ")
     assert cause in finding["message"]
-    assert underlined in (None, report.underlined(RULE)[0])
+    assert underlined in (None, report.underlined(RULE)[-1])
 
 
 @pytest.mark.parametrize(
@@ -158,9 +158,9 @@ def test_a_pool_that_does_not_parse_is_reported_once(lint):
     ],
 )
 def test_a_broken_overlay_is_judged_only_if_it_is_of_nodes(project, files, is_of_nodes):
-    write_files(project, BASE | files)
+    write_files(project, BASE | files | {".nodevet.yaml": ""})
     assert bool(check(project).of(RULE)) is is_of_nodes
-    assert list(differences(project)) == []
+    assert list(differences(project, most=4)) == []
 
 
 @pytest.mark.parametrize(

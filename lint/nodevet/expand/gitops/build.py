@@ -209,16 +209,16 @@ class Build:
     @cached_property
     def judged(self) -> ResourceFilter:
         """A fault in any object stops the nodes too, so all are built if there are few others."""
-        paths = {path for one in self.tree for path in one.resources}
-        others = paths.difference(self.files.holding(NODE_OBJECTS.words, paths))
-        is_small = len(others) <= _FEW_FILES
-        is_small = is_small and sum(len(self.files.searchable(one)) for one in others) <= _FEW_BYTES
-        names_nodes = self.files.holding(NODES.words, paths)
-        return (
-            self.wants.everything
-            if is_small and names_nodes and self.is_kustomized
-            else self.wants.nodes
+        files, paths = self.files, {path for one in self.tree for path in one.resources}
+        others = paths.difference(files.holding(NODE_OBJECTS.words, paths))
+        is_worth_it = (
+            self.is_kustomized
+            and len(others) <= _FEW_FILES
+            and sum(len(files.searchable(one)) for one in others) <= _FEW_BYTES
+            and files.holding(NODES.words, paths)
+            and all(map(files.apart().read, others))
         )
+        return self.wants.everything if is_worth_it else self.wants.nodes
 
     @cached_property
     def instructions(self) -> list[str]:

@@ -73,7 +73,7 @@ class Generator:
         return Resource(Document(root, patch=False))
 
     def _data(self, moment: Moment) -> Mapping:
-        env_files = list(map(self._read, self._env_files))
+        env_files = [self._read(one, moment) for one in self._env_files]
         lines = [line for file in env_files if file for line in file.split("\n")]
         pairs: list[tuple[Text, Value]] = []
         for line in lines:
@@ -85,7 +85,7 @@ class Generator:
             if value is not None:
                 pairs.append((name, string_node(_unquoted(value))))
         for name, path in self._files:
-            content = self._read(path or name)
+            content = self._read(path or name, moment)
             key = name if path else name.becomes(names.name_of(name.value))
             pairs.append((key, Unknown(name) if content is None else string_node(content)))
         data: dict[str, Value] = {}
@@ -97,9 +97,11 @@ class Generator:
             data[field] = given.under(Scalar(field, self._where))
         return Mapping(data, self._where, open=None in env_files)
 
-    def _read(self, reference: Text) -> Text | None:
+    def _read(self, reference: Text, moment: Moment) -> Text | None:
         path = self._project.find(self._folder, reference.value)
-        file = None if path is None else self._project.read(path)
+        # A file that cannot be read is worth a word only if something asks for ConfigMaps.
+        reader = self._project.apart() if moment.has_everything else self._project
+        file = None if path is None else reader.read(path)
         return None if file is None else Text.of(file)
 
 

@@ -30,10 +30,10 @@ def heirs_in(index: Index, path: str) -> frozenset[str]:
     folder, words = names.folder_of(path), _LISTED.findall(index.content_of(path))
     listed = {posixpath.normpath(posixpath.join(folder, one.decode())) for one in words}
     lacking = (one for one in listed if one not in index.listed and not _kustomization(index, one))
-    return frozenset(heir for one in lacking for heir in heirs_of(index, one))
+    return frozenset(heir for one in lacking for heir in heirs_of(index, one, path))
 
 
-def heirs_of(index: Index, missing: str) -> Iterator[str]:
+def heirs_of(index: Index, missing: str, user: str) -> Iterator[str]:
     """Yield what a missing path sat beside, or what it may have been renamed to."""
     if names.name_of(missing) in KUSTOMIZATION_NAMES:
         missing = names.folder_of(missing)
@@ -51,7 +51,7 @@ def heirs_of(index: Index, missing: str) -> Iterator[str]:
         names.name_of(one): posixpath.join(one, rest).rstrip("/") for one in index.folders[home][1]
     }
     entries = {name: _kustomization(index, one) or one for name, one in others.items()}
-    found = {name: one for name, one in entries.items() if one in index.listed}
+    found = {name: one for name, one in entries.items() if one in index.listed and one != user}
     if found:
         meant = min(found) if len(found) == 1 else closest(name, found)
         yield from [found[meant]] if meant else ()

@@ -85,14 +85,14 @@ def _is_of_nodes(files: Files, build: Build, made: Expansion, flaws: list[Flaw])
     naming = files.holding(NODE_OBJECTS.words, build.patches)
     if any(map(files.leads_to_nodes, (*misread, *naming))):
         return True
-    return any(_was_of_nodes(files, flaw.missing) for flaw in flaws if flaw.missing is not None)
+    return any(_was_of_nodes(files, one.missing, one.span.path) for one in flaws if one.missing)
 
 
-def _was_of_nodes(files: Files, missing: str) -> bool:
+def _was_of_nodes(files: Files, missing: str, user: str) -> bool:
     *_, folder, name = f"/{missing}".split("/")
     if sounds_like_nodes(f"{folder}/{name}"):
         return True
-    return any(map(files.leads_to_nodes, heirs_of(files.index, missing)))
+    return any(map(files.leads_to_nodes, heirs_of(files.index, missing, user)))
 
 
 def _hides_nodes(files: Files, path: str) -> bool:
