@@ -19,14 +19,15 @@ from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
     r"(?:%\{|\{\{|\{%|<%|\[\[)[-~+]?\s*"
-    r"(?:(?P<word>else\s+if|else\s+with|if|elif|elsif|else|with|for|range|define|block|end\w*|set)\b"
+    r"(?:(?P<word>else\s+if|else\s+with|if|elif|elsif|else|with|for|range|define|block|set"
+    r"|raw(?=[ -]*%\})|end(?:if|for|with|raw|block|set|macro|call|filter)?)\b"
     r"|(?P<silent>/\*|\$\w*\s*:?=))"
 )
 _MANY_DIRECTIVES = 2000  # past these, a file gets fewer alternatives
 _LOOPS = frozenset({"for", "range"})
 _DEFINITIONS = frozenset({"define", "block"})
-_OPENERS = frozenset({"if", "with", *_LOOPS, *_DEFINITIONS})
-_UNCONDITIONAL = frozenset({"else", *_LOOPS, *_DEFINITIONS})
+_OPENERS = frozenset({"if", "with", "raw", *_LOOPS, *_DEFINITIONS})
+_UNCONDITIONAL = frozenset({"else", "raw", *_LOOPS, *_DEFINITIONS})
 # Not the shell's `${#list[@]}`, nor a macro such as `{#NAME}`.
 _JINJA_COMMENT = regex(
     r"(?P<margin>^[ \t]*)?(?<![$\w])\{#(?![\w.]+\})(?:(?!\{#).)*?#\}(?(margin)(?:[ \t]*\n)?)",
@@ -71,6 +72,10 @@ def renderings(text: Text, *, trimmed: bool) -> list[Text] | None:
     return _rendered(text, directives, lambda _: None, gaps=False) if directives else [text]
 
 
+def has_directive(value: str) -> bool:
+    return ("{" in value or "<%" in value or "[[" in value) and bool(_KEYWORD.search(value))
+
+
 def _without_comments(text: Text) -> Text:
     return text.sub(_JINJA_COMMENT, _in_place_of_comment) if "#}" in text.value else text
 
@@ -108,7 +113,7 @@ def _in_place_of_comment(comment: re.Match[str]) -> str:
 
 
 def _directives(value: str, *, trimmed: bool = False) -> Iterator[_Directive]:
-    if not (("{" in value or "<%" in value or "[[" in value) and _KEYWORD.search(value)):
+    if not has_directive(value):
         return
     for start, end in find_placeholders(value.replace("$(", "  ")):
         match = _KEYWORD.match(value, start, end)

@@ -19,6 +19,8 @@ _WORDS = (
 _DISGUISED = regex(_LIKE_YAML)
 _ANY = regex(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
 _NOT_SHELL = regex(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
+# A comment or a string may hold the closing braces.
+_ACTION = regex(r'(?s)-? ?/\*.*?\*/ ?-?\}\}|(?:[^"`{}\\]++|"(?:[^"\\\n]|\\.)*+"|`[^`]*+`)*+\}\}')
 _CLOSERS = {"{": "}", "(": ")"}
 _BRACKETS = {"{": regex("[{}]"), "(": regex("[()]")}
 _LONGEST = 4000  # bounds the search for a closing bracket
@@ -67,6 +69,8 @@ def with_holes(text: Text, *, in_shell: bool = False) -> Text:
 
 def _end_of(match: re.Match[str]) -> int | None:
     value, opener, start = match.string, match[0], match.end()
+    if opener == "{{" and (action := _ACTION.match(value, start, start + _LONGEST)):
+        return action.end()
     if opener in ("{{", "{%"):
         end = value.find("}}" if opener == "{{" else "%}", start, start + _LONGEST)
         return None if end < 0 else end + 2
