@@ -1,6 +1,6 @@
 from functools import partial
 
-from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Severity, fixes
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Related, Rule, Severity, fixes
 from nodevet.api.boot import CONTAINERD, KUBELET, Command, Runs, Write, as_systemctl, joining
 from nodevet_rules.boot._fixes import boot_fix
 
@@ -32,7 +32,10 @@ def check(launch: LaunchConfig) -> Findings:
             if call.verb in _RELOADS:
                 stale.clear()
             for unit in stale.keys() & call.units if call.verb in _RESTARTS else ():
-                yield _finding(launch, step, unit, stale.pop(unit), is_loaded=unit in started)
+                edit = stale.pop(unit)
+                is_late = launch.family is OS.AL2 and boot.follows_launcher(edit)
+                is_loaded = unit in started or (is_late and unit in (CONTAINERD, KUBELET))
+                yield _finding(launch, step, unit, edit, is_loaded=is_loaded)
             if call.verb in ("start", *_RESTARTS) or call.has("--now"):
                 started.update(call.units)
 

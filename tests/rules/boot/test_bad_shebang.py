@@ -26,3 +26,8 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_cloud_init_trims_the_start_of_a_boothook(lint):
+    boothook = ("text/cloud-boothook", "#cloud-boothook\n\n  #!/bin/bash\nls")
+    assert lint(embedded(mime(boothook))).of(RULE) == []

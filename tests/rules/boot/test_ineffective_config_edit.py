@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.boot import AL2, CUSTOM, script, writes_drop_in
+from tests.support.boot import AL2, CUSTOM, embedded, mime, script, writes_drop_in
 
 RULE = "ineffective-config-edit"
 FIRING = [
@@ -36,3 +36,10 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_an_edit_in_runcmd_follows_the_bootstrap_and_is_kept(lint):
+    config = "runcmd: [echo a >> /etc/containerd/config.toml]"
+    assert lint(embedded(mime(("text/cloud-config", config)), AL2)).of(RULE) == []
+    config = config.replace("runcmd", "bootcmd")
+    assert lint(embedded(mime(("text/cloud-config", config)), AL2)).of(RULE)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.boot import script, writes_drop_in
+from tests.support.boot import AL2, embedded, mime, script, writes_drop_in
 
 RULE = "missing-daemon-reload"
 FIRING = [
@@ -33,3 +33,9 @@ def test_it_is_reported_where_it_is_written(lint, files, severity, underlined):
 @pytest.mark.parametrize("files", NEAR_MISSES)
 def test_a_near_miss_is_silent(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_runcmd_meets_the_units_that_karpenters_bootstrap_has_loaded(lint):
+    edit = "echo [Service] > /etc/systemd/system/kubelet.service.d/a.conf"
+    config = f"runcmd: ['{edit}', systemctl restart kubelet]"
+    assert lint(embedded(mime(("text/cloud-config", config)), AL2)).severities(RULE) == ["warning"]

@@ -64,7 +64,9 @@ def test_it_is_reported_at_the_place_to_edit(lint, code, token, line):
 @pytest.mark.parametrize(
     "files",
     [
-        script("for a in ; do\n  b\ndone"),
+        script('a=$(echo ${jsonencode({ a = "b" })})'),
+        script("cat > f <<END\na={{ .line }}END\nsystemctl daemon-reload"),
+        module(pre_bootstrap_user_data="if (Get-Item a) { Write-Host `a }"),
         script("a=$(case b in c) d;; esac)"),
         script("exit 0\nIt's an archive ("),
         script("cat > f <<END\na"),
@@ -95,6 +97,11 @@ def test_what_bash_may_accept_is_silent(lint, files):
 )
 def test_every_sort_of_script_is_checked(lint, files):
     assert lint(files).graded(RULE) == [("error", "if")]
+
+
+def test_an_empty_list_is_read(lint):
+    report = lint(standalone("for a in ; do\n  b\ndone"))
+    assert (report.findings, report.skipped) == ([], [])
 
 
 def test_a_fault_that_another_arm_mends_is_a_note(lint):

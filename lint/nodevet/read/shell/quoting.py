@@ -32,6 +32,7 @@ _FLAT = {
 }
 _DELIMITER = regex(r"""(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>'"\\])++""")
 _TEST = regex(r"(?<![^\s;&|(!])\[\[\s.{0,2000}?\s\]\](?![^\s;&|)])", re.DOTALL)
+_EMPTY_LIST = regex(r"(for +\w+) +in(?= *[;\n])")
 _TEST_OPERATORS = str.maketrans({**dict.fromkeys("&|<>()!;", FILLER), "\n": " "})
 _BRACE_IN_WORD = regex(r"\{(?!\s)|(?<=[^\s;&|()])[{}]|\}(?![\s;&|)<>]|\Z)")
 _ONLY_STRUCTURE = re.sub(rb"[^\w\t\n ;&|()<>{}!]", FILLER.encode(), bytes(range(256)))
@@ -63,6 +64,8 @@ def skeleton_of(value: str) -> Skeleton:
         parts += (value[done:start], replacement)
         done = start + len(replacement)
     code = "".join([*parts, value[done:]])
+    if " in" in code:  # tree-sitter refuses an empty list
+        code = _EMPTY_LIST.sub(lambda loop: loop[1].ljust(len(loop[0])), code)
     if "[[" in code:
         code = _TEST.sub(lambda test: test[0].translate(_TEST_OPERATORS), code)
     if "{" in code or "}" in code:

@@ -64,6 +64,7 @@ class Lexer:
         self._read_substitution = read_substitution
         self._awaited: list[tuple[Token, str]] = []
         self._substitutions = 0
+        self._subshells: set[int] = set()  # trying nested ones again would take exponential time
 
     def next(self) -> Token:
         code = self.code
@@ -88,12 +89,14 @@ class Lexer:
     def passes_arithmetic(self, opener: Token) -> bool:
         """After `(`: go past `(...))`. With a space between the closers, they are two subshells."""
         start = self.position
-        if not self.code.startswith("(", start):
+        if not self.code.startswith("(", start) or start in self._subshells:
             return False
         self.position += 1
         self._pass_to(")", Token(f"{opener.text}(", opener.start))
         is_arithmetic = self.code.startswith(")", self.position)
         self.position = self.position + 1 if is_arithmetic else start
+        if not is_arithmetic:
+            self._subshells.add(start)
         return is_arithmetic
 
     def pass_pattern(self, opener: Token) -> None:

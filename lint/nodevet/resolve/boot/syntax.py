@@ -9,7 +9,7 @@ from nodevet.core.text import HOLE, Text
 from nodevet.evaluate.userdata.effects import Change, File, Script
 from nodevet.evaluate.userdata.formats import has_shell_shebang
 from nodevet.evaluate.userdata.payloads import Part, Payload
-from nodevet.read.placeholders import with_holes
+from nodevet.read.placeholders import find_placeholders, with_holes
 from nodevet.read.shell.tokens import Flaw, NestingError
 
 _DIRECTIVE = regex(r"(?:%\{|\{\{|\{%)[-~+]?\s*(?:[#/]|(?:if|else|elif|end\w*|for|range|with)\b)|<%")
@@ -18,6 +18,7 @@ _CODE_PLACEHOLDER = regex(
     rf"(?:^(?<!\\\n)|;)[ \t]*(?:{HOLE}(?!/)|\$(?:\{{(?P<braced>[^\n]*)\}}|(?P<bare>\w+))[ \t]*$)",
     re.MULTILINE,
 )
+_POWERSHELL = regex(r"(?i:\$env:)|\b(?:Get|Set|New|Add|Write|Invoke|Install|Start)-[A-Z]\w+")
 _EVIDENT_COMMAND = regex(
     r"(?m)^[ \t]*(?:sudo )?(?:/etc/eks/bootstrap\.sh|(?:systemctl|sysctl|mkdir|chmod|yum|dnf) [^=])"
 )
@@ -56,13 +57,13 @@ def _is_run_by_a_shell(part: Part, needs_shebang: bool) -> bool:
     script = part.script.value.lstrip()
     if script.startswith("#!"):
         return has_shell_shebang(script)
-    return part.fragment or not needs_shebang
+    return (part.fragment or not needs_shebang) and not _POWERSHELL.search(script)
 
 
 def _fault_in(written: Text) -> SyntaxFault | None:
     from nodevet.read.shell.nesting import first_flaw
 
-    code = with_holes(written, in_shell=True)
+    code = with_holes(_without_expressions(written), in_shell=True)
     error = first_flaw(code.value)
     if error is None or _DIRECTIVE.search(written.value) or _may_be_mended(error, code.value):
         return None
@@ -73,7 +74,19 @@ def _fault_in(written: Text) -> SyntaxFault | None:
     return SyntaxFault(error.flaw, code[error.token.start : error.token.end], error.missing)
 
 
+def _without_expressions(text: Text) -> Text:
+    """bash would end Terraform's `${f({a = 1})}` at the first brace."""
+    value = text.value.replace("$(", "  ")
+    return text.spliced(
+        (start, end, HOLE)
+        for start, end in find_placeholders(value)
+        if value.startswith("${", start) and "{" in value[start:end].replace("${", "")
+    )
+
+
 def _may_be_mended(error: NestingError, code: str) -> bool:
+    if error.missing.isidentifier() and HOLE + error.missing in code:
+        return True  # the value may end its line
     start = 0 if error.flaw is Flaw.UNOPENED else error.token.start
     for found in _CODE_PLACEHOLDER.finditer(code, start, error.noticed):
         name = found["braced"] or found["bare"]
