@@ -124,3 +124,19 @@ def test_arms_past_the_limit_are_listed(lint):
     arms = "".join(f"{{% elif c{n} %}}\n  weight: {n}\n" for n in range(1, 80))
     report = lint({"pool.yaml.j2": f"{POOL}{{% if c %}}\n{arms}{{% endif %}}\n"})
     assert ["some arms are not checked" in one["reason"] for one in report.skipped] == [True]
+
+
+def test_every_arm_of_a_unit_is_tried(lint):
+    arms = "{% if big %}\nLimitNPROC=infinity\n{% else %}\nLimitNPROC=256\n{% endif %}\n"
+    report = lint({"containerd.service.d/limits.conf.j2": f"[Service]\n{arms}"})
+    assert [one["line"] for one in report.of("low-process-limit")] == [5]
+
+
+def test_every_arm_of_a_stack_is_tried(lint):
+    script = '"#!/bin/bash\\n{}\\n/etc/eks/bootstrap.sh a"'.format
+    chosen = f"!If [Last, {script('yum update -y')}, {script('ls')}]"
+    for name in "ABCDEFGHI":
+        chosen = f"!If [{name}, {script('ls')}, {chosen}]"
+    data = f"{{UserData: {{Fn::Base64: {chosen}}}}}"
+    resource = f"{{Type: AWS::EC2::LaunchTemplate, Properties: {{LaunchTemplateData: {data}}}}}"
+    assert lint({"stack.yaml": f"Resources:\n  It: {resource}\n"}).of("unpinned-package-upgrade")

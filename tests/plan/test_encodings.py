@@ -19,7 +19,8 @@ CHART = {
     "quoted.sh": "#!/bin/bash\n",
 }
 OVERLAY = {
-    "kustomization.yaml": "resources: [pool.yaml]\npatches: [{path: patch.yaml, target: {}}]\n"
+    "kustomization.yaml": "resources: [pool.yaml]\n"
+    "patches: [{path: patch.yaml, target: {kind: NodePool}}]\n"
     "configMapGenerator: [{name: a, files: [data.yaml]}]\n",
     "pool.yaml": POOL,
     "patch.yaml": "- {op: add, path: /spec/weight, value: 1}\n",

@@ -10,6 +10,7 @@ from nodevet.core.text import Text
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.discover.index import Index
+from nodevet.read.directives import follows_directive
 from nodevet.read.yaml import YamlStream, read_template
 
 _OURS = joined([NODE_OBJECTS, KINDS["node-config"]])
@@ -53,10 +54,14 @@ def objects_in(roots: Iterable[Value]) -> Iterator[Value]:
             yield root
 
 
-def report_faults(stream: YamlStream, diagnostics: Diagnostics) -> None:
-    """Record the faults of YAML that is ours: as errors, unless a placeholder can mend them."""
+def report_faults(stream: YamlStream, diagnostics: Diagnostics, *, guessed: bool = False) -> None:
+    """Record the faults of YAML that is ours: as errors, unless a placeholder can mend them.
+
+    If its conditions were `guessed`, two arms may have met that never do.
+    """
     for problem in stream.problems:
-        if (fault := stream.lasting(problem)) is None:
+        fault = stream.lasting(problem)
+        if fault is None or (guessed and follows_directive(fault.span)):
             reason = f"line {problem.span.line} does not parse, perhaps because of a placeholder"
             diagnostics.skip(problem.span.path, f"{reason} ({problem.cause})")
         else:

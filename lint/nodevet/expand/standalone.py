@@ -105,10 +105,18 @@ def _system_files(folder: str, paths: Iterable[str], files: Files) -> Iterator[E
     free = (one for one in paths if _is_free(files, one) and not _goes_into_a_container(files, one))
     ours = (path for path in free if not _is_another_system_conf(files, path))
     if found := [file for path in ours if (file := files.read(path, ours=True))]:
-        texts = tuple(alternatives(Text.of(file))[0] for file in found)
+        each = [_alternatives(files, file) for file in found]
         start = Span(found[0], 0, 0)
-        group = NodeGroup(folder, "This configuration", Launcher.UNSEEN, start, files=texts)
-        yield Expansion(folder, TargetKind.FILE, start, node_groups=[group])
+        group = NodeGroup(folder, "This configuration", Launcher.UNSEEN, start)
+        groups = [
+            group._replace(files=tuple(texts[nth if nth < len(texts) else 0] for texts in each))
+            for nth in range(max(map(len, each)))
+        ]
+        yield Expansion(folder, TargetKind.FILE, start, node_groups=groups)
+
+
+def _alternatives(files: Files, file: SourceFile) -> list[Text]:
+    return alternatives(Text.of(file), partial(files.diagnostics.skip, file.path))
 
 
 def _user_data(path: str, by_name: bool, files: Files) -> Iterator[Expansion]:
@@ -156,7 +164,7 @@ def _node_configs(files: Files, file: SourceFile, by_name: bool) -> list[Text]:
 
 
 def _scripts(files: Files, file: SourceFile, by_name: bool) -> list[Text]:
-    versions = alternatives(Text.of(file), partial(files.diagnostics.skip, file.path))
+    versions = _alternatives(files, file)
     return versions if by_name or makes_a_node(UserData(versions[0])) else []
 
 

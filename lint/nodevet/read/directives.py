@@ -14,6 +14,7 @@ from nodevet.core.choices import MAX_ALTERNATIVES, Choices, explore
 from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
+from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
@@ -72,7 +73,13 @@ def renderings(text: Text, *, trimmed: bool) -> list[Text] | None:
     return _rendered(text, directives, lambda _: None, gaps=False) if directives else [text]
 
 
-def has_directive(value: str) -> bool:
+def follows_directive(place: Span) -> bool:
+    """Whether one stands before it on its line, or on the line above."""
+    above, _, before = place.file.content[: place.start].rpartition("\n")
+    return _has_directive(above.rstrip().rpartition("\n")[2] + before)
+
+
+def _has_directive(value: str) -> bool:
     return ("{" in value or "<%" in value or "[[" in value) and bool(_KEYWORD.search(value))
 
 
@@ -113,7 +120,7 @@ def _in_place_of_comment(comment: re.Match[str]) -> str:
 
 
 def _directives(value: str, *, trimmed: bool = False) -> Iterator[_Directive]:
-    if not has_directive(value):
+    if not _has_directive(value):
         return
     for start, end in find_placeholders(value.replace("$(", "  ")):
         match = _KEYWORD.match(value, start, end)

@@ -19,7 +19,7 @@ from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Expansion, TargetKind
 from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
-from nodevet.read.yaml import read_yaml
+from nodevet.read.yaml import read_template, read_yaml
 
 _DOWNLOAD = re.compile(r"""(?:s3|https?)://[^\s"';|)]++""")
 # These are matched on raw text, since they have to tell whose a file is when it does not parse.
@@ -47,11 +47,12 @@ def _hosts(files: Files, file: SourceFile) -> list[Host]:
     unread: list[str] = []
     is_ours = _MAKES_NODES.search(file.content) and _RESOURCE.search(file.content)
     versions = alternatives(Text.of(file), unread.append)
-    for text in versions:
-        stream = read_yaml(text, on_tag=long_form)
-        if is_ours and len(versions) == 1:
-            report_faults(stream._replace(problems=stream.failures), files.diagnostics)
-        else:
+    streams = [read_yaml(text, on_tag=long_form) for text in versions]
+    if is_ours and any(stream.failures for stream in streams):
+        whole = read_template(Text.of(file), long_form)
+        report_faults(whole._replace(problems=whole.failures, untried=()), files.diagnostics)
+    for stream in streams:
+        if not is_ours:
             unread += [
                 f"line {one.span.line} does not parse ({one.cause})" for one in stream.failures
             ]

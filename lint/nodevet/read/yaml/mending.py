@@ -9,7 +9,7 @@ from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.read.directives import has_directive, renderings, with_trimmed_space
+from nodevet.read.directives import follows_directive, renderings, with_trimmed_space
 from nodevet.read.yaml.builder import BrokenDocumentError, TreeBuilder
 from nodevet.read.yaml.dialect import parts_of
 from nodevet.read.yaml.masking import MASKED, gap_lines, masked, unmasked
@@ -59,8 +59,7 @@ class Mender:
 
     def _may_need_other_arms(self, place: Span, plain: list[Text]) -> bool:
         """What opens an arm may fit a combination that was not tried, or a loop's second round."""
-        above, _, before = place.file.content[: place.start].rpartition("\n")
-        if not has_directive(above.rstrip().rpartition("\n")[2] + before):
+        if not follows_directive(place):
             return False
         written = (one for one in plain if one.value.strip())
         return not all(any(map(self._fault_of, self._documents(one))) for one in written)

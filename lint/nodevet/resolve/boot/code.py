@@ -7,6 +7,7 @@ from nodevet.core.limits import MAX_USER_DATA_BYTES, MIB, TOO_DEEP, UnreadableEr
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import Text
 from nodevet.core.values import Value
+from nodevet.discover.names import without_template_suffix
 from nodevet.evaluate.userdata.cloud_init import CloudInit
 from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, Effects, Write
 from nodevet.evaluate.userdata.formats import Format
@@ -142,7 +143,8 @@ class BootCode:
         return toml
 
     def _add_file(self, file: Text) -> None:
-        path, first_line = f"/{file.span().path}", file.strip().partition("\n")[0]
+        path = f"/{without_template_suffix(file.span().path)}"
+        first_line = file.strip().partition("\n")[0]
         write = Write(path, Change.REPLACE, file, first_line, self._effects.next_order())
         try:
             if len(file) > MAX_USER_DATA_BYTES:

@@ -63,7 +63,7 @@ def kubectl_manifest(instance: Instance, root: Root) -> list[Document]:
         # Conditions that exclude each other cannot always be told, so a repeat proves nothing.
         is_guess = instance.scope.run.has_decided or not body.known
         faulty = stream._replace(problems=stream.failures) if is_guess else stream
-        report_faults(faulty, root.files.diagnostics)
+        report_faults(faulty, root.files.diagnostics, guessed=instance.scope.run.has_decided)
     documents = _documents(instance, root, stream.documents)
     if any(map(_is_judged_here, documents)):
         root.claim([body])
