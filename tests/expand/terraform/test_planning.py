@@ -106,7 +106,7 @@ def test_a_node_may_use_a_script_of_a_root_without_a_cluster(lint):
     assert lint(files).underlined(RULE)
 
 
-def test_only_what_nodes_need_is_evaluated_and_parsed(tmp_path):
+def test_only_roots_of_nodes_are_evaluated_and_parsed(tmp_path):
     files = {
         "eks/main.tf": pool("local.ttl"),
         "eks/locals.tf": 'locals { ttl = "1h" }',
@@ -116,7 +116,7 @@ def test_only_what_nodes_need_is_evaluated_and_parsed(tmp_path):
     }
     plan = expanded(tmp_path, files)
     assert evaluated(plan) == ["eks"]
-    assert set(plan.files.index.decoded) == {"eks/main.tf", "eks/locals.tf"}
+    assert set(plan.files.index.decoded) == {"eks/main.tf", "eks/locals.tf", "eks/buckets.tf"}
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,7 @@ def test_a_default_that_every_deployment_replaces_is_dead(tmp_path):
 
 
 def test_no_default_is_trusted_beside_a_broken_variable_file(tmp_path):
-    expansion = expanded(tmp_path, {"main.tf": MODULE, "terraform.tfvars": "ttl = = 1"})
+    expansion = expanded(tmp_path, {"main.tf": MODULE, "terraform.tfvars": "ttl = $TTL"})
     assert ttls(expansion) == {".": [(None, None)]}
     assert reasons(expansion) == ["terraform.tfvars: line 1 is not valid HCL"]
 
@@ -172,7 +172,9 @@ def test_folders_that_cannot_bear_on_nodes_are_not_read(tmp_path):
 
 
 def test_a_broken_file_is_listed_if_nodes_may_need_it(tmp_path):
-    expansion = expanded(tmp_path, {"main.tf": pool("local.ttl"), "locals.tf": "locals { ttl = }"})
+    expansion = expanded(
+        tmp_path, {"main.tf": pool("local.ttl"), "locals.tf": "locals { ttl = {{ ttl }} }"}
+    )
     assert reasons(expansion) == ["locals.tf: line 1 is not valid HCL"]
 
 
@@ -191,7 +193,7 @@ def chain(first, step, length):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        (pool('"1h"') + "}", "is not valid HCL"),
+        (pool('"1h"') + "{% endif %}", "is not valid HCL"),
         ("locals { a = local.b }\nlocals { b = local.a }" + pool("local.a"), "depends on itself"),
         ('module "again" { source = "./" }' + pool('"1h"'), "the module `again` calls itself"),
         ('module "k" { source = "acme/karpenter/aws" }', "`acme/karpenter/aws` is not in the"),
@@ -215,7 +217,8 @@ def test_what_cannot_be_read_is_listed(tmp_path, content, reason):
     files = {
         "main.tf": content,
         "loop.tftpl": 'a${templatefile("loop.tftpl", {})}',
-        "broken.tftpl": "%{ if a }",
+        "broken.tftpl": "${ {{ a }} b }",
+        ".gitignore": "gone.txt",
     }
     (listed,) = reasons(expanded(tmp_path, files))
     assert listed.startswith("main.tf: line ")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.expand.terraform.test_planning import call
-from tests.expand.terraform.test_roots import pool
+from tests.expand.terraform.test_roots import pool, ttls
 from tests.support.expanding import expanded, reasons
 
 VARIABLES = 'variable "on" { default = false }\nvariable "env" { default = "test" }\n'
@@ -14,6 +14,11 @@ SWITCHED = {
     "for_each": pool('"1h"', meta='for_each = var.env == "test" ? {} : { a = 1 }'),
     "two defaults": pool('"1h"', meta='count = var.on && var.env == "prod" ? 1 : 0'),
     "local": "locals { on = var.on }" + pool('"1h"', meta="count = local.on ? 1 : 0"),
+    "set": pool('"1h"', meta='for_each = var.env != "test" ? toset(["a"]) : toset([])'),
+    "filter": pool('"1h"', meta='for_each = { for k in ["a"] : k => k if var.on }'),
+    "list of stages": pool('"1h"', meta='count = contains(["prod"], var.env) ? 1 : 0'),
+    "by stage": pool('"1h"', meta="count = lookup({ prod = 1 }, var.env, 0)"),
+    "table": pool('"1h"', meta="for_each = { test = {}, prod = { a = 1 } }[var.env]"),
     "group": 'resource "aws_eks_node_group" "a" { count = var.on ? 1 : 0 }',
     "local module": call("./nodes", "count = var.on ? 1 : 0"),
     "arm": call(EKS, f"eks_managed_node_groups = merge(var.on ? {{ a = {GROUP} }} : {{}})"),
@@ -47,6 +52,46 @@ def test_what_every_deployment_switches_off_is_listed(tmp_path, shape):
 def test_one_deployment_that_has_it_is_enough(tmp_path, shape):
     found = outcome(tmp_path, SWITCHED[shape], a='env = "test"', b='on = true\nenv = "prod"')
     assert found == ({". with b.tfvars": 1}, [])
+
+
+@pytest.mark.parametrize(
+    ("variable", "meta"),
+    [
+        ("default = 0", "count = var.it"),
+        ("default = false", "for_each = toset(compact([var.it ? 1 : null]))"),
+        ("default = []", "count = length(var.it) > 0 ? 1 : 0"),
+        ("default = null", "count = var.it != null ? 1 : 0"),
+        ('default = ["dev"]', 'count = contains(var.it, "prod") ? 1 : 0'),
+        ('default = { on = false, ttl = "9h" }', "count = var.it.on ? 1 : 0"),
+        ("default = { a = { on = false } }", "for_each = { for k, v in var.it : k => v if v.on }"),
+        (
+            "type = object({ on = optional(bool, false) })\ndefault = {}",
+            "count = var.it.on ? 1 : 0",
+        ),
+    ],
+)
+def test_a_default_of_any_type_decides_nothing(tmp_path, variable, meta):
+    content = f'variable "it" {{\n{variable}\n}}' + pool('"1h"', meta=meta)
+    counts, listed = outcome(tmp_path, content)
+    assert ([*counts.values()], listed) == ([1], [])
+
+
+@pytest.mark.parametrize(
+    ("default", "meta", "ttl"),
+    [
+        ('{ on = false, ttl = "9h" }', "count = var.it.on ? 1 : 0", "var.it.ttl"),
+        (
+            '{ a = { on = false, ttl = "9h" } }',
+            "for_each = { for k, v in var.it : k => v if v.on }",
+            "each.value.ttl",
+        ),
+    ],
+)
+def test_the_other_defaults_beside_a_switch_are_kept(tmp_path, default, meta, ttl):
+    plan = expanded(
+        tmp_path, {"main.tf": f'variable "it" {{ default = {default} }}' + pool(ttl, meta=meta)}
+    )
+    assert ttls(plan) == {". (switched on)": [("9h", "main.tf")]}
 
 
 def test_a_default_does_not_outvote_a_value(tmp_path):

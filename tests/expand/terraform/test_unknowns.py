@@ -124,6 +124,16 @@ def test_a_blank_is_unknown_when_printed(outcomes, blank):
             ["[d,2]", "[p,1]", "[t,2]"],
         ),
         ("local.by_name[local.far.x]", ["?"]),
+        ('local.by_name[trimprefix(terraform.workspace, "shop-")]', ["d", "p", "t"]),
+        ('local.by_name[split("-", lower(terraform.workspace))[1]]', ["d", "p", "t"]),
+        ('local.by_name[element(reverse(split("-", terraform.workspace)), 0)]', ["d", "p", "t"]),
+        ('local.by_name[try(regex("-(.*)", terraform.workspace)[0], "dev")]', ["d", "p", "t"]),
+        ('lookup(local.by_name, "${terraform.workspace}${""}", "x")', ["d", "p", "t"]),
+        (
+            "[local.by_name[substr(terraform.workspace, 2, -1)],"
+            " { a-dev = 1, a-prod = 2, a-test = 3 }[terraform.workspace]]",
+            ["[d,1]", "[p,2]", "[t,3]"],
+        ),
     ],
 )
 def test_the_arms_of_an_undecided_condition_are_never_mixed(outcomes, written, expected):

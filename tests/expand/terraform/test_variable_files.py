@@ -65,3 +65,23 @@ def test_variable_files_win_over_the_inputs_of_terragrunt(tmp_path, argument, fi
     around = {"eks/main.tf": ROOT, "live/a/terragrunt.hcl": unit, "live/a.tfvars": "n = 5"}
     plan = expanded(tmp_path, around | files)
     assert built(plan, "spec", "template", "spec", "expireAfter") == {"live/a": [expected]}
+
+
+NEEDS_N = ROOT.replace("{ default = 1 }", "{}")
+
+
+@pytest.mark.parametrize(
+    ("root", "files", "expected"),
+    [
+        (ROOT, {"units": 'unit = "m"', "eu": "n = 2", "us": "n = 3"}, ["2m", "3m"]),
+        (NEEDS_N, {"units": 'unit = "m"', "prod": "n = 2"}, ["2m"]),
+        (ROOT, {"a": 'unit = "m"', "b": 'unit = "s"', "x": "n = 2", "y": "n = 3"}, ["2m", "3s"]),
+        (NEEDS_N, {"terraform": 'unit = "m"', "prod": 'n = 2\nunit = "s"'}, ["2s"]),
+        (ROOT, {"units": 'unit = "m"', "eu": "n = 2"}, ["1m", "2h"]),
+        (ROOT, {"dev": 'unit = "m"', "qa": "n = 2", "prod": "n = 3"}, ["1m", "2h", "3h"]),
+    ],
+)
+def test_files_that_complete_each_other_are_given_together(tmp_path, root, files, expected):
+    plan = expanded(tmp_path, {"main.tf": root} | {f"{k}.tfvars": v for k, v in files.items()})
+    found = built(plan, "spec", "template", "spec", "expireAfter")
+    assert sorted(ttl for ttls in found.values() for ttl in ttls) == expected

@@ -20,6 +20,8 @@ def argument_of(block: Block, name: str, scope: Scope) -> Value:
             objects.append(_object(inner, scope))
             continue
         collection = argument_of(inner, "for_each", scope)
+        if is_open(collection) and scope.run.cautious:
+            return derived(inner.header, "dynamic", [collection])
         partial |= is_open(collection) and not isinstance(collection, SwitchedOff)
         iterator = inner.body.attributes.get("iterator")
         bound = iterator.written.value if iterator else name

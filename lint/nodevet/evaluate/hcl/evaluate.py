@@ -2,22 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
+from nodevet.core.limits import UnreadableError
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
-from nodevet.evaluate.hcl.functions import call_function
+from nodevet.core.wording import quoted
+from nodevet.evaluate.hcl.conversion import collected, converted, type_of
+from nodevet.evaluate.hcl.functions import STRING_FUNCTIONS, call_function
 from nodevet.evaluate.hcl.functions.arguments import Call, items
 from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
 from nodevet.evaluate.hcl.operators import item_of, operate
 from nodevet.evaluate.hcl.run import Arms
 from nodevet.evaluate.hcl.scope import Scope
+from nodevet.evaluate.hcl.types import ANY, STRING, UNSURE, Type, unify
 from nodevet.evaluate.hcl.values import (
     Blank,
     EvaluationError,
     Lazy,
+    ListOf,
     NotKnownError,
     Opaque,
+    SetOf,
     SwitchedOff,
     blank_like,
     boolean,
@@ -42,6 +49,9 @@ def value_of(attribute: Attribute, scope: Scope) -> Value:
         value = evaluate(attribute.expression, scope)
     except HclError as error:
         scope.run.note(attribute.name, str(error))
+        if error.malformed:
+            span, cause, remedy = error.malformed
+            scope.run.fail(EvaluationError(cause, span, remedy), attribute.name)
         value = Opaque(attribute.name, attribute.name.value)
     return value.under(Scalar.of(attribute.name))
 
@@ -55,8 +65,8 @@ def evaluate(expression: Expression, scope: Scope) -> Value:
     try:
         value = _EVALUATORS[type(expression)](expression, scope)
     except (EvaluationError, NotKnownError) as error:
-        if run.trying and isinstance(error, EvaluationError):
-            raise
+        if isinstance(error, EvaluationError):
+            run.fail(error, expression.at)
         return Opaque(expression.at, expression.at.value)
     finally:
         run.ascend()
@@ -81,27 +91,50 @@ def _follow(value: Value, steps: tuple[syntax.Step, ...], at: Text, scope: Scope
         elif value.unknown and not isinstance(value, Lazy):
             value = value if isinstance(value, Blank) else derived(at, at.value, [value])
         else:
-            each = value.items if isinstance(value, Sequence) or value.absent else [value]
-            found = [_follow(item, step.each, at, scope) for item in each]
-            value = Sequence(found, at, open=isinstance(value, Sequence) and value.open)
+            value = _splat(value, step, at, scope)
     return value
 
 
+def _splat(value: Value, step: syntax.Step, at: Text, scope: Scope) -> Value:
+    each = value.items if isinstance(value, Sequence) or value.absent else [value]
+    found = [_follow(item, step.each, at, scope) for item in each]
+    result = Sequence(found, at, open=isinstance(value, Sequence) and value.open)
+    if not isinstance(value, ListOf | SetOf):
+        return result
+    return collected("list", result) if found else ListOf(found, at, open=result.open)
+
+
 def _operation(operation: syntax.Operation, scope: Scope) -> Value:
-    first = evaluate(operation.operands[0], scope)
-    if first.boolean is not None and operation.operator == ("||" if first.boolean else "&&"):
-        return first
-    operands = [first, *(evaluate(operand, scope) for operand in operation.operands[1:])]
+    if operation.operator in ("&&", "||"):
+        operands = _needed_operands(operation, scope)
+    else:
+        operands = [evaluate(operand, scope) for operand in operation.operands]
     compares_with_blank = any(one.known and is_falsy(one) for one in operands)
     if operation.operator in ("!", "&&", "||", *(("==", "!=") if compares_with_blank else ())):
         operands = list(map(scope.run.as_tested, operands))
     return operate(operation.operator, operands, operation.at)
 
 
+def _needed_operands(operation: syntax.Operation, scope: Scope) -> list[Value]:
+    """In recent versions, either side that settles the result excuses a failure of the other."""
+    (left, right), decisive = operation.operands, operation.operator == "||"
+    first = _attempt(left, scope)
+    if first is None:
+        second = _attempt(right, scope)
+        if second and (second.boolean is decisive or (second.unknown and scope.run.cautious)):
+            return [second]
+        first = evaluate(left, scope)
+    is_enough = scope.run.cautious if first.unknown else boolean(first) is decisive
+    return [first] if is_enough else [first, evaluate(right, scope)]
+
+
 def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
     with scope.run.tracing() as trail:
         test = evaluate(conditional.test, scope)
     arms = (conditional.yes, conditional.no)
+    if test.unknown and scope.run.cautious:
+        _common_type([_type_of_unused(one, scope) for one in arms], conditional.no, scope)
+        raise NotKnownError
     scope.run.stand_at(id(conditional))
     taken, other = arms if scope.run.truth(test) else arms[::-1]
     value = evaluate(taken, scope)
@@ -109,28 +142,53 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
         if test.unknown and value.string is not None and not value.string.strip():
             scope.run.leave_out()
         return value
+    if not value.unknown:
+        types = [type_of(value), _type_of_unused(other, scope)]
+        if scope.run.cautious and isinstance(value, Sequence) and types[1] == UNSURE:
+            raise NotKnownError  # it may become a set
+        scope.run.spend(scope.run.size_of(value) // 10)
+        common = _common_type(types, conditional.no, scope)
+        value = value if common == types[0] else converted(value, common, lambda error: None)
     if isinstance(value, Mapping | Sequence) or value.absent:
         later = partial(evaluate, other, scope)
-        scope.run.trail.arms[id(other)] = Arms(taken.at, other.at, later, trail.defaults)
+        scope.run.trail.arms[id(other)] = Arms(taken.at, other.at, later, trail.switches)
     # The other arm may be taken, so what this one leaves out is not certainly missing.
     if _is_guess(test) and is_falsy(value):
         kind = SwitchedOff if scope.run.undecided else Blank
         return kind(tested(value), taken.at.value, tentative=True)
     if test.unknown and is_blank(value) and value.string is None:
         return SwitchedOff(tested(value), taken.at.value)
-    if isinstance(value, Scalar) and not value.absent and _is_string(other):
-        return Scalar.of(printed(value, taken.at)) if value.string is None else value
     return value
+
+
+def _common_type(types: list[Type], last: Expression, scope: Scope) -> Type:
+    """Return the type that both results of a conditional are converted to."""
+    if ANY in types:
+        return types[types[0] == ANY]
+    common = unify(types, as_elements=False)
+    if common is None:
+        cause = "the two results of a conditional have types that do not go together"
+        remedy = "Give both the same shape, or use `null` for one of them."
+        scope.run.fail(EvaluationError(cause, None, remedy), last.at)
+    return common or UNSURE
+
+
+def _type_of_unused(arm: Expression, scope: Scope) -> Type:
+    if isinstance(arm, syntax.Literal):
+        return type_of(arm.value)
+    is_text = isinstance(arm, syntax.Call) and arm.name in STRING_FUNCTIONS
+    if is_text or isinstance(arm, syntax.Template):
+        return STRING
+    with scope.run.aside():
+        try:
+            value = _attempt(arm, scope)
+        except UnreadableError:
+            value = None
+    return UNSURE if value is None else type_of(value)
 
 
 def _is_guess(test: Value) -> bool:
     return test.tentative if isinstance(test, Blank) else test.unknown
-
-
-def _is_string(expression: Expression) -> bool:
-    if isinstance(expression, syntax.Literal):
-        return expression.value.string is not None
-    return isinstance(expression, syntax.Template)
 
 
 def _list(listed: syntax.ListOf, scope: Scope) -> Value:
@@ -143,6 +201,8 @@ def _object(written: syntax.ObjectOf, scope: Scope) -> Value:
 
 
 def _rounds(loop: syntax.Loop, collection: Value, scope: Scope) -> Iterator[Scope]:
+    if collection.unknown and scope.run.cautious:
+        raise NotKnownError
     for key, value in members(collection):
         scope.run.spend()
         yield scope.binding({loop.key_name or loop.value_name: key} | {loop.value_name: value})
@@ -154,9 +214,11 @@ def _for(loop: syntax.For, scope: Scope) -> Value:
     for inner in _rounds(loop.loop, collection, scope):
         test = Scalar(True, loop.at) if loop.test is None else evaluate(loop.test, inner)
         is_partial |= _is_guess(test)
-        if _is_guess(test) or (not test.unknown and boolean(test)):
+        if (_is_guess(test) and not scope.run.cautious) or (not test.unknown and boolean(test)):
             key = test if loop.key is None else evaluate(loop.key, inner)
             pairs.append((key, evaluate(loop.value, inner)))
+    if is_partial and scope.run.cautious:
+        raise NotKnownError
     if collection.unknown:
         empty = Sequence([], loop.at) if loop.key is None else Mapping({}, loop.at)
         result = blank_like(empty, [collection])
@@ -165,7 +227,13 @@ def _for(loop: syntax.For, scope: Scope) -> Value:
         return unknown
     if loop.key is None:
         return Sequence([value for _, value in pairs], loop.at, open=is_partial)
-    return mapping_of(_grouped(pairs, loop.at) if loop.grouped else pairs, loop.at, open=is_partial)
+    groups = _grouped(pairs, loop.at)
+    for key, values in () if loop.grouped else groups:
+        if len(values.items) > 1 and not key.unknown:
+            cause = f"a `for` expression gives the key {quoted(key.plain())} twice"
+            remedy = "Make the keys differ, or group the values with `...`."
+            scope.run.fail(EvaluationError(cause, None, remedy), loop.key.at)
+    return mapping_of(groups if loop.grouped else pairs, loop.at, open=is_partial)
 
 
 def _grouped(pairs: list[tuple[Value, Value]], at: Text) -> list[tuple[Value, Value]]:
@@ -188,10 +256,13 @@ def _concatenated(parts: list[tuple[Expression, Scope]], at: Text, scope: Scope)
     values, texts = [], [at[:0]]
     for part, inner in parts:
         value = evaluate(part, inner)
-        if not scope.run.trying and not value.unknown and (value.absent or value.text is None):
-            value = Opaque(part.at, part.at.value)  # Terraform would stop; the rest is still of use
+        try:
+            texts.append(printed(value, part.at))
+        except EvaluationError as error:
+            scope.run.fail(error, part.at)  # Terraform would stop; the rest is still of use
+            value = Opaque(part.at, part.at.value)
+            texts.append(value.hole)
         values.append(value)
-        texts.append(printed(value, part.at))
     scope.run.check_length(sum(map(len, texts)))
     return string_of(Text.join(texts), values)
 
@@ -201,14 +272,25 @@ def _call(call: syntax.Call, scope: Scope) -> Value:
         return _can(call, scope)
     if call.name == "try" and call.arguments:
         attempts = (_attempt(argument, scope) for argument in call.arguments)
-        return first_or_default(filter(None, attempts), call.at)
+        return _try(filter(None, attempts), call.at, scope)
     arguments = [evaluate(argument, scope) for argument in call.arguments]
     if call.spread:
         last = arguments.pop()
+        if is_open(last) and scope.run.cautious:
+            raise NotKnownError
         spread = [*last.items, derived(call.at, "...", [last])] if is_open(last) else items(last)
         arguments += spread
     own = scope.call(call.name, arguments, call.at) if scope.call else None
     return own or call_function(call.name, Call(call.at, scope, evaluate), arguments)
+
+
+def _try(results: Iterator[Value], at: Text, scope: Scope) -> Value:
+    if not scope.run.cautious:
+        return first_or_default(results, at)
+    first = first_or_default(islice(results, 1), at)
+    if not first.known:
+        raise NotKnownError  # it may yet fail
+    return first
 
 
 def _attempt(expression: Expression, scope: Scope) -> Value | None:
@@ -223,6 +305,8 @@ def _attempt(expression: Expression, scope: Scope) -> Value | None:
 
 def _can(call: syntax.Call, scope: Scope) -> Value:
     value = _attempt(call.arguments[0], scope)
+    if value and not value.known and scope.run.cautious:
+        raise NotKnownError
     if value is None or not value.unknown or is_filled(value):
         return Scalar(value is not None, call.at)
     if is_blank(value):

@@ -2,17 +2,21 @@
 
 import math
 import operator
-import re
 from collections.abc import Callable
 from fractions import Fraction
 
+from nodevet.core.errors import nearest
 from nodevet.core.solver import ORDERINGS
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
+from nodevet.core.wording import counted, quoted
+from nodevet.evaluate.hcl.conversion import type_of
+from nodevet.evaluate.hcl.numbers import number, number_at
 from nodevet.evaluate.hcl.values import (
     Blank,
     EvaluationError,
     Lazy,
+    LongNumber,
     NotKnownError,
     Opaque,
     SetOf,
@@ -20,10 +24,11 @@ from nodevet.evaluate.hcl.values import (
     blank_like,
     boolean,
     derived,
+    identity,
+    inheriting,
     is_blank,
     is_falsy,
     is_filled,
-    is_open,
     is_unset,
     name_of,
     owners_of,
@@ -31,8 +36,6 @@ from nodevet.evaluate.hcl.values import (
     tested,
 )
 
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,300}\.?[0-9]{0,300}|\.[0-9]{1,300})(?:[eE][-+]?[0-9]{1,2})?")
-_LARGEST = 10**300
 _ON_NUMBERS: dict[str, Callable[[Fraction, Fraction], Fraction | bool]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -41,35 +44,6 @@ _ON_NUMBERS: dict[str, Callable[[Fraction, Fraction], Fraction | bool]] = {
     "%": lambda left, right: left - right * math.trunc(left / right) if right else left,
     **ORDERINGS,
 }
-
-
-def number(node: Value) -> Fraction:
-    """Read a number, or a string that spells one. Fractions keep `0.1 + 0.2` exact."""
-    if node.unknown:
-        raise NotKnownError
-    value = node.plain() if isinstance(node, Scalar) else None
-    if type(value) is int or (type(value) is float and math.isfinite(value)):
-        return Fraction(repr(value))
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
-        return Fraction(value)
-    raise EvaluationError("a number is required")
-
-
-def number_at(value: Fraction | int, at: Text) -> Scalar:
-    if not -_LARGEST <= value <= _LARGEST:
-        raise NotKnownError
-    return Scalar(int(value) if value.denominator == 1 else float(value), at)
-
-
-def identity(node: Value) -> object:
-    """Return something hashable that is equal for equal values. Raises NotKnownError."""
-    if is_open(node):
-        raise NotKnownError
-    if isinstance(node, Mapping):
-        return frozenset((name, identity(value)) for name, value in node.entries.items())
-    if isinstance(node, Sequence):
-        return tuple(map(identity, node.items))
-    return node.boolean is not None, node.plain()
 
 
 def operate(symbol: str, operands: list[Value], at: Text) -> Value:
@@ -88,12 +62,17 @@ def operate(symbol: str, operands: list[Value], at: Text) -> Value:
     numbers = [number(tested(node)) for node in operands]
     left, right = numbers if len(numbers) == 2 else (Fraction(), numbers[0])
     if symbol == "/" and not right:
-        raise EvaluationError("division by zero")
+        raise NotKnownError  # it is infinite
     result = _ON_NUMBERS[symbol](left, right)
     if isinstance(result, bool):
         return blank_like(Scalar(result, at), operands)
     is_guess = any(isinstance(node, Blank) for node in operands)
-    return derived(at, symbol, operands) if is_guess else number_at(result, at)
+    if is_guess:
+        return derived(at, symbol, operands)
+    is_signed = len(numbers) == 1 or (symbol in "*/" and min(numbers) < 0)
+    if not result and (is_signed or any(isinstance(one, LongNumber) for one in operands)):
+        return LongNumber(result, at)  # it may be `-0`
+    return number_at(result, at)
 
 
 def _negated(node: Value, at: Text) -> Value:
@@ -120,10 +99,18 @@ def _equal(left: Value, right: Value, at: Text) -> Value:
         return Scalar(True, at) if is_falsy(right) else Test(at, "==", (left, right))
     left, right = tested(left), tested(right)
     if left.known and right.known:
-        return Scalar(identity(left) == identity(right), at)
+        return Scalar(is_same(left, right), at)
     if _differ(left, right) or _differ(right, left):
         return Scalar(False, at)
     return Test(at, "==", (left, right))
+
+
+def is_same(left: Value, right: Value) -> bool:
+    """Types count too, so an empty list is not `[]`, which is a tuple."""
+    if identity(left) != identity(right):
+        return False
+    types = type_of(left), type_of(right)
+    return left.absent or types[0] == types[1] or not all(one.is_sure for one in types)
 
 
 def _differ(partly_known: Value, other: Value) -> bool:
@@ -140,28 +127,49 @@ def item_of(subject: Value, key: Value, at: Text, *, trying: bool = False) -> Va
     if subject.unknown:
         return _item_of_unknown(subject, key, at, trying)
     if not isinstance(subject, Mapping | Sequence) or isinstance(subject, SetOf):
-        raise EvaluationError("it has no attributes or items")
+        found = "null" if subject.absent else type_of(subject).phrase
+        raise EvaluationError(f"an attribute or item is asked of {found}")
+    return _item(subject, key, at, trying)
+
+
+def _item(subject: Mapping | Sequence, key: Value, at: Text, trying: bool) -> Value:
     if not key.unknown:
         if isinstance(subject, Mapping):
             found = subject.entries.get(printed(key, at).value)
         else:
-            index = number(key)
+            index = _index(key)
             is_there = not subject.open and index.denominator == 1 and index >= 0
             found = next(iter(subject.items[int(index) :]), None) if is_there else None
         if found is not None:
             return found
         if not subject.open:
-            raise EvaluationError("there is no such attribute or item")
+            raise _missing(subject, key, trying)
     instances = [one for one in subject.children if isinstance(one, Lazy)]
     if len(instances) == len(subject.children) == 1:
         return instances[0]  # the one instance of a resource, or the one that stands for all
     return Opaque(at, f"{name_of(subject)}[{name_of(key)}]", owners_of(instances))
 
 
+def _index(key: Value) -> Fraction:
+    try:
+        return number(key)
+    except EvaluationError:
+        raise EvaluationError("a list has no attributes, and its index must be a number") from None
+
+
+def _missing(subject: Value, key: Value, trying: bool) -> EvaluationError:
+    name = printed(key, key.place).value
+    if not isinstance(subject, Mapping):
+        return EvaluationError(f"a list of {counted(len(subject.items), 'item')} has no [{name}]")
+    near = None if trying else nearest(name, subject.entries)
+    remedy = f"Did you mean {quoted(near)}?" if near else "Add it, or fall back with `try`."
+    return EvaluationError(f"there is no key or attribute {quoted(name)}", None, remedy)
+
+
 def _item_of_unknown(subject: Value, key: Value, at: Text, trying: bool) -> Value:
     name = f"{name_of(subject)}.{key.string or name_of(key)}"
     if not isinstance(subject, Blank):
-        return Opaque(at, name, owners_of([subject]))
+        return inheriting(Opaque(at, name, owners_of([subject])), [subject])
     if trying and not is_unset(subject):
         raise EvaluationError("it is empty")
     return subject.sample or Blank(Absent(at), name, tentative=True)

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from enum import IntEnum
 from typing import Any, TypeVar
 
 from nodevet.core import limits
 from nodevet.core.choices import Choices
-from nodevet.core.diagnostics import Skipped
+from nodevet.core.diagnostics import Fault, Problem, Skipped
 from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.records import NamedTuple
 from nodevet.core.solver import ORDERINGS, Name, Solver, as_number
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
-from nodevet.evaluate.hcl.values import Blank, Opaque, Test, boolean, is_unset, members, name_of
+from nodevet.evaluate.hcl.values import (
+    Blank,
+    EvaluationError,
+    Opaque,
+    Test,
+    boolean,
+    is_unset,
+    members,
+    name_of,
+)
 
 _Value = TypeVar("_Value")
-
-WORKSPACE = "terraform.workspace"
 
 _MAX_STEPS_A_ROOT = 4 * limits.MAX_TEMPLATE_STEPS
 _CHARACTERS_A_STEP = 20
@@ -27,8 +36,17 @@ _MAX_LEVELS = 250
 _LEVELS_A_REFERENCE = 3
 _TOO_DEEP = "its expressions and references are nested too deeply (the limit)"
 _TOO_LONG = f"it builds a string of more than {limits.MAX_USER_DATA_BYTES:,} characters (the limit)"
-_MOST_KEYS_TRIED = 8
+_MOST_KEYS_TRIED = 32
+_WORKSPACE = "workspace"  # under it, what an alternative first chose by that
 _FALSE = ("false", "0")
+
+
+class Caution(IntEnum):
+    """What a run takes for unknown, so that whatever fails in it is certain to."""
+
+    NONE = 0
+    DEFAULTS = 1  # a root's defaults; and nothing is presumed about any unknown
+    VARIABLES = 2  # all variables too, as when Terraform validates
 
 
 class Arms(NamedTuple):
@@ -45,24 +63,36 @@ class Trail(NamedTuple):
 
     defaults: dict[str, Value]  # by variable
     arms: dict[int, Arms]
+    failures: dict[Problem, Hashable]  # with the named value in which each happens
+
+    @property
+    def switches(self) -> list[str]:
+        """The defaults to doubt first. A list or map holds more that is worth keeping."""
+        plain = [k for k, one in self.defaults.items() if not isinstance(one, Mapping | Sequence)]
+        return plain or [*self.defaults]
 
     def add(self, other: Trail) -> None:
         self.defaults.update(other.defaults)
         self.arms.update(other.arms)
+        self.failures.update(other.failures)
 
 
 class Run:
     """One root with one set of variables. `begin` starts on a block, `choose` on an alternative."""
 
-    def __init__(self, undecided: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, undecided: frozenset[str] = frozenset(), cautious: Caution = Caution.NONE
+    ) -> None:
         self.undecided = undecided  # the variables whose defaults do not count
-        self.trail = Trail({}, {})
+        self.cautious = cautious
+        self.trail = Trail({}, {}, {})
+        self._computing: Hashable = None
         self.trying = False  # inside `try` or `can`
         self._depth = 0
         self._lasting: dict[Hashable, Any] = {}
         self._pending: set[Hashable] = set()
         self._sizes: dict[int, tuple[object, int, int]] = {}
-        self._guesses = 0
+        self.guesses = 0  # goes up whenever a value holds for this alternative only
         self._whole = StepLimit("the evaluation of its root", _MAX_STEPS_A_ROOT)
         self.begin()
 
@@ -92,13 +122,23 @@ class Run:
         """Record why something stays unknown. It is reported if it turns out to bear on nodes."""
         self.add_trouble(Skipped.at(at.span(), cause))
 
+    def fail(self, error: EvaluationError, at: Text) -> None:
+        """Record what stops Terraform, and go on. Inside `try` or `can` it is raised instead."""
+        if self.trying:
+            raise error
+        span, remedy = error.span or at.span(), error.remedy or "Correct the expression."
+        self.record(Problem(Fault.DOES_NOT_RENDER, span, str(error), error.related, "", remedy))
+
+    def record(self, failure: Problem) -> None:
+        self.trail.failures[failure] = self._computing
+
     def add_trouble(self, trouble: Skipped) -> None:
-        self._guesses += 1  # so that each block that needs the value meets the trouble
+        self.guesses += 1  # so that each block that needs the value meets the trouble
         self.troubles[trouble] = None
 
     def leave_out(self) -> None:
         """Record that a template dropped a section that other values would keep."""
-        self._guesses += 1
+        self.guesses += 1
         self.has_left_out = True
 
     def descend(self) -> None:
@@ -113,11 +153,23 @@ class Run:
 
     @contextmanager
     def tracing(self) -> Iterator[Trail]:
-        outer, self.trail = self.trail, Trail({}, {})
+        outer, self.trail = self.trail, Trail({}, {}, {})
         try:
             yield self.trail
         finally:
             outer.add(self.trail)
+            self.trail = outer
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Evaluate what is not used, leaving no trace on this alternative but failures."""
+        kept = self._solver, self._passing, self.guesses, self.has_left_out, self.troubles
+        outer, self.trail = self.trail, Trail({}, {}, self.trail.failures)
+        self._solver, self._passing, self.troubles = Solver(Choices()), {**self._passing}, {}
+        try:
+            yield
+        finally:
+            self._solver, self._passing, self.guesses, self.has_left_out, self.troubles = kept
             self.trail = outer
 
     def once(
@@ -125,7 +177,7 @@ class Run:
     ) -> _Value | Opaque:
         """Compute a named value. One that rests on a decision is kept for this alternative only."""
         if key in self._passing:
-            self._guesses += 1
+            self.guesses += 1
         for kept in (self._passing, self._lasting):
             if key in kept:
                 value: _Value = kept[key][0]
@@ -134,7 +186,8 @@ class Run:
         if key in self._pending:
             self.note(at, f"`{name}` depends on itself")
             return Opaque(at, name)
-        guesses, trying, self.trying = self._guesses, self.trying, False
+        guesses, trying, self.trying = self.guesses, self.trying, False
+        outer, self._computing = self._computing, key
         self._pending.add(key)
         try:
             with self.tracing() as trail:
@@ -143,8 +196,8 @@ class Run:
             raise UnreadableError(_TOO_DEEP) from None
         finally:
             self._pending.discard(key)
-            self.trying = trying
-        (self._lasting if guesses == self._guesses else self._passing)[key] = value, trail
+            self.trying, self._computing = trying, outer
+        (self._lasting if guesses == self.guesses else self._passing)[key] = value, trail
         return value
 
     def truth(self, node: Value) -> bool:
@@ -153,7 +206,7 @@ class Run:
             return False
         if not node.unknown:
             return boolean(node)
-        self._guesses += 1
+        self.guesses += 1
         if not isinstance(node, Test):
             return self._solver.truth(name_of(node), lambda it: bool(it) and it not in _FALSE)
         if node.operator == "==" or node.operator in ORDERINGS:
@@ -172,21 +225,28 @@ class Run:
         """A variable without a value is blank, unless this alternative takes it to have one."""
         if not is_unset(node):
             return node
-        self._guesses += 1
+        self.guesses += 1
         name = name_of(node)
         return node if self._solver.presume_blank(name) else Opaque(node.place, name)
 
     def key_into(self, subject: Value, key: Value) -> Value:
         """Take the entries of a small map for alternatives, if the user chooses among them."""
-        is_choice = is_unset(key) or (key.unknown and name_of(key) == WORKSPACE)
-        if not is_choice or not isinstance(subject, Mapping) or subject.open:
+        is_choice = is_unset(key) or (isinstance(key, Opaque) and key.is_of_workspace)
+        if not is_choice or self.cautious or not isinstance(subject, Mapping) or subject.open:
             return key
         options = [option for option, _ in members(subject)]
         if not 0 < len(options) <= _MOST_KEYS_TRIED:
             return key
-        self._guesses += 1
-        picked = self._solver.pick(name_of(key), [one.string or name_of(one) for one in options])
-        return next((one for one in options if (one.string or name_of(one)) == picked), key)
+        self.guesses += 1
+        names = {one.string or name_of(one): one for one in options}
+        subject, earlier = name_of(key), self._passing.get(_WORKSPACE)
+        if is_unset(key) or not earlier or earlier[0] == subject:
+            picked = self._solver.pick(subject, [*names])
+        else:
+            picked = _likest(earlier[1], names)
+        if picked and not is_unset(key):
+            self._passing.setdefault(_WORKSPACE, (subject, picked))
+        return names.get(picked or "", key)
 
     def read_characters(self, length: int) -> None:
         """Pay for going through a string."""
@@ -217,6 +277,14 @@ class Run:
                 )
             self._sizes[id(holder)] = holder, size, height  # holding it keeps its id unique
         return self._sizes[id(holder)][1:]
+
+
+def _likest(chosen: str, options: Collection[str]) -> str | None:
+    """Two parts of one workspace's name go together only if one holds the other: `shop_live`."""
+    words = set(re.split(r"[-_.]", chosen))
+    parts = {one: set(re.split(r"[-_.]", one)) for one in options}
+    like = [one for one, its in parts.items() if its <= words or words <= its]
+    return chosen if chosen in options else like[0] if len(like) == 1 else None
 
 
 def _operand(node: Value, sign: str) -> Hashable:

@@ -21,9 +21,10 @@ _CHECKOUT = f"/{HOLE}"
 class WorkingFolder:
     """The project's files, as seen from the folder in which Terraform runs."""
 
-    def __init__(self, project: Project, folder: str) -> None:
+    def __init__(self, project: Project, folder: str, *, is_sure: bool = False) -> None:
         self.project = project
         self.folder = folder
+        self.is_sure = is_sure  # else it may run in a caller's folder, or in a copy with more files
 
     @staticmethod
     def absolute(path: str) -> str:
@@ -67,5 +68,7 @@ class Scope(NamedTuple):
     def binding(self, names: dict[str, Value]) -> Scope:
         return self._replace(names=self.names | names)
 
-    def of_template(self, names: dict[str, Value]) -> Scope:
-        return self._replace(names=names, resolve=_undefined)
+    def of_template(
+        self, names: dict[str, Value], resolve: Callable[[str, Text], Value] | None = None
+    ) -> Scope:
+        return self._replace(names=names, resolve=resolve or _undefined)

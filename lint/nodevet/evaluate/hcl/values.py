@@ -6,9 +6,12 @@ still knows about a value.
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from fractions import Fraction
 
+from nodevet.core.source import Related, Span
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Unknown, Value
+from nodevet.evaluate.hcl.types import UNSURE, Type
 from nodevet.evaluate.userdata.payloads import UserData
 
 _LONGEST_NAME = 200
@@ -18,6 +21,14 @@ _NEVER_EMPTY = (".id", ".arn", ".name")
 class EvaluationError(Exception):
     """What Terraform itself would refuse. `try` and `can` catch it; elsewhere it gives Unknown."""
 
+    def __init__(
+        self, cause: str, span: Span | None = None, remedy: str = "", *related: Related
+    ) -> None:
+        super().__init__(cause)
+        self.span = span  # the place to edit, if that is not the expression that fails
+        self.remedy = remedy
+        self.related = related
+
 
 class NotKnownError(Exception):
     """A result depends on an unknown value."""
@@ -25,6 +36,8 @@ class NotKnownError(Exception):
 
 class Opaque(Unknown):
     """An unknown value with an identity, so that two tests of it agree."""
+
+    is_of_workspace = False  # whether it is worked out from `terraform.workspace`
 
     def __init__(self, at: Text, name: str, owners: Iterable[Value] = ()) -> None:
         super().__init__(at)
@@ -82,8 +95,49 @@ class Encoded(Scalar):
         self.decoded = decoded
 
 
+class ListOf(Sequence):
+    """A list. A plain `Sequence` is a tuple."""
+
+    type = UNSURE
+
+
 class SetOf(Sequence):
     """A set: sorted, and each item is its own key."""
+
+    type = UNSURE
+
+
+class MapOf(Mapping):
+    """A map. A plain `Mapping` is an object."""
+
+    type = UNSURE
+
+
+class Null(Scalar):
+    """A null that has a type."""
+
+    def __init__(self, place: Value, type: Type) -> None:
+        super().__init__(None, place.source, place.start, place.end)
+        self.type = type
+
+
+class LongNumber(Scalar):
+    """A number that Terraform prints otherwise than Python would: with 150 digits, or as `-0`."""
+
+    def __init__(self, exact: Fraction, at: Text) -> None:
+        super().__init__(float(exact), at)
+        self.exact = exact
+
+
+def identity(node: Value) -> object:
+    """Return something hashable that is equal for equal values. Raises NotKnownError."""
+    if is_open(node):
+        raise NotKnownError
+    if isinstance(node, Mapping):
+        return frozenset((name, identity(value)) for name, value in node.entries.items())
+    if isinstance(node, Sequence):
+        return tuple(map(identity, node.items))
+    return node.boolean is not None, node.plain()
 
 
 def name_of(node: Value) -> str:
@@ -114,7 +168,14 @@ def owners_of(nodes: Iterable[Value]) -> list[Value]:
 def derived(at: Text, operation: str, inputs: Iterable[Value]) -> Opaque:
     """Return the unknown result of an operation."""
     kept = list(inputs)
-    return Opaque(at, f"{operation}({','.join(map(name_of, kept))})", owners_of(kept))
+    result = Opaque(at, f"{operation}({','.join(map(name_of, kept))})", owners_of(kept))
+    return inheriting(result, kept)
+
+
+def inheriting(result: Opaque, inputs: Iterable[Value]) -> Opaque:
+    near = (one for node in inputs for one in (node, *node.children))
+    result.is_of_workspace = any(isinstance(one, Opaque) and one.is_of_workspace for one in near)
+    return result
 
 
 def string_of(text: Text, inputs: Iterable[Value] = ()) -> Value:
@@ -184,7 +245,10 @@ def printed(node: Value, at: Text) -> Text:
     if node.unknown:
         return node.text or at.becomes(HOLE)
     if not isinstance(node, Scalar) or node.value is None:
-        raise EvaluationError("a string is required")
+        found = "null" if node.absent else "a map" if isinstance(node, Mapping) else "a list"
+        raise EvaluationError(f"a string is required, and this is {found}")
+    if isinstance(node, LongNumber):
+        return node.hole
     if isinstance(node.value, str):
         return node.text
     if isinstance(node.value, bool):
@@ -213,7 +277,7 @@ def members(node: Value) -> list[tuple[Value, Value]]:
     if isinstance(node, Sequence):
         return [(Scalar(index, at), item) for index, item in enumerate(node.items)]
     if not node.unknown:
-        raise EvaluationError("a collection is required")
+        raise EvaluationError("a list or map is required")
     sample = node.sample if isinstance(node, Opaque) else None
     return [(derived(at, "key", [node]), sample or derived(at, "value", [node]))]
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from nodevet.core.text import Text
+from nodevet.core.trees import merged
 from nodevet.core.values import Scalar, Sequence, Value
 from nodevet.evaluate.hcl.evaluate import evaluate
 from nodevet.evaluate.hcl.functions.arguments import Call, text
-from nodevet.evaluate.hcl.functions.files import matching_files, read_file, render
+from nodevet.evaluate.hcl.functions.files import Checks, matching_files, read_file, render
 from nodevet.evaluate.hcl.scope import Scope
 from nodevet.evaluate.hcl.values import (
     EvaluationError,
@@ -31,12 +32,15 @@ _TYPES_BY_START = {
 }
 
 
+def is_computed(kind: str, name: str) -> bool:
+    return (kind, name) in _COMPUTED
+
+
 def computed_attribute(
     kind: str, name: str, argument: _Arguments, at: Text, scope: Scope
 ) -> Value | None:
-    compute = _COMPUTED.get((kind, name))
     try:
-        return compute(Call(at, scope, evaluate), argument) if compute else None
+        return _COMPUTED[kind, name](Call(at, scope, evaluate), argument)
     except (EvaluationError, NotKnownError):
         return None
 
@@ -75,11 +79,13 @@ def _cloudinit(call: Call, argument: _Arguments) -> Value:
 
 def _variables(argument: _Arguments) -> Value:
     given = argument("vars")
-    return given.items[0] if given.items else given  # a block, before Terraform 0.12
+    given = given.items[0] if given.items else given  # a block, before Terraform 0.12
+    secret = argument("sensitive_vars")
+    return given if secret.absent else merged(given, secret)
 
 
 def _template_file(call: Call, argument: _Arguments) -> Value:
-    return render(call, text(argument("template")), _variables(argument))
+    return render(call, text(argument("template")), _variables(argument), "reached")
 
 
 def _split(stream: Text) -> list[Value]:
@@ -106,8 +112,9 @@ def _path_documents(call: Call, argument: _Arguments) -> Value:
     documents = []
     for path in _matches(call, argument).items:
         content = read_file(call, path)
-        if argument("disable_template").boolean is not True:
-            content = text(render(call, content, _variables(argument)))
+        if (is_plain := argument("disable_template")).boolean is not True:
+            checks: Checks = "reached" if is_plain.absent or is_plain.boolean is False else "none"
+            content = text(render(call, content, _variables(argument), checks))
         documents += _split(content)
     return Sequence(documents, call.at)
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 
 from nodevet.catalogue import KINDS, holds, joined, kinds
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.limits import UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
+from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.expand.targets import Files
 from nodevet.expand.terraform.layout import Layout, mentions_nodes
 from nodevet.read.hcl import Attribute, Block, Body, HclError, parse_body
 from nodevet.read.hcl.json_syntax import parse_json_body
+from nodevet.read.hcl.syntax import Malformed
 
 _LABEL_COUNTS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "locals": 0}
 _READ = ("module", *joined(kinds("resource data")).match)
@@ -42,14 +44,41 @@ class Configuration:
         wanted = (key for key in keys if key[0] in ("resource", "data", "module"))
         self.blocks = [*filter(None, map(self.block, wanted))]
         self.unread = self.faults(one for one in files.paths if mentions_nodes(index, one))
+        faults = self.faults(files.paths[nth] for nth in self._holding(_READ))
+        if {*faults} - {*self.unread} and index.once(Layout).declares_nodes(folder):
+            self.unread = [*dict.fromkeys(self.unread + faults)]
 
     def faults(self, among: Iterable[str]) -> list[Skipped]:
         bodies = (self._index.once(_parse, path) for path in among)
         return [body for body in bodies if isinstance(body, Skipped)]
 
-    def _parts(self, words: Iterable[str], more: Iterable[int] = ()) -> list[_Parts]:
+    def declared(self, kind: str) -> list[Block]:
+        """Return all blocks of a kind, which takes every file."""
+        parts = (self._index.once(_parts, path)[0] for path in self.files.paths)
+        keys = dict.fromkeys(key for part in parts for key in part if key[0] == kind)
+        return [*filter(None, map(self.block, keys))]
+
+    def declarations(self, path: str) -> Iterator[tuple[str, Text]]:
+        """Yield the names that a file declares, each with its place."""
+        body = self._index.once(_parse, path)
+        for block in () if isinstance(body, Skipped) else body.blocks:
+            if block.kind == "locals":
+                yield from ((f"local.{k}", v.name) for k, v in block.body.attributes.items())
+            elif len(block.labels) == _LABEL_COUNTS.get(block.kind):
+                yield ".".join((block.kind, *block.labels)).removeprefix("resource."), block.header
+
+    @cached_property
+    def is_ancient(self) -> bool:
+        """Quoted types are from before Terraform 0.12, which had other rules for everything."""
+        typed = (one for one in self.declared("variable") if one.body.literal("type"))
+        return any(not one.header.span().path.endswith(".json") for one in typed)
+
+    def _holding(self, words: Iterable[str]) -> list[int]:
         found = (self._holders.get(one, ()) for w in words for one in _WORD.findall(w.encode())[:1])
-        chosen = sorted(self._always.union(more, *found))
+        return sorted(set[int]().union(*found))
+
+    def _parts(self, words: Iterable[str], more: Iterable[int] = ()) -> list[_Parts]:
+        chosen = sorted(self._always.union(more, self._holding(words)))
         return [self._index.once(_parts, self.files.paths[nth]) for nth in chosen]
 
     def _block(self, key: tuple[str, ...]) -> Block | None:
@@ -75,11 +104,25 @@ class Library:
         self.project.reads.update((path, self.project.resolve("", path) or path))
         return self.project.index.once(_parse, path)
 
-    def called_by(self, caller: Configuration, call: Block) -> Configuration | None:
-        """Return the module of a `module` block, if it is in the project."""
+    def malformed(self, path: str) -> list[Malformed]:
+        """Return the places in a file that Terraform is certain to refuse."""
+        body = self.project.index.once(_read, path)
+        if not isinstance(body, Body):
+            return [body.malformed] if body.malformed else []
+        remedy = "Keep one of them."
+        return [
+            Malformed(at.span(), f"{quoted(at.value)} is set twice", remedy) for at in body.repeats
+        ]
+
+    def folder_of(self, caller: Configuration, call: Block) -> str | None:
+        """Return the folder that a `module` block names, if it is local."""
         source = call.body.literal("source") or ""
         is_local = source.startswith(("./", "../")) or source in (".", "..")
-        return self.module_at(self.project.resolve(caller.folder, source) if is_local else None)
+        return self.project.resolve(caller.folder, source) if is_local else None
+
+    def called_by(self, caller: Configuration, call: Block) -> Configuration | None:
+        """Return the module of a `module` block, if it is in the project."""
+        return self.module_at(self.folder_of(caller, call))
 
     def _module_at(self, folder: str | None) -> Configuration | None:
         files = self.project
@@ -106,6 +149,11 @@ def _parts(index: Index, path: str) -> _Parts:
 
 
 def _parse(index: Index, path: str) -> Body | Skipped:
+    body = index.once(_read, path)
+    return body if isinstance(body, Body) else Skipped(path, str(body))
+
+
+def _read(index: Index, path: str) -> Body | HclError:
     try:
         if (file := index.file(path) or index.file(index.follow(path) or path)) is None:
             raise HclError("it cannot be read")
@@ -113,7 +161,7 @@ def _parse(index: Index, path: str) -> Body | Skipped:
             return parse_json_body(Text.of(file), {} if ".tfvars" in path else _LABEL_COUNTS)
         return parse_body(Text.of(file))
     except (HclError, UnreadableError) as error:
-        return Skipped(path, str(error))
+        return HclError(str(error), error.malformed if isinstance(error, HclError) else None)
 
 
 def _overridden(block: Block, body: Body) -> Block:

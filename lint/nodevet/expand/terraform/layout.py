@@ -3,8 +3,9 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, partial
+from itertools import chain
 
-from nodevet.catalogue import KINDS, NODES, Role, holds, joined, kinds
+from nodevet.catalogue import KARPENTER_GROUPS, KINDS, NODES, Role, holds, joined, kinds
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.discover import names
@@ -21,6 +22,11 @@ _SIGNS = joined(
     kinds(_FORMATS, Role.NODE, Role.CONTROLLER, Role.CLUSTER_FACT, Role.INSTALLER)
 ).words
 _INSTALLERS = joined(kinds("resource", Role.INSTALLER, Role.CONTROLLER)).match
+_DEFINITIONS = (
+    *(f"{group}/v" for group in KARPENTER_GROUPS),
+    *joined(kinds("resource", Role.NODE)).match,
+    *KINDS["eks-module"].fields,
+)
 _LOWER_CASE = bytes(range(256)).lower()
 
 STRING = rb'"(?:[^"\\\n]|\\.)*"?|<<-?(?P<end>\w+)\r?\n.*?(?:\n[ \t]*(?P=end)\b|\Z)'
@@ -76,7 +82,7 @@ class Folder:
         self.index, self.name = index, name
         # OpenTofu prefers `x.tofu` to `x.tf`, and override files come last.
         tofu = {".tf".join(path.rsplit(".tofu", 1)) for path in paths if ".tofu" in path[-10:]}
-        self.paths = sorted({*paths} - tofu, key=lambda path: (_is_override(path), path))
+        self.paths = sorted({*paths} - tofu, key=lambda path: (is_override(path), path))
         self.entry = min(self.paths, key=lambda path: names.name_of(path) != "main.tf")
         self.contents = [index.content_of(path) for path in self.paths]
         links = (index.follow(path) for path in self.paths if not index.searchable(path))
@@ -88,6 +94,7 @@ class Folder:
         sources = (one for code in map(without_comments, calling) for one in _SOURCE.findall(code))
         local = (one.decode(errors="replace") for one in {*sources} if one.startswith(b"."))
         self.callees = {*map(partial(Project(index).resolve, name), local)}
+        self.moved: set[str] = set()  # folders with the name of a callee that is not there
 
     @cached_property
     def literals(self) -> set[str]:
@@ -103,14 +110,26 @@ class Layout:
         )
         self.folders = {name: Folder(index, name, paths) for name, paths in by_folder.items()}
         self._named = cache(self._places)
+        by_name = grouped(self.folders, names.name_of)
+        for folder in self.folders.values():
+            gone = (one for one in folder.callees if one and one not in index.folders)
+            folder.moved = {new for one in gone for new in by_name.get(names.name_of(one), ())}
 
     def with_modules(self, starts: Iterable[str]) -> list[Folder]:
         found = dict.fromkeys(starts)
         for name in (pending := [*found]):
-            callees = self.folders[name].callees
+            callees = self.folders[name].callees | self.folders[name].moved
             pending += (new := [one for one in self.folders.keys() & callees if one not in found])
             found.update(dict.fromkeys(new))
         return [self.folders[name] for name in found]
+
+    def declares_nodes(self, root: str) -> bool:
+        """Whether it, its modules or the files that they name spell out a node's definition."""
+        folders = self.with_modules([root])
+        named = {one for folder in folders for one in self._named(folder, folder.name, False)}
+        own = (without_comments(code) for folder in folders for code in folder.contents)
+        codes = chain(own, map(self.index.searchable, named & self.index.listed))
+        return any(holds(code, _DEFINITIONS) for code in codes)
 
     def bound_of(self, root: str, given: Iterable[str] = ()) -> set[str]:
         """Return what a root may read, with some files that give it values."""
@@ -201,5 +220,6 @@ def _pieces(index: Index, path: str) -> tuple[bytes, set[str]]:
     return code, {one.decode() for one in (*pieces, *_WITH_SPACES.findall(code))}
 
 
-def _is_override(path: str) -> bool:
-    return f"_{names.name_of(path).partition('.')[0]}".endswith("_override")
+def is_override(path: str) -> bool:
+    stem = names.name_of(path).removesuffix(".json").rpartition(".")[0]
+    return f"_{stem}".endswith("_override")

@@ -18,8 +18,9 @@ from nodevet.expand.model import Document, Expansion, NodeGroup, Release, Target
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.objects import releases_in
 from nodevet.expand.targets import Expander, Files, Rank, Target, Use, is_for_nodes, never
+from nodevet.expand.terraform.refusals import Refusals
 from nodevet.expand.terraform.sources import Stage
-from nodevet.expand.terraform.sources.root import Found, Off, Root
+from nodevet.expand.terraform.sources.root import Failed, Found, Off, Root
 
 
 class Task(NamedTuple):
@@ -35,11 +36,13 @@ class RootEvaluator:
     bound: Collection[str]
     shows_nodes: bool
     tasks: Callable[[Files, Run], Iterable[Task]]
+    refusals: Callable[[Files], Refusals]
 
     def expand(self, files: Files) -> Iterator[Expansion | Target]:
         root = Root(files, Use.RENDERED, self.shows_nodes)
         found = dict(self._read(root, Run()))
         whole = self._expansion(root, found.values())
+        self._refuse(root, whole)
         # A node root never asks, so that one evaluation of it serves every query.
         if not (self.shows_nodes or whole.releases or _has_nodes(whole)):
             whole = replace(whole, documents=[d for d in whole.documents if d.is_of(files.query)])
@@ -69,6 +72,7 @@ class RootEvaluator:
             off += root.off
         if not undecided:
             return
+        self._refuse(root, part)
         if not (part.releases or _has_nodes(part)):  # so that no other deployment tries again
             files.use([one.key for one in off if one.key in files.uses], Use.RENDERED)
         known = {(one.span, one.name) for one in whole.node_groups}
@@ -85,6 +89,9 @@ class RootEvaluator:
             incomplete=True,
             versions=whole.versions.falling_back_on(part.versions),
         )
+
+    def _refuse(self, root: Root, made: Expansion) -> None:
+        self.refusals(root.files).report(root.failed, _has_nodes(made) or root.incomplete)
 
     def _list(self, off: Iterable[Off], files: Files) -> list[Expansion]:
         """List what is off everywhere, if a trial shows that it would define nodes."""
@@ -144,13 +151,19 @@ def _explore(task: Task, root: Root, run: Run) -> list[Found]:
 
     run.begin()
     root.bears_on_nodes, diagnostics = False, root.files.diagnostics
+    earlier = len(diagnostics.skipped)
     try:
-        alternatives = explore(alternative, partial(run.note, task.at))
+        with run.tracing() as trail:
+            alternatives = explore(alternative, partial(run.note, task.at))
     except UnreadableError as error:
         root.unread(task.at, f"{quoted(task.at.value)} is not checked: {error}")
         return []
     for trouble in run.troubles if root.bears_on_nodes else ():
         diagnostics.skip(*trouble)
+    if trail.failures:
+        is_due = root.bears_on_nodes and len(alternatives) == 1 and not run.undecided
+        skipped = [*diagnostics.skipped][earlier:]
+        root.failed.append(Failed(task.at, trail.failures, skipped, is_due))
     everything = {key: found for one in alternatives for key, found in one.items()}
     return [
         found._replace(conditional=True)

@@ -1,6 +1,6 @@
 """Finds the blocks that a root or a Terragrunt unit applies, through its local modules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from nodevet.core.diagnostics import Skipped
@@ -19,6 +19,7 @@ from nodevet.expand.targets import Files, Target
 from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.expand.terraform.layout import mentions_nodes
 from nodevet.expand.terraform.modules import Inputs, Module
+from nodevet.expand.terraform.refusals import Refusals, is_final
 from nodevet.expand.terraform.root_evaluator import RootEvaluator, Task
 from nodevet.expand.terraform.sources import Reader, Stage, read_call, reader_for
 from nodevet.expand.terraform.sources.calls import ModuleCall
@@ -36,13 +37,21 @@ def expand(
 ) -> Iterator[Expansion | Target]:
     """A root is `given` the file that it is named after, if any, and then all its `.tfvars`."""
     start = Text.at("", Span(SourceFile(given[0] or entry if given else entry, ""), 0, 0))
-    tasks = partial(_root, entry, given[1:], start) if given else partial(_unit, entry, start)
-    return RootEvaluator(name, start.span(), bound, shows, tasks).expand(files)
+    top: Callable[[Files, Run], Module | None]
+    tasks: Callable[[Files, Run], Iterator[Task]]
+    if given:
+        top = partial(_root, entry, given[1:], start)
+        tasks = lambda files, run: _tasks(_root(entry, given[1:], start, files, run))  # noqa: E731
+    else:
+        top, tasks = partial(_unit_module, entry, start), partial(_unit, entry, start)
+    refusals = partial(Refusals, entry, given[1:] if given else [entry], top)
+    return RootEvaluator(name, start.span(), bound, shows, tasks, refusals).expand(files)
 
 
-def root_module(library: Library, folder: str, given: Iterable[str], at: Text, run: Run) -> Module:
+def root_module(library: Library, folder: str, given: Sequence[str], at: Text, run: Run) -> Module:
     """Later files win. After one that does not parse, no default can be trusted."""
-    scope = Scope(run, WorkingFolder(library.project, folder), {})
+    is_root = not any("module" in step for step in folder.split("/"))
+    scope = Scope(run, WorkingFolder(library.project, folder, is_sure=is_root), {})
     attributes: dict[str, Attribute] = {}
     has_unread = False
     for body in map(library.body, given):
@@ -54,7 +63,11 @@ def root_module(library: Library, folder: str, given: Iterable[str], at: Text, r
 
     def value(name: str) -> Value:
         if name in attributes:
-            return value_of(attributes[name], scope)
+            found = value_of(attributes[name], scope)
+            is_doubted = run.cautious and not is_final(
+                library, folder, given, attributes[name], found
+            )
+            return Opaque(at, f"var.{name}") if is_doubted else found
         return Opaque(at, f"var.{name}") if has_unread else Absent(at)
 
     configuration = library.module_at(folder)
@@ -62,30 +75,47 @@ def root_module(library: Library, folder: str, given: Iterable[str], at: Text, r
     return Module(library, configuration, scope, value)
 
 
-def _root(entry: str, given: Iterable[str], start: Text, files: Files, run: Run) -> Iterator[Task]:
-    return _tasks(root_module(Library(files), names.folder_of(entry), given, start, run))
+def _root(entry: str, given: Sequence[str], start: Text, files: Files, run: Run) -> Module:
+    return root_module(Library(files), names.folder_of(entry), given, start, run)
+
+
+def _opened(path: str, files: Files, run: Run) -> tuple[Library, Unit, str]:
+    """Return a unit with the address of its module."""
+    library = Library(files)
+    unit = Unit(library, path, run, WorkingFolder(files, names.folder_of(path)))
+    source = unit.source()
+    return library, unit, "." if source is None else source.text.value if source.text else ""
+
+
+def _unit_module(path: str, start: Text, files: Files, run: Run) -> Module | None:
+    library, unit, address = _opened(path, files, run)
+    is_local = address.startswith((".", WorkingFolder.absolute("")))
+    module = library.module_at(unit.scope.files.resolve(address) if is_local else None)
+
+    def value(name: str) -> Value:
+        """Inputs pass through the environment, so their types cannot be relied on."""
+        return Opaque(start, name) if run.cautious else unit.inputs(start).get(name)
+
+    if module is None:
+        return None
+    return Module(library, module, Scope(run, WorkingFolder(files, module.folder), {}), value)
 
 
 def _unit(path: str, start: Text, files: Files, run: Run) -> Iterator[Task]:
-    library, working = Library(files), WorkingFolder(files, names.folder_of(path))
-    unit = Unit(library, path, run, working)
+    _, unit, address = _opened(path, files, run)
     included = [one for _, one in unit.included() if one]
     files.use(one.path for one in included)
     for one in (unit, *included):
         if one.fault and mentions_nodes(files.index, one.path):
             files.diagnostics.skip(*one.fault)
-    source = unit.source()
-    address = source.text.value if source and source.text else ""
-    is_local = source is None or address.startswith((".", WorkingFolder.absolute("")))
-    if module := library.module_at(working.resolve(address or ".") if is_local else None):
-        files.use([module.files.entry])
-        scope = Scope(run, WorkingFolder(files, module.folder), {})
-        yield from _tasks(Module(library, module, scope, lambda n: unit.inputs(start).get(n)))
+    if module := _unit_module(path, start, files, run):
+        files.use([module.configuration.files.entry])
+        yield from _tasks(module)
         return
     at = unit.body.attributes["inputs"].name if "inputs" in unit.body.attributes else start
 
     def read(root: Root) -> list[Found]:
-        inputs, name = unit.inputs(at), names.name_of(working.folder) or files.index.name
+        inputs, name = unit.inputs(at), names.name_of(names.folder_of(path)) or files.index.name
         get: Inputs = lambda key: unit.inputs(at).get(key)  # noqa: E731
         given = [key for key, _ in inputs.pairs()]
         return read_call(ModuleCall(name, at, address, "", get, given, unit.scope), root)
@@ -123,7 +153,7 @@ def _read(top: Module, chain: _Chain, reader: Reader, root: Root) -> list[Found]
         with top.scope.run.tracing() as trail:
             instances = [instance for module in modules for instance in module.instances(block)]
         label = quoted(".".join((block.kind, *block.labels)).removeprefix("resource."))
-        if not root.is_on(bool(instances), block.header.span(), label, trail.defaults):
+        if not root.is_on(bool(instances), block.header.span(), label, trail.switches):
             return []
         instances = instances or [module.supposed_instance(block) for module in modules]
         modules = [instance.inner for instance in instances if instance.inner]

@@ -13,11 +13,15 @@ VariableSet = tuple[str, list[str]]  # the file that it is named after, if any, 
 
 _VARIABLE = regex(rb'variable\s+"?([\w-]+)')
 _KEY_OR_BRACKET = regex(rb'(?s)(?<![\w-])"?([\w-]+)"?\s*[=:]|([{\[(])|([}\])])|' + STRING)
+_STAGE = regex(
+    r"(?<![a-z])(?:dev(?:elopment)?|test(?:ing)?|qa|uat|stag(?:e|ing)|stg|(?:pre|non)?prod(?:uction)?"
+    r"|prd|live|sandbox|example|sample)(?![a-z])"
+)
 _SHARED = regex(r"(?:^|[-_])(?:common|defaults?|globals?|shared|base)(?:[-_.])")
 
 
 def variable_sets(index: Index) -> dict[str, list[VariableSet]]:
-    """A root counts by itself if it has a `terraform.tfvars`, or if no other file is for it."""
+    """A root counts by itself if no file is for it, or if its `terraform.tfvars` is enough."""
     layout, pairing = index.once(Layout), _Pairing(index)
     automatic = grouped(loaded_by_default(pairing.paths), names.folder_of)
     named = defaultdict(list)
@@ -29,7 +33,9 @@ def variable_sets(index: Index) -> dict[str, list[VariableSet]]:
     found = {}
     for root in layout.folders:
         layered, first = pairing.layered(root, sorted(named[root])), automatic[root]
-        alone = [("", first)] * (not layered or any(map(_is_main, first)))
+        is_whole = any(map(_is_main, first)) and not pairing.completes(root, first, named[root])
+        alone = [("", first)] * (not layered or is_whole)
+        layered = pairing.combined(root, first, layered)
         found[root] = alone + [(paths[-1], [*first, *paths]) for paths in layered]
     return found
 
@@ -86,6 +92,41 @@ class _Pairing:
             found.append([*dict.fromkeys(layers)][::-1])
         bases = {path for layers in found for path in layers[:-1]}
         return [layers for layers in found if layers[-1] not in bases]
+
+    def completes(self, root: str, given: list[str], others: list[str]) -> bool:
+        """Whether other files set a variable that has no default, and that `given` leave out."""
+        added = self._all_keys(others) - self._all_keys(given)
+        code = b"\n".join(map(without_comments, self._folders[root].contents)) if added else b""
+        _, *pieces = _VARIABLE.split(code)
+        blocks = zip(pieces[::2], pieces[1::2], strict=True)
+        return any(
+            name.decode() in added and "default" not in _keys_at(1, rest.lstrip(b'"'))
+            for name, rest in blocks
+        )
+
+    def combined(self, root: str, first: list[str], sets: list[list[str]]) -> list[list[str]]:
+        """Put together files that set different things, such as a stage, a region and sizes."""
+        groups: list[tuple[set[str], list[list[str]]]] = []  # of alternatives, which share keys
+        for paths in sets:
+            keys, members = {*self._keys(paths[-1])} or {""}, [paths]
+            keys.update([""] * bool(_STAGE.search(paths[-1].removeprefix(root))))
+            for group in [one for one in groups if one[0] & keys]:
+                groups.remove(group)
+                keys, members = keys | group[0], [*group[1], *members]
+            groups.append((keys, members))
+        sorts, every = sorted((one for _, one in groups), key=len), [one[-1] for one in sets]
+        if len(sorts) < 2:
+            return sets
+        if len(sorts[-1]) == 1 and not any(
+            self.completes(root, first + one, every) for one in sets
+        ):
+            return sets
+        # The largest group names the deployments, and the members of the others take turns.
+        mixes = ([one[nth % len(one)] for one in sorts] for nth in range(len(sorts[-1])))
+        return [[*dict.fromkeys(path for paths in mix for path in paths)] for mix in mixes]
+
+    def _all_keys(self, paths: list[str]) -> set[str]:
+        return {key for path in paths for key in self._keys(path)}
 
     def _fit(self, keys: frozenset[str], must_cover: bool) -> list[list[str]]:
         """Find the roots that declare the most of some variables, then those for the rest.

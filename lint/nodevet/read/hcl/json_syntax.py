@@ -1,5 +1,6 @@
 """HCL's JSON syntax, as in `main.tf.json`. Nested blocks are read as arguments."""
 
+import json
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -7,7 +8,8 @@ from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.read.hcl import syntax
 from nodevet.read.hcl.parser import parse_template
-from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
+from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError, Malformed
+from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import read_yaml
 
 _COMMENT_KEY = "//"
@@ -17,13 +19,28 @@ def parse_json_body(source: Text, label_counts: dict[str, int]) -> Body:
     """Read the blocks that `label_counts` names; with none, a file of plain values."""
     stream = read_yaml(source, placeholders=False)
     for problem in stream.failures:
-        raise HclError(f"line {problem.span.line} is not valid JSON ({problem.cause})")
+        raise HclError(
+            f"line {problem.span.line} is not valid JSON ({problem.cause})", _malformed(source)
+        )
     if not label_counts:
         return _body(stream.first, _literal)
     blocks: list[Block] = []
     for kind, count in label_counts.items():
         blocks += _blocks(kind, (), stream.first.get(kind), count)
     return Body({}, blocks)
+
+
+def _malformed(source: Text) -> Malformed | None:
+    try:
+        json.loads(source.value)
+    except json.JSONDecodeError as error:
+        rest = source.value[max(error.pos - 1, 0) :].partition("\n")[0]
+        if not has_placeholder(rest[0:1] + rest[1:].partition('"')[0]):
+            span = source.span(error.pos, min(error.pos + 1, len(source)))
+            return Malformed(span, "the file is not JSON", "Correct its syntax.")
+    except (ValueError, RecursionError):
+        pass
+    return None
 
 
 def _blocks(kind: str, labels: tuple[str, ...], node: Value, count: int) -> Iterator[Block]:

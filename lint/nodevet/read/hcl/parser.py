@@ -52,7 +52,10 @@ def _parse(source: Text, before: str, after: str) -> tree_sitter.Node:
     SCAN_LIMIT.spend(root.descendant_count, 200 * root.descendant_count)
     if root.has_error:
         offset = min(max(_first_error(root) - len(before), 0), len(source))
-        raise HclError(f"line {source.span(offset, offset).line} is not valid HCL")
+        from nodevet.read.hcl.faults import malformed
+
+        certain = malformed(source, is_template=bool(before))
+        raise HclError(f"line {source.span(offset, offset).line} is not valid HCL", certain)
     if root.descendant_count > _MOST_SYNTAX_NODES:
         raise HclError(f"its syntax has more than {_MOST_SYNTAX_NODES:,} parts (the limit for HCL)")
     return root
@@ -69,17 +72,19 @@ def _first_error(node: tree_sitter.Node) -> int:
 def _body(parent: tree_sitter.Node, builder: ExpressionBuilder, depth: int) -> Body:
     if depth > MAX_DEPTH:
         raise HclError(TOO_DEEP)
-    body = Body({}, [])
+    body, repeats = Body({}, []), list[Text]()
     for holder in parent.children:
         for node in holder.children if holder.type == "body" else ():
             if node.type == "attribute":
                 name = builder.text(node.children[0])
                 value = next(child for child in node.children if child.type == "expression")
                 build = partial(builder.expression, value)
+                repeats += [name] * (name.value in body.attributes)
                 body.attributes[name.value] = Attribute(name, builder.text(value), build)
             elif node.type == "block":
                 body.blocks.append(_block(node, builder, depth))
-    return body
+                repeats += body.blocks[-1].body.repeats
+    return body._replace(repeats=tuple(repeats)) if repeats else body
 
 
 def _block(node: tree_sitter.Node, builder: ExpressionBuilder, depth: int) -> Block:

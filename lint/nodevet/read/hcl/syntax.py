@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
 from nodevet.core.records import NamedTuple
+from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 
 
+class Malformed(NamedTuple):
+    """A place that Terraform is certain to refuse."""
+
+    span: Span
+    cause: str
+    remedy: str
+
+
 class HclError(Exception):
     """HCL that does not parse, or that is past a limit. The message is a clause."""
+
+    def __init__(self, message: str, malformed: Malformed | None = None) -> None:
+        super().__init__(message)
+        self.malformed = malformed
 
 
 class Literal(NamedTuple):
@@ -106,6 +119,26 @@ _Term: TypeAlias = Literal | Name | Traversal | Call | ListOf | ObjectOf | For |
 Expression: TypeAlias = _Term | Operation | Conditional | Repeat
 
 
+def free_names(expression: Expression, bound: frozenset[str] = frozenset()) -> Iterator[Text]:
+    """Yield the names that an expression refers to, in any of its arms."""
+    if isinstance(expression, Name):
+        yield from [expression.at] * (expression.at.value not in bound)
+        return
+    if isinstance(expression, For | Repeat):
+        yield from free_names(expression.loop.collection, bound)
+        bound |= {expression.loop.key_name or "", expression.loop.value_name}
+    for part in _inner(expression):
+        yield from free_names(part, bound)
+
+
+def _inner(parts: Iterable[object]) -> Iterator[Expression]:
+    for part in parts:
+        if isinstance(part, Expression):
+            yield part
+        elif isinstance(part, tuple) and not isinstance(part, Loop):
+            yield from _inner(part)
+
+
 class Attribute:
     """`name = expression`. Most are never asked for, so the expression is built on demand."""
 
@@ -123,6 +156,7 @@ class Attribute:
 class Body(NamedTuple):
     attributes: dict[str, Attribute]
     blocks: list[Block]
+    repeats: tuple[Text, ...] = ()  # the names of arguments that are set again, at any depth
 
     def blocks_of(self, kind: str) -> list[Block]:
         return [block for block in self.blocks if block.kind == kind]

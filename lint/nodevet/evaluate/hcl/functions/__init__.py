@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 
+from nodevet.core.facts import bundled_json
 from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Scalar, Value
+from nodevet.core.wording import closest, counted, quoted
 from nodevet.evaluate.hcl.functions import (
     conversions,
     encodings,
@@ -26,6 +28,7 @@ from nodevet.evaluate.hcl.values import (
     blank_like,
     derived,
     is_falsy,
+    is_open,
     is_unset,
     string_of,
     tested,
@@ -46,6 +49,12 @@ _GROUPS = (
 FUNCTIONS: dict[str, Function] = {k: v for group in _GROUPS for k, v in group.FUNCTIONS.items()}
 # Their results have the same kind of items as their arguments.
 _KEEP_ITEMS = frozenset({"tolist", "toset", "tomap", "merge", "concat", "distinct", "values"})
+# What they give has its shape whatever the unknowns inside their arguments turn out to be.
+_KEEP_SHAPE = frozenset({"merge", "concat", "lookup", "keys", "values", "element"})
+STRING_FUNCTIONS = frozenset(
+    {"file", "filebase64", "base64encode", "base64gzip", "yamlencode", "jsonencode", "format"}
+    | {"join", "indent", "replace", "lower", "upper", "trimspace", "chomp", "tostring"}
+)
 _VARIADIC = 0x04  # in a code object's flags
 
 _STEPS_A_CALL = 3
@@ -54,8 +63,40 @@ _STEPS_A_CALL = 3
 def call_function(name: str, call: Call, arguments: list[Value]) -> Value:
     function = FUNCTIONS.get(name.removeprefix("core::"))
     if function is None:
+        _check_spelling(name, call)
         return derived(call.at, name, arguments)
-    _check_count(function, len(arguments))
+    try:
+        _check_count(function, len(arguments))
+        is_guess = call.scope.run.cautious and not _is_settled(name, function, arguments)
+        return (
+            derived(call.at, name, arguments)
+            if is_guess
+            else _called(name, function, call, arguments)
+        )
+    except EvaluationError as error:
+        if error.remedy:
+            raise
+        cause = f"{quoted(name)} refuses its arguments: {error}"
+        raise EvaluationError(cause, None, "Correct the call.") from None
+
+
+def _is_settled(name: str, function: Function, arguments: list[Value]) -> bool:
+    if function in files.READERS or name == "yamldecode":
+        return all(one.text for one in arguments if one.unknown)
+    is_kept = name in _KEEP_SHAPE
+    return not any(map(is_open, arguments)) if is_kept else all(one.known for one in arguments)
+
+
+def _check_spelling(name: str, call: Call) -> None:
+    """A function that is like no other may be new."""
+    known = {*FUNCTIONS, *bundled_json("facts/terraform-functions.json")["not_evaluated"].split()}
+    near = None if name in known or call.scope.call else closest(name, known, within=1)
+    if near and not call.scope.run.trying:
+        cause = f"there is no function {quoted(name)}"
+        raise EvaluationError(cause, None, f"Did you mean {quoted(near)}?")
+
+
+def _called(name: str, function: Function, call: Call, arguments: list[Value]) -> Value:
     call.scope.run.spend(_STEPS_A_CALL + sum(map(call.scope.run.size_of, arguments)) // 10)
     is_choice = name == "contains" and is_unset(arguments[1])  # as `==` with each item is
     result = None if is_choice else _with_blanks_tested(function, call, arguments)
@@ -93,4 +134,4 @@ def _check_count(function: Function, given: int) -> None:
     most = code.co_argcount - 1
     too_many = given > most and not code.co_flags & _VARIADIC
     if too_many or given < most - len(function.__defaults__ or ()):
-        raise EvaluationError("wrong number of arguments")
+        raise EvaluationError(f"it cannot take {counted(given, 'argument')}")

@@ -9,9 +9,11 @@ from typing import TypeAlias
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Plain, Sequence, Value
-from nodevet.evaluate.hcl.operators import number
+from nodevet.evaluate.hcl.conversion import collected
+from nodevet.evaluate.hcl.numbers import number
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, is_open, printed
+from nodevet.evaluate.hcl.types import ANY, Type
+from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, SetOf, is_open, printed
 from nodevet.read.hcl.syntax import Expression
 
 
@@ -49,6 +51,17 @@ def sequence(node: Value) -> Sequence:
     if isinstance(node, Sequence):
         return node
     raise NotKnownError if node.unknown else EvaluationError("a list is required")
+
+
+def ordered(node: Value) -> Sequence:
+    """Read a list that may be open, and is no set."""
+    if isinstance(node, SetOf):
+        raise EvaluationError("a list is required, and this is a set")
+    return sequence(node)
+
+
+def list_of(call: Call, values: list[Value], element: Type = ANY, *, open: bool = False) -> Value:
+    return collected("list", Sequence(values, call.at, open=open), element)
 
 
 def mapping(node: Value) -> Mapping:

@@ -2,17 +2,35 @@
 
 import posixpath
 import re
+from collections.abc import Collection
+from typing import Literal, TypeAlias
 
+from nodevet.core.errors import nearest
 from nodevet.core.globs import glob_matcher
+from nodevet.core.source import Related
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
+from nodevet.discover import names
+from nodevet.evaluate.hcl.conversion import typed
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, string, text
 from nodevet.evaluate.hcl.functions.encodings import encoded
 from nodevet.evaluate.hcl.functions.saved import as_saved, with_line_ends
-from nodevet.evaluate.hcl.values import Blank, EvaluationError, NotKnownError, SetOf, string_of
+from nodevet.evaluate.hcl.types import STRING
+from nodevet.evaluate.hcl.values import (
+    Blank,
+    EvaluationError,
+    NotKnownError,
+    Opaque,
+    SetOf,
+    is_open,
+    string_of,
+)
 from nodevet.read.encodings import normalised
 from nodevet.read.hcl import HclError
+from nodevet.read.hcl.syntax import free_names
+
+Checks: TypeAlias = Literal["none", "reached", "all"]
 
 _SPECIAL = re.compile(r"[*?[{\\]")
 
@@ -31,27 +49,70 @@ def read_file(call: Call, reference: Value) -> Text:
     if not files.project.is_file(path):
         if not run.trying:
             run.note(call.at, f"the file {quoted(path)} does not exist")
-        raise EvaluationError("there is no such file")
+        if run.cautious and not _is_certainly_missing(call, path):
+            raise NotKnownError
+        cause, remedy = (
+            f"the file {quoted(path)} does not exist",
+            "Correct the path, or restore the file.",
+        )
+        raise EvaluationError(cause, None, remedy)
     file = files.project.read(path)
     if file is None:
         raise NotKnownError
     return Text.of(file)
 
 
-def render(call: Call, template: Text, variables: Value) -> Value:
-    """Render a template. A name that `variables` does not show is unknown."""
-    names = {} if variables.unknown or variables.absent else dict(mapping(variables).pairs())
+def _is_certainly_missing(call: Call, path: str) -> bool:
+    from nodevet.evaluate.hcl.absence import is_never_made
+
+    files, name = call.scope.files, names.name_of(path)
+    is_elsewhere = name in map(names.name_of, files.project.index.store.paths)
+    is_anchored = files.is_sure or ("path.module" in call.at.value and not is_elsewhere)
+    return is_anchored and files.project.index.once(is_never_made, path)
+
+
+def render(call: Call, template: Text, variables: Value, checks: Checks = "none") -> Value:
+    """Render a template. `checks` says which of its names have to be among `variables`."""
+    run = call.scope.run
+    given = {} if variables.unknown or variables.absent else dict(mapping(variables).pairs())
     try:
         parsed = call.scope.files.template(normalised(template))
     except HclError as error:
-        call.scope.run.note(call.at, f"the template in {template.span().path} is unread: {error}")
+        if error.malformed and checks != "none":
+            span, cause, remedy = error.malformed
+            used = Related(call.at.span(), "it is rendered here")
+            run.fail(EvaluationError(cause, span, remedy, used), call.at)
+        run.note(call.at, f"the template in {template.span().path} is unread: {error}")
         raise NotKnownError from None
-    return call.evaluate(parsed, call.scope.of_template(names))
+
+    def missing(name: str, at: Text) -> Value:
+        if checks != "none" and not is_open(variables) and template.known:
+            run.fail(_not_given(at, given, call.at), at)
+        return Opaque(at, name)
+
+    for at in free_names(parsed, frozenset(given)) if checks == "all" else ():
+        missing(at.value, at)
+    return call.evaluate(parsed, call.scope.of_template(given, missing))
+
+
+def _not_given(at: Text, given: Collection[str], call: Text) -> EvaluationError:
+    near = nearest(at.value, given)
+    remedy = f"Pass it, or if it is meant for the shell, write `$${{{at.value}}}`."
+    remedy = f"Did you mean {quoted(near)}?" if near and not at.value.isupper() else remedy
+    cause = f"a template uses {quoted(at.value)}, which is not among the variables that it is given"
+    return EvaluationError(cause, at.span(), remedy, Related(call.span(), "they are given here"))
+
+
+def _fileexists(call: Call, node: Value) -> bool:
+    exists = call.scope.files.project.is_file(path := _path(call, node))
+    if call.scope.run.cautious and not exists and not _is_certainly_missing(call, path):
+        raise NotKnownError
+    return exists
 
 
 def _templatefile(call: Call, path: Value, variables: Value) -> Value:
     template = read_file(call, path)
-    rendered, file = render(call, template, variables), template.span(0, 0).file
+    rendered, file = render(call, template, variables, "all"), template.span(0, 0).file
     if not file.has_crlf or rendered.text is None:
         return rendered
     return string_of(with_line_ends(call, rendered.text, file), [rendered])
@@ -80,7 +141,10 @@ def matching_files(call: Call, folder: str, pattern: str) -> list[str]:
 def _fileset(call: Call, folder: Value, pattern: Value) -> Value:
     start = _path(call, folder)
     paths = matching_files(call, start, string(pattern))
-    return SetOf([Scalar(posixpath.relpath(f"/{p}", f"/{start}"), call.at) for p in paths], call.at)
+    found: list[Value] = [Scalar(posixpath.relpath(f"/{p}", f"/{start}"), call.at) for p in paths]
+    if call.scope.run.cautious and not found:
+        raise NotKnownError  # they may be generated
+    return typed(SetOf(found, call.at), "set", STRING)
 
 
 def _basename(call: Call, node: Value) -> Text:
@@ -102,12 +166,12 @@ _READERS: dict[str, Function] = {
     "file": lambda call, path: string_of(as_saved(call, read_file(call, path))),
     "filebase64": lambda call, path: encoded(call, as_saved(call, read_file(call, path))),
     "templatefile": _templatefile,
-    "templatestring": lambda call, template, variables: render(call, text(template), variables),
+    "templatestring": lambda call, source, names: render(call, text(source), names, "reached"),
 }
 READERS = frozenset(_READERS.values())
 FUNCTIONS: dict[str, Function] = {
     **_READERS,
-    "fileexists": lambda call, path: call.scope.files.project.is_file(_path(call, path)),
+    "fileexists": _fileexists,
     "fileset": _fileset,
     "abspath": lambda call, path: text(path).becomes(call.scope.files.absolute(_path(call, path))),
     "basename": _basename,

@@ -4,9 +4,18 @@ import re
 
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, string, text
+from nodevet.evaluate.hcl.functions.arguments import (
+    Call,
+    Function,
+    integer,
+    items,
+    list_of,
+    string,
+    text,
+)
 from nodevet.evaluate.hcl.functions.encodings import json_text
-from nodevet.evaluate.hcl.operators import number
+from nodevet.evaluate.hcl.numbers import number
+from nodevet.evaluate.hcl.types import STRING
 from nodevet.evaluate.hcl.values import (
     EvaluationError,
     NotKnownError,
@@ -82,7 +91,7 @@ def _formatlist(call: Call, pattern: Value, *values: Value) -> Value:
         [value.items[index] if value.items else value for value in values]
         for index in range(lengths.pop())
     )
-    return Sequence([string_of(_format(call, pattern, *row), row) for row in rows], call.at)
+    return list_of(call, [string_of(_format(call, pattern, *row), row) for row in rows], STRING)
 
 
 FUNCTIONS: dict[str, Function] = {"format": _format, "formatlist": _formatlist}

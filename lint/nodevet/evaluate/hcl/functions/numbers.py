@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from nodevet.core.values import Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, string
-from nodevet.evaluate.hcl.operators import number, number_at
+from nodevet.core.values import Value
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, list_of, string
+from nodevet.evaluate.hcl.numbers import number, number_at
+from nodevet.evaluate.hcl.types import NUMBER
 from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError
 
 _LONGEST_RANGE = 1024  # Terraform's own limit
@@ -45,11 +46,13 @@ def _range(
 ) -> Value:
     start, end = (Fraction(), number(first)) if second is None else (number(first), number(second))
     step = Fraction(1 if end >= start else -1) if third is None else number(third)
-    count = math.ceil((end - start) / step) if step else -1
+    if not step:
+        raise NotKnownError  # versions differ
+    count = math.ceil((end - start) / step)
     if not 0 <= count <= _LONGEST_RANGE:
         raise EvaluationError("the range does not end in time")
     call.scope.run.spend(count)
-    return Sequence([number_at(start + step * index, call.at) for index in range(count)], call.at)
+    return list_of(call, [number_at(start + step * n, call.at) for n in range(count)], NUMBER)
 
 
 FUNCTIONS: dict[str, Function] = {

@@ -5,8 +5,8 @@ import re
 from nodevet.core.go_patterns import expanded, find_matches
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import Call, Function, string, text
-from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, mapping_of, printed
+from nodevet.evaluate.hcl.functions.arguments import Call, Function, list_of, string, text
+from nodevet.evaluate.hcl.values import EvaluationError, ListOf, NotKnownError, mapping_of, printed
 
 
 def _matches(call: Call, pattern: str, value: str) -> list[re.Match[str]]:
@@ -42,7 +42,8 @@ def _captured(call: Call, whole: Text, match: re.Match[str]) -> Value:
 
 def _regexall(call: Call, pattern: Value, node: Value) -> Value:
     found = _matches(call, string(pattern), string(node))
-    return Sequence([_captured(call, text(node), match) for match in found], call.at)
+    captured = [_captured(call, text(node), match) for match in found]
+    return list_of(call, captured) if captured else ListOf([], call.at)
 
 
 def _regex(call: Call, pattern: Value, node: Value) -> Value:

@@ -4,8 +4,17 @@ import re
 from collections.abc import Callable
 
 from nodevet.core.text import HOLE, Text
-from nodevet.core.values import Sequence, Value
-from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, sequence, string, text
+from nodevet.core.values import Value
+from nodevet.evaluate.hcl.functions.arguments import (
+    Call,
+    Function,
+    integer,
+    list_of,
+    sequence,
+    string,
+    text,
+)
+from nodevet.evaluate.hcl.types import STRING
 from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError, printed, string_of
 
 _LINE_END = re.compile("\n")
@@ -35,7 +44,7 @@ def _split(call: Call, separator: Value, node: Value) -> Value:
         raise NotKnownError
     call.scope.run.spend(whole.value.count(mark))
     parts = whole.split(mark) if mark else [whole[at : at + 1] for at in range(len(whole))]
-    return Sequence([string_of(part) for part in parts], call.at)
+    return list_of(call, [string_of(part) for part in parts], STRING)
 
 
 def _indent(call: Call, width: Value, node: Value) -> Text:

@@ -51,7 +51,7 @@ class ModuleCall(NamedTuple):
         with self.scope.run.tracing() as trail:
             is_on = all(self.get(name).boolean is not False for name in switches)
         label = f"{quoted(switches[0])} of the module" if len(switches) == 1 else "the module"
-        return root.is_on(is_on, self.at.span(), f"{label} {quoted(self.name)}", trail.defaults)
+        return root.is_on(is_on, self.at.span(), f"{label} {quoted(self.name)}", trail.switches)
 
     @property
     def major(self) -> int | None:
@@ -114,7 +114,9 @@ class ModuleCall(NamedTuple):
         for key, entry in entries:
             get, place = _over(entry, defaults), defaults if entry.unknown else entry
             own_name, switch = key.string or entry.get("name").string or self.name, get("create")
-            causes = (name for name, one in trail.defaults.items() if one.span == switch.span)
+            causes = (
+                name for name, one in trail.defaults.items() if one.span.contains(switch.span)
+            )
             label, is_on = f"the node group {quoted(own_name)}", switch.boolean is not False
             if entry.unknown and not any(defaults.pairs()):
                 reason = f"the groups in {quoted(name)} are not checked: their values are unknown"

@@ -16,7 +16,7 @@ from nodevet.core.text import HOLE
 from nodevet.core.trees import opened, with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
-from nodevet.evaluate.hcl.functions.conversions import as_string
+from nodevet.evaluate.hcl.conversion import as_string
 from nodevet.evaluate.hcl.values import outline
 from nodevet.expand.manifests import objects_in, report_faults
 from nodevet.expand.model import Document, Maker

@@ -11,7 +11,7 @@ from nodevet.core.wording import quoted
 from nodevet.discover.absence import is_gone
 from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.bodies import repetitions
-from nodevet.evaluate.hcl.functions.conversions import as_string
+from nodevet.evaluate.hcl.conversion import as_string
 from nodevet.evaluate.hcl.scope import WorkingFolder
 from nodevet.evaluate.hcl.values import Blank, is_blank, is_set, outline
 from nodevet.expand.model import Release

@@ -1,9 +1,9 @@
 """What the readers of one deployment note, besides the values that they return."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import TypeAlias
 
-from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.diagnostics import Diagnostics, Problem, Skipped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
@@ -29,6 +29,15 @@ class Off(NamedTuple):
     defaults: frozenset[str]  # the variables whose defaults have a say
 
 
+class Failed(NamedTuple):
+    """A block for which some value cannot be evaluated."""
+
+    at: Text
+    failures: dict[Problem, Hashable]
+    skipped: list[Skipped]  # what has been said about it
+    is_due: bool  # whether it defines nodes, and fails with no guess but the defaults
+
+
 class Root:
     def __init__(self, files: Files, use: Use | None, shows_nodes: bool) -> None:
         self.files = files
@@ -38,6 +47,7 @@ class Root:
         self.task = 0
         self.bears_on_nodes = False  # of that task
         self.off: dict[Off, None] = {}
+        self.failed: list[Failed] = []
         self._use = use
         self._used: set[str] = set()
 
