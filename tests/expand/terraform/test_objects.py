@@ -35,10 +35,10 @@ def test_a_finding_stands_at_the_argument_that_fills_a_template(lint, content):
 
 def test_a_fault_in_rendered_yaml_is_an_error_unless_an_unknown_may_cause_it(lint):
     def manifest(line):
-        body = f"apiVersion: karpenter.sh/v1\nkind: NodePool\n{line}\n  spec: [\n"
+        body = f"apiVersion: karpenter.sh/v1\nkind: NodePool\n{line}\n  spec: []\n"
         return f'resource "kubectl_manifest" "a" {{\nyaml_body = <<E\n{body}E\n}}'
 
-    report = lint({"a/main.tf": manifest("x: 1"), "b/main.tf": manifest("x: ${var.x}")})
+    report = lint({"a/main.tf": manifest("x: 1"), "b/main.tf": manifest("x: 1\n${var.x}")})
     assert [finding["path"] for finding in report.of("yaml-syntax")] == ["a/main.tf"]
     assert [one["path"] for one in report.skipped] == ["b/main.tf"]
 

@@ -239,13 +239,13 @@ class Run:
             return key
         self.guesses += 1
         names = {one.string or name_of(one): one for one in options}
-        subject, earlier = name_of(key), self._passing.get(_WORKSPACE)
-        if is_unset(key) or not earlier or earlier[0] == subject:
-            picked = self._solver.pick(subject, [*names])
+        name, earlier = name_of(key), self._passing.get(_WORKSPACE)
+        if is_unset(key) or not earlier or earlier[0] == name:
+            picked = self._solver.pick(name, [*names])
         else:
             picked = _likest(earlier[1], names)
         if picked and not is_unset(key):
-            self._passing.setdefault(_WORKSPACE, (subject, picked))
+            self._passing.setdefault(_WORKSPACE, (name, picked))
         return names.get(picked or "", key)
 
     def read_characters(self, length: int) -> None:
