@@ -7,7 +7,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from nodevet.catalogue import KINDS, NODES, holds
+from nodevet.catalogue import KINDS, NODES, POOLS_AND_CLASSES, holds
 from nodevet.core.patterns import regex
 from nodevet.core.wording import closest
 from nodevet.discover import names
@@ -27,6 +27,7 @@ _VALUES_GLOB = regex(r"""(?<![^\s"',\[])[\w$./-]*/[\w.-]*[*?\[]""")
 _NAME_PART = regex(r"[A-Za-z]{4,}")
 _COMMENT = regex(rb"(?<!\S)#.*")
 _REPLACED_PATHS = ("spec.path", "source.path", "source.helm.", "spec.sources.", "spec.chart.spec.")
+_FEW_FOLDERS = 12
 _JSON_PATCH = ("op:", '"op"')
 _VALUES_SUFFIXES = (".yaml", ".yml", ".json")
 # The kinds of object that a field of Flux names. ConfigMaps are also generated from plain files.
@@ -104,12 +105,30 @@ def moved_to(index: Index, roots: Iterable[str], reference: str) -> list[str]:
             return []
         parent = next(one for one in names.folders_above(path) if one in index.folders)
         name, _, rest = path.removeprefix(parent).lstrip("/").partition("/")
-        others = (posixpath.join(one, rest).rstrip("/") for one in index.folders[parent][1])
+        others = (posixpath.join(one, rest).rstrip("/") for one in index.once(_heirs, parent))
         is_anchored = parent != root or rest  # else every folder of the root would do
         found += (
             one for one in others if one in index.folders and (is_anchored or _is_like(one, name))
         )
-    return sorted(found)
+    return sorted({*found} - index.once(_named_paths)) if found else []
+
+
+def _named_paths(index: Index) -> set[str]:
+    """Return the paths that Flux and Argo CD objects seem to write out."""
+    kinds = (*KINDS["release"].names, *KINDS["applier"].names)
+    texts = (_content(index, path) for kind in kinds for path in index.by_kind.get(kind, ()))
+    fields = (one for text in texts for _, one in _PATH_FIELD.findall(text))
+    return {posixpath.normpath(one.strip()).strip("/") for one in fields}
+
+
+def _heirs(index: Index, folder: str) -> list[str]:
+    """List its subfolders; of many, only those that hold a pool or class."""
+    subfolders = index.folders[folder][1]
+    if len(subfolders) <= _FEW_FOLDERS:
+        return subfolders
+    paths = (path for kind in POOLS_AND_CLASSES for path in index.by_kind.get(kind, ()))
+    holders = {one for path in paths for one in names.folders_above(path)}
+    return sorted(holders.intersection(subfolders))[:_FEW_FOLDERS]
 
 
 def _is_kustomization(path: str) -> bool:

@@ -56,7 +56,7 @@ def gone_folder(files: Files, written: Value) -> GoneFolder | None:
         return None
     path, index = posixpath.normpath(written.string or "").lstrip("/"), files.index
     for folder in moved_to(index, names.folders_above(written.span.path), path):
-        nodes = nodes_below(index, names.all_below(folder))
+        nodes = index.once(nodes_below, names.all_below(folder))
         if nodes and not _is_applied(files, folder):
             files.reads.add(nodes)
             return GoneFolder(written, path, folder, nodes)
