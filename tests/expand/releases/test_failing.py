@@ -161,6 +161,9 @@ HARMLESS = [
     artifact("infra/karpenter/"),
     inflating("charts/karpenter/values-ha.yaml"),
     APP_OF_APPS,
+    helmfile("name: a, chart: ./chart, values: [v.yaml]") | {"Makefile": "v:\n\tenv > v.yaml"},
+    app("path: karpenter, kustomize: {components: [../x], ignoreMissingComponents: true}")
+    | {"karpenter/kustomization.yaml": "resources: [p.yaml]", "karpenter/p.yaml": node_pool()},
 ]
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from nodevet.catalogue import KINDS, POOLS_AND_CLASSES
 from nodevet.core.globs import glob_matcher
 from nodevet.core.records import NamedTuple
-from nodevet.core.values import Mapping, Sequence, Value
+from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.project import Project
@@ -28,7 +28,7 @@ from nodevet.expand.releases.repositories import Origin, argo_origin, flux_origi
 from nodevet.expand.targets import Files
 
 _NOT_RENDERED = "+argocd:skip-file-rendering"
-_COMMON_FIELDS = ("namePrefix", "nameSuffix", "patches", "components")
+_COMMON_FIELDS = ("namePrefix", "nameSuffix", "patches", "components", "ignoreMissingComponents")
 _FLUX_FIELDS = (*_COMMON_FIELDS, "patchesStrategicMerge", "patchesJson6902")
 _ARGO_FIELDS = (*_COMMON_FIELDS, "namespace", "commonLabels", "commonAnnotations", "replicas")
 
@@ -93,11 +93,6 @@ def _flux_folder(project: Project, spec: Value) -> str | None:
 
 def build_for(loader: KustomizationLoader, applier: Applier, folder: str) -> Build:
     extras = _extras(applier)
-    options = applier.source if applier.is_flux else applier.source.get("kustomize")
-    components = extras.get("components")
-    if options.get("ignoreMissingComponents").boolean and isinstance(components, Sequence):
-        kept = [one for one in components.items if loader.files.find(folder, literal(one))]
-        extras = extras.with_entries(extras.entries | {"components": components.with_items(kept)})
     if kustomization_in(loader.files, folder) and not applier.is_listing:
         return loader.customized(folder, extras) if extras.entries else loader.build_of(folder)
     build = loader.new_build(applier.name.span)
@@ -131,7 +126,6 @@ def _extras(applier: Applier) -> Mapping:
     source = applier.source
     if applier.is_flux:
         entries = {field: source.get(field) for field in _FLUX_FIELDS}
-        entries["ignoreMissingComponents"] = source.get("ignoreMissingComponents")
         entries["namespace"] = source.get("targetNamespace")
         entries["commonAnnotations"] = source.get("commonMetadata", "annotations")
     else:

@@ -99,7 +99,7 @@ class KustomizationLoader:
             build.custom_schema |= spec.get("openapi", "path").present
             self._add_generators(build, folder, spec, transformers)
             for reference in self._listed(build, spec, "components"):
-                is_optional = spec.get("ignoreMissingComponents").boolean  # a field of Flux
+                is_optional = spec.get("ignoreMissingComponents").boolean  # of Flux and Argo CD
                 if not is_optional or self.files.find(folder, literal(reference)):
                     self._add_component(build, folder, reference)
             build.steps += transformers.of_kustomization(spec)

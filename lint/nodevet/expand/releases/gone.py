@@ -8,10 +8,9 @@ from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.absence import is_gone
 from nodevet.expand.model import Document
 from nodevet.expand.references import listed_bases, moved_to, nodes_below
-from nodevet.expand.releases.charts import place_of
+from nodevet.expand.releases.charts import is_lost, place_of
 from nodevet.expand.releases.repositories import applied_folders
 from nodevet.expand.targets import EVERYTHING, Files
 from nodevet.read.placeholders import has_placeholder
@@ -48,7 +47,7 @@ def _is_gone_from_repository(files: Files, written: Value) -> bool:
         return False
     roots = names.folders_above(written.span.path)
     paths = [files.resolve(root, written.string.lstrip("/") or ".") for root in roots]
-    return None not in paths and all(is_gone(files, one or "") for one in paths)
+    return None not in paths and all(is_lost(files, one or "") for one in paths)
 
 
 def gone_folder(files: Files, written: Value) -> GoneFolder | None:

@@ -7,9 +7,8 @@ from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.absence import is_gone
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import local_chart, remote_chart
+from nodevet.expand.releases.charts import is_lost, local_chart, remote_chart
 from nodevet.expand.releases.dotted import listed_setting
 from nodevet.expand.releases.environments import Environment, environments_of, parts_of
 from nodevet.expand.releases.layers import Layers
@@ -108,7 +107,7 @@ def _release(
     namespace, shown = entry.get("namespace").string, name.text.value if name.text else ""
     for layers in Layers.for_each_match(files, name, chart, fill):
         is_path = (written.string or "").startswith(("./", "../")) and _is_written_out(written)
-        if path and is_path and is_gone(files, path):
+        if path and is_path and is_lost(files, path):
             cause = f"the chart {quoted(written.string)} does not exist"
             layers.refuse(written.span, cause, "Correct the path, or restore the folder.")
         yield from layers.release(shown, chart, namespace)

@@ -18,7 +18,7 @@ from nodevet.discover.absence import is_gone
 from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import Chart, place_of
+from nodevet.expand.releases.charts import Chart, is_lost, place_of
 from nodevet.expand.releases.dotted import RefusedSettingError, Setting, settings_in
 from nodevet.expand.releases.patterns import MOST_MATCHES, Bindings, combined, filled, matches
 from nodevet.expand.targets import Files
@@ -133,11 +133,12 @@ class Layers:
         files, path = self._files, self._path(folder, name)
         if path is not None and files.is_file(path):
             self._add_path(path)
-        elif here and path is not None and is_gone(files, path):
-            if not optional:
-                cause = f"the values file {quoted(name)} does not exist"
-                self.refuse(place_of(reference), cause, "Correct the path, or restore the file.")
-        elif not (optional and path is not None and is_gone(files, path)):
+        elif optional and path is not None and is_gone(files, path):
+            return
+        elif here and path is not None and is_lost(files, path):
+            cause = f"the values file {quoted(name)} does not exist"
+            self.refuse(place_of(reference), cause, "Correct the path, or restore the file.")
+        else:
             cause = "leaves the project" if path is None else "does not exist"
             self.note_missing(reference, f"the values file {name} {cause}")
 
