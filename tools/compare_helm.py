@@ -31,7 +31,7 @@ from nodevet.discover.listing import list_files
 from nodevet.discover.names import folder_of, name_of
 from nodevet.discover.stores import DiskStore
 from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, holds_node_object, values_paths
-from nodevet.expand.helm.charts import Chart, Installation, chart_at, values_in
+from nodevet.expand.helm.charts import Chart, Installation, chart_at, values_file
 from nodevet.expand.helm.documents import Collector, is_node_object
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.manifests import objects_in
@@ -66,7 +66,7 @@ def compare_repository(
         yield _compare(root, files, Installation(chart, chart.name, chart.span, nothing), [])
         own = (one for one in values_paths(files, chart.folder) if name_of(one) != DEFAULTS)
         for file in (*filter(None, map(files.read, own)), *given):
-            user = Installation(chart, chart.name, chart.span, values_in(files, file))
+            user = Installation(chart, chart.name, chart.span, values_file(files, file).values)
             yield _compare(root, files, user, ["--values", str(root / file.path)])
 
 

@@ -22,6 +22,10 @@ _HEAD = regex(
 )
 _COMPUTED_KIND = regex(r"(?m)^kind:[^\n#]*\{\{")
 _FIELD = regex(rf"(?m)^ +(?:{'|'.join(name for kind in _OURS for name in kind.fields)}):")
+_VALUES = regex(
+    r"(?!\.|(?:templates|charts|crds|files|tests?)/)"
+    r"(?:.*[vV]alues.*|(?:envs?|environments|clusters|overrides)/.*)\.ya?ml"
+)
 _API = regex(rf"""(?:{_GROUPS})/(?:v[0-9]|\{{\{{|%[sv]|")|kind\W{{1,5}}(?:{_KINDS})\b""")
 
 
@@ -58,12 +62,23 @@ def template_paths(project: Project, folder: str) -> list[str]:
 
 
 def values_paths(project: Project, folder: str) -> list[str]:
-    """List `values*.yaml`, the defaults included."""
+    """List the files that are named or placed as values are, the defaults included."""
+    paths = project.files_in(folder, recursive=True)
+    inner = tuple(
+        path.removesuffix(DESCRIPTION)
+        for path in paths
+        if path.endswith(f"/{DESCRIPTION}") and names.folder_of(path) != folder
+    )
     return [
         path
-        for path in project.files_in(folder)
-        if names.name_of(path).startswith("values") and path.endswith((".yaml", ".yml"))
+        for path in paths
+        if _VALUES.fullmatch(within(folder, path)) and not path.startswith(inner)
     ]
+
+
+def is_values_name(name: str) -> bool:
+    """Whether a file, by its name in a chart, is certain to be values."""
+    return name.startswith("values") and "/" not in name and name.endswith((".yaml", ".yml"))
 
 
 def within(folder: str, path: str) -> str:
@@ -83,7 +98,7 @@ def belongs_to_chart(project: Project, path: str) -> bool:
     for folder in names.folders_above(path) if DESCRIPTION in project.index.by_name else ():
         if is_chart(project, folder):
             name = within(folder, path)
-            if name.startswith("templates/") or path in values_paths(project, folder):
+            if name.startswith("templates/") or is_values_name(name):
                 return True
             templates = template_paths(project, folder) if names.may_hold_yaml(path) else ()
             if _is_named(name, [*map(project.searchable, project.holding([".Files"], templates))]):

@@ -56,6 +56,7 @@ class Use(StrEnum):
     INPUT = "input"  # so it is judged there, and not by itself
     VALUES = "likely values"
     RENDERED = "rendered"  # a template that gave a node object, or a reason why not
+    UNSETTLED = "unsettled chart"  # one that may be given values out of sight
     SWITCHED_ON = "switched on"  # a block that only a default turns off
     OTHER_HOST = "other host's script"
     FETCHED = "fetched by a node"

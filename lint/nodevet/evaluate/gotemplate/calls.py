@@ -27,8 +27,9 @@ from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.evaluate.gotemplate import operands
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import unmarked, without_gaps
-from nodevet.evaluate.gotemplate.operands import Guess, Literal, Opaque, Vague, is_blank
+from nodevet.evaluate.gotemplate.operands import Guess, Literal, Opaque, Vague, Wide, is_blank
 from nodevet.evaluate.gotemplate.printing import printed
+from nodevet.evaluate.gotemplate.stops import Stop, call_stops, gives_int64, misuse
 from nodevet.evaluate.gotemplate.syntax import Template
 
 Tree: TypeAlias = Value
@@ -40,7 +41,9 @@ FUNCTIONS: dict[str, Callable[..., object]] = {}
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _CHARACTERS_PER_STEP = 16
 _TOO_LONG = f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
-_WHOLE_NUMBER = re.compile(r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{1,21}|[0-9]{1,19})(?:\.0*)?")
+_WHOLE_NUMBER = re.compile(
+    r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,18})(?:\.0*)?"
+)
 # The parameters through which a blank makes the result vague.
 _COMPUTED_FROM = frozenset({"str", "int", "float"})
 
@@ -55,8 +58,16 @@ class BaseEvaluator(ABC):
     def __init__(self, library: Library, solver: Solver, step_limit: StepLimit) -> None:
         self.library, self.solver, self.step_limit = library, solver, step_limit
         self.defined: dict[str, Template] = {}  # by text that went through `tpl`
-        self.unresolved: dict[str, None] = {}  # the templates and files that were not found
-        self.objected = False  # `fail` or `required` would have stopped Helm
+        self.unresolved: dict[str, None] = {}  # the templates that were not found
+        self.unresolved_files: dict[str, None] = {}
+        self.stops: list[Stop] = []
+
+    @property
+    def objected(self) -> bool:
+        return any(stop.is_objection for stop in self.stops)
+
+    @abstractmethod
+    def note(self, stop: Stop) -> None: ...
 
     @abstractmethod
     def render(self, template: Template, dot: Value) -> Text: ...
@@ -65,6 +76,9 @@ class BaseEvaluator(ABC):
 class CallContext(NamedTuple):
     evaluator: BaseEvaluator
     where: Text
+
+    def stop(self, cause: str, *culprits: Value) -> None:
+        self.evaluator.note(misuse(self.where, cause, *culprits))
 
 
 def function(*names: str, must: bool = False) -> Callable[[_Function], _Function]:
@@ -100,6 +114,8 @@ def call(
     solver = site.evaluator.solver
     guesses = solver.guesses
     solver.guesses += any(isinstance(argument, Guess) for argument in given)
+    for stop in call_stops(site.where, name, given):
+        site.evaluator.note(stop)
     try:
         result = _run(site, run, given)
     except (UnknowableError, ArithmeticError, ValueError, IndexError):
@@ -110,6 +126,9 @@ def call(
     if isinstance(result, Mapping | Sequence):
         return result
     _pay_for(site, result)
+    if type(result) is Scalar and gives_int64(name):
+        result = Wide(result.value, result.place)
+    result = operands.voided(result)
     return operands.guessed(result) if solver.guesses > guesses else result
 
 
@@ -172,8 +191,8 @@ def _converted(site: CallContext, kind: str, node: Value) -> object:
         collection = _collection(kind, node)
         step_limit.spend(len(collection.children))
         return collection
-    if kind == "str" and isinstance(node, Vague):
-        return str(node.value)
+    if node.absent:  # Go would stop; here it stays a blank
+        node = operands.blank(node.place)
     text = printed(operands.measured(node, step_limit))
     if kind == "str":
         _known(node)

@@ -13,13 +13,33 @@ from nodevet.evaluate.gotemplate.calls import BaseEvaluator, CallContext, call, 
 from nodevet.evaluate.gotemplate.functions import FUNCTIONS
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import gaps_for, holds_object
-from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, key_of, measured, truth
-from nodevet.evaluate.gotemplate.printing import printed
-from nodevet.evaluate.gotemplate.syntax import Arm, Binding, Block, Call, Field, Jump, Variable
+from nodevet.evaluate.gotemplate.operands import (
+    Builtin,
+    Opaque,
+    Void,
+    key_of,
+    measured,
+    truth,
+    voided,
+)
+from nodevet.evaluate.gotemplate.printing import shown
+from nodevet.evaluate.gotemplate.stops import Basis, Stop, described, misuse
+from nodevet.evaluate.gotemplate.syntax import (
+    Arm,
+    Binding,
+    Block,
+    Call,
+    Field,
+    Jump,
+    Result,
+    Variable,
+)
 
 MAX_CALL_DEPTH = 50
 _TOO_DEEP = "its templates or values are nested too deeply (the limit)"
 _CHANGES_DATA = re.compile(r"[{(|]-?\s*(?:\$\w+\s*:?=\s*)?(?:set|(?:must)?(?:[mM]erge|[aA]ppend))")
+_METHODS_OF_VALUES = ("AsMap", "YAML", "Table", "PathValue")
+_OF_THE_ROOT = re.compile("Values?|Release|Chart|Files|Capabilities|Template")
 
 
 class Evaluator(BaseEvaluator):
@@ -45,6 +65,14 @@ class Evaluator(BaseEvaluator):
         self._output: list[Text] = []
         self._length = 0
         self._depth = 0
+        self._blanks_read = 0
+        self._arms: list[tuple[Arm, Basis]] = []  # those being run, and what led into each
+
+    def note(self, stop: Stop) -> None:
+        """An arm around a whole object is a switch, which is there to be turned on."""
+        if stop.basis is not Basis.UNKNOWN or stop.is_objection:
+            around = (basis for arm, basis in self._arms if not holds_object(arm.source.value))
+            self.stops.append(stop._replace(basis=max([stop.basis, *around])))
 
     def render(self, template: syntax.Template, dot: Value) -> Text:
         """Return the text, with its marks. Raises `UnreadableError` past a limit."""
@@ -75,7 +103,7 @@ class Evaluator(BaseEvaluator):
             else:
                 value = self._evaluate(statement, dot)
                 if not isinstance(statement, Binding):
-                    self._write(printed(measured(value, self.step_limit)))
+                    self._write(shown(measured(value, self.step_limit)))
         return None
 
     def _write(self, text: Text) -> None:
@@ -84,15 +112,20 @@ class Evaluator(BaseEvaluator):
         self._output.append(text)
 
     def _block(self, block: Block, dot: Value) -> Jump | None:
-        guesses = self.solver.guesses
+        guesses, blanks = self.solver.guesses, self._blanks_read
         self._variables.append({})
         taken, subject = self._choose(block, dot)
         is_doubtful = self._more_values or self.solver.guesses > guesses
         jump = None
-        if taken and taken.keyword == "range":
-            self._loop(taken, subject)
-        elif taken:
-            jump = self._run(taken.body, subject if taken.keyword == "with" else dot)
+        if taken:
+            basis = Basis.BLANKS if self._blanks_read > blanks else Basis.VALUES
+            may_be_empty = taken.keyword == "range" and operands.known_truth(subject) is None
+            self._arms.append((taken, Basis.UNKNOWN if may_be_empty else basis))
+            if taken.keyword == "range":
+                self._loop(taken, subject)
+            else:
+                jump = self._run(taken.body, subject if taken.keyword == "with" else dot)
+            self._arms.pop()
         self._variables.pop()
         if is_doubtful:
             for arm in block.arms:
@@ -113,6 +146,9 @@ class Evaluator(BaseEvaluator):
             if is_loop and (subject.unknown or subject.open):
                 return arm, subject
             self.solver.choices.place = id(arm)  # what was evaluated may have had conditions
+            if is_loop and operands.kind_of(subject) in ("string", "bool", "float64"):
+                where = tested.where if isinstance(tested, Call | Field) else arm.source[:1]
+                self.note(misuse(where, f"`range` is given {described(subject)}", subject))
             is_true = truth(self.solver, subject)
             if self._wanted and _are_rivals(block.arms[index:], self._wanted):
                 if self.solver.decide(f"rival {index}"):
@@ -129,9 +165,10 @@ class Evaluator(BaseEvaluator):
             self._write(arm.source[:0].becomes(gaps))
 
     def _loop(self, arm: Arm, subject: Value) -> None:
-        for key, value in self._members(subject):
+        for key, member in self._members(subject):
             self.step_limit.spend()
             self._variables.append({})
+            value = operands.held(member)
             if isinstance(arm.subject, Binding):
                 names = arm.subject.names
                 for name, bound in zip(names, (key, value)[-len(names) :], strict=True):
@@ -166,12 +203,18 @@ class Evaluator(BaseEvaluator):
         if isinstance(expression, Variable):
             name, where = expression
             return dot if name == "." else self._scope_of(name).get(name) or Opaque(name, where)
+        if isinstance(expression, Result):
+            return voided(self._evaluate(expression.value, dot))
         if isinstance(expression, Binding):
-            name, value = expression.names[0], self._evaluate(expression.value, dot)
+            name, value = expression.names[0], voided(self._evaluate(expression.value, dot))
+            if not expression.declares and name not in self._scope_of(name):
+                self._slip(value.place, f"`{name}` is assigned to, but never declared with `:=`")
             self._scope_of(name, is_new=expression.declares)[name] = value
             return value
         if expression.name in ("and", "or"):
             return self._logical(expression, dot)
+        if not expression.name:
+            self._slip(expression.where, "what is not a function is used as one")
         return self._call(expression, FUNCTIONS.get(expression.name), dot)
 
     def _call(self, written: Call | Field, run: Callable[..., object] | None, dot: Value) -> Value:
@@ -181,9 +224,30 @@ class Evaluator(BaseEvaluator):
     def _field(self, field: Field, dot: Value) -> Value:
         owner = self._evaluate(field.owner, dot)
         method = owner.methods.get(field.name) if isinstance(owner, Builtin) else None
+        if field.name in _METHODS_OF_VALUES and owner.get(field.name).absent:
+            return owner if field.name == "AsMap" else self._call(field, None, dot)
+        if not (method or isinstance(owner, Void) or owner.unknown):
+            self._check_lookup(field, owner)
         if method or field.arguments:
             return self._call(field, method, dot)
-        return operands.entry(owner, field.name, field.where)
+        found = operands.entry(owner, field.name, field.where)
+        self._blanks_read += operands.is_unfilled(found)
+        return found
+
+    def _check_lookup(self, field: Field, owner: Value) -> None:
+        if isinstance(owner, Mapping):
+            if field.arguments and not isinstance(owner, Builtin):
+                self._slip(field.where, f"`.{field.name}` is no function, but is given arguments")
+            return
+        stop = misuse(field.where, f"`.{field.name}` is read from {described(owner)}", owner)
+        is_of_root = isinstance(field.owner, Field) and _OF_THE_ROOT.fullmatch(field.owner.name)
+        if owner.absent and is_of_root:
+            remedy = "Inside `range` and `with`, start from `$`, as in `$.Values`."
+            stop = stop._replace(remedy=remedy, basis=Basis.VALUES)
+        self.note(stop)
+
+    def _slip(self, where: Text, cause: str) -> None:
+        self.note(Stop(where, cause, "Correct the action.", Basis.TEMPLATE))
 
     def _logical(self, written: Call, dot: Value) -> Value:
         """`and` and `or` stop at the argument that settles them, and return it."""
@@ -193,6 +257,7 @@ class Evaluator(BaseEvaluator):
             value = self._evaluate(argument, dot)
             if argument is written.arguments[-1] or truth(self.solver, value) == settles:
                 break
+        value = voided(value)
         return operands.guessed(value) if self.solver.guesses > guesses else value
 
     def _scope_of(self, name: str, *, is_new: bool = False) -> dict[str, Value]:

@@ -12,6 +12,7 @@ _SPACE = " \t\r\n"
 _MOST_TOKENS = 200_000
 _OPEN = re.compile(r"\{\{(-[ \t\r\n])?")
 _CLOSE = re.compile(r"(?P<trim>[ \t\r\n]-)?\}\}")
+_NAME_END = re.compile(r"[ \t\r\n.,|:()]|\}\}")
 _TOKEN = re.compile(
     r"""(?P<close>(?P<trim>[ \t\r\n]+-)?\}\})
     |(?P<space>[ \t\r\n]+)
@@ -71,9 +72,11 @@ def _action(source: Text, opening: re.Match[str], room: int) -> tuple[list[Token
         kind, position = match.lastgroup or "", match.end()
         if kind != "space":
             tokens.append(Token(kind, match[0], match.start(), position))
+        if kind in ("field", "variable", "word") and not _NAME_END.match(source.value, position):
+            break
         if len(tokens) > room:
             cause = f"it has more than {_MOST_TOKENS:,} tokens (the limit)"
-            raise TemplateSyntaxError(cause, source, position)
+            raise TemplateSyntaxError(cause, source, position, is_ours=True)
         if kind == "close":
             return tokens, match
     if position == len(source):

@@ -13,7 +13,7 @@ _DEFINITION = re.compile(r"\{\{-?\s*(?:define|block)\s*[\"`]([^\"`]*)")
 
 
 @lru_cache(maxsize=4096)  # a library chart is shared by many charts
-def _parsed(file: SourceFile) -> ParsedFile | TemplateSyntaxError:
+def parsed_file(file: SourceFile) -> ParsedFile | TemplateSyntaxError:
     try:
         return parse(Text.of(file))
     except TemplateSyntaxError as error:
@@ -26,8 +26,9 @@ def _defined_names(file: SourceFile) -> set[str]:
 
 
 class Library:
-    def __init__(self, files: Mapping[str, SourceFile]) -> None:
+    def __init__(self, files: Mapping[str, SourceFile], *, is_whole: bool = False) -> None:
         """Files are given by their names as templates. Of two definitions, the later wins."""
+        self.is_whole = is_whole  # no definition is out of sight
         self._files = files
         self._found: dict[str, Template | None] = {}
 
@@ -37,14 +38,14 @@ class Library:
             return self.file(name)
         if name not in self._found:
             files = (one for one in self._defining if name in _defined_names(one))
-            parsed = (one for one in map(_parsed, files) if isinstance(one, ParsedFile))
+            parsed = (one for one in map(parsed_file, files) if isinstance(one, ParsedFile))
             found = [one.defined[name] for one in parsed if name in one.defined]
             filled = [one for one in found if not one.is_empty] or found
             self._found[name] = filled[-1] if filled else None
         return self._found[name]
 
     def file(self, name: str) -> Template:
-        parsed = _parsed(self._files[name])
+        parsed = parsed_file(self._files[name])
         if isinstance(parsed, TemplateSyntaxError):
             raise parsed.with_traceback(None)
         return parsed.main
@@ -52,7 +53,8 @@ class Library:
     @property
     def faults(self) -> list[TemplateSyntaxError]:
         """Why some definitions are missing."""
-        return [one for one in map(_parsed, self._defining) if isinstance(one, TemplateSyntaxError)]
+        parsed = map(parsed_file, self._defining)
+        return [one for one in parsed if isinstance(one, TemplateSyntaxError)]
 
     @cached_property
     def _defining(self) -> list[SourceFile]:

@@ -8,11 +8,20 @@ from nodevet.core.text import HOLE, Text
 
 # A blank value that was printed. It counts as empty in the template, and as unknown afterwards.
 BLANK = "\uf8f1"
+# Where Go prints something for it, such as `null`, that stands between BLANK and this.
+_END = "\uf8f2"
+NO_VALUE = "<no value>"  # what Go prints for nil, and Helm then takes out
 
 # A gap says that lines may be missing here. Its code is the column at which they would start.
 _FIRST_GAP, _LAST_COLUMN = 0xF800, 0x7F
 _GAP = re.compile("[\uf800-\uf87f]")
-_MARK = re.compile(f"[{BLANK}\uf800-\uf87f]")
+_MARK = re.compile(f"[{BLANK}{_END}\uf800-\uf87f]")
+_PRINTED_BLANK = re.compile(f"(?:{BLANK}[^{BLANK}{_END}]*+)?{_END}")
+_NO_VALUE = re.compile(NO_VALUE)
+_EMPTY_ENTRY = re.compile(
+    rf'(?<=[:-] ){BLANK}(?:(?:{NO_VALUE}|(null|""|\[\]|\{{\}})|){_END})?$', re.MULTILINE
+)
+_BLANK_MARK = re.compile(f"[{BLANK}{_END}]")
 _BLANKS = re.compile(f"{BLANK}+")
 _BLANK_LINE = re.compile(rf"^( *){BLANK}+ *$", re.MULTILINE)
 
@@ -27,6 +36,24 @@ _WRITTEN_LINE = re.compile(
 
 def unmarked(value: str) -> str:
     return value if value.isascii() else _MARK.sub("", value)
+
+
+def as_blank(value: str) -> str:
+    return f"{BLANK}{unmarked(value)}{_END}"
+
+
+def without_no_value(text: Text) -> Text:
+    return text.sub(_NO_VALUE, lambda _: "")
+
+
+def with_blanks_printed(text: Text) -> Text:
+    """Return what Helm prints if nothing fills the blanks."""
+    return without_no_value(text.sub(_BLANK_MARK, lambda _: ""))
+
+
+def with_empty_entries(text: Text) -> Text:
+    """Write out the blanks that are a whole YAML value. Read again, they are blanks of its type."""
+    return text if text.value.isascii() else text.sub(_EMPTY_ENTRY, lambda found: found[1] or "")
 
 
 def without_gaps(text: Text) -> Text:
@@ -64,6 +91,7 @@ def settled(text: Text) -> Text:
 def with_gap_lines(text: Text) -> Text:
     if text.value.isascii():
         return text
+    text = text.sub(_PRINTED_BLANK, lambda _: BLANK)
     text = text.spliced(_gap_edits(text.value))
     return text.sub(_BLANK_LINE, lambda line: line[1] + HOLE)
 

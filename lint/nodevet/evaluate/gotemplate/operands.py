@@ -8,11 +8,30 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.evaluate.gotemplate.marks import BLANK, unmarked
 from nodevet.read.placeholders import has_placeholder, with_holes
-from nodevet.read.yaml.scalars import YamlScalar
+
+_KINDS = {bool: "bool", int: "int", float: "float64", str: "string"}
 
 
 class Literal(Scalar):
     """A constant of the template."""
+
+    __slots__ = ()
+
+
+class Void(Scalar):
+    """A nil that came out of a pipeline. Unlike one in a map or list, it may be asked for keys."""
+
+    __slots__ = ()
+
+
+class Wide(Scalar):
+    """An int64, which Go does not take for an int."""
+
+    __slots__ = ()
+
+
+class Strings(Mapping):
+    """A map of strings, in which a missing key is empty text."""
 
     __slots__ = ()
 
@@ -55,6 +74,21 @@ def nil(where: Text) -> Scalar:
     return Scalar(None, where)
 
 
+def voided(node: Value) -> Value:
+    return Void(None, node.source, node.start, node.end) if node.absent else node
+
+
+def held(node: Value) -> Value:
+    """Return a value as it comes out of a map or list."""
+    return nil(node.place) if isinstance(node, Void | Literal) and node.absent else node
+
+
+def kind_of(node: Value) -> str:
+    if isinstance(node, Mapping | Sequence):
+        return "map" if isinstance(node, Mapping) else "slice"
+    return "int64" if isinstance(node, Wide) else _KINDS.get(type(node.plain()), "invalid")
+
+
 def blank(where: Text) -> Scalar:
     return Scalar.of(where.becomes(BLANK))
 
@@ -65,7 +99,7 @@ def string(text: Text, *, may_hold_placeholders: bool = False) -> Value:
 
 
 def guessed(node: Value) -> Value:
-    if isinstance(node, Scalar) and not isinstance(node, Vague):
+    if isinstance(node, Scalar) and not isinstance(node, Vague | Void):
         return Guess(node.value, node.text)
     return node
 
@@ -73,6 +107,12 @@ def guessed(node: Value) -> Value:
 def is_blank(node: Value) -> bool:
     """Whether it is nil, or was made from a value that is missing or empty."""
     return node.absent or isinstance(node, Vague) or BLANK in (node.string or "")
+
+
+def is_unfilled(value: Value) -> bool:
+    """Whether it is a blank or an empty collection, which an installer may fill."""
+    is_collection = isinstance(value, Mapping | Sequence)
+    return known_truth(value) is False if is_collection else is_blank(value)
 
 
 def identity_of(node: Value) -> str:
@@ -88,8 +128,10 @@ def identity_of(node: Value) -> str:
 def entry(owner: Value, name: str, where: Text) -> Value:
     """Look up a key. What is not visible is nil, so that a written default counts."""
     if isinstance(owner, Mapping):
-        return owner.entries.get(name) or nil(where)
-    return Opaque(f"{identity_of(owner)}.{name}", where) if owner.unknown else nil(where)
+        if found := owner.entries.get(name):
+            return held(found)
+        return blank(where) if isinstance(owner, Strings) else nil(where)
+    return Opaque(f"{identity_of(owner)}.{name}", where) if owner.unknown else Void(None, where)
 
 
 def key_of(name: str, value: Value) -> Value:
@@ -100,7 +142,7 @@ def key_of(name: str, value: Value) -> Value:
 
 
 def adopted(node: Value, *, open_maps: bool = False) -> Value:
-    """Copy data for a template to use. Helm reads every number of a file as a float."""
+    """Copy data for a template to use. Numbers are floats in files, and int64 from `--set`."""
     if isinstance(node, Mapping):
         entries = {k: adopted(value, open_maps=open_maps) for k, value in node.entries.items()}
         return node.with_entries(entries, open=open_maps and bool(entries))
@@ -108,13 +150,15 @@ def adopted(node: Value, *, open_maps: bool = False) -> Value:
         return node.with_items([adopted(item) for item in node.items])
     if node.string == "":
         return blank(node.place).under(node.key)
-    if isinstance(node, YamlScalar) and type(node.value) is int:
-        return Scalar(float(node.value), node.source, node.start, node.end).under(node.key)
+    if isinstance(node, Scalar) and type(node.value) is int:
+        place = node.source, node.start, node.end
+        number = Wide(node.value, *place) if type(node) is Scalar else None
+        return (number or Scalar(float(node.value), *place)).under(node.key)
     return node
 
 
 def comparable(node: Value) -> object:
-    """Return plain data in which `true` is not 1, and marks are gone."""
+    """Return plain data in which `true`, 1 and 1.0 differ, and marks are gone."""
     if isinstance(node, Mapping):
         return frozenset((name, comparable(value)) for name, value in node.entries.items())
     if isinstance(node, Sequence):
@@ -122,7 +166,7 @@ def comparable(node: Value) -> object:
     if node.unknown:
         return Unknown, identity_of(node)
     value = node.plain()
-    return unmarked(value) if isinstance(value, str) else (isinstance(value, bool), value)
+    return unmarked(value) if isinstance(value, str) else (kind_of(node), value)
 
 
 def measured(node: Value, step_limit: StepLimit) -> Value:

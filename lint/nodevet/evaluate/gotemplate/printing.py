@@ -7,34 +7,34 @@ from decimal import Decimal
 
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
-from nodevet.evaluate.gotemplate.marks import BLANK
-from nodevet.evaluate.gotemplate.operands import Vague, is_blank, key_of
+from nodevet.evaluate.gotemplate.marks import NO_VALUE, as_blank, unmarked
+from nodevet.evaluate.gotemplate.operands import Vague, is_blank, key_of, kind_of
 from nodevet.read.yaml.emit import json_string
 
 _VERB = re.compile(
     r"%(?P<flags>[-+# 0]*)(?P<width>[0-9]{0,3})(?:\.(?P<precision>[0-9]{0,3}))?"
     r"(?:\[(?P<index>[1-9][0-9]?)\])?(?P<letter>.)"
 )
-_SCALAR_TYPES = {bool: "bool", int: "int", float: "float64", str: "string"}
+_LETTERS = {"bool": "t", "int": "bcdoOqxXU", "float64": "beEfFgGxX", "string": "sqxX"}
 
 
 def printed(node: Value) -> Text:
-    """Return what `{{ . }}` prints. Nil and empty collections are blank."""
+    """Return what `%v` prints. Nil and empty collections are blank."""
     if isinstance(node, Mapping | Sequence):
         return _collection(node)
     if not isinstance(node, Scalar):
         return node.hole if node.text is None else node.text
-    if node.value is None or isinstance(node, Vague):
-        return node.place.becomes(BLANK)
+    if node.value is None:
+        return node.place.becomes(as_blank("<nil>"))
     if isinstance(node.value, bool):
         return node.text.becomes(str(node.value).lower())
-    return node.text.becomes(_float(node.value) if type(node.value) is float else str(node.value))
+    value = _float(node.value) if type(node.value) is float else str(node.value)
+    return node.place.becomes(as_blank(value)) if type(node) is Vague else node.text.becomes(value)
 
 
-def kind_of(node: Value) -> str:
-    if isinstance(node, Mapping | Sequence):
-        return "map" if isinstance(node, Mapping) else "slice"
-    return _SCALAR_TYPES.get(type(node.plain()), "invalid")
+def shown(node: Value) -> Text:
+    """Return what `{{ . }}` prints."""
+    return node.place.becomes(as_blank(NO_VALUE)) if node.absent else printed(node)
 
 
 def type_of(node: Value) -> str:
@@ -43,7 +43,7 @@ def type_of(node: Value) -> str:
 
 
 def formatted(pattern: Text, arguments: tuple[Value, ...]) -> Text:
-    """Do what `printf` does. Where Go would print a complaint, the result is unknown."""
+    """Do what `printf` does, with the complaints that Go prints."""
     position = 0
 
     def replacement(verb: re.Match[str]) -> Text | str:
@@ -51,36 +51,53 @@ def formatted(pattern: Text, arguments: tuple[Value, ...]) -> Text:
         if verb["letter"] == "%":
             return "%"
         position = int(verb["index"] or position + 1)
-        return _verb(verb, arguments[position - 1]) if position <= len(arguments) else HOLE
+        if position > len(arguments):
+            return HOLE if verb["index"] else f"%!{verb['letter']}(MISSING)"
+        return _verb(verb, arguments[position - 1])
 
-    return pattern.sub(_VERB, replacement)
+    text = pattern.sub(_VERB, replacement)
+    if position < len(arguments) and "[" not in pattern.value:
+        text += "%!(EXTRA " + Text.join([*map(_typed, arguments[position:])], ", ") + ")"
+    return text
+
+
+def _typed(node: Value) -> Text:
+    if node.unknown or node.absent:
+        return node.hole if node.unknown else printed(node)
+    return f"{type_of(node)}=" + printed(node)
 
 
 def _verb(verb: re.Match[str], node: Value) -> Text:
     text, letter = printed(node), verb["letter"]
-    is_text = node.string is not None or not isinstance(node, Scalar) or is_blank(node)
     if letter == "T":
         return text.becomes(HOLE if node.unknown else type_of(node))
-    if letter == "q" and is_text:
-        return _padded(verb, json_string(text))
-    if letter == "s" and is_text:
-        return _padded(verb, text[: int(verb["precision"])] if verb["precision"] else text)
-    if letter == "v" or (letter == "t" and node.boolean is not None):
+    if letter == "v":
         return _padded(verb, text)
-    return text.becomes(BLANK if is_blank(node) else _number(verb, node))
+    if not isinstance(node, Scalar):
+        is_text = node.unknown or all(one.string is not None for one in node.children)
+        if not is_text or letter not in ("sq" if node.unknown else "s"):
+            return node.hole
+    elif letter not in _LETTERS.get(kind_of(node).replace("int64", "int"), ""):
+        complaint = f"%!{letter}(" + _typed(node) + ")"
+        if verb[0] != f"%{letter}":
+            return node.hole
+        return text.becomes(as_blank(complaint.value)) if is_blank(node) else complaint
+    elif letter != "t" and (node.string is None or letter in "xX"):
+        number = _number(verb, node)
+        return text.becomes(as_blank(number) if is_blank(node) else number)
+    text = text[: int(verb["precision"])] if verb["precision"] else text
+    return _padded(verb, json_string(text) if letter == "q" else text)
 
 
-def _number(verb: re.Match[str], node: Value) -> str:
-    value = node.plain() if isinstance(node, Scalar) else None
-    letters = {int: "dxXo", float: "eEfF"}.get(type(value), "")
-    if verb["letter"] not in letters:
+def _number(verb: re.Match[str], node: Scalar) -> str:
+    if verb["letter"] not in {int: "dxXo", float: "eEfF"}.get(type(node.value), ""):
         return HOLE
     precision = "" if verb["precision"] is None else f".{verb['precision']}"
-    return f"%{verb['flags']}{verb['width']}{precision}{verb['letter']}" % (value,)
+    return f"%{verb['flags']}{verb['width']}{precision}{verb['letter']}" % (node.value,)
 
 
 def _padded(verb: re.Match[str], text: Text) -> Text:
-    missing = int(verb["width"] or 0) - len(text)
+    missing = int(verb["width"] or 0) - len(unmarked(text.value))
     if missing <= 0:
         return text
     if "-" in verb["flags"]:
@@ -106,5 +123,5 @@ def _collection(node: Mapping | Sequence) -> Text:
         parts = [printed(key_of(k, v)) + ":" + printed(v) for k, v in sorted(node.entries.items())]
     parts += [edge.becomes(HOLE)] * node.open
     if not parts:
-        return node.place.becomes(BLANK)
+        return node.place.becomes(as_blank("map[]" if isinstance(node, Mapping) else "[]"))
     return edge.becomes("map[" if isinstance(node, Mapping) else "[") + Text.join(parts, " ") + "]"

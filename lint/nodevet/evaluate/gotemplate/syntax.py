@@ -10,7 +10,10 @@ from nodevet.core.values import Value
 
 
 class TemplateSyntaxError(Exception):
-    def __init__(self, cause: str, source: Text, offset: int) -> None:
+    """`is_ours`: only nodevet refuses it."""
+
+    def __init__(self, cause: str, source: Text, offset: int, *, is_ours: bool = False) -> None:
+        self.cause, self.is_ours = cause, is_ours
         self.span = source.span(offset, min(offset + 1, len(source)))
         super().__init__(f"{self.span} does not parse ({cause})")
 
@@ -43,8 +46,14 @@ class Binding(NamedTuple):
     value: Expression
 
 
+class Result(NamedTuple):
+    """A field or variable in parentheses or before a `|`, where a nil becomes `Void`."""
+
+    value: Field | Variable
+
+
 # A pipeline needs no form of its own: `a | f b` is `f b a`.
-Expression: TypeAlias = Value | Variable | Call | Field | Binding
+Expression: TypeAlias = Value | Variable | Call | Field | Binding | Result
 
 
 class Arm(NamedTuple):
@@ -79,3 +88,4 @@ class Template(NamedTuple):
 class ParsedFile(NamedTuple):
     main: Template
     defined: dict[str, Template]
+    functions: dict[str, Text]  # where each is first called

@@ -10,17 +10,20 @@ from nodevet.catalogue import KARPENTER_GROUPS
 from nodevet.core.globs import glob_matcher
 from nodevet.core.text import Text
 from nodevet.core.trees import located
-from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError
-from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, adopted, blank, string
+from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, Strings, adopted, blank, string
+from nodevet.evaluate.gotemplate.printing import printed
 from nodevet.expand.helm.charts import Chart, Installation
 from nodevet.expand.helm.values import Member
 from nodevet.expand.targets import Files
 from nodevet.read.encodings import with_returns
 from nodevet.read.yaml.emit import to_yaml
 
+_TEXTS_OF_CHART = ("AppVersion", "Description", "Home", "Icon", "KubeVersion", "Type", "Version")
+_LISTS_OF_CHART = ("Dependencies", "Keywords", "Maintainers", "Sources")
 # The Karpenter releases that serve each API version: from the first, up to but not the second.
 _SERVED = {"v1": ((1, 0), (99, 0)), "v1beta1": ((0, 32), (1, 1)), "v1alpha5": ((0, 0), (0, 33))}
 
@@ -45,14 +48,16 @@ def top_of(
 
 
 def _release(user: Installation, where: Text) -> Value:
-    def given(value: str | None) -> Value:
+    def given(what: str, value: str | None) -> Value:
         text = Text.at(value or "", user.span)
-        return string(text, may_hold_placeholders=True) if value else blank(text)
+        if value:
+            return string(text, may_hold_placeholders=True)
+        return Opaque(f"the release's {what}", text) if user.release else blank(text)
 
     release = user.release
     entries = {
-        "Name": given(release.name if release else None),
-        "Namespace": given(release.namespace if release else None),
+        "Name": given("name", release.name if release else None),
+        "Namespace": given("namespace", release.namespace if release else None),
         "Service": Scalar("Helm", where),
         "Revision": Scalar(1, where),
         "IsInstall": Scalar(True, where),
@@ -62,14 +67,22 @@ def _release(user: Installation, where: Text) -> Value:
 
 
 def _description(member: Member, where: Text) -> Value:
-    entries: dict[str, Value] = {}
+    entries: dict[str, Value] = {name: blank(where) for name in _TEXTS_OF_CHART}
+    entries |= {name: Sequence([], where) for name in _LISTS_OF_CHART}
     for name, value in member.chart.description.pairs():
+        if value.absent:
+            continue
         field = "APIVersion" if name == "apiVersion" else name[:1].upper() + name[1:]
         entries[field] = Scalar.of(value.text) if isinstance(value, Scalar) else value
     if member.keys:
         entries["Name"] = Scalar(member.keys[-1], where)
     entries["IsRoot"] = Scalar(not member.keys, where)
-    return adopted(Mapping(entries, where))
+    described = {name: adopted(value) for name, value in entries.items()}
+    annotations = member.chart.description.get("annotations").pairs()
+    described["Annotations"] = Strings({k: string(printed(v)) for k, v in annotations}, where)
+    if member.chart.dependencies or described["Maintainers"].items:  # lists of Go's own types
+        described |= {name: Opaque(name, where) for name in ("Dependencies", "Maintainers")}
+    return Mapping(described, where)
 
 
 def _capabilities(versions: Versions, where: Text) -> Value:
@@ -98,8 +111,12 @@ def _kubernetes(version: Version | None, where: Text) -> Value:
     if version:
         whole = Scalar("v{}.{}.{}".format(*version.numbers, 0), where)
         minor = Scalar(str(version.numbers[1]), where)
+
+    def shown() -> Value:
+        return whole
+
     fields = {"Version": whole, "GitVersion": whole, "Major": Scalar("1", where), "Minor": minor}
-    return Mapping(fields, where)
+    return Builtin(fields, where, {"String": shown})
 
 
 class _Files:
@@ -137,7 +154,7 @@ class _Files:
         file = self._chart.read(self._files, name) if name in self._names else None
         if file is None:
             if names.name_of(name):
-                site.evaluator.unresolved[f"the file `{name}`"] = None
+                site.evaluator.unresolved_files[f"the file `{name}`"] = None
             return blank(site.where)
         self._files.use([file.path])
         text = Text.of(file)

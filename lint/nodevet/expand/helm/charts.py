@@ -3,28 +3,30 @@
 from __future__ import annotations
 
 import posixpath
-import re
-from functools import cached_property, lru_cache
+from functools import cached_property, reduce
 
 from nodevet.catalogue import KARPENTER
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.trees import merged
-from nodevet.core.values import Absent, Mapping, Value
+from nodevet.core.trees import merged, with_leaves
+from nodevet.core.values import Absent, Mapping, Unknown, Value
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
+from nodevet.evaluate.gotemplate.functions.semver import is_in_range
 from nodevet.expand.chart_layout import (
     DEFAULTS,
     DESCRIPTION,
     REQUIREMENTS,
     has_upstream_settings,
+    is_chart,
     template_paths,
     within,
 )
+from nodevet.expand.helm.ignoring import not_ignored
 from nodevet.expand.model import Expansion, Release
-from nodevet.read.yaml import read_template, read_yaml
+from nodevet.read.yaml import YamlStream, read_template, read_yaml
 
 _LOCAL = "file://"
 
@@ -34,16 +36,24 @@ class Dependency(NamedTuple):
     key: str  # of its values: the alias, else the name
     declared: Value  # its entry in Chart.yaml
     chart: Chart | None  # None: it is remote or packed
+    is_matched: bool = True  # else the chart in `charts/` has another version, and gets no alias
+
+    @property
+    def local_name(self) -> str:
+        return self.key if self.is_matched else self.name
 
 
 class Chart:
     """All targets share it. Each gets it from `chart_at`, which hands on its reads and skips."""
 
-    def __init__(self, project: Project, folder: str, file: SourceFile) -> None:
+    def __init__(self, project: Project, folder: str, file: SourceFile, top: str) -> None:
+        """`top` is the folder of the outermost chart that holds it in `charts/`, or its own."""
         self.project = project
+        self._top = top
         self.folder = folder
         self.span = Span(file, 0, 0)
-        self.description = read_yaml(Text.of(file)).first
+        self.description_stream = read_yaml(Text.of(file))
+        self.description = self.description_stream.first
         self.name = self.description.get("name").string or names.name_of(folder)
         self.is_library = self.description.get("type").string == "library"
 
@@ -59,7 +69,7 @@ class Chart:
     @cached_property
     def defaults(self) -> Mapping:
         if self.defaults_file:
-            return values_in(self.project, self.defaults_file)
+            return values_file(self.project, self.defaults_file).values
         is_refused = self.project.is_file(posixpath.join(self.folder, DEFAULTS))
         return Mapping({}, Text.at("", self.span), open=is_refused)
 
@@ -71,10 +81,24 @@ class Chart:
     @cached_property
     def templates(self) -> dict[str, SourceFile]:
         """By their names in the chart: `templates/pool.yaml`."""
-        found = self._not_ignored(*template_paths(self.project, self.folder))
-        shown = [name for name in found if names.name_of(name)[0] != "."]
-        files = {n: self.read(self.project, n) for n in shown if not n.endswith("/NOTES.txt")}
+        files = {name: self.read(self.project, name) for name in self._template_names}
         return {name: file for name, file in files.items() if file}
+
+    @cached_property
+    def _template_names(self) -> list[str]:
+        found = self._not_ignored(*template_paths(self.project, self.folder))
+        return [name for name in found if "/." not in name]
+
+    @cached_property
+    def hides_templates(self) -> bool:
+        """Whether it has some that cannot be read, or that are packed."""
+        held = self.project.files_in(posixpath.join(self.folder, "charts"))
+        is_packed = any(path.endswith(".tgz") for path in held)
+        return is_packed or len(self.templates) < len(self._template_names)
+
+    @cached_property
+    def ignore_file(self) -> SourceFile | None:
+        return self.project.read(posixpath.join(self._top, ".helmignore"))
 
     def file_names(self, project: Project) -> list[str]:
         """What `.Files` holds."""
@@ -83,9 +107,9 @@ class Chart:
         return [name for name in own if not name.startswith(taken)]
 
     def _not_ignored(self, *paths: str) -> list[str]:
-        rules = self.read(self.project, ".helmignore")
+        rules, prefix = self.ignore_file, within(self._top, f"{self.folder}/").lstrip("/")
         found = (within(self.folder, path) for path in paths)
-        return _not_ignored(rules.content, *found) if rules else list(found)
+        return not_ignored(rules, prefix, *found) if rules else list(found)
 
     @cached_property
     def dependencies(self) -> list[Dependency]:
@@ -95,7 +119,11 @@ class Chart:
         for entry in self._declarations().items:
             if name := entry.get("name").string:
                 chart = vendored.get(name) or self._referred_to(entry.get("repository").string)
-                found.append(Dependency(name, entry.get("alias").string or name, entry, chart))
+                key, is_matched = (
+                    entry.get("alias").string or name,
+                    _matches(entry, vendored.get(name)),
+                )
+                found.append(Dependency(name, key, entry, chart, is_matched))
         declared = {dependency.name for dependency in found}
         nowhere = Absent(self.description.source, 0, 0)
         others = (Dependency(name, name, nowhere, chart) for name, chart in vendored.items())
@@ -116,8 +144,13 @@ class Chart:
         project, holder = self.project, posixpath.join(self.folder, "charts")
         paths = project.files_in(holder, recursive=True)
         entries = dict.fromkeys(within(holder, path).partition("/")[0] for path in paths)
-        folders = (project.resolve(holder, entry) for entry in entries)
-        return [one for at in folders if at is not None and (one := _described(project, at))]
+        shown = (entry for entry in entries if entry[0] not in "_.")
+        loaded = (one for one in shown if self._not_ignored(f"{holder}/{one}/{DESCRIPTION}"))
+        folders = [at for entry in loaded if (at := project.resolve(holder, entry)) is not None]
+        found = (
+            _described(project, at, self._top if at.startswith(holder) else at) for at in folders
+        )
+        return list(filter(None, found))
 
     @cached_property
     def family(self) -> list[Chart]:
@@ -137,19 +170,20 @@ class Installation(NamedTuple):
     shaped_by: tuple[Related, ...] = ()
     release: Release | None = None  # None: only values files are known, or not even those
     parent: Expansion | None = None
+    values_files: tuple[SourceFile, ...] = ()  # if there is no release
 
 
 def chart_at(project: Project, folder: str) -> Chart | None:
     chart = _described(project, folder)
     for one in chart.family if chart else ():
-        _ = one.defaults, one.templates
+        _ = one.defaults, one.templates, one.hides_templates
         project.reads |= one.project.reads
         project.diagnostics.add(one.project.diagnostics)
     return chart
 
 
 def subcharts_in(index: Index) -> set[str]:
-    """Return the folders of the charts that another depends on."""
+    """Return the folders of the charts that another depends on, or has set aside."""
     project, found = Project(index), set[str]()
     for folder in map(names.folder_of, project.named(DESCRIPTION)):
         listings = (posixpath.join(folder, name) for name in (DESCRIPTION, REQUIREMENTS))
@@ -158,49 +192,78 @@ def subcharts_in(index: Index) -> set[str]:
             chart = _described(project, folder)
             family = chart.family if chart else ()
             found.update(one.folder for one in family if chart not in one.family)
+        holder, name = posixpath.split(folder)
+        if (
+            names.name_of(holder) == "charts"
+            and name[0] in "_."
+            and is_chart(project, names.folder_of(holder))
+        ):
+            found.add(folder)
     return found
 
 
-def values_in(project: Project, file: SourceFile) -> Mapping:
-    """Read a values file. If that fails, it may set anything, and is listed as skipped."""
-    values, reasons = project.index.once(_read_values, file)
-    for reason in reasons:
-        project.diagnostics.skip(file.path, reason)
-    return values
+class ValuesFile(NamedTuple):
+    values: Mapping  # if the file is broken, they may be anything
+    stream: YamlStream
+    misfit: Value | None  # what it holds in place of a map
 
 
-def _described(project: Project, folder: str) -> Chart | None:
+def values_file(project: Project, file: SourceFile) -> ValuesFile:
+    return project.index.once(_read_values, file)
+
+
+def common_ground(one: Value, other: Value) -> Value:
+    """Return `one`, unknown where the other differs. A null and a missing key are alike."""
+    if one is other or (one.absent and other.absent):
+        return one
+    if not (isinstance(one, Mapping) and isinstance(other, Mapping)):
+        written = other if one.absent else one
+        if isinstance(written, Mapping):
+            return with_leaves(written, lambda leaf: Unknown(leaf.source, leaf.start, leaf.end))
+        is_same = one.known and other.known and one.plain() == other.plain()
+        return (
+            one
+            if is_same
+            else Unknown(written.source, written.start, written.end).under(written.key)
+        )
+    more = [
+        name for name, value in other.entries.items() if name not in one.entries and value.present
+    ]
+    entries = {
+        name: common_ground(one.get(name), other.get(name)) for name in (*one.entries, *more)
+    }
+    return one if entries == one.entries else one.with_entries(entries)
+
+
+def _matches(entry: Value, vendored: Chart | None) -> bool:
+    """A `file://` dependency is packed anew before it is installed."""
+    if vendored is None or (entry.get("repository").string or "").startswith(_LOCAL):
+        return True
+    wanted, version = entry.get("version"), vendored.description.get("version")
+    texts = ["" if one.text is None else one.text.value for one in (wanted, version)]
+    return wanted.unknown or version.unknown or is_in_range(*texts)
+
+
+def _described(project: Project, folder: str, top: str | None = None) -> Chart | None:
     file = project.read(posixpath.join(folder, DESCRIPTION))
-    return project.index.once(_chart, folder, file) if file else None
+    return (
+        project.index.once(_chart, folder, file, folder if top is None else top) if file else None
+    )
 
 
-def _chart(index: Index, folder: str, file: SourceFile) -> Chart:
-    return Chart(Project(index), folder, file)
+def _chart(index: Index, folder: str, file: SourceFile, top: str) -> Chart:
+    return Chart(Project(index), folder, file, top)
 
 
-def _read_values(_: Index, file: SourceFile) -> tuple[Mapping, list[str]]:
+def _read_values(_: Index, file: SourceFile) -> ValuesFile:
     # Plain YAML comes first, since its strings may hold directives that are meant for `tpl`.
     stream = read_yaml(text := Text.of(file))
     if stream.failures:
         stream = read_template(text)
-    values: Value = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
-    for document in stream.documents[:1] if stream.conditional else stream.documents:
-        values = merged(values, document)
-    reasons = [
-        f"line {failure.span.line} of these values cannot be read ({failure.cause})"
-        for failure in stream.failures
-    ]
-    if isinstance(values, Mapping):
-        return values, reasons
-    return Mapping({}, text[:0], open=True), [*reasons, "these values are not a map"]
-
-
-@lru_cache(maxsize=256)
-def _not_ignored(rules: str, *file_names: str) -> list[str]:
-    from pathspec import GitIgnoreSpec
-
-    try:
-        ignored = GitIgnoreSpec.from_lines(rules.split("\n"))
-    except (ValueError, re.error):
-        return list(file_names)
-    return [name for name in file_names if not ignored.match_file(name)]
+    nothing = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
+    documents = stream.documents[:1] if stream.conditional else stream.documents
+    # Helm 3 reads the first document, and Helm 4 all.
+    first, every = (reduce(merged, some, nothing) for some in (documents[:1], documents))
+    if isinstance(values := common_ground(every, first), Mapping):
+        return ValuesFile(values, stream, None)
+    return ValuesFile(Mapping({}, text[:0], open=True), stream, first)

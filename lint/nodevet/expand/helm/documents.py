@@ -14,12 +14,13 @@ from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.expand.chart_layout import is_helper, names_node_api, writes_node_object
 from nodevet.expand.helm import objects
 from nodevet.expand.helm.pages import Page
+from nodevet.expand.helm.refusals import Judge
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.manifests import declares, objects_in
 from nodevet.expand.model import Document, Doubt, Maker
 from nodevet.expand.targets import Files, Use
-from nodevet.read.placeholders import has_placeholder
-from nodevet.read.yaml import read_yaml
+
+_NOT_FOUND = "cannot be found"
 
 
 def is_node_object(document: Document) -> bool:
@@ -48,6 +49,29 @@ class Collector:
         self._defaults = {file.path: file for file in defaults if file}
         self.incomplete = renderer.is_partial
         self._doubts = _doubts_of(renderer)
+        self._skips: list[tuple[Page, str]] = []
+        self._node_pages: dict[str, Page] = {}  # those that gave a node object, or tried to
+
+    def judge(self, *, makes_controller: bool, forced: bool) -> None:
+        """Report what stops Helm, and list the templates that failed for any other reason."""
+        judge, pages = Judge(self._renderer, self._files), self._pages
+        judge.check_loading()
+        for page in self._node_pages.values():
+            judge.check(page, forced=forced)
+        for page in pages.rendered if (self._node_pages or makes_controller) and not forced else ():
+            if page.name not in self._node_pages:
+                judge.check_other(page)
+        if forced or not self._renderer.is_settled:
+            for page in pages.rendered:
+                if writes_node_object(page.file.content):
+                    judge.check_lines(page)
+        self.list_skips(judge.refused)
+
+    def list_skips(self, refused: Collection[str] = ()) -> None:
+        self.incomplete |= bool(refused)
+        for page, reason in self._skips:
+            if page.name not in refused and not ("" in refused and _NOT_FOUND in reason):
+                self._files.diagnostics.skip(page.file.path, reason)
 
     def documents(self, query: Kind) -> list[Document]:
         """Render the templates that may give what is asked for, or a release."""
@@ -117,6 +141,7 @@ class Collector:
 
     def _account(self, page: Page, documents: list[Document]) -> None:
         for document in filter(is_node_object, documents):
+            self._node_pages[page.name] = page
             self._files.use([page.file.path, document.root.get("kind").key_span.path], Use.RENDERED)
 
     def _collect(
@@ -129,7 +154,7 @@ class Collector:
             self._skip(page, f"it cannot be rendered: {error}")
             return [], False
         is_undecided = any(output.evaluator.solver.guesses for output in outputs)
-        is_exact = not (is_undecided or more_values)
+        is_exact = not is_undecided
         distinct: dict[object, Document] = {}
         for output in outputs:
             seen: Counter[str] = Counter()
@@ -142,18 +167,18 @@ class Collector:
         return found, any(output.evaluator.objected for output in outputs)
 
     def _read(self, page: Page, output: Output, *, is_exact: bool) -> list[Document]:
-        stream = read_yaml(output.text)
+        stream = output.stream
         shaped_by = self._shaped_by(page)
         found = [
             Document(o, Maker.HELM, False, shaped_by=shaped_by, doubts=self._doubts)
             for o in objects_in(stream.documents)
         ]
         is_ours = writes_node_object(output.text.value)
-        is_exact = is_exact and is_ours and not output.evaluator.objected
         for problem in stream.problems:
-            self._note(page, problem, output, is_exact=is_exact)
-        if output.evaluator.unresolved and (is_ours or not found):
-            self._note_unresolved(page, list(output.evaluator.unresolved), is_ours=is_ours)
+            self._note(page, problem, output, is_exact=is_exact and is_ours)
+        missing = [*output.evaluator.unresolved, *output.evaluator.unresolved_files]
+        if missing and (is_ours or not found):
+            self._note_unresolved(page, missing, is_ours=is_ours)
         return [self._finished(one, output) if is_node_object(one) else one for one in found]
 
     def _finished(self, document: Document, output: Output) -> Document:
@@ -168,12 +193,6 @@ class Collector:
             first, second = problem.related[0].span, problem.span
             if is_exact and first != second and first.path == second.path == page.file.path:
                 self._files.diagnostics.report(problem)
-        elif is_exact and not has_placeholder(output.text.value):
-            rendered_by = Related(Span(page.file, 0, 0), "in what this template renders")
-            related = (*problem.related, rendered_by, *self._renderer.user.shaped_by)
-            self._files.diagnostics.report(problem._replace(related=related))
-            self._files.use([page.file.path], Use.RENDERED)
-            self.incomplete = True
         else:
             reason = f"what it renders does not parse at {problem.span} ({problem.cause})"
             self._skip(page, reason, bears_on_nodes=names_node_api(output.text.value))
@@ -183,7 +202,7 @@ class Collector:
         causes = [str(fault) for fault in self._pages.definitions.library.faults]
         absent = [quoted(one.name) for member in renderer.top.walk() for one in member.absent]
         causes += [f"the project lacks the chart {listed(absent)}"] if absent else []
-        reason = f"{listed(missing, most=3)} cannot be found, so part of it is unknown"
+        reason = f"{listed(missing, most=3)} {_NOT_FOUND}, so part of it is unknown"
         self._skip(page, "; ".join([reason, *causes]), bears_on_nodes=is_ours)
 
     def _skip(self, page: Page, reason: str, *, bears_on_nodes: bool = False) -> None:
@@ -192,7 +211,8 @@ class Collector:
         is_release = KARPENTER in content and declares(content.encode(), KINDS["release"])
         is_ours = bears_on_nodes or names_node_api(content) or pages.writes_node_object(content)
         if is_release or (is_ours and pages.may_give(page, NODES)):
-            self._files.diagnostics.skip(page.file.path, reason)
+            self._skips.append((page, reason))
+            self._node_pages[page.name] = page
             self._files.use([page.file.path], Use.RENDERED)
             self.incomplete = True
 

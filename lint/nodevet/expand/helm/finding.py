@@ -15,6 +15,7 @@ from nodevet.expand.chart_layout import (
     REQUIREMENTS,
     is_chart_template,
     values_paths,
+    within,
 )
 from nodevet.expand.helm import installing
 from nodevet.expand.model import Expansion, Release, TargetKind
@@ -89,11 +90,11 @@ def _reachable(index: Index, folder: str) -> frozenset[str]:
 
 def _values_files(project: Project, folder: str) -> list[str]:
     """List its other `values*.yaml`, and each `<chart name>.yaml`."""
-    own = [one for one in values_paths(project, folder) if names.name_of(one) != DEFAULTS]
+    own = [one for one in values_paths(project, folder) if within(folder, one) != DEFAULTS]
     description = project.searchable(posixpath.join(folder, DESCRIPTION))
     written = _NAME.search(description)
     name = written[1].decode(errors="replace") if written else names.name_of(folder)
     namesakes = project.named(f"{name}.yaml", f"{name}.yml")
     free = (one for one in namesakes if ".github/" not in one)
-    found = [*own, *(one for one in free if not is_chart_template(project, one))]
+    found = dict.fromkeys([*own, *(one for one in free if not is_chart_template(project, one))])
     return [path for path in found if not project.index.is_excluded(path)]

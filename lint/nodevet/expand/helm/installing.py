@@ -1,10 +1,12 @@
 """Installs each chart as its users do, and by itself only if it has none."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from copy import copy
 from functools import reduce
 from itertools import chain
 
+from nodevet.catalogue import KARPENTER, NODES
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
@@ -12,18 +14,34 @@ from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.expand.chart_layout import DESCRIPTION, holds_node_object
-from nodevet.expand.helm.charts import Chart, Installation, chart_at, subcharts_in, values_in
+from nodevet.expand.chart_layout import (
+    DESCRIPTION,
+    REQUIREMENTS,
+    holds_node_object,
+    is_values_name,
+    within,
+)
+from nodevet.expand.helm.charts import (
+    Chart,
+    Dependency,
+    Installation,
+    chart_at,
+    subcharts_in,
+    values_file,
+)
 from nodevet.expand.helm.documents import Collector
 from nodevet.expand.helm.outlines import outline
 from nodevet.expand.helm.rendering import Renderer
-from nodevet.expand.helm.wrappers import dependency_releases
-from nodevet.expand.model import Expansion, Release, TargetKind
+from nodevet.expand.helm.values import coalesced
+from nodevet.expand.helm.wrappers import dependency_releases, naming
+from nodevet.expand.manifests import is_evidently_ours, report_faults
+from nodevet.expand.model import Document, Expansion, Release, TargetKind
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.objects import releases_in
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
 
+_TOP_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
 _MOST_LEVELS = 4  # of charts that install charts
 
 
@@ -66,7 +84,7 @@ def by_flag(folder: str, files: Files) -> Iterator[Expansion]:
 
 def by_values_file(folder: str, path: str, files: Files) -> Iterator[Expansion]:
     chart, file = chart_at(files, folder), files.read(path)
-    is_own = names.folder_of(path) == folder and names.name_of(path).startswith("values")
+    is_own = path.startswith(folder) and is_values_name(within(folder, path))
     if chart and file and (is_own or _fits(chart, file)):
         if not chart.is_karpenter:  # else they are also judged as the controller's
             files.use([path], Use.VALUES)
@@ -86,16 +104,36 @@ def switched_on(folder: str, files: Files) -> Iterator[Expansion]:
     if chart and Use.INPUT in files.earlier_uses(chart.span.path):
         templates = (file for member in chart.family for file in member.templates.values())
         ours = (file.path for file in templates if holds_node_object(file))
-        if paths := [path for path in ours if Use.RENDERED not in files.earlier_uses(path)]:
+        pins = (one for member in chart.family for one in member.dependencies if _is_karpenter(one))
+        wanted = [*ours, *(naming(pin).span.path for pin in pins)]
+        if paths := [path for path in wanted if Use.RENDERED not in files.earlier_uses(path)]:
             yield from _install(files, _without_values(chart), paths)
+
+
+def _is_karpenter(dependency: Dependency) -> bool:
+    chart = dependency.chart
+    return chart.is_karpenter if chart else dependency.name == KARPENTER
+
+
+def _bears_on_nodes(dependency: Dependency) -> bool:
+    return _is_karpenter(dependency) or bool(dependency.chart and _is_of_nodes(dependency.chart))
+
+
+def _is_of_nodes(chart: Chart) -> bool:
+    return any(
+        any(map(_is_karpenter, one.dependencies))
+        or any(map(holds_node_object, one.templates.values()))
+        for one in chart.family
+    )
 
 
 def _fits(chart: Chart, file: SourceFile) -> bool:
     """Whether a file has no `kind`, and sets a top-level key that the chart has or reads."""
-    top = read_yaml(Text.of(file)).first
+    stream = read_yaml(Text.of(file))
+    written = _TOP_KEY.findall(file.content) if stream.failures else dict(stream.first.pairs())
     reads = (path for one in chart.templates.values() for path in outline(one.content).reads)
     keys = chain(chart.defaults.entries, (one.key for one in chart.dependencies))
-    given = set() if top.get("kind").present else {name for name, _ in top.pairs()}
+    given = set() if "kind" in written else set(written)
     return bool(given) and not given.isdisjoint(chain(keys, (one[0] for one in reads if one)))
 
 
@@ -107,10 +145,11 @@ def _without_values(chart: Chart) -> Installation:
 def _with_values(files: Files, chart: Chart, given: Sequence[SourceFile]) -> Iterator[Expansion]:
     """Later files win, as with `helm --values`."""
     if not chart.is_library:
-        layers: list[Value] = [values_in(files, file) for file in given]
+        layers: list[Value] = [values_file(files, file).values for file in given]
         shaped_by = tuple(Related(Span(file, 0, 0), "values of the release") for file in given)
         values, span = reduce(merged, layers), shaped_by[-1].span
-        yield from _install(files, Installation(chart, span.path, span, values, shaped_by))
+        user = Installation(chart, span.path, span, values, shaped_by, values_files=tuple(given))
+        yield from _install(files, user)
 
 
 def _install(
@@ -118,17 +157,22 @@ def _install(
 ) -> Iterator[Expansion]:
     files.use([user.chart.span.path])
     try:
-        renderer = Renderer(files, user)
+        renderer = Renderer(files, user, forced=_bears_on_nodes if switching_on else None)
     except UnreadableError as error:
         files.diagnostics.skip(user.chart.span.path, f"it cannot be rendered: {error}")
         return
     collector, name, releases = Collector(renderer, files), user.name, []
     if switching_on:
         documents, name = collector.switched_on(switching_on), f"{name} (switched on)"
+        releases = _controllers_off_by_default(renderer, switching_on)
     else:
         documents = collector.documents(files.query)
-        releases = dependency_releases(renderer)
+        releases = dependency_releases(renderer, renderer.top)
         releases += releases_in(files, documents, Neighbours(files, collector.named))
+    if switching_on and not (documents or releases or collector.incomplete):
+        return
+    if files.query is NODES:
+        _account(files, renderer, collector, documents, releases, forced=bool(switching_on))
     if user.release and user.release.post_renderers:
         from nodevet.expand.gitops.loader import post_rendered
 
@@ -145,3 +189,61 @@ def _install(
         chart=user.chart.folder,
         parent=user.parent,
     )
+
+
+def _controllers_off_by_default(renderer: Renderer, paths: Collection[str]) -> list[Release]:
+    """One that is on by default, and that every user switches off, is dead."""
+    user = renderer.user
+    on = {one.span for one in dependency_releases(renderer, coalesced(user.chart, user.values))}
+    found = (one for one in dependency_releases(renderer, renderer.top) if one.span not in on)
+    return [one for one in found if one.chart == KARPENTER and one.span.path in paths]
+
+
+def _account(
+    files: Files,
+    renderer: Renderer,
+    collector: Collector,
+    documents: list[Document],
+    releases: list[Release],
+    *,
+    forced: bool,
+) -> None:
+    """Faults are errors in a chart of nodes. Any other chart may fail."""
+    user = renderer.user
+    makes_controller = any(release.chart == KARPENTER for release in releases)
+    is_ours = (
+        makes_controller
+        or any(one.configures_nodes for one in documents)
+        or _is_of_nodes(user.chart)
+    )
+    defaults = filter(None, (one.defaults_file for one in user.chart.family))
+    for file in (*defaults, *user.values_files):
+        _check_values(files, user.chart, file, is_ours=is_ours)
+    pins = (
+        one
+        for one in releases
+        if one.chart == KARPENTER and names.name_of(one.span.path) in (DESCRIPTION, REQUIREMENTS)
+    )
+    files.use((pin.span.path for pin in pins), Use.RENDERED)
+    if not (forced or renderer.is_settled):
+        files.use([user.chart.span.path], Use.UNSETTLED)
+    # If every release is in sight, what none of them switches on stops nothing.
+    if is_ours and not (forced and Use.UNSETTLED not in files.earlier_uses(user.chart.span.path)):
+        collector.judge(makes_controller=makes_controller, forced=forced)
+    else:
+        collector.list_skips()
+
+
+def _check_values(files: Files, chart: Chart, file: SourceFile, *, is_ours: bool) -> None:
+    _, stream, misfit = values_file(files, file)
+    if not (stream.failures or misfit):
+        return
+    if not (is_ours or is_evidently_ours(file.content.encode(errors="replace"))):
+        files.diagnostics.skip(file.path, "these values cannot be read")
+    elif stream.failures or misfit is None:
+        report_faults(stream._replace(problems=stream.failures), files.diagnostics)
+    elif misfit.unknown or isinstance(misfit, Mapping):
+        files.diagnostics.skip(file.path, "these values are not a map")
+    else:
+        subject, remedy = f"The chart {quoted(chart.name)}", "Write them as `key: value`."
+        files.diagnostics.refuse(misfit.span, subject, "these values are not a map", remedy)

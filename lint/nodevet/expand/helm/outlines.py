@@ -108,8 +108,9 @@ def strings_in(values: Value) -> tuple[str, list[str]]:
 class Definitions:
     """The templates of a chart and its subcharts, by the names that they are called with."""
 
-    def __init__(self, files: Mapping[str, SourceFile]) -> None:
-        self.library = Library(files)
+    def __init__(self, files: Mapping[str, SourceFile], *, is_whole: bool) -> None:
+        self.library = Library(files, is_whole=is_whole)
+        self.sound: set[object] = set()  # templates, each with an input at which it does not fail
         self.runaways = defaultdict[str, dict[object, str]](dict)  # by template and input: why
         self.reached = cache(self._reached)
         self._files = {name: [file.content] for name, file in files.items()}

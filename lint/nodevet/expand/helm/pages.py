@@ -56,6 +56,11 @@ class Page(NamedTuple):
         """Helm starts with the highest, so a parent's definitions replace its subcharts'."""
         return self.name.count("/"), self.name
 
+    @property
+    def is_notes(self) -> bool:
+        """Helm runs it, and shows the text."""
+        return self.name.endswith("NOTES.txt")
+
 
 class Pages:
     def __init__(self, files: Files, top: Member, given: Value) -> None:
@@ -69,7 +74,10 @@ class Pages:
         ]
         self.all = sorted(found, key=lambda one: one.rank, reverse=True)
         self.rendered = [page for page in reversed(self.all) if not is_helper(page.file)]
-        self.definitions = files.index.once(_definitions, *(page[:2] for page in self.all))
+        is_whole = not any(one.absent or one.chart.hides_templates for one in top.walk())
+        self.definitions = files.index.once(
+            _definitions, is_whole, *(page[:2] for page in self.all)
+        )
         values = [strings_in(one)[0] for one in (given, *(m.chart.defaults for m in top.walk()))]
         self._values_split_objects = _in(_NEXT_OBJECT, values)
         reads_files = _in(("Files",), [*values, *(page.file.content for page in found)])
@@ -85,6 +93,8 @@ class Pages:
         return "/charts/".join((self._top.chart.name, *member.keys))
 
     def may_give(self, page: Page, kind: Kind) -> bool:
+        if page.is_notes:
+            return False
         spelt, named, words = _patterns(kind)
         heads = self._heads_of(page)
         is_kind = _in(spelt, heads) or (_in(named, heads) and _in(_UNSPELT_KIND, heads))
@@ -130,6 +140,20 @@ class Pages:
                     found.append((earlier, matters))
         return found[::-1]
 
+    def may_see_more(self, page: Page) -> bool:
+        """Whether an earlier template may set what it reads, in a way that is not followed."""
+        followed = {one.name for one, matters in self.changing_values_before(page) if matters}
+        reads = self.reach_of(page).reads
+        earlier = (
+            self.reach_of(one)
+            for one in self.rendered
+            if one.rank > page.rank and one.name not in followed
+        )
+        return any(
+            (one.changes_maps and overlap(one.reads, reads)) or _in((r'set \$ "',), one.texts)
+            for one in earlier
+        )
+
     def reach_of(self, page: Page) -> Outline:
         """Outline it with its definitions, its files, and the strings that may go to `tpl`."""
         if page.name not in self._reach:
@@ -158,8 +182,8 @@ class Pages:
         return list(filter(None, found))
 
 
-def _definitions(_: Index, *files: tuple[str, SourceFile]) -> Definitions:
-    return Definitions(dict(files))
+def _definitions(_: Index, is_whole: bool, *files: tuple[str, SourceFile]) -> Definitions:
+    return Definitions(dict(files), is_whole=is_whole)
 
 
 @cache

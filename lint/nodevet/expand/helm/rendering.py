@@ -2,40 +2,63 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property, partial
 
 from nodevet.core.choices import Choices, explore
 from nodevet.core.limits import StepLimit, UnreadableError
-from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.evaluate.gotemplate import Evaluator, TemplateSyntaxError, settled
+from nodevet.evaluate.gotemplate.marks import BLANK, with_blanks_printed
 from nodevet.evaluate.gotemplate.operands import adopted, comparable
 from nodevet.expand.helm.builtins import top_of
-from nodevet.expand.helm.charts import Installation
+from nodevet.expand.helm.charts import Dependency, Installation
 from nodevet.expand.helm.outlines import Outline, Path
 from nodevet.expand.helm.pages import Page, Pages
 from nodevet.expand.helm.values import coalesced
 from nodevet.expand.targets import Files
+from nodevet.read.yaml import YamlStream, read_yaml
 
 _SEPARATOR = re.compile(r"^(?P<dashes>---)\s*|\A\s+(?=[^\s-])", re.MULTILINE)
 
 
-class Output(NamedTuple):
+class Output:
     """What a template renders with its undecided conditions decided one way."""
 
-    text: Text
-    evaluator: Evaluator
+    def __init__(self, marked: Text, evaluator: Evaluator) -> None:
+        self._marked = marked
+        self.evaluator = evaluator
+        self.text = as_helm_splits(settled(marked))
+        self.has_blanks = BLANK in marked.value
+
+    @cached_property
+    def stream(self) -> YamlStream:
+        return read_yaml(self.text)
+
+    @property
+    def without_blanks(self) -> Text:
+        return as_helm_splits(settled(with_blanks_printed(self._marked)))
 
 
 class Renderer:
-    def __init__(self, files: Files, user: Installation) -> None:
+    def __init__(
+        self,
+        files: Files,
+        user: Installation,
+        *,
+        keeps_nulls: bool = False,
+        forced: Callable[[Dependency], bool] | None = None,
+    ) -> None:
+        """Without a release, a null default stays, as a blank for the installer."""
         self.user = user
-        self.top = top = coalesced(user.chart, user.values)
+        self.drops_nulls = bool(user.release) and not keeps_nulls
+        top = coalesced(user.chart, user.values, keeps_nulls=not self.drops_nulls, forced=forced)
+        self.top = top
+        self._outputs: dict[tuple[str, bool, bool], list[Output]] = {}
         self.pages = Pages(files, top, user.values)
         self._files = files
         self._versions = files.versions(user.chart.span.path, user.span.path)
@@ -48,11 +71,28 @@ class Renderer:
         release = self.user.release
         return bool(release and release.partial) or any(one.open for one in self.top.values.walk())
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether a release shows all of the values."""
+        return bool(self.user.release) and not self.is_partial
+
     def outputs(self, page: Page, *, more_values: bool, forced: bool = False) -> list[Output]:
         """Raises `TemplateSyntaxError` and `UnreadableError`.
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
         """
+        if (key := (page.name, more_values, forced)) not in self._outputs:
+            self._outputs[key] = self._explored(page, more_values, forced)
+        return self._outputs[key]
+
+    def inputs_of(self, *pages: Page) -> object:
+        """Return all that some templates depend on and that differs between installations."""
+        reach, release = Outline.joined([*map(self.pages.reach_of, pages)]), self.user.release
+        is_named = release and any("Release" in text for text in reach.texts)
+        read = (comparable(self.top.values.get(*path)) for path in sorted(reach.reads))
+        return release and is_named and (release.name, release.namespace), self._versions, *read
+
+    def _explored(self, page: Page, more_values: bool, forced: bool) -> list[Output]:
         limit, library = StepLimit("rendering it"), self.pages.definitions.library
         wanted = self.pages.writes_node_object if forced else None
         changers = self.pages.changing_values_before(page)
@@ -63,7 +103,7 @@ class Renderer:
                 values = self._after(earlier, values, choices if matters else Choices())
             evaluator = Evaluator(library, choices, limit, more_values=more_values, wanted=wanted)
             text = self._render(page, evaluator, self._own_copy(page, values))
-            return Output(_as_helm_splits(settled(text)), evaluator)
+            return Output(text, evaluator)
 
         with self._past_limit_once(page, *(one for one, _ in changers), mode=(more_values, forced)):
             return explore(run, partial(self._files.diagnostics.skip, page.file.path))
@@ -94,20 +134,13 @@ class Renderer:
     @contextmanager
     def _past_limit_once(self, *pages: Page, mode: object = None) -> Iterator[None]:
         """A runaway template is run once, however many releases give it the same values."""
-
-        def given() -> object:
-            reach, release = Outline.joined([*map(self.pages.reach_of, pages)]), self.user.release
-            name = release and any("Release" in text for text in reach.texts) and release.name
-            read = (comparable(self.top.values.get(*path)) for path in sorted(reach.reads))
-            return mode, name, self._versions, *read
-
         known = self.pages.definitions.runaways[pages[0].name]
-        if known and (reason := known.get(given())):
+        if known and (reason := known.get((mode, self.inputs_of(*pages)))):
             raise UnreadableError(reason)
         try:
             yield
         except UnreadableError as error:
-            known[given()] = str(error)
+            known[mode, self.inputs_of(*pages)] = str(error)
             raise
 
     def _own_copy(self, page: Page, values: Value) -> Value:
@@ -145,7 +178,7 @@ def _grafted(node: Value, other: Value, path: Path) -> Value:
     return node.with_entries(node.entries | {path[0]: new})
 
 
-def _as_helm_splits(text: Text) -> Text:
+def as_helm_splits(text: Text) -> Text:
     """Helm trims each document, so `---apiVersion` and an indented first line both work."""
     text = text.sub(_SEPARATOR, lambda found: "---\n" if found["dashes"] else "")
     return text if text.value.endswith("\n") else text + "\n"

@@ -1,30 +1,39 @@
 """The charts that a chart installs without holding them: Karpenter's own, and remote ones."""
 
-from nodevet.core.source import Related, Span
-from nodevet.core.values import Mapping, Value
+from functools import partial
+
+from nodevet.core.source import Related, SourceFile, Span
+from nodevet.core.trees import with_leaves
+from nodevet.core.values import Mapping, Unseen, Value
 from nodevet.expand.helm.charts import Dependency
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.values import Member
 from nodevet.expand.model import Release
 
 
-def dependency_releases(renderer: Renderer) -> list[Release]:
+def dependency_releases(renderer: Renderer, top: Member) -> list[Release]:
     releases = []
-    for member in renderer.top.walk():
+    for member in top.walk():
         copies = {inner.keys[-1] for inner in member.subcharts if inner.chart.is_karpenter}
         vendored = [one for one in member.chart.dependencies if one.key in copies]
         releases += [_release(renderer, member, one) for one in (*member.absent, *vendored)]
     return releases
 
 
+def naming(dependency: Dependency) -> Value:
+    """Return what gives its name and version."""
+    return dependency.chart.description if dependency.chart else dependency.declared
+
+
 def _release(renderer: Renderer, member: Member, dependency: Dependency) -> Release:
-    user, chart = renderer.user, dependency.chart
-    named = chart.description if chart else dependency.declared
+    user, named = renderer.user, naming(dependency)
     values = member.values.get(dependency.key)
     if not isinstance(values, Mapping):
         place = named.get("name")
         values = Mapping({}, place.source, place.start, place.end, open=values.unknown)
     file = member.chart.defaults_file
+    if file and not user.release:
+        values = with_leaves(values, partial(_unknown_if_blank, file))
     defaults = (Related(Span(file, 0, 0), "defaults of the chart"),) if file else ()
     return Release(
         dependency.key,
@@ -36,6 +45,12 @@ def _release(renderer: Renderer, member: Member, dependency: Dependency) -> Rele
         partial=renderer.is_partial or not (user.release or _names_cluster(values)),
         shaped_by=(*user.shaped_by, *defaults),
     )
+
+
+def _unknown_if_blank(defaults: SourceFile, leaf: Value) -> Value:
+    """A chart leaves it for its installer."""
+    is_blank = (leaf.absent or leaf.string == "") and leaf.span.path == defaults.path
+    return Unseen(leaf.source, leaf.start, leaf.end) if is_blank else leaf
 
 
 def _names_cluster(values: Value) -> bool:

@@ -15,6 +15,7 @@ from nodevet.evaluate.gotemplate.operands import (
     string,
 )
 from nodevet.evaluate.gotemplate.printing import printed
+from nodevet.evaluate.gotemplate.stops import described
 
 
 @function("dict")
@@ -64,11 +65,13 @@ def has_key(mapping: Value, name: str) -> bool:
 
 
 @function("dig")
-def dig(*arguments: Value) -> Value:
+def dig(site: CallContext, *arguments: Value) -> Value:
     *path, fallback, value = arguments
     for key in path:
         if value.unknown or key.string is None:
             raise UnknowableError
+        if not isinstance(value, Mapping):
+            site.stop(f"`dig` meets {described(value)} where it needs a map", value)
         if not isinstance(value, Mapping) or unmarked(key.string) not in value.entries:
             return fallback
         value = value.entries[unmarked(key.string)]

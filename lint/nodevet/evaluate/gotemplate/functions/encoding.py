@@ -20,11 +20,12 @@ from nodevet.evaluate.gotemplate.calls import (
     define,
     function,
 )
-from nodevet.evaluate.gotemplate.marks import BLANK, with_gap_lines
+from nodevet.evaluate.gotemplate.marks import BLANK, as_blank, with_empty_entries, with_gap_lines
 from nodevet.evaluate.gotemplate.operands import (
     Vague,
     adopted,
     is_blank,
+    is_unfilled,
     key_of,
     known_truth,
     measured,
@@ -42,8 +43,7 @@ _CHARACTERS_PARSED_PER_STEP = 8
 
 
 def _is_unfilled(value: Value) -> bool:
-    is_collection = isinstance(value, Mapping | Sequence)
-    return (is_collection or is_blank(value)) and known_truth(value) is False
+    return is_unfilled(value) and known_truth(value) is False
 
 
 def _exact(value: Value) -> Value:
@@ -51,11 +51,16 @@ def _exact(value: Value) -> Value:
     return with_leaves(value, lambda n: Scalar.of(printed(n)) if n.present and is_blank(n) else n)
 
 
+def _with_quotes_if_blank(leaf: Value) -> Value:
+    return Scalar.of(leaf.place.becomes(as_blank('""'))) if leaf.string == BLANK else leaf
+
+
 @function("toYaml", "toYamlPretty", must=True)
 def yaml_of(value: Tree) -> Value:
     if _is_unfilled(value):
         return Vague(to_yaml(value).value.replace(BLANK, '""'), value.place)
-    return string(to_yaml(_exact(value)), may_hold_placeholders=not value.known)
+    marked = with_leaves(_exact(value), _with_quotes_if_blank)
+    return string(to_yaml(marked), may_hold_placeholders=not value.known)
 
 
 @function("toJson", "toRawJson", must=True)
@@ -83,7 +88,7 @@ def pretty_json_of(value: Tree) -> Text:
 def _read(site: CallContext, text: Text) -> Value:
     step_limit = site.evaluator.step_limit
     step_limit.spend(_STEPS_TO_START_PARSING + len(text) // _CHARACTERS_PARSED_PER_STEP)
-    stream = read_yaml(with_gap_lines(text))
+    stream = read_yaml(with_gap_lines(with_empty_entries(text)))
     if stream.failures or (not stream.documents and HOLE in text.value):
         raise UnknowableError
     return adopted(measured(stream.first, step_limit))
@@ -92,12 +97,16 @@ def _read(site: CallContext, text: Text) -> Value:
 @function("fromYaml", "fromJson", must=True)
 def read_map(site: CallContext, text: Marked) -> Value:
     value = _read(site, text)
+    if not (is_blank(value) or isinstance(value, Mapping)):
+        raise UnknowableError  # Helm gives a map that holds its complaint
     return Mapping({}, site.where) if is_blank(value) else value
 
 
 @function("fromYamlArray", "fromJsonArray")
 def read_list(site: CallContext, text: Marked) -> Value:
     value = _read(site, text)
+    if not (is_blank(value) or isinstance(value, Sequence)):
+        raise UnknowableError
     return Sequence([], site.where) if is_blank(value) else value
 
 

@@ -18,12 +18,14 @@ from nodevet.evaluate.gotemplate.operands import (
     comparable,
     entry,
     is_blank,
+    kind_of,
     known_truth,
     measured,
     nil,
     string,
 )
 from nodevet.evaluate.gotemplate.printing import printed
+from nodevet.evaluate.gotemplate.stops import described
 
 
 @function("len")
@@ -32,6 +34,8 @@ def length(site: CallContext, value: Value) -> Value:
         raise UnknowableError
     if isinstance(value, Mapping | Sequence):
         return Scalar(len(value.children), site.where)
+    if value.string is None:
+        site.stop(f"`len` is given {described(value)}", value)
     size = len(unmarked(value.string or "").encode(errors="replace"))
     return (Vague if is_blank(value) else Scalar)(size, site.where)
 
@@ -39,14 +43,26 @@ def length(site: CallContext, value: Value) -> Value:
 @function("index")
 def index(site: CallContext, value: Value, *keys: Value) -> Value:
     for key in keys:
-        if key.unknown:
+        if key.unknown or value.string is not None:
             raise UnknowableError
+        _check_index(site, value, key)
         if isinstance(value, Sequence):
             value = _item(site, value, as_integer(key))
         else:
             name = unmarked(printed(measured(key, site.evaluator.step_limit)).value)
             value = entry(value, name, site.where)
     return value
+
+
+def _check_index(site: CallContext, value: Value, key: Value) -> None:
+    if not isinstance(value, Mapping | Sequence):
+        site.stop(f"`index` is given {described(value)} to look into", value)
+    elif kind_of(key) not in (("string",) if isinstance(value, Mapping) else ("int", "int64")):
+        site.stop(f"{described(value)} is indexed by {described(key)}", key)
+    elif isinstance(value, Sequence) and not (
+        value.open or 0 <= as_integer(key) < len(value.items)
+    ):
+        site.stop("`index` reaches past the end of a list", value)
 
 
 def _item(site: CallContext, values: Sequence, position: int) -> Value:
@@ -73,10 +89,12 @@ def prepend(values: Sequence, item: Value) -> Value:
 
 
 @function("slice", must=True)
-def cut(values: Value, *bounds: int) -> object:
+def cut(site: CallContext, values: Value, *bounds: int) -> object:
     part = slice(bounds[0] if bounds else None, bounds[1] if bounds[1:] else None)
     if values.unknown or values.open:
         raise UnknowableError
+    if not isinstance(values, Sequence):
+        site.stop(f"`slice` needs a list, and is given {described(values)}", values)
     return printed(values)[part] if values.string is not None else list(values.items[part])
 
 
@@ -107,6 +125,8 @@ def without(values: Tree, *unwanted: Tree) -> list[Value]:
 
 @function("has", must=True)
 def has(site: CallContext, wanted: Tree, values: Tree) -> bool:
+    if not (values.absent or isinstance(values, Sequence)):
+        site.stop(f"`has` needs a list, and is given {described(values)}", values)
     if any(are_equal(site, wanted, item) for item in values.items):
         return True
     if values.unknown or values.open:
@@ -122,7 +142,8 @@ def to_strings(values: Tree) -> list[Value]:
 
 @function("sortAlpha")
 def sort_alphabetically(values: Tree) -> list[Value]:
-    return sorted(to_strings(values), key=lambda item: printed(item).value)
+    items = [string(printed(values))] if values.absent else to_strings(values)
+    return sorted(items, key=lambda item: unmarked(printed(item).value))
 
 
 @function("untilStep")

@@ -11,11 +11,13 @@ from nodevet.evaluate.gotemplate.operands import (
     comparable,
     identity_of,
     is_blank,
+    kind_of,
     known_truth,
     nil,
     truth,
 )
-from nodevet.evaluate.gotemplate.printing import kind_of, type_of
+from nodevet.evaluate.gotemplate.printing import type_of
+from nodevet.evaluate.gotemplate.stops import can_equate, incomparable
 
 
 def are_equal(site: CallContext, one: Value, other: Value) -> bool:
@@ -31,9 +33,17 @@ def _operand(node: Value) -> Hashable:
     return node.plain() if is_plain else comparable(node)
 
 
-@function("eq", "deepEqual")
+@function("eq")
 def equals_any(site: CallContext, one: Tree, *others: Tree) -> bool:
-    return any(are_equal(site, one, other) for other in others)
+    return any(_equals(site, one, other) for other in others)
+
+
+def _equals(site: CallContext, one: Value, other: Value) -> bool:
+    if not can_equate(one, other):
+        site.evaluator.note(incomparable(site.where, one, other))
+    if one.integer is not None and other.integer is not None:
+        return one.integer == other.integer
+    return are_equal(site, one, other)
 
 
 def _ordering(name: str, sign: str) -> None:
@@ -113,4 +123,5 @@ def is_type(site: CallContext, name: str, value: Value) -> bool:
 
 define("kindOf", "Value -> str", lambda value: kind_of(_certain(value)))
 define("typeOf", "Value -> str", lambda value: type_of(_certain(value)))
-define("ne", "CallContext, Tree, Tree -> bool", lambda site, a, b: not are_equal(site, a, b))
+define("ne", "CallContext, Tree, Tree -> bool", lambda site, a, b: not _equals(site, a, b))
+define("deepEqual", "CallContext, Tree, Tree -> bool", lambda site, a, b: are_equal(site, a, b))

@@ -8,7 +8,14 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import reduce
 
-from nodevet.evaluate.gotemplate.calls import UnknowableError, define, function
+from nodevet.core.values import Value
+from nodevet.evaluate.gotemplate.calls import (
+    CallContext,
+    UnknowableError,
+    as_integer,
+    define,
+    function,
+)
 
 
 def _wrapped(number: int) -> int:
@@ -26,10 +33,17 @@ def multiply(*numbers: int) -> int:
 
 
 @function("div")
-def divide(number: int, divisor: int) -> int:
+def divide(site: CallContext, number: int, by: Value) -> int:
     """Go rounds towards zero."""
+    if not (divisor := as_integer(by)):
+        site.stop("a number is divided by zero", by)
     quotient = abs(number) // abs(divisor)
     return quotient if (number < 0) == (divisor < 0) else -quotient
+
+
+@function("mod")
+def remainder(site: CallContext, number: int, by: Value) -> int:
+    return number - as_integer(by) * divide(site, number, by)
 
 
 @function("round")
@@ -53,7 +67,6 @@ define("add", "*int -> int", lambda *numbers: _wrapped(sum(numbers)))
 define("add1", "int -> int", lambda number: _wrapped(number + 1))
 define("add1f", "float -> float", lambda number: float(Decimal(repr(number)) + 1))
 define("sub", "int, int -> int", lambda number, other: _wrapped(number - other))
-define("mod", "int, int -> int", lambda number, divisor: number - divisor * divide(number, divisor))
 define("max biggest", "*int -> int", lambda *numbers: max(numbers))
 define("min", "*int -> int", lambda *numbers: min(numbers))
 define("maxf", "*float -> float", lambda *numbers: max(numbers))

@@ -81,6 +81,18 @@ def _satisfies(alternatives: list[list[tuple[str, _Version]]], version: _Version
     )
 
 
+def is_version(written: str) -> bool:
+    return _WHOLE_VERSION.fullmatch(written) is not None
+
+
+def is_in_range(constraint: str, version: str) -> bool:
+    """False too if either is malformed."""
+    try:
+        return _satisfies(_constraints(constraint), _parse(version))
+    except UnknowableError:
+        return False
+
+
 def _around(bound: _Version) -> list[_Version]:
     major, minor, patch = bound.numbers
     later = [(major, minor, patch + 1), (major, minor + 1, 0), (major + 1, 0, 0)]
@@ -91,6 +103,8 @@ def _around(bound: _Version) -> list[_Version]:
 def compare(site: CallContext, constraint: str, version: Value) -> bool:
     alternatives = _constraints(constraint)
     if isinstance(version, Scalar) and not is_blank(version):
+        if not is_version(printed(version).value):
+            site.stop("`semverCompare` is given what is no version", version)
         return _satisfies(alternatives, _parse(unmarked(printed(version).value)))
     samples = [near for terms in alternatives for _, bound in terms for near in _around(bound)]
     subject, test = f"version {identity_of(version)}", partial(_satisfies, alternatives)

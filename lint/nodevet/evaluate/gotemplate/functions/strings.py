@@ -16,9 +16,16 @@ from nodevet.evaluate.gotemplate.calls import (
     define,
     function,
 )
-from nodevet.evaluate.gotemplate.marks import marks_in, unmarked, with_gaps_moved, without_gaps
-from nodevet.evaluate.gotemplate.operands import string
+from nodevet.evaluate.gotemplate.marks import (
+    BLANK,
+    marks_in,
+    unmarked,
+    with_gaps_moved,
+    without_gaps,
+)
+from nodevet.evaluate.gotemplate.operands import Strings, kind_of, string
 from nodevet.evaluate.gotemplate.printing import formatted, printed
+from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml.emit import json_string
 
 _LINE_END = re.compile("\n")
@@ -35,14 +42,14 @@ def print_all(site: CallContext, *values: Tree) -> Text:
     """Go puts a space between two operands if neither is a string."""
     parts = [printed(value) for value in values[:1]]
     for before, value in pairwise(values):
-        is_spaced = all(n.string is None and not n.unknown and n.present for n in (before, value))
+        is_spaced = all(n.string is None and not n.unknown for n in (before, value))
         parts.append(" " + printed(value) if is_spaced else printed(value))
     return joined(site, parts, "")
 
 
 @function("println")
-def print_line(site: CallContext, *texts: Marked) -> Text:
-    return joined(site, texts, " ") + "\n"
+def print_line(site: CallContext, *values: Tree) -> Text:
+    return joined(site, [*map(printed, values)], " ") + "\n"
 
 
 @function("printf")
@@ -62,9 +69,10 @@ def single_quote(site: CallContext, *values: Tree) -> Text:
 
 
 def _quoted(site: CallContext, values: tuple[Value, ...], enclose: Callable[[Text], Text]) -> Text:
-    """Nil gets no quotes."""
-    texts = [(value, without_gaps(printed(value))) for value in values]
-    return joined(site, [text if value.absent else enclose(text) for value, text in texts], " ")
+    """Nil is left out."""
+    texts = [enclose(without_gaps(printed(value))) for value in values if not value.absent]
+    text = joined(site, texts, " ")
+    return text + site.where.becomes(BLANK) if len(texts) < len(values) else text
 
 
 @function("indent")
@@ -157,29 +165,31 @@ def split_list(site: CallContext, separator: str, text: Text) -> list[Value]:
 
 
 @function("splitn")
-def split_some(site: CallContext, separator: str, most: int, text: Text) -> dict[str, Value]:
+def split_some(site: CallContext, separator: str, most: int, text: Text) -> Value:
     site.evaluator.step_limit.spend(text.value.count(separator))
-    return {
+    parts = {
         f"_{index}": string(part, may_hold_placeholders=True).under(Scalar(f"_{index}", part))
         for index, part in enumerate(_parts(separator, text, most))
     }
+    return Strings(parts, site.where, open=has_placeholder(text.value))
 
 
 @function("split")
-def split(site: CallContext, separator: str, text: Text) -> dict[str, Value]:
+def split(site: CallContext, separator: str, text: Text) -> Value:
     return split_some(site, separator, -1, text)
 
 
 @function("join")
 def join(site: CallContext, separator: str, values: Tree) -> Text:
-    parts = [without_gaps(printed(item)) for item in values.items or [values] if item.present]
+    items = values.items if kind_of(values) == "slice" else [values]
+    parts = [without_gaps(printed(item)) for item in items if item.present]
     if values.open:
         parts = [*parts[: len(values.items)], site.where.becomes(HOLE)]
-    return joined(site, parts or [printed(values)], separator)
+    return joined(site, parts or [values.place.becomes(BLANK)], separator)
 
 
 define("toString", "Tree -> Value", lambda node: node if node.unknown else string(printed(node)))
-define("cat", "CallContext, *Text -> Text", lambda site, *texts: joined(site, texts, " "))
+define("cat", "CallContext, *Tree -> Text", lambda site, *xs: _quoted(site, xs, lambda text: text))
 define("trim", "Marked -> Text", lambda text: _stripped(text, None))
 define("trimAll trimall", "str, Marked -> Text", lambda cutset, text: _stripped(text, cutset))
 define("nospace", "Text -> Text", lambda text: text.sub(_SPACE, lambda _: ""))

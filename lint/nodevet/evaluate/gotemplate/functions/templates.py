@@ -2,46 +2,70 @@
 
 from __future__ import annotations
 
-from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
-from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError, function
-from nodevet.evaluate.gotemplate.operands import is_blank, known_truth, string
+from nodevet.core.wording import quoted
+from nodevet.evaluate.gotemplate.calls import CallContext, Tree, UnknowableError, function
+from nodevet.evaluate.gotemplate.marks import unmarked, without_gaps, without_no_value
+from nodevet.evaluate.gotemplate.operands import Literal, blank, known_truth, string, voided
 from nodevet.evaluate.gotemplate.parser import parse
+from nodevet.evaluate.gotemplate.printing import printed
+from nodevet.evaluate.gotemplate.stops import Basis, Stop, basis_of
 from nodevet.evaluate.gotemplate.syntax import TemplateSyntaxError
+from nodevet.read.placeholders import has_placeholder
 
 _CHARACTERS_PARSED_PER_STEP = 2
 
 
 @function("include")
-def include(site: CallContext, name: str, dot: Value) -> Value:
-    evaluator = site.evaluator
+def include(site: CallContext, named: Value, dot: Value) -> Value:
+    if named.string is None:
+        raise UnknowableError
+    evaluator, name = site.evaluator, unmarked(named.string)
     template = evaluator.defined.get(name) or evaluator.library.find(name)
     if template is None:
         evaluator.unresolved[f"the template `{name}`"] = None
+        if evaluator.library.is_whole:
+            cause = f"no template {quoted(name)} is defined" if isinstance(named, Literal) else ""
+            cause = cause or "no template has the name that is computed here"
+            remedy = "Correct the name, or define the template."
+            evaluator.note(Stop(site.where, cause, remedy, basis_of(named)))
         raise UnknowableError
-    return string(evaluator.render(template, dot), may_hold_placeholders=True)
+    return string(evaluator.render(template, voided(dot)), may_hold_placeholders=True)
 
 
 @function("tpl")
-def render_string(site: CallContext, text: Text, dot: Value) -> Value:
+def render_string(site: CallContext, written: Tree, dot: Value) -> Value:
+    text = blank(site.where).text if written.absent else without_gaps(printed(written))
     if "{{" in text.value:
         site.evaluator.step_limit.spend(len(text) // _CHARACTERS_PARSED_PER_STEP)
         try:
             parsed = parse(text)
-        except TemplateSyntaxError as error:  # it may be another tool's placeholder
+        except TemplateSyntaxError as error:
+            if not (error.is_ours or has_placeholder(text.value.replace("{{", ""))):
+                cause = f"the text that goes to `tpl` does not parse ({error.cause})"
+                site.evaluator.note(Stop(text, cause, "Correct the action.", Basis.VALUES))
             raise UnknowableError from error
         site.evaluator.defined |= parsed.defined
-        text = site.evaluator.render(parsed.main, dot)
+        text = without_no_value(site.evaluator.render(parsed.main, voided(dot)))
     return string(text, may_hold_placeholders=True)
 
 
 @function("required")
 def required(site: CallContext, _message: Value, value: Value) -> Value:
-    site.evaluator.objected |= is_blank(value) and not known_truth(value)
+    if value.absent or (value.string is not None and not known_truth(value)):
+        _object(
+            site, "a value that the chart requires is not set", "Set it in the release's values."
+        )
     return value
 
 
 @function("fail")
 def fail(site: CallContext, _message: Value) -> Value:
-    site.evaluator.objected = True
+    _object(
+        site, "the chart calls `fail` with these values", "Give it the values that it asks for."
+    )
     return Scalar.of(site.where[:0])
+
+
+def _object(site: CallContext, cause: str, remedy: str) -> None:
+    site.evaluator.note(Stop(site.where, cause, remedy, Basis.BLANKS, is_objection=True))

@@ -5,12 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 
-from nodevet.evaluate.gotemplate.calls import define, function
+from nodevet.evaluate.gotemplate.calls import UnknowableError, define, function
 
 _WORD_START = re.compile(r"(?<!\w)\w")
 _AFTER_SPACE = re.compile(r"(?<!\S)\S")
-_CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[-_\s]")
-_CONNECTOR = re.compile(r"(?:^|[-_\s])([^-_\s])")
+# Digits end the word before them, unless small letters follow: `arm64-spot`, but `m-5large`.
+_WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:[0-9]++(?![a-z]))?|[0-9][a-z0-9]*")
+_CONNECTOR = re.compile(r"[-_\s]")
+_CAMEL_START = re.compile(r"^([-_\s]*)([^-_\s])|[-_\s]([^-_\s])")
 
 
 @function("clean", "osClean")
@@ -29,12 +31,26 @@ def extension(path: str) -> str:
     return dot + suffix if dot else ""
 
 
+def _separated(value: str, connector: str) -> str:
+    def lowered(word: re.Match[str]) -> str:
+        follows_word = value[: word.start()][-1:].isalnum()
+        return connector * follows_word + word[0].lower()
+
+    return _CONNECTOR.sub(connector, _WORD.sub(lowered, value))
+
+
+@function("camelcase")
+def camel_case(value: str) -> str:
+    if re.search("[A-Z]{2}", value):
+        raise UnknowableError  # it depends on the version of Sprig
+    return _CAMEL_START.sub(lambda start: (start[1] or "") + (start[2] or start[3]).upper(), value)
+
+
 define("title", "str -> str", lambda value: _WORD_START.sub(lambda start: start[0].upper(), value))
 define("untitle", "str -> str", lambda value: _AFTER_SPACE.sub(lambda one: one[0].lower(), value))
-define("camelcase", "str -> str", lambda value: _CONNECTOR.sub(lambda one: one[1].upper(), value))
 define("swapcase", "str -> str", lambda value: value.swapcase())
 define("initials", "str -> str", lambda value: "".join(word[0] for word in value.split()))
-define("snakecase", "str -> str", lambda value: _CASE_CHANGE.sub("_", value).lower())
-define("kebabcase", "str -> str", lambda value: _CASE_CHANGE.sub("-", value).lower())
+define("snakecase", "str -> str", lambda value: _separated(value, "_"))
+define("kebabcase", "str -> str", lambda value: _separated(value, "-"))
 define("dir osDir", "str -> str", lambda path: clean(posixpath.dirname(path)))
 define("isAbs osIsAbs", "str -> bool", lambda path: path.startswith("/"))

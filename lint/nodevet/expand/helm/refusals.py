@@ -1,0 +1,194 @@
+"""Reports what is certain to stop Helm in one installation of a chart of nodes."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from nodevet.core.diagnostics import Fault, Problem
+from nodevet.core.limits import UnreadableError
+from nodevet.core.source import Related, Span
+from nodevet.core.values import Mapping, Sequence, Value
+from nodevet.core.wording import quoted
+from nodevet.evaluate.gotemplate import TemplateSyntaxError
+from nodevet.evaluate.gotemplate.stops import Basis, Stop
+from nodevet.expand.helm.loading import chart_flaws, is_for_another_tool, template_flaw
+from nodevet.expand.helm.outlines import overlap
+from nodevet.expand.helm.pages import Page
+from nodevet.expand.helm.rendering import Output, Renderer
+from nodevet.expand.helm.slips import lasting_faults, literal_faults
+from nodevet.expand.manifests import report_faults
+from nodevet.expand.targets import Files, Use
+from nodevet.read.yaml import read_yaml
+
+_MEND_YAML = (
+    "Correct the indentation or the quotes, in the template or in the value that it prints."
+)
+
+
+class Judge:
+    def __init__(self, renderer: Renderer, files: Files) -> None:
+        self._renderer = renderer
+        self._files = files
+        self._user = renderer.user
+        self._pages = renderer.pages
+        self.refused: set[str] = set()  # the names of templates, and "" for the whole chart
+
+    def check_loading(self) -> None:
+        """Helm parses every template of the charts that are switched on."""
+        for chart in self._user.chart.family:
+            stream = chart.description_stream
+            report_faults(stream._replace(problems=stream.failures), self._files.diagnostics)
+            for flaw in chart_flaws(chart):
+                self._refuse("", *flaw)
+        for clash in self._renderer.top.clashes:
+            remedy = "Give it a map, or switch the subchart off by its condition."
+            self._refuse("", clash.span, "the values of a subchart are not a map", remedy)
+        for page in self._pages.all:
+            if not page.member.doubtful and (found := template_flaw(page.file)):
+                self._refuse(page.name, *found)
+                self.refused.add("")
+
+    def check_lines(self, page: Page) -> None:
+        """Report what is broken in an arm even though no values in sight lead there."""
+        if page.name not in self.refused and not is_for_another_tool(page.file):
+            try:
+                template = self._pages.definitions.library.file(page.name)
+            except TemplateSyntaxError:
+                return
+            for problem in literal_faults(template):
+                self._refuse_text(page, problem)
+
+    def check(self, page: Page, *, forced: bool = False) -> None:
+        if page.name in self.refused or page.member.doubtful or is_for_another_tool(page.file):
+            return
+        found = self._fault(self._renderer, page, forced)
+        if found and self._holds_in_helm_3(page):
+            if isinstance(found, Stop):
+                self._refuse_stop(page, found)
+            else:
+                self._refuse_text(page, found)
+
+    def check_other(self, page: Page) -> None:
+        """A template that gives no node is run once for all releases that give it the same."""
+        sound, renderer = self._pages.definitions.sound, self._renderer
+        earlier = (one for one, _ in self._pages.changing_values_before(page))
+        key = (
+            page.name,
+            renderer.drops_nulls,
+            renderer.is_partial,
+            renderer.inputs_of(page, *earlier),
+        )
+        if key not in sound:
+            self.check(page)
+            if page.name not in self.refused:
+                sound.add(key)
+
+    def _holds_in_helm_3(self, page: Page) -> bool:
+        return not self._renderer.drops_nulls or bool(self._fault(self._older, page, False))
+
+    @cached_property
+    def _older(self) -> Renderer:
+        return Renderer(self._files, self._user, keeps_nulls=True)
+
+    def _fault(self, renderer: Renderer, page: Page, forced: bool) -> Stop | Problem | None:
+        """Return a fault that is there however the undecided conditions turn out."""
+        try:
+            outputs = renderer.outputs(
+                page, more_values=renderer.is_partial or forced, forced=forced
+            )
+            if not any(
+                one.evaluator.stops or self._yaml_faults(page, one, Basis.BLANKS) for one in outputs
+            ):
+                return None
+            basis = Basis.TEMPLATE if forced else self._basis(page, outputs)
+            stops = [
+                {s.where.span(): s for s in one.evaluator.stops if s.basis <= basis}
+                for one in outputs
+            ]
+            if common := [
+                stop for span, stop in stops[0].items() if all(span in one for one in stops)
+            ]:
+                return common[0]
+            if basis is not Basis.BLANKS:  # shows where other values would add lines
+                outputs = renderer.outputs(page, more_values=True, forced=forced)
+        except (TemplateSyntaxError, UnreadableError):
+            return None
+        faults = [{p.span: p for p in self._yaml_faults(page, one, basis)} for one in outputs]
+        return next(
+            (p for span, p in faults[0].items() if all(span in one for one in faults)), None
+        )
+
+    def _yaml_faults(self, page: Page, output: Output, basis: Basis) -> list[Problem]:
+        if page.is_notes:
+            return []
+        text, stream = output.text, output.stream
+        if basis is Basis.BLANKS and output.has_blanks:
+            stream = read_yaml(text := output.without_blanks)
+        found = lasting_faults(text, stream.failures)
+        if basis is Basis.TEMPLATE:
+            templates = {one.file.path for one in self._pages.all}
+            return [problem for problem in found if problem.span.path in templates]
+        return [*found, *(one for root in stream.documents for one in _misshapen(root))]
+
+    def _basis(self, page: Page, outputs: list[Output]) -> Basis:
+        """Say how much of what a template reads is in sight."""
+        renderer, pages = self._renderer, self._pages
+        reads = pages.reach_of(page).reads
+        absent = [(member, one) for member in renderer.top.walk() for one in member.absent]
+        unseen = [
+            member.keys if one.declared.get("import-values").present else (*member.keys, one.key)
+            for member, one in absent
+        ]
+        if renderer.is_partial or any(one.evaluator.blurred for one in outputs):
+            return Basis.TEMPLATE
+        lacks_file = any(one.evaluator.unresolved_files for one in outputs)
+        is_whole = self._user.release and not (lacks_file or overlap(reads, unseen))
+        return Basis.BLANKS if is_whole and not pages.may_see_more(page) else Basis.VALUES
+
+    def _refuse_stop(self, page: Page, stop: Stop) -> None:
+        span = stop.where.span()
+        if stop.is_objection:
+            asked = Related(span, "the chart asks for it here")
+            self._refuse(page.name, self._user.span, stop.cause, stop.remedy, asked)
+        else:
+            self._refuse(page.name, span, stop.cause, stop.remedy, _rendered_by(page))
+
+    def _refuse_text(self, page: Page, problem: Problem) -> None:
+        cause = f"what a template renders is no valid manifest ({problem.cause})"
+        self._refuse(
+            page.name, problem.span, cause, _MEND_YAML, *problem.related, _rendered_by(page)
+        )
+
+    def _refuse(self, name: str, span: Span, cause: str, remedy: str, *related: Related) -> None:
+        user = self._user
+        places = [*related, *user.shaped_by]
+        if user.release and span != user.span:
+            places.append(Related(user.span, "installed by this release"))
+        subject = f"The chart {quoted(user.chart.name)}"
+        self._files.diagnostics.refuse(span, subject, cause, remedy, *places)
+        self._files.use(
+            (one.file.path for one in self._pages.all if one.name == name), Use.RENDERED
+        )
+        self.refused.add(name)
+
+
+def _rendered_by(page: Page) -> Related:
+    return Related(Span(page.file, 0, 0), "in what this template renders")
+
+
+def _misshapen(root: Value) -> Iterator[Problem]:
+    """Helm reads the head of each document, to sort them."""
+    metadata = root.get("metadata")
+    annotations = metadata.get("annotations")
+    for name, value in (
+        ("a document", root),
+        ("`metadata`", metadata),
+        ("`annotations`", annotations),
+    ):
+        if not (value.absent or value.unknown or isinstance(value, Mapping)):
+            yield Problem(Fault.SYNTAX, value.span, f"{name} is not a map")
+    words = [root.get("apiVersion"), root.get("kind"), metadata.get("name")]
+    for value in (*words, *(one for _, one in annotations.pairs())):
+        if isinstance(value, Mapping | Sequence):
+            yield Problem(
+                Fault.SYNTAX, value.key_span, "a map or list stands where Helm needs text"
+            )
