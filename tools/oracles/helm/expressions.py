@@ -65,7 +65,9 @@ _FORMS = {
         list <number> <number>; uniq <numbers>; append (without <numbers> 5 10.0) 1.5
         concat <numbers> <numbers>; fromYamlArray (toYaml <numbers>)
     """,
-    "list": 'list <scalar> <scalar>; until <small>; untilStep 1 9 <small>; pluck "a" <map> (dict "a" 1)',
+    "list": """
+        list <scalar> <scalar>; until <small>; untilStep 1 9 <small>; pluck "a" <map> (dict "a" 1)
+    """,
     "map": """
         dict "a" <scalar> "k" <any>; merge (dict) <map> <map>; merge (deepCopy <map>) <map>
         mergeOverwrite (deepCopy <map>) <map>; set (omit <map> "a") "q" 1; fromYaml (toYaml <map>)

@@ -150,7 +150,8 @@ class _Project:
                 }[kind]
             )
             forced = ", forceString: true" * (kind == "text" and random.random() < 0.5)
-            text += f"      parameters: [{{name: {random.choice(KEYS[kind])}, value: '{value}'{forced}}}]\n"
+            name = random.choice(KEYS[kind])
+            text += f"      parameters: [{{name: {name}, value: '{value}'{forced}}}]\n"
         self.files["app.yaml"] = text
 
 

@@ -146,11 +146,9 @@ class Templates:
                 [[], ["else"], [f"else {keyword} {expressions.pipeline('flag')}", "else"]]
             )
             dash = random.choice(["-", "-", ""])
-            arms = (
-                f"{margin}{{{{{dash} {head} }}}}\n{self._lines(expressions, slot, column, depth - 1)}"
-                for head in heads
-            )
-            return f"{''.join(arms)}{margin}{{{{{dash} end }}}}\n"
+            *starts, end = (f"{margin}{{{{{dash} {head} }}}}\n" for head in (*heads, "end"))
+            arms = (start + self._lines(expressions, slot, column, depth - 1) for start in starts)
+            return "".join(arms) + end
         if depth and chance < 0.25:
             kind, name = (
                 random.choice(["text", "number", "map", "texts"]),
