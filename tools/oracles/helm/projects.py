@@ -27,7 +27,7 @@ _IGNORED = [
     "files/",
     "# note",
     "t1.yaml",
-    "templates/t0.yaml",
+    "templates/t1.yaml",
     "charts/*/files",
     "old/",
     "[a-r]*.txt",

@@ -40,6 +40,7 @@ FUNCTIONS: dict[str, Callable[..., object]] = {}
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 _CHARACTERS_PER_STEP = 16
+_SIZED, _WIDEST = ("indent", "repeat", "until"), 1000  # a wrong size must not hit a limit instead
 _TOO_LONG = f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
 _WHOLE_NUMBER = re.compile(
     r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,18})(?:\.0*)?"
@@ -114,9 +115,12 @@ def call(
     solver = site.evaluator.solver
     guesses = solver.guesses
     solver.guesses += any(isinstance(argument, Guess) for argument in given)
-    for stop in call_stops(site.where, name, given):
+    stops = list(call_stops(site.where, name, given))
+    for stop in stops:
         site.evaluator.note(stop)
     try:
+        if stops and name.endswith(_SIZED) and abs(as_integer(given[0])) > _WIDEST:
+            raise UnknowableError
         result = _run(site, run, given)
     except (UnknowableError, ArithmeticError, ValueError, IndexError):
         identity = f"{name}({', '.join(map(operands.identity_of, given))})"

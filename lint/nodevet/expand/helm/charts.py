@@ -38,10 +38,6 @@ class Dependency(NamedTuple):
     chart: Chart | None  # None: it is remote or packed
     is_matched: bool = True  # else the chart in `charts/` has another version, and gets no alias
 
-    @property
-    def local_name(self) -> str:
-        return self.key if self.is_matched else self.name
-
 
 class Chart:
     """All targets share it. Each gets it from `chart_at`, which hands on its reads and skips."""

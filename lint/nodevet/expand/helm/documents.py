@@ -52,13 +52,13 @@ class Collector:
         self._skips: list[tuple[Page, str]] = []
         self._node_pages: dict[str, Page] = {}  # those that gave a node object, or tried to
 
-    def judge(self, *, makes_controller: bool, forced: bool) -> None:
+    def judge(self, *, forced: bool) -> None:
         """Report what stops Helm, and list the templates that failed for any other reason."""
         judge, pages = Judge(self._renderer, self._files), self._pages
         judge.check_loading()
         for page in self._node_pages.values():
             judge.check(page, forced=forced)
-        for page in pages.rendered if (self._node_pages or makes_controller) and not forced else ():
+        for page in () if forced else pages.rendered:
             if page.name not in self._node_pages:
                 judge.check_other(page)
         if forced or not self._renderer.is_settled:

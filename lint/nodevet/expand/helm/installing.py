@@ -229,7 +229,7 @@ def _account(
         files.use([user.chart.span.path], Use.UNSETTLED)
     # If every release is in sight, what none of them switches on stops nothing.
     if is_ours and not (forced and Use.UNSETTLED not in files.earlier_uses(user.chart.span.path)):
-        collector.judge(makes_controller=makes_controller, forced=forced)
+        collector.judge(forced=forced)
     else:
         collector.list_skips()
 

@@ -35,6 +35,7 @@ _NEXT_OBJECT = (r"(?s)\n---(?:(?!\n---).)*?\nkind:",)
 _MUTE = r"\{\{-?\s*(?:/\*|(?:if|else|end|with|range|define)\b|\$\w+ *:?=|`[^`\n]*`(?= *\}))"
 # Within an object, an action that starts a line, and is not indented below a key, may print more.
 _MAY_END_OBJECT = (rf"\n(?:[ \t]|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{(?!.*indent [1-9])",)
+_SETS_ON_ROOT = (r'set \$ "',)
 _OTHER_OBJECT = (r"---(?<!----)(?!-)", r"\nkind:")
 _MAY_START_OBJECT = (
     r"\A(?!(?s:.*)\nkind:)",
@@ -140,19 +141,16 @@ class Pages:
                     found.append((earlier, matters))
         return found[::-1]
 
-    def may_see_more(self, page: Page) -> bool:
-        """Whether an earlier template may set what it reads, in a way that is not followed."""
+    def not_followed_before(self, page: Page) -> list[Page]:
+        """List the earlier templates that may change what it reads, although they are not run."""
         followed = {one.name for one, matters in self.changing_values_before(page) if matters}
-        reads = self.reach_of(page).reads
-        earlier = (
-            self.reach_of(one)
-            for one in self.rendered
-            if one.rank > page.rank and one.name not in followed
-        )
-        return any(
-            (one.changes_maps and overlap(one.reads, reads)) or _in((r'set \$ "',), one.texts)
+        earlier = (one for one in self.rendered if one.rank > page.rank)
+        return [
+            one
             for one in earlier
-        )
+            if one.name not in followed
+            and (self.reach_of(one).changes_maps or _in(_SETS_ON_ROOT, self.reach_of(one).texts))
+        ]
 
     def reach_of(self, page: Page) -> Outline:
         """Outline it with its definitions, its files, and the strings that may go to `tpl`."""

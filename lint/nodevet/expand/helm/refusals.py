@@ -71,12 +71,13 @@ class Judge:
         """A template that gives no node is run once for all releases that give it the same."""
         sound, renderer = self._pages.definitions.sound, self._renderer
         earlier = (one for one, _ in self._pages.changing_values_before(page))
-        key = (
+        key: tuple[object, ...] = (
             page.name,
             renderer.drops_nulls,
             renderer.is_partial,
             renderer.inputs_of(page, *earlier),
         )
+        key += (*(one.key for member in renderer.top.walk() for one in member.absent),)
         if key not in sound:
             self.check(page)
             if page.name not in self.refused:
@@ -120,10 +121,10 @@ class Judge:
     def _yaml_faults(self, page: Page, output: Output, basis: Basis) -> list[Problem]:
         if page.is_notes:
             return []
-        text, stream = output.text, output.stream
+        stream = output.stream
         if basis is Basis.BLANKS and output.has_blanks:
-            stream = read_yaml(text := output.without_blanks)
-        found = lasting_faults(text, stream.failures)
+            stream = read_yaml(output.without_blanks)
+        found = lasting_faults(stream)
         if basis is Basis.TEMPLATE:
             templates = {one.file.path for one in self._pages.all}
             return [problem for problem in found if problem.span.path in templates]
@@ -142,7 +143,7 @@ class Judge:
             return Basis.TEMPLATE
         lacks_file = any(one.evaluator.unresolved_files for one in outputs)
         is_whole = self._user.release and not (lacks_file or overlap(reads, unseen))
-        return Basis.BLANKS if is_whole and not pages.may_see_more(page) else Basis.VALUES
+        return Basis.BLANKS if is_whole and not renderer.may_see_more(page) else Basis.VALUES
 
     def _refuse_stop(self, page: Page, stop: Stop) -> None:
         span = stop.where.span()

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property, partial
@@ -108,6 +108,24 @@ class Renderer:
         with self._past_limit_once(page, *(one for one, _ in changers), mode=(more_values, forced)):
             return explore(run, partial(self._files.diagnostics.skip, page.file.path))
 
+    def may_see_more(self, page: Page) -> bool:
+        """Whether an earlier template changes its `$` in a way that is not followed."""
+        reads = self.pages.reach_of(page).reads
+        return any(self._changes(one, reads) for one in self.pages.not_followed_before(page))
+
+    def _changes(self, page: Page, paths: Collection[Path]) -> bool:
+        before, library = self._given(False), self.pages.definitions.library
+        top = self._top_of(page, after := _copied(before, {()}, {}))
+        keys = set(top.entries)
+        try:
+            Evaluator(library, Choices(), StepLimit("it")).render(library.file(page.name), top)
+            is_same = all(
+                comparable(before.get(*one)) == comparable(after.get(*one)) for one in paths
+            )
+        except (TemplateSyntaxError, UnreadableError, RecursionError):
+            return True
+        return not is_same or keys != set(top.entries)
+
     def _after(self, page: Page, values: Value, choices: Choices) -> Value:
         """Return the values as a template leaves them. It runs once for each set of answers."""
         runs = self._changed[page.name, values]
@@ -126,10 +144,13 @@ class Renderer:
         return values
 
     def _render(self, page: Page, evaluator: Evaluator, values: Value) -> Text:
+        return evaluator.render(evaluator.library.file(page.name), self._top_of(page, values))
+
+    def _top_of(self, page: Page, values: Value) -> Mapping:
         top = top_of(page.member, values, self.user, self._versions, self._files)
         about = {"Name": page.name, "BasePath": f"{self.pages.base_of(page.member)}/templates"}
         top.entries["Template"] = located(dict(about), Text.of(page.file)[:0])
-        return evaluator.render(evaluator.library.file(page.name), top)
+        return top
 
     @contextmanager
     def _past_limit_once(self, *pages: Page, mode: object = None) -> Iterator[None]:

@@ -3,57 +3,22 @@
 from collections.abc import Iterator
 
 from nodevet.core.diagnostics import Fault, Problem
-from nodevet.core.source import SourceFile, Span
+from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Value
 from nodevet.evaluate.gotemplate import settled
 from nodevet.evaluate.gotemplate.marks import gaps_for
 from nodevet.evaluate.gotemplate.syntax import Arm, Binding, Block, Call, Jump, Statement, Template
 from nodevet.expand.helm.rendering import as_helm_splits
-from nodevet.read.placeholders import with_holes
-from nodevet.read.yaml import read_yaml
+from nodevet.read.yaml import YamlStream, read_yaml
 
 _AFTER_THE_END = "<document start>"  # Helm reads a document to its end, and drops what follows
 
 
-def lasting_faults(text: Text, failures: list[Problem]) -> list[Problem]:
-    """Of the `failures` of rendered text, return those that its unknown parts cannot mend."""
-    plain = Text.of(SourceFile("", text.value))
-    placed = read_yaml(plain).failures if failures else []
-    return [
-        problem
-        for problem, twin in zip(failures, placed, strict=True)
-        if problem.fault is Fault.SYNTAX and _AFTER_THE_END not in problem.cause
-        if not _may_be_mended(plain, twin.span.start)
-    ]
-
-
-def _may_be_mended(text: Text, offset: int) -> bool:
-    """Whether what is unknown may be the line, a sibling that it lacks, or a key above it."""
-    end = text.value.find("\n", offset)
-    before = text[: len(text) if end < 0 else end]
-    *above, line = with_holes(before).value.split("\n")
-    if line.lstrip(" ").startswith(HOLE):
-        return True
-    column, lacks_sibling = _column(line), False
-    level = column + 1
-    for earlier in reversed(above):
-        if earlier.startswith("---"):
-            break
-        if not earlier.strip() or earlier.lstrip().startswith("#") or _column(earlier) >= level:
-            continue
-        is_unknown, is_sibling = earlier.lstrip().startswith(HOLE), _column(earlier) == column
-        if is_sibling:
-            lacks_sibling, level = is_unknown, level if is_unknown else column
-        elif is_unknown or (earlier.rstrip().endswith(HOLE) and level > column):
-            return True
-        else:
-            level = _column(earlier)
-    return lacks_sibling
-
-
-def _column(line: str) -> int:
-    return len(line) - len(line.lstrip(" "))
+def lasting_faults(stream: YamlStream) -> list[Problem]:
+    """Return the faults of rendered text that its unknown parts cannot mend."""
+    found = filter(None, map(stream.lasting, stream.failures))
+    return [one for one in found if one.fault is Fault.SYNTAX and _AFTER_THE_END not in one.cause]
 
 
 def literal_faults(template: Template) -> Iterator[Problem]:
@@ -68,7 +33,7 @@ def literal_faults(template: Template) -> Iterator[Problem]:
 def _faults_of(template: Template, pick: int | Span) -> list[Problem]:
     parts = [template.source[:0], *_sketch(template.body, pick, template.source[:0])]
     text = as_helm_splits(settled(Text.join(parts)))
-    return lasting_faults(text, read_yaml(text).failures)
+    return lasting_faults(read_yaml(text))
 
 
 def _sketch(body: list[Statement], pick: int | Span, start: Text) -> Iterator[Text]:

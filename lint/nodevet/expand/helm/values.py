@@ -47,6 +47,7 @@ class _Loaded:
     subcharts: list[_Loaded]
     dependencies: list[Dependency]
     doubtful: bool = False
+    has_aliases: bool = False  # Helm applies none below a chart that declares no dependency
 
 
 def coalesced(
@@ -97,9 +98,14 @@ class _Switcher(NamedTuple):
         """A subchart's defaults are laid under the top chart's values, so its `tags` count."""
         if not any(one.declared.present for one in loaded.dependencies):
             return
+        loaded.has_aliases = True
         by_chart = {one.chart: one for one in loaded.subcharts}
-        names = {one.local_name: one.chart for one in loaded.dependencies if one.chart in by_chart}
-        loaded.subcharts = [self._renamed(by_chart[chart], name) for name, chart in names.items()]
+        local = ((one, one.chart) for one in loaded.dependencies if one.is_matched)
+        names = {one.key: chart for one, chart in local if chart in by_chart}
+        names |= {chart.name: chart for chart in by_chart if chart not in names.values()}
+        loaded.subcharts = [
+            self._renamed(by_chart[chart], name) for name, chart in names.items() if chart
+        ]
         older, newer = self.older.coalesce(loaded, given), self.newer.coalesce(loaded, given)
         values = _as_map(common_ground(newer, older), given)
         switches = {one.key: self._is_on(one, values, keys) for one in loaded.dependencies}
@@ -177,10 +183,11 @@ class _Coalescer:
             return
         own = values = self.coalesce(loaded, loaded.defaults.with_entries({}), deletes=False)
         for dependency in declared:
+            name = dependency.key if loaded.has_aliases else dependency.name
             for entry in dependency.declared.get("import-values").items:
                 is_export = isinstance(entry, Scalar)
                 child = f"exports.{entry.string}" if is_export else entry.get("child").string
-                imported = own.get(dependency.key, *(child or "").split("."))
+                imported = own.get(name, *(child or "").split("."))
                 if isinstance(imported, Mapping):
                     target = [key for key in (entry.get("parent").string or "").split(".") if key]
                     values = _as_map(merged(nested(target, imported, entry.place), values), values)

@@ -104,7 +104,13 @@ def omit(mapping: Mapping, *names: str) -> dict[str, Value]:
 
 
 @function("deepCopy", must=True)
-def deep_copy(value: Tree) -> Value:
+def copy_of(site: CallContext, value: Tree) -> Value:
+    if value.absent:
+        site.stop(f"`deepCopy` is given {described(value)}", value)
+    return deep_copy(value)
+
+
+def deep_copy(value: Value) -> Value:
     if isinstance(value, Mapping) and not isinstance(value, Builtin):
         return value.with_entries({k: deep_copy(child) for k, child in value.entries.items()})
     if isinstance(value, Sequence):

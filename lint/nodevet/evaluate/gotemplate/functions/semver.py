@@ -102,9 +102,9 @@ def _around(bound: _Version) -> list[_Version]:
 @function("semverCompare")
 def compare(site: CallContext, constraint: str, version: Value) -> bool:
     alternatives = _constraints(constraint)
+    if not is_version(unmarked(printed(version).value)):
+        site.stop("`semverCompare` is given what is no version", version)
     if isinstance(version, Scalar) and not is_blank(version):
-        if not is_version(printed(version).value):
-            site.stop("`semverCompare` is given what is no version", version)
         return _satisfies(alternatives, _parse(unmarked(printed(version).value)))
     samples = [near for terms in alternatives for _, bound in terms for near in _around(bound)]
     subject, test = f"version {identity_of(version)}", partial(_satisfies, alternatives)
@@ -112,7 +112,10 @@ def compare(site: CallContext, constraint: str, version: Value) -> bool:
 
 
 @function("semver")
-def semver(site: CallContext, written: str) -> Value:
+def semver(site: CallContext, given: Value) -> Value:
+    written = unmarked(printed(given).value)
+    if not is_version(written):
+        site.stop("`semver` is given what is no version", given)
     version = _parse(written)
 
     def compare_with(other: Value) -> int:
