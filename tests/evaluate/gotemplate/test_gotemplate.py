@@ -55,6 +55,14 @@ def rendered(template):
         ('{{ $d := dict }}{{ $e := list $d }}{{ $_ := set $d "a" 1 }}{{ $e }}', "[map[a:1]]"),
         ('{{ semverCompare "~1.2" "v1.2.9" }} {{ semverCompare ">1" "2.0.0-rc" }}', "true false"),
         ('{{ regexReplaceAll "(e+)" .word "<$1>" }}', "n<ee>dl<e>"),
+        ('{{ has 5 (fromYamlArray "[5]") }} {{ has 5 (list 5) }}', "false true"),
+        (
+            '{{ kebabcase "arm64Spot" }} {{ snakecase "m5large.HTTPPort" }}',
+            "arm64-spot m_5large.http_port",
+        ),
+        ('{{ printf "%dh %s" .count }}', "%!d(float64=1e+06)h %!s(MISSING)"),
+        ('{{ eq (toString .absent) "<nil>" }} {{ typeOf (add 1 1) }}', "true int64"),
+        ('{{ tpl (toYaml (list `{{ print "a" }}`)) . }}', "- 'a'"),
         ('{{ regexMatch "(a+)+$" (print (repeat 60 "a") "b") }}', "false"),
     ],
 )
@@ -89,7 +97,7 @@ def test_characters_keep_their_origin(template, line):
     [
         ("{{ .blank }} {{ .nothing }} {{ .absent.deeper }} {{ toYaml list }}", "? ? ? ?"),
         ('{{ printf "%s-node" .blank }} {{ int .absent }} {{ b64enc .blank }}', "?-node ? ?"),
-        ("{{ if or .blank (lower .blank) (int .absent) (print .nothing) }}x{{ end }}", ""),
+        ("{{ if or .blank (lower .blank) (int .absent) (quote .nothing) }}x{{ end }}", ""),
         (
             '{{ eq .blank "" }} {{ eq (toYaml dict) "{}" }} {{ len .blank | lt 0 }}',
             "true true false",

@@ -105,7 +105,7 @@ class TestSubcharts:
         return top | chart(POOL, "ttl: Never", folder=folder)
 
     def test_an_alias_takes_the_parents_values(self, lint):
-        files = self.parent("{name: pools, alias: web}", "web: {ttl: Never}")
+        files = self.parent("{name: pools, version: 0.1.0, alias: web}", "web: {ttl: Never}")
         assert never(lint(files)) == ["top/values.yaml"]
 
     def test_a_file_dependency_is_judged_only_through_its_parent(self, lint):
@@ -113,10 +113,10 @@ class TestSubcharts:
         report = lint(self.parent(dependency, "pools: {ttl: 1h}", folder="pools"))
         assert (never(report), report.summary["objects"]) == ([], 1)
 
-    def test_a_subchart_that_is_switched_off_is_listed(self, lint):
+    def test_a_subchart_that_is_switched_off_is_judged_as_if_on(self, lint):
         report = lint(self.parent("{name: pools, condition: pools.use}", "pools: {use: false}"))
-        assert never(report) == []
-        assert "renders no node object" in reasons(report)["top/charts/pools/templates/nodes.yaml"]
+        assert never(report) == ["top/charts/pools/values.yaml"]
+        assert "switched off" in reasons(report)["top/charts/pools/templates/nodes.yaml"]
 
     def test_charts_that_depend_on_each_other_end(self, lint):
         needs = "dependencies: [{{name: {0}, repository: 'file://../{0}'}}]".format
@@ -220,30 +220,31 @@ class TestBadInput:
         "other",
         ["{{ if }}", '{{ fail "no" }}', "a: [", '{{ tpl "{{ tpl . . }}" . }}', '{{ define "a" }}'],
     )
-    def test_an_unrelated_template_spoils_nothing(self, lint, other):
+    def test_a_broken_template_hides_no_other(self, lint, other):
         report = lint(chart({"pool.yaml": POOL, "z.yaml": other}, "ttl: Never"))
-        assert (never(report), errors(report), report.skipped) == (["pools/values.yaml"], [], [])
+        assert (never(report), report.skipped) == (["pools/values.yaml"], [])
 
     @pytest.mark.parametrize(
         ("addition", "reason"),
         [
-            ("{{ if .Values.a }}", "has no `end`"),
+            ("{{ 0x1p-2 }}", "does not parse"),
             ("{{ until 9999999 }}", "steps (the limit)"),
             ('  {{- include "remote.spec" . | nindent 2 }}', "`remote.spec` cannot be found"),
             ('# {{ .Files.Get "../../secret" }}', "`../../secret` cannot be found"),
-            ("  limits: [{{ .Values.blank }}", "does not parse"),
+            ("  {{ .Values.blank }}\n    weight: 1", "does not parse"),
         ],
     )
     def test_what_cannot_be_rendered_is_listed_and_the_rest_is_checked(
         self, lint, addition, reason
     ):
         templates = {"pool.yaml": POOL + addition, "class.yaml": node_class()}
-        report = lint(chart(templates, "ttl: 1h"))
+        report = lint(chart(templates, "ttl: 1h", description="dependencies: [{name: remote}]"))
         assert reason in reasons(report)["pools/templates/pool.yaml"]
         assert (errors(report), len(report.of("floating-ami"))) == ([], 1)
 
     def test_output_that_helm_would_refuse_is_an_error(self, lint):
-        assert lint(chart(POOL, "ttl: 'a: b'")).one("yaml-syntax")["path"] == "pools/values.yaml"
+        finding = lint(chart(POOL, "ttl: 'a: b'")).one("does-not-render")
+        assert finding["path"] == "pools/values.yaml"
 
     def test_only_a_key_that_the_template_itself_repeats_is_a_duplicate(self, lint):
         template = POOL + "  weight: 1\n  {{- toYaml .Values.more | nindent 2 }}\n"
@@ -251,10 +252,10 @@ class TestBadInput:
         assert lint(chart(POOL + "  weight: 1\n  weight: 2\n", "ttl: 1h")).of("duplicate-key")
 
     @pytest.mark.parametrize("values", ["ttl: [", "- a", b"\xff\xfe\xfd"])
-    def test_unreadable_defaults_are_listed(self, lint, values):
+    def test_broken_defaults_are_an_error_and_hide_nothing(self, lint, values):
         report = lint(chart({"pool.yaml": POOL, "class.yaml": node_class()}, values))
-        assert "pools/values.yaml" in reasons(report)
-        assert (errors(report), len(report.of("floating-ami"))) == ([], 1)
+        failing = [one["path"] for one in report.findings if one["severity"] == "error"]
+        assert (failing, len(report.of("floating-ami"))) == (["pools/values.yaml"], 1)
 
     @pytest.mark.parametrize(
         "description",

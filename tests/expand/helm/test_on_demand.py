@@ -152,23 +152,29 @@ def runs(monkeypatch):
 
 def test_templates_that_cannot_answer_are_not_run(lint, runs):
     templates = {
-        "pool.yaml": POOL,
         "app.yaml": WORKLOAD % "{{- toYaml .Values.plain | nindent 8 }}",
         "marked.yaml": WORKLOAD % "{{- toYaml .Values.marks | nindent 8 }}",
         "y.yaml": '{{ $_ := set .Values "other" 1 }}',
         "job.yaml": "kind: Workflow\nspec:\n  {{ .Values.ref }}\n  {{ toYaml .Values.marks }}\n",
         "secret.yaml": "kind: Secret\n{{- $a := b64dec .Values.ttl }}\n",
     }
-    lint(chart(templates, f"ttl: 1h\nplain: {{a: b}}\nmarks: {{{MARK}}}\nref: 'a: {{kind: Job}}'"))
-    assert set(runs) == {"pool.yaml", "marked.yaml"}
+    values = f"ttl: 1h\nplain: {{a: b}}\nmarks: {{{MARK}}}\nref: 'a: {{kind: Job}}'"
+    lint(BESIDE | chart(templates, values))
+    assert set(runs) == {"marked.yaml"}
 
 
-def test_a_template_that_changes_values_runs_once_for_all_that_follow(lint, runs):
+def test_a_template_without_nodes_runs_once_for_releases_that_give_it_the_same(lint, runs):
+    apps = {f"apps/{n}.yaml": application(f"{{ttl: {n}h}}", name=f"a{n}") for n in range(1, 5)}
+    lint(chart({"pool.yaml": POOL, "note.yaml": "a: {{ .Values.note }}"}, "note: b") | apps)
+    assert (runs.count("pool.yaml"), runs.count("note.yaml")) == (4, 1)
+
+
+def test_a_template_that_changes_values_runs_once_for_itself_and_once_for_the_rest(lint, runs):
     pools = {
         f"{name}.yaml": node_pool(name, template="expireAfter: {{ .Values.ttl }}") for name in "abc"
     }
     report = lint(chart(pools | {"z.yaml": '{{ $_ := set .Values "ttl" "Never" }}'}, "ttl: 1h"))
-    assert (set(never(report)), runs.count("z.yaml")) == ({"pools/templates/z.yaml"}, 1)
+    assert (set(never(report)), runs.count("z.yaml")) == ({"pools/templates/z.yaml"}, 2)
 
 
 def test_a_change_does_not_reach_a_template_that_helm_renders_earlier(lint):

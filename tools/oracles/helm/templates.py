@@ -70,6 +70,8 @@ _ENTRIES = [
     "KEY: a {{- [int] -}} b {{/* note */}} c",
     "KEY: {{ [any] | toJson }}",
     "KEY: {{ toYaml <scalar> }}",
+    "KEY: {{- tpl (toYaml (list <template> <text>)) $ | nindent DEEPER }}",
+    "KEY: {{ toYaml <text> | quote }}",
     "KEY: {{- toYaml <any> | nindent DEEPER }}",
     "KEY:\n{{ toYaml <map> | indent DEEPER }}",
     "KEY: [{{ range $i, $one := [list] }}{{ if $i }}, {{ end }}{{ quote $one }}{{ end }}]",

@@ -18,7 +18,13 @@ _SPELLINGS = {
     ],
     "flag": ["true", "false", "true", "false", "yes", "no", "on", "off", "True", "n"],
     "version": ["1.2.3", "v1.30.0", '"1.29"', "0.37.0-rc.1", "1.0.0+build"],
-    "template": ["'{{ .Release.Name }}-a'", "'{{ .Values.name | upper }}'", "plain", "'{{ 1 }}h'"],
+    "template": [
+        "'{{ .Release.Name }}-a'",
+        "'{{ .Values.name | upper }}'",
+        "plain",
+        "'{{ 1 }}h'",
+        """'{{ print "a" }}'""",
+    ],
 }
 _ODD = ['""', "null", "~", "[]", "{}", '"a: b"', "'#x'", '"two\\nlines"', "'it''s'", "'*'"]
 KEYS = {

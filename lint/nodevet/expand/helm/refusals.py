@@ -1,7 +1,8 @@
 """Reports what is certain to stop Helm in one installation of a chart of nodes."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import TypeVar
 
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import UnreadableError
@@ -18,6 +19,8 @@ from nodevet.expand.helm.slips import lasting_faults, literal_faults
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
+
+_Fault = TypeVar("_Fault")
 
 _MEND_YAML = (
     "Correct the indentation or the quotes, in the template or in the value that it prints."
@@ -57,66 +60,58 @@ class Judge:
             for problem in literal_faults(template):
                 self._refuse_text(page, problem)
 
-    def check(self, page: Page, *, forced: bool = False) -> None:
+    def check(self, page: Page, *, forced: bool = False, most: Basis = Basis.BLANKS) -> None:
+        """`most` bounds what a fault may rest on."""
         if page.name in self.refused or page.member.doubtful or is_for_another_tool(page.file):
             return
-        found = self._fault(self._renderer, page, forced)
-        if found and self._holds_in_helm_3(page):
-            if isinstance(found, Stop):
-                self._refuse_stop(page, found)
-            else:
-                self._refuse_text(page, found)
+        most = Basis.TEMPLATE if forced else most
+        found = self._fault(self._renderer, page, most, forced=forced)
+        if found and self._renderer.drops_nulls and not self._fault(self._older, page, most):
+            return
+        if isinstance(found, Stop):
+            self._refuse_stop(page, found)
+        elif found:
+            self._refuse_text(page, found)
 
     def check_other(self, page: Page) -> None:
-        """A template that gives no node is run once for all releases that give it the same."""
+        """A template that gives no node is run once for all releases that give it the same.
+
+        Its defaults are often examples, which only a release shows to be used.
+        """
         sound, renderer = self._pages.definitions.sound, self._renderer
         earlier = (one for one, _ in self._pages.changing_values_before(page))
-        key: tuple[object, ...] = (
-            page.name,
-            renderer.drops_nulls,
-            renderer.is_partial,
-            renderer.inputs_of(page, *earlier),
-        )
-        key += (*(one.key for member in renderer.top.walk() for one in member.absent),)
+        absent = tuple(one.key for member in renderer.top.walk() for one in member.absent)
+        key = page.name, renderer.is_settled, absent, renderer.inputs_of(page, *earlier)
         if key not in sound:
-            self.check(page)
+            self.check(page, most=Basis.BLANKS if renderer.is_settled else Basis.TEMPLATE)
             if page.name not in self.refused:
                 sound.add(key)
 
-    def _holds_in_helm_3(self, page: Page) -> bool:
-        return not self._renderer.drops_nulls or bool(self._fault(self._older, page, False))
-
     @cached_property
     def _older(self) -> Renderer:
+        """As Helm 3 has it."""
         return Renderer(self._files, self._user, keeps_nulls=True)
 
-    def _fault(self, renderer: Renderer, page: Page, forced: bool) -> Stop | Problem | None:
+    def _fault(
+        self, renderer: Renderer, page: Page, most: Basis, *, forced: bool = False
+    ) -> Stop | Problem | None:
         """Return a fault that is there however the undecided conditions turn out."""
+        outputs_with = partial(renderer.outputs, page, forced=forced)
         try:
-            outputs = renderer.outputs(
-                page, more_values=renderer.is_partial or forced, forced=forced
-            )
-            if not any(
-                one.evaluator.stops or self._yaml_faults(page, one, Basis.BLANKS) for one in outputs
-            ):
+            outputs = outputs_with(more_values=renderer.is_partial or forced)
+            first = outputs[0]
+            if not (first.evaluator.stops or self._yaml_faults(page, first, most)):
                 return None
-            basis = Basis.TEMPLATE if forced else self._basis(page, outputs)
-            stops = [
-                {s.where.span(): s for s in one.evaluator.stops if s.basis <= basis}
-                for one in outputs
-            ]
-            if common := [
-                stop for span, stop in stops[0].items() if all(span in one for one in stops)
-            ]:
-                return common[0]
+            basis = min(most, self._basis(page, outputs))
+            stops = [[s for s in one.evaluator.stops if s.basis <= basis] for one in outputs]
+            if stop := _common(stops, lambda one: one.where.span()):
+                return stop
             if basis is not Basis.BLANKS:  # shows where other values would add lines
-                outputs = renderer.outputs(page, more_values=True, forced=forced)
+                outputs = outputs_with(more_values=True)
         except (TemplateSyntaxError, UnreadableError):
             return None
-        faults = [{p.span: p for p in self._yaml_faults(page, one, basis)} for one in outputs]
-        return next(
-            (p for span, p in faults[0].items() if all(span in one for one in faults)), None
-        )
+        faults = [self._yaml_faults(page, one, basis) for one in outputs]
+        return _common(faults, lambda one: one.span)
 
     def _yaml_faults(self, page: Page, output: Output, basis: Basis) -> list[Problem]:
         if page.is_notes:
@@ -170,6 +165,11 @@ class Judge:
             (one.file.path for one in self._pages.all if one.name == name), Use.RENDERED
         )
         self.refused.add(name)
+
+
+def _common(lists: list[list[_Fault]], span_of: Callable[[_Fault], Span]) -> _Fault | None:
+    spans = [set(map(span_of, faults)) for faults in lists]
+    return next((one for one in lists[0] if all(span_of(one) in each for each in spans)), None)
 
 
 def _rendered_by(page: Page) -> Related:

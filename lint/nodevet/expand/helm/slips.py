@@ -1,5 +1,6 @@
 """Faults in the YAML of a template that no value can mend."""
 
+import re
 from collections.abc import Iterator
 
 from nodevet.core.diagnostics import Fault, Problem
@@ -12,6 +13,7 @@ from nodevet.evaluate.gotemplate.syntax import Arm, Binding, Block, Call, Jump, 
 from nodevet.expand.helm.rendering import as_helm_splits
 from nodevet.read.yaml import YamlStream, read_yaml
 
+_BLOCK = re.compile(r"\{\{-?\s*(?:if|range|with)\b")
 _AFTER_THE_END = "<document start>"  # Helm reads a document to its end, and drops what follows
 
 
@@ -33,7 +35,14 @@ def literal_faults(template: Template) -> Iterator[Problem]:
 def _faults_of(template: Template, pick: int | Span) -> list[Problem]:
     parts = [template.source[:0], *_sketch(template.body, pick, template.source[:0])]
     text = as_helm_splits(settled(Text.join(parts)))
-    return lasting_faults(read_yaml(text))
+    return [one for one in lasting_faults(read_yaml(text)) if not _may_span_arms(one)]
+
+
+def _may_span_arms(problem: Problem) -> bool:
+    """Within brackets, arms write the commas that only some turns of a loop need."""
+    file, end, _ = problem.span
+    opening = max(file.content.rfind(bracket, 0, end) for bracket in ("[", ": {"))
+    return "flow" in problem.cause and _BLOCK.search(file.content, opening, end) is not None
 
 
 def _sketch(body: list[Statement], pick: int | Span, start: Text) -> Iterator[Text]:
@@ -48,6 +57,9 @@ def _sketch(body: list[Statement], pick: int | Span, start: Text) -> Iterator[Te
 
 def _sketch_of_block(arms: list[Arm], pick: int | Span, start: Text) -> Iterator[Text]:
     live = [arm for arm in arms if not isinstance(arm.subject, Value) or arm.subject.plain()]
+    if not any("\n" in arm.source.value for arm in arms):  # a part of a line, such as a comma
+        yield start.becomes(HOLE)
+        return
     if isinstance(pick, Span):
         entered = [arm for arm in live if arm.source.draws_on(pick)]
     else:
@@ -55,8 +67,7 @@ def _sketch_of_block(arms: list[Arm], pick: int | Span, start: Text) -> Iterator
     for arm in entered:
         yield from _sketch(arm.body, pick, start)
     for arm in () if entered else live:
-        is_inline = "\n" not in arm.source.value
-        yield start.becomes(HOLE if is_inline else gaps_for(arm.source.value))
+        yield start.becomes(gaps_for(arm.source.value))
 
 
 def _printed_by(action: object) -> str:

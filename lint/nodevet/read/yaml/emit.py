@@ -11,8 +11,9 @@ from nodevet.read.yaml.scalars import key_name, resolve_plain
 _NEEDS_ESCAPE = regex(r'["\\\x00-\x1f\x7f-\x9f\u2028\u2029]')
 _NOT_PLAIN = regex(
     r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.|<<$)|:(?:\s|$)|\s#|\s$"""
-    r"|[\x00-\x1f\x7f-\x9f\u2028\u2029]"
 )
+_CONTROL = regex(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_QUOTE = regex("'")
 _BARE_TOML_KEY = regex(r"[A-Za-z0-9_-]+")
 _NOT_LITERAL = regex(r"^\s|[ \t]\n|[ \t]\Z|\n\n\Z|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -123,8 +124,10 @@ def _string_of(node: Value) -> Text | None:
 
 
 def _yaml_string(text: Text) -> Text:
-    is_plain = isinstance(resolve_plain(text.value), str) and not _NOT_PLAIN.search(text.value)
-    return text if is_plain else json_string(text)
+    """Go prefers single quotes, which leave an action whole for `tpl`."""
+    if not isinstance(resolve_plain(text.value), str) or _CONTROL.search(text.value):
+        return json_string(text)
+    return "'" + text.sub(_QUOTE, lambda _: "''") + "'" if _NOT_PLAIN.search(text.value) else text
 
 
 def _other_scalar(node: Value) -> Text:

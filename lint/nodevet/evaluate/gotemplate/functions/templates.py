@@ -41,7 +41,8 @@ def render_string(site: CallContext, written: Tree, dot: Value) -> Value:
         try:
             parsed = parse(text)
         except TemplateSyntaxError as error:
-            if not (error.is_ours or has_placeholder(text.value.replace("{{", ""))):
+            is_escaped = "\\" in text.value  # `toYaml` may write it where Go's does not
+            if not (error.is_ours or is_escaped or has_placeholder(text.value.replace("{{", ""))):
                 cause = f"the text that goes to `tpl` does not parse ({error.cause})"
                 site.evaluator.note(Stop(text, cause, "Correct the action.", Basis.VALUES))
             raise UnknowableError from error

@@ -1,0 +1,94 @@
+"""Which values reach a chart and its subcharts."""
+
+import pytest
+
+from tests.expand.helm.test_charts import POOL, application, chart, errors, never
+from tests.support.manifests import node_pool
+
+INNER = "top/charts/pools"
+APP = {"app.yaml": application(source="path: top")}
+
+
+def umbrella(dependencies, values="", inner="ttl: Never", template=POOL, **options):
+    description = f"dependencies: [{dependencies}]"
+    top = chart({}, values, folder="top", description=description, **options)
+    return top | chart(template, inner, folder=INNER)
+
+
+@pytest.mark.parametrize(("version", "path"), [("0.1.x", "top"), ("2.0.0", INNER), ("''", INNER)])
+def test_an_alias_applies_only_if_the_version_fits(lint, version, path):
+    files = umbrella(f"{{name: pools, version: {version}, alias: web}}", "web: {ttl: Never}")
+    assert never(lint(files)) == [f"{path}/values.yaml"]
+
+
+def test_an_import_reaches_a_sibling(lint):
+    base = "{name: base, version: 0.1.0, import-values: [{child: shared, parent: pools}]}"
+    files = umbrella(f"{base}, {{name: pools, version: 0.1.0}}", inner="")
+    files |= chart({}, "shared: {ttl: Never}", folder="top/charts/base")
+    assert never(lint(files)) == ["top/charts/base/values.yaml"]
+
+
+@pytest.mark.parametrize(("tag", "count"), [("true", 1), ("false", 0)])
+def test_the_tags_of_a_subchart_switch_its_dependencies(lint, tag, count):
+    files = chart({}, folder="top", description="dependencies: [{name: mid, version: 0.1.0}]")
+    inner = "dependencies: [{name: pools, version: 0.1.0, tags: [a]}]"
+    files |= chart({}, f"tags: {{a: {tag}}}", folder="top/charts/mid", description=inner)
+    files |= chart(POOL + '# {{ fail "on" }}', "ttl: 1h", folder="top/charts/mid/charts/pools")
+    assert len(lint(files | APP).of("does-not-render")) == count
+
+
+def test_a_null_on_a_global_deletes_the_default_of_a_subchart(lint):
+    template = node_pool(template='expireAfter: {{ .Values.global.ttl | default "1h" }}')
+    files = umbrella("{name: pools, version: 0.1.0}", "", "global: {ttl: Never}", template)
+    assert never(lint(files)) == [f"{INNER}/values.yaml"]
+    assert never(lint({"app.yaml": application("{global: {ttl: null}}", source="path: top")})) == []
+
+
+def test_what_helm_3_and_4_coalesce_differently_is_unknown(lint):
+    files = umbrella("{name: pools, version: 0.1.0}", "pools: {ttl: null}", "ttl: 30d")
+    assert errors(lint(files | APP)) == []
+
+
+@pytest.mark.parametrize("text", ["ttl: 30d\n---\nttl: 1h", "ttl: 1h\n---\nttl: 30d"])
+def test_what_a_second_document_changes_is_unknown(lint, text):
+    assert errors(lint(chart(POOL, text))) == []
+    files = chart(POOL, others={"a.yaml": text})
+    assert errors(lint(files | {"app.yaml": application(more="valueFiles: [a.yaml]")})) == []
+
+
+@pytest.mark.parametrize(("holder", "count"), [("top", 1), (INNER, 2)])
+def test_only_the_top_charts_ignore_file_counts(lint, holder, count):
+    files = umbrella("", template={"a.yaml": POOL, "a.bak": node_pool("old")})
+    assert lint(files | {f"{holder}/.helmignore": "*.bak"}).summary["objects"] == count
+
+
+@pytest.mark.parametrize("path", ["values/prod.yaml", "envs/eu/prod.yaml", "prod-values.yaml"])
+@pytest.mark.parametrize("has_defaults", [True, False])
+def test_values_in_subfolders_are_users(lint, path, has_defaults):
+    files = chart(POOL, "ttl: 1h", others={path: "ttl: Never"})
+    if not has_defaults:
+        del files["pools/values.yaml"]
+    assert never(lint(files)) == [f"pools/{path}"]
+
+
+def test_the_values_of_a_charts_tests_are_no_user(lint):
+    assert never(lint(chart(POOL, "ttl: 1h", others={"tests/values.yaml": "ttl: Never"}))) == []
+
+
+class TestKarpenterAsDependency:
+    PIN = "dependencies: [{name: karpenter, version: 1.0.0, condition: karpenter.enabled}]"
+    VALUES = "karpenter:\n  enabled: %s\n  settings: {clusterName: a, interruptionQueue: 'arn:a:b'}"
+
+    def test_one_that_only_a_default_switches_off_is_judged(self, lint):
+        report = lint(chart({}, self.VALUES % "false", description=self.PIN))
+        assert len(report.of("missing-interruption-queue")) == 1
+
+    def test_one_that_every_user_switches_off_is_dead(self, lint):
+        files = chart({}, self.VALUES % "true", description=self.PIN)
+        report = lint(files | {"app.yaml": application("{karpenter: {enabled: false}}")})
+        assert report.of("missing-interruption-queue") == []
+
+    def test_a_blank_is_for_the_installer_until_a_release_leaves_it(self, lint):
+        values = (self.VALUES % "true").replace("arn:a:b", "")
+        assert not lint(chart({}, values, description=self.PIN)).of("missing-interruption-queue")
+        assert lint({"app.yaml": application()}).of("missing-interruption-queue")
