@@ -1,9 +1,10 @@
 """Making new located trees from old ones. Every value keeps the place where it was written."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Plain, Scalar, Value
+from nodevet.core.values import Mapping, Plain, Scalar, Unknown, Value
 from nodevet.core.values import Sequence as SequenceNode
 
 
@@ -27,6 +28,34 @@ def merged(base: Value, override: Value, *, drop_nulls: bool = False) -> Value:
         else:
             entries[name] = value
     return base.with_entries(entries, open=override.open)
+
+
+def common_ground(one: Value, other: Value) -> Value:
+    """Return `one`, unknown where the other differs. A null and a missing key are alike."""
+    if one is other or (one.absent and other.absent):
+        return one
+    if not (isinstance(one, Mapping) and isinstance(other, Mapping)):
+        written = other if one.absent else one
+        if isinstance(written, Mapping):
+            return with_leaves(written, lambda leaf: Unknown(leaf.source, leaf.start, leaf.end))
+        is_same = one.known and other.known and one.plain() == other.plain()
+        return (
+            one
+            if is_same
+            else Unknown(written.source, written.start, written.end).under(written.key)
+        )
+    more = [
+        name for name, value in other.entries.items() if name not in one.entries and value.present
+    ]
+    entries = {
+        name: common_ground(one.get(name), other.get(name)) for name in (*one.entries, *more)
+    }
+    return one if entries == one.entries else one.with_entries(entries)
+
+
+def merged_documents(documents: Sequence[Value]) -> Value:
+    """Of a values file, Helm 3 reads the first document and Helm 4 all."""
+    return common_ground(reduce(merged, documents), documents[0])
 
 
 def opened(node: Value) -> Value:

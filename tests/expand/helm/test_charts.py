@@ -231,7 +231,7 @@ class TestBadInput:
             ("{{ until 9999999 }}", "steps (the limit)"),
             ('  {{- include "remote.spec" . | nindent 2 }}', "`remote.spec` cannot be found"),
             ('# {{ .Files.Get "../../secret" }}', "`../../secret` cannot be found"),
-            ("  {{ .Values.blank }}\n    weight: 1", "does not parse"),
+            ("  a: 1\n  {{ .Values.blank }}\n    weight: 1", "does not parse"),
         ],
     )
     def test_what_cannot_be_rendered_is_listed_and_the_rest_is_checked(

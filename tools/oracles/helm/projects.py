@@ -67,7 +67,8 @@ class _Project:
         files[f"{folder}/Chart.yaml"] = (
             description + "dependencies:\n" * bool(entries) + "".join(entries)
         )
-        defaults = self.values(1, inner) | {"exports": {"shared": layer(random, 0.2)}}
+        defaults = self.values(1, inner)
+        put(defaults, "exports.shared", layer(random, 0.2))
         files[f"{folder}/values.yaml"] = written(defaults)
         for number in range(random.randint(1, 2) if folder == "chart" else 1):
             files[f"{folder}/templates/t{number}.yaml"] = self._templates.node_object()

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-from functools import cached_property, reduce
+from functools import cached_property
 
 from nodevet.catalogue import KARPENTER
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.trees import merged, with_leaves
-from nodevet.core.values import Absent, Mapping, Unknown, Value
+from nodevet.core.trees import merged, merged_documents
+from nodevet.core.values import Absent, Mapping, Value
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.discover.project import Project
@@ -208,29 +208,6 @@ def values_file(project: Project, file: SourceFile) -> ValuesFile:
     return project.index.once(_read_values, file)
 
 
-def common_ground(one: Value, other: Value) -> Value:
-    """Return `one`, unknown where the other differs. A null and a missing key are alike."""
-    if one is other or (one.absent and other.absent):
-        return one
-    if not (isinstance(one, Mapping) and isinstance(other, Mapping)):
-        written = other if one.absent else one
-        if isinstance(written, Mapping):
-            return with_leaves(written, lambda leaf: Unknown(leaf.source, leaf.start, leaf.end))
-        is_same = one.known and other.known and one.plain() == other.plain()
-        return (
-            one
-            if is_same
-            else Unknown(written.source, written.start, written.end).under(written.key)
-        )
-    more = [
-        name for name, value in other.entries.items() if name not in one.entries and value.present
-    ]
-    entries = {
-        name: common_ground(one.get(name), other.get(name)) for name in (*one.entries, *more)
-    }
-    return one if entries == one.entries else one.with_entries(entries)
-
-
 def _matches(entry: Value, vendored: Chart | None) -> bool:
     """A `file://` dependency is packed anew before it is installed."""
     if vendored is None or (entry.get("repository").string or "").startswith(_LOCAL):
@@ -258,8 +235,7 @@ def _read_values(_: Index, file: SourceFile) -> ValuesFile:
         stream = read_template(text)
     nothing = Mapping({}, text[:0], open=bool(stream.failures) or stream.conditional)
     documents = stream.documents[:1] if stream.conditional else stream.documents
-    # Helm 3 reads the first document, and Helm 4 all.
-    first, every = (reduce(merged, some, nothing) for some in (documents[:1], documents))
-    if isinstance(values := common_ground(every, first), Mapping):
+    values = merged(nothing, merged_documents(documents)) if documents else nothing
+    if isinstance(values, Mapping):
         return ValuesFile(values, stream, None)
-    return ValuesFile(Mapping({}, text[:0], open=True), stream, first)
+    return ValuesFile(Mapping({}, text[:0], open=True), stream, values)

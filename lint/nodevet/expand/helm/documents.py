@@ -124,7 +124,8 @@ class Collector:
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:
         """If it is on by default, its users turn it off, and so its values are dead."""
-        is_dead = any(map(is_node_object, self._collect(page, more_values=False)[0]))
+        is_on = any(one.keys == page.member.keys for one in self._renderer.unforced.walk())
+        is_dead = is_on and any(map(is_node_object, self._collect(page, more_values=False)[0]))
         found, _ = self._collect(page, more_values=True, forced=True)
         dead = self._defaults if is_dead else ()
         bare = [

@@ -32,7 +32,6 @@ from nodevet.expand.helm.charts import (
 from nodevet.expand.helm.documents import Collector
 from nodevet.expand.helm.outlines import outline
 from nodevet.expand.helm.rendering import Renderer
-from nodevet.expand.helm.values import coalesced
 from nodevet.expand.helm.wrappers import dependency_releases, naming
 from nodevet.expand.manifests import is_evidently_ours, report_faults
 from nodevet.expand.model import Document, Expansion, Release, TargetKind
@@ -193,8 +192,7 @@ def _install(
 
 def _controllers_off_by_default(renderer: Renderer, paths: Collection[str]) -> list[Release]:
     """One that is on by default, and that every user switches off, is dead."""
-    user = renderer.user
-    on = {one.span for one in dependency_releases(renderer, coalesced(user.chart, user.values))}
+    on = {one.span for one in dependency_releases(renderer, renderer.unforced)}
     found = (one for one in dependency_releases(renderer, renderer.top) if one.span not in on)
     return [one for one in found if one.chart == KARPENTER and one.span.path in paths]
 

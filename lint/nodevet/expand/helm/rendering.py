@@ -19,7 +19,7 @@ from nodevet.expand.helm.builtins import top_of
 from nodevet.expand.helm.charts import Dependency, Installation
 from nodevet.expand.helm.outlines import Outline, Path
 from nodevet.expand.helm.pages import Page, Pages
-from nodevet.expand.helm.values import coalesced
+from nodevet.expand.helm.values import Member, coalesced
 from nodevet.expand.targets import Files
 from nodevet.read.yaml import YamlStream, read_yaml
 
@@ -70,6 +70,11 @@ class Renderer:
     def is_partial(self) -> bool:
         release = self.user.release
         return bool(release and release.partial) or any(one.open for one in self.top.values.walk())
+
+    @cached_property
+    def unforced(self) -> Member:
+        """The charts as the values switch them."""
+        return coalesced(self.user.chart, self.user.values)
 
     @property
     def is_settled(self) -> bool:

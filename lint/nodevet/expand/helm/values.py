@@ -11,10 +11,10 @@ from functools import lru_cache
 
 from nodevet.core.limits import StepLimit
 from nodevet.core.records import NamedTuple
-from nodevet.core.trees import merged, nested
+from nodevet.core.trees import common_ground, merged, nested
 from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.expand.chart_layout import DEFAULTS
-from nodevet.expand.helm.charts import Chart, Dependency, common_ground
+from nodevet.expand.helm.charts import Chart, Dependency
 
 _GLOBAL = "global"
 _MOST_SUBCHARTS = 1000

@@ -10,7 +10,7 @@ from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.globs import glob_matcher
 from nodevet.core.patterns import regex
 from nodevet.core.source import Related, SourceFile, Span
-from nodevet.core.trees import merged
+from nodevet.core.trees import merged, merged_documents
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
@@ -258,8 +258,8 @@ class Layers:
     def _add_stream(self, stream: YamlStream) -> None:
         self._streams.append(stream)
         # The arms of a condition are never mixed.
-        for document in stream.documents[:1] if stream.conditional else stream.documents:
-            self.add(document)
+        if documents := stream.documents[:1] if stream.conditional else stream.documents:
+            self.add(merged_documents(documents))
         is_plain = len(stream.documents) == 1 and not stream.conditional
         if is_plain and stream.first.known and stream.first.items:
             remedy = "Write them as `key: value`."
