@@ -55,6 +55,7 @@ def rendered(template):
         ('{{ $d := dict }}{{ $e := list $d }}{{ $_ := set $d "a" 1 }}{{ $e }}', "[map[a:1]]"),
         ('{{ semverCompare "~1.2" "v1.2.9" }} {{ semverCompare ">1" "2.0.0-rc" }}', "true false"),
         ('{{ regexReplaceAll "(e+)" .word "<$1>" }}', "n<ee>dl<e>"),
+        ('{{ toYaml "1:30" }} {{ toYaml "2024-01-15" }}', '"1:30" "2024-01-15"'),
         ('{{ has 5 (fromYamlArray "[5]") }} {{ has 5 (list 5) }}', "false true"),
         (
             '{{ kebabcase "arm64Spot" }} {{ snakecase "m5large.HTTPPort" }}',

@@ -149,7 +149,7 @@ def test_a_fault_of_many_releases_is_reported_once(lint):
         "%s",
         "{{- if .Values.enabled }}\n%s{{- end }}",
         "{{- range .Values.pools }}\n---\n%s{{- end }}",
-        '{{- define "pool" }}\n%s{{- end }}\n{{- if .Values.enabled }}{{ include "pool" . }}{{ end }}',
+        '{{- define "pool" }}\n%s{{- end }}\n{{ if .Values.a }}{{ include "pool" . }}{{ end }}',
         '{{- if .Capabilities.APIVersions.Has "karpenter.sh/v1" }}\n%s{{- end }}',
     ],
 )

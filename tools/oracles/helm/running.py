@@ -1,4 +1,4 @@
-"""Runs `helm template` as Argo CD does. If there is a `helm3`, it has to agree."""
+"""Runs `helm template` as Argo CD does. If there is a `helm3`, it has to refuse too."""
 
 import re
 import shutil
@@ -9,8 +9,6 @@ from typing import Any, ClassVar
 import yaml
 
 from tools.oracles.comparison import Answer, Built, Excused, Refused
-
-_VERSIONS_DIFFER = re.compile(r"null|~|^---|:$", re.MULTILINE)
 
 
 class _KubernetesLoader(yaml.CSafeLoader):
@@ -53,16 +51,10 @@ def build(folder: Path) -> Answer:
     if (folder / "common").exists():  # what `helm dependency build` does for `file://`
         shutil.copytree(folder / "common", folder / "chart/charts/common")
     answer = _template("helm", arguments, folder)
-    if shutil.which("helm3") and (isinstance(answer, Refused) or _may_differ(folder)):
-        older = _template("helm3", arguments, folder)
-        if type(older) is not type(answer) or (isinstance(answer, Built) and older != answer):
-            return Excused("Helm 3 and 4 differ")
+    may_differ = isinstance(answer, Refused) and shutil.which("helm3")
+    if may_differ and isinstance(_template("helm3", arguments, folder), Built):
+        return Excused("only Helm 4 refuses it")
     return answer
-
-
-def _may_differ(folder: Path) -> bool:
-    files = (one for one in folder.rglob("*.yaml") if "templates" not in one.parts)
-    return any(_VERSIONS_DIFFER.search(file.read_text()) for file in files)
 
 
 def _arguments(folder: Path) -> list[str]:

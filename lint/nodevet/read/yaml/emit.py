@@ -13,6 +13,9 @@ _NOT_PLAIN = regex(
     r"""^[\s,\[\]{}#&*!|>'"%@`]|^[-?:](?:\s|$)|^(?:---|\.\.\.|<<$)|:(?:\s|$)|\s#|\s$"""
 )
 _CONTROL = regex(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_TIME = regex(
+    r"[-+]?[0-9][0-9_]*(?::[0-5]?[0-9])+(?:\.[0-9_]*)?|[0-9]{4}(?:-[0-9]{1,2}){2}(?:[Tt ].*)?"
+)
 _QUOTE = regex("'")
 _BARE_TOML_KEY = regex(r"[A-Za-z0-9_-]+")
 _NOT_LITERAL = regex(r"^\s|[ \t]\n|[ \t]\Z|\n\n\Z|[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029]")
@@ -125,7 +128,8 @@ def _string_of(node: Value) -> Text | None:
 
 def _yaml_string(text: Text) -> Text:
     """Go prefers single quotes, which leave an action whole for `tpl`."""
-    if not isinstance(resolve_plain(text.value), str) or _CONTROL.search(text.value):
+    is_text = isinstance(resolve_plain(text.value), str) and not _TIME.fullmatch(text.value)
+    if not is_text or _CONTROL.search(text.value):
         return json_string(text)
     return "'" + text.sub(_QUOTE, lambda _: "''") + "'" if _NOT_PLAIN.search(text.value) else text
 
