@@ -134,7 +134,7 @@ class Judge:
             member.keys if one.declared.get("import-values").present else (*member.keys, one.key)
             for member, one in absent
         ]
-        if renderer.is_partial or any(one.evaluator.blurred for one in outputs):
+        if renderer.is_partial:
             return Basis.TEMPLATE
         lacks_file = any(one.evaluator.unresolved_files for one in outputs)
         is_whole = self._user.release and not (lacks_file or overlap(reads, unseen))
