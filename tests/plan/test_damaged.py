@@ -51,7 +51,7 @@ def test_a_damaged_kind_is_an_error(lint, line):
     "user",
     [
         {"kustomization.yaml": "resources: [templates/c.yaml]"},
-        {"Chart.yaml": "name: a"},
+        {"Chart.yaml": "name: a\nversion: 1.0.0"},
         {"main.tf": 'resource "kubectl_manifest" "a" { yaml_body = file("templates/c.yaml") }'},
     ],
 )

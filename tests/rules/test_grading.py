@@ -10,7 +10,10 @@ BROKEN, FLOATING = "schema-violation", "floating-ami"
 BROKEN_POOL = node_pool(template="expireAfter: 30d")
 PATCH = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec: {weight: 900}\n"
 OVERLAY = {"base/kustomization.yaml": "resources: [pool.yaml]", "base/pool.yaml": node_pool()}
-CHART = {"pools/Chart.yaml": "name: pools", "pools/templates/pool.yaml": node_pool()}
+CHART = {
+    "pools/Chart.yaml": "name: pools\nversion: 1.0.0",
+    "pools/templates/pool.yaml": node_pool(),
+}
 
 
 def floating(*names):
