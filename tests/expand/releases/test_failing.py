@@ -195,6 +195,18 @@ def test_a_deleted_folder(project, arguments):
     assert check(project, *arguments).places(RULE) == [("apps/a.yaml", "karpenter")]
 
 
+@pytest.mark.parametrize(
+    "user",
+    [
+        app("path: chart, helm: {releaseName: a}"),
+        {"hr.yaml": helm_release(f"chart: {{spec: {{chart: chart, {OWN_SOURCE}}}}}", "a")},
+    ],
+)
+def test_a_chart_that_lost_its_description(lint, user):
+    files = {path: text for path, text in pool_chart().items() if "Chart" not in path}
+    assert lint(files | user).underlined(RULE) == ["chart"]
+
+
 @pytest.mark.parametrize(("chart", "count"), [("chart", 1), ("web", 0)])
 def test_values_that_are_no_yaml(lint, chart, count):
     files = app(f"path: {chart}, helm: {{valueFiles: [/v.yaml]}}") | {"v.yaml": "a: [1\nb: 2"}

@@ -12,7 +12,12 @@ from nodevet.expand.model import Document, Maker, Release
 from nodevet.expand.releases.argo_sources import Source, Tool, listed_sources, sources_of
 from nodevet.expand.releases.charts import Chart, local_chart, remote_chart
 from nodevet.expand.releases.claims import as_written, referenced_by
-from nodevet.expand.releases.gone import gone_folder, is_in_doubt
+from nodevet.expand.releases.gone import (
+    gone_folder,
+    is_in_doubt,
+    lacks_description,
+    refuse_description,
+)
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.repositories import Origin, argo_origin
 from nodevet.expand.targets import Files
@@ -48,9 +53,15 @@ def _refuse_if_gone(
     files: Files, application: Document, source: Source, layers: Layers | None
 ) -> None:
     fields, name = source.fields, as_written(application.root.get("metadata", "name"))
-    if source.folder is not None or fields.get("chart").present or is_in_doubt(application, fields):
+    if fields.get("chart").present or is_in_doubt(application, fields):
         return
-    gone = gone_folder(files, fields.get("path"))
+    if (
+        layers
+        and lacks_description(files, source.folder)
+        and argo_origin(files, fields) is Origin.HERE
+    ):
+        refuse_description(files, fields.get("path"), f"The Application {quoted(name)}")
+    gone = gone_folder(files, fields.get("path")) if source.folder is None else None
     if gone is None:
         return
     if application.made_by in (Maker.HELM, Maker.TERRAFORM):  # only such words get it rendered

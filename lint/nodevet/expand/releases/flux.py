@@ -10,7 +10,12 @@ from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.model import Document, Release
 from nodevet.expand.releases.charts import Chart, in_repository, local_chart, remote_chart
 from nodevet.expand.releases.dotted import Setting
-from nodevet.expand.releases.gone import gone_folder, is_in_doubt
+from nodevet.expand.releases.gone import (
+    gone_folder,
+    is_in_doubt,
+    lacks_description,
+    refuse_description,
+)
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.neighbours import Neighbours, data_of
 from nodevet.expand.releases.repositories import Origin, flux_origin
@@ -35,15 +40,28 @@ def flux_releases(files: Files, document: Document, around: Neighbours) -> list[
     chart, origin = _chart(files, spec, template, around)
     defaults = _defaults(files, template, chart, origin, layers)
     _add_values(layers, spec, around, namespace)
-    written = template.get("chart")
-    is_lost = chart.folder is None and template.get("sourceRef", "kind").string == "GitRepository"
-    gone = gone_folder(files, written) if is_lost and not layers.is_tentative else None
-    is_of_nodes = gone and (gone.is_of_nodes(name) or layers.has_node_settings)
-    if gone and is_of_nodes and _origin(files, template, around) is Origin.HERE:
-        gone.refuse(files, f"The release {quoted(name)}", "chart")
+    if chart.folder is None and not layers.is_tentative:
+        _refuse_if_gone(files, template, around, name, layers)
     releases = layers.release(name, chart, target or namespace)
     renderers = spec.get("postRenderers") if spec.get("postRenderers").items else None
     return [one._replace(post_renderers=renderers, defaults=defaults) for one in releases]
+
+
+def _refuse_if_gone(
+    files: Files, template: Value, around: Neighbours, name: str, layers: Layers
+) -> None:
+    written, subject = template.get("chart"), f"The release {quoted(name)}"
+    if template.get("sourceRef", "kind").string != "GitRepository":
+        return
+    gone = gone_folder(files, written)
+    if gone and (gone.is_of_nodes(name) or layers.has_node_settings):
+        if _origin(files, template, around) is Origin.HERE:
+            gone.refuse(files, subject, "chart")
+    elif (
+        lacks_description(files, in_repository(files, written))
+        and _origin(files, template, around) is Origin.HERE
+    ):
+        refuse_description(files, written, subject)
 
 
 def _origin(files: Files, template: Value, around: Neighbours) -> Origin:

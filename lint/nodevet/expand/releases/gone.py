@@ -2,12 +2,13 @@
 
 import posixpath
 
-from nodevet.catalogue import sounds_like_nodes
+from nodevet.catalogue import NODE_OBJECTS, sounds_like_nodes
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.expand.chart_layout import DESCRIPTION, template_paths
 from nodevet.expand.model import Document
 from nodevet.expand.references import listed_bases, moved_to, nodes_below
 from nodevet.expand.releases.charts import is_lost, place_of
@@ -60,6 +61,18 @@ def gone_folder(files: Files, written: Value) -> GoneFolder | None:
             files.reads.add(nodes)
             return GoneFolder(written, path, folder, nodes)
     return GoneFolder(written, path, None, None)
+
+
+def lacks_description(files: Files, folder: str | None) -> bool:
+    """Whether a folder has the templates of a chart of nodes, and no longer its `Chart.yaml`."""
+    if folder is None or not is_lost(files, posixpath.join(folder, DESCRIPTION)):
+        return False
+    return bool(files.holding(NODE_OBJECTS.words, template_paths(files, folder)))
+
+
+def refuse_description(files: Files, written: Value, subject: str) -> None:
+    cause = f"the chart {quoted(written.string)} has no {DESCRIPTION}"
+    files.diagnostics.refuse(place_of(written), subject, cause, "Restore that file.")
 
 
 def _is_applied(files: Files, folder: str) -> bool:
