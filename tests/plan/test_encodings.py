@@ -61,6 +61,8 @@ VERDICTS = [
     (ROOT, "other.tf", "value utf16", "comment bom"),
     (ROOT, "more.tf.json", "bom utf16", "value"),
     (ROOT, "terraform.tfvars", "value utf16", "comment bom"),
+    (ROOT, "pool.yaml", "comment utf16", "bom"),
+    (ROOT, "class.tftpl", "comment utf16", "bom"),
     (ROOT, "boot.sh", "", "comment"),
     ({"pool.yaml": POOL}, "pool.yaml", "utf32", "comment bom utf16"),
     (OVERLAY | {"pool.yaml": "kind: Service\n"}, "kustomization.yaml", "", "comment"),
@@ -81,6 +83,11 @@ def test_the_verdict_is_the_tools_and_all_else_is_still_checked(lint, files, pat
     assert [one["path"] for one in report.of(RULE)] == [path] * is_refused
     others = [one["rule"] for one in report.findings if one["rule"] != RULE]
     assert (others, report.skipped) == ([one["rule"] for one in clean.findings], clean.skipped)
+
+
+def test_a_file_that_terraform_only_tries_to_read_is_no_error(lint):
+    main = 'resource "kubectl_manifest" "a" { yaml_body = try(file("a.yaml"), file("b.yaml")) }'
+    assert lint({"main.tf": main, "a.yaml": WAYS["comment"](POOL), "b.yaml": POOL}).of(RULE) == []
 
 
 def test_the_finding_points_at_the_byte(lint):

@@ -40,6 +40,14 @@ def report_damage(project: Project, seeds: Iterable[str], evaluations: list[Eval
             diagnostics.report(_conflict(file))
 
 
+def report_if_unmerged(project: Project, path: str) -> bool:
+    """For a file that defines nodes in a form that no target reads."""
+    file = project.index.once(_damaged, path)
+    if file and file.conflicts:
+        project.diagnostics.report(_conflict(file))
+    return bool(file and file.conflicts)
+
+
 def _damaged(index: Index, path: str) -> SourceFile | None:
     data = index.raw(path) or b""
     if data.isascii() and 0 not in data[:4] and not any(sign in data for sign in _SIGNS):

@@ -20,6 +20,7 @@ from nodevet.expand.chart_layout import DESCRIPTION, holds_node_object, is_chart
 from nodevet.expand.manifests import objects_in, read_manifests
 from nodevet.expand.model import Document
 from nodevet.expand.targets import Files, Use
+from nodevet.plan.damage import report_if_unmerged
 from nodevet.plan.planner import Run
 
 _IN_TEXT = kinds("text")
@@ -57,7 +58,8 @@ def list_unreached(files: Files, run: Run, paths: list[str], is_exhaustive: bool
     for path in paths:
         data = index.searchable(path) if path in scanned else _code(index, path)
         if (is_exhaustive or holds(data, _WORDS)) and not re.search(PASSED_OVER["media"], path):
-            for line in _unreached(files, path, data, checked[path], path in accounted):
+            lines = list(_unreached(files, path, data, checked[path], path in accounted))
+            for line in lines if lines and not report_if_unmerged(files, path) else ():
                 diagnostics.skip(*line)
         if path.endswith(".tgz") and not index.is_excluded(path) and _packs_nodes(index, path):
             diagnostics.skip(path, "it is a packed chart that defines nodes; unpack it to check it")

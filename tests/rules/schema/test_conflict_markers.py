@@ -75,6 +75,7 @@ def test_the_values_of_a_release_count_however_they_are_scanned(lint, project):
         ("pool.yaml", conflict("", mortal_pool())),
         ("main.tf", conflict("", 'resource "aws_eks_node_group" "a" {}\n')),
         ("pool.yaml", mortal_pool() + ">>>>>>> 1a2b3c4 (Raise the limit)\n"),
+        ("pools.py", f'POOL = """\n{conflict(mortal_pool())}"""\n'),
         ("pool.yaml", "<<<<<<< HEAD\n" + mortal_pool()),
         ("boot.sh", BOOT.format(conflict("a\n||||||| base\nb\n", "c\n") + conflict("d\n"))),
         ("boot.sh", BOOT.format(f"cat <<E\n{conflict('a')}E\n".replace("a=", "a\n="))),
@@ -100,6 +101,23 @@ def test_other_shapes_are_reported_once(lint, path, content):
 )
 def test_banners_and_the_files_of_other_things_are_left_alone(lint, files):
     assert lint(files).of(RULE) == []
+
+
+def test_a_generator_of_nodes_counts_however_it_is_scanned(lint, project):
+    git(project, "init", "--quiet")
+    commit(project, {"pools.py": f'POOL = """\n{mortal_pool()}"""\n'})
+    report = lint({"pools.py": f'POOL = """\n{conflict(mortal_pool())}"""\n'}, "--since", "HEAD")
+    assert errors(report) == {(RULE, "pools.py")}
+    assert list(differences(project)) == []
+
+
+def test_any_file_of_a_terraform_root_counts_however_it_is_scanned(lint, project):
+    git(project, "init", "--quiet")
+    main = 'resource "aws_eks_node_group" "a" {}\nmodule "m" { source = "../logs" }\n'
+    unmerged = conflict('resource "aws_s3_bucket" "a" {}\n')
+    report = lint({"eks/main.tf": main, "eks/s3.tf": unmerged, "logs/main.tf": unmerged})
+    assert errors(report) == {(RULE, "eks/s3.tf"), (RULE, "logs/main.tf")}
+    assert list(differences(project)) == []
 
 
 def test_the_first_side_is_checked_and_not_fixed(lint, project):

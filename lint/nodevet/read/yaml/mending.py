@@ -17,6 +17,7 @@ from nodevet.read.yaml.masking import MASKED, gap_lines, masked, unmasked
 _Edit: TypeAlias = tuple[int, int, str]
 
 _MOST_CHARACTERS = 4_000_000  # that are parsed for one text. Past these, any fault is excused
+_A_LOOK = 20  # at where a document comes from, in characters
 _NEAREST = 12  # placeholders before a fault
 _INDENTATION = regex(r"(?m)^ *(?=[^\s#\uf700-\uf8ff])")
 _ENTRY_FOLLOWS = regex(r"""(?:\s|#.*)*+(?:.*\n\s*)??(?:-\s|[^\s:]+:\s|["'].*["']:\s|\Z)""")
@@ -38,6 +39,9 @@ class Mender:
         plain, trimmed = self._renderings
         faults = []
         for rendering in (*plain, *trimmed):
+            self._left -= _A_LOOK * len(self._documents(rendering))
+            if self._left < 0:
+                return None
             for document in self._documents(rendering):
                 if document.draws_on(problem.span):
                     if (fault := self._fault_of(document)) is None:

@@ -12,6 +12,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.decoding import REMEDY, UTF_8, encoding_flaw, stray_flaw
 from nodevet.evaluate.hcl.conversion import typed
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, string, text
 from nodevet.evaluate.hcl.functions.encodings import encoded
@@ -60,6 +61,17 @@ def read_file(call: Call, reference: Value) -> Text:
     if file is None:
         raise NotKnownError
     return Text.of(file)
+
+
+def _read_text(call: Call, reference: Value) -> Text:
+    """Read a file that has to be UTF-8. UTF-16 without a mark happens to be valid as that."""
+    content = read_file(call, reference)
+    file = content.span(0, 0).file
+    flaw = encoding_flaw(file, "Terraform", (*UTF_8, "utf-16-le", "utf-16-be"))
+    if flaw := flaw or stray_flaw(file, "Terraform", file.stray_bytes):
+        used = Related(call.at.span(), "it is read here")
+        call.scope.run.fail(EvaluationError(flaw.cause, flaw.span, REMEDY, used), call.at)
+    return content
 
 
 def _is_certainly_missing(call: Call, path: str) -> bool:
@@ -111,7 +123,7 @@ def _fileexists(call: Call, node: Value) -> bool:
 
 
 def _templatefile(call: Call, path: Value, variables: Value) -> Value:
-    template = read_file(call, path)
+    template = _read_text(call, path)
     rendered, file = render(call, template, variables, "all"), template.span(0, 0).file
     if not file.has_crlf or rendered.text is None:
         return rendered
@@ -163,7 +175,7 @@ def _dirname(call: Call, node: Value) -> Text:
 
 
 _READERS: dict[str, Function] = {
-    "file": lambda call, path: string_of(as_saved(call, read_file(call, path))),
+    "file": lambda call, path: string_of(as_saved(call, _read_text(call, path))),
     "filebase64": lambda call, path: encoded(call, as_saved(call, read_file(call, path))),
     "templatefile": _templatefile,
     "templatestring": lambda call, source, names: render(call, text(source), names, "reached"),
