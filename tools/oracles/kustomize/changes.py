@@ -63,7 +63,7 @@ def operations(random: Random, one: Object) -> str:
     made = []
     for _ in range(random.choice((1, 1, 2, 3))):
         (path, old), (other, _) = random.choices(list(places(one)), k=2)
-        verb = random.choice(("add", "replace") * 4 + ("remove", "remove", "copy", "move", "test"))
+        verb = random.choice(("add", "replace") * 6 + ("remove", "remove", "copy", "move", "test"))
         operation: Object = {"op": verb, "path": pointer(path)}
         if verb in ("copy", "move"):
             operation |= {"from": pointer(other), "path": pointer((path[0], "extra"))}
@@ -96,7 +96,7 @@ def replacement(random: Random, source: Object, target: Object) -> Object:
         return _dotted(random, one, path, is_target=is_target), old
 
     def options(**more: Any) -> Object:
-        split = {"delimiter": random.choice("-./@"), "index": random.choice((0, 0, 0, 0, 1, -1, 5))}
+        split = {"delimiter": random.choice("-./@"), "index": random.choice((0,) * 8 + (1, -1, 5))}
         given = more | (split if random.random() < 0.2 else {})
         return {"options": given} if given else {}
 

@@ -85,7 +85,7 @@ def places(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 def like(random: Random, old: Any) -> Any:
     """Return another value for a place, nearly always of the same sort."""
-    if random.random() < 0.02:
+    if random.random() < 0.012:
         old = random.choice(({}, [], None))
     if isinstance(old, dict):
         kept = {key: like(random, one) for key, one in old.items() if random.random() < 0.5}

@@ -18,7 +18,7 @@ _TEMPLATE_LABELS = {"kind": "NodePool", "path": "spec/template/metadata/labels",
 def generate(random: Random) -> dict[str, str]:
     project = _Project(random)
     project.overlay("top", random.choice((0, 1, 1, 1, 2)))
-    if random.random() < 0.05:
+    if random.random() < 0.04:
         damage_files(random, project.files)
     return project.files
 
@@ -63,7 +63,7 @@ class _Project:
         return objects
 
     def _resources(self, folder: str, objects: list[Object]) -> list[str]:
-        name = "web" if self.chance(0.05) else self._names.pop(0)
+        name = "web" if self.chance(0.03) else self._names.pop(0)
         kinds = [
             "NodePool",
             *(
@@ -138,9 +138,9 @@ class _Project:
             self._label,
             self._plug,
         )
-        for step in self.random.choices(steps, k=self.random.choice((0, 1, 1, 2, 3))):
+        for step in self.random.choices(steps, k=self.random.choice((0, 1, 1, 1, 2, 2))):
             step(folder, spec, objects)
-        if self.chance(0.025):
+        if self.chance(0.015):
             damage_kustomization(self.random, spec)
         name = self.random.choice(
             ("kustomization.yaml",) * 8 + ("kustomization.yml", "Kustomization")
@@ -227,7 +227,7 @@ class _Project:
         """A kustomization takes only strings, so most are in quotes."""
 
         def spelt(word: str) -> Raw:
-            return Raw(word if self.chance(0.04) else json.dumps(word.strip("'\"")))
+            return Raw(word if self.chance(0.015) else json.dumps(word.strip("'\"")))
 
         return {spelt(key): spelt(scalar(self.random)) for key in self.random.sample(KEYS, 2)}
 

@@ -40,7 +40,9 @@ class Writer:
 
     def flow(self, value: Any) -> str:
         if isinstance(value, dict):
-            entries = [f"{key}: {self.flow(one)}" for key, one in value.items()]
+            entries = [
+                f"{key}: {'' if one is None else self.flow(one)}" for key, one in value.items()
+            ]
             if self._anchors is not None and value and self._random.random() < 0.3:
                 merged = f"<<: {{{self._random.choice(list(value))}: merged, size: merged}}"
                 entries.insert(self._random.randint(0, len(entries)), merged)

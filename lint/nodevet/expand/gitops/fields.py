@@ -9,6 +9,7 @@ from nodevet.core.limits import MAX_DEPTH, MAX_DOCUMENT_NODES
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Value
+from nodevet.expand.gitops.flaws import StepError
 from nodevet.expand.gitops.resources import Resource, literal
 
 _SLASHED_STEP = re.compile(r"(?:\\/|[^/])+")
@@ -61,7 +62,7 @@ def at_field_specs(
             node = Mapping({}, where).under(node.key)
         name = steps[0].removesuffix("[]")
         if not isinstance(node, Mapping):
-            return node
+            return checked_map(node)
         if node.get(name).absent and not (create and name == steps[0]):
             return node
         old = node.entries.get(name) or Absent(where)
@@ -72,6 +73,13 @@ def at_field_specs(
         steps = [one.replace("\\/", "/") for one in _SLASHED_STEP.findall(path)]
         root = changed(root, steps[:MOST_STEPS], create)
     return root
+
+
+def checked_map(node: Value) -> Value:
+    """Raises `StepError` where a transformer meets something else in place of a map."""
+    if node.present and not (node.unknown or isinstance(node, Mapping)):
+        raise StepError("Kustomize needs a map here", "Write a map.", node.span)
+    return node
 
 
 def with_field(node: Mapping, name: str, old: Value, new: Value, where: Text) -> Value:

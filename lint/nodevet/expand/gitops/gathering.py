@@ -77,11 +77,16 @@ def nameless(roots: list[Value], noun: str) -> Flaw | None:
         if isinstance(root, Scalar):
             return Flaw(root.span, f"{noun} is not a map", "Write an object, or remove the entry.")
     for root in objects_in(one for one in roots if isinstance(one, Mapping) and one.entries):
-        kind, name = root.get("kind"), root.get("metadata", "name")
-        if kind.absent or (name.absent and not (kind.string or "List").endswith("List")):
-            field = "kind" if kind.absent else "metadata.name"
+        if _lacking(root) and (field := _lacking(as_read(root))):
             return Flaw(root.span, f"{noun} has no `{field}`", "Add it.")
     return None
+
+
+def _lacking(root: Value) -> str | None:
+    kind, name = root.get("kind"), root.get("metadata", "name")
+    if kind.absent:
+        return "kind"
+    return "metadata.name" if name.absent and not (kind.string or "List").endswith("List") else None
 
 
 def without_twins(resources: list[Resource], moment: Moment) -> list[Resource]:

@@ -44,7 +44,16 @@ class Generator:
         if not moment.want.accepts(new.document):
             return resources
         of_kind = (one for one in resources if not one.document.patch)
-        old = next((one for one in of_kind if new.identities[0] in one.identities), None)
+        found = [one for one in of_kind if new.identities[0] in one.identities]
+        old = found[0] if found else None
+        if len(found) > 1 and all(one.is_certain for one in found):
+            cause, remedy = (
+                f"several objects were once {new.label}",
+                "Give the present name of one.",
+            )
+            moment.refuse(
+                Flaw(self._entry.get("name").span, cause, remedy, moment.sources(new.kind))
+            )
         self._check(new, old, moment)
         if old is None or not isinstance(old.root, Mapping):
             return [*resources, new.in_doubt() if behavior.string == "merge" else new]

@@ -10,6 +10,7 @@ from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import listed, quoted
 from nodevet.expand.gitops.fields import MOST_STEPS, fits, index_in
 from nodevet.expand.gitops.flaws import StepError, UnsureError
+from nodevet.expand.gitops.resources import PLACES_OF_NOTES
 from nodevet.read.yaml.emit import to_json
 
 _VERBS = ("add", "remove", "replace", "move", "copy", "test")
@@ -18,8 +19,8 @@ _ESCAPE = re.compile("~[01]")
 Edit = Callable[[Value, Text], Value]  # changes a map or list at a key or index
 
 
-def patched(root: Value, operation: Value) -> Value:
-    """Raises `StepError`."""
+def patched(root: Value, operation: Value, *, has_notes: bool) -> Value:
+    """Raises `StepError`. With `has_notes`, Kustomize has put annotations of its own in it."""
     verb = operation.get("op").string
     if operation.open or any(operation.get(one).unknown for one in ("op", "path", "from")):
         raise UnsureError("it holds a placeholder")
@@ -30,15 +31,16 @@ def patched(root: Value, operation: Value) -> Value:
     if verb in ("copy", "move"):
         source = _pointer(operation.get("from"))
         value = _value_at(root, source)
-        if [step.value for step in source] in (["metadata"], ["metadata", "annotations"]):
-            value = opened(value)  # Kustomize keeps notes of its own there
+        if has_notes and [step.value for step in source] in PLACES_OF_NOTES:
+            value = opened(value)
         if not fits(root, value, len(path)):
             limits = f"{MAX_DOCUMENT_NODES:,} values or {MAX_DEPTH} levels"
             raise UnsureError(f"the object grows past {limits}")
         root = _edited(root, source, _removed) if verb == "move" else root
     if verb == "test":
         found = _value_at(root, path)
-        if found.known and value.known and _as_json(found) != _as_json(value):
+        differs = has_notes and [step.value for step in path] in PLACES_OF_NOTES
+        if differs or (found.known and value.known and _as_json(found) != _as_json(value)):
             raise StepError("its test fails", "Mend the test, or the value that it guards.")
         return root
     if verb == "remove":
@@ -119,8 +121,10 @@ def _put(holder: Value, step: Text, value: Value, insert: bool) -> Value:
     items = list(holder.items)
     if insert and step.value in ("-", "-1", str(len(items))):
         items.append(value.under(None))
+    elif insert and (index := index_in(step.value) or 0) < 0:  # -1 is the end
+        items.insert(_index(holder, step.becomes(str(index + 1))), value.under(None))
     elif insert:
-        items.insert(_index(holder, step) + step.value.startswith("-"), value.under(None))
+        items.insert(_index(holder, step), value.under(None))
     else:
         items[_index(holder, step)] = value.under(None)
     return holder.with_items(items)

@@ -6,8 +6,8 @@ from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops.build import Moment, Step
-from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
-from nodevet.expand.gitops.flaws import Flaw
+from nodevet.expand.gitops.fields import FieldSpec, at_field_specs, checked_map
+from nodevet.expand.gitops.flaws import Flaw, StepError
 from nodevet.expand.gitops.gathering import without_twins
 from nodevet.expand.gitops.resources import CLUSTER_SCOPED, Affix, Resource, literal
 from nodevet.expand.gitops.scalars import (
@@ -32,6 +32,7 @@ TEMPLATE_LABELS = (
     FieldSpec("spec/jobTemplate/metadata/labels", True, ("CronJob",)),
     FieldSpec("spec/jobTemplate/spec/template/metadata/labels", True, ("CronJob",)),
 )
+POD_ACCOUNT = FieldSpec("spec/template/spec/serviceAccountName", False, _CONTROLLERS)
 SELECTORS = (
     FieldSpec("spec/selector/matchLabels", True, _CONTROLLERS),
     FieldSpec("spec/selector/matchLabels", False, ("Job", "PodDisruptionBudget")),
@@ -43,9 +44,13 @@ ANNOTATIONS = tuple(
 
 
 def for_each(change: Callable[[Resource, Moment], Resource]) -> Step:
-    return lambda resources, moment: [
-        one if one.document.patch else change(one, moment) for one in resources
-    ]
+    def changed(one: Resource, moment: Moment) -> Resource:
+        try:
+            return one if one.document.patch else change(one, moment)
+        except StepError as error:
+            return moment.failed(one, one.root, "a transformer", error)
+
+    return lambda resources, moment: [changed(one, moment) for one in resources]
 
 
 def set_namespace(namespace: Value, *, unset_only: bool = False) -> Step:
@@ -96,7 +101,7 @@ def add_pairs(pairs: Value, specs: Sequence[FieldSpec]) -> Step:
             if not isinstance(pairs, Mapping) or not pairs.entries:
                 return old
             if not isinstance(old, Mapping):
-                return pairs.with_entries(fresh, open=old.unknown)
+                return pairs.with_entries(fresh, open=checked_map(old).unknown)
             again = {
                 name: set_over(one, texts[name])
                 for name, one in old.entries.items()

@@ -179,7 +179,7 @@ class Patch:
             failure = moment.failed(resource, operations, "the patch", error)
         for operation in operations.items:
             try:
-                root = patched(root, operation)
+                root = patched(root, operation, has_notes=bool(resource.earlier))
             except StepError as error:  # later operations may rest on this one
                 failure = failure or moment.failed(resource, operation, "the patch", error)
         root = with_text_in(from_json(root), "annotations")

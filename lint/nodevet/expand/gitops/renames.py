@@ -4,6 +4,7 @@ from nodevet.core.values import Mapping, Sequence, Unknown, Value
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.fields import FieldSpec, at_field_specs
 from nodevet.expand.gitops.flaws import StepError
+from nodevet.expand.gitops.metadata import POD_ACCOUNT, for_each
 from nodevet.expand.gitops.resources import CLUSTER_SCOPED, Resource, literal
 from nodevet.read.placeholders import string_node
 
@@ -11,12 +12,19 @@ from nodevet.read.placeholders import string_node
 def follow_renames(resources: list[Resource], moment: Moment) -> list[Resource]:
     rules: dict[FieldSpec, list[FieldSpec]] = {}
     places: dict[FieldSpec, Value] = {}
+    resources = for_each(_with_a_pod)(resources, moment) if moment.has_everything else resources
     for rule in moment.build.configured("nameReference"):
         places.setdefault(named := FieldSpec.read(rule), rule)
         rules.setdefault(named, []).extend(map(FieldSpec.read, rule.get("fieldSpecs").items))
     for named, specs in rules.items():
         resources = [_updated(one, named, specs, places[named], moment) for one in resources]
     return resources
+
+
+def _with_a_pod(resource: Resource, _: Moment) -> Resource:
+    """The built-in references lead into the pod of each workload, which has to be a map."""
+    at_field_specs(resource, [POD_ACCOUNT], lambda old: old, resource.root.source)
+    return resource
 
 
 def _updated(

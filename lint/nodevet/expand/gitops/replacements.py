@@ -5,13 +5,14 @@ from functools import partial
 from nodevet.core.limits import MAX_USER_DATA_BYTES
 from nodevet.core.source import Related
 from nodevet.core.text import Text
+from nodevet.core.trees import opened
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.field_paths import Walk, looked_up, steps_of
 from nodevet.expand.gitops.fields import fits
 from nodevet.expand.gitops.flaws import Flaw, StepError
-from nodevet.expand.gitops.resources import Resource, literal
+from nodevet.expand.gitops.resources import PLACES_OF_NOTES, Resource, literal
 from nodevet.expand.gitops.scalars import characters_of, overwritten, with_shares_changed
 from nodevet.expand.gitops.selectors import Selector
 
@@ -89,7 +90,7 @@ class Replacement:
         if len(found) != 1 or found[0].kind == "Secret" or not source.known:
             return Unknown(self._where)
         try:
-            return _taken(found[0].root, source) or Unknown(self._where)
+            return _taken(found[0], source) or Unknown(self._where)
         except StepError as error:
             where = source.get("fieldPath") if source.get("fieldPath").present else source
             moment.failed(found[0], where, "the replacement", error)
@@ -155,10 +156,12 @@ class _Lost(Unknown):
     __slots__ = ()
 
 
-def _taken(root: Value, source: Value) -> Value | None:
+def _taken(resource: Resource, source: Value) -> Value | None:
     """Return None if it is out of sight."""
     path = literal(source.get("fieldPath")) or _DEFAULT_PATH
-    value = looked_up(root, steps_of(path))
+    value = looked_up(resource.root, steps := steps_of(path))
+    if resource.earlier and steps in PLACES_OF_NOTES:
+        value = opened(value)
     if value.absent or (
         isinstance(value, Mapping | Sequence) and value.known and not value.children
     ):

@@ -14,6 +14,7 @@ from nodevet.core.wording import quoted
 from nodevet.expand.gitops.scalars import Held, as_text, characters_of, under_bare_key
 from nodevet.expand.model import Document, Doubt
 
+PLACES_OF_NOTES = (["metadata"], ["metadata", "annotations"])  # see `Resource.remembered`
 CLUSTER_SCOPED = frozenset(bundled_json("facts/kustomize.json")["cluster-scoped"].split())
 
 

@@ -20,6 +20,8 @@ from nodevet.read.yaml.emit import to_yaml
 from nodevet.read.yaml.scalars import YamlScalar, key_name, resolve_plain
 
 _DATE = regex(r"(\d{4})-(0?[1-9]|1[0-2])-(0?[1-9]|[12]\d|3[01])")
+_FLOW_GOES_ON = regex(r"\s*[,}]")
+_FIRST_WITH_EXPONENT, _LAST_EXACT = 10**6, 2**53  # of whole numbers that Go prints as floats
 _COMPUTED = "="  # in place of a style: its source holds the characters, and no YAML
 
 
@@ -52,6 +54,8 @@ class Held(YamlScalar):
         natural, value = _resolved(characters)
         if tag is Tag.TEXT or (is_quoted and tag in (natural, Tag.NONE)):
             value = characters
+        elif isinstance(value, float) and value.is_integer():
+            value = int(value)
         style = written.style if isinstance(written, YamlScalar) else _COMPUTED
         super().__init__(value, written.source, written.start, written.end, style)
         self.key = written.key
@@ -81,6 +85,12 @@ def tag_of(node: Value) -> Tag:
     if isinstance(node, YamlScalar) and not node.style and not _is_tagged(node):
         return _resolved(_characters(node))[0]
     return _TAGS.get(type(node.plain()), Tag.NULL if node.absent else Tag.TEXT)
+
+
+def is_blank(node: Value) -> bool:
+    """Whether it is a null that is not spelt out."""
+    is_null = node.absent and isinstance(node, YamlScalar) and tag_of(node) in (Tag.NULL, Tag.NONE)
+    return is_null and not _characters(node)
 
 
 def is_quoted(node: Value) -> bool:
@@ -205,16 +215,19 @@ def from_list(item: Value) -> Value:
 
     def reread(leaf: Value) -> Value:
         if leaf.string is None:
-            return _from_json(leaf)
+            return _from_json(leaf, as_float=False)
         return leaf if is_quoted(leaf) else Held(leaf, leaf.string, Tag.TEXT, is_quoted=True)
 
-    return with_leaves(item, lambda leaf: reread(_printed(leaf)))
+    return with_leaves(item, lambda leaf: reread(leaf if is_blank(leaf) else _printed(leaf)))
 
 
 def _printed(leaf: Value) -> Value:
     if isinstance(leaf, Held):
         if leaf.clash:
             raise leaf.clash
+    elif is_blank(leaf):  # within braces, it is printed as `''`
+        if _FLOW_GOES_ON.match(leaf.source.value, leaf.end):
+            return Held(leaf, "", Tag.TEXT, is_quoted=True)
     elif isinstance(leaf, YamlScalar) and not leaf.style:
         may_differ = isinstance(leaf.value, bool) or (leaf.string or "")[4:5] == "-"
         if may_differ and _resolved(characters := _characters(leaf))[1] != leaf.value:
@@ -240,11 +253,14 @@ def _with_text_keys(node: Mapping) -> Mapping:
     return node.with_entries(node.entries | entries) if entries else node
 
 
-def _from_json(leaf: Value) -> Value:
+def _from_json(leaf: Value, *, as_float: bool = True) -> Value:
     if not isinstance(leaf, Scalar):
         return leaf
     if leaf.string is None:
         characters, quotes = key_name(leaf.value), False
+        if as_float and _FIRST_WITH_EXPONENT <= abs(leaf.integer or 0) <= _LAST_EXACT:
+            digits, _, power = f"{leaf.integer:.15e}".partition("e")
+            characters = f"{digits.rstrip('0').rstrip('.')}e{power}"
         tag = _resolved(characters)[0]
     else:
         characters, tag = leaf.string, Tag.TEXT

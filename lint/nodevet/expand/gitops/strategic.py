@@ -1,10 +1,11 @@
 """Strategic merge patches. Kustomize has no schema for a custom kind, so its lists are replaced."""
 
-from nodevet.core.values import Absent, Mapping, Sequence, Value
+from nodevet.core.trees import with_leaves
+from nodevet.core.values import Absent, Mapping, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.expand.gitops.flaws import StepError
 from nodevet.expand.gitops.resources import literal
-from nodevet.expand.gitops.scalars import Held, set_over
+from nodevet.expand.gitops.scalars import Held, is_blank, set_over
 
 _DIRECTIVE = "$patch"
 _BUILT_IN_GROUPS = ("", "apps", "batch")
@@ -60,6 +61,9 @@ class StrategicMerge:
         return base.with_entries(entries, open=patch.open)
 
     def _merged_list(self, base: Value, patch: Sequence, key: str | None) -> Value | None:
+        if key is None and any(map(is_blank, patch.walk())):
+            # It becomes an empty string if it lands within braces, and stays null if not.
+            return with_leaves(patch, lambda one: Unknown(one.place) if is_blank(one) else one)
         if key is None:
             return patch.with_items(patch.items, open=True) if self._custom_schema else patch
         directives = {item.get(_DIRECTIVE).string for item in patch.items if item.get(key).absent}
@@ -87,5 +91,5 @@ def _passed(node: Value) -> Value | None:
         kept = {name: new for name, one in node.entries.items() if (new := _passed(one))}
         return node if kept == node.entries else node.with_entries(kept)
     if node.absent:
-        return None if node.start == node.end else node
+        return None if is_blank(node) else node
     return set_over(node, node) if node.boolean is not None or isinstance(node, Held) else node

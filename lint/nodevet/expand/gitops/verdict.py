@@ -58,7 +58,7 @@ def _excuse(files: Files, build: Build, owner: Build, flaw: Flaw) -> str | None:
     """Return the end of a sentence that says why the deployment may yet succeed."""
     if build.is_foreign and flaw.span.path == build.entry.path:
         return ", but the source may be another repository or revision"
-    if any(one.is_component for one in build.bases):
+    if owner.is_component and owner in build.bases:
         return ", but nothing in sight uses this component"
     if owner is build.rewritten and flaw in owner.slips:
         return ", which Flux passes over"
