@@ -17,6 +17,8 @@ def is_gone(project: Project, path: str) -> bool:
         return False
     if index.leads_through_link(path) or index.is_excluded(path) or index.is_excluded(f"{path}/"):
         return False
+    if index.store.has_unlisted(path):  # outside Git, only the given paths are listed
+        return False
     above = [*names.folders_above(path)]
     if not {path, *above}.isdisjoint(_submodules(project, above)):
         return False

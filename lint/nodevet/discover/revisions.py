@@ -43,6 +43,9 @@ class RevisionStore:
             return self._disk.load(path) if path in self._as_now else None
         return None if path in self._links else self._read(path)
 
+    def has_unlisted(self, path: str) -> bool:
+        return False
+
     def differs(self, path: str, present: Index) -> bool:
         """Compare a file with its present state by Git's hash, which spares reading it."""
         if path not in self._blobs:

@@ -23,6 +23,9 @@ class Store(Protocol):
     def follow(self, path: str) -> str | None:
         """Return a path with its links resolved; None if it leaves the project."""
 
+    def has_unlisted(self, path: str) -> bool:
+        """Whether a file is there, or below there, although `paths` lacks it."""
+
 
 class DiskStore:
     def __init__(self, root: Path, paths: Sequence[str]) -> None:
@@ -57,6 +60,10 @@ class DiskStore:
         real = Path(os.path.realpath(f"{self._root}/{path}"))
         return real.relative_to(self._root).as_posix() if real.is_relative_to(self._root) else None
 
+    def has_unlisted(self, path: str) -> bool:
+        location = f"{self._root}/{path}"
+        return os.path.isfile(location) or any(files for _, _, files in os.walk(location))
+
     def _is_real_folder(self, folder: str) -> bool:
         for new in folders_down_to(folder, self._real_folders):
             is_link = os.path.islink(f"{self._root}/{new}")
@@ -79,3 +86,6 @@ class OverlayStore:
 
     def follow(self, path: str) -> str | None:
         return self._below.follow(path) if self._below and path not in self._files else path
+
+    def has_unlisted(self, path: str) -> bool:
+        return self._below is None or self._below.has_unlisted(path)

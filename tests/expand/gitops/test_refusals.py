@@ -90,6 +90,7 @@ def test_a_fault_is_an_error_at_the_place_to_edit(lint, fields, underlined, caus
         f"components: [https://example.com/part]\n{NO_PATH}",
         merge("spec: {}", "$POOL"),
         "- ../../elsewhere",
+        "- sites/SITE_NAME",
     ],
 )
 def test_what_builds_or_may_build_is_no_error(lint, fields):
@@ -115,6 +116,21 @@ def test_a_file_that_may_come_later_is_skipped(lint, files):
 
 def test_a_script_that_only_reads_a_file_does_not_make_it(lint):
     assert lint(overlay("- site.yaml") | {"go.sh": "kubectl apply -f site.yaml >log"}).of(RULE)
+
+
+def test_a_base_that_the_scan_does_not_list_is_not_missing(lint):
+    assert not lint(overlay(merge("spec: {}")), "prod").of(RULE)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"deploy.sh": "cd prod && kustomize edit add resource $POOLS"},
+        {"apply.yaml": application("path: prod, plugin: {name: pools}")},
+    ],
+)
+def test_an_overlay_that_a_step_completes_may_lack_an_object(lint, files):
+    assert not lint(overlay(merge("spec: {}", "gpu")) | files).of(RULE)
 
 
 def test_a_component_fails_only_where_it_is_used(lint):

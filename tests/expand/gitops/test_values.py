@@ -14,6 +14,10 @@ def merge(spec):
     return f"patches: [{{patch: '{patch}'}}]"
 
 
+def operate(verb, path, value):
+    return f"patches: [{{target: {{}}, patch: '- {{op: {verb}, path: {path}, value: {value}}}'}}]"
+
+
 def replace(value, path, create="false"):
     target = f"{{select: {{}}, fieldPaths: ['{path}'], options: {{create: {create}}}}}"
     return f"replacements: [{{sourceValue: '{value}', targets: [{target}]}}]"
@@ -27,6 +31,9 @@ def replace(value, path, create="false"):
         ("{a: 1, <<: {a: 2, b: 2}}", "", {"a": 1, "b": 2}),
         ("{a: '2', b: 2}", merge('{a: 1, b: "1"}'), {"a": "1", "b": "1"}),
         ("{a: 2, b: , c: null}", merge("{a: 1}"), {"a": 1, "c": None}),
+        ("{a: [b]}", operate("add", "/spec/a/-2", "a"), {"a": ["a", "b"]}),
+        ("{a: yes}", operate("add", "/spec/b", "yes"), {"a": "yes", "b": True}),
+        ("{a: , b: null}", "", {"a": "", "b": None}),
         ("{a: text}", replace(5, "spec.a"), {"a": "5"}),
         ("{a: 1}", replace(5, "spec.a"), {"a": 5}),
         ("{}", replace(5, "spec.a", "true"), {"a": 5}),

@@ -137,6 +137,7 @@ class Build:
         self.is_misread = False  # its kustomization is malformed, and may have listed more
         self.is_template = False
         self.is_foreign = False  # its applier may mean a folder of another repository or revision
+        self.has_plugin = False  # of Argo CD, which may change any file first
         self.rewritten: Build | None = None  # the base that Flux applies
         self.charts: list[tuple[Value, Value, str]] = []  # kustomization, entry and folder
         self.configurations: dict[Value, None] = {}  # with those of its bases

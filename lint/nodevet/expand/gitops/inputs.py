@@ -15,7 +15,7 @@ from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import YamlStream, read_template
 
 _REMOTE = regex(r"[a-z+:]+://|[\w.-]+@[\w.-]+:|(?:[\w-]+\.)+(?:com|org|io)[/:]")
-_MAY_LIE_ELSEWHERE = regex(r"::|\.git\b|\?\w+=|^\w+:|<.+>|^~|\\")
+_MAY_LIE_ELSEWHERE = regex(r"::|\.git\b|\?\w+=|^\w+:|<.+>|^~|\\|\b[A-Z]+(?:_[A-Z]+)+\b")
 _MAY_BE_SECRET = regex(r"(?<=://)[^/]*@|\?.*")
 
 

@@ -143,6 +143,7 @@ def _applied(
     if base is None:
         return
     build = loader.finished(base, applier.name.span)
+    build.has_plugin = applier.source.get("plugin").present
     build.is_foreign = origin in (Origin.PINNED, Origin.UNSURE)
     if origin is Origin.PINNED:
         build.steps.append(partial(_of_another_revision, changes_of(applier)))

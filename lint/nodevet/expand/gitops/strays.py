@@ -20,6 +20,9 @@ _STEPS = regex(
 _WRITES = regex(
     rb">|\b(?:cp|mv|ln|tee|curl|wget|clone|checkout|filename|write\w*|dest\w*|out\w*)\b| -o "
 )
+_EDITS = tuple(
+    f"kustomize edit add {one}" for one in ("resource", "base", "component", "configmap", "secret")
+)
 _SOURCES = regex(
     r"[-._](?:\w*tm?pl|j2|jinja|template|envsubst|in|example|sample|dist|enc|jsonnet|cue)"
 )
@@ -87,6 +90,12 @@ def may_be_generated(project: Project, missing: str) -> bool:
     lines = (line for data in naming for line in data.replace(b"\\\n", b"").splitlines())
     writes = (_WRITES.search(line) for line in lines if not line.lstrip().startswith(b"#"))
     return any(word in one.string[one.end() :] for one in writes if one for word in words)
+
+
+def may_be_edited(project: Project) -> bool:
+    """Whether a script or pipeline completes some kustomization before it is built."""
+    scripts = filter(_STEPS.search, project.index.listed)
+    return bool(project.holding(_EDITS, scripts))
 
 
 def _is_template_of(other: str, name: str) -> bool:

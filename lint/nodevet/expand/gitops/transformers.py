@@ -127,7 +127,9 @@ class Transformers:
                 roots = [one for root in first for one in root.items or [root] if one.children]
             for root in roots:
                 self._build.is_guessed |= any(not one.known for one in root.get("targets").items)
-                yield Replacement(FormReader().read(root, "replacement", ""))
+                reader = FormReader()
+                yield Replacement(reader.read(root, "replacement", "a replacement"))
+                self._build.flaws += (one for one in reader.flaws if one not in self._build.flaws)
 
     def _configured(self, section: str) -> list[FieldSpec]:
         return [FieldSpec.read(one) for one in self._build.configured(section)]

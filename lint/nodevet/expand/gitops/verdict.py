@@ -1,5 +1,6 @@
 """Decides what is said of a build's flaws: errors, lines under `skipped`, or nothing."""
 
+import posixpath
 from collections.abc import Iterator
 
 from nodevet.catalogue import NODE_OBJECTS, NODES, sounds_like_nodes
@@ -10,7 +11,7 @@ from nodevet.discover import names
 from nodevet.discover.absence import is_gone
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.flaws import Flaw
-from nodevet.expand.gitops.strays import heirs_of, may_be_generated
+from nodevet.expand.gitops.strays import heirs_of, may_be_edited, may_be_generated
 from nodevet.expand.manifests import is_evidently_ours
 from nodevet.expand.model import Expansion
 from nodevet.expand.references import KUSTOMIZATION_NAMES
@@ -58,6 +59,8 @@ def _excuse(files: Files, build: Build, owner: Build, flaw: Flaw) -> str | None:
     """Return the end of a sentence that says why the deployment may yet succeed."""
     if build.is_foreign and flaw.span.path == build.entry.path:
         return ", but the source may be another repository or revision"
+    if build.has_plugin and not flaw.in_file:
+        return ", but a plugin of Argo CD may change that"
     if owner.is_component and owner in build.bases:
         return ", but nothing in sight uses this component"
     if owner is build.rewritten and flaw in owner.slips:
@@ -68,8 +71,16 @@ def _excuse(files: Files, build: Build, owner: Build, flaw: Flaw) -> str | None:
         return ", but a placeholder may change that"
     if flaw.missing is not None:
         apart = files.apart()  # what it looks at takes no part in any node
-        if not is_gone(apart, flaw.missing) or may_be_generated(apart, flaw.missing):
-            return ", but it may be made or fetched before the build"
+        folder, is_entry = (
+            names.folder_of(flaw.missing),
+            names.name_of(flaw.missing) in KUSTOMIZATION_NAMES,
+        )
+        paths = [posixpath.join(folder, one) for one in KUSTOMIZATION_NAMES] * is_entry
+        is_lost = all(is_gone(apart, one) for one in paths or [flaw.missing])
+        if not is_lost or may_be_generated(apart, flaw.missing):
+            return " among the scanned files, but it may be made or fetched before the build"
+    if is_of_step and may_be_edited(files.apart()):
+        return ", but `kustomize edit` may add to the overlay"
     return None
 
 
