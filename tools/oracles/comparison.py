@@ -71,7 +71,8 @@ def _disagreements(plan: Plan, answer: Answer, counts: Counter[str]) -> Iterator
         if not problems:
             yield f"nodevet gives no error, but the tool does: {answer.message}"
         return
-    for problem in (one for one in problems if one.fault is not Fault.DUPLICATE_KEY):
+    on_purpose = (Fault.DUPLICATE_KEY, Fault.CONFLICT)  # errors even where the tool goes on
+    for problem in (one for one in problems if one.fault not in on_purpose):
         yield f"only nodevet refuses {problem.span}: {problem.cause}"
     if isinstance(answer, Built):
         yield from _compared_objects(plan, answer.objects, counts)

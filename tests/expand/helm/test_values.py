@@ -28,6 +28,14 @@ def test_an_import_reaches_a_sibling(lint):
     assert never(lint(files)) == ["top/charts/base/values.yaml"]
 
 
+def test_a_second_import_to_one_place_also_fills_the_first_source(lint):
+    imports = "[{child: a, parent: both}, {child: b, parent: both}]"
+    dependency = f"{{name: pools, version: 0.1.0, import-values: {imports}}}"
+    template = POOL.replace(".Values.ttl", ".Values.a.ttl")
+    files = umbrella(dependency, "", "a: {size: 1}\nb: {ttl: Never}", template)
+    assert never(lint(files)) == [f"{INNER}/values.yaml"]
+
+
 @pytest.mark.parametrize(("tag", "count"), [("true", 1), ("false", 0)])
 def test_the_tags_of_a_subchart_switch_its_dependencies(lint, tag, count):
     files = chart({}, folder="top", description="dependencies: [{name: mid, version: 0.1.0}]")

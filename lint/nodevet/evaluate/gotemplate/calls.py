@@ -27,7 +27,15 @@ from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.evaluate.gotemplate import operands
 from nodevet.evaluate.gotemplate.library import Library
 from nodevet.evaluate.gotemplate.marks import unmarked, without_gaps
-from nodevet.evaluate.gotemplate.operands import Guess, Literal, Opaque, Vague, Wide, is_blank
+from nodevet.evaluate.gotemplate.operands import (
+    Guess,
+    Literal,
+    Opaque,
+    Vague,
+    VagueWide,
+    Wide,
+    is_blank,
+)
 from nodevet.evaluate.gotemplate.printing import printed
 from nodevet.evaluate.gotemplate.stops import Stop, call_stops, gives_int64, misuse
 from nodevet.evaluate.gotemplate.syntax import Template
@@ -59,8 +67,8 @@ class BaseEvaluator(ABC):
     def __init__(self, library: Library, solver: Solver, step_limit: StepLimit) -> None:
         self.library, self.solver, self.step_limit = library, solver, step_limit
         self.defined: dict[str, Template] = {}  # by text that went through `tpl`
-        self.unresolved: dict[str, None] = {}  # the templates that were not found
-        self.unresolved_files: dict[str, None] = {}
+        self.unresolved: dict[str, None] = {}  # the templates and files that were not found
+        self.lacks_file = False  # one that may be made before the chart is installed
         self.stops: list[Stop] = []
 
     @property
@@ -130,8 +138,8 @@ def call(
     if isinstance(result, Mapping | Sequence):
         return result
     _pay_for(site, result)
-    if type(result) is Scalar and gives_int64(name):
-        result = Wide(result.value, result.place)
+    if isinstance(result, Scalar) and gives_int64(name):
+        result = (VagueWide if isinstance(result, Vague) else Wide)(result.value, result.place)
     result = operands.voided(result)
     return operands.guessed(result) if solver.guesses > guesses else result
 

@@ -42,6 +42,10 @@ class Vague(Scalar):
     __slots__ = ()
 
 
+class VagueWide(Vague, Wide):
+    __slots__ = ()
+
+
 class Guess(Scalar):
     """A result that rests on how an undecided condition was decided."""
 

@@ -29,7 +29,9 @@ def printed(node: Value) -> Text:
     if isinstance(node.value, bool):
         return node.text.becomes(str(node.value).lower())
     value = _float(node.value) if type(node.value) is float else str(node.value)
-    return node.place.becomes(as_blank(value)) if type(node) is Vague else node.text.becomes(value)
+    return (
+        node.place.becomes(as_blank(value)) if isinstance(node, Vague) else node.text.becomes(value)
+    )
 
 
 def shown(node: Value) -> Text:

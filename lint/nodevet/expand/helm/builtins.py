@@ -154,7 +154,9 @@ class _Files:
         file = self._chart.read(self._files, name) if name in self._names else None
         if file is None:
             if names.name_of(name):
-                site.evaluator.unresolved_files[f"the file `{name}`"] = None
+                site.evaluator.unresolved[f"the file `{name}`"] = None
+                is_ignored = self._files.find(self._chart.folder, name) is not None
+                site.evaluator.lacks_file |= not is_ignored
             return blank(site.where)
         self._files.use([file.path])
         text = Text.of(file)

@@ -177,7 +177,7 @@ class Collector:
         is_ours = writes_node_object(output.text.value)
         for problem in stream.problems:
             self._note(page, problem, output, is_exact=is_exact and is_ours)
-        missing = [*output.evaluator.unresolved, *output.evaluator.unresolved_files]
+        missing = list(output.evaluator.unresolved)
         if missing and (is_ours or not found):
             self._note_unresolved(page, missing, is_ours=is_ours)
         return [self._finished(one, output) if is_node_object(one) else one for one in found]

@@ -136,7 +136,7 @@ class Judge:
         ]
         if renderer.is_partial:
             return Basis.TEMPLATE
-        lacks_file = any(one.evaluator.unresolved_files for one in outputs)
+        lacks_file = any(one.evaluator.lacks_file for one in outputs)
         is_whole = self._user.release and not (lacks_file or overlap(reads, unseen))
         return Basis.BLANKS if is_whole and not renderer.may_see_more(page) else Basis.VALUES
 

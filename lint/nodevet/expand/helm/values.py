@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 from nodevet.core.limits import StepLimit
 from nodevet.core.records import NamedTuple
@@ -15,6 +16,8 @@ from nodevet.core.trees import common_ground, merged, nested
 from nodevet.core.values import Mapping, Scalar, Value
 from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.helm.charts import Chart, Dependency
+
+_Path: TypeAlias = tuple[str, ...]
 
 _GLOBAL = "global"
 _MOST_SUBCHARTS = 1000
@@ -181,17 +184,36 @@ class _Coalescer:
         declared = [one for one in loaded.dependencies if one.declared.present]
         if not declared:
             return
-        own = values = self.coalesce(loaded, loaded.defaults.with_entries({}), deletes=False)
+        own = self.coalesce(loaded, loaded.defaults.with_entries({}), deletes=False)
+        imports: Value = own.with_entries({})
+        shared: list[tuple[_Path, _Path]] = []
         for dependency in declared:
             name = dependency.key if loaded.has_aliases else dependency.name
             for entry in dependency.declared.get("import-values").items:
                 is_export = isinstance(entry, Scalar)
                 child = f"exports.{entry.string}" if is_export else entry.get("child").string
-                imported = own.get(name, *(child or "").split("."))
-                if isinstance(imported, Mapping):
-                    target = [key for key in (entry.get("parent").string or "").split(".") if key]
-                    values = _as_map(merged(nested(target, imported, entry.place), values), values)
-        loaded.defaults = loaded.defaults.with_entries(values.entries, open=values.open)
+                source = (name, *(child or "").split("."))
+                target = tuple(filter(None, (entry.get("parent").string or "").split(".")))
+                if isinstance(imported := own.get(*source), Mapping):
+                    shared += _shared_maps(imported, source, target, imports)
+                    imports = merged(nested(target, imported, entry.place), imports)
+        values: Value = own
+        for source, target in shared:
+            values = merged(nested(source, imports.get(*target), own.place), values)
+        whole = _as_map(merged(imports, values), own)
+        loaded.defaults = loaded.defaults.with_entries(whole.entries, open=whole.open)
+
+
+def _shared_maps(
+    imported: Value, source: _Path, target: _Path, earlier: Value
+) -> Iterator[tuple[_Path, _Path]]:
+    """Helm imports a map without copying it, so a later import to that place fills it too."""
+    if target and earlier.get(*target).absent:
+        yield source, target
+    elif isinstance(earlier.get(*target), Mapping):
+        for name, inner in imported.pairs():
+            if isinstance(inner, Mapping):
+                yield from _shared_maps(inner, (*source, name), (*target, name), earlier)
 
 
 def _as_map(node: Value, place: Value) -> Mapping:

@@ -37,6 +37,10 @@ def to_json(node: Value) -> Text:
         parts = [to_json(item) for item in node.items] + [_at(node, f'"{HOLE}"')] * node.open
         return _at(node, "[") + Text.join(parts or [_at(node, "")], ",") + "]"
     text = _string_of(node)
+    if isinstance(number := node.plain(), float) and 1e-6 <= abs(number) < 1e-4:
+        from decimal import Decimal
+
+        return node.place.becomes(f"{Decimal(repr(number)):f}")  # Python would write an exponent
     return _other_scalar(node) if text is None else json_string(text)
 
 

@@ -32,6 +32,9 @@ def extension(path: str) -> str:
 
 
 def _separated(value: str, connector: str) -> str:
+    if re.search(r"[$+<=>^`|~]", value) or not value.isascii():
+        raise UnknowableError  # symbols are words of their own, with further rules
+
     def lowered(word: re.Match[str]) -> str:
         follows_word = value[: word.start()][-1:].isalnum()
         return connector * follows_word + word[0].lower()
