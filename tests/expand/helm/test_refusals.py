@@ -168,6 +168,12 @@ def test_broken_lines_in_an_optional_arm_count_until_a_release_leaves_it_out(lin
     assert refused(lint(INSTALLED)) == []
 
 
+def test_an_example_default_of_another_template_breaks_only_a_release(lint):
+    files = chart({"pool.yaml": POOL, "a.yaml": "host: {{ .Values.host }}\nb: 1"}, "host: '*'")
+    assert refused(lint(files)) == []
+    assert len(refused(lint(INSTALLED))) == 1
+
+
 def test_a_comma_that_a_loop_writes_is_no_fault(lint):
     line = "  a: [{{ range $i, $z := .Values.zones }}{{ if $i }}, {{ end }}{{ $z }}{{ end }}]\n"
     assert refused(lint(chart(POOL + line, VALUES))) == []

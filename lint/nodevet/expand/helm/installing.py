@@ -129,7 +129,8 @@ def _is_of_nodes(chart: Chart) -> bool:
 def _fits(chart: Chart, file: SourceFile) -> bool:
     """Whether a file has no `kind`, and sets a top-level key that the chart has or reads."""
     stream = read_yaml(Text.of(file))
-    written = _TOP_KEY.findall(file.content) if stream.failures else dict(stream.first.pairs())
+    is_damaged = stream.failures and _is_of_nodes(chart)
+    written = _TOP_KEY.findall(file.content) if is_damaged else dict(stream.first.pairs())
     reads = (path for one in chart.templates.values() for path in outline(one.content).reads)
     keys = chain(chart.defaults.entries, (one.key for one in chart.dependencies))
     given = set() if "kind" in written else set(written)

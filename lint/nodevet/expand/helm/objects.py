@@ -14,7 +14,10 @@ def with_blanks_unknown(node: Value, templates: set[str], defaults: Collection[s
         entries = {k: with_blanks_unknown(v, templates, defaults) for k, v in node.entries.items()}
         return node.with_entries(entries)
     if isinstance(node, Sequence) and node.items:
-        return node.with_items([with_blanks_unknown(i, templates, defaults) for i in node.items])
+        items = [with_blanks_unknown(item, templates, defaults) for item in node.items]
+        # Within brackets, one hole may be all that a loop or `join` prints.
+        is_flow = node.source.value.startswith("[", node.start)
+        return node.with_items(items, open=is_flow and any(item.unknown for item in node.items))
     if node.unknown or node.plain() not in (None, "", [], {}):
         return node
     written, path = node.place, node.span.path

@@ -15,7 +15,7 @@ from nodevet.expand.helm.loading import chart_flaws, is_for_another_tool, templa
 from nodevet.expand.helm.outlines import overlap
 from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.rendering import Output, Renderer
-from nodevet.expand.helm.slips import lasting_faults, literal_faults
+from nodevet.expand.helm.slips import lasting_faults, literal_faults, without_values
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
@@ -120,10 +120,11 @@ class Judge:
         if basis is Basis.BLANKS and output.has_blanks:
             stream = read_yaml(output.without_blanks)
         found = lasting_faults(stream)
-        if basis is Basis.TEMPLATE:
-            templates = {one.file.path for one in self._pages.all}
-            return [problem for problem in found if problem.span.path in templates]
-        return [*found, *(one for root in stream.documents for one in _misshapen(root))]
+        if basis is not Basis.TEMPLATE:
+            return [*found, *(one for root in stream.documents for one in _misshapen(root))]
+        templates = {one.file.path for one in self._pages.all}
+        bare = found and lasting_faults(read_yaml(without_values(output.text, templates)))
+        return [problem for problem in found if any(problem.span == one.span for one in bare)]
 
     def _basis(self, page: Page, outputs: list[Output]) -> Basis:
         """Say how much of what a template reads is in sight."""

@@ -23,6 +23,20 @@ def lasting_faults(stream: YamlStream) -> list[Problem]:
     return [one for one in found if one.fault is Fault.SYNTAX and _AFTER_THE_END not in one.cause]
 
 
+def without_values(text: Text, templates: set[str]) -> Text:
+    """Make each line unknown from where something other than a template wrote it."""
+
+    def masked(line: Text) -> Text:
+        if line.paths <= templates:
+            return line
+        written = (at for at, character in enumerate(line.value) if character != " ")
+        start = next((at for at in written if not line[at : at + 1].paths <= templates), len(line))
+        closer = line.value[:start].count('"') % 2 * '"'
+        return line.spliced([(start, len(line), HOLE + closer)]) if start < len(line) else line
+
+    return Text.join([*map(masked, text.split("\n"))], "\n")
+
+
 def literal_faults(template: Template) -> Iterator[Problem]:
     """Read its own lines with every arm entered. Try each fault again with only its own arms."""
     tried = dict.fromkeys(

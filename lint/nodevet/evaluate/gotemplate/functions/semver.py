@@ -82,7 +82,8 @@ def _satisfies(alternatives: list[list[tuple[str, _Version]]], version: _Version
 
 
 def is_version(written: str) -> bool:
-    return _WHOLE_VERSION.fullmatch(written) is not None
+    match = _WHOLE_VERSION.fullmatch(written)
+    return match is not None and all(part.isdecimal() for part in match.groups("0")[:3])
 
 
 def is_in_range(constraint: str, version: str) -> bool:
