@@ -161,6 +161,7 @@ HARMLESS = [
     artifact("infra/karpenter/"),
     inflating("charts/karpenter/values-ha.yaml"),
     APP_OF_APPS,
+    APP_OF_APPS | POOL | {"a.yaml": application(f"{OURS}, path: infra/compute")},
     helmfile("name: a, chart: ./chart, values: [v.yaml]") | {"Makefile": "v:\n\tenv > v.yaml"},
     app("path: karpenter, kustomize: {components: [../x], ignoreMissingComponents: true}")
     | {"karpenter/kustomization.yaml": "resources: [p.yaml]", "karpenter/p.yaml": node_pool()},
@@ -205,6 +206,35 @@ def test_a_deleted_folder(project, arguments):
 def test_a_chart_that_lost_its_description(lint, user):
     files = {path: text for path, text in pool_chart().items() if "Chart" not in path}
     assert lint(files | user).underlined(RULE) == ["chart"]
+
+
+def by_clusters(source, selector=""):
+    generator = f"{{clusters: {{}}, {selector}}}"
+    return {"set.yaml": application_set(generator, "a", f"{OURS}, path: chart, {source}")}
+
+
+@pytest.mark.parametrize(
+    ("user", "count"),
+    [
+        (app("path: chart"), 1),
+        (app("path: chart, helm: {valueFiles: [x.yaml], ignoreMissingValueFiles: true}"), 1),
+        (by_clusters(""), 1),
+        (helmfile("name: a, chart: ./chart"), 1),
+        (terraform(""), 1),
+        (app("path: chart, targetRevision: v1.0.0"), 0),
+        (app("path: chart", url=THEIRS), 0),
+        (app("path: chart, helm: {valueFiles: ['https://example.com/v.yaml']}"), 0),
+        (app("path: chart") | {"chart/.argocd-source-a.yaml": "helm: {values: 'ttl: 1h'}"}, 0),
+        (by_clusters("", "selector: {matchLabels: {a: b}}"), 0),
+        (by_clusters("helm: {valueFiles: ['/env/{{name}}.yaml']}") | {"env/a.yaml": "a: 1"}, 0),
+        (helmfile("name: a, chart: ./chart, secrets: [s.yaml]"), 0),
+        (terraform("count = length(data.a.b.c)"), 0),
+    ],
+)
+def test_a_required_value_fails_only_a_release_that_is_all_in_sight(lint, user, count):
+    pool = node_pool(template='expireAfter: {{ required "ttl" .Values.ttl }}')
+    files = user | pool_chart(values="a: 1") | {"chart/templates/pool.yaml": pool}
+    assert len(lint(files).of(RULE)) == count
 
 
 @pytest.mark.parametrize(("chart", "count"), [("chart", 1), ("web", 0)])

@@ -63,8 +63,7 @@ def by_release(
     user = Installation(chart, name, release.span, release.values, release.shaped_by)
     made = list(_install(files, user._replace(release=release, parent=parent)))
     if release.unread:
-        templates = (file for member in chart.family for file in member.templates.values())
-        if any(one.bears_on_nodes for one in made) or any(map(holds_node_object, templates)):
+        if any(one.bears_on_nodes for one in made) or _is_of_nodes(chart):
             files.diagnostics.add(release.unread)
         else:  # it may yet install a chart of nodes
             files.diagnostics.skipped |= release.unread.skipped | dict.fromkeys(
@@ -168,7 +167,10 @@ def _install(
     else:
         documents = collector.documents(files.query)
         releases = dependency_releases(renderer, renderer.top)
-        releases += releases_in(files, documents, Neighbours(files, collector.named))
+        # Its installer may give other paths and values than these.
+        guessed = (one._replace(conditional=True) for one in documents)
+        around = Neighbours(files, collector.named)
+        releases += releases_in(files, documents if renderer.is_settled else guessed, around)
     if switching_on and not (documents or releases or collector.incomplete):
         return
     if files.query is NODES:

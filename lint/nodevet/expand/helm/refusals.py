@@ -138,7 +138,7 @@ class Judge:
         if renderer.is_partial:
             return Basis.TEMPLATE
         lacks_file = any(one.evaluator.lacks_file for one in outputs)
-        is_whole = self._user.release and not (lacks_file or overlap(reads, unseen))
+        is_whole = renderer.is_settled and not (lacks_file or overlap(reads, unseen))
         return Basis.BLANKS if is_whole and not renderer.may_see_more(page) else Basis.VALUES
 
     def _refuse_stop(self, page: Page, stop: Stop) -> None:

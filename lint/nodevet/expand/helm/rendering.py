@@ -78,8 +78,9 @@ class Renderer:
 
     @property
     def is_settled(self) -> bool:
-        """Whether a release shows all of the values."""
-        return bool(self.user.release) and not self.is_partial
+        """Whether a release is certain to be installed, and shows all of the values."""
+        release = self.user.release
+        return bool(release and not release.tentative) and not self.is_partial
 
     def outputs(self, page: Page, *, more_values: bool, forced: bool = False) -> list[Output]:
         """Raises `TemplateSyntaxError` and `UnreadableError`.
