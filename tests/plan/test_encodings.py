@@ -15,6 +15,8 @@ CHART = {
     "templates/pool.yaml": POOL,
     "templates/class.yaml": node_class(user_data='{{- .Files.Get "boot.sh" | nindent 4 }}'),
     "templates/other.yaml": node_class("b", spec='userData: {{ .Files.Get "quoted.sh" | quote }}'),
+    "templates/service.yaml": "apiVersion: v1\nkind: Service\nmetadata: {name: a}\n",
+    "templates/NOTES.txt": "Installed\n",
     "boot.sh": "#!/bin/bash\n",
     "quoted.sh": "#!/bin/bash\n",
 }
@@ -52,6 +54,8 @@ VERDICTS = [
     (CHART, "values-prod.yaml", "comment", "utf16"),
     (CHART, "templates/pool.yaml", "comment utf16", "bom"),
     (CHART, "templates/_helpers.tpl", "utf16", "comment"),
+    (CHART, "templates/service.yaml", "comment", ""),
+    (CHART, "templates/NOTES.txt", "", "comment utf16"),
     (CHART, "boot.sh", "comment", ""),
     (CHART, "quoted.sh", "", "comment"),
     (OVERLAY, "kustomization.yaml", "comment", "bom utf16"),

@@ -1,13 +1,15 @@
 """The encodings that deploying tools refuse. nodevet itself reads them all."""
 
+import posixpath
 from collections.abc import Iterator
 
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.source import UNDECODABLE, SourceFile, Span
+from nodevet.core.text import Text
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.decoding import REMEDY, UTF_8, Flaw, encoding_flaw, stray_flaw
-from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.chart_layout import is_chart_template, is_helper
 from nodevet.expand.model import Expansion, Maker, TargetKind
 from nodevet.expand.references import KUSTOMIZATION_NAMES
 from nodevet.expand.targets import Rank, Use
@@ -38,7 +40,11 @@ def _flaws(
     if done.target.kind is TargetKind.CHART:
         chart = f"The chart {quoted(made.chart or '.')}"
         if is_loaded and is_chart_template(done.files.apart(), path):
-            yield chart, encoding_flaw(file, "Helm", UTF_8)
+            is_own = path.startswith(posixpath.join(made.chart or "", "templates/"))
+            is_on = is_own or Use.RENDERED in done.files.uses.get(path, ())  # a subchart may be off
+            if is_on and not path.endswith("NOTES.txt"):
+                yield chart, encoding_flaw(file, "Helm", UTF_8)
+                yield chart, stray_flaw(file, "Helm", _strays_outside_actions(file))
         elif is_loaded or (path == done.target.entry and not done.parent):
             yield chart, _of_yaml(file, "Helm")
         yield chart, stray_flaw(file, "Helm", _printed_strays(file, made))
@@ -68,6 +74,17 @@ def _of_terraform(file: SourceFile) -> Flaw | None:
         return wrong
     code = without_comments(file.content.encode("ascii", "replace").decode(), is_hcl=True)
     return stray_flaw(file, "Terraform", (at for at in file.stray_bytes if code[at] != " "))
+
+
+def _strays_outside_actions(file: SourceFile) -> Iterator[int]:
+    """Helm prints them whatever the values are, though the template makes no node."""
+    from nodevet.evaluate.gotemplate.library import parsed_file
+
+    parsed = parsed_file(file)
+    if not (isinstance(parsed, Exception) or is_helper(file)):
+        for text in (one for one in parsed.main.body if isinstance(one, Text)):
+            if (at := text.value.find(UNDECODABLE)) >= 0:
+                yield from file.stray_bytes.keys() & {text.span(at, at + 1).start}
 
 
 def _printed_strays(file: SourceFile, made: Expansion) -> Iterator[int]:
