@@ -129,3 +129,28 @@ def test_a_malformed_one_ends_the_run_and_is_not_printed(project, argument):
     assert done.exit_code == 2
     assert "NAME=VALUE" in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def test_a_stacks_parameter_takes_the_value(lint):
+    stack = """
+        Parameters:
+          Image: {Type: String, Default: AL2023_x86_64_STANDARD}
+        Resources:
+          Group:
+            Type: AWS::EKS::Nodegroup
+            Properties: {ClusterName: a, AmiType: !Ref Image, NodeRole: b, Subnets: [subnet-1]}
+    """
+    assert not lint({"stack.yaml": stack}).of("end-of-life-version")
+    assert lint({"stack.yaml": stack}, "--var", "Image=AL2_x86_64").of("end-of-life-version")
+
+
+@pytest.mark.parametrize("call", ['env "TTL"', 'requiredEnv "TTL"', 'env "TTL" | default "24h"'])
+def test_helmfile_reads_it_from_the_environment(lint, call):
+    files = {
+        "helmfile.yaml": "releases: [{name: pools, chart: ./pools, values: [ttl.yaml.gotmpl]}]",
+        "ttl.yaml.gotmpl": f"ttl: {{{{ {call} }}}}",
+        "pools/Chart.yaml": "{name: pools, version: 1.0.0}",
+        "pools/templates/pool.yaml": pool("{{ .Values.ttl }}"),
+    }
+    assert not lint(files).of(TTL)
+    assert lint(files, "--var", "TTL=Never").of(TTL)

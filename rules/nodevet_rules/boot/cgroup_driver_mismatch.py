@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Span, Value
 from nodevet.api.boot import CRI_V2, Role
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "cgroup-driver-mismatch",
@@ -14,6 +15,7 @@ _REMEDY = "Leave both on the systemd driver."
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     if launch.os not in (OS.AL2, OS.AL2023):
         return

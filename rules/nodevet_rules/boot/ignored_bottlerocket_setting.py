@@ -1,6 +1,7 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Version
 from nodevet.api.boot import bottlerocket
 from nodevet.api.wording import listed, quoted
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "ignored-bottlerocket-setting", Severity.WARNING, "Karpenter drops a Bottlerocket setting"
@@ -8,6 +9,7 @@ RULE = Rule(
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     if launch.family is not OS.BOTTLEROCKET or launch.mismatch:
         return

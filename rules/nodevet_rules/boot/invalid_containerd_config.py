@@ -5,6 +5,7 @@ from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Spa
 from nodevet.api.boot import CRI_V2, CRI_V3, ContainerdConfig, Role
 from nodevet.api.wording import quoted
 from nodevet_rules.boot._remedies import TOML_1_0
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule("invalid-containerd-config", Severity.ERROR, "containerd cannot load its configuration")
 
@@ -27,6 +28,7 @@ class _Fault(NamedTuple):
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     for config in launch.boot.containerd:
         is_unread = config.role is Role.NODE_CONFIG and launch.os is not OS.AL2023

@@ -1,6 +1,7 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Mapping, Rule, Severity
 from nodevet.api.boot import NODE_CONFIG_TYPE, Mismatch, NodeConfig, has_placeholder
 from nodevet.api.wording import closest, listed, quoted
+from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
     "invalid-nodeconfig", Severity.ERROR, "nodeadm rejects a NodeConfig, or ignores part of it"
@@ -13,6 +14,7 @@ _REFUSED = "so eksctl does not create the node group"
 
 
 @RULE.on(LaunchConfig)
+@minding_other_users()
 def check(launch: LaunchConfig) -> Findings:
     configs = launch.boot.node_configs
     if not configs or launch.os not in (OS.AL2023, None) or launch.mismatch:

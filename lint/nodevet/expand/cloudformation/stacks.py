@@ -8,7 +8,7 @@ from nodevet.catalogue import KINDS
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
-from nodevet.core.values import Value
+from nodevet.core.values import Scalar, Value
 from nodevet.discover import names
 from nodevet.discover.project import Project
 from nodevet.expand.cloudformation.functions import long_form
@@ -81,8 +81,14 @@ def _stacks(files: Files, file: SourceFile, template: Value) -> Iterator[Stack]:
     embed = partial(_embedded, files, names.folder_of(file.path))
     declared = dict(template.get("Parameters").pairs())
     is_open = declared and KINDS["stack-hosts"].is_shown_by(file.content)
+    variables = files.index.variables
+    by_flag: dict[str, Value] = {
+        name: Scalar.of((one.key or one).place.becomes(variables[name]))
+        for name, one in declared.items()
+        if name in variables
+    }
     for given in parameter_sets(files, file.path, declared) if is_open else [{}]:
-        yield Stack(template, embed, given)
+        yield Stack(template, embed, given | by_flag)
 
 
 def _embedded(project: Project, folder: str, reference: str) -> Text | None:
