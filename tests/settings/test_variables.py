@@ -145,9 +145,11 @@ def test_a_stacks_parameter_takes_the_value(lint):
 
 
 @pytest.mark.parametrize("call", ['env "TTL"', 'requiredEnv "TTL"', 'env "TTL" | default "24h"'])
-def test_helmfile_reads_it_from_the_environment(lint, call):
+@pytest.mark.parametrize("environments", ["", "environments: {live: {}}\n"])
+def test_helmfile_reads_it_from_the_environment(lint, call, environments):
     files = {
-        "helmfile.yaml": "releases: [{name: pools, chart: ./pools, values: [ttl.yaml.gotmpl]}]",
+        "helmfile.yaml": environments
+        + "releases: [{name: pools, chart: ./pools, values: [ttl.yaml.gotmpl]}]",
         "ttl.yaml.gotmpl": f"ttl: {{{{ {call} }}}}",
         "pools/Chart.yaml": "{name: pools, version: 1.0.0}",
         "pools/templates/pool.yaml": pool("{{ .Values.ttl }}"),

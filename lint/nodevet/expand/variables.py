@@ -11,6 +11,10 @@ from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 
 # `${NAME}`, `$NAME`, `{{ .NAME }}` or `__NAME__`, perhaps with a default, and with no other code.
 _BARE = regex(r"[\W_]+([A-Za-z][\w.-]*?)(?:[\W_]*|(?::?=|:-)(?P<default>.*)\})")
+# Of a helmfile with no environments, which is not rendered.
+_FROM_ENVIRONMENT = regex(
+    r"""\{\{-? *(?:env|requiredEnv) +"(\w+)"(?: *\| *default +"(?P<default>[^"]*)")? *-?\}\}"""
+)
 
 
 def with_variables(root: Value, variables: Mapping[str, str]) -> Value:
@@ -33,7 +37,8 @@ def _filled(text: Text, variables: Mapping[str, str]) -> Text:
     for start, end in find_placeholders(text.value):
         written = text.value[start:end]
         # A script's variable that is not set has left a hole where it stood.
-        bare = _BARE.fullmatch(text.span(start, end).written if written == HOLE else written)
+        written = text.span(start, end).written if written == HOLE else written
+        bare = _BARE.fullmatch(written) or _FROM_ENVIRONMENT.fullmatch(written)
         is_escaped = text.value[start - 1 : start + 1] == "$$"
         if bare and bare[1] in variables and not is_escaped:
             edits.append((start, end, variables[bare[1]] or bare["default"] or ""))

@@ -5,6 +5,7 @@ from tests.support.manifests import node_class
 
 BOOTSTRAPS = f"{SHEBANG}/etc/eks/bootstrap.sh shop\n"
 DNS = '[settings.kubernetes]\ncluster-dns-ip = "10.96.0.53"\n'
+DROPPED = '[settings.kubernetes]\nhostname-override = "a"\n'
 CUSTOM = {"ami": "id: ami-0123456789abcdef0", "family": "Custom"}
 
 
@@ -20,6 +21,7 @@ def with_class(**fields):
     ("rule", "fields", "user_data", "severity"),
     [
         ("setting-overridden-by-karpenter", {"ami": f"alias: {BOTTLEROCKET}"}, DNS, "note"),
+        ("ignored-bottlerocket-setting", {"ami": f"alias: {BOTTLEROCKET}"}, DROPPED, "warning"),
         ("bootstrap-called-twice", {"ami": f"alias: {AL2}"}, BOOTSTRAPS, "warning"),
         ("bootstrap-sh-on-al2023", {"ami": f"alias: {AL2023}"}, BOOTSTRAPS, "warning"),
         ("missing-unregistered-taint", CUSTOM, BOOTSTRAPS, "warning"),

@@ -56,11 +56,13 @@ class Evaluator(BaseEvaluator):
         *,
         more_values: bool = False,
         wanted: Callable[[str], bool] | None = None,
+        environment: Callable[[str], str | None] = lambda _: None,  # helmfile's; Helm has none
     ) -> None:
         super().__init__(library, Solver(choices), step_limit)
         self.blurred = False  # an arm that may apply, and that changes maps or lists, was left out
         self._more_values = more_values
         self._wanted = wanted
+        self._environment = environment
         self._variables: list[dict[str, Value]] = []
         self._output: list[Text] = []
         self._length = 0
@@ -219,6 +221,10 @@ class Evaluator(BaseEvaluator):
 
     def _call(self, written: Call | Field, run: Callable[..., object] | None, dot: Value) -> Value:
         arguments = [self._evaluate(argument, dot) for argument in written.arguments]
+        if written.name in ("env", "requiredEnv") and arguments:
+            given = self._environment(arguments[0].string or "")
+            if given is not None:
+                return operands.string(written.where.becomes(given))
         return call(CallContext(self, written.where), written.name, run, arguments)
 
     def _field(self, field: Field, dot: Value) -> Value:
