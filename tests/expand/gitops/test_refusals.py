@@ -55,6 +55,11 @@ def copy(source, path, more=""):
         (merge("spec: {}", "wbe"), "wbe", "the patch for NodePool `wbe` fits no object"),
         (merge("spec: {}", version="v1beta1"), "web", "fits no object"),
         (merge("spec: {weight: [1]}"), None, "gives `weight` a list in place of a single value"),
+        (
+            merge("spec: {$patch: replace}") + "\n" + copy("name: web", "spec.weight"),
+            None,
+            "it has no",
+        ),
         (NO_PATH, None, "there is no map or list to hold `spec`"),
         (ttl_patch("1h", "name: w*+?*"), "w*+?*", "is not a regular expression"),
         (ttl_patch("1h").replace("'- ", "'[").replace("}'", "}]'"), None, "is read as JSON"),

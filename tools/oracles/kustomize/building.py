@@ -16,11 +16,6 @@ def build(folder: Path) -> Answer:
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=60)
     if "kustomization.yaml is empty" in done.stderr:
         return Excused("Kustomize 4 builds an empty kustomization")
-    if "already set in map" in done.stderr:
-        return Excused("older versions read a configuration leniently")
-    tops = (folder / "top").glob("[kK]ustomization*")
-    if done.returncode and any("kind: Component\n" in one.read_text() for one in tops):
-        return Excused("only its users complete a component")
     if done.returncode:
         lines = (one for one in done.stderr.splitlines() if not one.startswith("# Warning"))
         return Refused(" ".join(lines).partition("goroutine")[0][-400:])

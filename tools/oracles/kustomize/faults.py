@@ -6,7 +6,7 @@ from random import Random
 from tools.oracles.kustomize.objects import Object
 
 
-def damage_kustomization(random: Random, spec: Object) -> None:
+def damage_kustomization(random: Random, spec: Object, *, is_top: bool) -> None:
     holders = [
         spec,
         *(one for entries in spec.values() if isinstance(entries, list) for one in entries),
@@ -23,7 +23,8 @@ def damage_kustomization(random: Random, spec: Object) -> None:
         case 2:
             spec["resources"] = [*listed, random.choice((*listed, ".", "gone.yaml", "../gone"))]
         case 3:
-            spec["kind"] = random.choice(("Component", "Kustomize"))
+            # A component that nothing uses would be no deployment.
+            spec["kind"] = "Kustomize" if is_top else random.choice(("Component", "Kustomize"))
         case 4:
             spec["apiVersion"] = "kustomize.config.k8s.io/v1"
         case 5:

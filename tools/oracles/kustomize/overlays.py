@@ -42,6 +42,10 @@ class _Project:
         writers = (Writer(self.random, anchors=self.chance(0.1)) for _ in documents)
         return "---\n".join(map(Writer.document, writers, documents))
 
+    def plain_yaml(self, document: Any) -> str:
+        """For configurations, in which only some versions of Kustomize take a merge key."""
+        return Writer(self.random).document(document)
+
     def overlay(self, folder: str, depth: int) -> list[Object]:
         """Write a kustomization with its bases, and return their objects as first written."""
         objects, resources = [], []
@@ -141,7 +145,7 @@ class _Project:
         for step in self.random.choices(steps, k=self.random.choice((0, 1, 1, 1, 2, 2))):
             step(folder, spec, objects)
         if self.chance(0.015):
-            damage_kustomization(self.random, spec)
+            damage_kustomization(self.random, spec, is_top=folder == "top")
         name = self.random.choice(
             ("kustomization.yaml",) * 8 + ("kustomization.yml", "Kustomization")
         )
@@ -220,7 +224,7 @@ class _Project:
                 rule if section == "nameReference" else referrer | {"path": f"{_REFERENCE}/name"}
             )
             spec.setdefault("configurations", []).append(
-                self.file(folder, self.yaml({section: [entry]}))
+                self.file(folder, self.plain_yaml({section: [entry]}))
             )
 
     def _pairs(self) -> Object:
@@ -248,7 +252,7 @@ class _Project:
                 ("commonLabels", "templateLabels", "labels", "commonAnnotations")
             )
             spec.setdefault("configurations", []).append(
-                self.file(folder, self.yaml({section: [_TEMPLATE_LABELS]}))
+                self.file(folder, self.plain_yaml({section: [_TEMPLATE_LABELS]}))
             )
         workloads = [one for one in objects if one["kind"] == "Deployment" or self.chance(0.02)]
         if workloads and self.chance(0.3):

@@ -11,6 +11,7 @@ from nodevet.core.wording import listed, quoted
 from nodevet.expand.gitops.fields import MOST_STEPS, fits, index_in
 from nodevet.expand.gitops.flaws import StepError, UnsureError
 from nodevet.expand.gitops.resources import PLACES_OF_NOTES
+from nodevet.expand.gitops.scalars import from_json
 from nodevet.read.yaml.emit import to_json
 
 _VERBS = ("add", "remove", "replace", "move", "copy", "test")
@@ -27,7 +28,7 @@ def patched(root: Value, operation: Value, *, has_notes: bool) -> Value:
     if verb not in _VERBS:
         cause = f"{quoted(verb)} is no operation" if verb else "it has no `op`"
         raise StepError(cause, f"Write {listed(map(quoted, _VERBS), 'or')}.")
-    path, value = _pointer(operation.get("path")), operation.get("value")
+    path, value = _pointer(operation.get("path")), from_json(operation.get("value"))
     if verb in ("copy", "move"):
         source = _pointer(operation.get("from"))
         value = _value_at(root, source)

@@ -9,6 +9,7 @@ from nodevet.core.limits import MAX_DEPTH
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.discover.index import Index
 from nodevet.expand.gitops.build import Build, Moment, ResourceFilters, Step
 from nodevet.expand.gitops.flaws import Flaw, StepError, syntax_flaw
 from nodevet.expand.gitops.forms import FormReader
@@ -129,8 +130,7 @@ class KustomizationLoader:
         if isinstance(first, Mapping) and all(
             one.span.start > first.end for one in stream.failures
         ):
-            reader = FormReader()
-            spec = reader.kustomization(first)
+            spec, reader = self.files.index.once(_read_form, first)
             slips += reader.slips
             build.flaws += reader.flaws
             build.is_misread |= bool(reader.flaws)
@@ -264,6 +264,11 @@ def post_rendered(files: Files, renderers: Value, rendered: list[Document]) -> l
         loader.follow(build, "", renderer.get("kustomize"))
     build.steps += [_printing] * build.is_kustomized
     return build.with_output(renderers, rendered)
+
+
+def _read_form(_: Index, written: Value) -> tuple[Value, FormReader]:
+    reader = FormReader()
+    return reader.kustomization(written), reader
 
 
 def _is_built_in(plugin: Value) -> TypeGuard[Mapping]:

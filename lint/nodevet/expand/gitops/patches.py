@@ -9,6 +9,7 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.trees import located, merged
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import closest, quoted
+from nodevet.discover.index import Index
 from nodevet.expand.gitops.build import Moment
 from nodevet.expand.gitops.flaws import Flaw, StepError
 from nodevet.expand.gitops.gathering import nameless, without_twins
@@ -129,6 +130,7 @@ class Patch:
                 continue
             merge = StrategicMerge(one.document.group, custom_schema=moment.build.custom_schema)
             one = one.remembered() if allowed else one
+            one = one.forgotten() if _replaces_annotations(body) else one
             try:
                 if root := merge.merged(one.root, body):
                     results.append(
@@ -171,20 +173,33 @@ class Patch:
         return [Resource(Document(root, patch=True, inferred=True))]
 
     def _operated(self, resource: Resource, operations: Value, moment: Moment) -> Resource:
-        resource = resource if self._field == JSON_FIELD else resource.remembered()
-        root, failure = resource.root, None
+        failure = None
         try:
-            root = printed(root)
+            resource = resource.becomes(moment.build.files.index.once(_through_json, resource.root))
         except StepError as error:
             failure = moment.failed(resource, operations, "the patch", error)
+        resource = resource if self._field == JSON_FIELD else resource.remembered()
+        root = resource.root
         for operation in operations.items:
             try:
                 root = patched(root, operation, has_notes=bool(resource.earlier))
             except StepError as error:  # later operations may rest on this one
                 failure = failure or moment.failed(resource, operation, "the patch", error)
-        root = with_text_in(from_json(root), "annotations")
+        root = with_text_in(root, "annotations")
         result = resource.becomes(root, Related(operations.span, "patched here")).annotated()
         return result.in_doubt() if failure else result
+
+
+def _through_json(_: Index, root: Value) -> Value:
+    return from_json(printed(root))
+
+
+def _replaces_annotations(patch: Value) -> bool:
+    metadata, notes = patch.get("metadata"), patch.get("metadata", "annotations")
+    is_null = isinstance(notes, Scalar) and notes.absent
+    return is_null or any(
+        one.get("$patch").string in ("replace", "delete") for one in (metadata, notes)
+    )
 
 
 def _is_json(text: str) -> bool:

@@ -123,6 +123,7 @@ class Replacement:
                     remedy = "Mend the path, or set `options.create`."
                     raise StepError(f"it has no {quoted(path)}", remedy)
                 resource = resource.becomes(with_shares_changed(root), origin)
+                resource = resource.forgotten() if steps in PLACES_OF_NOTES else resource
             except StepError as error:
                 resource = moment.failed(resource, written, "the replacement", error)
         return resource

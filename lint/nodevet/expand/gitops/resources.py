@@ -103,6 +103,10 @@ class Resource:
         earlier = self.earlier if self.earlier[-1:] == self.identities[-1:] else self.identities
         return Resource(self.document, earlier, self.affixes).annotated()
 
+    def forgotten(self) -> Resource:
+        """Return it once its annotations are replaced whole, and the notes with them."""
+        return Resource(self.document)
+
     def annotated(self) -> Resource:
         """Return it with the map that holds such notes, to which a JSON patch can then add."""
         notes = self.root.get("metadata", "annotations")

@@ -189,6 +189,8 @@ def as_read(node: Value) -> Value:
         _characters(one.key) if one.key and one.key.boolean is not None else name: as_read(one)
         for name, one in written.items()
     }
+    if "$patch" in entries and len(node.entries) == len([*node.pairs()]) + 1:  # no placeholder
+        return Mapping(entries, node.source, node.start, node.end).under(node.key)
     return node if entries == node.entries else node.with_entries(entries)
 
 

@@ -29,7 +29,7 @@ def report_build(files: Files, build: Build, made: Expansion) -> None:
         if flaw.in_file and flaw.in_file in _reported(files):
             continue
         if not is_of_nodes:
-            unread += [Skipped.at(flaw.span, flaw.cause)] * bool(made.documents)
+            unread += [Skipped.at(flaw.span, flaw.cause)] * bool(flaw.missing or flaw.in_file)
         elif excuse := _excuse(files, build, owner, flaw):
             files.diagnostics.skip_at(flaw.span, flaw.cause + excuse)
         else:
