@@ -174,6 +174,13 @@ def test_an_example_default_of_another_template_breaks_only_a_release(lint):
     assert len(refused(lint(INSTALLED))) == 1
 
 
+@pytest.mark.parametrize("form", ["%s", "{{ if .Values.enabled }}\n%s{{ end }}"])
+def test_a_misspelt_field_in_an_optional_arm_is_found(lint, form):
+    arm = "  {{- with .Values.limits }}\n  limitz: {{ toJson . }}\n  {{- end }}\n"
+    assert lint(chart(form % (POOL + arm), VALUES)).underlined("unknown-field") == ["limitz"]
+    assert errors(lint(chart(form % (POOL + arm.replace("limitz", "limits")), VALUES))) == []
+
+
 def test_a_comma_that_a_loop_writes_is_no_fault(lint):
     line = "  a: [{{ range $i, $z := .Values.zones }}{{ if $i }}, {{ end }}{{ $z }}{{ end }}]\n"
     assert refused(lint(chart(POOL + line, VALUES))) == []

@@ -16,6 +16,7 @@ from nodevet.expand.helm import objects
 from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.refusals import Judge
 from nodevet.expand.helm.rendering import Output, Renderer
+from nodevet.expand.helm.typos import has_typo
 from nodevet.expand.manifests import declares, objects_in
 from nodevet.expand.model import Document, Doubt, Maker
 from nodevet.expand.targets import Files, Use
@@ -117,6 +118,7 @@ class Collector:
         ours = [document for document in found if is_node_object(document)]
         # Only a release shows all of its values. Elsewhere, what is needed is given on installing.
         is_unfinished = objected or any(map(objects.lacks_essentials, ours))
+        is_unfinished |= bool(ours) and not renderer.user.release and has_typo(page.file.content)
         if is_unfinished and not (renderer.is_partial or renderer.user.release):
             found, _ = self._collect(page, more_values=True)
         self._account(page, found)

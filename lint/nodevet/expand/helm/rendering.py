@@ -19,6 +19,7 @@ from nodevet.expand.helm.builtins import top_of
 from nodevet.expand.helm.charts import Dependency, Installation
 from nodevet.expand.helm.outlines import Outline, Path
 from nodevet.expand.helm.pages import Page, Pages
+from nodevet.expand.helm.typos import has_typo
 from nodevet.expand.helm.values import Member, coalesced
 from nodevet.expand.targets import Files
 from nodevet.read.yaml import YamlStream, read_yaml
@@ -86,6 +87,7 @@ class Renderer:
         """Raises `TemplateSyntaxError` and `UnreadableError`.
 
         If `forced`, the arms that hold node objects are entered although they are switched off.
+        With `more_values`, so are those that hold a misspelt field.
         """
         if (key := (page.name, more_values, forced)) not in self._outputs:
             self._outputs[key] = self._explored(page, more_values, forced)
@@ -100,7 +102,14 @@ class Renderer:
 
     def _explored(self, page: Page, more_values: bool, forced: bool) -> list[Output]:
         limit, library = StepLimit("rendering it"), self.pages.definitions.library
-        wanted = self.pages.writes_node_object if forced else None
+        is_suspect = more_values and has_typo(page.file.content)
+
+        def is_wanted(arm: str) -> bool:
+            if self.pages.writes_node_object(arm):
+                return forced
+            return is_suspect and has_typo(arm)
+
+        wanted = is_wanted if forced or is_suspect else None
         changers = self.pages.changing_values_before(page)
 
         def run(choices: Choices) -> Output:
