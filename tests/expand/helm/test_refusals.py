@@ -76,6 +76,7 @@ def test_a_chart_without_nodes_may_be_broken(lint):
         (".Value.ttl", True, False),
         ("index .Values.zones 1", True, False),
         ("trunc (add .Values.none 1) .Values.ttl", False, False),
+        ("index .Values.blank 0", False, False),
         ("deepCopy .Values.none", False, False),
         ("if mod 1 0 }}{{ merge dict }}{{ end", True, True),
         (".Values.none.deeper", False, False),
@@ -179,6 +180,11 @@ def test_a_misspelt_field_in_an_optional_arm_is_found(lint, form):
     arm = "  {{- with .Values.limits }}\n  limitz: {{ toJson . }}\n  {{- end }}\n"
     assert lint(chart(form % (POOL + arm), VALUES)).underlined("unknown-field") == ["limitz"]
     assert errors(lint(chart(form % (POOL + arm.replace("limitz", "limits")), VALUES))) == []
+
+
+def test_text_that_starts_with_a_blank_is_quoted_as_it_would_be(lint):
+    line = '  a: {{ toYaml (list (print .Values.blank "%")) | nindent 4 }}\n'
+    assert refused(lint(chart(POOL + line, VALUES) | INSTALLED)) == []
 
 
 def test_a_comma_that_a_loop_writes_is_no_fault(lint):

@@ -52,6 +52,17 @@ def test_a_null_on_a_global_deletes_the_default_of_a_subchart(lint):
     assert never(lint({"app.yaml": application("{global: {ttl: null}}", source="path: top")})) == []
 
 
+@pytest.mark.parametrize(("alias", "count"), [("a", 0), ("b", 1)])
+def test_helm_3_renders_the_subcharts_of_only_the_last_alias(lint, alias, count):
+    twice = ", ".join(f"{{name: mid, version: 0.1.0, alias: {one}}}" for one in "ab")
+    values = f"{alias}: {{pools: {{stop: true}}}}"
+    files = chart({}, values, folder="top", description=f"dependencies: [{twice}]")
+    template = POOL + '{{ if .Values.stop }}{{ fail "no" }}{{ end }}'
+    files |= chart({}, folder="top/charts/mid")
+    files |= chart(template, "ttl: 1h", folder="top/charts/mid/charts/pools")
+    assert len(lint(files | APP).of("does-not-render")) == count
+
+
 def test_what_helm_3_and_4_coalesce_differently_is_unknown(lint):
     files = umbrella("{name: pools, version: 0.1.0}", "pools: {ttl: null}", "ttl: 30d")
     assert errors(lint(files | APP)) == []

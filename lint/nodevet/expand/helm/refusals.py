@@ -65,6 +65,8 @@ class Judge:
         if page.name in self.refused or page.member.doubtful or is_for_another_tool(page.file):
             return
         most = Basis.TEMPLATE if forced else most
+        if self._is_shadowed(page):
+            return
         found = self._fault(self._renderer, page, most, forced=forced)
         if found and self._renderer.drops_nulls and not self._fault(self._older, page, most):
             return
@@ -86,6 +88,12 @@ class Judge:
             self.check(page, most=Basis.BLANKS if renderer.is_settled else Basis.TEMPLATE)
             if page.name not in self.refused:
                 sound.add(key)
+
+    def _is_shadowed(self, page: Page) -> bool:
+        """Below a chart that is used twice, Helm 3 renders only the last copy of a subchart."""
+        own = page.member
+        copies = [one.keys for one in self._renderer.top.walk() if one.chart is own.chart]
+        return len(own.keys) > 1 and copies[-1][:-1] != own.keys[:-1]
 
     @cached_property
     def _older(self) -> Renderer:

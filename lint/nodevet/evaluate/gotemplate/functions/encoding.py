@@ -20,7 +20,13 @@ from nodevet.evaluate.gotemplate.calls import (
     define,
     function,
 )
-from nodevet.evaluate.gotemplate.marks import BLANK, as_blank, with_empty_entries, with_gap_lines
+from nodevet.evaluate.gotemplate.marks import (
+    BLANK,
+    as_blank,
+    unmarked,
+    with_empty_entries,
+    with_gap_lines,
+)
 from nodevet.evaluate.gotemplate.operands import (
     Vague,
     adopted,
@@ -52,14 +58,19 @@ def _exact(value: Value) -> Value:
 
 
 def _with_quotes_if_blank(leaf: Value) -> Value:
-    return Scalar.of(leaf.place.becomes(as_blank('""'))) if leaf.string == BLANK else leaf
+    """The marks would hide that a string needs them."""
+    if leaf.string is None or not is_blank(leaf) or "\n" in leaf.string:
+        return leaf
+    real = unmarked(leaf.string)
+    written = to_yaml(Scalar(real, leaf.place)).value
+    return leaf if written == real else Scalar.of(leaf.place.becomes(as_blank(written)))
 
 
 @function("toYaml", "toYamlPretty", must=True)
 def yaml_of(value: Tree) -> Value:
     if _is_unfilled(value):
         return Vague(to_yaml(value).value.replace(BLANK, '""'), value.place)
-    marked = with_leaves(_exact(value), _with_quotes_if_blank)
+    marked = _exact(with_leaves(value, _with_quotes_if_blank))
     return string(to_yaml(marked), may_hold_placeholders=not value.known)
 
 

@@ -27,6 +27,8 @@ from nodevet.evaluate.gotemplate.operands import (
 from nodevet.evaluate.gotemplate.printing import printed
 from nodevet.evaluate.gotemplate.stops import described
 
+_MOST_BYTES = 256
+
 
 @function("len")
 def length(site: CallContext, value: Value) -> Value:
@@ -43,8 +45,10 @@ def length(site: CallContext, value: Value) -> Value:
 @function("index")
 def index(site: CallContext, value: Value, *keys: Value) -> Value:
     for key in keys:
-        if key.unknown or value.string is not None:
+        if key.unknown:
             raise UnknowableError
+        if value.string is not None:
+            value = _bytes_of(value, value.string)
         _check_index(site, value, key)
         if isinstance(value, Sequence):
             value = _item(site, value, as_integer(key))
@@ -52,6 +56,13 @@ def index(site: CallContext, value: Value, *keys: Value) -> Value:
             name = unmarked(printed(measured(key, site.evaluator.step_limit)).value)
             value = entry(value, name, site.where)
     return value
+
+
+def _bytes_of(value: Value, text: str) -> Value:
+    if len(text) > _MOST_BYTES:
+        raise UnknowableError
+    written = unmarked(text).encode(errors="replace")
+    return Sequence([Scalar(byte, value.place) for byte in written], value.place)
 
 
 def _check_index(site: CallContext, value: Value, key: Value) -> None:
@@ -62,7 +73,7 @@ def _check_index(site: CallContext, value: Value, key: Value) -> None:
     elif isinstance(value, Sequence) and not (
         value.open or 0 <= as_integer(key) < len(value.items)
     ):
-        site.stop("`index` reaches past the end of a list", value)
+        site.stop("`index` reaches past the end of a list or text", value)
 
 
 def _item(site: CallContext, values: Sequence, position: int) -> Value:
