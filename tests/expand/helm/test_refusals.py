@@ -142,6 +142,13 @@ def test_an_objection_is_reported_at_the_release_that_meets_it(lint, check):
     )
 
 
+def test_a_release_that_an_uninstalled_chart_renders_may_get_more_values(lint):
+    more = "{{- with .Values.role }}\n      parameters: [{name: role, value: {{ . }}}]\n{{- end }}"
+    files = with_action('required "a" .Values.role') | chart(application(more=more), folder="apps")
+    assert refused(lint(files)) == []
+    assert len(refused(lint({"root.yaml": application(source="path: apps", name="root")}))) == 1
+
+
 def test_a_fault_of_many_releases_is_reported_once(lint):
     apps = {f"{name}.yaml": application(name=name) for name in "abc"}
     assert refused(lint(with_action("gt .Values.weight 0") | apps)) == [TEMPLATE]

@@ -13,17 +13,15 @@ from nodevet.core.text import Text
 from nodevet.core.trees import merged
 from nodevet.core.values import Mapping, Value
 from nodevet.core.wording import quoted
-from nodevet.discover import names
 from nodevet.expand.chart_layout import (
     DESCRIPTION,
-    REQUIREMENTS,
     holds_node_object,
     is_values_name,
     within,
 )
+from nodevet.expand.helm.accounting import account, bears_on_nodes, is_karpenter, is_of_nodes
 from nodevet.expand.helm.charts import (
     Chart,
-    Dependency,
     Installation,
     chart_at,
     subcharts_in,
@@ -33,8 +31,7 @@ from nodevet.expand.helm.documents import Collector
 from nodevet.expand.helm.outlines import outline
 from nodevet.expand.helm.rendering import Renderer
 from nodevet.expand.helm.wrappers import dependency_releases, naming
-from nodevet.expand.manifests import is_evidently_ours, report_faults
-from nodevet.expand.model import Document, Expansion, Release, TargetKind
+from nodevet.expand.model import Expansion, Release, TargetKind
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.expand.releases.objects import releases_in
 from nodevet.expand.targets import Files, Use
@@ -63,7 +60,7 @@ def by_release(
     user = Installation(chart, name, release.span, release.values, release.shaped_by)
     made = list(_install(files, user._replace(release=release, parent=parent)))
     if release.unread:
-        if any(one.bears_on_nodes for one in made) or _is_of_nodes(chart):
+        if any(one.bears_on_nodes for one in made) or is_of_nodes(chart):
             files.diagnostics.add(release.unread)
         else:  # it may yet install a chart of nodes
             files.diagnostics.skipped |= release.unread.skipped | dict.fromkeys(
@@ -102,33 +99,16 @@ def switched_on(folder: str, files: Files) -> Iterator[Expansion]:
     if chart and Use.INPUT in files.earlier_uses(chart.span.path):
         templates = (file for member in chart.family for file in member.templates.values())
         ours = (file.path for file in templates if holds_node_object(file))
-        pins = (one for member in chart.family for one in member.dependencies if _is_karpenter(one))
+        pins = (one for member in chart.family for one in member.dependencies if is_karpenter(one))
         wanted = [*ours, *(naming(pin).span.path for pin in pins)]
         if paths := [path for path in wanted if Use.RENDERED not in files.earlier_uses(path)]:
             yield from _install(files, _without_values(chart), paths)
 
 
-def _is_karpenter(dependency: Dependency) -> bool:
-    chart = dependency.chart
-    return chart.is_karpenter if chart else dependency.name == KARPENTER
-
-
-def _bears_on_nodes(dependency: Dependency) -> bool:
-    return _is_karpenter(dependency) or bool(dependency.chart and _is_of_nodes(dependency.chart))
-
-
-def _is_of_nodes(chart: Chart) -> bool:
-    return any(
-        any(map(_is_karpenter, one.dependencies))
-        or any(map(holds_node_object, one.templates.values()))
-        for one in chart.family
-    )
-
-
 def _fits(chart: Chart, file: SourceFile) -> bool:
     """Whether a file has no `kind`, and sets a top-level key that the chart has or reads."""
     stream = read_yaml(Text.of(file))
-    is_damaged = stream.failures and _is_of_nodes(chart)
+    is_damaged = stream.failures and is_of_nodes(chart)
     written = _TOP_KEY.findall(file.content) if is_damaged else dict(stream.first.pairs())
     reads = (path for one in chart.templates.values() for path in outline(one.content).reads)
     keys = chain(chart.defaults.entries, (one.key for one in chart.dependencies))
@@ -156,7 +136,7 @@ def _install(
 ) -> Iterator[Expansion]:
     files.use([user.chart.span.path])
     try:
-        renderer = Renderer(files, user, forced=_bears_on_nodes if switching_on else None)
+        renderer = Renderer(files, user, forced=bears_on_nodes if switching_on else None)
     except UnreadableError as error:
         files.diagnostics.skip(user.chart.span.path, f"it cannot be rendered: {error}")
         return
@@ -174,7 +154,7 @@ def _install(
     if switching_on and not (documents or releases or collector.incomplete):
         return
     if files.query is NODES:
-        _account(files, renderer, collector, documents, releases, forced=bool(switching_on))
+        account(files, renderer, collector, documents, releases, forced=bool(switching_on))
     if user.release and user.release.post_renderers:
         from nodevet.expand.gitops.loader import post_rendered
 
@@ -198,53 +178,3 @@ def _controllers_off_by_default(renderer: Renderer, paths: Collection[str]) -> l
     on = {one.span for one in dependency_releases(renderer, renderer.unforced)}
     found = (one for one in dependency_releases(renderer, renderer.top) if one.span not in on)
     return [one for one in found if one.chart == KARPENTER and one.span.path in paths]
-
-
-def _account(
-    files: Files,
-    renderer: Renderer,
-    collector: Collector,
-    documents: list[Document],
-    releases: list[Release],
-    *,
-    forced: bool,
-) -> None:
-    """Faults are errors in a chart of nodes. Any other chart may fail."""
-    user = renderer.user
-    makes_controller = any(release.chart == KARPENTER for release in releases)
-    is_ours = (
-        makes_controller
-        or any(one.configures_nodes for one in documents)
-        or _is_of_nodes(user.chart)
-    )
-    defaults = filter(None, (one.defaults_file for one in user.chart.family))
-    for file in (*defaults, *user.values_files):
-        _check_values(files, user.chart, file, is_ours=is_ours)
-    pins = (
-        one
-        for one in releases
-        if one.chart == KARPENTER and names.name_of(one.span.path) in (DESCRIPTION, REQUIREMENTS)
-    )
-    files.use((pin.span.path for pin in pins), Use.RENDERED)
-    if not (forced or renderer.is_settled):
-        files.use([user.chart.span.path], Use.UNSETTLED)
-    # If every release is in sight, what none of them switches on stops nothing.
-    if is_ours and not (forced and Use.UNSETTLED not in files.earlier_uses(user.chart.span.path)):
-        collector.judge(forced=forced)
-    else:
-        collector.list_skips()
-
-
-def _check_values(files: Files, chart: Chart, file: SourceFile, *, is_ours: bool) -> None:
-    _, stream, misfit = values_file(files, file)
-    if not (stream.failures or misfit):
-        return
-    if not (is_ours or is_evidently_ours(file.content.encode(errors="replace"))):
-        files.diagnostics.skip(file.path, "these values cannot be read")
-    elif stream.failures or misfit is None:
-        report_faults(stream._replace(problems=stream.failures), files.diagnostics)
-    elif misfit.unknown or isinstance(misfit, Mapping):
-        files.diagnostics.skip(file.path, "these values are not a map")
-    else:
-        subject, remedy = f"The chart {quoted(chart.name)}", "Write them as `key: value`."
-        files.diagnostics.refuse(misfit.span, subject, "these values are not a map", remedy)
