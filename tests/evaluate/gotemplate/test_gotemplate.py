@@ -108,6 +108,7 @@ def test_characters_keep_their_origin(template, line):
         ('{{ required "m" .absent }}{{ fail "m" }}.', "?."),
         ('{{ lookup "v1" "Secret" "" "" }} {{ now }} {{ novel 1 }} {{ div 1 0 }}', "? ? ? ?"),
         ('{{ include "missing" . | quote }} {{ .unknown | trunc 3 }}', '"?" ?'),
+        ("{{ toYaml list | fromYaml | len }}", "?"),
         ("{{ range .unknown }}[{{ .name }}]{{ end }}", "[?]"),
         ('{{ regexFind "a(?=b)" "ab" }}', "?"),
     ],

@@ -99,6 +99,8 @@ def pretty_json_of(value: Tree) -> Text:
 def _read(site: CallContext, text: Text) -> Value:
     step_limit = site.evaluator.step_limit
     step_limit.spend(_STEPS_TO_START_PARSING + len(text) // _CHARACTERS_PARSED_PER_STEP)
+    if (bare := unmarked(text.value)) in ("[]", "{}", '""'):
+        text = text.becomes(bare)
     stream = read_yaml(with_gap_lines(with_empty_entries(text)))
     if stream.failures or (not stream.documents and HOLE in text.value):
         raise UnknowableError
@@ -108,7 +110,7 @@ def _read(site: CallContext, text: Text) -> Value:
 @function("fromYaml", "fromJson", must=True)
 def read_map(site: CallContext, text: Marked) -> Value:
     value = _read(site, text)
-    if not (is_blank(value) or isinstance(value, Mapping)):
+    if not (value.absent or isinstance(value, Mapping)):
         raise UnknowableError  # Helm gives a map that holds its complaint
     return Mapping({}, site.where) if is_blank(value) else value
 
@@ -116,7 +118,7 @@ def read_map(site: CallContext, text: Marked) -> Value:
 @function("fromYamlArray", "fromJsonArray")
 def read_list(site: CallContext, text: Marked) -> Value:
     value = _read(site, text)
-    if not (is_blank(value) or isinstance(value, Sequence)):
+    if not (value.absent or isinstance(value, Sequence)):
         raise UnknowableError
     return Sequence([], site.where) if is_blank(value) else value
 
