@@ -57,6 +57,7 @@ def rendered(template):
         ('{{ regexReplaceAll "(e+)" .word "<$1>" }}', "n<ee>dl<e>"),
         ('{{ toYaml "1:30" }} {{ toYaml "2024-01-15" }}', '"1:30" "2024-01-15"'),
         ("{{ toJson 0.00001 }} {{ toYaml 0.00001 }}", "0.00001 1e-05"),
+        ('{{ int "1." }} {{ int "1.0" }} {{ ceil -0.5 }}', "0 1 -0"),
         ('{{ has 5 (fromYamlArray "[5]") }} {{ has 5 (list 5) }}', "false true"),
         (
             '{{ kebabcase "arm64Spot" }} {{ snakecase "m5large.HTTPPort" }}',

@@ -51,7 +51,7 @@ _CHARACTERS_PER_STEP = 16
 _SIZED, _WIDEST = ("indent", "repeat", "until"), 1000  # a wrong size must not hit a limit instead
 _TOO_LONG = f"it makes more than {MAX_TEXT_LENGTH // MIB} MiB of text (the limit)"
 _WHOLE_NUMBER = re.compile(
-    r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,18})(?:\.0*)?"
+    r"([-+]?)(0[xX][0-9a-fA-F]{1,16}|0[0-7]{0,21}|[1-9][0-9]{0,18})(?:\.0+)?"
 )
 # The parameters through which a blank makes the result vague.
 _COMPUTED_FROM = frozenset({"str", "int", "float"})

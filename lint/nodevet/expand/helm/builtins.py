@@ -13,6 +13,7 @@ from nodevet.core.trees import located
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
+from nodevet.discover.index import Index
 from nodevet.evaluate.gotemplate.calls import CallContext, UnknowableError
 from nodevet.evaluate.gotemplate.operands import Builtin, Opaque, Strings, adopted, blank, string
 from nodevet.evaluate.gotemplate.printing import printed
@@ -39,7 +40,7 @@ def top_of(
     entries = {
         "Values": values.get(*member.keys),
         "Release": _release(user, where),
-        "Chart": _description(member, where),
+        "Chart": files.index.once(_description, member.chart, member.keys),
         "Files": _Files(member.chart, files).whole(where),
         "Capabilities": _capabilities(versions, where),
         "Subcharts": Mapping(subcharts, where),
@@ -66,21 +67,22 @@ def _release(user: Installation, where: Text) -> Value:
     return Mapping(entries, where)
 
 
-def _description(member: Member, where: Text) -> Value:
+def _description(_: Index, chart: Chart, keys: tuple[str, ...]) -> Value:
+    where = Text.at("", chart.span)
     entries: dict[str, Value] = {name: blank(where) for name in _TEXTS_OF_CHART}
     entries |= {name: Sequence([], where) for name in _LISTS_OF_CHART}
-    for name, value in member.chart.description.pairs():
+    for name, value in chart.description.pairs():
         if value.absent:
             continue
         field = "APIVersion" if name == "apiVersion" else name[:1].upper() + name[1:]
         entries[field] = Scalar.of(value.text) if isinstance(value, Scalar) else value
-    if member.keys:
-        entries["Name"] = Scalar(member.keys[-1], where)
-    entries["IsRoot"] = Scalar(not member.keys, where)
+    if keys:
+        entries["Name"] = Scalar(keys[-1], where)
+    entries["IsRoot"] = Scalar(not keys, where)
     described = {name: adopted(value) for name, value in entries.items()}
-    annotations = member.chart.description.get("annotations").pairs()
+    annotations = chart.description.get("annotations").pairs()
     described["Annotations"] = Strings({k: string(printed(v)) for k, v in annotations}, where)
-    if member.chart.dependencies or described["Maintainers"].items:  # lists of Go's own types
+    if chart.dependencies or described["Maintainers"].items:  # lists of Go's own types
         described |= {name: Opaque(name, where) for name in ("Dependencies", "Maintainers")}
     return Mapping(described, where)
 

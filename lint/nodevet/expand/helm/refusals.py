@@ -90,10 +90,13 @@ class Judge:
                 sound.add(key)
 
     def _is_shadowed(self, page: Page) -> bool:
-        """Below a chart that is used twice, Helm 3 renders only the last copy of a subchart."""
-        own = page.member
-        copies = [one.keys for one in self._renderer.top.walk() if one.chart is own.chart]
-        return len(own.keys) > 1 and copies[-1][:-1] != own.keys[:-1]
+        """Below a chart that is used twice, Helm 3 renders an undeclared subchart only once."""
+        own, members = page.member, list(self._renderer.top.walk())
+        if [one.keys for one in members if one.chart is own.chart][-1][:-1] == own.keys[:-1]:
+            return False
+        parent = next(one.chart for one in members if one.keys == own.keys[:-1])
+        entries = (one for one in parent.dependencies if one.chart is own.chart)
+        return not any(one.declared.present and one.is_matched for one in entries)
 
     @cached_property
     def _older(self) -> Renderer:

@@ -67,10 +67,13 @@ def coalesced(
     """
     step_limit = StepLimit(f"loading the subcharts and each {DEFAULTS}", _MOST_SUBCHARTS)
     top, values = _loaded(chart, (), step_limit), _as_map(given, chart.defaults)
-    older, newer = _Coalescer(drops_nulls=False), _Coalescer(drops_nulls=True)
+    older = newer = _Coalescer(drops_nulls=False)
+    if any(_without_nulls(one.defaults) is not one.defaults for one in chart.family):
+        newer = _Coalescer(drops_nulls=True)
     _Switcher(older, newer, step_limit, forced).switch(top, values, ())
     older.import_values(top)
-    one, other = older.coalesce(top, values), newer.coalesce(top, values)
+    one = older.coalesce(top, values)
+    other = one if newer is older else newer.coalesce(top, values)
     both = common_ground(one, other) if keeps_nulls else common_ground(other, one)
     clashes = tuple(clash for clash in older.clashes if clash in newer.clashes)
     return _member(top, (), both)._replace(clashes=clashes)
@@ -109,7 +112,8 @@ class _Switcher(NamedTuple):
         loaded.subcharts = [
             self._renamed(by_chart[chart], name) for name, chart in names.items() if chart
         ]
-        older, newer = self.older.coalesce(loaded, given), self.newer.coalesce(loaded, given)
+        older = self.older.coalesce(loaded, given)
+        newer = older if self.newer is self.older else self.newer.coalesce(loaded, given)
         values = _as_map(common_ground(newer, older), given)
         switches = {one.key: self._is_on(one, values, keys) for one in loaded.dependencies}
         loaded.dependencies = [one for one in loaded.dependencies if switches[one.key] is not False]

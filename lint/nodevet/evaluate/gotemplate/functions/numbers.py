@@ -50,7 +50,7 @@ def remainder(site: CallContext, number: int, by: Value) -> int:
 def rounded(number: float, places: int, *threshold: float) -> float:
     scale = 10.0**places
     is_up = math.modf(number * scale)[0] >= (threshold[0] if threshold else 0.5)
-    return float((math.ceil if is_up else math.floor)(number * scale)) / scale
+    return math.copysign((math.ceil if is_up else math.floor)(number * scale), number) / scale
 
 
 def _in_decimal(combine: Callable[[Decimal, Decimal], Decimal], *numbers: float) -> float:
@@ -71,8 +71,8 @@ define("max biggest", "*int -> int", lambda *numbers: max(numbers))
 define("min", "*int -> int", lambda *numbers: min(numbers))
 define("maxf", "*float -> float", lambda *numbers: max(numbers))
 define("minf", "*float -> float", lambda *numbers: min(numbers))
-define("floor", "float -> float", lambda number: float(math.floor(number)))
-define("ceil", "float -> float", lambda number: float(math.ceil(number)))
+define("floor", "float -> float", lambda number: math.copysign(math.floor(number), number))
+define("ceil", "float -> float", lambda number: math.copysign(math.ceil(number), number))
 define("addf", "*float -> float", lambda *numbers: _in_decimal(operator.add, *numbers))
 define("subf", "*float -> float", lambda *numbers: _in_decimal(operator.sub, *numbers))
 define("mulf", "*float -> float", lambda *numbers: _in_decimal(operator.mul, *numbers))
