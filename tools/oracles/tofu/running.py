@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,27 +18,49 @@ _MANIFEST = re.compile(r'resource "(?:kubectl|kubernetes)_manifest"')
 _BODY = re.compile(r"(?m)^  (?:yaml_body|manifest) =")
 _CALL = re.compile(r'module "(\w+)" \{\n  source = "([^"]+)"')
 _DEFAULTED = re.compile(r"var\.default\d+")  # as the generator names those that no file sets
+_SWITCH = re.compile(r'(variable "switch\d+" \{\n  default = )false')
+_THRIFTY = {"GOGC": "off", "GOMAXPROCS": "1"}
 _UNKNOWN = "jsondecode(timestamp())"  # while planning
 
 
 def build(folder: Path) -> Answer:
     with tempfile.TemporaryDirectory() as name:
         copy = Path(shutil.copytree(folder, f"{name}/root"))
-        for path in copy.rglob("*.tf"):
-            text = _MANIFEST.sub('resource "terraform_data"', path.read_text("utf-8"))
-            path.write_text(_BODY.sub("  input =", text), "utf-8")
+        _rewrite(copy.rglob("*.tf"), _MANIFEST, 'resource "terraform_data"')
+        _rewrite(copy.rglob("*.tf"), _BODY, "  input =")
         (copy / ".terraform/modules").mkdir(parents=True)
         modules = {"Modules": [{"Key": "", "Source": "", "Dir": "."}, *_modules(copy, ".", "")]}
         (copy / ".terraform/modules/modules.json").write_text(json.dumps(modules))
         if failure := _tofu(copy, "apply", "-auto-approve"):
-            is_avoidable = _hide_defaults(copy) and not _tofu(copy, "plan")
+            (copy / "terraform.tfstate").unlink(missing_ok=True)
+            is_avoidable = _rewrite(copy.glob("*.tf"), _DEFAULTED, _UNKNOWN) and not _tofu(
+                copy, "plan"
+            )
             return (
                 Excused(f"it rests on a default: {failure}") if is_avoidable else Refused(failure)
             )
         try:
-            return Built([*_objects(json.loads((copy / "terraform.tfstate").read_text("utf-8")))])
+            built = Built([*_objects(copy)])
+            # What only a default switches off is judged too, so its YAML has to parse.
+            if _switch_on(copy):
+                failure = _tofu(copy, "apply", "-auto-approve")
+                if "calling yamldecode" in failure:
+                    return Refused(failure)
+                _ = [*_objects(copy)]
         except yaml.YAMLError as error:
             return Refused(f"the provider gets no YAML: {error}")
+        return built
+
+
+def _switch_on(root: Path) -> bool:
+    return _rewrite(root.rglob("variables.tf"), _SWITCH, r"\1true")
+
+
+def _rewrite(paths: Iterable[Path], pattern: re.Pattern[str], new: str) -> bool:
+    texts = {path: path.read_text("utf-8") for path in paths}
+    for path, text in texts.items():
+        path.write_text(pattern.sub(new, text), "utf-8")
+    return any(map(pattern.search, texts.values()))
 
 
 def _modules(root: Path, folder: str, prefix: str) -> Iterator[dict[str, str]]:
@@ -50,28 +72,21 @@ def _modules(root: Path, folder: str, prefix: str) -> Iterator[dict[str, str]]:
             yield from _modules(root, place, f"{prefix}{name}.")
 
 
-def _hide_defaults(root: Path) -> bool:
-    texts = {path: path.read_text("utf-8") for path in root.glob("*.tf")}
-    for path, text in texts.items():
-        path.write_text(_DEFAULTED.sub(_UNKNOWN, text), "utf-8")
-    (root / "terraform.tfstate").unlink(missing_ok=True)
-    return any(map(_DEFAULTED.search, texts.values()))
-
-
 def _tofu(root: Path, *arguments: str) -> str:
     """Return why it fails, if it does."""
     done = subprocess.run(
         ["tofu", *arguments, "-no-color", "-input=false", "-lock=false"],
         cwd=root,
-        env={"PATH": os.environ["PATH"], "TF_CLI_CONFIG_FILE": os.devnull, "GOGC": "off"},
+        env={"PATH": os.environ["PATH"], "TF_CLI_CONFIG_FILE": os.devnull, **_THRIFTY},
         capture_output=True,
         text=True,
         check=False,
     )
-    return " ".join(done.stderr.split())[:500] if done.returncode else ""
+    return " ".join(done.stderr.split()) if done.returncode else ""
 
 
-def _objects(state: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _objects(root: Path) -> Iterator[dict[str, Any]]:
+    state = json.loads((root / "terraform.tfstate").read_text("utf-8"))
     for resource in state["resources"]:
         for instance in resource["instances"]:
             body = instance["attributes"]["input"]["value"]

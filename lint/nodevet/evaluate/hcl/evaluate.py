@@ -1,5 +1,6 @@
 """Evaluates expressions. Whatever cannot be worked out is Unknown, and only that."""
 
+import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
@@ -10,7 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.conversion import collected, converted, type_of
-from nodevet.evaluate.hcl.functions import STRING_FUNCTIONS, call_function
+from nodevet.evaluate.hcl.functions import call_function
 from nodevet.evaluate.hcl.functions.arguments import Call, items
 from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
 from nodevet.evaluate.hcl.operators import item_of, operate
@@ -49,9 +50,6 @@ def value_of(attribute: Attribute, scope: Scope) -> Value:
         value = evaluate(attribute.expression, scope)
     except HclError as error:
         scope.run.note(attribute.name, str(error))
-        if error.malformed:
-            span, cause, remedy = error.malformed
-            scope.run.fail(EvaluationError(cause, span, remedy), attribute.name)
         value = Opaque(attribute.name, attribute.name.value)
     return value.under(Scalar.of(attribute.name))
 
@@ -176,8 +174,7 @@ def _common_type(types: list[Type], last: Expression, scope: Scope) -> Type:
 def _type_of_unused(arm: Expression, scope: Scope) -> Type:
     if isinstance(arm, syntax.Literal):
         return type_of(arm.value)
-    is_text = isinstance(arm, syntax.Call) and arm.name in STRING_FUNCTIONS
-    if is_text or isinstance(arm, syntax.Template):
+    if isinstance(arm, syntax.Template):
         return STRING
     with scope.run.aside():
         try:
@@ -256,6 +253,12 @@ def _concatenated(parts: list[tuple[Expression, Scope]], at: Text, scope: Scope)
     values, texts = [], [at[:0]]
     for part, inner in parts:
         value = evaluate(part, inner)
+        if (
+            isinstance(value, Lazy)
+            and isinstance(part, syntax.Name)
+            and part.at.value not in inner.names
+        ):
+            _refuse_shell_variable(part.at, at, scope)
         try:
             texts.append(printed(value, part.at))
         except EvaluationError as error:
@@ -265,6 +268,18 @@ def _concatenated(parts: list[tuple[Expression, Scope]], at: Text, scope: Scope)
         values.append(value)
     scope.run.check_length(sum(map(len, texts)))
     return string_of(Text.join(texts), values)
+
+
+def _refuse_shell_variable(name: Text, template: Text, scope: Scope) -> None:
+    """A bare name is no reference. Unless the text sets it, another tool may fill it in first."""
+    setting = (
+        rf"""(?<![\w$-]){re.escape(name.value)}(?:=(?!["']?\$\{{{re.escape(name.value)}\b)| in )"""
+    )
+    if re.search(setting, template.value):
+        cause = (
+            f"{quoted(name.value)} is a variable of the shell, and Terraform tries to fill it in"
+        )
+        scope.run.fail(EvaluationError(cause, None, f"Write `$${{{name.value}}}`."), name)
 
 
 def _call(call: syntax.Call, scope: Scope) -> Value:

@@ -18,6 +18,7 @@ from nodevet.expand.targets import Files
 from nodevet.expand.terraform.layout import Layout, mentions_nodes
 from nodevet.read.hcl import Attribute, Block, Body, HclError, parse_body
 from nodevet.read.hcl.json_syntax import parse_json_body
+from nodevet.read.hcl.parser import overlooked_fault
 from nodevet.read.hcl.syntax import Malformed
 
 _LABEL_COUNTS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "locals": 0}
@@ -45,7 +46,7 @@ class Configuration:
         self.blocks = [*filter(None, map(self.block, wanted))]
         self.unread = self.faults(one for one in files.paths if mentions_nodes(index, one))
         faults = self.faults(files.paths[nth] for nth in self._holding(_READ))
-        if {*faults} - {*self.unread} and index.once(Layout).declares_nodes(folder):
+        if {*faults} - {*self.unread} and index.once(Layout).node_file(folder):
             self.unread = [*dict.fromkeys(self.unread + faults)]
 
     def faults(self, among: Iterable[str]) -> list[Skipped]:
@@ -106,13 +107,7 @@ class Library:
 
     def malformed(self, path: str) -> list[Malformed]:
         """Return the places in a file that Terraform is certain to refuse."""
-        body = self.project.index.once(_read, path)
-        if not isinstance(body, Body):
-            return [body.malformed] if body.malformed else []
-        remedy = "Keep one of them."
-        return [
-            Malformed(at.span(), f"{quoted(at.value)} is set twice", remedy) for at in body.repeats
-        ]
+        return self.project.index.once(_malformed, path)
 
     def folder_of(self, caller: Configuration, call: Block) -> str | None:
         """Return the folder that a `module` block names, if it is local."""
@@ -146,6 +141,18 @@ def _parts(index: Index, path: str) -> _Parts:
         elif len(block.labels) == _LABEL_COUNTS.get(block.kind):
             found[0].setdefault((block.kind, *block.labels), []).append(block)
     return found
+
+
+def _malformed(index: Index, path: str) -> list[Malformed]:
+    body = index.once(_read, path)
+    if not isinstance(body, Body):
+        return [body.malformed] if body.malformed else []
+    file = None if path.endswith(".json") else index.file(path)
+    overlooked, remedy = file and overlooked_fault(Text.of(file)), "Keep one of them."
+    repeats = [
+        Malformed(at.span(), f"{quoted(at.value)} is set twice", remedy) for at in body.repeats
+    ]
+    return [overlooked] if overlooked else repeats
 
 
 def _parse(index: Index, path: str) -> Body | Skipped:

@@ -123,13 +123,16 @@ class Layout:
             found.update(dict.fromkeys(new))
         return [self.folders[name] for name in found]
 
-    def declares_nodes(self, root: str) -> bool:
-        """Whether it, its modules or the files that they name spell out a node's definition."""
+    def node_file(self, root: str) -> str | None:
+        """Find a node's definition in a root, in its modules or in the files that they name."""
         folders = self.with_modules([root])
         named = {one for folder in folders for one in self._named(folder, folder.name, False)}
-        own = (without_comments(code) for folder in folders for code in folder.contents)
-        codes = chain(own, map(self.index.searchable, named & self.index.listed))
-        return any(holds(code, _DEFINITIONS) for code in codes)
+        own = (pair for one in folders for pair in zip(one.paths, one.contents, strict=True))
+        codes = chain(
+            ((path, without_comments(code)) for path, code in own if holds(code, _DEFINITIONS)),
+            ((path, self.index.searchable(path)) for path in sorted(named & self.index.listed)),
+        )
+        return next((path for path, code in codes if holds(code, _DEFINITIONS)), None)
 
     def bound_of(self, root: str, given: Iterable[str] = ()) -> set[str]:
         """Return what a root may read, with some files that give it values."""

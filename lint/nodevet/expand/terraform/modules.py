@@ -147,15 +147,16 @@ class Module:
         constraint = block.body.expression("type")
         refuses_null = argument_of(block, "nullable", self.scope).boolean is False
         is_given = not isinstance(given, Absent) and not (given.absent and refuses_null)
-        default = argument_of(block, "default", self.scope) if not is_given else given
-        if not is_given and block.body.blocks_of("default"):  # a map, before Terraform 0.12
+        default, misfit = argument_of(block, "default", self.scope), partial(self._misfit, block)
+        if block.body.blocks_of("default"):  # a map, as it could be written before Terraform 0.12
             default = default.items[0]
-        default = conformed(default, constraint, self.scope, partial(self._misfit, block))
+        default = conformed(default, constraint, self.scope, misfit)  # it must fit, used or not
+        given = conformed(given, constraint, self.scope, misfit)
         is_settled = is_given or (self.call is not None and not isinstance(default, Absent))
         if run.cautious is Caution.VARIABLES or (run.cautious and not is_settled):
             return Opaque(at, label)
         if is_given:
-            return default
+            return given
         if label in run.undecided:
             return undecided(default, label, at)
         if self.call is None or isinstance(default, Absent):

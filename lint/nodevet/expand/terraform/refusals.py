@@ -6,6 +6,7 @@ from functools import cache
 
 from nodevet.core.diagnostics import Fault, Problem, Skipped
 from nodevet.core.limits import UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
@@ -20,6 +21,8 @@ from nodevet.expand.terraform.structure import faults_in, syntax_faults
 from nodevet.expand.terraform.variable_files import loaded_by_default, variable_sets
 from nodevet.read.hcl import Attribute
 from nodevet.read.placeholders import has_placeholder
+
+_BLANK = regex(r"<[\w .-]+>|(?i:change|replace)[-_ ]?(?i:me)")
 
 
 class Refusals:
@@ -41,11 +44,11 @@ class Refusals:
         skipped = {one.path for one in diagnostics.skipped}
         paths = {one.span.path for block in failed for one in block.failures}
         paths |= {block.at.span().path for block in failed}
-        is_ours = makes_nodes or any(mentions_nodes(index, one) for one in (*paths, *skipped))
-        if not is_ours and not (
-            self._folder is not None and index.once(Layout).declares_nodes(self._folder)
-        ):
-            return
+        if not makes_nodes:
+            found = None if self._folder is None else index.once(Layout).node_file(self._folder)
+            self._files.reads.update(filter(None, [found]))
+            if not found and not any(mentions_nodes(index, one) for one in (*paths, *skipped)):
+                return
         self._report_structure()
         for block in failed:
             sites = (one for one in dict.fromkeys(block.failures.values()) if isinstance(one, Site))
@@ -63,6 +66,8 @@ class Refusals:
         library, top = Library(self._files), None
         with suppress(UnreadableError):
             top = self._top(Caution.DEFAULTS)
+        if top and top.configuration.is_ancient:
+            return
         faults = [one for path in self._given for one in syntax_faults(library, path)]
         faults += faults_in(library, top.configuration) if top else ()
         bodies = (library.body(one.span.path) for one in faults)
@@ -106,7 +111,9 @@ def is_final(
     """
     index, path = library.project.index, attribute.name.span().path
     if any(
-        has_placeholder(one.string) or one.string[0] == "<" for one in value.walk() if one.string
+        has_placeholder(one.string) or _BLANK.search(one.string)
+        for one in value.walk()
+        if one.string
     ):
         return False
     sets = index.once(variable_sets)[folder]

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import pairwise
 
 from tree_sitter import Node as Tree
 
@@ -37,7 +36,6 @@ class ExpressionBuilder:
     def __init__(self, source: Text, shift: int) -> None:
         self._source = source
         self._shift = shift
-        self._is_verified = False
 
     def text(self, first: Tree, last: Tree | None = None) -> Text:
         return self._source[first.start_byte - self._shift : (last or first).end_byte - self._shift]
@@ -55,24 +53,12 @@ class ExpressionBuilder:
         tags = [piece for piece in pieces if piece.type in _TAGS]
         first, *rest = literals_around(self._source, start, end, [*map(self._tag, tags)], style)
         at = self._source[start:end]
-        is_broken = style == "quoted" and "\n" in at.value and not tags
-        if is_broken or any(one.end_byte - one.start_byte < len("${x}") for one in tags):
-            self._verify()
         if not tags:
             return _string(first)
         is_lone = len(tags) == 1 and tags[0].end_byte - tags[0].start_byte == end - start
         if is_lone and (only := _children(tags[0], "expression")):
             return self.expression(only[0], depth)  # `"${x}"` is x, whatever its type
         return self._parts(at, first, deque(zip(tags, rest, strict=True)), depth)
-
-    def _verify(self) -> None:
-        """The grammar lets some faults pass, such as a missing comma. Raises HclError."""
-        if not self._is_verified:
-            from nodevet.read.hcl.faults import malformed
-
-            if found := malformed(self._source, is_template=bool(self._shift)):
-                raise HclError(f"line {found.span.line} is not valid HCL", found)
-            self._is_verified = True
 
     def _conditional(self, tokens: deque[Tree], depth: int) -> Expression:
         test = self._binary(tokens, 0, depth)
@@ -154,9 +140,6 @@ class ExpressionBuilder:
             case "tuple":
                 return syntax.ListOf(at, self._inner(node, depth))
             case "object":
-                pairs = pairwise(node.children)
-                if any(a.type == b.type == "object_elem" and _share_line(a, b) for a, b in pairs):
-                    self._verify()
                 entries = (self._entry(one, depth) for one in _children(node, "object_elem"))
                 return syntax.ObjectOf(at, tuple(entries))
             case "function_call":
@@ -232,10 +215,6 @@ def _flattened(node: Tree, wrappers: frozenset[str]) -> Iterator[Tree]:
             pending += reversed(node.children)
         elif node.type != "comment":
             yield node
-
-
-def _share_line(first: Tree, second: Tree) -> bool:
-    return first.end_point[0] == second.start_point[0]
 
 
 def _children(node: Tree, kind: str) -> list[Tree]:

@@ -9,7 +9,7 @@ import tree_sitter_hcl
 from nodevet.core.limits import MAX_DEPTH, MIB, SCAN_LIMIT, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.read.hcl.expressions import ExpressionBuilder
-from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
+from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError, Malformed
 
 MAX_HCL_CHARACTERS = MIB
 _MOST_SYNTAX_NODES = 1_000_000
@@ -17,6 +17,11 @@ _MOST_SYNTAX_NODES = 1_000_000
 # The grammar lacks `1e3`. Values are read from the source, so the mask needs only the shape.
 _EXPONENT = re.compile(r"(?<![\w.])[0-9]+[eE][-+]?[0-9]+\b")
 _NOT_PRINTABLE_ASCII = re.compile(r"[^\t\n\r -~]")
+# A sign of what the grammar lets pass: a missing comma, an empty `${}`, a line end in quotes.
+_SUSPECT = re.compile(
+    r'(?m)(?:[=:] +(?:"[^"\n]*"|[\w.]+)|[\]})]) +(?:"[\w-]+"|(?!if\b|in\b)[\w-]+|\("\w+"\)) ?[=:] '
+    r'|\$\{\s*\}|= "[^"\n]*$'
+)
 _MARKER = "END_OF_THE_TEMPLATE_FILE"
 
 
@@ -31,9 +36,22 @@ def parse_template(source: Text) -> Expression:
     # The grammar has no entry for a bare template, so it is read as a heredoc.
     opening = f"t = <<{_MARKER}\n"
     node = _parse(source, opening, f"\n{_MARKER}\n")
+    if found := overlooked_fault(source, is_template=True):
+        raise HclError(f"line {found.span.line} is not valid HCL", found)
     while node.type != "heredoc_template":
         node = node.named_children[-1]
     return ExpressionBuilder(source, len(opening)).template(node, 0, len(source), "file")
+
+
+def overlooked_fault(source: Text, *, is_template: bool = False) -> Malformed | None:
+    """Find a fault in a text that parses."""
+    return _malformed(source, is_template) if _SUSPECT.search(source.value) else None
+
+
+def _malformed(source: Text, is_template: bool) -> Malformed | None:
+    from nodevet.read.hcl.faults import malformed
+
+    return malformed(source, is_template=is_template)
 
 
 @cache
@@ -52,9 +70,7 @@ def _parse(source: Text, before: str, after: str) -> tree_sitter.Node:
     SCAN_LIMIT.spend(root.descendant_count, 200 * root.descendant_count)
     if root.has_error:
         offset = min(max(_first_error(root) - len(before), 0), len(source))
-        from nodevet.read.hcl.faults import malformed
-
-        certain = malformed(source, is_template=bool(before))
+        certain = _malformed(source, bool(before))
         raise HclError(f"line {source.span(offset, offset).line} is not valid HCL", certain)
     if root.descendant_count > _MOST_SYNTAX_NODES:
         raise HclError(f"its syntax has more than {_MOST_SYNTAX_NODES:,} parts (the limit for HCL)")

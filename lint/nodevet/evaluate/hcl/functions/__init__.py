@@ -51,10 +51,6 @@ FUNCTIONS: dict[str, Function] = {k: v for group in _GROUPS for k, v in group.FU
 _KEEP_ITEMS = frozenset({"tolist", "toset", "tomap", "merge", "concat", "distinct", "values"})
 # What they give has its shape whatever the unknowns inside their arguments turn out to be.
 _KEEP_SHAPE = frozenset({"merge", "concat", "lookup", "keys", "values", "element"})
-STRING_FUNCTIONS = frozenset(
-    {"file", "filebase64", "base64encode", "base64gzip", "yamlencode", "jsonencode", "format"}
-    | {"join", "indent", "replace", "lower", "upper", "trimspace", "chomp", "tostring"}
-)
 _VARIADIC = 0x04  # in a code object's flags
 
 _STEPS_A_CALL = 3

@@ -1,6 +1,7 @@
 """`format` and `formatlist`."""
 
 import re
+from decimal import Decimal
 
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Value
@@ -18,6 +19,7 @@ from nodevet.evaluate.hcl.numbers import number
 from nodevet.evaluate.hcl.types import STRING
 from nodevet.evaluate.hcl.values import (
     EvaluationError,
+    LongNumber,
     NotKnownError,
     boolean,
     is_filled,
@@ -25,6 +27,7 @@ from nodevet.evaluate.hcl.values import (
     string_of,
 )
 
+_LONGEST_PLAIN = 6
 _VERB = re.compile(
     r"%(?P<flags>[-+# 0]*)(?P<width>[0-9]{0,4})(?:\.(?P<precision>[0-9]{0,3}))?"
     r"(?:\[(?P<index>[0-9]{1,4})\])?(?P<verb>.?)"
@@ -57,6 +60,8 @@ def _formatted(verb: re.Match[str], value: Value, at: Text) -> Text:
         return text(value).becomes(_number(verb, value))
     if letter == "v" and ("#" in flags or value.absent or not isinstance(value, Scalar)):
         written = json_text(value)
+    elif letter == "v" and type(value.plain()) in (int, float):
+        written = _shortest(value, flags)
     elif letter == "t":
         written = text(value).becomes(str(boolean(value)).lower())
     elif letter in ("s", "v", "q"):
@@ -68,10 +73,24 @@ def _formatted(verb: re.Match[str], value: Value, at: Text) -> Text:
     return written + padding if "-" in flags else padding + written
 
 
+def _shortest(value: Value, flags: str) -> Text:
+    """`%v` is `%g` with all the digits, so a million is `1e+06`."""
+    written = text(value)
+    if not written.known or "+" in flags or " " in flags:
+        raise NotKnownError
+    amount = Decimal(written.value)
+    if -4 <= amount.adjusted() < _LONGEST_PLAIN:
+        return written
+    digits = "".join(map(str, amount.as_tuple().digits)).rstrip("0")
+    mantissa = "-" * (amount < 0) + f"{digits[0]}.{digits[1:]}".rstrip(".")
+    return written.becomes(f"{mantissa}e{amount.adjusted():+03}")
+
+
 def _number(verb: re.Match[str], value: Value) -> str:
     letter, flags = verb["verb"], verb["flags"]
     is_whole = letter in "dboxX"
-    if letter in "gG" or "#" in flags or (is_whole and verb["precision"]):
+    is_long = isinstance(value, LongNumber) and (letter in "eE" or not value.exact)
+    if is_long or letter in "gG" or "#" in flags or (is_whole and verb["precision"]):
         raise NotKnownError
     sign = "+" if "+" in flags else " " if " " in flags else ""
     layout = f"<{sign}" if "-" in flags else f"{sign}{'0' * ('0' in flags)}"
