@@ -23,6 +23,7 @@ FILES = {
     "terraform.tfvars": 'from_file = "main"\nnot_null = null\n',
     "b.auto.tfvars": 'from_file = "last"\n',
     "a.auto.tfvars.json": '{"from_file": "first"}',
+    "a.prod_override.tf": "locals { overridden = 2 }",
     "values.tf": """
         locals {
           n               = 3
@@ -37,6 +38,15 @@ FILES = {
             { name = "p", kind = "k", tags = ["t", "u"] },
             { name = "q", kind = "k", tags = ["v"] },
           ]
+        }
+        locals { overridden = 1 }
+        variable "pair" {
+          type    = tuple([string, number])
+          default = [1, "2"]
+        }
+        variable "anything" {
+          type    = map(any)
+          default = { a = "x", b = 4100, c = true }
         }
         variable "from_file" { default = "default" }
         variable "not_null" {

@@ -63,7 +63,7 @@ def test_a_slip_in_a_template_is_refused(lint, template, underlined):
         ('{ for k in ["a", "a"] : k => 1 }', "k"),
         ("{ a = var.stage }.b", "{ a = var.stage }.b"),
         ("{ a = 1 b = 2 }.a", "b"),
-        ("<<EOT\nDISK=/dev/xvda\nmkfs ${DISK}\nEOT", "DISK"),
+        ("<<EOT\nDISK=/dev/xvda\nmkfs ${DISK}\nEOT\n", "DISK"),
     ],
 )
 def test_a_value_that_cannot_be_evaluated_is_refused(lint, written, underlined):
@@ -89,7 +89,7 @@ def test_a_value_that_cannot_be_evaluated_is_refused(lint, written, underlined):
         "merge({ a = {} }, data.a.b.more).a.ttl",
         "[for one in data.a.b.all : local.sizes.qa][0]",
         "local.undeclared",
-        "<<EOT\nNAME=${NAME}\necho ${CLUSTER}\nEOT",
+        "<<EOT\nNAME=${NAME}\necho ${CLUSTER}\nEOT\n",
         'true ? { a = 1 } : format("%s")',
         "var.undeclared.ttl",
         "module.undeclared.ttl",

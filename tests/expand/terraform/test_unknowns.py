@@ -138,3 +138,16 @@ def test_a_blank_is_unknown_when_printed(outcomes, blank):
 )
 def test_the_arms_of_an_undecided_condition_are_never_mixed(outcomes, written, expected):
     assert outcomes(written) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("tomap({ a = 1, b = local.far.x })", "{a:?,b:?}"),
+        ('jsonencode(tomap({ a = 1, b = "x${local.far.x}" }))', '{"a":"1","b":"x?"}'),
+        ("true ? merge({ a = 1 }, local.far) : { b = 2 }", "{a:1?}"),
+        ('"${1 / 3}h"', "?h"),
+    ],
+)
+def test_a_value_is_converted_only_if_the_type_is_sure(outcomes, written, expected):
+    assert outcomes(written) == [expected]

@@ -170,4 +170,5 @@ def _hashed(node: Value) -> str:
         return "".join(f"{_hashed(one)};" for one in node.items) + ">]"[isinstance(node, ListOf)]
     if node.absent or node.boolean is not None:
         return {None: "~", True: "T", False: "F"}[node.boolean]
-    return json.dumps(node.plain(), ensure_ascii=False)
+    plain = node.plain()
+    return json.dumps(plain, ensure_ascii=False) if isinstance(plain, str) else f"{plain:.10g}"

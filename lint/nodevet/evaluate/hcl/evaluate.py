@@ -17,7 +17,7 @@ from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
 from nodevet.evaluate.hcl.operators import item_of, operate
 from nodevet.evaluate.hcl.run import Arms
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.types import ANY, STRING, UNSURE, Type, unify
+from nodevet.evaluate.hcl.types import ANY, BOOL, NUMBER, STRING, UNSURE, Type, unify
 from nodevet.evaluate.hcl.values import (
     Blank,
     EvaluationError,
@@ -176,6 +176,8 @@ def _type_of_unused(arm: Expression, scope: Scope) -> Type:
         return type_of(arm.value)
     if isinstance(arm, syntax.Template):
         return STRING
+    if isinstance(arm, syntax.Operation):
+        return NUMBER if arm.operator in "+-*/%" else BOOL
     with scope.run.aside():
         try:
             value = _attempt(arm, scope)
@@ -272,13 +274,10 @@ def _concatenated(parts: list[tuple[Expression, Scope]], at: Text, scope: Scope)
 
 def _refuse_shell_variable(name: Text, template: Text, scope: Scope) -> None:
     """A bare name is no reference. Unless the text sets it, another tool may fill it in first."""
-    setting = (
-        rf"""(?<![\w$-]){re.escape(name.value)}(?:=(?!["']?\$\{{{re.escape(name.value)}\b)| in )"""
-    )
+    word = re.escape(name.value)
+    setting = rf"""(?<![\w$-]){word}=(?!["']?\$\{{{word}\b)|\bfor {word} in """
     if re.search(setting, template.value):
-        cause = (
-            f"{quoted(name.value)} is a variable of the shell, and Terraform tries to fill it in"
-        )
+        cause = f"Terraform tries to fill in the shell's variable {quoted(name.value)}"
         scope.run.fail(EvaluationError(cause, None, f"Write `$${{{name.value}}}`."), name)
 
 

@@ -18,8 +18,7 @@ _BREAK = re.compile(r'(?<=[^ ]) (?!"\Z)')
 def yaml_text(node: Value) -> Text:
     lines = list(_lines(node, _mark(node, ""), 0))
     is_plain = not (node.unknown or node.string is not None or isinstance(node, Mapping | Sequence))
-    # What could go on in a next line is closed by a marker.
-    return Text.join(lines, "\n") + ("\n...\n" if is_plain or not lines[-1].value else "\n")
+    return Text.join(lines, "\n") + ("\n...\n" if is_plain else "\n")
 
 
 def _lines(node: Value, start: Text, indent: int) -> Iterator[Text]:
