@@ -75,6 +75,12 @@ def test_what_a_second_document_changes_is_unknown(lint, text):
     assert errors(lint(files | {"app.yaml": application(more="valueFiles: [a.yaml]")})) == []
 
 
+def test_a_key_that_a_second_document_deletes_may_be_there_or_not(lint):
+    check = '{{ if hasKey .Values.more "a" }}{{ fail "no" }}{{ end }}'
+    files = chart(POOL + check, "ttl: 1h", others={"a.yaml": "more: {a: 1}\n---\nmore: {a: null}"})
+    assert errors(lint(files | {"app.yaml": application(more="valueFiles: [a.yaml]")})) == []
+
+
 @pytest.mark.parametrize(("holder", "count"), [("top", 1), (INNER, 2)])
 def test_only_the_top_charts_ignore_file_counts(lint, holder, count):
     files = umbrella("", template={"a.yaml": POOL, "a.bak": node_pool("old")})

@@ -54,7 +54,19 @@ def build(folder: Path) -> Answer:
     may_differ = isinstance(answer, Refused) and shutil.which("helm3")
     if may_differ and isinstance(_template("helm3", arguments, folder), Built):
         return Excused("only Helm 4 refuses it")
-    return answer
+    cut_short = next(filter(_is_cut_short, sorted(folder.glob("chart/**/*.yaml"))), None)
+    return Refused(f"{cut_short} is no YAML") if cut_short else answer
+
+
+def _is_cut_short(file: Path) -> bool:
+    """If the first line of values is indented, Helm drops the rest without a word."""
+    if "templates" in file.parts or not file.read_text().startswith((" ", "- ")):
+        return False
+    try:
+        list(yaml.compose_all(file.read_text()))
+    except yaml.YAMLError:
+        return not any(part.startswith("_") for part in file.parts[-4:])
+    return False
 
 
 def _arguments(folder: Path) -> list[str]:

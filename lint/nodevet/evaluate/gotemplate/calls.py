@@ -230,6 +230,8 @@ def _located(site: CallContext, result: object, given: list[tuple[str, Value]]) 
     if isinstance(result, list):
         site.evaluator.step_limit.spend(len(result))
         items = [x if isinstance(x, Value) else _located(site, x, given) for x in result]
+        entries = (one for node in nodes if isinstance(node, Mapping) for one in node.children)
+        is_partial |= any(map(operands.may_be_unset, entries))
         return Sequence(items, site.where, open=is_partial)
     if isinstance(result, dict):
         return Mapping(result, site.where, open=is_partial)

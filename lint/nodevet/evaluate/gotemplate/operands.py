@@ -119,6 +119,11 @@ def is_unfilled(value: Value) -> bool:
     return known_truth(value) is False if is_collection else is_blank(value)
 
 
+def may_be_unset(node: Value) -> bool:
+    """Whether nothing is known of an entry, not even that a null does not delete it."""
+    return type(node) is Unknown and node.text is None
+
+
 def identity_of(node: Value) -> str:
     """Name a value, so that the same question about it gets the same answer."""
     if isinstance(node, Opaque):

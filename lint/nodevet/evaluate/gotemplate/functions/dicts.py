@@ -11,6 +11,7 @@ from nodevet.evaluate.gotemplate.operands import (
     blank,
     key_of,
     known_truth,
+    may_be_unset,
     measured,
     string,
 )
@@ -59,7 +60,7 @@ def get(site: CallContext, mapping: Value, name: str) -> Value:
 
 @function("hasKey")
 def has_key(mapping: Value, name: str) -> bool:
-    if mapping.unknown:
+    if mapping.unknown or may_be_unset(mapping.get(name)):
         raise UnknowableError
     return isinstance(mapping, Mapping) and name in mapping.entries
 

@@ -20,6 +20,7 @@ from nodevet.evaluate.gotemplate.operands import (
     is_blank,
     kind_of,
     known_truth,
+    may_be_unset,
     measured,
     nil,
     string,
@@ -32,7 +33,7 @@ _MOST_BYTES = 256
 
 @function("len")
 def length(site: CallContext, value: Value) -> Value:
-    if value.unknown or value.open:
+    if value.unknown or value.open or any(may_be_unset(one) for _, one in value.pairs()):
         raise UnknowableError
     if isinstance(value, Mapping | Sequence):
         return Scalar(len(value.children), site.where)
