@@ -58,6 +58,7 @@ def rendered(template):
         ('{{ toYaml "1:30" }} {{ toYaml "2024-01-15" }}', '"1:30" "2024-01-15"'),
         ("{{ toJson 0.00001 }} {{ toYaml 0.00001 }}", "0.00001 1e-05"),
         ('{{ int "1." }} {{ int "1.0" }} {{ ceil -0.5 }}', "0 1 -0"),
+        ('{{ snakecase "a%-b-c" }}', "a%-b_c"),
         ('{{ has 5 (fromYamlArray "[5]") }} {{ has 5 (list 5) }}', "false true"),
         (
             '{{ kebabcase "arm64Spot" }} {{ snakecase "m5large.HTTPPort" }}',
@@ -110,6 +111,7 @@ def test_characters_keep_their_origin(template, line):
         ('{{ lookup "v1" "Secret" "" "" }} {{ now }} {{ novel 1 }} {{ div 1 0 }}', "? ? ? ?"),
         ('{{ include "missing" . | quote }} {{ .unknown | trunc 3 }}', '"?" ?'),
         ("{{ toYaml list | fromYaml | len }}", "?"),
+        ("{{ range concat .list .unknown }}{{ . }},{{ end }}", "a,needle,?,"),
         ("{{ range .unknown }}[{{ .name }}]{{ end }}", "[?]"),
         ('{{ regexFind "a(?=b)" "ab" }}', "?"),
     ],

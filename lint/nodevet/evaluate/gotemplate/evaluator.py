@@ -167,7 +167,7 @@ class Evaluator(BaseEvaluator):
             self._write(arm.source[:0].becomes(gaps))
 
     def _loop(self, arm: Arm, subject: Value) -> None:
-        for key, member in self._members(subject):
+        for key, member in self._members(subject, is_inline="\n" not in arm.source.value):
             self.step_limit.spend()
             self._variables.append({})
             value = operands.held(member)
@@ -182,8 +182,11 @@ class Evaluator(BaseEvaluator):
         if subject.unknown or subject.open:
             self._leave_gap(arm)
 
-    def _members(self, subject: Value) -> Iterator[tuple[Value, Value]]:
-        """Yield keys and values. Of a collection that is out of sight, one unknown member."""
+    def _members(self, subject: Value, *, is_inline: bool) -> Iterator[tuple[Value, Value]]:
+        """Yield keys and values. Of a collection that is out of sight, one unknown member.
+
+        Within a line there can be no gap, so there an open list ends with one too.
+        """
         where = subject.place
         entries = sorted(subject.entries.items()) if isinstance(subject, Mapping) else []
         yield from ((key_of(name, value), value) for name, value in entries)
@@ -191,7 +194,7 @@ class Evaluator(BaseEvaluator):
         self.step_limit.spend(max(subject.integer or 0, 0))  # ahead, as `until` does
         for index in range(subject.integer or 0):
             yield Scalar(index, where), Scalar(index, where)
-        if (subject.unknown or subject.open) and not (entries or subject.items):
+        if (subject.unknown or subject.open) and not (entries or (subject.items and not is_inline)):
             self.solver.guesses += 1
             identity = operands.identity_of(subject)
             yield Opaque(f"key of {identity}", where), Opaque(f"one of {identity}", where)

@@ -11,7 +11,7 @@ _WORD_START = re.compile(r"(?<!\w)\w")
 _AFTER_SPACE = re.compile(r"(?<!\S)\S")
 # Digits end the word before them, unless small letters follow: `arm64-spot`, but `m-5large`.
 _WORD = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:[0-9]++(?![a-z]))?|[0-9][a-z0-9]*")
-_CONNECTOR = re.compile(r"[-_\s]")
+_CONNECTOR = re.compile(r"[-_\s]|(?P<punctuation>[^\w\s-][^A-Za-z0-9\s]*)")
 _CAMEL_START = re.compile(r"^([-_\s]*)([^-_\s])|[-_\s]([^-_\s])")
 
 
@@ -39,12 +39,12 @@ def _separated(value: str, connector: str) -> str:
         follows_word = value[: word.start()][-1:].isalnum()
         return connector * follows_word + word[0].lower()
 
-    return _CONNECTOR.sub(connector, _WORD.sub(lowered, value))
+    return _CONNECTOR.sub(lambda one: one["punctuation"] or connector, _WORD.sub(lowered, value))
 
 
 @function("camelcase")
 def camel_case(value: str) -> str:
-    if re.search("[A-Z]{2}", value):
+    if re.search(r"[A-Z]{2}|^[-_\s]+$", value):
         raise UnknowableError  # it depends on the version of Sprig
     return _CAMEL_START.sub(lambda start: (start[1] or "") + (start[2] or start[3]).upper(), value)
 
