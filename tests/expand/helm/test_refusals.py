@@ -73,6 +73,7 @@ def test_a_chart_without_nodes_may_be_broken(lint):
         ("trunc (add 1 1) .Values.ttl", True, False),
         ("range .Values.ttl }}{{ end", True, False),
         ("range .Values.zones }}{{ .Values.ttl }}{{ end", True, False),
+        ("range $i, $v := len .Values.zones }}{{ end", True, False),
         (".Value.ttl", True, False),
         ("index .Values.zones 1", True, False),
         ("trunc (add .Values.none 1) .Values.ttl", False, False),

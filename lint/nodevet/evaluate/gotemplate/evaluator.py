@@ -148,7 +148,7 @@ class Evaluator(BaseEvaluator):
             if is_loop and (subject.unknown or subject.open):
                 return arm, subject
             self.solver.choices.place = id(arm)  # what was evaluated may have had conditions
-            if is_loop and operands.kind_of(subject) in ("string", "bool", "float64"):
+            if is_loop and not _can_range(arm, subject):
                 where = tested.where if isinstance(tested, Call | Field) else arm.source[:1]
                 self.note(misuse(where, f"`range` is given {described(subject)}", subject))
             is_true = truth(self.solver, subject)
@@ -274,6 +274,13 @@ class Evaluator(BaseEvaluator):
             if is_new or name in scope:
                 return scope
         return self._variables[-1]
+
+
+def _can_range(arm: Arm, subject: Value) -> bool:
+    """A whole number can be counted up to, but has no keys."""
+    kind = operands.kind_of(subject)
+    has_key = isinstance(arm.subject, Binding) and len(arm.subject.names) > 1
+    return kind in ("map", "slice", "invalid") or (kind in ("int", "int64") and not has_key)
 
 
 def _are_rivals(arms: list[Arm], wanted: Callable[[str], bool]) -> bool:
