@@ -28,6 +28,9 @@ def floating(*names):
         ("test/e2e/pool.yaml", "note"),
         ("pool.golden.yaml", "note"),
         ("clusters/test/pool.yaml", "error"),
+        ("clusters/tests/pool.yaml", "error"),
+        ("envs/test/integration/pool.yaml", "error"),
+        ("envs/test/web/testdata/pool.yaml", "note"),
         ("golden/pool.yaml", "error"),
         ("load-tests/pool.yaml", "error"),
         ("examples/pool.yaml", "error"),
@@ -44,6 +47,18 @@ def test_it_takes_both_the_file_and_its_user_to_be_tests(lint, home, user):
         f"{user}/kustomization.yaml": f"resources: [../{home}/pool.yaml]",
     }
     assert lint(files).severities(BROKEN) == ["error"]
+
+
+@pytest.mark.parametrize(
+    ("others", "severity"),
+    [({}, "note"), ({"a/kustomization.yaml": "bases: [../_template]"}, "error")],
+)
+def test_a_scaffold_need_not_build_unless_something_builds_it(lint, others, severity):
+    files = {
+        "_template/kustomization.yaml": "resources: [pool.yaml, own.yaml]",
+        "_template/pool.yaml": node_pool(),
+    }
+    assert lint(files | others).severities("does-not-render") == [severity]
 
 
 def test_the_settings_can_raise_it_again(lint):
@@ -76,6 +91,9 @@ def test_a_patch_that_no_overlay_uses_is_a_note(lint, others, path, severity):
     [
         ("pools/templates/pool.yaml", {}, "note"),
         ("all/charts/pools/templates/pool.yaml", {}, "note"),
+        ("pools/templates/pool.yaml", {"up.sh": "kubectl apply -f out/a.yaml"}, "error"),
+        ("pools/templates/pool.yaml", {"Makefile": "a:\n\tkubectl apply -Rf $(TOP)/out/"}, "error"),
+        ("pools/templates/pool.yaml", {"up.sh": "kubectl apply -f crds/"}, "note"),
         ("other/templates/pool.yaml", {}, "error"),
         ("pools/templates/gone.yaml", {}, "error"),
         ("pools/templates/pool.yaml", {"out/kustomization.yaml": "resources: [a.yaml]"}, "error"),

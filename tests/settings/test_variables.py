@@ -48,6 +48,22 @@ def test_only_an_unquoted_placeholder_becomes_a_number(lint):
     assert lint(files, "--var", "WEIGHT=5").of("schema-violation")
 
 
+@pytest.mark.parametrize(
+    ("written", "value", "is_wrong"),
+    [
+        ("${TYPES}", "[spot, on-demand]", False),
+        ("[$TYPES]", "spot,on-demand", False),
+        ("[$TYPES]", '"spot"', False),
+        ("${TYPES}", "[spott]", True),
+        ("['$TYPES']", "spot,on-demand", True),
+    ],
+)
+def test_quotes_brackets_and_commas_in_a_value_are_yamls(lint, written, value, is_wrong):
+    entry = "\n      - key: karpenter.sh/capacity-type\n        operator: In\n        values: "
+    files = {"pool.yaml": node_pool(requirements=entry + written)}
+    assert lint(files, "--var", f"TYPES={value}").status == is_wrong
+
+
 def test_the_rest_of_a_value_stays_unknown(lint):
     files = {"pool.yaml": pool("${HOURS}${UNIT}")}
     assert not lint(files, "--var", "HOURS=30").of("schema-violation")

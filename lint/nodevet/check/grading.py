@@ -11,6 +11,8 @@ from nodevet.resolve.leftovers import why_left_over
 from nodevet.resolve.objects import KarpenterObject
 
 _TESTS, _EXAMPLES = regex(NOT_DEPLOYED["tests"]), regex(NOT_DEPLOYED["examples"])
+_SCAFFOLDS, _ENVIRONMENTS = regex(NOT_DEPLOYED["scaffolds"]), regex(NOT_DEPLOYED["environments"])
+_OF_WHOLE_FILES = ("does-not-render", "yaml-syntax")
 
 
 def tempered(hit: Hit) -> Hit:
@@ -28,8 +30,11 @@ def _undeployed(hit: Hit) -> str | None:
     paths = [hit.finding.span.path]
     paths += [one.span.path for one in builder.expansion.lineage] if builder else ()
     paths += [owner.span.path] if owner and not builder else ()
-    if all(map(_TESTS.search, paths)):
+    if all(_TESTS.search(_ENVIRONMENTS.sub("/", one)) for one in paths):
         return "This is only a note, as it lies among tests"
+    users = (one.span.path for one in hit.finding.related)
+    if hit.rule.id in _OF_WHOLE_FILES and all(map(_SCAFFOLDS.search, (*paths, *users))):
+        return "This is only a note, as it lies in a scaffold, which is completed when it is copied"
     if hit.rule.upkeep and hit.severity is Severity.WARNING and all(map(_EXAMPLES.search, paths)):
         return "This is only a note, as it lies in an example"
     reason = why_left_over(owner) if isinstance(owner, KarpenterObject) else None

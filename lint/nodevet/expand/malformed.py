@@ -9,7 +9,9 @@ from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, quoted
 
-_TO_REPLACE = regex(r"[<@%#_]|[A-Z]++(?:[-_][A-Z]++)*$")
+_TO_REPLACE = regex(
+    r"[<@%#_(]|[A-Z][A-Z0-9]++(?:[-_][A-Z0-9]++)*$|(?i:(?:replace|change|set)[-_]?me)"
+)
 _LOSES_ITS_ZERO = regex(r"1\.[1-9]0")
 _WITHOUT_ITS_ZERO = regex(r"1\.[1-9]")  # EKS began with 1.10
 

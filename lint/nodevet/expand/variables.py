@@ -7,10 +7,12 @@ from nodevet.core.text import HOLE, Text
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Scalar, Unknown, Value
 from nodevet.read.placeholders import find_placeholders, has_placeholder, string_node
+from nodevet.read.yaml import read_yaml
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 
 # `${NAME}`, `$NAME`, `{{ .NAME }}` or `__NAME__`, perhaps with a default, and with no other code.
 _BARE = regex(r"[\W_]+([A-Za-z][\w.-]*?)(?:[\W_]*|(?::?=|:-)(?P<default>.*)\})")
+_IN_FLOW = regex(r"\s*[,\]}]")
 # Of a helmfile with no environments, which is not rendered.
 _FROM_ENVIRONMENT = regex(
     r"""\{\{-? *(?:env|requiredEnv) +"(\w+)"(?: *\| *default +"(?P<default>[^"]*)")? *-?\}\}"""
@@ -25,9 +27,15 @@ def with_variables(root: Value, variables: Mapping[str, str]) -> Value:
         if text.value == leaf.written.text.value:
             return leaf
         is_plain = isinstance(leaf.written, YamlScalar) and not leaf.written.style
-        if is_plain and not has_placeholder(text.value):
-            return Scalar(resolve_plain(text.value), text)
-        return string_node(text)
+        if not is_plain or has_placeholder(text.value):
+            return string_node(text)
+        # The value is pasted into the file, so its quotes, brackets and commas are YAML's.
+        if "," in text.value and _IN_FLOW.match(leaf.written.source.value, leaf.written.end):
+            return leaf
+        if text.value.startswith(("'", '"', "[", "{")):
+            stream = read_yaml(text)
+            return leaf if stream.failures else stream.first
+        return Scalar(resolve_plain(text.value), text)
 
     return with_leaves(root, filled)
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import UnreadableError
+from nodevet.core.patterns import regex
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.discover import names
 from nodevet.discover.conflicts import SIGNS
@@ -16,6 +17,7 @@ from nodevet.plan.evaluation import Evaluation
 
 _SIGNS = [sign.encode() for sign in SIGNS]
 _MOST_RELATED = 20
+_COPY = regex(r"\.(?:orig|rej|bak)$|~$|_BACKUP_\d+\.")  # that a merge tool or an editor leaves
 
 
 def report_damage(project: Project, seeds: Iterable[str], evaluations: list[Evaluation]) -> None:
@@ -35,14 +37,14 @@ def report_damage(project: Project, seeds: Iterable[str], evaluations: list[Eval
             problems = filter(None, (refusal(file, one) for one in readers))
             if (problem := next(problems, None)) and not diagnostics.has_problem_at(problem.span):
                 diagnostics.report(problem)
-        elif readers or _shows_nodes(index, path):
+        elif not _COPY.search(path) and (readers or _shows_nodes(index, path)):
             diagnostics.forget(path)  # one side was read, and it need not be whole by itself
             diagnostics.report(_conflict(file))
 
 
 def report_if_unmerged(project: Project, path: str) -> bool:
     """For a file that defines nodes in a form that no target reads."""
-    file = project.index.once(_damaged, path)
+    file = None if _COPY.search(path) else project.index.once(_damaged, path)
     if file and file.conflicts:
         project.diagnostics.report(_conflict(file))
     return bool(file and file.conflicts)

@@ -15,12 +15,15 @@ _LIKE_YAML = (  # a comment, and a list of lists
 _WORDS = (
     rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__|{_LIKE_YAML}"
     r"|<%[^\n%]{1,200}%>|@(?<!\bs@)@?[A-Z][A-Z0-9_]+@@?"
+    r"|@(?<!\S@)[a-z][\w.-]*@|%%?[A-Z][A-Z0-9_]{2,}%%?|%\(\w+\)[sd]"
 )
 _DISGUISED = regex(_LIKE_YAML)
 _ANY = regex(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
 _NOT_SHELL = regex(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
 # A comment or a string may hold the closing braces.
 _ACTION = regex(r'(?s)-? ?/\*.*?\*/ ?-?\}\}|(?:[^"`{}\\]++|"(?:[^"\\\n]|\\.)*+"|`[^`]*+`)*+\}\}')
+# A line that `sed` or Python replaces: `EXTRA_TAINTS`, `<taints>` or `{taints}`.
+MARKER_LINE = regex(r"(?m)^( *)([A-Z]+(?:_[A-Z0-9]+)+|<[\w-]+>|\{\w+\})(?= *$)")
 _CLOSERS = {"{": "}", "(": ")"}
 _BRACKETS = {"{": regex("[{}]"), "(": regex("[()]")}
 _LONGEST = 4000  # bounds the search for a closing bracket

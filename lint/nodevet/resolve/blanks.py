@@ -8,8 +8,10 @@ from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 from nodevet.resolve.stand_ins import asks_to_be_replaced
 
 _FILL_ME_IN = regex(
-    r"<[A-Za-z][^<>\n]{0,80}>|(?<!\w)(?!ON_DEMAND\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w=])"
+    r"<\+?[A-Za-z][^<>\n]{0,80}>|\(\([\w.:/-]+\)\)|^ref\+\w+://"
+    r"|(?<!\w)(?!ON_DEMAND\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w=])"
 )
+_SIGNS = frozenset("_<(+")
 _WITH_DEFAULT = regex(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
 
 
@@ -25,7 +27,7 @@ def _resolved(leaf: Value) -> Value:
     if isinstance(leaf, Unknown):
         return leaf if leaf.written is None else _with_default(leaf, leaf.written)
     if isinstance(leaf, Scalar) and (value := leaf.string):
-        is_blank = ("_" in value or "<" in value) and _FILL_ME_IN.search(value)
+        is_blank = not _SIGNS.isdisjoint(value) and _FILL_ME_IN.search(value)
         return Unknown.holding(leaf) if is_blank or asks_to_be_replaced(value) else leaf
     return leaf
 

@@ -93,6 +93,8 @@ class Image(NamedTuple):
         version = self.version
         if version is None or self.node.unknown or not version.known or version.value == "latest":
             return True
+        if re.search(r"(?!LATEST)\b[vV]?[A-Z]{3}|[{%]|[xX]{3}", version.value):
+            return True  # `vYYYYMMDD` and `{version}` are there to be replaced
         if self.os is OS.BOTTLEROCKET:
             return re.fullmatch(rf"v?{_THREE_NUMBERS}(?:-[\w.-]+)?", version.value) is not None
         if self.form == "release":

@@ -67,6 +67,7 @@ def test_it_is_reported_at_the_place_to_edit(lint, code, token, line):
         script('a=$(echo ${jsonencode({ a = "b" })})'),
         script("cat > f <<END\na={{ .line }}END\nsystemctl daemon-reload"),
         module(pre_bootstrap_user_data="if (Get-Item a) { Write-Host `a }"),
+        script("cat > f <<END\n${lines}END\nsystemctl daemon-reload"),
         script("a=$(case b in c) d;; esac)"),
         script("exit 0\nIt's an archive ("),
         script("cat > f <<END\na"),

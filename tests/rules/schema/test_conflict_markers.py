@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.gitops import flux, helm_release
+from tests.support.manifests import node_pool
 from tests.support.repositories import commit, git
 from tests.support.running import run
 from tests.support.samples import TTL, immortal_pool, mortal_pool
@@ -125,3 +126,11 @@ def test_the_first_side_is_checked_and_not_fixed(lint, project):
     assert lint({"pool.yaml": content}).underlined(TTL) == ["Never"]
     run("check", "--fix", "--unsafe-fixes")
     assert (project / "pool.yaml").read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("name", "errors"), [("a.yaml", 1), ("a.yaml.orig", 0), ("a_BACKUP_17.yaml", 0)]
+)
+def test_the_copy_that_a_merge_tool_leaves_may_hold_markers(lint, name, errors):
+    files = {name: f"<<<<<<< HEAD\n{node_pool()}\n=======\n{node_pool('b')}\n>>>>>>> main\n"}
+    assert len(lint(files).of("conflict-markers")) == errors

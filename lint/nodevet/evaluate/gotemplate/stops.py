@@ -39,6 +39,7 @@ class Stop(NamedTuple):
     remedy: str
     basis: Basis
     is_objection: bool = False  # the chart itself refuses its values
+    lacks_template: bool = False
 
 
 def basis_of(*culprits: Value) -> Basis:

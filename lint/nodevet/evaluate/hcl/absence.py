@@ -4,6 +4,7 @@ from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.absence import is_gone
 from nodevet.discover.index import Index
+from nodevet.discover.pipelines import may_be_made
 from nodevet.discover.project import Project
 
 _RUNS_COMMANDS = regex(
@@ -11,12 +12,11 @@ _RUNS_COMMANDS = regex(
     r"|(?:makefile|justfile|jenkinsfile|taskfile|buildspec|atlantis|pipelines?)[^/]*$"
 )
 _WRITES = regex(rb"(?m)^\s*(?:filename|output_path|command)\s*=.*|\s>>?\s*\S+")
-_MODELS = (".example", ".sample", ".dist", ".template", ".in", ".j2", ".enc", ".gpg", ".age")
 
 
 def is_never_made(index: Index, path: str) -> bool:
     """Whether it is missing, and nothing in the project may write it before Terraform reads it."""
-    if not is_gone(Project(index), path) or any(path + one in index.listed for one in _MODELS):
+    if not is_gone(Project(index), path) or may_be_made(index, path):
         return False
     name = names.name_of(path).encode(errors="replace")
     for other in index.store.paths:

@@ -7,25 +7,13 @@ from nodevet.core.patterns import regex
 from nodevet.core.wording import closest
 from nodevet.discover import names
 from nodevet.discover.index import Index
+from nodevet.discover.pipelines import command_lines, has_model, may_be_made
 from nodevet.discover.project import Project
 from nodevet.expand.references import KUSTOMIZATION_NAMES
 
 # A word that is a whole item of a list.
 _LISTED = regex(rb"""(?m)(?:^ {0,4}- +|[\[,] *)["']?([\w.][\w./-]*+)["']? *(?:[\],#]|\r?$)""")
-_STEPS = regex(
-    r"(?i)(?:^|/)(?:[\w.-]*(?:make|just|task|earth|jenkins|docker|tilt)file[\w.-]*|\.flux\.yaml"
-    r"|[\w.-]*(?:-ci|pipelines?|buildspec)[\w.-]*\.ya?ml|\.(?:github|circleci|buildkite)/.*\.ya?ml"
-    r"|[^/]*\.(?:sh|bash|mk|ps1|py|tf|tofu))$"
-)
-_WRITES = regex(
-    rb">|\b(?:cp|mv|ln|tee|curl|wget|clone|checkout|filename|write\w*|dest\w*|out\w*)\b| -o "
-)
-_EDITS = tuple(
-    f"kustomize edit add {one}" for one in ("resource", "base", "component", "configmap", "secret")
-)
-_SOURCES = regex(
-    r"[-._](?:\w*tm?pl|j2|jinja|template|envsubst|in|example|sample|dist|enc|jsonnet|cue)"
-)
+_EDITS = regex(rb"kustomize edit add (?:resource|base|component|configmap|secret)")
 
 
 def heirs_in(index: Index, path: str) -> frozenset[str]:
@@ -71,35 +59,14 @@ def _kustomization(index: Index, folder: str) -> str | None:
 
 
 def may_be_generated(project: Project, missing: str) -> bool:
-    """Whether it has a template beside it, or a script or pipeline seems to write it or its folder.
-
-    These are signs, in files of any language. A wrong yes turns an error into a skip.
-    """
+    """A folder and its kustomization stand for each other."""
+    index = project.index
     if names.name_of(missing) in KUSTOMIZATION_NAMES:
         missing = names.folder_of(missing)
-    folder, name = names.folder_of(missing), names.name_of(missing)
-    beside = [names.name_of(one) for one in project.files_in(folder) + project.files_in(missing)]
-    if any(
-        _is_template_of(one, wanted) for one in beside for wanted in (name, *KUSTOMIZATION_NAMES)
-    ):
-        return True
-    absent = (one for one in names.folders_above(missing) if not project.is_folder(one))
-    words = [names.name_of(one).encode() for one in (missing, *absent)]
-    scripts = map(project.searchable, filter(_STEPS.search, project.index.listed))
-    naming = (data for data in scripts if any(one in data for one in words))
-    lines = (line for data in naming for line in data.replace(b"\\\n", b"").splitlines())
-    writes = (_WRITES.search(line) for line in lines if not line.lstrip().startswith(b"#"))
-    return any(word in one.string[one.end() :] for one in writes if one for word in words)
+    has_template = any(has_model(index, missing, one) for one in KUSTOMIZATION_NAMES)
+    return has_template or index.once(may_be_made, missing)
 
 
 def may_be_edited(project: Project) -> bool:
     """Whether a script or pipeline completes some kustomization before it is built."""
-    scripts = filter(_STEPS.search, project.index.listed)
-    return bool(project.holding(_EDITS, scripts))
-
-
-def _is_template_of(other: str, name: str) -> bool:
-    """`pool.yaml.tpl`, `pool.template.yaml`, `.env.example` or `pool.jsonnet`."""
-    stem, suffix = posixpath.splitext(name)
-    ends = (other.removeprefix(name), other.removeprefix(stem).removesuffix(suffix))
-    return other.startswith(stem) and any(map(_SOURCES.fullmatch, ends))
+    return any(map(_EDITS.search, project.index.once(command_lines, "kustomize edit")))

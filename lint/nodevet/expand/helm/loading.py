@@ -16,7 +16,7 @@ from nodevet.expand.helm.charts import Chart
 from nodevet.expand.helm.ignoring import refused_rule
 
 _ALIAS = re.compile(r"[a-zA-Z0-9_-]*")
-_TO_BE_STAMPED = re.compile(r".*[A-Z]{3}.*|[<@%].*")
+_TO_BE_STAMPED = re.compile(r".*(?:[A-Z]{3}|[<@%{]).*|[a-z]+(?:[-_][a-z]+)+")
 # Another tool fills such a file in before Helm sees it.
 _OTHER_SUFFIX = re.compile(r"\.(?:j2|jinja2?|tera|tmpl|gotmpl|tftpl)\b")
 _OTHER_LANGUAGE = re.compile(

@@ -1,5 +1,7 @@
 """Reports what is certain to stop Helm in one installation of a chart of nodes."""
 
+import posixpath
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import TypeVar
@@ -9,6 +11,7 @@ from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.discover.pipelines import passes_values
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.evaluate.gotemplate.stops import Basis, Stop
 from nodevet.expand.helm.loading import chart_flaws, is_for_another_tool, template_flaw
@@ -17,11 +20,13 @@ from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.helm.slips import lasting_faults, literal_faults, without_values
 from nodevet.expand.manifests import report_faults
+from nodevet.expand.releases.charts import is_lost
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
 
 _Fault = TypeVar("_Fault")
 
+_HELPERS = re.compile(r"_.*\.tpl$")
 _MEND_YAML = (
     "Correct the indentation or the quotes, in the template or in the value that it prints."
 )
@@ -70,7 +75,9 @@ class Judge:
         found = self._fault(self._renderer, page, most, forced=forced)
         if found and self._renderer.drops_nulls and not self._fault(self._older, page, most):
             return
-        if isinstance(found, Stop):
+        if isinstance(found, Stop) and self._may_be_supplied(page, found):
+            self._files.diagnostics.skip_at(found.where.span(), f"as it stands, {found.cause}")
+        elif isinstance(found, Stop):
             self._refuse_stop(page, found)
         elif found:
             self._refuse_text(page, found)
@@ -97,6 +104,19 @@ class Judge:
         parent = next(one.chart for one in members if one.keys == own.keys[:-1])
         entries = (one for one in parent.dependencies if one.chart is own.chart)
         return not any(one.declared.present and one.is_matched for one in entries)
+
+    def _may_be_supplied(self, page: Page, stop: Stop) -> bool:
+        """A pipeline may copy helpers into the chart, or pass values on the command line."""
+        index, release = self._files.index, self._user.release
+        if stop.lacks_template:
+            helpers = {"_helpers.tpl", *filter(_HELPERS.match, index.by_name)}
+            folder = posixpath.join(page.member.chart.folder, "templates")
+            lacking = {f"{folder}/{one}" for one in helpers} - index.listed
+            return not all(is_lost(self._files.apart(), one) for one in lacking)
+        if release is None or stop.basis is not Basis.BLANKS:
+            return False
+        command = "helmfile " if "helmfile" in release.span.path else "argocd app set "
+        return index.once(passes_values, command)
 
     @cached_property
     def _older(self) -> Renderer:

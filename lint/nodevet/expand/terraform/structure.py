@@ -53,10 +53,16 @@ def _missing(library: Library, caller: Configuration, call: Block) -> Iterator[P
         yield _problem(span, cause, "Correct the path, or restore the folder.")
 
 
+def _makes_configuration(path: str) -> bool:
+    """A template of a `.tf` file does, and so does Terramate."""
+    is_template = ".tf" in names.name_of(path) and names.is_template(path)
+    return is_template or path.endswith((".tm", ".tm.hcl"))
+
+
 def _wrong_inputs(call: Block, called: Configuration) -> Iterator[Problem]:
     paths, index = called.files.paths, called.files.index
     others = (one for one in index.folders[called.folder][0] if one not in paths)
-    is_generated = any(".tf" in names.name_of(one) and names.is_template(one) for one in others)
+    is_generated = any(map(_makes_configuration, others))
     if is_generated or called.faults(paths) or called.is_ancient or call.body.blocks:
         return
     variables = {one.labels[0]: one for one in called.declared("variable")}

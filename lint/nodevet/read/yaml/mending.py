@@ -10,9 +10,10 @@ from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.read.directives import follows_directive, renderings, with_trimmed_space
+from nodevet.read.placeholders import MARKER_LINE
 from nodevet.read.yaml.builder import BrokenDocumentError, TreeBuilder
 from nodevet.read.yaml.dialect import parts_of
-from nodevet.read.yaml.masking import MASKED, gap_lines, masked, unmasked
+from nodevet.read.yaml.masking import MASKED, gap_lines, masked, twin, unmasked
 
 _Edit: TypeAlias = tuple[int, int, str]
 
@@ -109,7 +110,8 @@ class Mender:
 
 def _documents(text: Text) -> list[Text]:
     """Return them masked. Each character keeps its origin."""
-    mask = text.traced_by(masked(text.value), lambda: text)
+    marked = MARKER_LINE.sub(lambda line: line[1] + twin(line[2]), masked(text.value))
+    mask = text.traced_by(marked, lambda: text)
     return [mask[start:end] for start, end in parts_of(mask.value, 0, len(mask))]
 
 

@@ -11,7 +11,7 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Value
 from nodevet.read.directives import alternatives
-from nodevet.read.placeholders import has_placeholder, passes_for_yaml
+from nodevet.read.placeholders import MARKER_LINE, has_placeholder, passes_for_yaml
 from nodevet.read.yaml.builder import BrokenDocumentError, TagHandler, TreeBuilder
 from nodevet.read.yaml.gaps import open_gaps
 from nodevet.read.yaml.masking import masked, without_gap_lines
@@ -59,8 +59,11 @@ def read_yaml(
     is_disguised = placeholders and passes_for_yaml(text.value)
     if not placeholders or not (is_disguised or HOLE in text.value):
         stream = _read(text, text.value, placeholders, on_tag)
-        if not (placeholders and stream.failures and has_placeholder(text.value)):
+        if not (placeholders and stream.failures):
             return stream
+        if not has_placeholder(text.value):
+            lasting = MARKER_LINE.search(text.value) and _lasting(text, is_template=False)
+            return stream._replace(lasting=lasting or stream.lasting)
     shortened, mask, gaps = without_gap_lines(text, masked(text.value))
     # Masking also hides the escapes and indentation inside `$(...)`, so it is the last resort.
     for parsed in dict.fromkeys((shortened.value, mask)[:: -1 if is_disguised else 1]):

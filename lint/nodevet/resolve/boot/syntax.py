@@ -85,7 +85,7 @@ def _without_expressions(text: Text) -> Text:
 
 
 def _may_be_mended(error: NestingError, code: str) -> bool:
-    if error.missing.isidentifier() and HOLE + error.missing in code:
+    if error.missing.isidentifier() and re.search(rf"(?:{HOLE}|\$\{{.*\}}){error.missing}", code):
         return True  # the value may end its line
     start = 0 if error.flaw is Flaw.UNOPENED else error.token.start
     for found in _CODE_PLACEHOLDER.finditer(code, start, error.noticed):

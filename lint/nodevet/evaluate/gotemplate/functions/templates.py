@@ -28,7 +28,7 @@ def include(site: CallContext, named: Value, dot: Value) -> Value:
             cause = f"no template {quoted(name)} is defined" if isinstance(named, Literal) else ""
             cause = cause or "no template has the name that is computed here"
             remedy = "Correct the name, or define the template."
-            evaluator.note(Stop(site.where, cause, remedy, basis_of(named)))
+            evaluator.note(Stop(site.where, cause, remedy, basis_of(named), lacks_template=True))
         raise UnknowableError
     return string(evaluator.render(template, voided(dot)), may_hold_placeholders=True)
 

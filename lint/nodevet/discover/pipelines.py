@@ -1,0 +1,125 @@
+"""What the project's scripts and pipelines seem to do before a deploying tool runs.
+
+These are signs, in files of any language. A wrong yes only turns an error into a skip.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from nodevet.core.patterns import regex
+from nodevet.discover import names
+from nodevet.discover.index import Index
+
+_STEPS = regex(
+    r"(?i)(?:^|/)(?:[\w.-]*(?:make|just|task|earth|jenkins|docker|tilt)file[\w.-]*|\.flux\.yaml"
+    r"|[\w.-]*(?:-ci|pipelines?|buildspec|atlantis)[\w.-]*\.ya?ml"
+    r"|\.(?:github|gitlab|circleci|buildkite)/.*\.ya?ml"
+    r"|[^/]*\.(?:sh|bash|zsh|mk|ps1|py|groovy|tf|tofu))$"
+)
+# Each lists what a tool downloads into the tree.
+_FETCH_LISTS = ("Terrafile", "vendir.yml", "vendir.yaml", "gitman.yml", "jsonnetfile.json")
+_WRITES = regex(
+    rb">|\b(?:cp|mv|ln|tee|rsync|curl|wget|clone|checkout|filename|write\w*|dest\w*|out\w*)\b| -o "
+)
+# Sure enough for any file: a playbook, a plugin's ConfigMap, `package.json`, Flux's `include`.
+_DESTINATION = regex(
+    rb"""(?:(?<=[\s&])>>? ?|\b(?:dest|toPath): *|\b(?:cp|mv|rsync|tee)(?: +[^\s;&|]+){0,8} +)"""
+    rb"""["']?((?:\{\{[^{}]*\}\}|[^\s"';&|])+)"""
+)
+_ASSIGNMENT = regex(rb"\s*(?:export |local |readonly )?(\w+) *(?:[:?]?=|: )")
+_CHECKOUT = regex(rb"(?m)^[ -]*(?:repository|checkout): .*(?:\n.*){0,5}?\n *path: *(.+)")
+_MODEL = regex(
+    r"[-._](?:\w*tm?pl|j2|jinja|template|envsubst|in|example|sample|dist|jsonnet|cue"
+    r"|enc|encrypted|sops|gpg|age)"
+)
+# A name that `sed` replaces, a secret that is never committed, and what Kluctl renders.
+_NEVER_COMMITTED = regex(
+    rb"[A-Z]{3,}(?:\.\w+)?|(?i:.*\.dec(?:rypted)?\..*|(?:.*secret.*)?\.env|.*\.(?:pem|key))"
+    rb"|helm-rendered\.yaml"
+)
+_PASSES_VALUES = regex(rb" (?:-p|--(?:parameter|(?:helm-)?set(?:-string|-file)?|values))[ =]")
+
+
+def steps(index: Index) -> list[str]:
+    """List the scripts and pipelines."""
+    scripts = (one for one in index.listed if "." not in names.name_of(one))
+    found = {one for one in scripts if index.searchable(one).startswith(b"#!")}
+    return sorted(found.union(filter(_STEPS.search, index.listed)))
+
+
+def command_lines(index: Index, word: str) -> list[bytes]:
+    """List the lines of scripts and pipelines that hold a word."""
+    wanted = word.encode(errors="replace")
+    naming = (one for one in map(index.searchable, index.once(steps)) if wanted in one)
+    return [line for data in naming for line in _lines(data) if wanted in line]
+
+
+def passes_values(index: Index, command: str) -> bool:
+    """Whether a command gives a release more values than its files show."""
+    return any(map(_PASSES_VALUES.search, command_lines(index, command)))
+
+
+def may_be_made(index: Index, missing: str) -> bool:
+    """Whether it has a model beside it, or something seems to write it or its folder."""
+    folder, name = names.folder_of(missing), names.name_of(missing)
+    absent = (one for one in names.folders_above(missing) if one and one not in index.folders)
+    words = [names.name_of(one).encode(errors="replace") for one in (missing, *absent)]
+    if has_model(index, folder, name) or any(map(_NEVER_COMMITTED.fullmatch, words)):
+        return True
+    lists = (path for one in _FETCH_LISTS for path in index.by_name.get(one, ()))
+    if any(word in index.searchable(path) for path in lists for word in words):
+        return True
+    if any(_writes(index.searchable(one), words) for one in index.once(steps)):
+        return True
+    # Whatever is put in its folder under a computed name may be this.
+    home = re.escape(names.name_of(folder).encode(errors="replace"))
+    into = re.compile(rb"(?:^|/)%s(?:/?$|/[${])" % home)
+    return any(
+        not {*words}.isdisjoint(one.split(b"/")) or (home and into.search(one))
+        for one in index.once(_destinations)
+    )
+
+
+def has_model(index: Index, folder: str, name: str) -> bool:
+    """`pool.yaml.tpl`, `pool.template.yaml`, `.env.example`, `key.sops.yaml` or `pool.jsonnet`."""
+    stem, suffix = posixpath.splitext(name)
+    beside = map(names.name_of, index.folders.get(folder, ([], []))[0])
+    return any(
+        _MODEL.fullmatch(end)
+        for other in beside
+        if other.startswith(stem)
+        for end in (other.removeprefix(name), other.removeprefix(stem).removesuffix(suffix))
+    )
+
+
+def _writes(script: bytes, words: list[bytes]) -> bool:
+    if not any(one in script for one in words):
+        return False
+    if any(word in path for path in _CHECKOUT.findall(script) for word in words):
+        return True
+    lines, aliases = list(_lines(script)), list[bytes]()
+    for line in (line for line in lines if any(one in line for one in words)):
+        target, colon, _ = line.partition(b":")
+        if colon and b"." in words[0] and target.split(b"/")[-1] == words[0]:  # of Make
+            return True
+        if assigned := _ASSIGNMENT.match(line):
+            aliases += (b"$" + opener + assigned[1] for opener in (b"", b"{", b"("))
+    written = (line[found.end() :] for line in lines if (found := _WRITES.search(line)))
+    if any(word in rest for rest in written for word in words):
+        return True
+    targets = (one for line in lines for one in _DESTINATION.findall(line))
+    return any(one.rstrip(b"})") in aliases for one in targets)
+
+
+def _destinations(index: Index) -> set[bytes]:
+    paths = {*index.once(steps), *filter(names.may_hold_yaml, index.listed)}
+    signs = (b" >", b"dest:", b"toPath:", b"cp ", b"mv ", b"rsync ", b"tee ")
+    texts = (one for one in map(index.searchable, paths) if any(sign in one for sign in signs))
+    found = (one for data in texts for line in _lines(data) for one in _DESTINATION.findall(line))
+    return {one for one in found if not one.startswith(b"/")}
+
+
+def _lines(data: bytes) -> Iterator[bytes]:
+    lines = data.replace(b"\\\n", b"").splitlines()
+    return (line for line in lines if not line.lstrip().startswith(b"#"))

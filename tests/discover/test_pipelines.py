@@ -1,0 +1,127 @@
+"""What a pipeline supplies is not missing, and what it merely reads still is."""
+
+import pytest
+
+from tests.support.manifests import node_class, node_pool
+
+RULE = "does-not-render"
+CHECKOUT = "steps:\n- uses: actions/checkout@v4\n  with:\n    repository: a/b\n    path: shared\n"
+CHART = {"pools/Chart.yaml": "apiVersion: v2\nname: pools\nversion: 1.0.0"}
+GROUP = 'resource "aws_eks_node_group" "a" {\n  ami_type = "AL2023_x86_64_STANDARD"\n}\n'
+
+
+def overlay(missing):
+    return {
+        "nodes/kustomization.yaml": f"resources: [pool.yaml, {missing}]",
+        "nodes/pool.yaml": node_pool(),
+    }
+
+
+@pytest.mark.parametrize(
+    ("missing", "others"),
+    [
+        ("all.yaml", {".gitlab/ci/deploy.yml": "a: {script: [helm template . > nodes/all.yaml]}"}),
+        ("all.yaml", {"nodes/render": "#!/bin/sh\ncat <&0 > all.yaml"}),
+        ("all.yaml", {"up.sh": 'OUT=nodes/all.yaml\nhelm template . > "$OUT"'}),
+        ("all.yaml", {"Makefile": "nodes/all.yaml:\n\thelm template . > $@"}),
+        ("all.yaml", {"site.yml": "- template:\n    src: a.j2\n    dest: nodes/all.yaml"}),
+        ("all.yaml", {"package.json": '{"scripts": {"a": "cdk8s synth > nodes/all.yaml"}}'}),
+        ("all.yaml", {"up.sh": "for f in t/*; do envsubst < $f > nodes/$(basename $f); done"}),
+        ("all.yaml", {"up.sh": "cp envs/$1/* nodes/ && kubectl apply -k nodes"}),
+        ("key.yaml", {"nodes/key.sops.yaml": "a: b"}),
+        ("key.dec.yaml", {}),
+        ("../envs/STAGE", {"envs/prod/kustomization.yaml": "resources: []"}),
+        ("../shared/base", {".github/workflows/a.yml": CHECKOUT}),
+        ("../shared/base", {"vendir.yml": "directories: [{path: shared}]"}),
+        ("../shared/base", {"source.yaml": "include:\n- toPath: shared"}),
+    ],
+)
+def test_a_path_that_something_makes_is_only_skipped(lint, missing, others):
+    report = lint(overlay(missing) | others)
+    assert report.of(RULE) == []
+    assert any(missing in one["reason"] for one in report.skipped)
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"up.sh": "kubectl apply -f nodes/all.yaml"},
+        {"up.sh": "FILE=nodes/all.yaml\nyamllint $FILE > report"},
+        {"up.sh": "cp nodes/pool.yaml backup/\ncp a /etc/nodes/"},
+        {"up.sh": "# helm template . > nodes/all.yaml"},
+        {"README.md": "helm template . > nodes/all.yaml"},
+    ],
+)
+def test_a_path_that_nothing_makes_is_an_error(lint, others):
+    assert lint(overlay("all.yaml") | others).underlined(RULE) == ["all.yaml"]
+
+
+@pytest.mark.parametrize(
+    ("others", "errors"),
+    [({}, 1), ({".github/workflows/a.yml": CHECKOUT}, 0), ({"Terrafile": 'mod "shared"'}, 0)],
+)
+def test_a_module_may_be_fetched(lint, others, errors):
+    root = {"eks/main.tf": GROUP + 'module "a" {\n  source = "../shared/vpc"\n}'}
+    assert len(lint(root | others).of(RULE)) == errors
+
+
+@pytest.mark.parametrize(("others", "errors"), [({}, 1), ({"m/variables.tm.hcl": ""}, 0)])
+def test_terramate_may_declare_a_modules_variables(lint, others, errors):
+    files = {"eks/main.tf": 'module "a" {\n  source = "../m"\n  b = 1\n}', "m/main.tf": GROUP}
+    assert len(lint(files | others).of(RULE)) == errors
+
+
+@pytest.mark.parametrize(
+    ("others", "errors"),
+    [
+        ({}, 1),
+        ({".gitignore": "*/templates/_common.tpl"}, 0),
+        ({"Makefile": "a:\n\tcp shared/_common.tpl pools/templates/"}, 0),
+    ],
+)
+def test_helpers_may_be_copied_into_a_chart(lint, others, errors):
+    files = {
+        "pools/templates/pool.yaml": node_pool(spec='weight: {{ include "weight" . }}'),
+        "shared/_common.tpl": '{{ define "weight" }}1{{ end }}',
+    }
+    assert len(lint(CHART | files | others).of(RULE)) == errors
+
+
+@pytest.mark.parametrize(("flags", "errors"), [("", 1), ("--set weight=$WEIGHT", 0)])
+def test_a_required_value_may_come_from_the_command_line(lint, flags, errors):
+    files = {
+        "pools/templates/pool.yaml": node_pool(spec='weight: {{ required "it" .Values.weight }}'),
+        "helmfile.yaml": "releases: [{name: pools, chart: ./pools}]",
+        "up.sh": f"helmfile apply {flags}",
+    }
+    assert len(lint(CHART | files).of(RULE)) == errors
+
+
+@pytest.mark.parametrize(("version", "errors"), [("set-by-ci", 0), ("1.0-{n}", 0), ("1.a", 1)])
+def test_a_charts_version_may_be_stamped(lint, version, errors):
+    files = {
+        "pools/Chart.yaml": f"name: pools\nversion: {version}",
+        "pools/templates/pool.yaml": node_pool(),
+    }
+    assert len(lint(files).of(RULE)) == errors
+
+
+@pytest.mark.parametrize(
+    "marker", ["%WEIGHT%", "%%WEIGHT%%", "%(weight)d", "@weight@", "<+a.weight>", "((weight))"]
+)
+def test_a_value_may_be_replaced(lint, marker):
+    assert lint({"pool.yaml": node_pool(spec=f"weight: {marker}")}).status == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "errors"), [("EXTRA_LIMITS", 0), ("<limits>", 0), ("{limits}", 0), ("limits", 1)]
+)
+def test_a_line_may_be_replaced(lint, line, errors):
+    files = {"pool.yaml": node_pool(spec=f"weight: 1\n{line}\nlimits: {{cpu: 9}}")}
+    assert len(lint(files).of("yaml-syntax")) == errors
+
+
+@pytest.mark.parametrize(("pin", "errors"), [("vYYYYMMDD", 0), ("{pin}", 0), ("LATEST", 1)])
+def test_a_pin_may_be_replaced(lint, pin, errors):
+    report = lint({"class.yaml": node_class(ami=f"alias: al2023@{pin}")})
+    assert len(report.of("unusable-ami-selector")) == errors
