@@ -80,7 +80,7 @@ def _mentions_any(build: Build, kinds: tuple[str, ...]) -> bool:
 
 
 def _may_fetch(build: Build) -> bool:
-    if any(one.gaps or one.charts for one in build.tree):
+    if any(one.is_partial or one.charts for one in build.tree):
         return True
     streams = filter(None, map(build.files.stream, build.instructions))
     roots = (root for stream in streams for root in stream.documents if _gives_paths(root))

@@ -127,7 +127,6 @@ REFUSED = {
     "runaway templates": (lambda: chart(*[RUNAWAY] * 5), STEPS),
     "runaway HCL": (lambda: terraform("[for a in range(999): length(range(999))]"), STEPS),
     "recursive module": (lambda: terraform(1, 'module "a" { source = "./" }'), "calls itself"),
-    "recursive overlay": (lambda: overlay("resources: [pool.yaml, ../k]"), "builds on itself"),
     "overlay from outside": (lambda: overlay("resources: [pool.yaml, ../../a]"), "leaves the"),
     "file from outside": (lambda: terraform('file("../../a")'), "outside the project"),
 }

@@ -71,3 +71,18 @@ def test_a_rename_is_followed_within_a_namespace(tmp_path, namespace, expected):
         "configurations: [names.yaml]",
     }
     assert built(expanded(tmp_path, files), "spec", "ref") == {".": [expected]}
+
+
+def test_a_transformer_in_place_runs_before_one_in_a_file(tmp_path):
+    def labelling(value):
+        fields = f"labels: {{a: {value}}}, fieldSpecs: [{{path: spec}}]"
+        header = f"apiVersion: builtin, kind: LabelTransformer, metadata: {{name: {value}}}"
+        return f"{{{header}, {fields}}}"
+
+    files = {
+        "pool.yaml": f"{HEADER}metadata: {{name: w}}\nspec: {{}}",
+        "label.yaml": labelling("file"),
+        "kustomization.yaml": "resources: [pool.yaml]\n"
+        f"transformers: [label.yaml, '{labelling('x')}']",
+    }
+    assert built(expanded(tmp_path, files), "spec", "a") == {".": ["file"]}

@@ -24,7 +24,7 @@ from nodevet.expand.gitops.inputs import (
 from nodevet.expand.gitops.renames import follow_renames
 from nodevet.expand.gitops.resources import Resource, literal, with_text_in
 from nodevet.expand.gitops.scalars import as_read, printed
-from nodevet.expand.gitops.transformers import Transformers, doubting_all
+from nodevet.expand.gitops.transformers import Transformers, doubting_all, is_inline
 from nodevet.expand.model import Document
 from nodevet.expand.references import KUSTOMIZATION_NAMES
 from nodevet.expand.targets import Files
@@ -104,7 +104,7 @@ class KustomizationLoader:
                 if not is_optional or self.files.find(folder, literal(reference)):
                     self._add_component(build, folder, reference)
             build.steps += transformers.of_kustomization(spec)
-            for reference in spec.get("transformers").items:
+            for reference in _inline_first(spec.get("transformers")):
                 for plugin in self._plugins(build, folder, reference, transformers):
                     build.steps += transformers.of_plugin(plugin)
         finally:
@@ -216,7 +216,7 @@ class KustomizationLoader:
     ) -> None:
         entries = [("ConfigMap", one) for one in spec.get("configMapGenerator").items]
         entries += [("Secret", one) for one in spec.get("secretGenerator").items]
-        for reference in spec.get("generators").items:
+        for reference in _inline_first(spec.get("generators")):
             for plugin in self._plugins(build, folder, reference, transformers):
                 kind = literal(plugin.get("kind"))
                 if kind in ("ConfigMapGenerator", "SecretGenerator") and _is_built_in(plugin):
@@ -269,6 +269,11 @@ def post_rendered(files: Files, renderers: Value, rendered: list[Document]) -> l
 def _read_form(_: Index, written: Value) -> tuple[Value, FormReader]:
     reader = FormReader()
     return reader.kustomization(written), reader
+
+
+def _inline_first(plugins: Value) -> list[Value]:
+    """Kustomize runs the plugins that are written in place before those in files."""
+    return sorted(plugins.items, key=lambda one: not is_inline(one))
 
 
 def _is_built_in(plugin: Value) -> TypeGuard[Mapping]:

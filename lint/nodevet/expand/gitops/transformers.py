@@ -24,9 +24,7 @@ class Transformers:
 
     def read(self, written: Value, noun: str) -> Input:
         """Read what may be a path, YAML in a string, or YAML in place."""
-        text = literal(written)
-        is_inline = not text or "\n" in text.strip() or text.lstrip().startswith(("{", "["))
-        found = Input(self._build.files, written, None if is_inline else self._folder)
+        found = Input(self._build.files, written, None if is_inline(written) else self._folder)
         if found.path is not None:
             self._build.inputs.append(found.path)
         elif flaw := found.missing(noun):
@@ -133,6 +131,11 @@ class Transformers:
 
     def _configured(self, section: str) -> list[FieldSpec]:
         return [FieldSpec.read(one) for one in self._build.configured(section)]
+
+
+def is_inline(written: Value) -> bool:
+    text = literal(written)
+    return not text or "\n" in text.strip() or text.lstrip().startswith(("{", "["))
 
 
 def doubting_all(resources: list[Resource], _: Moment) -> list[Resource]:
