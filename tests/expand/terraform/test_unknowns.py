@@ -147,6 +147,7 @@ def test_the_arms_of_an_undecided_condition_are_never_mixed(outcomes, written, e
         ('jsonencode(tomap({ a = 1, b = "x${local.far.x}" }))', '{"a":"1","b":"x?"}'),
         ("true ? merge({ a = 1 }, local.far) : { b = 2 }", "{a:1?}"),
         ('"${1 / 3}h"', "?h"),
+        ('toset(["b", local.far.x])', "[b,??]"),
     ],
 )
 def test_a_value_is_converted_only_if_the_type_is_sure(outcomes, written, expected):

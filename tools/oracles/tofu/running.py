@@ -33,8 +33,10 @@ def build(folder: Path) -> Answer:
         (copy / ".terraform/modules/modules.json").write_text(json.dumps(modules))
         if failure := _tofu(copy, "apply", "-auto-approve"):
             (copy / "terraform.tfstate").unlink(missing_ok=True)
-            is_avoidable = _rewrite(copy.glob("*.tf"), _DEFAULTED, _UNKNOWN) and not _tofu(
-                copy, "plan"
+            is_avoidable = (
+                _has_sound_heads(copy)
+                and _rewrite(copy.glob("*.tf"), _DEFAULTED, _UNKNOWN)
+                and not _tofu(copy, "plan")
             )
             return (
                 Excused(f"it rests on a default: {failure}") if is_avoidable else Refused(failure)
@@ -50,6 +52,16 @@ def build(folder: Path) -> Answer:
         except yaml.YAMLError as error:
             return Refused(f"the provider gets no YAML: {error}")
         return built
+
+
+def _has_sound_heads(root: Path) -> bool:
+    """No variable can mend YAML that is broken before the first one."""
+    try:
+        for path in root.rglob("*.yaml.tftpl"):
+            yaml.safe_load(path.read_text("utf-8").partition("${")[0])
+    except yaml.YAMLError:
+        return False
+    return True
 
 
 def _switch_on(root: Path) -> bool:

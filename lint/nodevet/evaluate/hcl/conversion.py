@@ -120,7 +120,8 @@ def _converted(node: Value, wanted: Type, on_misfit: OnMisfit) -> Value:
         if kind == "list":
             return typed(ListOf(values, *place, open=node.open), kind, element).under(node.key)
         values = sorted(unique(values), key=_rank) if node.known else unique(values)
-        return typed(SetOf(values, *place, open=node.open), kind, element).under(node.key)
+        is_vague = node.open or (len(values) > 1 and not node.known)  # in its order and its size
+        return typed(SetOf(values, *place, open=is_vague), kind, element).under(node.key)
     if wanted == MAYBE_STRING:
         return node
     raise EvaluationError(f"{wanted.phrase} is required, and this is {type_of(node).phrase}")

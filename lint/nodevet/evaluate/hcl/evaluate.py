@@ -183,7 +183,20 @@ def _type_of_unused(arm: Expression, scope: Scope) -> Type:
             value = _attempt(arm, scope)
         except UnreadableError:
             value = None
-    return UNSURE if value is None else type_of(value)
+    return _type_of_failed(arm, scope) if value is None else type_of(value)
+
+
+def _type_of_failed(arm: Expression, scope: Scope) -> Type:
+    """The parts of a list or an object that do not fail keep their types."""
+    if isinstance(arm, syntax.ListOf):
+        return Type("tuple", tuple(_type_of_unused(one, scope) for one in arm.items))
+    if not isinstance(arm, syntax.ObjectOf):
+        return UNSURE
+    parts = {k.at.value: one for k, one in arm.entries if isinstance(k, syntax.Literal)}
+    names = tuple(sorted(parts))
+    if len(names) < len(arm.entries):
+        return UNSURE
+    return Type("object", tuple(_type_of_unused(parts[name], scope) for name in names), names)
 
 
 def _is_guess(test: Value) -> bool:

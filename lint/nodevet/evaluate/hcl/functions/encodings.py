@@ -26,6 +26,7 @@ from nodevet.read.yaml.scalars import YamlScalar
 
 _ESCAPED_FOR_HTML = re.compile("[<>&]")
 _CONTENT = re.compile(r"(?m)^[ \t]*[^#\s]")
+_AFTER_END = re.compile(r"(?m)^\.\.\.\n+[^#\s.]")
 _LEADING_ZERO = re.compile(r"[-+]?0[0-9]+")
 _NO_NUMBER = re.compile(r".*_.*|[-+]?0b[01]+")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}(?P<time>[Tt ].*)?")
@@ -103,7 +104,7 @@ def _as_terraform_reads(leaf: Value) -> Value:
 
 def _yamldecode(call: Call, node: Value) -> Value | None:
     documents = _documents(call, node)
-    if len(documents) > 1:
+    if len(documents) > 1 or (not node.unknown and _AFTER_END.search(string(node))):
         raise EvaluationError("the text holds several YAML documents")
     if not documents and not node.unknown and not _CONTENT.search(string(node)):
         raise EvaluationError("the text holds no YAML document")
