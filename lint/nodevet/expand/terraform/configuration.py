@@ -45,9 +45,6 @@ class Configuration:
         wanted = (key for key in keys if key[0] in ("resource", "data", "module"))
         self.blocks = [*filter(None, map(self.block, wanted))]
         self.unread = self.faults(one for one in files.paths if mentions_nodes(index, one))
-        faults = self.faults(files.paths[nth] for nth in self._holding(_READ))
-        if {*faults} - {*self.unread} and index.once(Layout).node_file(folder):
-            self.unread = [*dict.fromkeys(self.unread + faults)]
 
     def faults(self, among: Iterable[str]) -> list[Skipped]:
         bodies = (self._index.once(_parse, path) for path in among)
@@ -74,12 +71,9 @@ class Configuration:
         typed = (one for one in self.declared("variable") if one.body.literal("type"))
         return any(not one.header.span().path.endswith(".json") for one in typed)
 
-    def _holding(self, words: Iterable[str]) -> list[int]:
-        found = (self._holders.get(one, ()) for w in words for one in _WORD.findall(w.encode())[:1])
-        return sorted(set[int]().union(*found))
-
     def _parts(self, words: Iterable[str], more: Iterable[int] = ()) -> list[_Parts]:
-        chosen = sorted(self._always.union(more, self._holding(words)))
+        found = (self._holders.get(one, ()) for w in words for one in _WORD.findall(w.encode())[:1])
+        chosen = sorted(self._always.union(more, *found))
         return [self._index.once(_parts, self.files.paths[nth]) for nth in chosen]
 
     def _block(self, key: tuple[str, ...]) -> Block | None:
