@@ -125,3 +125,51 @@ def test_a_line_may_be_replaced(lint, line, errors):
 def test_a_pin_may_be_replaced(lint, pin, errors):
     report = lint({"class.yaml": node_class(ami=f"alias: al2023@{pin}")})
     assert len(report.of("unusable-ami-selector")) == errors
+
+
+PATCH = "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: %s}, spec: {weight: 1}}"
+FROM_DATA = """
+    resources: [class.yaml]
+    configMapGenerator: [{name: a, envs: [a.env]}]
+    replacements:
+    - source: {kind: ConfigMap, name: a, fieldPath: data.ROLE}
+      targets: [{select: {kind: EC2NodeClass}, fieldPaths: [spec.role]}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "script", "errors"),
+    [
+        ("api", "", 1),
+        ("api", "helm template . > other/pool.yaml", 1),
+        ("api", "helm template . > $TOP/nodes/pool.yaml", 0),
+        ("api", "cat more >> ./kustomization.yaml", 0),
+        ("POOL_NAME", "", 0),
+    ],
+)
+def test_a_patch_may_fit_what_a_script_writes(lint, name, script, errors):
+    files = {
+        "nodes/kustomization.yaml": "resources: [pool.yaml]\npatches: [{path: a.yaml}]",
+        "nodes/pool.yaml": node_pool(),
+        "nodes/a.yaml": PATCH % name,
+        "up.sh": script,
+    }
+    assert len(lint(files).of(RULE)) == errors
+
+
+@pytest.mark.parametrize(
+    ("data", "script", "errors"), [("", "", 1), ("", "echo ROLE=a >> a.env", 0), ("ROLE", "", 0)]
+)
+def test_a_generators_data_may_come_later(lint, data, script, errors):
+    files = {"kustomization.yaml": FROM_DATA, "a.env": data, "up.sh": script}
+    report = lint(files | {"class.yaml": node_class()})
+    assert len(report.of(RULE) + report.of("schema-violation")) == errors
+
+
+@pytest.mark.parametrize(("default", "errors"), [("a", 1), ("changeme", 0), ("ZONE_LIST", 0)])
+def test_a_default_that_is_to_be_replaced_has_no_type(lint, default, errors):
+    files = {
+        "pools/values.yaml": f"zones: {default}",
+        "pools/templates/pool.yaml": node_pool() + "{{ range .Values.zones }}{{ end }}",
+    }
+    assert len(lint(CHART | files).of(RULE)) == errors

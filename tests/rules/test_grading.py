@@ -61,6 +61,12 @@ def test_a_scaffold_need_not_build_unless_something_builds_it(lint, others, seve
     assert lint(files | others).severities("does-not-render") == [severity]
 
 
+@pytest.mark.parametrize(("name", "severity"), [("example", "note"), ("prod", "error")])
+def test_example_values_need_not_parse(lint, name, severity):
+    files = CHART | {f"pools/values-{name}.yaml": "zones:\n  - a\n  ...\n"}
+    assert lint(files).severities("yaml-syntax") == [severity]
+
+
 def test_the_settings_can_raise_it_again(lint):
     files = {"tests/pool.yaml": BROKEN_POOL, ".nodevet.yaml": f"rules: {{{BROKEN}: error}}"}
     assert lint(files).severities(BROKEN) == ["error"]

@@ -27,6 +27,7 @@ _DESTINATION = regex(
     rb"""(?:(?<=[\s&])>>? ?|\b(?:dest|toPath): *|\b(?:cp|mv|rsync|tee)(?: +[^\s;&|]+){0,8} +)"""
     rb"""["']?((?:\{\{[^{}]*\}\}|[^\s"';&|])+)"""
 )
+_BEFORE_TAIL = regex(rb"^.*(?:[${][^/]*|(?<![^/])\.\.?)/")  # a variable, `./` or `../`
 _ASSIGNMENT = regex(rb"\s*(?:export |local |readonly )?(\w+) *(?:[:?]?=|: )")
 _CHECKOUT = regex(rb"(?m)^[ -]*(?:repository|checkout): .*(?:\n.*){0,5}?\n *path: *(.+)")
 _MODEL = regex(
@@ -79,6 +80,12 @@ def may_be_made(index: Index, missing: str) -> bool:
         not {*words}.isdisjoint(one.split(b"/")) or (home and into.search(one))
         for one in index.once(_destinations)
     )
+
+
+def may_be_overwritten(index: Index, path: str) -> bool:
+    """Whether something copies to a file that the project has, or adds to it."""
+    tails = (_BEFORE_TAIL.sub(b"", one) for one in index.once(_destinations))
+    return any(f"/{path}".encode(errors="replace").endswith(b"/" + one) for one in tails)
 
 
 def has_model(index: Index, folder: str, name: str) -> bool:

@@ -8,10 +8,9 @@ from nodevet.core.shapes import Mismatch
 from nodevet.core.values import Scalar, Value
 from nodevet.core.versions import Version
 from nodevet.core.wording import closest, quoted
+from nodevet.read.stand_ins import is_stand_in
 
-_TO_REPLACE = regex(
-    r"[<@%#_(]|[A-Z][A-Z0-9]++(?:[-_][A-Z0-9]++)*$|(?i:(?:replace|change|set)[-_]?me)"
-)
+_TO_REPLACE = regex(r"[<@%#_]|[A-Z][A-Z0-9]++(?:[-_][A-Z0-9]++)*$")
 _LOSES_ITS_ZERO = regex(r"1\.[1-9]0")
 _WITHOUT_ITS_ZERO = regex(r"1\.[1-9]")  # EKS began with 1.10
 
@@ -52,7 +51,8 @@ def kubernetes_version(node: Value, subject: str, diagnostics: Diagnostics) -> V
 def _may_be_filled_in(node: Value) -> bool:
     """`sed` replaces `SIZE`, `<size>` or `@size@`, and Python `{size}`, which is a map to YAML."""
     values = [value for _, value in node.pairs()]
-    return bool(_TO_REPLACE.match(node.string or "")) or (len(values) == 1 and values[0].absent)
+    is_word = bool(node.string and (_TO_REPLACE.match(node.string) or is_stand_in(node.string)))
+    return is_word or (len(values) == 1 and values[0].absent)
 
 
 def _read_as(node: Scalar) -> str:

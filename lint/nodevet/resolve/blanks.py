@@ -4,14 +4,9 @@ from nodevet.core.patterns import regex
 from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.read.placeholders import has_placeholder
+from nodevet.read.stand_ins import is_stand_in
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
-from nodevet.resolve.stand_ins import asks_to_be_replaced
 
-_FILL_ME_IN = regex(
-    r"<\+?[A-Za-z][^<>\n]{0,80}>|\(\([\w.:/-]+\)\)|^ref\+\w+://"
-    r"|(?<!\w)(?!ON_DEMAND\b)[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w=])"
-)
-_SIGNS = frozenset("_<(+")
 _WITH_DEFAULT = regex(r"(?<!\$)\$\{\w+:?[=-]([^${}]+)\}")
 
 
@@ -27,8 +22,7 @@ def _resolved(leaf: Value) -> Value:
     if isinstance(leaf, Unknown):
         return leaf if leaf.written is None else _with_default(leaf, leaf.written)
     if isinstance(leaf, Scalar) and (value := leaf.string):
-        is_blank = not _SIGNS.isdisjoint(value) and _FILL_ME_IN.search(value)
-        return Unknown.holding(leaf) if is_blank or asks_to_be_replaced(value) else leaf
+        return Unknown.holding(leaf) if is_stand_in(value) else leaf
     return leaf
 
 
@@ -38,7 +32,7 @@ def _open_at_blank_keys(mapping: Mapping) -> Mapping:
     blanks = {
         name: value.under(Unknown.holding(value.key))
         for name, value in mapping.entries.items()
-        if "<" in name and isinstance(value.key, Scalar) and _FILL_ME_IN.search(name)
+        if "<" in name and isinstance(value.key, Scalar) and is_stand_in(name)
     }
     return mapping.with_entries(mapping.entries | blanks, open=True) if blanks else mapping
 

@@ -252,3 +252,20 @@ def test_helmfile_joins_the_lists_of_templates(tmp_path):
     (found,) = releases_of(expanded(tmp_path, helmfile(release, top) | {"v/c.yaml": "c: 1"}))
     assert found.values.plain() == {"a": 1, "b": 1, "c": 1, "d": "{x}", "e": None}
     assert not found.partial
+
+
+@pytest.mark.parametrize(
+    ("url", "branch", "errors"),
+    [
+        ("ssh://git@gitlab.example.com:22/acme/a/k8s/fleet.git", "live", 1),
+        ("https://gitlab.example.com/acme/b/k8s/fleet", "live", 0),
+        ("https://gitlab.example.com/acme/a/k8s/fleet", "rendered", 0),
+    ],
+)
+def test_a_namesake_in_another_group_and_a_built_branch_have_other_files(lint, url, branch, errors):
+    own, revision = "https://gitlab.example.com/acme/a/k8s/fleet", f"targetRevision: {branch}"
+    files = {
+        "root.yaml": application(f"repoURL: '{own}', path: apps, {revision}", name="root"),
+        "apps/a.yaml": application(f"repoURL: '{url}', path: karpenter, {revision}", name="a"),
+    }
+    assert len(lint(files).of(RULE)) == errors

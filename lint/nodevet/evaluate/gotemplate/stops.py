@@ -9,6 +9,7 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.evaluate.gotemplate.operands import Builtin, Literal, Void, is_unfilled, kind_of
+from nodevet.read.stand_ins import is_stand_in
 
 _NUMBERS = ("int", "int64")
 _DESCRIBED = {
@@ -45,6 +46,8 @@ class Stop(NamedTuple):
 def basis_of(*culprits: Value) -> Basis:
     """Go's own types behind the built-in objects are not modelled."""
     if any(one.unknown or (isinstance(one, Builtin) and one.methods) for one in culprits):
+        return Basis.UNKNOWN
+    if any(is_stand_in(one.string or "") for one in culprits if not isinstance(one, Literal)):
         return Basis.UNKNOWN
     if any(map(is_unfilled, culprits)):
         return Basis.BLANKS

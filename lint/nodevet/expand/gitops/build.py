@@ -18,6 +18,7 @@ from nodevet.expand.gitops.flaws import Flaw, StepError, UnsureError
 from nodevet.expand.gitops.resources import Resource, ResourceFilter
 from nodevet.expand.model import Document
 from nodevet.expand.targets import Files
+from nodevet.read.stand_ins import is_stand_in
 
 _FEW_FILES = 20
 _FEW_BYTES = 32 * 1024
@@ -91,7 +92,7 @@ class Moment(NamedTuple):
     def is_sure_to_lack(self, kind: str, *names: Value) -> bool:
         """Whether a search that finds no object of a kind here finds none in the real build."""
         build = self.build
-        if self.want.rendered or build.is_component or any(one.unknown for one in names):
+        if self.want.rendered or build.is_component or any(map(_may_change, names)):
             return False
         if build.custom_schema or any(one.is_partial or one.hides for one in build.tree):
             return False
@@ -106,10 +107,14 @@ def _origins(resource: Resource) -> tuple[Related, ...]:
     return (resource.mention, *resource.document.shaped_by)
 
 
+def _may_change(name: Value) -> bool:
+    return name.unknown or is_stand_in(name.string or "")
+
+
 def _may_be_another(resource: Resource, kind: str) -> bool:
     root = resource.root
     fields = (root.get("apiVersion"), *(root.get("metadata", one) for one in ("name", "namespace")))
-    is_vague = root.open or any(one.unknown for one in fields)
+    is_vague = root.open or any(map(_may_change, fields))
     return not resource.kind or (kind in ("", resource.kind) and is_vague)
 
 
@@ -125,6 +130,7 @@ class Build:
         self.bases: list[Build] = []
         self.resources: list[str] = []  # the files of its own
         self.inputs: list[str] = []  # its kustomization files, patches and other instructions
+        self.data_files: list[str] = []  # of its generators
         self.gaps: list[Skipped] = []  # resources that are out of sight
         self.flaws: list[Flaw] = []  # those that show before any object is built
         self.slips: list[Flaw] = []  # in its own fields, which Flux rewrites before it builds

@@ -25,7 +25,9 @@ class Generator:
         self._env_files = list(_texts(*entry.get("envs").items, entry.get("env")))
         self._files = [one.partition("=") for one in _texts(*entry.get("files").items)]
         for path in (*self._env_files, *(path or name for name, path in self._files)):
-            if build.files.find(folder, path.value) is None:
+            if found := build.files.find(folder, path.value):
+                build.data_files.append(found)
+            else:
                 build.flaws += filter(
                     None, [missing_flaw(build.files, folder, string_node(path), "file")]
                 )
@@ -88,7 +90,8 @@ class Generator:
         for line in lines:
             name, value = line.partition("=")
             if name.value.strip() and not name.value.lstrip().startswith("#"):
-                pairs.append((name, string_node(value or line[:0])))
+                # Before version 5, Kustomize took a key without `=` from the environment.
+                pairs.append((name, Unknown(name) if value is None else string_node(value)))
         for pair in _texts(*self._entry.get("literals").items):
             name, value = pair.partition("=")
             if value is not None:

@@ -1,13 +1,13 @@
 """Paths that a kustomization lists and the project lacks: what they were, or may come to be."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.core.wording import closest
 from nodevet.discover import names
 from nodevet.discover.index import Index
-from nodevet.discover.pipelines import command_lines, has_model, may_be_made
+from nodevet.discover.pipelines import command_lines, has_model, may_be_made, may_be_overwritten
 from nodevet.discover.project import Project
 from nodevet.expand.references import KUSTOMIZATION_NAMES
 
@@ -67,6 +67,8 @@ def may_be_generated(project: Project, missing: str) -> bool:
     return has_template or index.once(may_be_made, missing)
 
 
-def may_be_edited(project: Project) -> bool:
-    """Whether a script or pipeline completes some kustomization before it is built."""
-    return any(map(_EDITS.search, project.index.once(command_lines, "kustomize edit")))
+def may_be_edited(project: Project, paths: Iterable[str]) -> bool:
+    """Whether a script or pipeline completes some kustomization, or one of these files."""
+    index = project.index
+    is_edited = any(map(_EDITS.search, index.once(command_lines, "kustomize edit")))
+    return is_edited or any(index.once(may_be_overwritten, one) for one in paths)

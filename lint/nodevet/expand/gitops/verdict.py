@@ -79,8 +79,9 @@ def _excuse(files: Files, build: Build, owner: Build, flaw: Flaw) -> str | None:
         is_lost = all(is_gone(apart, one) for one in paths or [flaw.missing])
         if not is_lost or may_be_generated(apart, flaw.missing):
             return " among the scanned files, but it may be made or fetched before the build"
-    if is_of_step and may_be_edited(files.apart()):
-        return ", but `kustomize edit` may add to the overlay"
+    parts = (path for one in owner.tree for path in (*one.inputs, *one.resources, *one.data_files))
+    if is_of_step and may_be_edited(files.apart(), parts):
+        return ", but a script or `kustomize edit` may add to the overlay"
     return None
 
 

@@ -23,6 +23,7 @@ BOOTSTRAP = "flux-system"
 INSTALLER_KINDS = (*KINDS["release"].names, *KINDS["applier"].names)
 FLUX_SOURCES = ("GitRepository", "OCIRepository", "Bucket")
 _REF = regex(r"\$(?!ARGOCD_)[\w-]+")
+_GITLAB = regex(r"(?:^|@)gitlab\.")
 _COMPUTED = regex(r"[*?\[{$].*")
 
 
@@ -159,7 +160,11 @@ def flux_revision(source: Value) -> str:
 def repository_at(url: Value) -> str:
     """Return owner and name, which are the same over HTTPS and SSH."""
     address = as_written(url).lower().rstrip("/").removesuffix(".git").replace(":", "/")
-    return "/".join([step for step in address.split("/") if step != "_git"][-2:])
+    steps = [step for step in address.split("/") if step != "_git"]
+    # GitLab nests groups, and projects in two of them may have one name.
+    host = next((at for at, step in enumerate(steps[:-2]) if _GITLAB.search(step)), None)
+    path = steps[-2:] if host is None else steps[host + 1 + steps[host + 1].isdigit() :]
+    return "/".join(path)
 
 
 def as_written(node: Value) -> str:

@@ -39,6 +39,7 @@ from nodevet.read.placeholders import has_placeholder
 
 _MAIN_BRANCHES = ("", "HEAD", "main", "master")
 _PIN = regex(r"[0-9a-f]{7,64}$|refs/tags/|[v=<>~^* ]*[0-9*]|.*[-/]v?[0-9]+\.[0-9]+\.[0-9]")
+_BUILT = regex(r"rendered|hydrated|generated|gh-pages")  # branches that a pipeline fills
 _EXAMPLE = regex(r"(?i)(?:^|/)(?:examples?|samples?|docs?|tests?|testdata|fixtures)/")
 _ENOUGH_PATHS = 3  # so many do not all exist here by chance
 _SAMPLE = 24  # files
@@ -160,7 +161,7 @@ def _judged(index: Index, repository: str) -> tuple[Origin, set[str]]:
         for other in () if repository in bootstrapped else bootstrapped:
             claims[other].append(Claim(other, BOOTSTRAP, BOOTSTRAP, True, ""))
         origin = _weighed(repository, own, claims)
-    return origin, {one.revision for one in own if one.is_root}
+    return origin, {one.revision for one in own if one.is_root and not _BUILT.search(one.revision)}
 
 
 def _weighed(repository: str, own: list[Claim], others: dict[str, list[Claim]]) -> Origin:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from nodevet.resolve.stand_ins import asks_to_be_replaced
+from nodevet.read.stand_ins import asks_to_be_replaced
 from tests.support.manifests import node_class, node_pool
 
 STAND_INS = """injected-by-deployer REPLACE_ME replaceMe changeme CHANGE-ME to-be-set TBD todo
