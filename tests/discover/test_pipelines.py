@@ -49,6 +49,7 @@ def test_a_path_that_something_makes_is_only_skipped(lint, missing, others):
         {"up.sh": "FILE=nodes/all.yaml\nyamllint $FILE > report"},
         {"up.sh": "cp nodes/pool.yaml backup/\ncp a /etc/nodes/"},
         {"up.sh": "# helm template . > nodes/all.yaml"},
+        {"up.sh": "cat a > /tmp/all.yaml\ncat a > install.yaml\ncat a > all.yaml.log"},
         {"README.md": "helm template . > nodes/all.yaml"},
     ],
 )

@@ -27,7 +27,11 @@ _DESTINATION = regex(
     rb"""(?:(?<=[\s&])>>? ?|\b(?:dest|toPath): *|\b(?:cp|mv|rsync|tee)(?: +[^\s;&|]+){0,8} +)"""
     rb"""["']?((?:\{\{[^{}]*\}\}|[^\s"';&|])+)"""
 )
-_BEFORE_TAIL = regex(rb"^.*(?:[${][^/]*|(?<![^/])\.\.?)/")  # a variable, `./` or `../`
+_UNKNOWN_START = regex(r"^(?:(?:[^/]*[${][^/]*|\.\.?)/)+")  # variables, `./` or `../`
+_COMPUTED_NAME = regex(r"/[${][^/]*$")
+# The last step of a path, or the last that is written out.
+_LAST_STEP = rb"(?<![\w$.-])(?:%s)(?:\.git)?(?:/?(?![\w./-])|/[^/\s]*[${*])"
+_ABSOLUTE = regex(rb"(?:^|\s)/(?:tmp|etc|usr|var|opt)/\S*")
 _ASSIGNMENT = regex(rb"\s*(?:export |local |readonly )?(\w+) *(?:[:?]?=|: )")
 _CHECKOUT = regex(rb"(?m)^[ -]*(?:repository|checkout): .*(?:\n.*){0,5}?\n *path: *(.+)")
 _MODEL = regex(
@@ -64,8 +68,8 @@ def passes_values(index: Index, command: str) -> bool:
 def may_be_made(index: Index, missing: str) -> bool:
     """Whether it has a model beside it, or something seems to write it or its folder."""
     folder, name = names.folder_of(missing), names.name_of(missing)
-    absent = (one for one in names.folders_above(missing) if one and one not in index.folders)
-    words = [names.name_of(one).encode(errors="replace") for one in (missing, *absent)]
+    lacking = [missing, *(one for one in names.folders_above(missing) if one not in index.folders)]
+    words = [names.name_of(one).encode(errors="replace") for one in lacking if one]
     if has_model(index, folder, name) or any(map(_NEVER_COMMITTED.fullmatch, words)):
         return True
     lists = (path for one in _FETCH_LISTS for path in index.by_name.get(one, ()))
@@ -73,19 +77,19 @@ def may_be_made(index: Index, missing: str) -> bool:
         return True
     if any(_writes(index.searchable(one), words) for one in index.once(steps)):
         return True
-    # Whatever is put in its folder under a computed name may be this.
-    home = re.escape(names.name_of(folder).encode(errors="replace"))
-    into = re.compile(rb"(?:^|/)%s(?:/?$|/[${])" % home)
-    return any(
-        not {*words}.isdisjoint(one.split(b"/")) or (home and into.search(one))
-        for one in index.once(_destinations)
-    )
+    for written in index.once(_destinations):
+        steps_to = [written, *names.folders_above(written)]
+        if any(_may_be_same(one, other) for one in steps_to for other in lacking):
+            return True
+        # Whatever is put in its folder under a computed name may be this.
+        if _may_be_same(_COMPUTED_NAME.sub("", written), folder):
+            return True
+    return False
 
 
 def may_be_overwritten(index: Index, path: str) -> bool:
     """Whether something copies to a file that the project has, or adds to it."""
-    tails = (_BEFORE_TAIL.sub(b"", one) for one in index.once(_destinations))
-    return any(f"/{path}".encode(errors="replace").endswith(b"/" + one) for one in tails)
+    return any(_may_be_same(one, path) for one in index.once(_destinations))
 
 
 def has_model(index: Index, folder: str, name: str) -> bool:
@@ -113,18 +117,26 @@ def _writes(script: bytes, words: list[bytes]) -> bool:
         if assigned := _ASSIGNMENT.match(line):
             aliases += (b"$" + opener + assigned[1] for opener in (b"", b"{", b"("))
     written = (line[found.end() :] for line in lines if (found := _WRITES.search(line)))
-    if any(word in rest for rest in written for word in words):
+    named = re.compile(_LAST_STEP % b"|".join(map(re.escape, words)))
+    if any(named.search(_ABSOLUTE.sub(b" ", rest)) for rest in written):
         return True
     targets = (one for line in lines for one in _DESTINATION.findall(line))
     return any(one.rstrip(b"})") in aliases for one in targets)
 
 
-def _destinations(index: Index) -> set[bytes]:
+def _destinations(index: Index) -> set[str]:
     paths = {*index.once(steps), *filter(names.may_hold_yaml, index.listed)}
     signs = (b" >", b"dest:", b"toPath:", b"cp ", b"mv ", b"rsync ", b"tee ")
     texts = (one for one in map(index.searchable, paths) if any(sign in one for sign in signs))
     found = (one for data in texts for line in _lines(data) for one in _DESTINATION.findall(line))
-    return {one for one in found if not one.startswith(b"/")}
+    relative = (one.decode(errors="replace") for one in found if not one.startswith(b"/"))
+    return {_UNKNOWN_START.sub("", one).rstrip("/") for one in relative}
+
+
+def _may_be_same(written: str, path: str) -> bool:
+    """A script may run in any folder, even above the project."""
+    shorter, longer = sorted((written, path), key=len)
+    return bool(shorter) and f"/{longer}".endswith(f"/{shorter}")
 
 
 def _lines(data: bytes) -> Iterator[bytes]:
