@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.gitops import application, flux, karpenter, ttl_patch
+from tests.support.gitops import TTL, application, flux, karpenter, ttl_patch
 from tests.support.manifests import node_class, node_pool
 from tests.support.repositories import commit
 from tests.support.running import check, write_files
@@ -60,6 +60,7 @@ def copy(source, path, more=""):
             None,
             "it has no",
         ),
+        (ttl_patch("[a]").replace("/".join(TTL), "metadata/annotations"), "[a]", "is a list"),
         (NO_PATH, None, "there is no map or list to hold `spec`"),
         (ttl_patch("1h", "name: w*+?*"), "w*+?*", "is not a regular expression"),
         (ttl_patch("1h").replace("'- ", "'[").replace("}'", "}]'"), None, "is read as JSON"),

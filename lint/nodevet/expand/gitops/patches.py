@@ -1,7 +1,7 @@
 """One entry of `patches`, `patchesStrategicMerge` or `patchesJson6902`, as a step."""
 
 import json
-from functools import cached_property
+from functools import cached_property, reduce
 
 from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core.source import Related
@@ -121,8 +121,12 @@ class Patch:
     ) -> list[Resource]:
         allowed = [one for one in ("name", "kind") if self._may_change(one)]
         is_copied = self._target or self._field == MERGE_FIELD
-        for field in ("labels", "annotations") if is_copied else ("annotations",) * bool(allowed):
-            patch = with_text_in(patch, field)
+        rewritten = ("labels", "annotations") if is_copied else ("annotations",) * bool(allowed)
+        try:
+            patch = reduce(with_text_in, rewritten, patch)
+        except StepError as error:
+            failed = {one: moment.failed(one, patch, "the patch", error) for one in chosen}
+            return [failed.get(one, one) for one in resources]
         body, results = _without_identity(patch, allowed), []
         for one in resources:
             if one not in chosen or not chosen[one]:
@@ -185,7 +189,10 @@ class Patch:
                 root = patched(root, operation, has_notes=bool(resource.earlier))
             except StepError as error:  # later operations may rest on this one
                 failure = failure or moment.failed(resource, operation, "the patch", error)
-        root = with_text_in(root, "annotations")
+        try:
+            root = with_text_in(root, "annotations")
+        except StepError as error:
+            failure = failure or moment.failed(resource, operations, "the patch", error)
         result = resource.becomes(root, Related(operations.span, "patched here")).annotated()
         return result.in_doubt() if failure else result
 

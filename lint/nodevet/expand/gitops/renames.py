@@ -16,7 +16,9 @@ def follow_renames(resources: list[Resource], moment: Moment) -> list[Resource]:
     for rule in moment.build.configured("nameReference"):
         places.setdefault(named := FieldSpec.read(rule), rule)
         rules.setdefault(named, []).extend(map(FieldSpec.read, rule.get("fieldSpecs").items))
-    for named, specs in rules.items():
+    # Kustomize sorts its rules, and puts those that give no group or version last.
+    for named in sorted(rules, key=lambda one: (one.group or "~", one.version or "~")):
+        specs = rules[named]
         resources = [_updated(one, named, specs, places[named], moment) for one in resources]
     return resources
 

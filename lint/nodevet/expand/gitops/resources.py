@@ -9,8 +9,9 @@ from nodevet.core.facts import bundled_json
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related
 from nodevet.core.trees import opened
-from nodevet.core.values import Mapping, Scalar, Value
+from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.expand.gitops.flaws import StepError
 from nodevet.expand.gitops.scalars import Held, as_text, characters_of, under_bare_key
 from nodevet.expand.model import Document, Doubt
 
@@ -27,8 +28,20 @@ def literal(node: Value) -> str:
 
 
 def with_text_in(root: Value, field: str) -> Value:
-    """Return an object once Kustomize has rewritten its labels or annotations, as strings."""
+    """Return an object once Kustomize has rewritten its labels or annotations, as strings.
+
+    Raises `StepError`.
+    """
     old = root.get("metadata", field)
+    if isinstance(old, Sequence) and old.items:  # it takes the items for keys and values in turn
+        if old.open:
+            return root
+        if len(old.items) % 2:
+            raise StepError(f"`{field}` is a list", "Write a map.", old.span)
+        keys, values = old.items[::2], old.items[1::2]
+        pairs = {literal(key): one.under(key) for key, one in zip(keys, values, strict=True)}
+        old = Mapping(pairs, old.source, old.start, old.end).under(old.key)
+        root = _with_metadata(root, field, old)
     if not isinstance(old, Mapping) or not (old.entries or old.open):
         return root if old.unknown else _with_metadata(root, field, None)
     texts = {name: under_bare_key(name, as_text(one)) for name, one in old.entries.items()}
