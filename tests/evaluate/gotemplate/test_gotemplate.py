@@ -59,6 +59,7 @@ def rendered(template):
         ("{{ toJson 0.00001 }} {{ toYaml 0.00001 }}", "0.00001 1e-05"),
         ('{{ int "1." }} {{ int "1.0" }} {{ ceil -0.5 }}', "0 1 -0"),
         ('{{ snakecase "a%-b-c" }}', "a%-b_c"),
+        ("{{ mulf -3 0 }}", "0"),
         ('{{ has 5 (fromYamlArray "[5]") }} {{ has 5 (list 5) }}', "false true"),
         (
             '{{ kebabcase "arm64Spot" }} {{ snakecase "m5large.HTTPPort" }}',

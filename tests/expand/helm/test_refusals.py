@@ -150,6 +150,12 @@ def test_a_release_that_an_uninstalled_chart_renders_may_get_more_values(lint):
     assert len(refused(lint({"root.yaml": application(source="path: apps", name="root")}))) == 1
 
 
+def test_a_parameter_below_a_null_in_the_text_of_values_stops_helm(lint):
+    more = "values: 'disk: null'\n      parameters: [{name: disk.size, value: '1'}]"
+    app = application(more=more).replace("      valuesObject: {}\n", "")
+    assert refused(lint(chart(POOL, VALUES) | {"app.yaml": app})) == ["app.yaml"]
+
+
 def test_a_fault_of_many_releases_is_reported_once(lint):
     apps = {f"{name}.yaml": application(name=name) for name in "abc"}
     assert refused(lint(with_action("gt .Values.weight 0") | apps)) == [TEMPLATE]

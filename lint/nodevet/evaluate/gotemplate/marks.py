@@ -18,9 +18,7 @@ _GAP = re.compile("[\uf800-\uf87f]")
 _MARK = re.compile(f"[{BLANK}{_END}\uf800-\uf87f]")
 _PRINTED_BLANK = re.compile(f"(?:{BLANK}[^{BLANK}{_END}]*+)?{_END}")
 _NO_VALUE = re.compile(NO_VALUE)
-_EMPTY_ENTRY = re.compile(
-    rf'(?<=[:-] ){BLANK}(?:(?:{NO_VALUE}|(null|""|\[\]|\{{\}})|){_END})?$', re.MULTILINE
-)
+_EMPTY_ENTRY = re.compile(rf'(?<=[:-] ){BLANK}(?:(null|""|\[\]|\{{\}}|){_END})?$', re.MULTILINE)
 _BLANK_MARK = re.compile(f"[{BLANK}{_END}]")
 _BLANKS = re.compile(f"{BLANK}+")
 _BLANK_LINE = re.compile(rf"^( *){BLANK}+ *$", re.MULTILINE)

@@ -63,7 +63,7 @@ class Setting(NamedTuple):
                 return  # Helm replaces an item that does not fit
             node = node.get(step.value)
             wanted, noun = (Sequence, "list") if isinstance(following, int) else (Mapping, "map")
-            if node.absent and node.span.path == self.name.span().path:
+            if node.absent and node.source.draws_on(self.name.span()):
                 return  # the API server may drop a null of an object
             if isinstance(node, Scalar | Sequence | Mapping) and not isinstance(node, wanted):
                 cause = f"{quoted(self.name.value)} takes {quoted(step.value)} for a {noun}"

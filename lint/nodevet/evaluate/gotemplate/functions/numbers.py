@@ -54,10 +54,10 @@ def rounded(number: float, places: int, *threshold: float) -> float:
 
 
 def _in_decimal(combine: Callable[[Decimal, Decimal], Decimal], *numbers: float) -> float:
-    """Sprig computes these in decimal, so 0.1 and 0.2 make 0.3."""
+    """Sprig computes these in decimal, so 0.1 and 0.2 make 0.3, and there is no -0."""
     if not numbers:
         raise UnknowableError
-    return round(float(reduce(combine, (Decimal(repr(number)) for number in numbers))), 16)
+    return round(float(reduce(combine, (Decimal(repr(number)) for number in numbers))), 16) + 0.0
 
 
 define("int int64", "int -> int", lambda number: _wrapped(number))
