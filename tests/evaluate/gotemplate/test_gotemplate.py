@@ -113,6 +113,7 @@ def test_characters_keep_their_origin(template, line):
         ('{{ include "missing" . | quote }} {{ .unknown | trunc 3 }}', '"?" ?'),
         ("{{ toYaml list | fromYaml | len }}", "?"),
         ("{{ range concat .list .unknown }}{{ . }},{{ end }}", "a,needle,?,"),
+        ("{{ list .unknown .word | sortAlpha | last }}", "?"),
         ("{{ range .unknown }}[{{ .name }}]{{ end }}", "[?]"),
         ('{{ regexFind "a(?=b)" "ab" }}', "?"),
     ],

@@ -153,9 +153,11 @@ def to_strings(values: Tree) -> list[Value]:
 
 
 @function("sortAlpha")
-def sort_alphabetically(values: Tree) -> list[Value]:
+def sort_alphabetically(site: CallContext, values: Tree) -> Value:
+    """An unknown item may belong anywhere, so the list is then open."""
     items = [string(printed(values))] if values.absent else to_strings(values)
-    return sorted(items, key=lambda item: unmarked(printed(item).value))
+    ordered = sorted(items, key=lambda item: unmarked(printed(item).value))
+    return Sequence(ordered, site.where, open=not values.known)
 
 
 @function("untilStep")
