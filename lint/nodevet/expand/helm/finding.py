@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import accumulate
 
 from nodevet.catalogue import KINDS, NODES, Kind, holds
 from nodevet.core.patterns import regex
@@ -14,6 +15,7 @@ from nodevet.expand.chart_layout import (
     DESCRIPTION,
     REQUIREMENTS,
     is_chart_template,
+    template_paths,
     values_paths,
     within,
 )
@@ -23,6 +25,9 @@ from nodevet.expand.targets import EVERYTHING, Files, Rank, Target
 
 _NAME = regex(rb"""(?m)^(?:\xef\xbb\xbf)?["']?name["']?: *["']?([\w.-]+)""")
 _LOCAL_DEPENDENCY = regex(rb"""file://([^\n"',}#]*[^\s"',}#])""")
+_FEW_FILES = 4
+_MOST_BYTES = 1_500_000  # of a chart's templates, counted once for each values file in a subfolder
+_WEIGHT_OF_TEST = 3
 
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
@@ -33,8 +38,10 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
         if files.values_files:
             expand = partial(installing.by_flag, folder)
             yield target(name, entry, expand=expand, answers=lambda _: True, even_if_used=True)
-        for path in _values_files(files, folder):
-            yield target(path, path, expand=partial(installing.by_values_file, folder, path))
+        surplus = _surplus(index, folder, paths := _values_files(files, folder))
+        for path in paths:
+            install = installing.past_the_limit if path in surplus else installing.by_values_file
+            yield target(path, path, expand=partial(install, folder, path))
         yield target(name, entry, expand=partial(installing.by_itself, folder))
         if files.query is NODES:
             name, expand = f"{name} (switched on)", partial(installing.switched_on, folder)
@@ -86,6 +93,19 @@ def _reachable(index: Index, folder: str) -> frozenset[str]:
     others.update([""] * bool(kinds & {*KINDS["release"].names}))
     found = (one for one in (folder, *others) if one is not None)
     return frozenset(one if one in index.listed else names.all_below(one) for one in found)
+
+
+def _surplus(index: Index, folder: str, paths: list[str]) -> set[str]:
+    """A large chart with many values files would use up the scan. Those in `ci/` are its tests."""
+    below = [one for one in paths if one.startswith(folder) and "/" in within(folder, one)]
+    if len(below) <= _FEW_FILES:
+        return set()
+    size = sum(len(index.searchable(one)) for one in template_paths(Project(index), folder))
+    weights = {one: _WEIGHT_OF_TEST if within(folder, one)[:3] == "ci/" else 1 for one in below}
+    below.sort(key=weights.__getitem__)
+    costs = accumulate(size * weights[one] for one in below)
+    over = {one for one, cost in zip(below, costs, strict=True) if cost > _MOST_BYTES}
+    return over.difference(below[:_FEW_FILES])
 
 
 def _values_files(project: Project, folder: str) -> list[str]:

@@ -86,6 +86,15 @@ def by_values_file(folder: str, path: str, files: Files) -> Iterator[Expansion]:
         yield from _with_values(files, chart, [file])
 
 
+def past_the_limit(folder: str, path: str, files: Files) -> Iterator[Expansion]:
+    files.files_in(folder, recursive=True)  # any of them moves the limit
+    chart, file = chart_at(files, folder), files.read(path)
+    if chart and file and is_of_nodes(chart) and _fits(chart, file):
+        reason = "the chart is too large to be rendered with all its values files (the limit)"
+        files.diagnostics.skip(path, f"{reason}; name this one with `--values`")
+    yield from ()
+
+
 def by_itself(folder: str, files: Files) -> Iterator[Expansion]:
     chart = chart_at(files, folder)
     files.named(DESCRIPTION)  # any of them may make it a subchart
