@@ -42,9 +42,10 @@ def report_damage(project: Project, seeds: Iterable[str], evaluations: list[Eval
             diagnostics.report(_conflict(file))
 
 
-def report_if_unmerged(project: Project, path: str) -> bool:
-    """For a file that defines nodes in a form that no target reads."""
-    file = None if _COPY.search(path) else project.index.once(_damaged, path)
+def report_if_unmerged(project: Project, path: str, data: bytes) -> bool:
+    """For a file that defines nodes in a form that no target reads, which is seldom kept."""
+    is_suspect = any(sign in data for sign in _SIGNS) and not _COPY.search(path)
+    file = project.index.once(_damaged, path) if is_suspect else None
     if file and file.conflicts:
         project.diagnostics.report(_conflict(file))
     return bool(file and file.conflicts)

@@ -59,7 +59,7 @@ def list_unreached(files: Files, run: Run, paths: list[str], is_exhaustive: bool
         data = index.searchable(path) if path in scanned else _code(index, path)
         if (is_exhaustive or holds(data, _WORDS)) and not re.search(PASSED_OVER["media"], path):
             lines = list(_unreached(files, path, data, checked[path], path in accounted))
-            for line in lines if lines and not report_if_unmerged(files, path) else ():
+            for line in lines if lines and not report_if_unmerged(files, path, data) else ():
                 diagnostics.skip(*line)
         if path.endswith(".tgz") and not index.is_excluded(path) and _packs_nodes(index, path):
             diagnostics.skip(path, "it is a packed chart that defines nodes; unpack it to check it")
