@@ -66,6 +66,38 @@ def test_a_module_may_be_fetched(lint, others, errors):
     assert len(lint(root | others).of(RULE)) == errors
 
 
+NEEDING = {
+    "kustomize": overlay("all.yaml"),
+    "terraform": {
+        "nodes/main.tf": 'resource "kubectl_manifest" "a" {\n  yaml_body = <<EOF\n'
+        + node_pool(spec='weight: ${file("${path.module}/all.yaml")}')
+        + "\nEOF\n}\n"
+    },
+    "helmfile": {
+        **CHART,
+        "pools/templates/pool.yaml": node_pool(),
+        "nodes/helmfile.yaml": "releases: [{name: a, chart: ../pools, values: [all.yaml]}]",
+    },
+}
+
+
+@pytest.mark.parametrize("tool", NEEDING)
+@pytest.mark.parametrize(
+    ("others", "errors"),
+    [
+        ({}, 1),
+        ({"up.sh": "yamllint nodes/all.yaml"}, 1),
+        ({".gitignore": "all.yaml"}, 0),
+        ({"up.sh": "./render.sh prod nodes/all.yaml"}, 0),
+        ({"render.py": 'Path("nodes/all.yaml").write_text(text)'}, 0),
+        ({"root.hcl": 'generate "a" {\n  path = "all.yaml"\n}'}, 0),
+        ({"stack.tm.hcl": 'generate_file "all.yaml" {\n  content = ""\n}'}, 0),
+    ],
+)
+def test_a_missing_file_is_judged_alike_for_every_tool(lint, tool, others, errors):
+    assert len(lint(NEEDING[tool] | others).of(RULE)) == errors
+
+
 @pytest.mark.parametrize(("others", "errors"), [({}, 1), ({"m/variables.tm.hcl": ""}, 0)])
 def test_terramate_may_declare_a_modules_variables(lint, others, errors):
     files = {"eks/main.tf": 'module "a" {\n  source = "../m"\n  b = 1\n}', "m/main.tf": GROUP}

@@ -18,6 +18,14 @@ class Fault(Enum):
     UNREADABLE = auto()
 
 
+class Flaw(NamedTuple):
+    """What a deploying tool is certain to refuse, whichever deployment holds it."""
+
+    span: Span
+    cause: str
+    remedy: str
+
+
 class Problem(NamedTuple):
     """A fault in the input itself. `cause` is a clause, with no capital or full stop."""
 

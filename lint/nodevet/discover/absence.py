@@ -5,9 +5,15 @@ import posixpath
 from nodevet.core.patterns import regex
 from nodevet.discover import names
 from nodevet.discover.listing import ignore_rules, is_cached_copy, is_ignored
+from nodevet.discover.pipelines import may_be_made
 from nodevet.discover.project import Project
 
 _SUBMODULE_PATH = regex(r'(?m)^\s*path\s*=\s*"?(.*?)/?"?\s*$')
+
+
+def is_lost(project: Project, path: str) -> bool:
+    """Whether it is gone, and nothing seems to make it before a deploying tool looks for it."""
+    return is_gone(project, path) and not project.index.once(may_be_made, path)
 
 
 def is_gone(project: Project, path: str) -> bool:

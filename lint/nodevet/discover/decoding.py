@@ -5,9 +5,9 @@ import json
 from collections.abc import Container, Iterable
 from itertools import islice
 
+from nodevet.core.diagnostics import Flaw
 from nodevet.core.limits import MAX_FILE_BYTES, TOO_BIG, UnreadableError
 from nodevet.core.patterns import regex
-from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span, without_escaped_bytes
 from nodevet.discover.conflicts import conflicts_in
 
@@ -64,25 +64,18 @@ def decode(path: str, data: bytes, *, merging: bool = False) -> SourceFile:
     return file
 
 
-class Flaw(NamedTuple):
-    """Why a tool refuses a file as it was saved."""
-
-    span: Span
-    cause: str
-
-
 def encoding_flaw(file: SourceFile, tool: str, accepted: Container[str]) -> Flaw | None:
     if file.encoding in accepted:
         return None
     name = file.encoding.upper().removesuffix("-SIG")
     mark = f" {'with' if file.has_bom else 'without'} a byte order mark"
     cause = f"the file is saved as {name}{mark}, which {tool} does not read"
-    return Flaw(Span(file, 0, min(len(file.content), 1)), cause)
+    return Flaw(Span(file, 0, min(len(file.content), 1)), cause, REMEDY)
 
 
 def stray_flaw(file: SourceFile, tool: str, offsets: Iterable[int]) -> Flaw | None:
     """Name the first of some of its `stray_bytes`."""
     if (at := min(offsets, default=None)) is None:
         return None
-    byte = f"the byte 0x{file.stray_bytes[at]:02X}"
-    return Flaw(Span(file, at, at + 1), f"{byte} is not UTF-8, so {tool} refuses the file")
+    cause = f"the byte 0x{file.stray_bytes[at]:02X} is not UTF-8, so {tool} refuses the file"
+    return Flaw(Span(file, at, at + 1), cause, REMEDY)

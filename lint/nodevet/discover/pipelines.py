@@ -15,13 +15,15 @@ _STEPS = regex(
     r"(?i)(?:^|/)(?:[\w.-]*(?:make|just|task|earth|jenkins|docker|tilt)file[\w.-]*|\.flux\.yaml"
     r"|[\w.-]*(?:-ci|pipelines?|buildspec|atlantis)[\w.-]*\.ya?ml"
     r"|\.(?:github|gitlab|circleci|buildkite)/.*\.ya?ml"
-    r"|[^/]*\.(?:sh|bash|zsh|mk|ps1|py|groovy|tf|tofu))$"
+    r"|[^/]*\.(?:sh|bash|zsh|mk|ps1|py|groovy|tf|tofu|hcl|tm))$"
 )
 # Each lists what a tool downloads into the tree.
 _FETCH_LISTS = ("Terrafile", "vendir.yml", "vendir.yaml", "gitman.yml", "jsonnetfile.json")
 _WRITES = regex(
     rb">|\b(?:cp|mv|ln|tee|rsync|curl|wget|clone|checkout|filename|write\w*|dest\w*|out\w*)\b| -o "
 )
+# Code that is handed a file may write it. A folder's name is too often a mere argument.
+_HANDS_OVER = regex(rb"\.(?:sh|bash|ps1|py) |\b(?:open|Path)\(|\bcommand *=|\bgenerate_\w+")
 # Sure enough for any file: a playbook, a plugin's ConfigMap, `package.json`, Flux's `include`.
 _DESTINATION = regex(
     rb"""(?:(?<=[\s&])>>? ?|\b(?:dest|toPath): *|\b(?:cp|mv|rsync|tee)(?: +[^\s;&|]+){0,8} +)"""
@@ -33,7 +35,10 @@ _COMPUTED_NAME = regex(r"/[${][^/]*$")
 _LAST_STEP = rb"(?<![\w$.-])(?:%s)(?:\.git)?(?:/?(?![\w./-])|/[^/\s]*[${*])"
 _ABSOLUTE = regex(rb"(?:^|\s)/(?:tmp|etc|usr|var|opt)/\S*")
 _ASSIGNMENT = regex(rb"\s*(?:export |local |readonly )?(\w+) *(?:[:?]?=|: )")
-_CHECKOUT = regex(rb"(?m)^[ -]*(?:repository|checkout): .*(?:\n.*){0,5}?\n *path: *(.+)")
+# Where a pipeline checks out a repository, or Terragrunt generates a file.
+_PLACED = regex(
+    rb"(?m)^[ -]*(?:repository:|checkout:|generate) .*(?:\n.*){0,5}?\n *path(?::| *=) *(.+)"
+)
 _MODEL = regex(
     r"[-._](?:\w*tm?pl|j2|jinja|template|envsubst|in|example|sample|dist|jsonnet|cue"
     r"|enc|encrypted|sops|gpg|age)"
@@ -107,7 +112,7 @@ def has_model(index: Index, folder: str, name: str) -> bool:
 def _writes(script: bytes, words: list[bytes]) -> bool:
     if not any(one in script for one in words):
         return False
-    if any(word in path for path in _CHECKOUT.findall(script) for word in words):
+    if any(word in path for path in _PLACED.findall(script) for word in words):
         return True
     lines, aliases = list(_lines(script)), list[bytes]()
     for line in (line for line in lines if any(one in line for one in words)):
@@ -116,7 +121,8 @@ def _writes(script: bytes, words: list[bytes]) -> bool:
             return True
         if assigned := _ASSIGNMENT.match(line):
             aliases += (b"$" + opener + assigned[1] for opener in (b"", b"{", b"("))
-    written = (line[found.end() :] for line in lines if (found := _WRITES.search(line)))
+    signs = (_WRITES, _HANDS_OVER) if b"." in words[0] else (_WRITES,)
+    written = (line[at.end() :] for line in lines for one in signs if (at := one.search(line)))
     named = re.compile(_LAST_STEP % b"|".join(map(re.escape, words)))
     if any(named.search(_ABSOLUTE.sub(b" ", rest)) for rest in written):
         return True

@@ -103,14 +103,20 @@ def moved_to(index: Index, roots: Iterable[str], reference: str) -> list[str]:
         path = posixpath.normpath(posixpath.join(root, reference))
         if path == "." or path in index.folders or path in index.listed:
             return []
-        parent = next(one for one in names.folders_above(path) if one in index.folders)
-        name, _, rest = path.removeprefix(parent).lstrip("/").partition("/")
+        parent, name, rest = first_missing_step(index, path)
         others = (posixpath.join(one, rest).rstrip("/") for one in index.once(_heirs, parent))
         is_anchored = parent != root or rest  # else every folder of the root would do
         found += (
             one for one in others if one in index.folders and (is_anchored or _is_like(one, name))
         )
     return sorted({*found} - index.once(_named_paths)) if found else []
+
+
+def first_missing_step(index: Index, path: str) -> tuple[str, str, str]:
+    """Split a path into the last folder that exists, the next name, and the rest."""
+    parent = next(one for one in names.folders_above(path) if one in index.folders)
+    name, _, rest = path.removeprefix(parent).lstrip("/").partition("/")
+    return parent, name, rest
 
 
 def _named_paths(index: Index) -> set[str]:
@@ -201,9 +207,13 @@ def _all_of(index: Index, path: str) -> str:
     """A folder stands for its kustomization, else for all that is in it."""
     if path in index.listed:
         return path
-    inside = (posixpath.join(path, name) for name in (DESCRIPTION, *KUSTOMIZATION_NAMES))
-    entry = next(filter(index.listed.__contains__, inside), "")
-    return entry if _is_kustomization(entry) else names.all_below(path)
+    is_chart = posixpath.join(path, DESCRIPTION) in index.listed
+    return (None if is_chart else listed_kustomization(index, path)) or names.all_below(path)
+
+
+def listed_kustomization(index: Index, folder: str) -> str | None:
+    paths = (posixpath.join(folder, name) for name in KUSTOMIZATION_NAMES)
+    return next(filter(index.listed.__contains__, paths), None)
 
 
 def _words(content: str) -> set[str]:

@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Iterator
 
-from nodevet.core.diagnostics import Fault, Problem
+from nodevet.core.diagnostics import Fault, Flaw, Problem
 from nodevet.core.source import UNDECODABLE, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.decoding import REMEDY, UTF_8, Flaw, encoding_flaw, stray_flaw
+from nodevet.discover.decoding import UTF_8, encoding_flaw, stray_flaw
 from nodevet.expand.chart_layout import is_chart_template, is_helper
 from nodevet.expand.model import Expansion, Maker, TargetKind
 from nodevet.expand.references import KUSTOMIZATION_NAMES
@@ -25,7 +25,7 @@ def refusal(file: SourceFile, done: Evaluation) -> Problem | None:
         return None
     for subject, flaw in (found for made in done.expansions for found in _flaws(file, made, done)):
         if flaw:
-            return Problem(Fault.DOES_NOT_RENDER, flaw.span, flaw.cause, (), subject, REMEDY)
+            return Problem(Fault.DOES_NOT_RENDER, flaw.span, flaw.cause, (), subject, flaw.remedy)
     return None
 
 

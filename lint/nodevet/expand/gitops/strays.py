@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from nodevet.core.patterns import regex
 from nodevet.core.wording import closest
 from nodevet.discover import names
+from nodevet.discover.absence import is_gone, is_lost
 from nodevet.discover.index import Index
 from nodevet.discover.pipelines import command_lines, has_model, may_be_made, may_be_overwritten
 from nodevet.discover.project import Project
-from nodevet.expand.references import KUSTOMIZATION_NAMES
+from nodevet.expand.references import KUSTOMIZATION_NAMES, first_missing_step, listed_kustomization
 
 # A word that is a whole item of a list.
 _LISTED = regex(rb"""(?m)(?:^ {0,4}- +|[\[,] *)["']?([\w.][\w./-]*+)["']? *(?:[\],#]|\r?$)""")
@@ -20,7 +21,9 @@ def heirs_in(index: Index, path: str) -> frozenset[str]:
     """Return the heirs of all that a kustomization seems to list in vain, for its bound."""
     folder, words = names.folder_of(path), _LISTED.findall(index.content_of(path))
     listed = {posixpath.normpath(posixpath.join(folder, one.decode())) for one in words}
-    lacking = (one for one in listed if one not in index.listed and not _kustomization(index, one))
+    lacking = (
+        one for one in listed if one not in index.listed and not listed_kustomization(index, one)
+    )
     return frozenset(heir for one in lacking for heir in heirs_of(index, one, path))
 
 
@@ -33,15 +36,14 @@ def heirs_of(index: Index, missing: str, user: str) -> Iterator[str]:
         return
     if missing.startswith("..") or missing == ".":
         return
-    home = next(one for one in names.folders_above(missing) if one in index.folders)
-    name, _, rest = missing.removeprefix(home).lstrip("/").partition("/")
+    home, name, rest = first_missing_step(index, missing)
     if not rest and names.may_hold_yaml(name):
         yield from _manifests(index, home)
         return
     others = {
         names.name_of(one): posixpath.join(one, rest).rstrip("/") for one in index.folders[home][1]
     }
-    entries = {name: _kustomization(index, one) or one for name, one in others.items()}
+    entries = {name: listed_kustomization(index, one) or one for name, one in others.items()}
     found = {name: one for name, one in entries.items() if one in index.listed and one != user}
     if found:
         meant = min(found) if len(found) == 1 else closest(name, found)
@@ -53,18 +55,15 @@ def _manifests(index: Index, folder: str) -> Iterator[str]:
     return (one for one in files if names.name_of(one) not in KUSTOMIZATION_NAMES)
 
 
-def _kustomization(index: Index, folder: str) -> str | None:
-    paths = (posixpath.join(folder, name) for name in KUSTOMIZATION_NAMES)
-    return next(filter(index.listed.__contains__, paths), None)
-
-
-def may_be_generated(project: Project, missing: str) -> bool:
-    """A folder and its kustomization stand for each other."""
-    index = project.index
-    if names.name_of(missing) in KUSTOMIZATION_NAMES:
-        missing = names.folder_of(missing)
-    has_template = any(has_model(index, missing, one) for one in KUSTOMIZATION_NAMES)
-    return has_template or index.once(may_be_made, missing)
+def is_lacking(project: Project, missing: str) -> bool:
+    """A kustomization has several names, and what writes to its folder may make it."""
+    index, folder = project.index, names.folder_of(missing)
+    if names.name_of(missing) not in KUSTOMIZATION_NAMES:
+        return is_lost(project, missing)
+    return not index.once(may_be_made, folder) and all(
+        is_gone(project, posixpath.join(folder, name)) and not has_model(index, folder, name)
+        for name in KUSTOMIZATION_NAMES
+    )
 
 
 def may_be_edited(project: Project, paths: Iterable[str]) -> bool:

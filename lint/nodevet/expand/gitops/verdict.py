@@ -1,6 +1,5 @@
 """Decides what is said of a build's flaws: errors, lines under `skipped`, or nothing."""
 
-import posixpath
 from collections.abc import Iterator
 
 from nodevet.catalogue import NODE_OBJECTS, NODES, sounds_like_nodes
@@ -8,10 +7,9 @@ from nodevet.core.diagnostics import Skipped
 from nodevet.core.source import Related
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.absence import is_gone
 from nodevet.expand.gitops.build import Build
 from nodevet.expand.gitops.flaws import Flaw
-from nodevet.expand.gitops.strays import heirs_of, may_be_edited, may_be_generated
+from nodevet.expand.gitops.strays import heirs_of, is_lacking, may_be_edited
 from nodevet.expand.manifests import is_evidently_ours
 from nodevet.expand.model import Expansion
 from nodevet.expand.references import KUSTOMIZATION_NAMES
@@ -69,18 +67,11 @@ def _excuse(files: Files, build: Build, owner: Build, flaw: Flaw) -> str | None:
     is_guessed = is_of_step and any(one.is_guessed for one in owner.tree)
     if is_guessed or has_placeholder(owner.entry.path) or owner.is_template:
         return ", but a placeholder may change that"
-    if flaw.missing is not None:
-        apart = files.apart()  # what it looks at takes no part in any node
-        folder, is_entry = (
-            names.folder_of(flaw.missing),
-            names.name_of(flaw.missing) in KUSTOMIZATION_NAMES,
-        )
-        paths = [posixpath.join(folder, one) for one in KUSTOMIZATION_NAMES] * is_entry
-        is_lost = all(is_gone(apart, one) for one in paths or [flaw.missing])
-        if not is_lost or may_be_generated(apart, flaw.missing):
-            return " among the scanned files, but it may be made or fetched before the build"
+    apart = files.apart()  # what it looks at takes no part in any node
+    if flaw.missing is not None and not is_lacking(apart, flaw.missing):
+        return " among the scanned files, but it may be made or fetched before the build"
     parts = (path for one in owner.tree for path in (*one.inputs, *one.resources, *one.data_files))
-    if is_of_step and may_be_edited(files.apart(), parts):
+    if is_of_step and may_be_edited(apart, parts):
         return ", but a script or `kustomize edit` may add to the overlay"
     return None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from nodevet.core.records import NamedTuple
+from nodevet.core.diagnostics import Flaw
 from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
@@ -24,12 +24,6 @@ _OTHER_LANGUAGE = re.compile(
 )
 _FILLED_ACTION = re.compile(r"\{\{[^}\"`]*(?:[$%]\{|__[A-Z]|<<[A-Z])")
 _MEND_DESCRIPTION = "Correct Chart.yaml."
-
-
-class Flaw(NamedTuple):
-    span: Span
-    cause: str
-    remedy: str
 
 
 def template_flaw(file: SourceFile) -> Flaw | None:

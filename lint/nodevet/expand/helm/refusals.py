@@ -11,6 +11,7 @@ from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.discover.absence import is_lost
 from nodevet.discover.pipelines import passes_values
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.evaluate.gotemplate.stops import Basis, Stop
@@ -20,7 +21,6 @@ from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.helm.slips import lasting_faults, literal_faults, without_values
 from nodevet.expand.manifests import report_faults
-from nodevet.expand.releases.charts import is_lost
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
 

@@ -9,7 +9,8 @@ from nodevet.core.trees import merged, opened
 from nodevet.core.values import Mapping, Value
 from nodevet.discover import names
 from nodevet.expand.chart_layout import is_chart
-from nodevet.expand.references import ARGO_OVERRIDES, KUSTOMIZATION_NAMES
+from nodevet.expand.gitops.inputs import kustomization_in
+from nodevet.expand.references import ARGO_OVERRIDES
 from nodevet.expand.releases.charts import in_repository
 from nodevet.expand.targets import Files
 
@@ -79,6 +80,6 @@ def _tool(files: Files, source: Source) -> Tool:
     if folder is None:
         is_packed = (fields.get("repoURL").string or "").startswith("oci://")
         return Tool.HELM if is_packed or fields.get("helm").present else Tool.DIRECTORY
-    if any(files.is_file(posixpath.join(folder, name)) for name in KUSTOMIZATION_NAMES):
+    if kustomization_in(files, folder):
         return Tool.KUSTOMIZE
     return Tool.HELM if is_chart(files, folder) else Tool.DIRECTORY

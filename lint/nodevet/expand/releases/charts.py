@@ -7,10 +7,8 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
-from nodevet.discover.absence import is_gone
 from nodevet.discover.project import Project
 from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, has_upstream_settings
-from nodevet.expand.gitops.strays import may_be_generated
 from nodevet.expand.targets import Files
 
 
@@ -53,11 +51,6 @@ def in_repository(project: Project, reference: Value, path: str | None = None) -
         if found is not None:
             return found
     return None
-
-
-def is_lost(files: Files, path: str) -> bool:
-    """Whether a path is gone, and nothing seems to make it before the deployment."""
-    return is_gone(files, path) and not may_be_generated(files.apart(), path)
 
 
 def place_of(path: Value) -> Span:

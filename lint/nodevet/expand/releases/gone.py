@@ -8,10 +8,11 @@ from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.absence import is_lost
 from nodevet.expand.chart_layout import DESCRIPTION, template_paths
 from nodevet.expand.model import Document
 from nodevet.expand.references import listed_bases, moved_to, nodes_below
-from nodevet.expand.releases.charts import is_lost, place_of
+from nodevet.expand.releases.charts import place_of
 from nodevet.expand.releases.repositories import applied_folders
 from nodevet.expand.targets import EVERYTHING, Files
 from nodevet.read.placeholders import has_placeholder

@@ -7,8 +7,9 @@ from nodevet.core.trees import with_leaves
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.absence import is_lost
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import is_lost, local_chart, remote_chart
+from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.dotted import listed_setting
 from nodevet.expand.releases.environments import Environment, environments_of, parts_of
 from nodevet.expand.releases.layers import Layers

@@ -14,11 +14,11 @@ from nodevet.core.trees import merged, merged_documents
 from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.absence import is_gone
+from nodevet.discover.absence import is_gone, is_lost
 from nodevet.expand.chart_layout import DEFAULTS
 from nodevet.expand.manifests import report_faults
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import Chart, is_lost, place_of
+from nodevet.expand.releases.charts import Chart, place_of
 from nodevet.expand.releases.dotted import RefusedSettingError, Setting, settings_in
 from nodevet.expand.releases.patterns import MOST_MATCHES, Bindings, combined, filled, matches
 from nodevet.expand.targets import Files

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from nodevet.catalogue import KINDS, holds, joined, kinds
-from nodevet.core.diagnostics import Skipped
+from nodevet.core.diagnostics import Flaw, Skipped
 from nodevet.core.limits import UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.text import Text
@@ -19,7 +19,6 @@ from nodevet.expand.terraform.layout import Layout, mentions_nodes
 from nodevet.read.hcl import Attribute, Block, Body, HclError, parse_body
 from nodevet.read.hcl.json_syntax import parse_json_body
 from nodevet.read.hcl.parser import overlooked_fault
-from nodevet.read.hcl.syntax import Malformed
 
 _LABEL_COUNTS = {"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "locals": 0}
 _READ = ("module", *joined(kinds("resource data")).match)
@@ -99,7 +98,7 @@ class Library:
         self.project.reads.update((path, self.project.resolve("", path) or path))
         return self.project.index.once(_parse, path)
 
-    def malformed(self, path: str) -> list[Malformed]:
+    def malformed(self, path: str) -> list[Flaw]:
         """Return the places in a file that Terraform is certain to refuse."""
         return self.project.index.once(_malformed, path)
 
@@ -137,15 +136,13 @@ def _parts(index: Index, path: str) -> _Parts:
     return found
 
 
-def _malformed(index: Index, path: str) -> list[Malformed]:
+def _malformed(index: Index, path: str) -> list[Flaw]:
     body = index.once(_read, path)
     if not isinstance(body, Body):
         return [body.malformed] if body.malformed else []
     file = None if path.endswith(".json") else index.file(path)
     overlooked, remedy = file and overlooked_fault(Text.of(file)), "Keep one of them."
-    repeats = [
-        Malformed(at.span(), f"{quoted(at.value)} is set twice", remedy) for at in body.repeats
-    ]
+    repeats = [Flaw(at.span(), f"{quoted(at.value)} is set twice", remedy) for at in body.repeats]
     return [overlooked] if overlooked else repeats
 
 

@@ -21,8 +21,9 @@ from nodevet.expand.terraform.structure import faults_in, syntax_faults
 from nodevet.expand.terraform.variable_files import loaded_by_default, variable_sets
 from nodevet.read.hcl import Attribute
 from nodevet.read.placeholders import has_placeholder
+from nodevet.read.stand_ins import asks_to_be_replaced
 
-_BLANK = regex(r"<[\w .-]+>|(?i:change|replace)[-_ ]?(?i:me)")
+_BLANK = regex(r"<[\w .-]+>")
 
 
 class Refusals:
@@ -110,11 +111,8 @@ def is_final(
     It may be a placeholder, lie under other files, or belong to another root.
     """
     index, path = library.project.index, attribute.name.span().path
-    if any(
-        has_placeholder(one.string) or _BLANK.search(one.string)
-        for one in value.walk()
-        if one.string
-    ):
+    strings = filter(None, (one.string for one in value.walk()))
+    if any(has_placeholder(s) or asks_to_be_replaced(s) or _BLANK.search(s) for s in strings):
         return False
     sets = index.once(variable_sets)[folder]
     is_automatic = bool(loaded_by_default([path]))

@@ -7,7 +7,8 @@ from nodevet.core.errors import nearest
 from nodevet.core.source import Related, Span
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.evaluate.hcl.absence import is_never_made
+from nodevet.discover.absence import is_lost
+from nodevet.discover.project import Project
 from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.expand.terraform.layout import is_override
 from nodevet.read.hcl import Block
@@ -47,7 +48,7 @@ def _repeats(module: Configuration) -> Iterator[Problem]:
 
 def _missing(library: Library, caller: Configuration, call: Block) -> Iterator[Problem]:
     folder, index = library.folder_of(caller, call), library.project.index
-    if folder is not None and index.once(is_never_made, folder):
+    if folder is not None and is_lost(Project(index), folder):
         cause = f"the module's folder {quoted(folder)} does not exist"
         span = call.body.attributes["source"].written.span()
         yield _problem(span, cause, "Correct the path, or restore the folder.")

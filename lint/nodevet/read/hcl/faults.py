@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from nodevet.core.diagnostics import Flaw
 from nodevet.core.text import HOLE, Text
 from nodevet.core.wording import quoted
-from nodevet.read.hcl.syntax import Malformed
 
 _TOKEN = re.compile(
     r"(?P<blank>[ \t\r]+|(?:#|//)[^\n]*|/\*(?s:.*?)\*/)"
@@ -46,7 +46,7 @@ class _UnsureError(Exception):
     """Something else may fill in the text first."""
 
 
-def malformed(source: Text, *, is_template: bool) -> Malformed | None:
+def malformed(source: Text, *, is_template: bool) -> Flaw | None:
     scanner = _Scanner(source.value)
     try:
         if is_template:
@@ -56,7 +56,7 @@ def malformed(source: Text, *, is_template: bool) -> Malformed | None:
     except _FaultError as fault:
         start = source.value.rfind("\n", 0, fault.place[0]) + 1
         if not _OF_ANOTHER_TOOL.search(source.value[start:].partition("\n")[0]):
-            return Malformed(source.span(*fault.place).first_line(), fault.cause, fault.remedy)
+            return Flaw(source.span(*fault.place).first_line(), fault.cause, fault.remedy)
     except (_UnsureError, RecursionError):
         pass
     return None

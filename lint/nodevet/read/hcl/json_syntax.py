@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from nodevet.core.diagnostics import Flaw
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.read.hcl import syntax
 from nodevet.read.hcl.parser import parse_template
-from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError, Malformed
+from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import read_yaml
 
@@ -30,14 +31,14 @@ def parse_json_body(source: Text, label_counts: dict[str, int]) -> Body:
     return Body({}, blocks)
 
 
-def _malformed(source: Text) -> Malformed | None:
+def _malformed(source: Text) -> Flaw | None:
     try:
         json.loads(source.value)
     except json.JSONDecodeError as error:
         rest = source.value[max(error.pos - 1, 0) :].partition("\n")[0]
         if not has_placeholder(rest[0:1] + rest[1:].partition('"')[0]):
             span = source.span(error.pos, min(error.pos + 1, len(source)))
-            return Malformed(span, "the file is not JSON", "Correct its syntax.")
+            return Flaw(span, "the file is not JSON", "Correct its syntax.")
     except (ValueError, RecursionError):
         pass
     return None

@@ -6,10 +6,11 @@ from functools import cache, partial
 import tree_sitter
 import tree_sitter_hcl
 
+from nodevet.core.diagnostics import Flaw
 from nodevet.core.limits import MAX_DEPTH, MIB, SCAN_LIMIT, TOO_DEEP
 from nodevet.core.text import Text
 from nodevet.read.hcl.expressions import ExpressionBuilder
-from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError, Malformed
+from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
 
 MAX_HCL_CHARACTERS = MIB
 _MOST_SYNTAX_NODES = 1_000_000
@@ -43,12 +44,12 @@ def parse_template(source: Text) -> Expression:
     return ExpressionBuilder(source, len(opening)).template(node, 0, len(source), "file")
 
 
-def overlooked_fault(source: Text, *, is_template: bool = False) -> Malformed | None:
+def overlooked_fault(source: Text, *, is_template: bool = False) -> Flaw | None:
     """Find a fault in a text that parses."""
     return _malformed(source, is_template) if _SUSPECT.search(source.value) else None
 
 
-def _malformed(source: Text, is_template: bool) -> Malformed | None:
+def _malformed(source: Text, is_template: bool) -> Flaw | None:
     from nodevet.read.hcl.faults import malformed
 
     return malformed(source, is_template=is_template)

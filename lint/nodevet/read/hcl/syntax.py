@@ -6,24 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import TypeAlias
 
+from nodevet.core.diagnostics import Flaw
 from nodevet.core.records import NamedTuple
-from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
-
-
-class Malformed(NamedTuple):
-    """A place that Terraform is certain to refuse."""
-
-    span: Span
-    cause: str
-    remedy: str
 
 
 class HclError(Exception):
     """HCL that does not parse, or that is past a limit. The message is a clause."""
 
-    def __init__(self, message: str, malformed: Malformed | None = None) -> None:
+    def __init__(self, message: str, malformed: Flaw | None = None) -> None:
         super().__init__(message)
         self.malformed = malformed
 

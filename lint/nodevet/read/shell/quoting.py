@@ -25,7 +25,7 @@ _IN_CODE = regex(
     re.DOTALL,
 )
 _INSIDE = {'"': regex(r'\\.|["`]|\$[({]', re.DOTALL), "${": regex(rf"{_OPENER}|\}}", re.DOTALL)}
-_FLAT = {
+QUOTE_ENDS = {
     "'": regex(r"[^']*+'"),
     "$'": regex(r"(?:[^'\\]|\\.)*+'", re.DOTALL),
     "`": regex(r"(?:[^`\\]|\\.)*+`", re.DOTALL),
@@ -80,8 +80,8 @@ def end_of(value: str, opener: str, start: int, depth: int = 0) -> int:
         raise UnreadableError(f"its shell is nested more than {MAX_DEPTH} levels deep (the limit)")
     if opener[0] == "\\":
         return start
-    if opener in _FLAT:
-        if closed := _FLAT[opener].match(value, start):
+    if opener in QUOTE_ENDS:
+        if closed := QUOTE_ENDS[opener].match(value, start):
             return closed.end()
         raise UnclosedError
     if opener[-1] == "(":

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
+from nodevet.read.shell.quoting import QUOTE_ENDS
 
 END = ""
 
@@ -18,11 +19,6 @@ _INSIDE = {
     "}": regex(rf"{_OPENER}|\}}", re.DOTALL),
     "]": regex(rf"{_OPENER}|[\[\]]", re.DOTALL),
     ")": regex(r"""\\.|['"`()]|\$'""", re.DOTALL),
-}
-_FLAT = {
-    "'": regex(r"[^']*+'"),
-    "$'": regex(r"(?:[^'\\]|\\.)*+'", re.DOTALL),
-    "`": regex(r"(?:[^`\\]|\\.)*+`", re.DOTALL),
 }
 _CLOSERS = {"{": "}", "[": "]", "(": ")", '"': '"'}
 _ITEM = regex(r"[A-Za-z_]\w*\[[^\]\n]*\](?=\+?=)")
@@ -124,8 +120,8 @@ class Lexer:
         text = opener.text
         if text[0] == "\\" or text == "$$":
             return
-        if text in _FLAT:
-            closed = _FLAT[text].match(self.code, self.position)
+        if text in QUOTE_ENDS:
+            closed = QUOTE_ENDS[text].match(self.code, self.position)
             if in_quotes and text != "`" and (closed is None or "\n" in closed[0]):
                 return  # `sh` takes the apostrophe in "${x:-it's}" for a letter
             if closed is None:

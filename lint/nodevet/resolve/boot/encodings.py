@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
+from nodevet.discover.decoding import REMEDY
 from nodevet.evaluate.userdata.formats import Format, has_shell_shebang
 from nodevet.evaluate.userdata.payloads import Part, Payload
 from nodevet.read.encodings import BOM, normalised
@@ -24,7 +25,7 @@ class Mark(NamedTuple):
 
     @property
     def remedy(self) -> str:
-        return "Save the file as UTF-8 without a byte order mark."
+        return REMEDY
 
 
 def leading_mark(sent: Text) -> Mark | None:

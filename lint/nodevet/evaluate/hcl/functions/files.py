@@ -12,7 +12,8 @@ from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.discover.decoding import REMEDY, UTF_8, encoding_flaw, stray_flaw
+from nodevet.discover.decoding import UTF_8, encoding_flaw, stray_flaw
+from nodevet.discover.project import Project
 from nodevet.evaluate.hcl.conversion import typed
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, string, text
 from nodevet.evaluate.hcl.functions.encodings import encoded
@@ -70,17 +71,17 @@ def _read_text(call: Call, reference: Value) -> Text:
     flaw = encoding_flaw(file, "Terraform", (*UTF_8, "utf-16-le", "utf-16-be"))
     if flaw := flaw or stray_flaw(file, "Terraform", file.stray_bytes):
         used = Related(call.at.span(), "it is read here")
-        call.scope.run.fail(EvaluationError(flaw.cause, flaw.span, REMEDY, used), call.at)
+        call.scope.run.fail(EvaluationError(flaw.cause, flaw.span, flaw.remedy, used), call.at)
     return content
 
 
 def _is_certainly_missing(call: Call, path: str) -> bool:
-    from nodevet.evaluate.hcl.absence import is_never_made
+    from nodevet.discover.absence import is_lost
 
     files, name = call.scope.files, names.name_of(path)
     is_elsewhere = name in map(names.name_of, files.project.index.store.paths)
     is_anchored = files.is_sure or ("path.module" in call.at.value and not is_elsewhere)
-    return is_anchored and files.project.index.once(is_never_made, path)
+    return is_anchored and is_lost(Project(files.project.index), path)
 
 
 def render(call: Call, template: Text, variables: Value, checks: Checks = "none") -> Value:

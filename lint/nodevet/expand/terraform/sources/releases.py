@@ -8,13 +8,14 @@ from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import quoted
+from nodevet.discover.absence import is_lost
 from nodevet.discover.names import CONFIGURATION_SUFFIXES
 from nodevet.evaluate.hcl.bodies import repetitions
 from nodevet.evaluate.hcl.conversion import as_string
 from nodevet.evaluate.hcl.scope import WorkingFolder
 from nodevet.evaluate.hcl.values import Blank, is_blank, is_set, outline
 from nodevet.expand.model import Release
-from nodevet.expand.releases.charts import Chart, is_lost, local_chart, remote_chart
+from nodevet.expand.releases.charts import Chart, local_chart, remote_chart
 from nodevet.expand.releases.dotted import listed_setting
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.terraform.modules import Inputs, Instance
