@@ -75,7 +75,10 @@ def test_what_is_not_applied_is_not_checked(lint, sink, listed):
     assert [one["reason"][:7] for one in report.skipped] == ["line 3:"] * listed
 
 
-@pytest.mark.parametrize(("line", "errors", "skipped"), [("a: [b", 1, 0), ("a: [$B", 0, 1)])
+@pytest.mark.parametrize(
+    ("line", "errors", "skipped"),
+    [("a: [b", 1, 0), ("a: [$B", 1, 0), ("a: $B\n  c: d", 0, 1), ("a: b\n  c: $D", 1, 0)],
+)
 def test_faults_are_errors_unless_a_variable_may_be_the_cause(lint, line, errors, skipped):
     report = lint(script(f"{APPLY} <<EOF\n{CLASS}{line}\nEOF"))
     assert (len(report.of("yaml-syntax")), len(report.skipped)) == (errors, skipped)
