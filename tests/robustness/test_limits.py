@@ -195,14 +195,14 @@ def test_folders_may_be_deeper_than_python_recurses():
     assert project.files_in("a", recursive=True) == [path]
 
 
-def test_a_large_chart_is_rendered_with_its_environments_before_its_tests(lint):
+def test_a_large_chart_is_rendered_with_only_some_values_and_never_for_its_tests(lint):
     files = {
         "c/Chart.yaml": "name: c\nversion: 1.0.0",
         "c/templates/pool.yaml": node_pool(spec="weight: {{ .Values.weight }}"),
         "c/templates/_long.tpl": "{{/* " + "a" * 200_000 + " */}}",
-        "c/ci/a-values.yaml": "weight: 1",
-        **{f"c/envs/{name}/values.yaml": "weight: 900" for name in "abcde"},
+        "c/ci/a-values.yaml": "weight: 900",
+        **{f"c/envs/{name}/values.yaml": "weight: 900" for name in "abcdefgh"},
     }
     report = lint(files)
-    assert len(report.of("schema-violation")) == 5
-    assert [one["path"] for one in report.skipped] == ["c/ci/a-values.yaml"]
+    assert len(report.of("schema-violation")) == 7
+    assert [one["path"] for one in report.skipped] == ["c/envs/h/values.yaml"]

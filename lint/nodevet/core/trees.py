@@ -17,6 +17,8 @@ def merged(base: Value, override: Value, *, drop_nulls: bool = False) -> Value:
         return opened(base)
     if not isinstance(override, Mapping):
         return override
+    if not drop_nulls and (base is override or not (isinstance(base, Mapping) or base.unknown)):
+        return override
     if not isinstance(base, Mapping):
         base = override.with_entries({}, open=base.unknown)
     entries = dict(base.entries)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 
 from nodevet.catalogue import KARPENTER_GROUPS, KINDS
 from nodevet.core.patterns import regex
@@ -17,21 +18,27 @@ REQUIREMENTS = "requirements.yaml"  # where older charts list their dependencies
 _GROUPS = "|".join(map(re.escape, KARPENTER_GROUPS))
 _OURS = [KINDS[name] for name in ("pool", "class", "claim")]
 _KINDS = "|".join(name for kind in _OURS for name in kind.names if name in "".join(kind.words))
+_HEAD_WORDS = (*KARPENTER_GROUPS, *_KINDS.split("|"))
 _HEAD = regex(
     rf"(?m)(?:^|\}}\}})(?:apiVersion:.{{0,200}}(?:{_GROUPS})/|kind:.{{0,200}}\b(?:{_KINDS})\b)"
 )
 _COMPUTED_KIND = regex(r"(?m)^kind:[^\n#]*\{\{")
 _FIELD = regex(rf"(?m)^ +(?:{'|'.join(name for kind in _OURS for name in kind.fields)}):")
+# What lies in `ci/` is for chart-testing, unless it is named as a deployment's values are.
 _VALUES = regex(
-    r"(?!\.|(?:templates|charts|crds|files|tests?)/)"
+    r"(?!\.|(?:templates|charts|crds|files|tests?)/|ci/(?!values))"
     r"(?:.*[vV]alues.*|(?:envs?|environments|clusters|overrides)/.*)\.ya?ml"
 )
 _API = regex(rf"""(?:{_GROUPS})/(?:v[0-9]|\{{\{{|%[sv]|")|kind\W{{1,5}}(?:{_KINDS})\b""")
 
 
+@lru_cache(maxsize=4096)
 def writes_node_object(text: str) -> bool:
     """Tell it from unrendered text: by the object's head, or by its fields if that is computed."""
-    return bool(_HEAD.search(text) or (_COMPUTED_KIND.search(text) and _FIELD.search(text)))
+    if any(word in text for word in _HEAD_WORDS) and _HEAD.search(text):
+        return True
+    is_shaped = any(field in text for kind in _OURS for field in kind.fields)
+    return bool(is_shaped and _COMPUTED_KIND.search(text) and _FIELD.search(text))
 
 
 def names_node_api(text: str) -> bool:

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import accumulate
 
 from nodevet.catalogue import KINDS, NODES, Kind, holds
 from nodevet.core.patterns import regex
@@ -27,7 +26,6 @@ _NAME = regex(rb"""(?m)^(?:\xef\xbb\xbf)?["']?name["']?: *["']?([\w.-]+)""")
 _LOCAL_DEPENDENCY = regex(rb"""file://([^\n"',}#]*[^\s"',}#])""")
 _FEW_FILES = 4
 _MOST_BYTES = 1_500_000  # of a chart's templates, counted once for each values file in a subfolder
-_WEIGHT_OF_TEST = 3
 
 
 def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
@@ -96,16 +94,12 @@ def _reachable(index: Index, folder: str) -> frozenset[str]:
 
 
 def _surplus(index: Index, folder: str, paths: list[str]) -> set[str]:
-    """A large chart with many values files would use up the scan. Those in `ci/` are its tests."""
+    """A large chart with many values files would use up the scan."""
     below = [one for one in paths if one.startswith(folder) and "/" in within(folder, one)]
     if len(below) <= _FEW_FILES:
         return set()
     size = sum(len(index.searchable(one)) for one in template_paths(Project(index), folder))
-    weights = {one: _WEIGHT_OF_TEST if within(folder, one)[:3] == "ci/" else 1 for one in below}
-    below.sort(key=weights.__getitem__)
-    costs = accumulate(size * weights[one] for one in below)
-    over = {one for one, cost in zip(below, costs, strict=True) if cost > _MOST_BYTES}
-    return over.difference(below[:_FEW_FILES])
+    return set(below[max(_FEW_FILES, _MOST_BYTES // (size or 1)) :])
 
 
 def _values_files(project: Project, folder: str) -> list[str]:

@@ -9,6 +9,7 @@ from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 
 _RULE = re.compile(r"^[^\S\n]*([^#\s](?:.*\S)?)", re.MULTILINE)
+_LITERAL = re.compile(r"[*?/]*([\w.-]*)")
 
 
 def rules_in(file: SourceFile) -> Iterator[Text]:
@@ -37,6 +38,9 @@ def not_ignored(file: SourceFile, prefix: str, *file_names: str) -> list[str]:
     if refused_rule(file):
         return list(file_names)
     rules = [rule.value for rule in rules_in(file)]
+    # Most rules name what the chart does not have, which their first letters show.
+    listing = "\n".join(prefix + name for name in file_names)
+    rules = [one for one in rules if one[0] == "!" or _LITERAL.findall(one)[0] in listing]
     return [name for name in file_names if not any(ignores(one, prefix + name) for one in rules)]
 
 

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property, partial
 
-from nodevet.core.choices import Choices, explore
+from nodevet.catalogue import NODES
+from nodevet.core.choices import MAX_ALTERNATIVES, Choices, explore
 from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.text import Text
 from nodevet.core.trees import located
@@ -25,6 +26,7 @@ from nodevet.expand.targets import Files
 from nodevet.read.yaml import YamlStream, read_yaml
 
 _SEPARATOR = re.compile(r"^(?P<dashes>---)\s*|\A\s+(?=[^\s-])", re.MULTILINE)
+_MOST_FOR_WORKLOADS = 8  # passes over a template: they are many, and rules ask little of them
 
 
 class Output:
@@ -102,7 +104,8 @@ class Renderer:
 
     def _explored(self, page: Page, more_values: bool, forced: bool) -> list[Output]:
         limit, library = StepLimit("rendering it"), self.pages.definitions.library
-        is_suspect = more_values and has_typo(page.file.content)
+        is_for_nodes = self._files.query is NODES
+        is_suspect = is_for_nodes and more_values and has_typo(page.file.content)
 
         def is_wanted(arm: str) -> bool:
             if self.pages.writes_node_object(arm):
@@ -121,7 +124,8 @@ class Renderer:
             return Output(text, evaluator)
 
         with self._past_limit_once(page, *(one for one, _ in changers), mode=(more_values, forced)):
-            return explore(run, partial(self._files.diagnostics.skip, page.file.path))
+            on_limit = partial(self._files.diagnostics.skip, page.file.path)
+            return explore(run, on_limit, MAX_ALTERNATIVES if is_for_nodes else _MOST_FOR_WORKLOADS)
 
     def may_see_more(self, page: Page) -> bool:
         """Whether an earlier template changes its `$` in a way that is not followed."""
