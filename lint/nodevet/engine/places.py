@@ -21,7 +21,6 @@ STDIN_ARGUMENT = "-"
 class Places:
     def __init__(self, arguments: Sequence[str], *, may_be_gone: bool = False) -> None:
         self.working_folder = _working_folder()
-        self.reads_stdin = STDIN_ARGUMENT in arguments
         typed = [path for path in arguments or ["."] if path != STDIN_ARGUMENT]
         # What the work tree lacks, and an earlier revision must have.
         gone = [path for path in typed if may_be_gone and path and not os.path.lexists(path)]

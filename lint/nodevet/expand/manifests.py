@@ -70,6 +70,11 @@ def report_faults(stream: YamlStream, diagnostics: Diagnostics, *, guessed: bool
         diagnostics.skip(stream.source.span(0, 0).path, reason)
 
 
+def report_failures(stream: YamlStream, diagnostics: Diagnostics) -> None:
+    """For YAML in which a key may stand twice, such as values."""
+    report_faults(stream._replace(problems=stream.failures), diagnostics)
+
+
 def _as_decrypted(root: Value) -> Value:
     """SOPS takes its own key out, and puts in values that cannot be seen."""
 

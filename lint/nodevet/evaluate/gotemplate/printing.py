@@ -1,10 +1,8 @@
 """Values as Go's `fmt` prints them."""
 
-import json
-import math
 import re
-from decimal import Decimal
 
+from nodevet.core.go_floats import shortest
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.evaluate.gotemplate.marks import NO_VALUE, as_blank, unmarked
@@ -28,7 +26,7 @@ def printed(node: Value) -> Text:
         return node.place.becomes(as_blank("<nil>"))
     if isinstance(node.value, bool):
         return node.text.becomes(str(node.value).lower())
-    value = _float(node.value) if type(node.value) is float else str(node.value)
+    value = shortest(node.value) if type(node.value) is float else str(node.value)
     return (
         node.place.becomes(as_blank(value)) if isinstance(node, Vague) else node.text.becomes(value)
     )
@@ -105,16 +103,6 @@ def _padded(verb: re.Match[str], text: Text) -> Text:
     if "-" in verb["flags"]:
         return text + " " * missing
     return ("0" if "0" in verb["flags"] else " ") * missing + text
-
-
-def _float(value: float) -> str:
-    """From a million on Go prints an exponent, which is how `1000000` becomes `1e+06`."""
-    if not math.isfinite(value):
-        return json.dumps(value).replace("Infinity", "Inf")
-    number = Decimal(repr(value)).normalize()
-    if not value or -4 <= number.adjusted() < 6:
-        return f"{number:f}"
-    return f"{number.scaleb(-number.adjusted()):f}e{number.adjusted():+03}"
 
 
 def _collection(node: Mapping | Sequence) -> Text:

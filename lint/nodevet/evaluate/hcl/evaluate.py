@@ -6,10 +6,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from nodevet.core.limits import UnreadableError
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.evaluate.hcl.arm_types import common_type, type_of_unused
 from nodevet.evaluate.hcl.conversion import collected, converted, type_of
 from nodevet.evaluate.hcl.functions import call_function
 from nodevet.evaluate.hcl.functions.arguments import Call, items
@@ -17,7 +17,7 @@ from nodevet.evaluate.hcl.functions.fallbacks import first_or_default
 from nodevet.evaluate.hcl.operators import item_of, operate
 from nodevet.evaluate.hcl.run import Arms
 from nodevet.evaluate.hcl.scope import Scope
-from nodevet.evaluate.hcl.types import ANY, BOOL, NUMBER, STRING, UNSURE, Type, unify
+from nodevet.evaluate.hcl.types import UNSURE
 from nodevet.evaluate.hcl.values import (
     Blank,
     EvaluationError,
@@ -131,7 +131,7 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
         test = evaluate(conditional.test, scope)
     arms = (conditional.yes, conditional.no)
     if test.unknown and scope.run.cautious:
-        _common_type([_type_of_unused(one, scope) for one in arms], conditional.no, scope)
+        common_type([type_of_unused(one, scope, _attempt) for one in arms], conditional.no, scope)
         raise NotKnownError
     scope.run.stand_at(id(conditional))
     taken, other = arms if scope.run.truth(test) else arms[::-1]
@@ -141,11 +141,11 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
             scope.run.leave_out()
         return value
     if not value.unknown:
-        types = [type_of(value), _type_of_unused(other, scope)]
+        types = [type_of(value), type_of_unused(other, scope, _attempt)]
         if scope.run.cautious and isinstance(value, Sequence) and types[1] == UNSURE:
             raise NotKnownError  # it may become a set
         scope.run.spend(scope.run.size_of(value) // 10)
-        common = _common_type(types, conditional.no, scope)
+        common = common_type(types, conditional.no, scope)
         value = value if common == types[0] else converted(value, common, lambda error: None)
     if isinstance(value, Mapping | Sequence) or value.absent:
         later = partial(evaluate, other, scope)
@@ -157,46 +157,6 @@ def _conditional(conditional: syntax.Conditional, scope: Scope) -> Value:
     if test.unknown and is_blank(value) and value.string is None:
         return SwitchedOff(tested(value), taken.at.value)
     return value
-
-
-def _common_type(types: list[Type], last: Expression, scope: Scope) -> Type:
-    """Return the type that both results of a conditional are converted to."""
-    if ANY in types:
-        return types[types[0] == ANY]
-    common = unify(types, as_elements=False)
-    if common is None:
-        cause = "the two results of a conditional have types that do not go together"
-        remedy = "Give both the same shape, or use `null` for one of them."
-        scope.run.fail(EvaluationError(cause, None, remedy), last.at)
-    return common or UNSURE
-
-
-def _type_of_unused(arm: Expression, scope: Scope) -> Type:
-    if isinstance(arm, syntax.Literal):
-        return type_of(arm.value)
-    if isinstance(arm, syntax.Template):
-        return STRING
-    if isinstance(arm, syntax.Operation):
-        return NUMBER if arm.operator in "+-*/%" else BOOL
-    with scope.run.aside():
-        try:
-            value = _attempt(arm, scope)
-        except UnreadableError:
-            value = None
-    return _type_of_failed(arm, scope) if value is None else type_of(value)
-
-
-def _type_of_failed(arm: Expression, scope: Scope) -> Type:
-    """The parts of a list or an object that do not fail keep their types."""
-    if isinstance(arm, syntax.ListOf):
-        return Type("tuple", tuple(_type_of_unused(one, scope) for one in arm.items))
-    if not isinstance(arm, syntax.ObjectOf):
-        return UNSURE
-    parts = {k.at.value: one for k, one in arm.entries if isinstance(k, syntax.Literal)}
-    names = tuple(sorted(parts))
-    if len(names) < len(arm.entries):
-        return UNSURE
-    return Type("object", tuple(_type_of_unused(parts[name], scope) for name in names), names)
 
 
 def _is_guess(test: Value) -> bool:

@@ -5,9 +5,9 @@ still knows about a value.
 """
 
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from fractions import Fraction
 
+from nodevet.core.go_floats import without_exponent
 from nodevet.core.source import Related, Span
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Absent, Mapping, Scalar, Sequence, Unknown, Value
@@ -253,7 +253,7 @@ def printed(node: Value, at: Text) -> Text:
         return node.text
     if isinstance(node.value, bool):
         return node.text.becomes(str(node.value).lower())
-    return node.text.becomes(format(Decimal(repr(node.value)), "f").removesuffix(".0"))
+    return node.text.becomes(without_exponent(node.value))
 
 
 def mapping_of(pairs: Iterable[tuple[Value, Value]], at: Text, *, open: bool = False) -> Mapping:

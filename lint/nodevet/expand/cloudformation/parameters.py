@@ -11,7 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.discover import names
 from nodevet.discover.index import Index
-from nodevet.expand.manifests import report_faults
+from nodevet.expand.manifests import report_failures
 from nodevet.expand.references import PARAMETER_FILES
 from nodevet.expand.targets import Files
 from nodevet.read.placeholders import string_node
@@ -78,9 +78,8 @@ def _refers_to(path: str, reference: str, template: str, templates: list[str]) -
     """A reference counts from the nearest folder that has it, or from Sceptre's `templates`."""
     for folder in names.folders_above(path):
         for inside in ("", "templates"):
-            if (
-                meant := posixpath.normpath(posixpath.join(folder, inside, reference))
-            ) in templates:
+            meant = posixpath.normpath(posixpath.join(folder, inside, reference))
+            if meant in templates:
                 return meant == template
     return False
 
@@ -95,7 +94,7 @@ def _given_in(files: Files, path: str, is_named: bool) -> Iterator[_Given]:
     if stream is None:
         return
     if is_named and stream.failures:
-        report_faults(stream._replace(problems=stream.failures), files.diagnostics)
+        report_failures(stream, files.diagnostics)
     root = stream.first
     if "samconfig" in names.name_of(path):
         yield from _of_sam(root)

@@ -261,8 +261,9 @@ def _from_json(leaf: Value, *, as_float: bool = True) -> Value:
     if leaf.string is None:
         characters, quotes = key_name(leaf.value), False
         if as_float and _FIRST_WITH_EXPONENT <= abs(leaf.integer or 0) <= _LAST_EXACT:
-            digits, _, power = f"{leaf.integer:.15e}".partition("e")
-            characters = f"{digits.rstrip('0').rstrip('.')}e{power}"
+            from nodevet.core.go_floats import shortest
+
+            characters = shortest(float(characters))
         tag = _resolved(characters)[0]
     else:
         characters, tag = leaf.string, Tag.TEXT

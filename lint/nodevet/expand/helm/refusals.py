@@ -20,7 +20,7 @@ from nodevet.expand.helm.outlines import overlap
 from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.helm.slips import lasting_faults, literal_faults, without_values
-from nodevet.expand.manifests import report_faults
+from nodevet.expand.manifests import report_failures
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
 
@@ -43,8 +43,7 @@ class Judge:
     def check_loading(self) -> None:
         """Helm parses every template of the charts that are switched on."""
         for chart in self._user.chart.family:
-            stream = chart.description_stream
-            report_faults(stream._replace(problems=stream.failures), self._files.diagnostics)
+            report_failures(chart.description_stream, self._files.diagnostics)
             for flaw in chart_flaws(chart):
                 self._refuse("", *flaw)
         for clash in self._renderer.top.clashes:

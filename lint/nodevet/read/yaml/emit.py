@@ -38,9 +38,9 @@ def to_json(node: Value) -> Text:
         return _at(node, "[") + Text.join(parts or [_at(node, "")], ",") + "]"
     text = _string_of(node)
     if isinstance(number := node.plain(), float) and 1e-6 <= abs(number) < 1e-4:
-        from decimal import Decimal
+        from nodevet.core.go_floats import without_exponent
 
-        return node.place.becomes(f"{Decimal(repr(number)):f}")  # Python would write an exponent
+        return node.place.becomes(without_exponent(number))
     return _other_scalar(node) if text is None else json_string(text)
 
 
