@@ -57,11 +57,7 @@ class Judge:
     def check_lines(self, page: Page) -> None:
         """Report what is broken in an arm even though no values in sight lead there."""
         if page.name not in self.refused and not is_for_another_tool(page.file):
-            try:
-                template = self._pages.definitions.library.file(page.name)
-            except TemplateSyntaxError:
-                return
-            for problem in literal_faults(template):
+            for problem in literal_faults(page.file):
                 self._refuse_text(page, problem)
 
     def check(self, page: Page, *, forced: bool = False, most: Basis = Basis.BLANKS) -> None:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from nodevet.core.diagnostics import Fault, Problem
-from nodevet.core.source import Span
+from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import HOLE, Text
 from nodevet.core.values import Value
-from nodevet.evaluate.gotemplate import settled
+from nodevet.evaluate.gotemplate import TemplateSyntaxError, settled
+from nodevet.evaluate.gotemplate.library import parsed_file
 from nodevet.evaluate.gotemplate.marks import gaps_for
 from nodevet.evaluate.gotemplate.syntax import Arm, Binding, Block, Call, Jump, Statement, Template
 from nodevet.expand.helm.rendering import as_helm_splits
@@ -37,13 +39,17 @@ def without_values(text: Text, templates: set[str]) -> Text:
     return Text.join([*map(masked, text.split("\n"))], "\n")
 
 
-def literal_faults(template: Template) -> Iterator[Problem]:
+@lru_cache(maxsize=1024)  # they are the same for all values
+def literal_faults(file: SourceFile) -> list[Problem]:
     """Read its own lines with every arm entered. Try each fault again with only its own arms."""
+    parsed = parsed_file(file)
+    if isinstance(parsed, TemplateSyntaxError):
+        return []
+    template = parsed.main
     tried = dict.fromkeys(
         problem.span for pick in (0, -1) for problem in _faults_of(template, pick)
     )
-    for span in tried:
-        yield from (one for one in _faults_of(template, span) if one.span == span)
+    return [one for span in tried for one in _faults_of(template, span) if one.span == span]
 
 
 def _faults_of(template: Template, pick: int | Span) -> list[Problem]:
