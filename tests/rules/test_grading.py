@@ -72,9 +72,10 @@ def test_the_settings_can_raise_it_again(lint):
     assert lint(files).severities(BROKEN) == ["error"]
 
 
-def test_an_example_need_not_be_pinned_but_must_not_upgrade(lint):
+@pytest.mark.parametrize("folder", ["examples", "blueprints", "tutorial"])
+def test_an_example_need_not_be_pinned_but_must_not_upgrade(lint, folder):
     sample = node_class(user_data="#!/bin/bash\nyum update -y")
-    report = lint({"examples/class.yaml": sample})
+    report = lint({f"{folder}/class.yaml": sample})
     assert report.severities(FLOATING) == ["note"]
     assert report.severities("unpinned-package-upgrade") == ["warning"]
 

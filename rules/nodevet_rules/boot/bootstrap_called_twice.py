@@ -26,5 +26,14 @@ def check(launch: LaunchConfig) -> Findings:
         fault = "`Start-EKSBootstrap.ps1`, which Karpenter then runs a second time"
     else:
         return
-    remedy = f"Remove the call, or use `amiFamily: Custom`.{launch.edit_warning}"
-    yield from (Finding(call.span(), f"{launch.label} runs {fault}.", remedy) for call in calls)
+    for call in calls:
+        remedy = _remedy(launch, call.span().path) + launch.edit_warning
+        yield Finding(call.span(), f"{launch.label} runs {fault}.", remedy)
+
+
+def _remedy(launch: LaunchConfig, path: str) -> str:
+    """A family that is passed in may be `Custom` for another caller, whose nodes need the call."""
+    family = launch.node_class.spec.get("amiFamily") if launch.node_class else None
+    if family and family.present and family.span.path != path:
+        return "Make the call only where `amiFamily` is `Custom`."
+    return "Remove the call, or use `amiFamily: Custom`."

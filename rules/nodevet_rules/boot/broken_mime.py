@@ -72,6 +72,7 @@ class _Fault(NamedTuple):
     is_fatal: bool = False
     mend: tuple[str, fixes.Edit] | None = None  # with its title
     is_certain: bool = False  # whoever reads it
+    is_forgiven: bool = False  # by cloud-init, which reads MIME with Python's `email`
 
 
 @RULE.on(LaunchConfig)
@@ -88,16 +89,27 @@ def check(launch: LaunchConfig) -> Findings:
         else:
             outcome = "its parts may not run"
         faults = [*_in_wrapping(payload, is_merged), *_in_parts(payload, launch)]
-        for where, what, remedy, is_fatal, mend, is_certain in faults:
+        for where, what, remedy, is_fatal, mend, is_certain, is_forgiven in faults:
+            effect, severity = f", so {outcome}" if is_fatal else "", Severity.WARNING
+            if is_certain or (is_fatal and is_read_strictly):
+                severity = Severity.ERROR
+            elif is_forgiven and _reaches_only_cloud_init(launch):
+                effect, severity = ". cloud-init forgives that, but nodeadm does not", Severity.NOTE
             yield Finding(
                 where.span(),
-                f"{launch.label} has MIME that {what}{f', so {outcome}' if is_fatal else ''}.",
+                f"{launch.label} has MIME that {what}{effect}.",
                 remedy + launch.edit_warning,
-                Severity.ERROR
-                if is_certain or (is_fatal and is_read_strictly)
-                else Severity.WARNING,
+                severity,
                 fix=partial(boot_fix, launch, *mend) if mend else None,
             )
+
+
+def _reaches_only_cloud_init(launch: LaunchConfig) -> bool:
+    """Nothing is merged into the user data of an own image, and `bootstrap.sh` is not nodeadm's."""
+    has_own_image = launch.launcher is Launcher.EKS and bool(launch.images)
+    is_passed_on = launch.is_custom or launch.launcher is Launcher.SELF_MANAGED or has_own_image
+    bootstraps = any(map(boot.is_bootstrap, launch.boot.commands))
+    return is_passed_on and bootstraps and launch.os is not OS.AL2023
 
 
 @RULE.on(LaunchConfig)
@@ -158,7 +170,17 @@ def _in_wrapping(payload: Payload, is_merged: bool) -> Iterator[_Fault]:
         if not may_be_hidden and not is_unknown:
             (what, remedy), boundary = (_FATAL | _LOSSY)[fault], payload.archive.boundary
             remedy = remedy.replace("BOUNDARY", boundary)
-            yield _Fault(where, what, remedy, fault in _FATAL, _mend(fault, where, text, boundary))
+            mend, is_forgiven = _mend(fault, where, text, boundary), _is_mild(fault, where, payload)
+            yield _Fault(where, what, remedy, fault in _FATAL, mend, is_forgiven=is_forgiven)
+
+
+def _is_mild(fault: MimeFault, where: Text, payload: Payload) -> bool:
+    """A misspelt closing line joins the last part: a script has run by then, but YAML breaks."""
+    if fault is MimeFault.BAD_CLOSING:
+        return bool(payload.parts) and payload.parts[-1].format is Format.SHELL
+    if fault is MimeFault.NO_BLANK_LINE:
+        return where.value.startswith(("#!", "#cloud-config", "--"))
+    return fault is MimeFault.UNCLOSED
 
 
 def _mend(

@@ -74,7 +74,7 @@ def _consequence(upgrade: packages.Upgrade) -> str:
 
 
 def _guard(upgrade: packages.Upgrade) -> str:
-    if upgrade.step.key:
+    if upgrade.step.key or not upgrade.movable:  # the image holds them back already
         return ""
     if upgrade.step.uses_apt:
         return f", or first hold {_names(upgrade.unguarded)} with `apt-mark hold`"

@@ -36,7 +36,7 @@ def check(subject: KarpenterObject) -> Findings:
     if retirement is None or subject.kind not in _MIGRATIONS or subject.document.inferred:
         return
     superseded_in, removed_in = retirement
-    if karpenter and karpenter.minor < superseded_in:
+    if (karpenter and karpenter.minor < superseded_in) or _is_fallback(subject):
         return
     opening = f"{subject.label} uses `{api.string}`, which Karpenter"
     remedy = f"{_MIGRATIONS[subject.kind]} Do not just change the version."
@@ -48,3 +48,17 @@ def check(subject: KarpenterObject) -> Findings:
     else:
         removal = ".".join(map(str, removed_in))
         yield Finding(api.span, f"{opening} no longer serves from {removal} on.", remedy)
+
+
+def _is_fallback(subject: KarpenterObject) -> bool:
+    """Whether another arm of its template makes the same object on a current API."""
+    return subject.document.conditional and any(
+        (other.kind, other.name, other.version) == (subject.kind, subject.name, "v1")
+        and other.document.conditional
+        and _home(other) == _home(subject)
+        for other in subject.deployment.objects
+    )
+
+
+def _home(one: KarpenterObject) -> str:
+    return one.written.get("kind").key_span.path

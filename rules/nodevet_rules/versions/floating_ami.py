@@ -13,13 +13,14 @@ from nodevet.api import (
     fixes,
     inventory,
 )
+from nodevet.api.support import al2_end, today_of
 from nodevet.api.wording import quoted
 
 RULE = Rule(
     "floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes", upkeep=True
 )
 
-_CONSEQUENCE = "so each new AMI replaces all its nodes with no commit to review or revert"
+_UNREVIEWED = "with no commit to review or revert"
 _OPEN_RELEASE = re.compile(r"(?<=-)v?\*$")
 _SSM_STEP = re.compile(r"(?<=/)(?:recommended|latest)(?=/image_id$)")
 _PARAMETERS = {
@@ -38,7 +39,8 @@ def check(node_class: NodeClass) -> Findings:
         if image.floats and _can_be_pinned(image, family):
             yield Finding(
                 _span(image),
-                f"{node_class.label} selects {quoted(image.text.value)}, {_CONSEQUENCE}.",
+                f"{node_class.label} selects {quoted(image.text.value)}"
+                f"{_consequence(node_class, image.os or family)}.",
                 _remedy("Pin a release", node_class, image),
                 fix=partial(_pinned, node_class, image),
             )
@@ -47,10 +49,25 @@ def check(node_class: NodeClass) -> Findings:
         written = node_class.spec.get("amiFamily")
         yield Finding(
             written.span if written.present else node_class.spec.key_span,
-            f"{node_class.label} has no `{field}` and takes the newest {family} AMI, "
-            f"{_CONSEQUENCE}.",
+            f"{node_class.label} has no `{field}` and takes the newest {family} AMI"
+            f"{_consequence(node_class, family)}.",
             _remedy(f"Select one release by name in `{field}`", node_class, None),
         )
+
+
+def _consequence(node_class: NodeClass, system: OS | None) -> str:
+    if system is OS.AL2 and today_of(node_class.deployment.scan) > al2_end():
+        return (
+            ". AWS publishes no more AL2 AMIs, but if it stays unpinned in another family, each "
+            f"new AMI will reach its nodes {_UNREVIEWED}"
+        )
+    effect = "replaces all its nodes" if _drifts(node_class) else "reaches the nodes launched later"
+    return f", so each new AMI {effect} {_UNREVIEWED}"
+
+
+def _drifts(node_class: NodeClass) -> bool:
+    """Before v1 drift had a feature gate, which was off by default until 0.33."""
+    return node_class.version == "v1"
 
 
 def _can_be_pinned(image: Image, family: OS | None) -> bool:
@@ -69,7 +86,8 @@ def _span(image: Image) -> Span:
 
 def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
     pin = inventory.Pin.of(node_class.launch, image)
-    drift = "Nodes are replaced unless the pin is the release that they run."
+    nodes = "Nodes" if _drifts(node_class) else "If drift is on, nodes"
+    drift = f"{nodes} are replaced unless the pin is the release that they run."
     if pin.os not in _PARAMETERS:
         return f"{action}. {drift}"
     newest = pin.newest_release()

@@ -8,7 +8,13 @@ TWO = mime(SCRIPT, SCRIPT)
 TYPE = 'Content-Type: multipart/mixed; boundary="B"'
 CONFIG = "text/cloud-config"
 APPENDED = f"{CONFIG}\nMerge-Type: list(append)+dict(recurse_list)"  # Karpenter drops it on AL2023
+JOINS = ("text/x-shellscript", f"{SHEBANG}/etc/eks/bootstrap.sh a")
 FIRING = [
+    (embedded(mime(JOINS, end="--B--\\"), CUSTOM), "note", "--B--\\"),
+    (embedded(mime(JOINS).replace("script\n\n", "script\n"), CUSTOM), "note", "#!/bin/bash"),
+    (embedded(mime(JOINS, (CONFIG, "runcmd: [a]"), end="--B--;"), CUSTOM), "warning", "--B--;"),
+    (embedded(mime(SCRIPT, end="--B--;"), CUSTOM), "warning", "--B--;"),
+    (embedded(mime(JOINS, end="--B--;"), AL2), "error", "--B--;"),
     (embedded(mime(("text/x-shellscript", SHEBANG), end="  --B--")), "error", "--B--"),
     (embedded(mime(SCRIPT, end="--B--;")), "error", "--B--;"),
     (embedded(mime(SCRIPT, end="--C--")), "error", "--C--"),
@@ -61,6 +67,7 @@ FIRING = [
     ({"userdata.txt": mime(("text/x-shellscript", SHEBANG), end="")}, "warning", "#!/bin/bash"),
 ]
 NEAR_MISSES = [
+    embedded(f"MIME-Version: 1.0\n{TYPE}\n\n --B\n"),
     embedded(TWO.partition("\n")[2]),
     embedded(mime((CONFIG, "runcmd: [a]"), (APPENDED, "runcmd: [b]")), AL2),
     embedded(mime(("multipart/mixed; boundary=C", "--C\nContent-Type: text/plain\n\na\n--C--"))),

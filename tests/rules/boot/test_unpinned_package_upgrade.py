@@ -120,3 +120,10 @@ def test_a_standalone_script_gets_no_advice_about_karpenter(lint):
 def test_the_lines_of_the_lock_list_are_locks(lint, code, is_locked):
     code = code.replace("LIST", "/etc/dnf/plugins/versionlock.list")
     assert (lint(standalone(f"{code}\ndnf update -y containerd")).of(RULE) == []) is is_locked
+
+
+@pytest.mark.parametrize(("minor", "kernel_moves"), [("1.16", True), ("1.30", False)])
+def test_an_exclusion_is_advised_only_if_the_last_image_lacks_a_lock(lint, minor, kernel_moves):
+    finding = lint(booting("yum update -y", f"name: amazon-eks-node-{minor}-*")).one(RULE)
+    assert ("can replace the kernel" in finding["message"]) == kernel_moves
+    assert ("--exclude" in finding["help"]) == kernel_moves

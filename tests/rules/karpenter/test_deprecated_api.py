@@ -33,3 +33,14 @@ def test_an_inferred_version_makes_no_error_and_names_its_source(lint):
     finding = lint({"pool.yaml": beta_pool(), "release.yaml": release()}).one(RULE)
     assert finding["severity"] == "warning"
     assert "1.14.1 (inferred from release.yaml:4)" in finding["message"]
+
+
+@pytest.mark.parametrize(("other", "found"), [(node_pool("web"), 0), (node_pool("api"), 1)])
+def test_an_arm_for_older_clusters_is_silent_beside_its_successor(lint, other, found):
+    test = '{{- if .Capabilities.APIVersions.Has "karpenter.sh/v1" }}'
+    older = node_pool("web").replace("karpenter.sh/v1", "karpenter.sh/v1beta1")
+    files = {
+        "chart/Chart.yaml": "apiVersion: v2\nname: pools\nversion: 1.0.0\n",
+        "chart/templates/pool.yaml": f"{test}\n{other}\n{{{{- else }}}}\n{older}\n{{{{- end }}}}\n",
+    }
+    assert len(lint(files).of(RULE)) == found

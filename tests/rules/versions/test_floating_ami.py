@@ -61,3 +61,19 @@ def test_the_remedy_names_the_newest_release_and_the_command(lint):
     remedy = lint(pinned("al2023@latest"), "--kubernetes-version", "1.34").one(RULE)["help"]
     assert "v20260714" in remedy
     assert "aws ssm get-parameter --name /aws/service/eks/optimized-ami/1.34/" in remedy
+
+
+@pytest.mark.parametrize(
+    ("files", "today", "said"),
+    [
+        (pinned("al2023@latest"), "2026-12-25", "replaces all its nodes"),
+        (pinned("al2@latest"), "2025-06-01", "replaces all its nodes"),
+        (pinned("al2@latest"), "2026-12-25", "no more AL2 AMIs"),
+        (older_class(template=True), "2026-12-25", "no more AL2 AMIs"),
+        (older_class("amiFamily: Bottlerocket", template=True), "2026-12-25", "launched later"),
+    ],
+)
+def test_replacement_is_foretold_only_where_images_come_and_nodes_drift(lint, files, today, said):
+    finding = lint(files, "--today", today).one(RULE)
+    assert finding["severity"] == "warning"
+    assert said in finding["message"]

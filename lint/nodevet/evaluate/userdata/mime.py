@@ -83,12 +83,17 @@ def read_mime(text: Text) -> Archive:
         ]
     faults += [(MimeFault.BAD_DELIMITER, line) for line in attempts]
     if parts is None:
-        if header and declared and boundary and not attempts:
+        has_content = set(_bare(top.body.value.split())) - set(_bare([boundary]))
+        if header and declared and boundary and has_content and not attempts:
             unused = header.group(declared, declared.lastindex or 0)
             faults.append((MimeFault.BOUNDARY_UNUSED, unused))
         used = re.search(r"^--(\S+)[ \t]*\nContent-", top.body.value, re.MULTILINE | re.IGNORECASE)
         parts = _parts(top.body, used[1], []) if used else [top]
     return Archive(boundary, parts or [], faults)
+
+
+def _bare(words: list[str]) -> Iterator[str]:
+    return (word.strip(_SLIPS) for word in words)
 
 
 def _parts(body: Text, boundary: str, faults: list[tuple[MimeFault, Text]]) -> list[Entity] | None:

@@ -10,8 +10,10 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.text import HOLE
 from nodevet.evaluate.userdata.effects import Change, Write
 from nodevet.read.shell.options import Arguments
+from nodevet.resolve.images import Image
 from nodevet.resolve.inventory.packages.managers import Request, Tool, Verb
 from nodevet.resolve.inventory.packages.specs import components_held_by, package_of
+from nodevet.resolve.inventory.pins import Pin
 from nodevet.resolve.launch_configs import LaunchConfig
 
 _EXCLUSION = r"""(?<![\w#-])(?<!# )exclude(?:pkgs)?[ \t]*=[ \t]*([^\n/'"|\\]*)"""
@@ -113,8 +115,15 @@ def _features_of_image(launch: LaunchConfig) -> set[str]:
     if launch.os is not OS.AL2023 and not (launch.os is OS.AL2 and is_stock):
         return set()
     since = bundled_json("facts/image-features.json")[launch.os]
-    releases = [one.release for one in images if one.release]
+    releases = list(filter(None, (_latest_possible(launch, one) for one in images)))
     return {name for name, first in since.items() if all(one >= first for one in releases)}
+
+
+def _latest_possible(launch: LaunchConfig, image: Image) -> str | None:
+    """The images for a Kubernetes version end with its support."""
+    if image.release or not image.minor:
+        return image.release
+    return Pin.of(launch, image).newest_release()
 
 
 def _split(names: str) -> list[str]:
