@@ -27,7 +27,7 @@ TAINTS = ["{key: a, effect: NoSchedule}", "{key: b, effect: NoSchedule}"]
         ({"lines": "zone In a"}, {"lines": "zone In b"}, False),
         ({"lines": "zone In a"}, {"lines": "zone NotIn a"}, False),
         ({"lines": "zone In ${A}"}, {"lines": "zone In ${B}"}, False),
-        ({"lines": "family In m5 p3"}, {}, False),
+        ({"lines": "family In m5 p9"}, {}, False),
         ({"labels": "{team: a}"}, {}, False),
         ({"template": f"taints: [{TAINTS[0]}]"}, {}, False),
         ({"spec": "weight: 5"}, {}, False),

@@ -24,7 +24,7 @@ NOTE = [("note", "requirements")]
         (pool("category In c m"), NOTE),
         (pool("category In t; size NotIn nano micro"), []),
         (pool("category In c m r; generation Gt 2"), []),
-        (pool("type In t3.micro p3.2xlarge"), []),
+        (pool("type In t3.micro p9.2xlarge"), []),
         (pool("cpu Gt ${CPUS}"), []),
         (pool("arch In amd64; ..."), []),
         (provisioner(), []),
