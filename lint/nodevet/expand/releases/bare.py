@@ -5,10 +5,11 @@ import posixpath
 from nodevet.catalogue import KARPENTER
 from nodevet.core.values import Absent, Value
 from nodevet.discover import names
-from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, belongs_to_chart
+from nodevet.expand.chart_layout import DEFAULTS, DESCRIPTION, belongs_to_chart, is_chart
 from nodevet.expand.model import Release
 from nodevet.expand.releases.unseen import specs_in
 from nodevet.expand.targets import Files
+from nodevet.read.yaml import YamlStream
 
 
 def bare_releases(files: Files, path: str) -> list[Release]:
@@ -16,9 +17,24 @@ def bare_releases(files: Files, path: str) -> list[Release]:
     stream = files.stream(path) if is_free else None
     if stream is None or any(one.kind or one.group for one in files.documents(path)[:1]):
         return []
-    if any(len(fields) > 1 for _, fields in specs_in(stream.first, path, set())):
-        reason = "it holds the settings of pools or classes, but no chart is seen to read it"
-        files.diagnostics.skip(path, f"{reason}; if one does, name it with `--values`")
+    return [*_of_pools(files, path, stream), *_of_controller(files, path, stream)]
+
+
+def _of_pools(files: Files, path: str, stream: YamlStream) -> list[Release]:
+    """A pipeline may give a file that is named as values to a chart that is not in the project."""
+    root = stream.first
+    if not any(len(fields) > 1 for _, fields in specs_in(root, path, set())):
+        return []
+    is_in_chart = any(is_chart(files, folder) for folder in names.folders_above(path))
+    if "values" in path.lower() and not (is_in_chart or stream.conditional):
+        nowhere = Absent(root.source, root.start, root.start)
+        return [Release(names.name_of(path).partition(".")[0], root.span, root, nowhere)]
+    reason = "it holds the settings of pools or classes, but no chart is seen to read it"
+    files.diagnostics.skip(path, f"{reason}; if one does, name it with `--values`")
+    return []
+
+
+def _of_controller(files: Files, path: str, stream: YamlStream) -> list[Release]:
     description = files.stream(posixpath.join(names.folder_of(path), DESCRIPTION))
     values = stream.first.get(KARPENTER)
     if _cluster_name(values) is None:
