@@ -206,3 +206,45 @@ def test_a_default_that_is_to_be_replaced_has_no_type(lint, default, errors):
         "pools/templates/pool.yaml": node_pool() + "{{ range .Values.zones }}{{ end }}",
     }
     assert len(lint(CHART | files).of(RULE)) == errors
+
+
+@pytest.mark.parametrize("line", ["", "version:", "version: dev"])
+@pytest.mark.parametrize(
+    ("script", "errors"),
+    [
+        ("yq -i '.version = env(V)' pools/Chart.yaml", 0),
+        ('sed -i "s/^version:.*/version: $V/" "./$CHART/Chart.yaml"', 0),
+        ("for f in */Chart.yaml; do\n  yq e -i '.version = env(V)' $f\ndone", 0),
+        ('echo "version: $V" >> pools/Chart.yaml', 0),
+        ("yq -i '.version = env(V)' web/Chart.yaml", 1),
+        ("yq -i '.appVersion = env(V)' pools/Chart.yaml", 1),
+        ("yq .version pools/Chart.yaml", 1),
+        ("helm package pools --version $V", 1),
+    ],
+)
+def test_a_script_may_give_a_chart_its_version(lint, line, script, errors):
+    files = {"pools/Chart.yaml": f"name: pools\n{line}", "pools/templates/a.yaml": node_pool()}
+    report = lint(files | {"up.sh": script})
+    assert (len(report.of(RULE)), len(report.skipped)) == (errors, 1 - errors)
+
+
+BOOTS = 'resource "aws_launch_template" "a" {\n  user_data = "/etc/eks/bootstrap.sh ${%s}"\n}\n'
+STUBS = {
+    "c.yaml": {"main.tf": GROUP + BOOTS % 'yamldecode(file("c.yaml")).name', "c.yaml": "{}"},
+    "c.json": {"main.tf": GROUP + BOOTS % 'jsondecode(file("c.json")).name', "c.json": ""},
+    "terraform.tfvars": {
+        "main.tf": GROUP + BOOTS % "var.c.name" + 'variable "c" {}',
+        "terraform.tfvars": "c = {}",
+    },
+    "m/inputs.tf": {
+        "main.tf": 'module "a" {\n  source = "./m"\n  b = 1\n}',
+        "m/main.tf": GROUP,
+        "m/inputs.tf": "",
+    },
+}
+
+
+@pytest.mark.parametrize("stub", STUBS)
+@pytest.mark.parametrize(("script", "errors"), [("cp envs/$1 ?", 0), ("cp ? backup", 1)])
+def test_a_stub_may_be_overwritten_before_terraform_runs(lint, stub, script, errors):
+    assert len(lint(STUBS[stub] | {"up.sh": script.replace("?", stub)}).of(RULE)) == errors

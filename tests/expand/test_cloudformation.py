@@ -283,3 +283,24 @@ def test_a_finding_names_the_parameter_file(lint):
     files = {"nodes.yaml": WITH_DEFAULT, "nodes.json": LISTED.replace("CUSTOM", "AL2_ARM_64")}
     (finding,) = lint(files).findings
     assert [one["path"] for one in finding["related"]] == ["nodes.json"]
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "others", "errors"),
+    [
+        ("params/prod-eu-west-1.json", "Version", {}, 1),
+        ("params/eks.json", "Version", {}, 1),
+        ("params/tokyo.json", "KubernetesVersion", {}, 1),
+        ("params/rds.json", "Version", {}, 0),
+        ("params/prod.json", "Version", {"db.yaml": OTHER.replace("Image", "Version")}, 0),
+        ("params/prod.json", "Version", {"db.yaml": OTHER}, 1),
+    ],
+)
+def test_general_keys_may_be_another_stacks(lint, path, key, others, errors):
+    files = {
+        "nodes.yaml": node_group(f"Version: !Ref {key}", f"Parameters: {{{key}: {{}}}}\n"),
+        path: f'["{key}=1.5"]',
+    }
+    report = lint(files | others)
+    assert len(report.of("does-not-render")) == errors
+    assert [one["path"] for one in report.skipped] == ([] if errors else [path])

@@ -19,6 +19,7 @@ from nodevet.resolve.boot.kubelet import AL2_CONFIG, EXTRA_ARGS, is_restricted_l
 from nodevet.resolve.boot.limits import Scope, login_limits
 from nodevet.resolve.boot.merging import FormatMismatch, is_mime_to_karpenter, overrides_of
 from nodevet.resolve.boot.node_configs import NodeConfig
+from nodevet.resolve.boot.pieces import may_be_a_piece
 from nodevet.resolve.boot.powershell import windows_bootstrap_calls
 from nodevet.resolve.boot.services import as_systemctl, reboots_now
 from nodevet.resolve.boot.sharing import is_given, users_of

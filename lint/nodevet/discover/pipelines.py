@@ -48,6 +48,8 @@ _NEVER_COMMITTED = regex(
     rb"[A-Z]{3,}(?:\.\w+)?|(?i:.*\.dec(?:rypted)?\..*|(?:.*secret.*)?\.env|.*\.(?:pem|key))"
     rb"|helm-rendered\.yaml"
 )
+_IN_PLACE = regex(rb"\b(?:yq|sed|perl)\b.* (?:-[a-zA-Z]*i|--in-?place)|\bdasel put\b")
+_BEFORE_FIXED_END = regex(r"^.*(?:[$*{}][^/]*|(?<![^/])\.\.?)/")
 _PASSES_VALUES = regex(rb" (?:-p|--(?:parameter|(?:helm-)?set(?:-string|-file)?|values))[ =]")
 
 
@@ -95,6 +97,22 @@ def may_be_made(index: Index, missing: str) -> bool:
 def may_be_overwritten(index: Index, path: str) -> bool:
     """Whether something copies to a file that the project has, or adds to it."""
     return any(_may_be_same(one, path) for one in index.once(_destinations))
+
+
+def may_be_stamped(index: Index, path: str, key: str) -> bool:
+    """Whether something replaces a file, or edits that key of it in place."""
+    name = names.name_of(path)
+    if may_be_overwritten(index, path) or has_model(index, names.folder_of(path), name):
+        return True
+    naming = (one for one in map(index.searchable, index.once(steps)) if name.encode() in one)
+    edits = (line for one in naming for line in _lines(one) if _IN_PLACE.search(line))
+    for line in (one.decode(errors="replace") for one in edits if key.encode() in one):
+        words = [one.strip("\"';") for one in line.split()]
+        named = [_BEFORE_FIXED_END.sub("", one) for one in words if one.endswith(name)]
+        is_computed = not named and any(one.startswith(("$", "{}")) for one in words[-2:])
+        if is_computed or any(_may_be_same(one, path) for one in named):
+            return True
+    return False
 
 
 def has_model(index: Index, folder: str, name: str) -> bool:

@@ -19,16 +19,17 @@ from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
-    r"(?:%\{|\{\{|\{%|<%|\[\[)[-~+]?\s*"
+    r"(?:%\{|\{\{|\{%|<%|\[[\[%])[-~+]?\s*"
     r"(?:(?P<word>else\s+if|else\s+with|if|elif|elsif|else|with|for|range|define|block|set"
-    r"|raw(?=[ -]*%\})|end(?:if|for|with|raw|block|set|macro|call|filter)?)\b"
+    r"|raw(?=[ -]*%\})|end(?:if|for|with|raw|block|set|macro|call|filter)?"
+    r"|(?:IF|UNLESS|ELSIF|ELSE|FOREACH|END)(?=[^\n]*%\]))\b"
     r"|(?P<silent>/\*|\$\w*\s*:?=))"
 )
 _MANY_DIRECTIVES = 2000  # past these, a file gets fewer alternatives
-_LOOPS = frozenset({"for", "range"})
+_LOOPS = frozenset({"for", "range", "FOREACH"})
 _DEFINITIONS = frozenset({"define", "block"})
-_OPENERS = frozenset({"if", "with", "raw", *_LOOPS, *_DEFINITIONS})
-_UNCONDITIONAL = frozenset({"else", "raw", *_LOOPS, *_DEFINITIONS})
+_OPENERS = frozenset({"if", "IF", "UNLESS", "with", "raw", *_LOOPS, *_DEFINITIONS})
+_UNCONDITIONAL = frozenset({"else", "ELSE", "raw", *_LOOPS, *_DEFINITIONS})
 # Not the shell's `${#list[@]}`, nor a macro such as `{#NAME}`.
 _JINJA_COMMENT = regex(
     r"(?P<margin>^[ \t]*)?(?<![$\w])\{#(?![\w.]+\})(?:(?!\{#).)*?#\}(?(margin)(?:[ \t]*\n)?)",
@@ -80,7 +81,8 @@ def follows_directive(place: Span) -> bool:
 
 
 def _has_directive(value: str) -> bool:
-    return ("{" in value or "<%" in value or "[[" in value) and bool(_KEYWORD.search(value))
+    has_opener = "{" in value or "<%" in value or "[[" in value or "[%" in value
+    return has_opener and bool(_KEYWORD.search(value))
 
 
 def _without_comments(text: Text) -> Text:
@@ -128,6 +130,7 @@ def _directives(value: str, *, trimmed: bool = False) -> Iterator[_Directive]:
             continue
         inside = value[match.end() : end - (1 if value[start] == "%" else 2)]
         condition = " ".join(inside.rstrip("~-+ ").split())
+        condition = f"not ({condition})" if match["word"] == "UNLESS" else condition
         line = _whole_line(value, start, end)
         extent = with_trimmed_space(value, start, end) if trimmed else line or (start, end)
         yield _Directive(match["word"] or "set", condition, *extent, bool(line))
@@ -172,7 +175,7 @@ def _parse(text: Text, directives: list[_Directive]) -> list[Text | _Block] | No
             continue
         elif not blocks or len(blocks) > MAX_DEPTH:
             return None
-        elif directive.word.startswith("end"):
+        elif directive.word.startswith(("end", "END")):
             blocks.pop().end = directive.end
         else:
             blocks[-1].arms.append((directive, []))

@@ -11,14 +11,18 @@ from nodevet.core.values import Scalar, Unknown, Value
 _LIKE_YAML = (  # a comment, and a list of lists
     r"#\{(?<!\$#\{)[A-Za-z_][\w.:|\[\]-]{0,200}\}#?"
     r"|\[\[-? *(?:\.[A-Za-z]|(?:if|else|end|range|with) )[^\n\[\]]{0,200}\]\]"
+    r"|\[\[ [a-z_][\w.]*(?: ?\| ?[a-z][^\n\[\]]{0,200})? \]\]"
 )
 _WORDS = (
     rf"{HOLE}|<<[A-Za-z_][\w.-]*>>|__(?<![a-z_]__)[A-Z][A-Z0-9_]*__|{_LIKE_YAML}"
     r"|<%[^\n%]{1,200}%>|@(?<!\bs@)@?[A-Z][A-Z0-9_]+@@?"
-    r"|@(?<!\S@)[a-z][\w.-]*@|%%?[A-Z][A-Z0-9_]{2,}%%?|%\(\w+\)[sd]"
+    r"|@(?<!\S@)[a-z][\w.-]*@|%%?[A-Z][A-Z0-9_]{2,}%%?|%\([\w.-]+\)[sdir]"
+    r"|\[%[-+]? [^\n]{1,200}?%\]|%\[\d+\][sdvq]"
 )
+# Where a value begins, or alone on a line. Elsewhere it is likelier to be for `printf` or `date`.
+_VERB = r"%(?:(?:(?<=[:,=-] %)|(?<=\[%))[sdvq]|(?<!\S%)[sv](?=\n|\Z))"
 _DISGUISED = regex(_LIKE_YAML)
-_ANY = regex(rf"{_WORDS}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
+_ANY = regex(rf"{_WORDS}|{_VERB}|\$[A-Za-z_]\w*|\$[{{(]|%\{{|\{{\{{|\{{%")
 _NOT_SHELL = regex(rf"{_WORDS}|%\{{(?=[~ ])|\{{\{{(?<!\$\{{\{{)|\{{%")
 # A comment or a string may hold the closing braces.
 _ACTION = regex(r'(?s)-? ?/\*.*?\*/ ?-?\}\}|(?:[^"`{}\\]++|"(?:[^"\\\n]|\\.)*+"|`[^`]*+`)*+\}\}')

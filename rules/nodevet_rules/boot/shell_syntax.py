@@ -1,5 +1,5 @@
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Span
-from nodevet.api.boot import Flaw, SyntaxFault, spoilt_words, users_of
+from nodevet.api.boot import Flaw, SyntaxFault, may_be_a_piece, spoilt_words, users_of
 from nodevet.api.wording import quoted
 
 RULE = Rule("shell-syntax", Severity.ERROR, "A boot script is not valid shell, so bash stops in it")
@@ -15,6 +15,9 @@ def check_nesting(launch: LaunchConfig) -> Findings:
         message, severity = f"{launch.label} has a script in which {what}.", Severity.ERROR
         if _rests_on_an_arm(span, launch):
             message += " This is not certain: it depends on a condition of the template."
+            severity = Severity.NOTE
+        elif may_be_a_piece(launch):
+            message += " This is not certain: the file may be one piece of a script."
             severity = Severity.NOTE
         yield Finding(span, message, remedy + launch.edit_warning, severity)
 

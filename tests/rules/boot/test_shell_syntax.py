@@ -110,3 +110,19 @@ def test_a_fault_that_another_arm_mends_is_a_note(lint):
     given = 'templatefile("boot.tpl", { a = data.a.a.on, b = data.b.b.on })'
     report = lint({"boot.tpl": SHEBANG + code} | launch_template(f"base64encode({given})"))
     assert set(report.severities(RULE)) == {"note"}
+
+
+@pytest.mark.parametrize(
+    ("name", "others", "severity"),
+    [
+        ("00-head.sh", {}, "note"),
+        ("a.sh", {"userdata/b.sh": "ls\n} > /var/log/boot"}, "note"),
+        ("a.sh", {"Makefile": "all:\n\tcat userdata/a.sh $(REST) > out"}, "note"),
+        ("a.sh", {"Makefile": "all:\n\tcat userdata/a.sh | base64"}, "error"),
+        ("a.sh", {"userdata/b.sh": "ls"}, "error"),
+        ("headless.sh", {}, "error"),
+    ],
+)
+def test_a_file_that_nothing_uses_may_be_one_piece(lint, name, others, severity):
+    files = {f"userdata/{name}": "#!/bin/bash\n{\n/etc/eks/bootstrap.sh a\n"}
+    assert lint(files | others).severities(RULE) == [severity]

@@ -9,6 +9,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Unknown, Value
+from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.index import Index
 from nodevet.expand.manifests import report_failures
@@ -26,6 +27,14 @@ _MARK = regex(
 _ASSIGNMENT = regex(
     r"""(?:ParameterKey=(\w+),ParameterValue|(\w+))=(?:"([^"]*)"|'([^']*)'|(\S*))"""
 )
+_OF_NODES = regex(r"(?i:eks|kube|k8s|karpenter|node_?(?:group|pool|image|instance))|Ami|AMI")
+# What names an environment or a region, and so no stack.
+_NEUTRAL = regex(
+    r"param(?:eter)?s?|config|values|overrides|stack|cfn?|default|env|dev(?:elopment)?|test|qa|uat"
+    r"|sandbox|stag(?:e|ing)|stg|(?:pre|non)?prod(?:uction)?|prd|(?:north|south)?(?:east|west)?"
+    r"|central|..?"
+)
+_LETTERS = regex("[a-z]+")
 _SAM_TEMPLATES = ("template.yaml", "template.yml", "template.json")
 
 
@@ -49,10 +58,31 @@ def parameter_sets(files: Files, path: str, declared: Iterable[str]) -> list[Par
             else:
                 fits = not known.isdisjoint(given) if is_named else known.issuperset(given)
                 is_its = is_nearest and fits and bool(given)
+            if is_its and not (
+                references or is_named or _is_evident(files, candidate, given, path)
+            ):
+                reason = f"it may hold another stack's parameters, and not those of {quoted(path)}"
+                files.diagnostics.skip(candidate, reason)
+                given = {name: Unknown(one.place) for name, one in given.items()}
             if is_its:
                 found.append(given)
                 files.use([candidate])
     return found or [{}]
+
+
+def _is_evident(files: Files, path: str, given: Parameters, template: str) -> bool:
+    """Keys like `Version` fit any stack, so the file must not be named for, or fit, another."""
+    own = path[_fit(path, template)[0] :].rpartition(".")[0].lower()
+    if _OF_NODES.search(" ".join([own, *given])):
+        return True
+    rivals = [one for one in files.index.once(_candidates)[1] if one != template]
+    rivals = [one for one in rivals if _fit(path, one) == _fit(path, template)]
+    files.reads.update(rivals)
+    keys = [key.encode(errors="replace") for key in given]
+    if any(all(key in files.searchable(one) for key in keys) for one in rivals):
+        return False
+    words = _LETTERS.findall(names.name_of(own))
+    return all(word in template.lower() or _NEUTRAL.fullmatch(word) for word in words)
 
 
 def _candidates(index: Index) -> tuple[list[str], list[str]]:

@@ -8,12 +8,14 @@ from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.core.wording import closest, quoted
+from nodevet.discover.pipelines import may_be_stamped
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.evaluate.gotemplate.functions.semver import is_version
 from nodevet.evaluate.gotemplate.library import parsed_file
 from nodevet.evaluate.gotemplate.stops import signatures
 from nodevet.expand.helm.charts import Chart
 from nodevet.expand.helm.ignoring import refused_rule
+from nodevet.expand.targets import Files
 
 _ALIAS = re.compile(r"[a-zA-Z0-9_-]*")
 _TO_BE_STAMPED = re.compile(r".*(?:[A-Z]{3}|[<@%{]).*|[a-z]+(?:[-_][a-z]+)+")
@@ -53,14 +55,18 @@ def is_for_another_tool(file: SourceFile) -> bool:
     return bool(_OTHER_SUFFIX.search(file.path) or _OTHER_LANGUAGE.search(file.content))
 
 
-def chart_flaws(chart: Chart) -> Iterator[Flaw]:
+def chart_flaws(chart: Chart, files: Files) -> Iterator[Flaw]:
     if chart.ignore_file and (refused := refused_rule(chart.ignore_file)):
         yield Flaw(
             refused[0].span(), refused[1], "Name what is to be left out, without `!` or `**`."
         )
     if not (chart.description_stream.failures or chart.description.open):
         for place, cause in _description_faults(chart.description):
-            yield Flaw(place.span, cause, _MEND_DESCRIPTION)
+            key = next((one for one in ("version", "name") if cause.endswith(one)), None)
+            if key and files.index.once(may_be_stamped, place.span.path, key):
+                files.diagnostics.skip_at(place.span, f"until a script edits it, {cause}")
+            else:
+                yield Flaw(place.span, cause, _MEND_DESCRIPTION)
 
 
 def _description_faults(description: Value) -> Iterator[tuple[Value, str]]:

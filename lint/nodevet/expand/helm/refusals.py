@@ -44,7 +44,7 @@ class Judge:
         """Helm parses every template of the charts that are switched on."""
         for chart in self._user.chart.family:
             report_failures(chart.description_stream, self._files.diagnostics)
-            for flaw in chart_flaws(chart):
+            for flaw in chart_flaws(chart, self._files):
                 self._refuse("", *flaw)
         for clash in self._renderer.top.clashes:
             remedy = "Give it a map, or switch the subchart off by its condition."

@@ -11,6 +11,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.pipelines import may_be_overwritten
 from nodevet.evaluate.hcl.run import Caution, Run
 from nodevet.expand.targets import Files
 from nodevet.expand.terraform.configuration import Library
@@ -108,9 +109,11 @@ def is_final(
 ) -> bool:
     """Whether what a variable file says is what the root gets.
 
-    It may be a placeholder, lie under other files, or belong to another root.
+    It may be a placeholder or a stub, lie under other files, or belong to another root.
     """
     index, path = library.project.index, attribute.name.span().path
+    if index.once(may_be_overwritten, path):
+        return False
     strings = filter(None, (one.string for one in value.walk()))
     if any(has_placeholder(s) or asks_to_be_replaced(s) or _BLANK.search(s) for s in strings):
         return False

@@ -8,6 +8,7 @@ from nodevet.core.source import Related, Span
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.absence import is_lost
+from nodevet.discover.pipelines import may_be_overwritten
 from nodevet.discover.project import Project
 from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.expand.terraform.layout import is_override
@@ -69,13 +70,18 @@ def _wrong_inputs(call: Block, called: Configuration) -> Iterator[Problem]:
     variables = {one.labels[0]: one for one in called.declared("variable")}
     given, label = call.body.attributes, f"the module {quoted(call.labels[0])}"
     strangers = [one for one in given if one not in variables and one not in _META_ARGUMENTS]
+    lacking = [
+        name
+        for name, block in variables.items()
+        if name not in given and "default" not in block.body.attributes
+    ]
+    if (strangers or lacking) and any(index.once(may_be_overwritten, one) for one in paths):
+        return
     for name in strangers:
         near = nearest(name, variables.keys() - given.keys())
         remedy = f"Did you mean {quoted(near)}?" if near else "Remove it, or declare the variable."
         yield _problem(given[name].name.span(), f"{label} has no variable {quoted(name)}", remedy)
-    for name, block in () if strangers else variables.items():
-        if name not in given and "default" not in block.body.attributes:
-            cause, remedy = f"{label} needs {quoted(name)}", "Set it, or give it a default."
-            yield _problem(
-                call.header.span(), cause, remedy, Related(block.header.span(), "declared here")
-            )
+    for name in () if strangers else lacking:
+        cause, remedy = f"{label} needs {quoted(name)}", "Set it, or give it a default."
+        declared = Related(variables[name].header.span(), "declared here")
+        yield _problem(call.header.span(), cause, remedy, declared)

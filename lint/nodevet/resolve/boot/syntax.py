@@ -12,10 +12,13 @@ from nodevet.evaluate.userdata.payloads import Part, Payload
 from nodevet.read.placeholders import find_placeholders, with_holes
 from nodevet.read.shell.tokens import Flaw, NestingError
 
-_DIRECTIVE = regex(r"(?:%\{|\{\{|\{%)[-~+]?\s*(?:[#/]|(?:if|else|elif|end\w*|for|range|with)\b)|<%")
+_DIRECTIVE = regex(
+    r"(?:%\{|\{\{|[{\[]%)[-~+]?\s*(?:[#/]|(?:if|else|elif|end\w*|for|range|with)\b)|<%|\[% [A-Z]"
+)
 # Where a placeholder is a word of a command it is a value. Here it may be lines of code.
 _CODE_PLACEHOLDER = regex(
-    rf"(?:^(?<!\\\n)|;)[ \t]*(?:{HOLE}(?!/)|\$(?:\{{(?P<braced>[^\n]*)\}}|(?P<bare>\w+))[ \t]*$)",
+    rf"(?:^(?<!\\\n)|;)[ \t]*(?:{HOLE}(?!/)|%[sv]\b"
+    rf"|\$(?:\{{(?P<braced>[^\n]*)\}}|(?P<bare>\w+))[ \t]*$)",
     re.MULTILINE,
 )
 _POWERSHELL = regex(r"(?i:\$env:)|\b(?:Get|Set|New|Add|Write|Invoke|Install|Start)-[A-Z]\w+")

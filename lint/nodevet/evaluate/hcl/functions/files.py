@@ -13,6 +13,7 @@ from nodevet.core.values import Scalar, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.decoding import UTF_8, encoding_flaw, stray_flaw
+from nodevet.discover.pipelines import may_be_overwritten
 from nodevet.discover.project import Project
 from nodevet.evaluate.hcl.conversion import typed
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, mapping, string, text
@@ -59,7 +60,7 @@ def read_file(call: Call, reference: Value) -> Text:
         )
         raise EvaluationError(cause, None, remedy)
     file = files.project.read(path)
-    if file is None:
+    if file is None or (run.cautious and files.project.index.once(may_be_overwritten, path)):
         raise NotKnownError
     return Text.of(file)
 
