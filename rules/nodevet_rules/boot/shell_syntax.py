@@ -1,4 +1,4 @@
-from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, Span
+from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Scalar, Severity, Span
 from nodevet.api.boot import Flaw, SyntaxFault, may_be_a_piece, spoilt_words, users_of
 from nodevet.api.wording import quoted
 
@@ -19,7 +19,8 @@ def check_nesting(launch: LaunchConfig) -> Findings:
         elif may_be_a_piece(launch):
             message += " This is not certain: the file may be one piece of a script."
             severity = Severity.NOTE
-        yield Finding(span, message, remedy + launch.edit_warning, severity)
+        remedy += launch.edit_warning
+        yield Finding(span, message, remedy, severity, sole_cause=Scalar.of(fault.token))
 
 
 @RULE.on(LaunchConfig)

@@ -1,4 +1,4 @@
-from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Severity, inventory
+from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Scalar, Severity, inventory
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 
 RULE = Rule(
@@ -28,5 +28,6 @@ def check(launch: LaunchConfig) -> Findings:
             f"Install a fixed version, or take the AMI's own.{launch.edit_warning} {fixes(hits)}",
             severity,
             related,
+            sole_cause=Scalar.of(install.word),
             advisories=[hit.advisory.id for hit in hits],
         )

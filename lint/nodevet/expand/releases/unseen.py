@@ -77,7 +77,7 @@ def _document(release: Release, kind: str, fields: dict[str, Value]) -> Document
     root = located({"apiVersion": f"{POOLS_AND_CLASSES[kind]}/v1", "kind": kind}, where)
     # These say the same wherever they stand. Of the others, a chart may make something else.
     plain = [fields.get(paths["signs"][0]) for paths in SETTINGS.values()]
-    plain.append(fields.get("userData"))
+    plain += map(fields.get, ("amiFamily", "userData"))
     for path, value in fields.items():
         *above, name = path.split(".")
         whole = value
