@@ -65,7 +65,7 @@ def write_project(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 def _disagreements(plan: Plan, answer: Answer, counts: Counter[str]) -> Iterator[str]:
-    problems = plan.diagnostics.problems
+    problems = [one for one in plan.diagnostics.problems if one.fault is not Fault.DORMANT]
     yield from (f"nodevet crashed: {one.error!r}" for one in plan.diagnostics.crashes)
     if isinstance(answer, Refused):
         if not problems:

@@ -13,6 +13,7 @@ from nodevet.core.source import Related, Span
 class Fault(Enum):
     SYNTAX = auto()  # of YAML
     DOES_NOT_RENDER = auto()
+    DORMANT = auto()  # it stops the deploying tool once a default is switched on
     CONFLICT = auto()
     DUPLICATE_KEY = auto()
     UNREADABLE = auto()

@@ -7,7 +7,7 @@ VALUES = """
       web: {expireAfter: Never, limits: {cpu: 100}}
     classes:
       web:
-        amiFamily: AL2
+        instanceStorePolicy: RAID0
         userData: |
           #!/bin/bash
           echo "open

@@ -71,7 +71,7 @@ def account(
     if is_ours and not (forced and Use.UNSETTLED not in files.earlier_uses(user.chart.span.path)):
         collector.judge(forced=forced)
     else:
-        collector.list_skips()
+        collector.list_skips(collector.dormant_faults() if is_ours else ())
 
 
 def _check_values(files: Files, chart: Chart, file: SourceFile, *, is_ours: bool) -> None:

@@ -68,6 +68,13 @@ class Collector:
                     judge.check_lines(page)
         self.list_skips(judge.refused)
 
+    def dormant_faults(self) -> set[str]:
+        """Report broken lines in templates of nodes that no release switches on, and name those."""
+        judge = Judge(self._renderer, self._files, Fault.DORMANT)
+        for page in self._node_pages.values():
+            judge.check_lines(page)
+        return judge.refused
+
     def list_skips(self, refused: Collection[str] = ()) -> None:
         self.incomplete |= bool(refused)
         for page, reason in self._skips:

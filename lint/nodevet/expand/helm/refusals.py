@@ -33,8 +33,11 @@ _MEND_YAML = (
 
 
 class Judge:
-    def __init__(self, renderer: Renderer, files: Files) -> None:
+    def __init__(
+        self, renderer: Renderer, files: Files, fault: Fault = Fault.DOES_NOT_RENDER
+    ) -> None:
         self._renderer = renderer
+        self._fault_kind = fault
         self._files = files
         self._user = renderer.user
         self._pages = renderer.pages
@@ -187,7 +190,8 @@ class Judge:
         if user.release and span != user.span:
             places.append(Related(user.span, "installed by this release"))
         subject = f"The chart {quoted(user.chart.name)}"
-        self._files.diagnostics.refuse(span, subject, cause, remedy, *places)
+        problem = Problem(self._fault_kind, span, cause, tuple(places), subject, remedy)
+        self._files.diagnostics.report(problem)
         self._files.use(
             (one.file.path for one in self._pages.all if one.name == name), Use.RENDERED
         )
