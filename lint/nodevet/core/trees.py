@@ -20,7 +20,7 @@ def merged(base: Value, override: Value, *, drop_nulls: bool = False) -> Value:
     if not drop_nulls and (base is override or not (isinstance(base, Mapping) or base.unknown)):
         return override
     if not isinstance(base, Mapping):
-        base = override.with_entries({}, open=base.unknown)
+        base = override.with_entries({}, open=base.unknown and not _is_quoted(base))
     entries = dict(base.entries)
     for name, value in override.entries.items():
         if drop_nulls and value.absent:
@@ -32,10 +32,19 @@ def merged(base: Value, override: Value, *, drop_nulls: bool = False) -> Value:
     return base.with_entries(entries, open=override.open)
 
 
-def common_ground(one: Value, other: Value) -> Value:
-    """Return `one`, unknown where the other differs. A null and a missing key are alike."""
+def _is_quoted(node: Value) -> bool:
+    """Such a placeholder stays a string, however it is filled."""
+    return isinstance(node, Unknown) and bool(node.written and node.written.style)
+
+
+def common_ground(one: Value, other: Value, *, nulls_delete: bool = False) -> Value:
+    """Return `one`, unknown where the other differs.
+
+    A null and a missing key are alike, unless `nulls_delete` what they are laid over.
+    """
     if one is other or (one.absent and other.absent):
-        return one
+        is_deletion = nulls_delete and isinstance(one, Scalar) and not isinstance(other, Scalar)
+        return Unknown(one.source, one.start, one.end).under(one.key) if is_deletion else one
     if not (isinstance(one, Mapping) and isinstance(other, Mapping)):
         written = other if one.absent else one
         if isinstance(written, Mapping):
@@ -50,14 +59,15 @@ def common_ground(one: Value, other: Value) -> Value:
         name for name, value in other.entries.items() if name not in one.entries and value.present
     ]
     entries = {
-        name: common_ground(one.get(name), other.get(name)) for name in (*one.entries, *more)
+        name: common_ground(one.get(name), other.get(name), nulls_delete=nulls_delete)
+        for name in (*one.entries, *more)
     }
     return one if entries == one.entries else one.with_entries(entries)
 
 
 def merged_documents(documents: Sequence[Value]) -> Value:
     """Of a values file, Helm 3 reads the first document and Helm 4 all."""
-    return common_ground(reduce(merged, documents), documents[0])
+    return common_ground(reduce(merged, documents), documents[0], nulls_delete=True)
 
 
 def opened(node: Value) -> Value:

@@ -167,6 +167,8 @@ class Unseen(Unknown):
 class Scalar(Value):
     __slots__ = ("absent", "string", "value")
 
+    style = ""  # in YAML, its quote or block indicator
+
     def __init__(
         self, value: Primitive, source: Text, start: int = 0, end: int | None = None
     ) -> None:

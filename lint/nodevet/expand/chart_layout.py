@@ -17,7 +17,9 @@ REQUIREMENTS = "requirements.yaml"  # where older charts list their dependencies
 
 _GROUPS = "|".join(map(re.escape, KARPENTER_GROUPS))
 _OURS = [KINDS[name] for name in ("pool", "class", "claim")]
-_KINDS = "|".join(name for kind in _OURS for name in kind.names if name in "".join(kind.words))
+_KINDS = "|".join(
+    name for kind in _OURS for name in kind.names if any(word in name for word in kind.words)
+)
 _HEAD_WORDS = (*KARPENTER_GROUPS, *_KINDS.split("|"))
 _HEAD = regex(
     rf"(?m)(?:^|\}}\}})(?:apiVersion:.{{0,200}}(?:{_GROUPS})/|kind:.{{0,200}}\b(?:{_KINDS})\b)"

@@ -75,6 +75,17 @@ def report_failures(stream: YamlStream, diagnostics: Diagnostics) -> None:
     report_faults(stream._replace(problems=stream.failures), diagnostics)
 
 
+def report_failures_of_values(stream: YamlStream, diagnostics: Diagnostics) -> None:
+    """Helm 3 reads no further than the first document."""
+    first = stream.first
+    is_sound = first.present and not stream.conditional
+    if is_sound and all(first.span.start < one.span.start for one in stream.failures):
+        for one in stream.failures:
+            diagnostics.skip_at(one.span, f"a document that only Helm 4 reads fails ({one.cause})")
+    else:
+        report_failures(stream, diagnostics)
+
+
 def _as_decrypted(root: Value) -> Value:
     """SOPS takes its own key out, and puts in values that cannot be seen."""
 

@@ -259,3 +259,15 @@ def test_a_key_repeated_in_a_switched_off_template_is_a_duplicate(lint):
     template = "{{ if .Values.enabled }}\n" + node_class() + "  role: other\n{{ end }}"
     report = lint(chart(template))
     assert (len(report.of("duplicate-key")), list(reasons(report))) == (1, [TEMPLATE])
+
+
+@pytest.mark.parametrize(
+    ("action", "count"), [('fail "a" | or true', 1), ('or true (fail "a")', 0)]
+)
+def test_what_is_piped_into_or_is_run_even_if_it_is_not_needed(lint, action, count):
+    assert len(refused(lint(with_action(action) | INSTALLED))) == count
+
+
+def test_a_class_is_known_by_its_kind_if_its_first_line_is_broken(lint):
+    template = node_class().replace("apiVersion:", "apiVersion")
+    assert refused(lint(chart(template, VALUES) | INSTALLED)) == [TEMPLATE]

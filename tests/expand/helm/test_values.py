@@ -117,3 +117,26 @@ class TestKarpenterAsDependency:
         values = (self.VALUES % "true").replace("arn:a:b", "")
         assert not lint(chart({}, values, description=self.PIN)).of("missing-interruption-queue")
         assert lint({"app.yaml": application()}).of("missing-interruption-queue")
+
+
+def test_a_default_that_only_a_second_document_deletes_may_stay(lint):
+    files = chart(POOL + "# {{ .Values.disk.size }}", "ttl: 1h\ndisk: {size: 1}")
+    files |= {"app.yaml": application(more="valueFiles: [a.yaml]")}
+    assert errors(lint(files | {"pools/a.yaml": "a: 1\n---\ndisk: null"})) == []
+    assert lint({"pools/a.yaml": "disk: null"}).one("does-not-render")
+
+
+@pytest.mark.parametrize("is_installed", [True, False])
+@pytest.mark.parametrize("path", ["values.yaml", "values-prod.yaml"])
+@pytest.mark.parametrize(("text", "count"), [("ttl: 1h\n---\na: [", 0), ("a: [\n---\nttl: 1h", 1)])
+def test_helm_3_does_not_see_a_fault_in_a_second_document(lint, is_installed, path, text, count):
+    users = {"app.yaml": application(more=f"valueFiles: [{path}]")} if is_installed else {}
+    report = lint(chart(POOL, "ttl: 1h") | {f"pools/{path}": text} | users)
+    assert (len(report.of("yaml-syntax")), len(report.skipped)) == (count, 1 - count)
+
+
+@pytest.mark.parametrize(("default", "count"), [("'{{ .Release.Name }}'", 1), ("${MORE}", 0)])
+def test_a_map_replaces_a_quoted_placeholder_whole(lint, default, count):
+    files = chart(POOL + '# {{ required "it" .Values.more.a }}', f"ttl: 1h\nmore: {default}")
+    report = lint(files | {"app.yaml": application("{more: {b: 1}}")})
+    assert len(report.of("does-not-render")) == count

@@ -259,12 +259,14 @@ class Evaluator(BaseEvaluator):
         self.note(Stop(where, cause, "Correct the action.", Basis.TEMPLATE))
 
     def _logical(self, written: Call, dot: Value) -> Value:
-        """`and` and `or` stop at the argument that settles them, and return it."""
+        """`and` and `or` stop at the argument that settles them. A piped one is run first."""
         guesses, settles = self.solver.guesses, written.name == "or"
         value: Value = operands.nil(written.where)
+        piped = self._evaluate(written.arguments[-1], dot) if written.is_piped else None
         for argument in written.arguments:
-            value = self._evaluate(argument, dot)
-            if argument is written.arguments[-1] or truth(self.solver, value) == settles:
+            is_last = argument is written.arguments[-1]
+            value = piped if is_last and piped else self._evaluate(argument, dot)
+            if is_last or truth(self.solver, value) == settles:
                 break
         value = voided(value)
         return operands.guessed(value) if self.solver.guesses > guesses else value

@@ -107,6 +107,8 @@ class ActionParser:
             if piped and (isinstance(head, Literal) or where.value.split()[0] == "."):
                 raise self.error("arguments are given to what is not a function")
             return Call("", (head, *arguments), where)  # Go refuses it only if it is run
+        if piped and isinstance(head, Call):
+            head = head._replace(is_piped=True)
         return head._replace(arguments=head.arguments + arguments, where=where)
 
     def _operand(self) -> Expression:

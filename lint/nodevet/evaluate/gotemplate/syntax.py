@@ -27,6 +27,7 @@ class Call(NamedTuple):
     name: str
     arguments: tuple[Expression, ...]
     where: Text
+    is_piped: bool = False  # its last argument comes down a pipeline
 
 
 class Field(NamedTuple):

@@ -17,7 +17,7 @@ from nodevet.expand.helm.charts import (
 )
 from nodevet.expand.helm.documents import Collector
 from nodevet.expand.helm.rendering import Renderer
-from nodevet.expand.manifests import is_evidently_ours, report_failures
+from nodevet.expand.manifests import is_evidently_ours, report_failures_of_values
 from nodevet.expand.model import Document, Release
 from nodevet.expand.targets import Files, Use
 
@@ -81,7 +81,7 @@ def _check_values(files: Files, chart: Chart, file: SourceFile, *, is_ours: bool
     if not (is_ours or is_evidently_ours(file.content.encode(errors="replace"))):
         files.diagnostics.skip(file.path, "these values cannot be read")
     elif stream.failures or misfit is None:
-        report_failures(stream, files.diagnostics)
+        report_failures_of_values(stream, files.diagnostics)
     elif misfit.unknown or isinstance(misfit, Mapping):
         files.diagnostics.skip(file.path, "these values are not a map")
     else:

@@ -16,7 +16,7 @@ from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.absence import is_gone, is_lost
 from nodevet.expand.chart_layout import DEFAULTS
-from nodevet.expand.manifests import report_failures
+from nodevet.expand.manifests import report_failures_of_values
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import Chart, place_of
 from nodevet.expand.releases.dotted import RefusedSettingError, Setting, settings_in
@@ -239,7 +239,7 @@ class Layers:
             else:
                 unread.refuse(span, f"The release {quoted(name)}", cause, remedy)
         for stream in self._streams:
-            report_failures(stream, unread)
+            report_failures_of_values(stream, unread)
         return unread
 
     @property
