@@ -217,6 +217,23 @@ OVERLAYS = {
         "select: {kind: EC2NodeClass}, fieldPaths: [spec.amiSelectorTerms.0.alias, spec.role],"
         " options: {delimiter: '@', index: 1}",
     ),
+    "a part of a number is a number": replacement(
+        "name: batch, fieldPath: spec.weight, options: {delimiter: '0', index: 0}",
+        "select: {kind: NodePool, name: web}, fieldPaths: [spec.limits]",
+    ),
+    "a given value loses its quotes": """
+        replacements:
+          - sourceValue: "2.0"
+            targets: [{select: {kind: NodePool}, fieldPaths: [spec.limits]}]
+    """,
+    "an empty mark of local configuration": """
+        patches:
+          - target: {name: batch}
+            patch: |
+              - op: add
+                path: /metadata/annotations/config.kubernetes.io~1local-config
+                value: ""
+    """,
     "a prefix by delimiter": from_site(
         "ROLE", "metadata.name", "options: {delimiter: '-', index: -1}"
     ),

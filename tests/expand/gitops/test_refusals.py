@@ -209,3 +209,9 @@ def test_a_deleted_file_is_a_new_error(project):
     commit(project, overlay(""))
     (project / "base/class.yaml").unlink()
     assert check(project, "--since", "HEAD").underlined(RULE) == ["class.yaml"]
+
+
+@pytest.mark.parametrize(("text", "count"), [(node_pool(), 1), (APP, 0)])
+def test_a_base_without_its_kustomization_may_keep_its_nodes_in_a_subfolder(lint, text, count):
+    report = lint({TOP: "resources: [../base]", "base/parts/a.yaml": text})
+    assert len(report.of(RULE)) == count

@@ -293,8 +293,13 @@ def _extended(spec: Mapping, extras: Value) -> Mapping:
 
 
 def _without_local_config(resources: list[Resource], _: Moment) -> list[Resource]:
-    mark = ("metadata", "annotations", "config.kubernetes.io/local-config")
-    return [one for one in resources if literal(one.root.get(*mark)) in ("", "false")]
+    def is_kept(one: Resource) -> bool:
+        mark = one.root.get("metadata", "annotations", "config.kubernetes.io/local-config")
+        return literal(mark) == "false" or (
+            (mark.unknown or mark.key is None) and not literal(mark)
+        )
+
+    return list(filter(is_kept, resources))
 
 
 def _printing(resources: list[Resource], moment: Moment) -> list[Resource]:

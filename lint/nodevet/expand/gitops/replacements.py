@@ -13,7 +13,7 @@ from nodevet.expand.gitops.field_paths import Walk, looked_up, steps_of
 from nodevet.expand.gitops.fields import fits
 from nodevet.expand.gitops.flaws import Flaw, StepError
 from nodevet.expand.gitops.resources import PLACES_OF_NOTES, Resource, literal
-from nodevet.expand.gitops.scalars import characters_of, overwritten, with_shares_changed
+from nodevet.expand.gitops.scalars import Held, Tag, characters_of, overwritten, with_shares_changed
 from nodevet.expand.gitops.selectors import Selector
 
 _DEFAULT_PATH = "metadata.name"
@@ -72,7 +72,8 @@ class Replacement:
     def _value(self, moment: Moment) -> Value:
         source = self._written.get("source")
         if source.absent:
-            return self._written.get("sourceValue")
+            given = self._written.get("sourceValue")  # it loses its quotes
+            return Held(given, given.string, Tag.NONE, is_quoted=False) if given.string else given
         selector = Selector(source)
         found = list(filter(selector.is_source, moment.of_kind(selector.kind)))
         if len(found) > 1 and all(one.is_certain for one in found):
@@ -177,4 +178,7 @@ def _taken(resource: Resource, source: Value) -> Value | None:
     parts, index = text.split(delimiter), source.get("options", "index").integer or 0
     if not 0 <= index < len(parts):
         raise StepError(f"{quoted(path)} has no part {index}", "Mend `options.index`.")
-    return Scalar.of(parts[index])
+    part = overwritten(value, parts[index], source)  # it keeps the type and quotes of the whole
+    if isinstance(part, Held):
+        part.share = None
+    return part
