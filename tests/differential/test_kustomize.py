@@ -221,6 +221,11 @@ OVERLAYS = {
         "name: batch, fieldPath: spec.weight, options: {delimiter: '0', index: 0}",
         "select: {kind: NodePool, name: web}, fieldPaths: [spec.limits]",
     ),
+    "a source that is its own target": replacement(
+        "name: web, kind: NodePool, fieldPath: metadata.labels.tier",
+        "select: {kind: NodePool}, fieldPaths: [metadata.labels.tier, metadata.annotations.of],"
+        " options: {delimiter: '-', index: -1}",
+    ),
     "a given value loses its quotes": """
         replacements:
           - sourceValue: "2.0"

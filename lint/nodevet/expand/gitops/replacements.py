@@ -47,7 +47,10 @@ class Replacement:
                     value = value or self._value(moment)
                     if type(value) is Unknown and value.text is None:
                         moment.skip(one, self._written, "the replacement's source is out of sight")
-                    one = self._copied(value, one, target, moment, is_sure=bool(is_sure))
+                    is_source = self._is_source(value, one)
+                    for path in _paths_of(target):
+                        one = self._copied(value, one, target, path, moment, is_sure=bool(is_sure))
+                        value = self._taken_again(value, one) if is_source else value
                 results.append(one)
             resources = results
         return resources
@@ -101,8 +104,26 @@ class Replacement:
         moment.refuse(flaw)
         return _Lost(self._where)
 
+    def _is_source(self, value: Value, resource: Resource) -> bool:
+        """A whole scalar is not copied first, so what overwrites it reaches the later targets."""
+        source = self._written.get("source")
+        is_whole = source.present and not literal(source.get("options", "delimiter"))
+        return is_whole and isinstance(value, Scalar) and bool(Selector(source).is_source(resource))
+
+    def _taken_again(self, value: Value, resource: Resource) -> Value:
+        path = literal(self._written.get("source", "fieldPath")) or _DEFAULT_PATH
+        now = looked_up(resource.root, steps_of(path))
+        return now if isinstance(now, Scalar | Unknown) else value
+
     def _copied(
-        self, value: Value, resource: Resource, target: Value, moment: Moment, *, is_sure: bool
+        self,
+        value: Value,
+        resource: Resource,
+        target: Value,
+        written: Value,
+        moment: Moment,
+        *,
+        is_sure: bool,
     ) -> Resource:
         options, origin = (
             target.get("options"),
@@ -110,23 +131,22 @@ class Replacement:
         )
         if not is_sure:
             value, resource = Unknown(self._where), resource.in_doubt()
-        for written in target.get("fieldPaths").items or [Scalar(_DEFAULT_PATH, target.place)]:
-            steps = steps_of(path := literal(written))
-            if isinstance(value, Mapping | Sequence) and not fits(resource.root, value, len(steps)):
-                return resource.in_doubt()
-            walk = Walk(
-                partial(self._written_over, value, options, written),
-                self._where,
-                create=options.get("create").boolean is True,
-            )
-            try:
-                if not steps or (root := walk.changed(resource.root, steps)) is None:
-                    remedy = "Mend the path, or set `options.create`."
-                    raise StepError(f"it has no {quoted(path)}", remedy)
-                resource = resource.becomes(with_shares_changed(root), origin)
-                resource = resource.forgotten() if steps in PLACES_OF_NOTES else resource
-            except StepError as error:
-                resource = moment.failed(resource, written, "the replacement", error)
+        steps = steps_of(path := literal(written))
+        if isinstance(value, Mapping | Sequence) and not fits(resource.root, value, len(steps)):
+            return resource.in_doubt()
+        walk = Walk(
+            partial(self._written_over, value, options, written),
+            self._where,
+            create=options.get("create").boolean is True,
+        )
+        try:
+            if not steps or (root := walk.changed(resource.root, steps)) is None:
+                remedy = "Mend the path, or set `options.create`."
+                raise StepError(f"it has no {quoted(path)}", remedy)
+            resource = resource.becomes(with_shares_changed(root), origin)
+            resource = resource.forgotten() if steps in PLACES_OF_NOTES else resource
+        except StepError as error:
+            resource = moment.failed(resource, written, "the replacement", error)
         return resource
 
     def _written_over(self, value: Value, options: Value, path: Value, old: Value) -> Value:
@@ -156,6 +176,10 @@ class _Lost(Unknown):
     """The value of a source that is already refused."""
 
     __slots__ = ()
+
+
+def _paths_of(target: Value) -> list[Value]:
+    return [*target.get("fieldPaths").items] or [Scalar(_DEFAULT_PATH, target.place)]
 
 
 def _taken(resource: Resource, source: Value) -> Value | None:
