@@ -45,7 +45,7 @@ def _with_flux_in_mind(violation: Violation) -> Violation:
 
 def _violations(subject: KarpenterObject) -> list[Violation]:
     if subject.document.inferred:
-        return []
+        return _of_lifetime(subject)
     written = subject.written.get("apiVersion")
     if not written.unknown and written.string != f"{subject.group}/{subject.version}":
         return [] if subject.patch else [serving.damaged_api_version(subject.written, subject.kind)]
@@ -66,6 +66,13 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
     if subject.karpenter is None:
         return _by_releases(subject, api_version)
     return list(_by_version(subject, api_version, subject.karpenter))
+
+
+def _of_lifetime(subject: KarpenterObject) -> list[Violation]:
+    """A chart that is out of sight decides the shape, but hardly turns `30d` into hours."""
+    lifetime = subject.written.get("spec", "template", "spec", "expireAfter")
+    found = _by_releases(subject, f"{subject.group}/{subject.version}") if lifetime.string else []
+    return [one._replace(severity=Severity.WARNING) for one in found if one.node is lifetime]
 
 
 @lru_cache(maxsize=4)
