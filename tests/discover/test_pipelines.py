@@ -5,7 +5,7 @@ import pytest
 from tests.support.manifests import node_class, node_pool
 
 RULE = "does-not-render"
-CHECKOUT = "steps:\n- uses: actions/checkout@v4\n  with:\n    repository: a/b\n    path: shared\n"
+CHECKOUT = "steps:\n- uses: actions/checkout@v4\n  with:\n    repository: a/b\n    path: platform\n"
 CHART = {"pools/Chart.yaml": "apiVersion: v2\nname: pools\nversion: 1.0.0"}
 GROUP = 'resource "aws_eks_node_group" "a" {\n  ami_type = "AL2023_x86_64_STANDARD"\n}\n'
 
@@ -31,9 +31,9 @@ def overlay(missing):
         ("key.yaml", {"nodes/key.sops.yaml": "a: b"}),
         ("key.dec.yaml", {}),
         ("../envs/STAGE", {"envs/prod/kustomization.yaml": "resources: []"}),
-        ("../shared/base", {".github/workflows/a.yml": CHECKOUT}),
-        ("../shared/base", {"vendir.yml": "directories: [{path: shared}]"}),
-        ("../shared/base", {"source.yaml": "include:\n- toPath: shared"}),
+        ("../platform/base", {".github/workflows/a.yml": CHECKOUT}),
+        ("../platform/base", {"vendir.yml": "directories: [{path: platform}]"}),
+        ("../platform/base", {"source.yaml": "include:\n- toPath: platform"}),
     ],
 )
 def test_a_path_that_something_makes_is_only_skipped(lint, missing, others):
@@ -59,10 +59,10 @@ def test_a_path_that_nothing_makes_is_an_error(lint, others):
 
 @pytest.mark.parametrize(
     ("others", "errors"),
-    [({}, 1), ({".github/workflows/a.yml": CHECKOUT}, 0), ({"Terrafile": 'mod "shared"'}, 0)],
+    [({}, 1), ({".github/workflows/a.yml": CHECKOUT}, 0), ({"Terrafile": 'mod "platform"'}, 0)],
 )
 def test_a_module_may_be_fetched(lint, others, errors):
-    root = {"eks/main.tf": GROUP + 'module "a" {\n  source = "../shared/vpc"\n}'}
+    root = {"eks/main.tf": GROUP + 'module "a" {\n  source = "../platform/vpc"\n}'}
     assert len(lint(root | others).of(RULE)) == errors
 
 
@@ -109,13 +109,13 @@ def test_terramate_may_declare_a_modules_variables(lint, others, errors):
     [
         ({}, 1),
         ({".gitignore": "*/templates/_common.tpl"}, 0),
-        ({"Makefile": "a:\n\tcp shared/_common.tpl pools/templates/"}, 0),
+        ({"Makefile": "a:\n\tcp platform/_common.tpl pools/templates/"}, 0),
     ],
 )
 def test_helpers_may_be_copied_into_a_chart(lint, others, errors):
     files = {
         "pools/templates/pool.yaml": node_pool(spec='weight: {{ include "weight" . }}'),
-        "shared/_common.tpl": '{{ define "weight" }}1{{ end }}',
+        "platform/_common.tpl": '{{ define "weight" }}1{{ end }}',
     }
     assert len(lint(CHART | files | others).of(RULE)) == errors
 

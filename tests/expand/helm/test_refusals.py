@@ -3,7 +3,7 @@
 import pytest
 
 from tests.expand.helm.test_charts import POOL, application, chart, errors, never, reasons
-from tests.support.manifests import node_class
+from tests.support.manifests import node_class, node_pool
 
 RULE = "does-not-render"
 TEMPLATE = "pools/templates/nodes.yaml"
@@ -271,3 +271,18 @@ def test_what_is_piped_into_or_is_run_even_if_it_is_not_needed(lint, action, cou
 def test_a_class_is_known_by_its_kind_if_its_first_line_is_broken(lint):
     template = node_class().replace("apiVersion:", "apiVersion")
     assert refused(lint(chart(template, VALUES) | INSTALLED)) == [TEMPLATE]
+
+
+@pytest.mark.parametrize(
+    ("words", "is_shown"), [('"set a lifetime"', True), ('(print "set a " "lifetime" 1)', False)]
+)
+def test_the_charts_own_words_say_what_is_required_unless_they_are_computed(lint, words, is_shown):
+    files = {
+        "app.yaml": "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a},"
+        " spec: {source: {repoURL: 'https://example.com/a.git', path: pools}}}",
+        "pools/Chart.yaml": "{name: pools, version: 1.0.0}",
+        "pools/templates/pool.yaml": node_pool(
+            template=f"expireAfter: {{{{ required {words} .Values.ttl }}}}"
+        ),
+    }
+    assert ("set a lifetime" in lint(files).one("does-not-render")["message"]) == is_shown

@@ -52,20 +52,24 @@ def render_string(site: CallContext, written: Tree, dot: Value) -> Value:
 
 
 @function("required")
-def required(site: CallContext, _message: Value, value: Value) -> Value:
+def required(site: CallContext, message: Value, value: Value) -> Value:
     if value.absent or (value.string is not None and not known_truth(value)):
-        _object(
-            site, "a value that the chart requires is not set", "Set it in the release's values."
-        )
+        cause = "a value that the chart requires is not set"
+        _object(site, cause + _saying(message), "Set it in the release's values.")
     return value
 
 
 @function("fail")
-def fail(site: CallContext, _message: Value) -> Value:
-    _object(
-        site, "the chart calls `fail` with these values", "Give it the values that it asks for."
-    )
+def fail(site: CallContext, message: Value) -> Value:
+    cause = "the chart calls `fail` with these values"
+    _object(site, cause + _saying(message), "Give it the values that it asks for.")
     return Scalar.of(site.where[:0])
+
+
+def _saying(message: Value) -> str:
+    """A computed message may hold a secret value."""
+    is_written = message.string and message.text and message.text.verbatim
+    return f" ({quoted(message.string)})" if is_written else ""
 
 
 def _object(site: CallContext, cause: str, remedy: str) -> None:
