@@ -215,3 +215,8 @@ def test_a_deleted_file_is_a_new_error(project):
 def test_a_base_without_its_kustomization_may_keep_its_nodes_in_a_subfolder(lint, text, count):
     report = lint({TOP: "resources: [../base]", "base/parts/a.yaml": text})
     assert len(report.of(RULE)) == count
+
+
+def test_a_base_without_its_kustomization_may_hold_only_another_base(lint):
+    files = {f"outer/{path}": text for path, text in BASE.items()}
+    assert lint(files | {TOP: "resources: [../outer]"}).underlined(RULE) == ["../outer"]

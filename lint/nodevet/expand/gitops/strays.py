@@ -32,7 +32,7 @@ def heirs_of(index: Index, missing: str, user: str) -> Iterator[str]:
     if names.name_of(missing) in KUSTOMIZATION_NAMES:
         missing = names.folder_of(missing)
     if missing in index.folders:
-        yield from _manifests_below(index, missing)
+        yield from (one for one in _manifests_below(index, missing) if one != user)
         return
     if missing.startswith("..") or missing == ".":
         return
@@ -59,8 +59,8 @@ def _manifests_below(index: Index, folder: str) -> Iterator[str]:
     """A subfolder with a kustomization of its own was not listed file by file."""
     yield from _manifests(index, folder)
     for inner in index.folders[folder][1]:
-        if not listed_kustomization(index, inner):
-            yield from _manifests_below(index, inner)
+        own = listed_kustomization(index, inner)
+        yield from [own] if own else _manifests_below(index, inner)
 
 
 def is_lacking(project: Project, missing: str) -> bool:
