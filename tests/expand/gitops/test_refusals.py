@@ -220,3 +220,10 @@ def test_a_base_without_its_kustomization_may_keep_its_nodes_in_a_subfolder(lint
 def test_a_base_without_its_kustomization_may_hold_only_another_base(lint):
     files = {f"outer/{path}": text for path, text in BASE.items()}
     assert lint(files | {TOP: "resources: [../outer]"}).underlined(RULE) == ["../outer"]
+
+
+@pytest.mark.parametrize(("item", "count"), [("key: a, operator: $OP", 1), ("key: $KEY", 0)])
+def test_only_the_compared_field_must_be_known_to_miss_an_item(lint, item, count):
+    fields = copy("kind: EC2NodeClass", "'spec.template.spec.requirements.[key=b].key'")
+    files = overlay(fields) | {"base/pool.yaml": node_pool(requirements=f"- {{{item}}}")}
+    assert len(lint(files).of(RULE)) == count

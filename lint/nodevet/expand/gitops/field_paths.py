@@ -96,7 +96,9 @@ class Walk(NamedTuple):
             items.append(self._new_item(step))
         results = {at: new for at in chosen if (new := self.changed(items[at], rest))}
         if not results:
-            return None if node.known else node
+            field = step[1:-1].partition("=")[0] if step[:1] == "[" else ""
+            is_seen = field and not node.open and all(one.get(field).known for one in items)
+            return None if node.known or is_seen else node
         return node.with_items([results.get(at, one).under(None) for at, one in enumerate(items)])
 
     def _new_item(self, step: str) -> Value:
