@@ -71,7 +71,10 @@ def _violations(subject: KarpenterObject) -> list[Violation]:
 def _of_lifetime(subject: KarpenterObject) -> list[Violation]:
     """A chart that is out of sight decides the shape, but hardly turns `30d` into hours."""
     lifetime = subject.written.get("spec", "template", "spec", "expireAfter")
-    found = _by_releases(subject, f"{subject.group}/{subject.version}") if lifetime.string else []
+    api_version = f"{subject.group}/{subject.version}"
+    if not (lifetime.string and releases_serving(api_version, subject.kind)):
+        return []
+    found = _by_releases(subject, api_version)
     return [one._replace(severity=Severity.WARNING) for one in found if one.node is lifetime]
 
 
