@@ -32,9 +32,10 @@ def asks_to_be_replaced(value: str) -> bool:
     for at, pair in enumerate(pairwise(words), 1):
         if " ".join(pair) in names:
             parts[at] = parts[at + 1] = {"any"}
+    present = set().union(*parts)
     return any(
         all(name in part for name, part in zip(phrase, parts[at:], strict=False))
-        for phrase in phrases
+        for phrase in filter(present.issuperset, phrases)
         for at in range(len(parts) - len(phrase) + 1)
     )
 
