@@ -13,6 +13,7 @@ from nodevet.discover.git import GitError, run_git, work_tree
 _Rules = list[tuple[re.Pattern[str], bool]]  # of a .gitignore: a pattern, and whether it ignores
 
 SETTINGS_FILE = ".nodevet.yaml"
+SETTINGS_NAMES = (SETTINGS_FILE, ".nodevet.yml")
 SUBMODULE_MODE = "160000"
 
 # Copies of other people's code, which nobody edits here.

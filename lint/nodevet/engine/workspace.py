@@ -21,8 +21,8 @@ from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 from nodevet.discover.decoding import decode
 from nodevet.discover.index import Index
-from nodevet.discover.listing import enclosing_project, list_files
-from nodevet.discover.names import STDIN_PATH
+from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project, list_files
+from nodevet.discover.names import STDIN_PATH, name_of
 from nodevet.discover.revisions import RevisionStore
 from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles
@@ -89,6 +89,10 @@ class Workspace:
     @cached_property
     def values_files(self) -> list[SourceFile]:
         return self._values_in(self._files)
+
+    def is_own(self, path: str) -> bool:
+        """Whether a path is, or would be, a settings file, or is a file of advisories."""
+        return path in self._own_paths or name_of(path) in SETTINGS_NAMES
 
     def with_files(self, edited: dict[str, bytes]) -> Workspace:
         """Return the same project, as it would be with these contents."""
