@@ -1,7 +1,9 @@
 import pytest
 
 from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
+from nodevet.discover.bases import find_base
 from nodevet.discover.revisions import RevisionStore
+from nodevet.discover.stores import DiskStore
 from tests.support.diffing import change
 from tests.support.manifests import node_class
 from tests.support.repositories import commit, git
@@ -95,7 +97,7 @@ def test_a_revision_keeps_to_the_limits_of_the_disk(project):
     for name, target in links.items():
         (project / name).symlink_to(target)
     commit(project, {})
-    store = RevisionStore(project, "HEAD")
+    store = RevisionStore(project, find_base(project, "HEAD"), DiskStore(project, ()))
     assert [store.follow(path) for path in links] == ["real", "real/a.yaml", None, "loop"]
     assert len(store.load("big")) == MAX_FILE_BYTES + 1
     assert (store.load("real/a.yaml"), store.load("real/up")) == (b"a", None)

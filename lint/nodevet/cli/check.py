@@ -8,7 +8,7 @@ from typer import Exit, Option
 from nodevet.cli import flags
 from nodevet.cli.outputs import deliver, outputs_of
 from nodevet.cli.progress import progress_bar
-from nodevet.cli.streams import report_crashes, tell_lines
+from nodevet.cli.streams import complain, report_crashes, tell_lines
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.checking import run_check
@@ -55,6 +55,7 @@ def check(
     since: Annotated[
         str | None, Option(metavar="REV", help="Report only what is new against a Git revision.")
     ] = None,
+    exact: flags.Exact = False,
     fix: Annotated[
         bool, Option("--fix", help="Apply the fixes that change no running node.")
     ] = False,
@@ -85,9 +86,13 @@ def check(
         )
     if fix and not diff and STDIN_ARGUMENT in (paths or ()):
         raise RunError("`--fix` cannot change standard input; `--diff` shows the fixes")
+    if exact and since is None:
+        raise RunError("`--exact` needs `--since REV`")
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
-        workspace = Workspace(request._replace(compares=since is not None), progress)
+        workspace = Workspace(request._replace(compares=since is not None, exact=exact), progress)
+        if since is not None and (notice := workspace.base_of(since).notice):
+            complain(notice)
         selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
         threshold = workspace.settings.fail_on if fail_on is None else THRESHOLDS[fail_on]
         if fail_on_skipped is None:

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
-from nodevet.cli.streams import report_crashes, show
+from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.errors import RunError
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.workspace import Workspace
@@ -45,13 +45,14 @@ def nodes(
 
 def diff(
     revision: Annotated[
-        str, Argument(metavar="REV", help="The Git revision that the cluster runs now.")
+        str, Argument(metavar="REV", help="The branch or commit that the change goes into.")
     ],
     paths: flags.Paths = None,
     format: _Format = "text",
     fail_on_replace: Annotated[
         bool, Option("--fail-on-replace", help="Exit 1 if nodes are replaced or a pool is removed.")
     ] = False,
+    exact: flags.Exact = False,
     config: flags.Config = None,
     kubernetes: flags.Kubernetes = None,
     karpenter: flags.Karpenter = None,
@@ -72,10 +73,13 @@ def diff(
         raise RunError("standard input has no earlier revision; name files or folders")
     request = flags.request_of(paths, config, kubernetes, karpenter, None, crd, values, variables)
     with progress_bar() as progress:
-        workspace = Workspace(request._replace(compares=True), progress)
+        workspace = Workspace(request._replace(compares=True, exact=exact), progress)
+        base = workspace.base_of(revision)
+        if base.notice:
+            complain(base.notice)
         radius, crashes = compare(workspace, revision)
     render = import_module(f"nodevet.describe.diff.{format}_format").render
-    show(render(radius, revision, workspace.places, style), as_utf8=format != "text")
+    show(render(radius, base, workspace.places, style), as_utf8=format != "text")
     if crashes:
         report_crashes(crashes)
         raise Exit(2)

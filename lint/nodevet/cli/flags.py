@@ -46,6 +46,9 @@ Variables = Annotated[
     list[str] | None,
     Option("--var", metavar="NAME=VALUE", help="A value that CI would supply. Repeatable."),
 ]
+Exact = Annotated[
+    bool, Option("--exact", help="Compare with REV itself, not with its merge base with HEAD.")
+]
 Colour = Annotated[str, Option("--color", metavar="WHEN", help="auto, always or never.")]
 
 

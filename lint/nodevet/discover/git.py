@@ -27,9 +27,9 @@ def start_git(root: Path, *arguments: str) -> subprocess.Popen[bytes]:
         raise GitError(f"git could not be started: {error.strerror}") from error
 
 
-def run_git(root: Path, *arguments: str) -> bytes:
+def run_git(root: Path, *arguments: str, given: bytes = b"") -> bytes:
     with start_git(root, *arguments) as git:
-        output, complaint = git.communicate()
+        output, complaint = git.communicate(given)
     if git.returncode:
         lines = complaint.decode(errors="replace").strip().splitlines()
         reasons = [line.removeprefix("fatal: ") for line in lines if line.startswith("fatal: ")]

@@ -9,12 +9,12 @@ from typing import Any
 
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.discover.git import GitError, run_git, work_tree
+from nodevet.discover.objects import SUBMODULE_MODE
 
 _Rules = list[tuple[re.Pattern[str], bool]]  # of a .gitignore: a pattern, and whether it ignores
 
 SETTINGS_FILE = ".nodevet.yaml"
 SETTINGS_NAMES = (SETTINGS_FILE, ".nodevet.yml")
-SUBMODULE_MODE = "160000"
 
 # Copies of other people's code, which nobody edits here.
 _CACHE_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", ".venv"})

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import date
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from nodevet.check.registry import built_in_rules
@@ -19,6 +19,7 @@ from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
 from nodevet.core.versions import Versions
+from nodevet.discover.bases import Base, find_base
 from nodevet.discover.decoding import decode
 from nodevet.discover.index import Index
 from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project, list_files
@@ -49,6 +50,7 @@ class Request(NamedTuple):
     variables: Mapping[str, str] = {}
     stdin: bytes | None = None
     compares: bool = False  # with a revision, so a path need only exist there
+    exact: bool = False  # with the revision itself, not with its merge base
 
 
 class Workspace:
@@ -59,6 +61,9 @@ class Workspace:
         self._files = GivenFiles(self.places)
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self._revision: RevisionStore | None = None
+        self.base_of: Callable[[str], Base] = cache(
+            partial(find_base, self.places.root, exact=request.exact)
+        )
         self.unseen = Diagnostics()  # what a revision has that cannot be read
         self._reusable: tuple[Planner, Collection[str]] | None = None
         self._is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"  # for tests
@@ -108,8 +113,8 @@ class Workspace:
         return partial(self._progress, activity) if self._progress else None
 
     def at_revision(self, revision: str) -> Workspace:
-        """Return the project as a Git revision has it, with the settings that it had then."""
-        store = RevisionStore(self.places.root, revision)
+        """Return the project as `base_of(revision)` has it, with the settings that it had then."""
+        store = RevisionStore(self.places.root, self.base_of(revision), self._listing[0])
         for location, argument in self.places.gone.items():
             folder = f"{self.places.in_project(location)}/"
             if not any(f"{path}/".startswith(folder) for path in store.paths):
@@ -172,24 +177,33 @@ class Workspace:
         """Return the files that a revision has otherwise, of those that a scan looked at."""
         assert self._revision
         given = (file.path for file in self.values_files)
-        read = present.listed.intersection([*present.loaded, *self._own_paths, *given, *also])
-        moved = present.listed.symmetric_difference(self._revision.paths)
-        return {*moved, *(path for path in read - moved if self._revision.differs(path, present))}
+        read = self.changed.intersection([*present.loaded, *self._own_paths, *given, *also])
+        return {*read, *present.listed.symmetric_difference(self._revision.paths)}
+
+    @property
+    def changed(self) -> frozenset[str]:
+        """Of a revision: every file that the work tree adds, deletes or edits."""
+        assert self._revision
+        return self._revision.changed.union(self._in_memory)
 
     @property
     def _own_paths(self) -> set[str]:
         return {*filter(None, [self.settings_path]), *(file.path for file in self._advisories)}
 
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
-        places = self.places
+        store, unlisted = self._listing
+        diagnostics.add(unlisted)
+        return OverlayStore(self._in_memory, store) if self._in_memory else store
+
+    @cached_property
+    def _listing(self) -> tuple[Store, Diagnostics]:
+        places, diagnostics = self.places, Diagnostics()
         targets = [*places.targets, places.home] if places.gone else places.targets
         targets = targets or [*filter(None, [enclosing_project(places.working_folder)])]
         # In a hook, a file that was not added must not hide an error in the commit.
         tracked_only = os.environ.get("PRE_COMMIT") == "1"
-        store = DiskStore(
-            places.root, list_files(places.root, targets, diagnostics, tracked_only=tracked_only)
-        )
-        return OverlayStore(self._in_memory, store) if self._in_memory else store
+        paths = list_files(places.root, targets, diagnostics, tracked_only=tracked_only)
+        return DiskStore(places.root, paths), diagnostics
 
     def _settings_in(self, files: GivenFiles) -> tuple[Settings, list[SourceFile]]:
         if self._settings_file is None:

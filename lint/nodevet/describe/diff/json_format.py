@@ -4,6 +4,7 @@ from collections import Counter
 
 from nodevet.check.secrecy import safe_text
 from nodevet.describe.diff.model import BlastRadius, Cause, Effect, Impact, Pace, Software
+from nodevet.discover.bases import Base
 from nodevet.engine.places import Places
 from nodevet.report.escaping import encodable, json_text
 from nodevet.report.json_format import place_fields, skipped_fields
@@ -13,11 +14,12 @@ from nodevet.resolve.inventory.matching import Hit
 _Data = dict[str, object]
 
 
-def render(radius: BlastRadius, revision: str, places: Places, style: Style) -> str:
+def render(radius: BlastRadius, base: Base, places: Places, style: Style) -> str:
     counts = Counter(pool.effect for pool in radius.pools)
     report = {
         "version": 1,
-        "revision": encodable(revision),
+        "revision": encodable(base.revision),
+        "base": base.id,
         "pools": [_pool(pool, places) for pool in radius.pools],
         "classes": [_subject(one, places) for one in radius.classes],
         "skipped": skipped_fields(radius.unread, places),

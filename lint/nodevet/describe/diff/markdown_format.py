@@ -2,6 +2,7 @@
 
 from nodevet.describe.diff.model import BlastRadius
 from nodevet.describe.diff.wording import PHRASES, Entry, entries, summary
+from nodevet.discover.bases import Base
 from nodevet.engine.places import Places
 from nodevet.report.markup import code, prose, within
 from nodevet.report.style import Style
@@ -10,9 +11,9 @@ from nodevet.report.style import Style
 _ROOM_FOR_POOLS, _ROOM_FOR_UNREAD = 55_000, 5_000
 
 
-def render(radius: BlastRadius, revision: str, places: Places, style: Style) -> str:
+def render(radius: BlastRadius, base: Base, places: Places, style: Style) -> str:
     name = places.from_home
-    parts = ["## nodevet: blast radius", prose(summary(radius, revision))]
+    parts = ["## nodevet: blast radius", prose(summary(radius, base))]
     if rows := [_row(entry) for entry in entries(radius, name)]:
         table = within(rows, len(rows), _ROOM_FOR_POOLS, "diff")
         parts.append(f"| Effect | Pool | Details |\n|---|---|---|\n{table}")

@@ -5,6 +5,7 @@ from textwrap import TextWrapper
 from nodevet.core.findings import Severity
 from nodevet.describe.diff.model import BlastRadius, Effect
 from nodevet.describe.diff.wording import PHRASES, Entry, entries, summary
+from nodevet.discover.bases import Base
 from nodevet.engine.places import Places
 from nodevet.report.escaping import log_line
 from nodevet.report.style import BOLD, DIM, GOOD, SEVERITY_COLOURS, Style
@@ -18,11 +19,11 @@ _COLOURS = {
 _MARGIN = 18
 
 
-def render(radius: BlastRadius, revision: str, places: Places, style: Style) -> str:
+def render(radius: BlastRadius, base: Base, places: Places, style: Style) -> str:
     name = places.from_working_folder
     blocks = [_block(entry, style) for entry in entries(radius, name)]
     unread = [f"changed, and not read in full: {name(path)}: {why}" for path, why in radius.unread]
-    closing = [style.safe(line) for line in (*unread, summary(radius, revision))]
+    closing = [style.safe(line) for line in (*unread, summary(radius, base))]
     closing[-1] = style.paint(closing[-1], BOLD)
     return "\n\n".join([*blocks, "\n".join(closing)]) + "\n"
 

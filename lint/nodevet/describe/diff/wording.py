@@ -8,6 +8,7 @@ from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
 from nodevet.describe.diff.causes import label_of
 from nodevet.describe.diff.model import BlastRadius, Cause, Effect, Impact, Software
+from nodevet.discover.bases import Base
 from nodevet.expand.model import TargetKind
 from nodevet.resolve.inventory.matching import Hit
 from nodevet.resolve.objects import KarpenterObject
@@ -52,12 +53,12 @@ def entries(radius: BlastRadius, name: Namer) -> Iterator[Entry]:
         yield Entry(one.effect, title, _place(one.object.span, name), [*_details(one, name)])
 
 
-def summary(radius: BlastRadius, revision: str) -> str:
+def summary(radius: BlastRadius, base: Base) -> str:
     if not radius.pools:
-        return f"Found no pool in the work tree or in `{revision}`."
+        return f"Found no pool in the work tree or in {base.label}."
     counts = Counter(pool.effect for pool in radius.pools)
     parts = (f"{counts[one]:,} {_TALLIES.get(one, PHRASES[one])}" for one in Effect if counts[one])
-    return f"{counted(len(radius.pools), 'pool')} against `{revision}`: {listed(parts)}."
+    return f"{counted(len(radius.pools), 'pool')} against {base.label}: {listed(parts)}."
 
 
 def _title(one: KarpenterObject) -> str:
