@@ -137,6 +137,22 @@ def test_only_a_whole_word_makes_a_fragment_a_patch(lint, folder, is_patch):
     assert bool(errors(lint({f"{folder}/pool.yaml": fragment}))) is not is_patch
 
 
+@pytest.mark.parametrize("field", ["role:", "securityGroupSelectorTerms:", "amiSelectorTerms:"])
+@pytest.mark.parametrize(
+    ("files", "is_patch"),
+    [
+        (["patch-class.yaml"], True),
+        (["overlays/class.yaml"], False),
+        (["patch-class.yaml", "kustomization.yaml"], False),
+    ],
+)
+def test_a_class_that_is_named_a_patch_may_lack_any_required_field(lint, field, files, is_patch):
+    lines = node_class().replace("\n    - alias: al2023@latest", " [{alias: al2023@latest}]")
+    partial = "".join(line for line in lines.splitlines(True) if field not in line)
+    contents = dict(zip(files, [partial, "resources: [patch-class.yaml]\n"], strict=False))
+    assert errors(lint(contents)) == ([] if is_patch else [("schema-violation", files[0])])
+
+
 @pytest.mark.parametrize("line", ["", "apiVersion: karpenter.k8s.io/v1\n"])
 def test_a_damaged_api_version_in_a_here_document_is_an_error(lint, line):
     script = f"#!/bin/sh\nkubectl apply -f - <<EOF\n{POOL.replace(API, line)}EOF\n"

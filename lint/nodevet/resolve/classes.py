@@ -12,7 +12,7 @@ from nodevet.core.values import Sequence, Value
 from nodevet.read.placeholders import with_holes
 from nodevet.resolve.images import Image, images_of_class
 from nodevet.resolve.launch_configs import LaunchConfig
-from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.objects import KarpenterObject, is_named_patch
 from nodevet.resolve.volumes import Volumes
 
 if TYPE_CHECKING:
@@ -115,7 +115,15 @@ class NodeClass(KarpenterObject):
         return self.deployment.scan.pools_by_class.get(self, [])
 
     def _essentials(self) -> list[Value]:
-        return self._hallmarks()[:1]
+        if not is_named_patch(self.span.path):
+            return self._hallmarks()[:1]
+        spec = self.written.get("spec")
+        role = spec.get("role") if spec.get("role").present else spec.get("instanceProfile")
+        required = {
+            "v1beta1": [role, spec.get("amiFamily")],
+            "v1": [role, spec.get("amiSelectorTerms")],
+        }
+        return [*self._hallmarks(), *required.get(self.version or "", ())]
 
     def _hallmarks(self) -> list[Value]:
         suffix = "" if self.is_template else "Terms"

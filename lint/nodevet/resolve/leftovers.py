@@ -7,7 +7,7 @@ from nodevet.discover.index import Index
 from nodevet.discover.pipelines import command_lines
 from nodevet.expand.chart_layout import DESCRIPTION
 from nodevet.expand.model import TargetKind
-from nodevet.resolve.objects import PATCH_WORD, KarpenterObject
+from nodevet.resolve.objects import PATCH_WORD, KarpenterObject, is_named_patch
 
 # Helm prints this above each document. A subchart's name follows `charts/`.
 _SOURCE = regex(r"# Source: (?:\S+/charts/)?([^/\s]+)/(templates/\S+)")
@@ -40,9 +40,9 @@ def _is_applied(index: Index, path: str) -> bool:
 
 def _is_meant_as_patch(one: KarpenterObject) -> bool:
     """A slip can make a whole object look like a fragment, so its path has to say so too."""
-    words = [word.lower() for word in PATCH_WORD.findall(one.span.path)]
-    is_whole = type(one) is not KarpenterObject and not one.patch
-    return not is_whole and any(one.patch or word.startswith("patch") for word in words)
+    if one.patch:
+        return bool(PATCH_WORD.search(one.span.path))
+    return type(one) is KarpenterObject and is_named_patch(one.span.path)
 
 
 def _rendered_from(one: KarpenterObject) -> str | None:

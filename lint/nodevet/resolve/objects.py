@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 PATCH_WORD = regex(r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:patch(?:es)?|overlays?)(?![a-z])")
 
 
+def is_named_patch(path: str) -> bool:
+    """Whether a path says `patch`, and not just `overlay`, which holds whole objects too."""
+    return any(word.lower().startswith("patch") for word in PATCH_WORD.findall(path))
+
+
 class KarpenterObject:
     """An object of one of Karpenter's API groups, whatever its kind."""
 

@@ -278,6 +278,16 @@ def test_an_image_lookup_counts_unless_it_serves_another_host(tmp_path, user, la
         assert not group.launcher_bootstraps
 
 
+@pytest.mark.parametrize(
+    ("compared", "systems"),
+    [("BOTTLEROCKET_x86_64", {OS.AL2}), ("ami-1", {OS.AL2, OS.BOTTLEROCKET})],
+)
+def test_the_id_of_an_image_equals_only_an_id(tmp_path, compared, systems):
+    chosen = f'data.aws_ami.it.id == "{compared}" ? "BOTTLEROCKET_x86_64" : "AL2_x86_64"'
+    content = module(f"{EKS}//modules/eks-managed-node-group", f"ami_type = {chosen}")
+    assert {group.os for group in groups(tmp_path, AMI + content)} == systems
+
+
 def test_clusters_that_disagree_give_their_root_no_version(tmp_path):
     def cluster(name, version):
         inputs = f'cluster_version = "{version}"\neks_managed_node_groups = {{ {name} = {{}} }}'

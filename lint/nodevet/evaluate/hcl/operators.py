@@ -117,7 +117,8 @@ def _differ(partly_known: Value, other: Value) -> bool:
     if is_blank(other):
         return is_filled(partly_known) or (other.absent and not partly_known.unknown)
     text = partly_known.text
-    return bool(text and other.string and not other.string.startswith(text.value.split(HOLE)[0]))
+    prefix = text.value.split(HOLE)[0] if text else getattr(partly_known, "prefix", "")
+    return bool(other.string and not other.string.startswith(prefix))
 
 
 def item_of(subject: Value, key: Value, at: Text, *, trying: bool = False) -> Value:

@@ -38,6 +38,7 @@ class Opaque(Unknown):
     """An unknown value with an identity, so that two tests of it agree."""
 
     is_of_workspace = False  # whether it is worked out from `terraform.workspace`
+    prefix = ""  # how it begins, if it is an id
 
     def __init__(self, at: Text, name: str, owners: Iterable[Value] = ()) -> None:
         super().__init__(at)

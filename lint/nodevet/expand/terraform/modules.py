@@ -39,6 +39,7 @@ Inputs: TypeAlias = Callable[[str], Value]  # gives Absent for a name that is no
 
 # Arguments that serve to tell which resource is meant, so a reference must keep its owner.
 _IDENTIFIERS = {"aws_launch_template": "name", "aws_launch_configuration": "name"}
+_PREFIXES = {("aws_ami", "id"): "ami-", ("aws_ami", "image_id"): "ami-"}
 # The outputs of a remote module that repeat one of its inputs.
 _ECHOED_OUTPUTS = {"cluster_version": ("cluster_version", "kubernetes_version")}
 
@@ -284,6 +285,7 @@ class Instance(Lazy):
         if self.inner:
             return self.inner.output(name, at)
         unknown = Opaque(at, f"{self.name}.{name}", self.owners)
+        unknown.prefix = _PREFIXES.get((self.type, name), "")
         if self.scope.run.cautious:  # a provider may change what it is given
             return unknown
         if self.block.kind == "module":
