@@ -22,7 +22,7 @@ PROJECT = {
 
 def checked(*paths, since=None):
     workspace = Workspace(Request(paths))
-    return run_check(workspace, Selection(workspace), fail_on=None, since=since)
+    return run_check(workspace, Selection(workspace), since=since)
 
 
 def expanded_during(monkeypatch, action):

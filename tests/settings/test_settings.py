@@ -11,8 +11,7 @@ from nodevet.core.versions import Version, Versions
 from nodevet.engine.workspace import Request, Workspace
 from nodevet.settings.reading import SCHEMA, read_settings
 from tests.support.extras import needs_cel
-from tests.support.repositories import commit
-from tests.support.running import check, run, write_files
+from tests.support.running import run, write_files
 from tests.support.samples import TTL, immortal_pool
 
 POOLS = {"prod/pool.yaml": immortal_pool(), "dev/pool.yaml": immortal_pool()}
@@ -85,16 +84,6 @@ def test_config_replaces_the_settings_and_its_paths_count_from_the_project(lint)
     assert graded(lint(files, "--config", "ci/strict.yaml")) == {"prod": "warning"}
 
 
-def test_settings_in_a_subfolder_are_used_for_it_and_else_pointed_out(project):
-    commit(
-        project, {"infra/old/pool.yaml": immortal_pool(), "infra/.nodevet.yaml": "exclude: [/old]"}
-    )
-    assert not check(project, "infra").of(TTL)
-    whole = check(project)
-    assert whole.of(TTL)
-    assert [one["path"] for one in whole.skipped] == ["infra/.nodevet.yaml"]
-
-
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
@@ -164,17 +153,3 @@ def test_any_settings_are_read_or_refused_with_a_place(data):
 def test_a_backward_range_in_an_ignore_file_is_passed_over(lint, name):
     chart = {"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", name: "[z-a]"}
     assert lint({**chart, "templates/pool.yaml": immortal_pool()}).of(TTL)
-
-
-@pytest.mark.parametrize(
-    ("settings", "paths", "is_listed"),
-    [
-        ("k/.nodevet.yaml", ["k/a/p.yaml"], False),
-        ("k/.nodevet.yaml", ["o.yaml"], False),
-        ("k/.nodevet.yaml", ["k/a/p.yaml", "o.yaml"], True),
-        (".nodevet.yml", ["k/a/p.yaml"], True),
-    ],
-)
-def test_unused_settings_above_a_path_are_listed(project, settings, paths, is_listed):
-    commit(project, {"k/a/p.yaml": immortal_pool(), "o.yaml": "a: 1", settings: "fail-on: never"})
-    assert [one["path"] for one in check(project, *paths).skipped] == [settings] * is_listed

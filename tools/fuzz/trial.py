@@ -23,7 +23,7 @@ def try_project(files: Files) -> None:
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(text.encode())
         workspace = Workspace(Request(["."]))
-        _judge(run_check(workspace, Selection(workspace), fail_on=None))
+        _judge(run_check(workspace, Selection(workspace)))
 
 
 def _judge(outcome: Outcome) -> None:

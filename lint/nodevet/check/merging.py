@@ -24,7 +24,7 @@ def merged(hits: Iterable[Hit]) -> list[Result]:
 def gathered(results: list[Result]) -> list[Result]:
     """Report once a migration that many objects of one file need. The first stands for all."""
     due = (one for one in results if one.rule.upkeep and one.severity > Severity.NOTE)
-    alike = grouped(due, lambda one: (one.rule, one.span.path, one.severity, one.help))
+    alike = grouped(due, lambda one: (one.rule, one.span.path, one.severity, one.fails, one.help))
     hidden: set[Result] = set()
     for first, *others in (one for one in alike.values() if len(one) >= _FEWEST_GATHERED):
         first.message += f" The same holds in {counted(len(others), 'more place')} of this file."

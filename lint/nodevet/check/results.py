@@ -17,6 +17,7 @@ class Hit(NamedTuple):
     subject: object
     severity: Severity
     nth: int  # of this rule's findings on this subject at this place
+    fails: bool = False  # the run, by its own settings' threshold
 
     @property
     def place(self) -> tuple[str, str, int, int, int]:
@@ -42,6 +43,10 @@ class Result:
     @property
     def object(self) -> str | None:
         return self.objects[0] if self.objects else None
+
+    @property
+    def fails(self) -> bool:
+        return any(hit.fails for hit in self.hits)
 
     def concerns(self, is_chosen: Callable[[str], bool]) -> bool:
         return is_chosen(self.span.path) or any(is_chosen(one.span.path) for one in self.related)

@@ -16,7 +16,8 @@ from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.facts import bundled_text
 from nodevet.core.wording import counted
 from nodevet.discover.git import GitError, run_git
-from nodevet.discover.listing import SETTINGS_FILE, list_files
+from nodevet.discover.listing import SETTINGS_FILE, SETTINGS_NAMES, list_files
+from nodevet.discover.names import name_of
 from nodevet.engine.analysis import examine
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.given_files import GivenFiles
@@ -89,13 +90,13 @@ def init() -> None:
 
 
 def _settings_location(places: Places) -> Path:
-    """Any that the project has comes first, since a new one at its root would switch that off."""
-    if found := places.found_settings():
-        return found
-    home = places.home
+    """Any that the project has comes first, and of those the nearest above the working folder."""
+    home, here = places.home, places.working_folder
+    above = (up / name for up in (here, *here.parents) for name in SETTINGS_NAMES)
     paths = list_files(home, [home], Diagnostics()) if (home / ".git").exists() else []
-    others = (home / path for path in paths if path.endswith(f"/{SETTINGS_FILE}"))
-    return next(filter(os.path.isfile, others), home / SETTINGS_FILE)
+    others = (home / path for path in paths if name_of(path) in SETTINGS_NAMES)
+    found = (one for one in (*above, *others) if one.is_relative_to(home))
+    return next(filter(os.path.lexists, found), home / SETTINGS_FILE)
 
 
 def _add_hook(places: Places, hooks: Path) -> str:

@@ -93,19 +93,10 @@ def check(
         workspace = Workspace(request._replace(compares=since is not None, exact=exact), progress)
         if since is not None and (notice := workspace.base_of(since).notice):
             complain(notice)
-        selection = Selection(workspace, flags.ids_in(select), flags.ids_in(ignore))
-        threshold = workspace.settings.fail_on if fail_on is None else THRESHOLDS[fail_on]
-        if fail_on_skipped is None:
-            fail_on_skipped = workspace.settings.fail_on_skipped and fail_on != "never"
-        run = partial(
-            run_check,
-            selection=selection,
-            fail_on=threshold,
-            fail_on_skipped=fail_on_skipped,
-            baseline=baseline,
-            since=since,
-        )
-        style = style._replace(fold=not select and threshold != Severity.NOTE)
+        ids = flags.ids_in(select), flags.ids_in(ignore)
+        selection = Selection(workspace, *ids, fail_on, fail_on_skipped)
+        run = partial(run_check, selection=selection, baseline=baseline, since=since)
+        style = style._replace(fold=not select and Severity.NOTE not in selection.thresholds)
         if fix or diff:
             from nodevet.cli.fixing import apply, preview
             from nodevet.fix.rounds import repair

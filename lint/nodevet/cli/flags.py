@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nodevet.cli.streams import terminal_style
+from nodevet.cli.streams import complain, terminal_style
 from nodevet.core.errors import RunError, unknown
 from nodevet.core.versions import Version, Versions
 from nodevet.core.wording import quoted
@@ -26,7 +26,7 @@ Paths = Annotated[
     ),
 ]
 Config = Annotated[
-    str | None, Option(metavar="FILE", help="Settings to use instead of .nodevet.yaml.")
+    str | None, Option(metavar="FILE", help="Settings to use instead of every .nodevet.yaml.")
 ]
 _RUNS = "The version that the cluster runs."
 Kubernetes = Annotated[str | None, Option("--kubernetes-version", metavar="X.Y", help=_RUNS)]
@@ -65,9 +65,8 @@ def request_of(
     versions = Versions(_version("kubernetes", kubernetes), _version("karpenter", karpenter))
     given = dict(map(_variable, variables or ()))
     request = Request(paths or (), config, versions, _day(today), crd or (), values or (), given)
-    if STDIN_ARGUMENT not in request.paths:
-        return request
-    return request._replace(stdin=standard_input())
+    stdin = standard_input() if STDIN_ARGUMENT in request.paths else None
+    return request._replace(stdin=stdin, warn=complain)
 
 
 def one_of(what: str, written: str, choices: Collection[str]) -> str:

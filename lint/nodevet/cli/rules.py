@@ -8,6 +8,7 @@ from nodevet.check.registry import built_in_rules, unknown_rule
 from nodevet.cli import flags
 from nodevet.cli.streams import show
 from nodevet.core.errors import RunError
+from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.workspace import Request, Workspace
 from nodevet.report.rule_pages import explanation, index_json, index_text
 
@@ -19,7 +20,8 @@ def rules(
 ) -> None:
     """List the rules."""
     style = flags.style_of(colour)
-    known = Workspace(Request(config=config)).rules.values()
+    # With no PATH on the disk, a working folder that lies in no project is not searched.
+    known = Workspace(Request([STDIN_ARGUMENT], config)).rules.values()
     is_json = flags.one_of("format", format, ("text", "json")) == "json"
     show(index_json(known) if is_json else index_text(known, style))
 

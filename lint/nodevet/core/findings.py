@@ -29,6 +29,7 @@ class Finding(NamedTuple):
     fix: FixMaker | None = None
     sole_cause: Value | None = None  # set if no other value of the object can undo the finding
     advisories: Sequence[str] = ()  # the ids that it sums up; with one more, it is a new finding
+    anchors: Sequence[Sequence[str]] = ()  # of the deployments that a rule on a `Scan` speaks of
 
 
 class UnusedIgnore(NamedTuple):

@@ -5,7 +5,7 @@ All that it keeps follows from the files alone, so every target may share it.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
@@ -41,11 +41,9 @@ class Index:
         named: Iterable[str] = (),
         excluded: Callable[[str], bool] = lambda _: False,
         progress: Callable[[int, int], None] | None = None,
-        variables: Mapping[str, str] | None = None,
     ) -> None:
         self.name = name  # of the root folder
         self.store = store
-        self.variables = variables or {}  # what CI would supply
         self.is_excluded = excluded
         self.listed = frozenset(store.paths)
         self.follow = cache(store.follow)

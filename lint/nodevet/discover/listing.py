@@ -61,12 +61,12 @@ def enclosing_project(target: Path) -> Path | None:
         with suppress(GitError):
             if run_git(tree, "rev-parse", "--show-superproject-working-tree"):
                 return enclosing_project(tree.parent)
-    return tree or folder_with_settings(folder)
+    return tree or _outermost_with_settings(folder)
 
 
-def folder_with_settings(folder: Path) -> Path | None:
-    above = (folder, *folder.parents)
-    return next((up for up in above if os.path.isfile(up / SETTINGS_FILE)), None)
+def _outermost_with_settings(folder: Path) -> Path | None:
+    files = (up / name for up in (*reversed(folder.parents), folder) for name in SETTINGS_NAMES)
+    return next((file.parent for file in files if os.path.isfile(file)), None)
 
 
 def _prefix(folder: Path, root: Path) -> str:

@@ -64,7 +64,7 @@ def examine(
     def sort_out(hits: Iterable[Hit]) -> None:
         for hit in hits:
             is_ignored = ignores.cover(hit)  # even if it is then dropped, the comment has a use
-            if graded := selection.graded(hit):
+            if graded := selection.graded(hit, scan.plan):
                 (hidden if is_ignored else shown).append(graded)
 
     sort_out(hits)

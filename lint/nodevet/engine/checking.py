@@ -1,7 +1,6 @@
 """`nodevet check`, from a workspace to what is reported."""
 
 from nodevet.check.merging import gathered
-from nodevet.core.findings import Severity
 from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.history import known_before, load_baseline, newly_skipped, on_changed_lines
@@ -15,8 +14,6 @@ def run_check(
     workspace: Workspace,
     selection: Selection,
     *,
-    fail_on: Severity | None,
-    fail_on_skipped: bool = False,
     baseline: str | None = None,
     since: str | None = None,
     whole: bool = False,
@@ -29,7 +26,7 @@ def run_check(
     now.scan.diagnostics.add((earlier or workspace).unseen)
     coverage, then = Coverage(workspace, now.scan), None
     found = list(filter(coverage.has_result, now.results))
-    unread = coverage.unread if fail_on_skipped else []
+    unread = selection.failing(coverage.unread, now.scan.plan)
     failing, unread_paths = [] if earlier else unread, {one.path for one in unread}
     changed = set[str]()
     if earlier and (found or unread):
@@ -59,7 +56,6 @@ def run_check(
         skipped=coverage.skipped,
         failing_skips=frozenset(failing),
         crashes=now.scan.diagnostics.crashes + (then.scan.diagnostics.crashes if then else []),
-        fail_on=fail_on,
         files=coverage.files,
         objects=coverage.objects,
         ignored=sum(map(coverage.has_result, now.ignored)),

@@ -8,7 +8,6 @@ from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
-from nodevet.discover.listing import SETTINGS_FILE
 from nodevet.engine.workspace import Workspace
 from nodevet.expand.manifests import is_evidently_ours
 from nodevet.resolve.scan import Scan
@@ -50,7 +49,7 @@ class Coverage:
     @property
     def skipped(self) -> list[Skipped]:
         passed_over = [one for one in self._passed_over() if self.touches(one.path)]
-        return _shown([*passed_over, *self.unread, *self._unused_settings()])
+        return _shown([*passed_over, *self.unread])
 
     @property
     def unread(self) -> list[Skipped]:
@@ -82,27 +81,6 @@ class Coverage:
                 is_ours = not names.suffix_of(path) and is_evidently_ours(project.searchable(path))
                 if is_ours or not names.may_configure_nodes(path):
                     yield Skipped(path, "it is neither a manifest nor a node's user data")
-
-    def _unused_settings(self) -> Iterator[Skipped]:
-        """Those among the chosen paths, and those above one."""
-        places, in_use = self._workspace.places, self._workspace.settings_path
-        above = {up for folder in places.folders for up in (folder, *folder.parents)}
-
-        def named(name: str) -> set[str]:
-            near = (up / name for up in above if up.is_relative_to(places.root))
-            below = filter(self.has_path, self._scan.project.named(name))
-            return {*below, *map(places.in_project, filter(os.path.isfile, near))}
-
-        for path in named(".nodevet.yml") if in_use is None else ():
-            yield Skipped(path, f"settings are read from `{SETTINGS_FILE}`; rename it")
-        if in_use is None:
-            reason = "these settings are not used, as not all PATHs lie in their folder"
-            reason += "; move them to the project's root"
-        else:
-            reason = "a scan has one settings file; move these into its `overrides`"
-        for path in named(SETTINGS_FILE) - {in_use}:
-            if names.folder_of(path):
-                yield Skipped(path, reason)
 
 
 def _shown(skipped: Iterable[Skipped]) -> list[Skipped]:

@@ -26,7 +26,8 @@ class GivenFiles:
     def read(self, location: Path) -> SourceFile:
         path = self._places.in_project(location)
         try:
-            return decode(path, self._old_bytes(path) or disk_bytes(location))
+            old = self._old_bytes(path)
+            return decode(path, disk_bytes(location) if old is None else old)
         except UnreadableError as error:
             shown = self._places.from_working_folder(path)
             raise RunError(f"`{shown}` cannot be read: {error}") from None

@@ -21,7 +21,6 @@ class Outcome(NamedTuple):
     skipped: list[Skipped]
     failing_skips: Collection[Skipped]  # with `--fail-on-skipped`
     crashes: list[Crash]
-    fail_on: Severity | None  # None: never
     files: int
     objects: int
     ignored: int  # by comments
@@ -44,8 +43,7 @@ class Outcome(NamedTuple):
     def exit_status(self) -> int:
         if self.crashes:
             return 2
-        is_severe = self.fail_on is not None and max(self.counts, default=0) >= self.fail_on
-        return int(is_severe or bool(self.failing_skips))
+        return int(any(one.fails for one in self.results) or bool(self.failing_skips))
 
     def most_urgent_first(self) -> list[Result]:
         """The order for consumers that show only so many."""

@@ -6,13 +6,7 @@ from pathlib import Path
 
 from nodevet.core.errors import RunError, suggestion
 from nodevet.discover import names
-from nodevet.discover.listing import (
-    SETTINGS_FILE,
-    enclosing_project,
-    folder_with_settings,
-    nearest_folder,
-    project_root,
-)
+from nodevet.discover.listing import enclosing_project, nearest_folder, project_root
 from nodevet.discover.names import STDIN_PATH
 
 STDIN_ARGUMENT = "-"
@@ -30,20 +24,13 @@ class Places:
         left = [next(filter(os.path.isdir, location.parents)) for location in self.gone]
         starts = [*self.targets, *left] or [self.working_folder]
         self.folders = list(dict.fromkeys(map(nearest_folder, starts)))
-        # The paths of a scan count from the root. It lies above the home, which has the settings
-        # and the baseline, only if the targets are in several projects.
+        # The paths of a scan count from the root. It lies above the home, which has the baseline,
+        # only if the targets are in several projects.
         self.root = project_root(starts, self.working_folder)
         project = next(filter(None, map(enclosing_project, starts)), None)
         self.home = project or self.root
         self.lacks_context = project is None and self.working_folder not in starts
         self._chosen = {self.in_project(target) for target in (*self.targets, *self.gone)}
-
-    def found_settings(self) -> Path | None:
-        """The project's own; if it has none, the nearest above all targets."""
-        if os.path.lexists(self.home / SETTINGS_FILE):
-            return self.home / SETTINGS_FILE
-        folder = folder_with_settings(Path(os.path.commonpath(self.folders)))
-        return folder / SETTINGS_FILE if folder and folder.is_relative_to(self.home) else None
 
     def in_project(self, location: Path) -> str:
         """Return an absolute path as the scan knows it: "" for the root."""

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from copy import copy
 from datetime import date
 from functools import cache, cached_property, partial
-from pathlib import Path
 
 from nodevet.check.registry import built_in_rules
 from nodevet.core.diagnostics import Diagnostics
-from nodevet.core.errors import RunError
 from nodevet.core.limits import SCAN_LIMIT
 from nodevet.core.records import NamedTuple
 from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
-from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 from nodevet.discover.bases import Base, find_base
 from nodevet.discover.decoding import decode
@@ -27,12 +23,13 @@ from nodevet.discover.names import STDIN_PATH, name_of
 from nodevet.discover.revisions import RevisionStore
 from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles
+from nodevet.engine.own_rules import own_rules
 from nodevet.engine.places import Places, existing, missing
+from nodevet.engine.settings_files import SettingsFiles
 from nodevet.plan.plan import Plan
-from nodevet.plan.planner import Given, Planner
+from nodevet.plan.planner import Given, Planner, Stated
 from nodevet.resolve.scan import Scan, ScanOptions
 from nodevet.settings.model import Settings
-from nodevet.settings.reading import read_settings
 from nodevet.suppress.baseline import BASELINE_FILE
 
 Progress = Callable[[str, int, int], None]  # the activity, steps done, and steps in all
@@ -49,6 +46,7 @@ class Request(NamedTuple):
     values: Sequence[str] = ()
     variables: Mapping[str, str] = {}
     stdin: bytes | None = None
+    warn: Callable[[str], None] = lambda _: None
     compares: bool = False  # with a revision, so a path need only exist there
     exact: bool = False  # with the revision itself, not with its merge base
 
@@ -59,6 +57,8 @@ class Workspace:
         self._request = request
         self._progress = progress
         self._files = GivenFiles(self.places)
+        # In a hook, a file that was not added must not hide an error in the commit.
+        self._tracked_only = os.environ.get("PRE_COMMIT") == "1"
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self._revision: RevisionStore | None = None
         self.base_of: Callable[[str], Base] = cache(
@@ -69,23 +69,18 @@ class Workspace:
         self._is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"  # for tests
         # Values files and CRDs that flags name may bear on anything.
         self.needs_everything = bool(self._is_exhaustive or request.values or request.crd)
-        found = None if request.config else self.places.found_settings()
-        self._settings_file = existing(request.config) if request.config else found
-        # The paths in settings count from their own folder; with `--config`, from the project's.
-        self._base = found.parent if found else self.places.home
-        self.settings_path = (
-            self.places.in_project(self._settings_file) if self._settings_file else None
+        self._settings_files = SettingsFiles(
+            self.places, request.config, self._listing[0], tracked_only=self._tracked_only
         )
-        self.settings, self._advisories = self._settings_in(self._files)
+        self.settings = self._settings_files.in_work_tree()
+        self._warn_of_unused_settings(
+            f"{self.places.in_project(one)}/" for one in self.places.folders
+        )
 
     @cached_property
     def rules(self) -> dict[str, Rule]:
         """Every rule that this project can run."""
-        if not self.settings.policies:
-            return built_in_rules()
-        from nodevet.policy.rules import rule_of
-
-        return built_in_rules() | {rule.id: rule for rule in map(rule_of, self.settings.policies)}
+        return built_in_rules() | own_rules(self.settings)
 
     @property
     def rule_ids(self) -> list[str]:
@@ -97,7 +92,7 @@ class Workspace:
 
     def is_own(self, path: str) -> bool:
         """Whether a path is, or would be, a settings file, or is a file of advisories."""
-        return path in self._own_paths or name_of(path) in SETTINGS_NAMES
+        return name_of(path) in SETTINGS_NAMES or path in self._own_paths
 
     def with_files(self, edited: dict[str, bytes]) -> Workspace:
         """Return the same project, as it would be with these contents."""
@@ -122,13 +117,12 @@ class Workspace:
         other, files = copy(self), GivenFiles(self.places, store)
         other._revision, other.values_files = store, self._values_in(files)
         other.unseen = store.unseen
-        with suppress(RunError):  # the change may be what mends the settings
-            other.settings, other._advisories = self._settings_in(files)
+        other.settings = self._settings_files.in_revision(store, self.settings)
         return other
 
     def without_excludes(self) -> Workspace:
         other = copy(self)
-        other.settings = self.settings._replace(exclude=None)
+        other.settings = self.settings.without_excludes()
         return other
 
     def scan(self) -> Scan:
@@ -138,7 +132,9 @@ class Workspace:
 
     def scan_of(self, plan: Plan) -> Scan:
         crds = self._files.read_crds(self._request.crd)
-        return Scan(plan, ScanOptions(self._request.today, crds, self._advisories))
+        if self._tracked_only and not self._revision:
+            self._warn_of_unused_settings(path for one in plan.deployments for path in one.anchors)
+        return Scan(plan, ScanOptions(self._request.today, crds))
 
     def plan(self) -> Plan:
         """Return a plan of which nothing is expanded yet."""
@@ -148,21 +144,16 @@ class Workspace:
             is_own = path in own or path.endswith(BASELINE_FILE)
             return is_own or (path != STDIN_PATH and settings.excludes(path))
 
-        def versions(paths: Sequence[str]) -> Versions:
-            return self._request.versions.falling_back_on(settings.versions_at(paths))
+        by_home = {home: self._stated(one) for home, one in settings.by_folder.items()}
+
+        def stated(anchors: Sequence[str]) -> Stated:
+            return by_home[settings.home_of(*anchors)]
 
         store, name = self._revision or self._work_tree(unlisted), self.places.root.name
         named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
-        index = Index(
-            store,
-            name=name,
-            named=named,
-            excluded=is_excluded,
-            progress=progress,
-            variables={**settings.variables, **self._request.variables},
-        )
+        index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
-        plan = Plan(index, Given(versions, self.values_files, self._is_exhaustive), unlisted)
+        plan = Plan(index, Given(stated, self.values_files, self._is_exhaustive), unlisted)
         if self._reusable:
             plan.planner.reuse(*self._reusable)
         return plan
@@ -170,7 +161,7 @@ class Workspace:
     def reusing(self, plan: Plan, changed: Collection[str]) -> Workspace:
         """Return the project with the work of another state of it, which differs in some files."""
         other = copy(self)
-        other._reusable = (plan.planner, changed) if self._own_paths.isdisjoint(changed) else None
+        other._reusable = None if any(map(self.is_own, changed)) else (plan.planner, changed)
         return other
 
     def changed_from(self, present: Index, also: Iterable[str] = ()) -> set[str]:
@@ -188,7 +179,8 @@ class Workspace:
 
     @property
     def _own_paths(self) -> set[str]:
-        return {*filter(None, [self.settings_path]), *(file.path for file in self._advisories)}
+        advisories = (file.path for one in self.settings for file in one.advisory_files)
+        return self._settings_files.paths.union(advisories)
 
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
         store, unlisted = self._listing
@@ -200,29 +192,19 @@ class Workspace:
         places, diagnostics = self.places, Diagnostics()
         targets = [*places.targets, places.home] if places.gone else places.targets
         targets = targets or [*filter(None, [enclosing_project(places.working_folder)])]
-        # In a hook, a file that was not added must not hide an error in the commit.
-        tracked_only = os.environ.get("PRE_COMMIT") == "1"
-        paths = list_files(places.root, targets, diagnostics, tracked_only=tracked_only)
+        paths = list_files(places.root, targets, diagnostics, tracked_only=self._tracked_only)
         return DiskStore(places.root, paths), diagnostics
 
-    def _settings_in(self, files: GivenFiles) -> tuple[Settings, list[SourceFile]]:
-        if self._settings_file is None:
-            return Settings(), []
-        file = (files.read if self._request.config else files.read_own)(self._settings_file)
-        shown = SourceFile(self.places.from_working_folder(file.path), file.content)
-        settings = read_settings(shown, self.places.in_project(self._base))
-        advisories = [self._advisory_file(files, entry) for entry in settings.advisories]
-        if advisories:
-            from nodevet.resolve.inventory.advisories import load_advisories
+    def _stated(self, settings: Settings) -> Stated:
+        def versions(paths: Sequence[str]) -> Versions:
+            return self._request.versions.falling_back_on(settings.versions_at(paths))
 
-            load_advisories(advisories)  # a fault in them ends the run here, not in a rule
-        return settings, advisories
+        variables = {**settings.variables, **self._request.variables}
+        return Stated(versions, variables, settings.advisory_files)
 
-    def _advisory_file(self, files: GivenFiles, entry: Value) -> SourceFile:
-        try:
-            return files.read_own(Path(os.path.normpath(self._base / (entry.string or ""))))
-        except (RunError, ValueError) as error:
-            raise RunError(f"{entry.span}: {error}") from None
+    def _warn_of_unused_settings(self, paths: Iterable[str]) -> None:
+        for sentence in self._settings_files.unused_above(paths, self.settings):
+            self._request.warn(sentence)
 
     def _values_in(self, files: GivenFiles) -> list[SourceFile]:
         return [files.read(existing(argument)) for argument in self._request.values]

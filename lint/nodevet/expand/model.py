@@ -171,7 +171,7 @@ class Expansion:
 
     name: str  # short, and the same in every revision: usually its folder
     kind: TargetKind
-    span: Span  # its entry file, by whose path settings are looked up
+    span: Span  # its entry file
     documents: Sequence[Document] = ()  # those that were asked for
     releases: Sequence[Release] = ()
     node_groups: Sequence[NodeGroup] = ()
@@ -180,6 +180,7 @@ class Expansion:
     cluster: Destination | None = None
     chart: str | None = None  # the folder of the one that is rendered
     parent: Expansion | None = None  # that whose release this is
+    anchors: Sequence[str] = ()  # the paths by which its settings are found; the plan sets them
 
     @property
     def lineage(self) -> list[Expansion]:

@@ -95,6 +95,7 @@ class Target:
     answers: Callable[[Kind], bool] = never  # although no file that it may read has the words
     even_if_used: bool = False  # else it is dropped if its entry is another target's input
     key: Hashable = None  # of declared targets with one key, only the first is expanded
+    anchors: Sequence[str] = ()  # what declares it, then what it deploys; by default, its entry
 
 
 class Context(NamedTuple):
@@ -105,6 +106,7 @@ class Context(NamedTuple):
     uses: Mapping[str, Collection[Use]]  # by earlier targets
     versions: Callable[[Sequence[str]], Versions]  # for some paths, of which the last counts most
     values_files: Sequence[SourceFile]  # from `--values`
+    variables: Mapping[str, str] = {}  # what CI would supply
 
 
 class Files(Project):
@@ -114,6 +116,7 @@ class Files(Project):
         super().__init__(index)
         self.uses: dict[str, set[Use]] = defaultdict(set)
         self.is_exhaustive = context.wanted is None
+        self.variables = context.variables
         self.lacks_nodes = False  # what it is missing was of nodes, so its faults count
         self._context = context
         self._answers: list[tuple[Callable[[Context], object], object]] = []

@@ -47,7 +47,7 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
         edited = edited.reusing(scans[0].plan, files) if scans else edited
         outcome = check(edited)
         scans[:] = scans or [outcome.analysis.scan]
-        if set(usual.rules).issubset(outcome.selection.rules):
+        if {one.id for one in usual.rules} <= {one.id for one in outcome.selection.rules}:
             return _State(files, outcome, [outcome.analysis])
         scan = outcome.analysis.scan
         return _State(files, outcome, [outcome.analysis, examine(edited, usual, scan)])

@@ -24,6 +24,7 @@ class Evaluation:
         self.target = target
         self.parent = parent
         self.lineage: list[Evaluation] = [self, *(parent.lineage if parent else ())]
+        self.anchors = anchors_of(target, parent)
         self.files = files = Files(index, context)
         self.expansions: list[Expansion] = []
         self.children: list[Target] = []
@@ -57,7 +58,7 @@ class Evaluation:
 
     def _complete(self, expansion: Expansion) -> None:
         """Do what is the same for every tool: follow its objects and releases."""
-        if variables := self.files.index.variables:
+        if variables := self.files.variables:
             expansion = _filled(expansion, variables)
         documents = list(self._not_read_apart(expansion))
         for release in expansion.releases:
@@ -67,7 +68,9 @@ class Evaluation:
                 from nodevet.expand.releases.unseen import inferred_documents
 
                 documents += inferred_documents(release, self.files.diagnostics)
-        self.expansions.append(expansion := replace(expansion, documents=documents))
+        anchors = self.anchors if self.parent else (expansion.span.path, *self.anchors)
+        expansion = replace(expansion, documents=documents, anchors=anchors)
+        self.expansions.append(expansion)
         for release in expansion.releases:
             if (folder := release.local_chart) is not None:
                 from nodevet.expand.helm.finding import release_target
@@ -85,6 +88,11 @@ class Evaluation:
             if kind and kind.unread:
                 self.files.diagnostics.skip_at(document.root.get("kind").span, kind.unread)
             yield document
+
+
+def anchors_of(target: Target, parent: Evaluation | None) -> tuple[str, ...]:
+    """The paths by which its settings are found, beginning with those of what declares it."""
+    return (*(parent.anchors if parent else ()), *(target.anchors or (target.entry,)))
 
 
 def _filled(expansion: Expansion, variables: Mapping[str, str]) -> Expansion:

@@ -1,7 +1,8 @@
 """What a scan knows of its targets: their deployments, their reads, and more objects on demand."""
 
-from collections.abc import Callable, Collection, Iterable
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, cached_property, lru_cache
 
 from nodevet.catalogue import NODES, Kind
 from nodevet.core.diagnostics import Diagnostics
@@ -23,8 +24,9 @@ class Plan:
     ) -> None:
         given = given or Given()
         self.planner = Planner(index, given)
+        versions = given.stated(()).versions
         # For the stages that follow. Nothing is pruned by what it reads.
-        self.files = Files(index, Context(NODES, (), {}, given.versions, given.values_files))
+        self.files = Files(index, Context(NODES, (), {}, versions, given.values_files))
         self.diagnostics = self.files.diagnostics
         self.run = Run([], {})
         self.deployments: list[Expansion] = []
@@ -33,6 +35,7 @@ class Plan:
         self._listing.diagnostics.add(unlisted or Diagnostics())
         self._sources: dict[Expansion, list[Evaluation]] = {}
         self._answers = cache(self._answer)
+        self._users = lru_cache(maxsize=1)(self._users_by_path)
 
     def expand_nodes(self, among: Callable[[str], bool] = lambda _: True) -> None:
         """Build all node objects, as references cross targets."""
@@ -125,6 +128,21 @@ class Plan:
             self.diagnostics.add(done.files.diagnostics.only_crashes())
         documents = (one for expansion in expansions for one in expansion.documents)
         return list({one.root: one for one in documents if one.is_of(query)}.values())
+
+    def anchors_around(self, path: str) -> Collection[Sequence[str]]:
+        """Return the anchors of the targets that failed on a file, else of those that use it."""
+        return self._users(len(self.planner.history)).get(path) or [(path,)]
+
+    def _users_by_path(self, _count: int) -> dict[str, set[tuple[str, ...]]]:
+        users: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        failed: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for done in self.planner.history:
+            for path in done.files.uses:
+                users[path].add(done.anchors)
+        for done in self.run.evaluations:
+            for path in done.diagnostics.unread_paths:
+                failed[path].add(done.anchors)
+        return users | failed
 
     def reading(self, paths: Iterable[str], among: Iterable[Evaluation]) -> list[Evaluation]:
         """Answer "who reads these files?"."""

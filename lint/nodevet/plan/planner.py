@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from nodevet.catalogue import KARPENTER, NODES, Kind, holds
@@ -16,7 +16,7 @@ from nodevet.expand import cloudformation, folders, packer, scripts, standalone,
 from nodevet.expand.chart_layout import DESCRIPTION
 from nodevet.expand.gitops import finding as gitops
 from nodevet.expand.targets import Context, Files, Rank, Target, Use
-from nodevet.plan.evaluation import Evaluation
+from nodevet.plan.evaluation import Evaluation, anchors_of
 from nodevet.plan.graph import Graph, Reach
 from nodevet.plan.joining import Pins
 
@@ -24,10 +24,18 @@ _MOST_LEVELS = 24
 _MOST_DECLARED = 20_000  # by one target and all below it
 
 
+class Stated(NamedTuple):
+    """What flags and the settings that govern it say of one deployment."""
+
+    versions: Callable[[Sequence[str]], Versions] = lambda _: Versions()
+    variables: Mapping[str, str] = {}  # what CI would supply
+    advisory_files: Sequence[SourceFile] = ()
+
+
 class Given(NamedTuple):
     """What the user says, by flag or in the settings."""
 
-    versions: Callable[[Sequence[str]], Versions] = lambda _: Versions()
+    stated: Callable[[Sequence[str]], Stated] = lambda _: Stated()  # by a deployment's anchors
     values_files: Sequence[SourceFile] = ()
     is_exhaustive: bool = False  # prune nothing, which has to give the same answers
 
@@ -115,7 +123,8 @@ class Planner:
         self, target: Target, parent: Evaluation | None, query: Kind, uses: dict[str, set[Use]]
     ) -> Evaluation:
         """A target is expanded again only if it would be told something else than last time."""
-        context = self._context(query, self.choice(query).reach, uses, parent)
+        anchors = anchors_of(target, parent)
+        context = self._context(query, self.choice(query).reach, uses, parent, anchors)
         key = target if parent else (target.expand.func, target.expand.args)
         earlier = (one for one in self._done[key] if one.files.would_hear_the_same(context))
         if (done := next(earlier, None)) is None:
@@ -129,12 +138,16 @@ class Planner:
         reach: Reach | None,
         uses: dict[str, set[Use]],
         parent: Evaluation | None = None,
+        anchors: Sequence[str] = (),
     ) -> Context:
-        versions = partial(self._versions, parent)
-        return Context(query, reach and reach.paths, uses, versions, self.given.values_files)
+        stated, values = self.given.stated(anchors), self.given.values_files
+        versions = partial(self._versions, stated, parent)
+        return Context(query, reach and reach.paths, uses, versions, values, stated.variables)
 
-    def _versions(self, parent: Evaluation | None, paths: Sequence[str]) -> Versions:
-        versions = self.given.versions(paths)
+    def _versions(
+        self, stated: Stated, parent: Evaluation | None, paths: Sequence[str]
+    ) -> Versions:
+        versions = stated.versions(paths)
         for above in parent.expansions[-1].lineage if parent and parent.expansions else ():
             versions = versions.falling_back_on(self._pins.versions_of(above))
         return versions

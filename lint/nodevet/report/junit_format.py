@@ -53,7 +53,8 @@ def _add_finding(suite: _Suite, result: Result, outcome: Outcome) -> None:
     where = place(span, name)
     case = suite.case(rule, f"{rule} at {where}", file=name(span.path), line=str(span.line))
     # With `--fail-on never`, the report is all that tells of the findings.
-    if result.severity >= (outcome.fail_on or Severity.WARNING):
+    never_fails = outcome.selection.thresholds == {None}
+    if result.fails or (never_fails and result.severity >= Severity.WARNING):
         message = printable(result.message)
         body = SubElement(case, "failure", type=str(result.severity), message=message)
     else:

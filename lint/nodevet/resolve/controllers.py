@@ -76,7 +76,8 @@ def is_set(value: Value) -> bool:
 
 def karpenters_around(scan: Scan, path: str) -> list[Version]:
     """The versions that may manage a workload: the given one, else those of all installations."""
-    if given := scan.given_versions([path]).karpenter:
-        return [given]
+    given = [scan.stated(one).versions([path]).karpenter for one in scan.plan.anchors_around(path)]
+    if all(given):
+        return sorted({one for one in given if one}, key=str)
     pins = [Version.of_chart(one.release.version) or one.karpenter for one in scan.controllers]
     return [pin for pin in pins if pin] if all(pins) else []

@@ -35,6 +35,8 @@ class Deployment:
         self.name = expansion.name
         self.kind = expansion.kind
         self.span = expansion.span
+        self.anchors = expansion.anchors
+        self.stated = scan.stated(self.anchors)
         self._inferred = _inferred_versions(expansion)
         self.objects = [
             _MODELS.get(f"{document.group}/{document.kind}", KarpenterObject)(document, self)
@@ -50,7 +52,7 @@ class Deployment:
 
     def versions_at(self, path: str) -> Versions:
         """What the user gave for this deployment, else for the file, else what it pins."""
-        given = self.scan.given_versions
+        given = self.stated.versions
         if self.kind is TargetKind.FOLDER:
             return given([path]).falling_back_on(self._inferred)
         return given([path, self.span.path]).falling_back_on(self._inferred)

@@ -17,18 +17,17 @@ from nodevet.resolve.pools import Pool
 
 
 class ScanOptions(NamedTuple):
-    """What the user says about a scan, by flag or in the settings."""
+    """What the user says about a scan, by flag."""
 
     today: date | None = None  # None: the date of the bundled data
     crd_files: Sequence[SourceFile] = ()
-    advisory_files: Sequence[SourceFile] = ()
 
 
 class Scan:
     def __init__(self, plan: Plan, options: ScanOptions) -> None:
         self.plan = plan
         self.options = options
-        self.given_versions = plan.planner.given.versions
+        self.stated = plan.planner.given.stated
         self.diagnostics = plan.diagnostics
         self.project = plan.files
         # If set, only findings that rest on these files are wanted of workloads.

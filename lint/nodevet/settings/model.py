@@ -1,10 +1,11 @@
-"""A project's settings."""
+"""What one settings file says."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from nodevet.core.findings import Severity
 from nodevet.core.records import NamedTuple
+from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 
@@ -42,6 +43,7 @@ class Settings(NamedTuple):
     policies: Sequence[Value] = ()  # valid by the schema, with ids of their own
     fail_on_skipped: bool = False
     variables: Mapping[str, str] = {}
+    advisory_files: Sequence[SourceFile] = ()
 
     def excludes(self, path: str) -> bool:
         return self.exclude is not None and path in self.exclude

@@ -1,5 +1,6 @@
 from nodevet.api import (
     Controller,
+    Deployment,
     Finding,
     Findings,
     Rule,
@@ -19,7 +20,7 @@ def check_chart(controller: Controller) -> Findings:
     if controller.pinned:
         span = controller.release.version.span
         opening = f"{controller.label} installs"
-        yield from _findings(controller.deployment.scan, controller.pinned, span, opening)
+        yield from _findings(controller.deployment, controller.pinned, span, opening)
 
 
 @RULE.on(Scan)
@@ -28,15 +29,20 @@ def check_given(scan: Scan) -> Findings:
     objects = sorted([*scan.pools, *scan.classes], key=lambda one: (one.span.path, one.span.start))
     unpinned = [each for each in scan.controllers if not each.pinned]
     seen = set()
+    found: dict[tuple[Span, str], Finding] = {}
     for one in objects + unpinned:
-        version = one.karpenter
-        if version and version.inferred_from is None and version not in seen:
-            seen.add(version)
-            yield from _findings(scan, version, one.span, f"{one.label} runs with")
+        version, deployment = one.karpenter, one.deployment
+        given = version, id(deployment.stated)  # each settings file answers for itself
+        if version and version.inferred_from is None and given not in seen:
+            seen.add(given)
+            for finding in _findings(deployment, version, one.span, f"{one.label} runs with"):
+                same = found.get(key := (finding.span, finding.message), finding)
+                found[key] = same._replace(anchors=[*same.anchors, deployment.anchors])
+    yield from found.values()
 
 
-def _findings(scan: Scan, version: Version, span: Span, opening: str) -> Findings:
-    if hits := inventory.karpenter_hits(scan, version):
+def _findings(deployment: Deployment, version: Version, span: Span, opening: str) -> Findings:
+    if hits := inventory.karpenter_hits(deployment, version):
         yield Finding(
             span,
             f"{opening} Karpenter {version}, which {described(hits, versions=False)}",

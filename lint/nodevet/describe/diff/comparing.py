@@ -12,7 +12,7 @@ def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Cras
     earlier = workspace.at_revision(revision)
     old, new = earlier.scan(), workspace.scan()
     pools, classes, unread = blast_radius(old, new)
-    if earlier.settings.exclude or workspace.settings.exclude:
+    if earlier.settings.has_excludes or workspace.settings.has_excludes:
         pools = _with_excluded_classes(pools, earlier, workspace)
     coverage = Coverage(workspace, new)
     is_chosen = coverage.has_path

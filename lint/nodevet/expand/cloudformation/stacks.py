@@ -81,7 +81,7 @@ def _stacks(files: Files, file: SourceFile, template: Value) -> Iterator[Stack]:
     embed = partial(_embedded, files, names.folder_of(file.path))
     declared = dict(template.get("Parameters").pairs())
     is_open = declared and KINDS["stack-hosts"].is_shown_by(file.content)
-    variables = files.index.variables
+    variables = files.variables
     by_flag: dict[str, Value] = {
         name: Scalar.of((one.key or one).place.becomes(variables[name]))
         for name, one in declared.items()

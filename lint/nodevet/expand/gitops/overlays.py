@@ -118,7 +118,10 @@ def _applied_by(
             namespace = literal(applier.root.get("metadata", "namespace"))
             key = (there, folder, source.span, own_name, namespace)
             answers = partial(_speaks_of, applier)
-            yield Target(kind, name, entry, Rank.OVERLAY, bound, expand, answers, key=key)
+            anchors = (entry, f"{folder}/") if folder else (entry,)
+            yield Target(
+                kind, name, entry, Rank.OVERLAY, bound, expand, answers, key=key, anchors=anchors
+            )
 
 
 def _speaks_of(applier: Applier, query: Kind) -> bool:
@@ -154,7 +157,7 @@ def _applied(
     if applier.is_flux:
         build.rewritten = base
         if applier.source.get("postBuild").present:
-            build.steps.append(Substitution(applier.root, overlay.around))
+            build.steps.append(Substitution(applier.root, overlay.around, files.variables))
         build.steps.append(add_pairs(applier.source.get("commonMetadata", "labels"), LABELS))
     yield from _built(files, overlay, build)
 

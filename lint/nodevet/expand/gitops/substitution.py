@@ -4,6 +4,7 @@ Flux turns a variable that is not set into nothing. Here it stays a placeholder.
 """
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from nodevet.catalogue import POOLS_AND_CLASSES
@@ -30,10 +31,11 @@ _LINE_BREAK = re.compile("\n")
 
 
 class Substitution:
-    def __init__(self, applier: Value, around: Neighbours) -> None:
+    def __init__(self, applier: Value, around: Neighbours, given: Collection[str]) -> None:
         self._post_build = applier.get("spec", "postBuild")
         self._namespace = applier.get("metadata", "namespace").string
         self._around = around
+        self._given = given  # the variables that the user supplies
         self._used: dict[str, Value] = {}  # by the object at hand, one for each file
         self._guessed: list[Value] = []  # what it took, although an unseen source comes later
         self._overridable: set[str] | None = None  # None: all sources are in sight
@@ -60,7 +62,7 @@ class Substitution:
     @cached_property
     def _runs(self) -> bool:
         """With no variable at all, Flux leaves even `${name:=default}` as it is."""
-        has_any = self._variables or self._overridable is not None or self._around.given_variables
+        has_any = self._variables or self._overridable is not None or self._given
         is_forced = self._post_build.get("substituteStrategy").string == "Always"
         return bool(has_any or is_forced or not self._post_build.known)
 
@@ -103,7 +105,7 @@ class Substitution:
     def _is_given(self, name: str) -> bool:
         """`--var` stands for the sources that are out of sight."""
         is_settled = name in self._variables and name not in (self._overridable or ())
-        return name in self._around.given_variables and not is_settled
+        return name in self._given and not is_settled
 
     def _value_of(self, name: str) -> Text | None:
         value = self._variables.get(name)

@@ -39,7 +39,7 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
         surplus = _surplus(index, folder, paths := _values_files(files, folder))
         for path in paths:
             install = installing.past_the_limit if path in surplus else installing.by_values_file
-            yield target(path, path, expand=partial(install, folder, path))
+            yield target(path, path, expand=partial(install, folder, path), anchors=(path, entry))
         yield target(name, entry, expand=partial(installing.by_itself, folder))
         if files.query is NODES:
             name, expand = f"{name} (switched on)", partial(installing.switched_on, folder)
@@ -50,7 +50,11 @@ def release_target(index: Index, release: Release, folder: str, parent: Expansio
     name = f"{parent.name}:{release.name or names.name_of(folder)}".removeprefix(".:")
     expand, bound = partial(installing.by_release, folder, release, parent), _bound(index, folder)
     answers = partial(_values_speak_of, release)
-    return Target(TargetKind.CHART, name, release.span.path, Rank.RELEASE, bound, expand, answers)
+    entry = release.span.path
+    anchors = (entry, posixpath.join(folder, DESCRIPTION))
+    return Target(
+        TargetKind.CHART, name, entry, Rank.RELEASE, bound, expand, answers, anchors=anchors
+    )
 
 
 def _values_speak_of(release: Release, query: Kind) -> bool:

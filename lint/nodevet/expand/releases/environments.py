@@ -56,9 +56,7 @@ class Environment:
         untried: list[str] = []
 
         def render(choices: Choices) -> YamlStream:
-            evaluator = Evaluator(
-                library, choices, budget, environment=self._files.index.variables.get
-            )
+            evaluator = Evaluator(library, choices, budget, environment=self._files.variables.get)
             return read_yaml(settled(evaluator.render(library.file(path), self._dot(release))))
 
         try:

@@ -18,7 +18,6 @@ class Neighbours:
 
     def __init__(self, files: Files, *lookups: Lookup) -> None:
         self._files = files
-        self.given_variables = files.index.variables
         self._lookups = lookups
 
     @staticmethod

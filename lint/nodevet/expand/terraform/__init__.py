@@ -25,7 +25,8 @@ def find(files: Files, seeds: Collection[str]) -> Iterator[Target]:
     def target(name: str, entry: str, bound: set[str], shows: bool, *given: str) -> Target:
         rank = Rank.TERRAGRUNT if entry.endswith(".hcl") else Rank.TERRAFORM
         expand = partial(_expand, name, entry, frozenset(bound), shows, given)
-        return Target(kind, name, entry, rank, bound, expand, is_for_nodes if shows else never)
+        answers, anchors = is_for_nodes if shows else never, (*filter(None, given[:1]), entry)
+        return Target(kind, name, entry, rank, bound, expand, answers, anchors=anchors)
 
     # A unit that others include is none by itself, so they come first.
     units = sorted(files.named("terragrunt.hcl"), key=lambda one: -one.count("/"))

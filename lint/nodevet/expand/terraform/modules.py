@@ -100,7 +100,7 @@ class Module:
             return self._reference((name, key) if name == "module" else ("resource", name, key), at)
 
         if name in ("terraform", "tofu"):
-            if workspace := self.library.project.index.variables.get("TF_WORKSPACE"):
+            if workspace := self.library.project.variables.get("TF_WORKSPACE"):
                 return located({"workspace": workspace}, at)
             return Lazy(at, name, _setting)
         special = {"var": self._variable, "local": local, "path": self._path, "data": data}
@@ -143,7 +143,7 @@ class Module:
         block, given = self.configuration.block(("variable", name)), self._inputs(name)
         if block is None:
             return self._undeclared(label, at) if given.absent else given
-        if self.call is None and (variables := self.library.project.index.variables):
+        if self.call is None and (variables := self.library.project.variables):
             given = supplied(variables, block, given, self.scope)
         constraint = block.body.expression("type")
         refuses_null = argument_of(block, "nullable", self.scope).boolean is False

@@ -138,7 +138,7 @@ class Unit:
         if name == "get_parent_terragrunt_dir":
             return Scalar(WorkingFolder.absolute(self._parent_folder()), at)
         if name == "get_env":
-            variables = self._library.project.index.variables
+            variables = self._library.project.variables
             if arguments and arguments[0].string in variables:
                 return Scalar(variables[arguments[0].string or ""], at)
             return arguments[1] if len(arguments) > 1 and arguments[1].string else None

@@ -83,7 +83,7 @@ def load_advisories(own_files: Sequence[SourceFile] = ()) -> Catalogue:
     return _catalogue(tuple(own_files))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=256)
 def _catalogue(own_files: tuple[SourceFile, ...]) -> Catalogue:
     by_id = {one.id: one for one in _bundled()}
     by_id |= {one["id"]: Advisory(one) for one in validated(own_files)}

@@ -20,9 +20,9 @@ from nodevet.resolve.inventory.ordering import Build, parse_build
 from nodevet.resolve.inventory.pins import Pin
 
 if TYPE_CHECKING:
+    from nodevet.resolve.deployment import Deployment
     from nodevet.resolve.inventory.packages.effects import Install, PackageEffects
     from nodevet.resolve.launch_configs import LaunchConfig
-    from nodevet.resolve.scan import Scan
 
 
 class Component(NamedTuple):
@@ -121,7 +121,7 @@ class Inventory:
     @cached_property
     def _setup(self) -> verdicts.Setup:
         launch = self._launch
-        catalogue = load_advisories(launch.deployment.scan.options.advisory_files)
+        catalogue = load_advisories(launch.deployment.stated.advisory_files)
         code = _without_comments(launch) if launch.user_data else ""
         return verdicts.Setup(
             catalogue,
@@ -163,8 +163,8 @@ class Inventory:
             self._launch.deployment.scan.diagnostics.skip(span.path, reason)
 
 
-def karpenter_hits(scan: Scan, version: Version) -> tuple[Hit, ...]:
-    advisories = load_advisories(scan.options.advisory_files).advisories
+def karpenter_hits(deployment: Deployment, version: Version) -> tuple[Hit, ...]:
+    advisories = load_advisories(deployment.stated.advisory_files).advisories
     profile = Profile({"karpenter": parse_build(str(version))})
     return hits_of((a for a in advisories if a.subject == "karpenter"), [profile], only="karpenter")
 
