@@ -61,7 +61,9 @@ class SettingsFiles:
             found |= {"": self._read(files, self._config)} if self._config else {}
         for folder in sorted({*had, *today.written}):
             now = today.written.get(folder)
-            if folder in had and _enters(found, had[folder]):
+            if folder in had:
+                if not _enters(found, had[folder]):
+                    continue
                 with suppress(RunError):  # the change may be what mends them
                     then = self._read_only(files, had[folder])
                     if now is None:  # their own policies will run, so these must compile
