@@ -48,6 +48,7 @@ def run_check(
     results = list(filter(coverage.has_result, new))
     baselined = len(found) - sum(map(coverage.has_result, unaccepted))
     return Outcome(
+        request=workspace.request,
         places=places,
         selection=selection,
         results=gathered(results),

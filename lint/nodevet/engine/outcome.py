@@ -10,9 +10,11 @@ from nodevet.core.records import NamedTuple
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.places import Places
 from nodevet.engine.selection import Selection
+from nodevet.engine.workspace import Request
 
 
 class Outcome(NamedTuple):
+    request: Request
     places: Places
     selection: Selection
     results: list[Result]

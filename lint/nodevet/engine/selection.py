@@ -60,6 +60,10 @@ class Selection:
         """All that hold somewhere in the project."""
         return set(map(self._threshold, self._tree))
 
+    @property
+    def flags(self) -> dict[str, list[str]]:
+        return {"select": sorted(self._named), "ignore": sorted(self._ignored)}
+
     def graded_by(self, settings: SettingsTree) -> Selection:
         """Return the same rules, with the severities of other settings."""
         other = copy(self)

@@ -83,6 +83,10 @@ class Workspace:
         return built_in_rules() | own_rules(self.settings)
 
     @property
+    def request(self) -> Request:
+        return self._request
+
+    @property
     def rule_ids(self) -> list[str]:
         return list(self.rules)
 

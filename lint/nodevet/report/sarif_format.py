@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cache
 from urllib.parse import quote
 
@@ -13,11 +14,14 @@ from nodevet.core.findings import Severity
 from nodevet.core.groups import grouped
 from nodevet.core.rules import Rule
 from nodevet.core.source import Span
+from nodevet.core.wording import counted
+from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.outcome import Outcome
 from nodevet.fix.planning import Plan, plans_of, stored
 from nodevet.report.escaping import clipped, json_text, printable
 from nodevet.report.line_hashes import LineHashes
 from nodevet.report.rule_pages import description_of
+from nodevet.report.sarif_category import category_of, sparse_patterns
 from nodevet.report.style import Style
 from nodevet.report.summary import crash_line
 
@@ -38,19 +42,19 @@ _SECURITY_SCORES = {Severity.ERROR: "8.0", Severity.WARNING: "5.5", Severity.NOT
 
 
 def render(outcome: Outcome, style: Style) -> str:
-    results = outcome.results
-    if len(results) > _MOST_RESULTS:
-        results = outcome.most_urgent_first()[:_MOST_RESULTS]
+    sparse = sparse_patterns(outcome.places.home)
+    results, left_out = _fit_to_upload(outcome, is_sparse=bool(sparse))
+    by_rule = grouped(results, lambda result: result.rule)
     driver = {
         "name": "nodevet",
         "version": __version__,
         "semanticVersion": __version__,
-        "rules": [_rule(rule) for rule in outcome.selection.rules],
+        "rules": [_rule(rule, by_rule.get(rule, ())) for rule in outcome.selection.rules],
     }
     writer = _Writer(outcome)
     invocation = {
         "executionSuccessful": not outcome.crashes,
-        "toolExecutionNotifications": writer.notifications(len(outcome.results) - len(results)),
+        "toolExecutionNotifications": writer.notifications(left_out),
     }
     run = {
         "tool": {"driver": driver},
@@ -59,18 +63,41 @@ def render(outcome: Outcome, style: Style) -> str:
         "columnKind": "unicodeCodePoints",
         "results": [writer.result(result) for result in results],
     }
+    if category := category_of(outcome, sparse):
+        run["automationDetails"] = {"id": category}
     return json_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
-def _rule(rule: Rule) -> _Json:
+def _fit_to_upload(outcome: Outcome, *, is_sparse: bool) -> tuple[list[Result], list[str]]:
+    """Return the results, and a sentence on each sort that is left out."""
+    too_many = len(outcome.results) > _MOST_RESULTS
+    results, left_out = outcome.most_urgent_first() if too_many else outcome.results, []
+    if is_sparse:  # the next run may lack the other files, and would close their alerts
+        results = [one for one in results if _is_checked_out(outcome, one.span.path)]
+        if outside := len(outcome.results) - len(results):
+            left_out.append(f"Left out: {counted(outside, 'finding')} outside the sparse checkout.")
+    if (excess := len(results) - _MOST_RESULTS) > 0:
+        most = f"the most severe {_MOST_RESULTS:,}"
+        left_out.append(f"Left out: {counted(excess, 'finding')} beyond {most}.")
+    return results[:_MOST_RESULTS], left_out
+
+
+def _is_checked_out(outcome: Outcome, path: str) -> bool:
+    location = outcome.places.root / path  # it may lie in a packed chart
+    return path == STDIN_PATH or any(map(os.path.isfile, (location, *location.parents)))
+
+
+def _rule(rule: Rule, results: Sequence[Result]) -> _Json:
     description = description_of(rule)
     properties: _Json = {
         "tags": [rule.package or "policy", "security" if rule.security else "reliability"],
         "precision": "high",
         "problem.severity": _PROBLEMS[rule.severity],
     }
-    if rule.security:
-        properties["security-severity"] = _SECURITY_SCORES[rule.severity]
+    # A score beats the level of each result, so a rule whose results differ goes without.
+    severities = {result.severity for result in results} or {rule.severity}
+    if rule.security and len(severities) == 1:
+        properties["security-severity"] = _SECURITY_SCORES[severities.pop()]
     return {
         "id": rule.id,
         "name": rule.id.title().replace("-", ""),
@@ -109,7 +136,7 @@ class _Writer:
             },
         }
 
-    def notifications(self, left_out: int) -> list[_Json]:
+    def notifications(self, left_out: list[str]) -> list[_Json]:
         notes: list[_Json] = [
             {
                 **_notification("note", f"Skipped: {reason}."),
@@ -118,10 +145,7 @@ class _Writer:
             for path, reason in self._outcome.skipped
         ]
         notes += (_notification("error", crash_line(crash)) for crash in self._outcome.crashes)
-        if left_out:
-            reason = f"{left_out:,} findings beyond the most severe {_MOST_RESULTS:,} are left out."
-            notes.append(_notification("warning", reason))
-        return notes
+        return notes + [_notification("warning", sentence) for sentence in left_out]
 
     def _fix(self, plan: Plan) -> _Json:
         changes = [
