@@ -9,8 +9,10 @@ inputs:
     description: Files and folders to report on, one a line. The whole repository is their context.
     default: ""
   only-new:
-    description: Report only the findings that the base does not have (true or false).
-    default: "false"
+    description: >-
+      Report only the findings that the base does not have (true, false or auto). With auto, that
+      is so for a pull request or a merge queue's entry, and any other run checks the whole tree.
+    default: auto
   base:
     description: >-
       The branch, tag or commit to compare with. By default the base of the pull request or merge
@@ -28,6 +30,11 @@ inputs:
   sarif:
     description: "Upload a report of the whole tree to code scanning (true or false). Needs `security-events: write`."
     default: "false"
+  category:
+    description: >-
+      The category of the upload, which replaces the last one of that name. By default nodevet,
+      followed by `config` and, in a matrix, by the versions.
+    default: ""
   config:
     description: Settings to use instead of .nodevet.yaml.
     default: ""
@@ -54,6 +61,7 @@ runs:
   steps:
     - name: Set up Python
       id: python
+      continue-on-error: true # the runner's own Python may do
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.11"
@@ -74,6 +82,7 @@ runs:
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         PREVIOUS: ${{ github.event.merge_group.base_sha || github.event.before }}
+        FORCED: ${{ github.event.forced }}
         TOKEN: ${{ inputs.token }}
       run: bash "$GITHUB_ACTION_PATH/action/base.sh"
 
@@ -84,23 +93,26 @@ runs:
         ENVIRONMENT: ${{ steps.install.outputs.environment }}
         BASE: ${{ steps.base.outputs.commit }}
         BASE_IS_MISSING: ${{ steps.base.outputs.missing }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        MATRIX: ${{ toJSON(matrix) }}
         PATHS: ${{ inputs.paths }}
         ONLY_NEW: ${{ inputs.only-new }}
         FAIL_ON: ${{ inputs.fail-on }}
         FAIL_ON_SKIPPED: ${{ inputs.fail-on-skipped }}
         FAIL_ON_REPLACE: ${{ inputs.fail-on-replace }}
         SARIF: ${{ inputs.sarif }}
+        CATEGORY: ${{ inputs.category }}
         CONFIG: ${{ inputs.config }}
         KUBERNETES_VERSION: ${{ inputs.kubernetes-version }}
         KARPENTER_VERSION: ${{ inputs.karpenter-version }}
       run: bash "$GITHUB_ACTION_PATH/action/check.sh"
 
     - name: Upload to code scanning
-      if: steps.check.outputs.sarif-file != ''
+      if: steps.check.outputs.category != ''
       uses: github/codeql-action/upload-sarif@8aad20d150bbac5944a9f9d289da16a4b0d87c1e # v4.36.2
       with:
         sarif_file: ${{ steps.check.outputs.sarif-file }}
-        category: nodevet
+        category: ${{ steps.check.outputs.category }}
 
     - name: Pass or fail
       shell: bash

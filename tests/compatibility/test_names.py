@@ -68,7 +68,8 @@ def test_policy_variables_and_functions(project):
 
 def test_action_inputs_with_their_defaults_and_outputs():
     defaults = {name: one["default"] for name, one in ACTION["inputs"].items()}
-    assert {name: defaults.get(name) for name in NAMES["action inputs"]} == NAMES["action inputs"]
+    expected = NAMES["action inputs"] | {"only-new": "auto"}  # the changelog has this one
+    assert {name: defaults.get(name) for name in expected} == expected
     assert set(NAMES["action outputs"]) <= set(ACTION["outputs"])
 
 

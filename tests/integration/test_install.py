@@ -22,7 +22,7 @@ from tests.support.integration import (
 )
 from tests.support.repositories import commit, git
 from tests.support.running import write_files
-from tests.support.samples import UPGRADE, mortal_pool
+from tests.support.samples import TTL, UPGRADE, immortal_pool, mortal_pool
 from tests.support.shared import REPOSITORY
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.name == "nt", reason="they are for Bash")]
@@ -183,12 +183,17 @@ def test_the_action_runs_from_where_the_manual_puts_it(source, shell, tmp_path, 
 
 
 def test_the_workflow_for_a_wheel(wheel, shell, tmp_path, tmp_path_factory):
+    commit(tmp_path, SOUND | {"old/db.yaml": immortal_pool("db")})
     commit(tmp_path, BROKEN | {f"tools/{wheel.name}": wheel.read_bytes()})
     temp = tmp_path_factory.mktemp("runner")
     variables = {"RUNNER_TEMP": temp, "GITHUB_STEP_SUMMARY": temp / "summary"}
-    log = shell(steps_of("nodevet-wheel")[-1]["run"], tmp_path, status=1, **variables)
-    assert f"title={UPGRADE}" in log
-    assert UPGRADE in (temp / "summary").read_text()
+    script = steps_of("nodevet-wheel")[-1]["run"]
+    for event, base in {"pull_request": "", "merge_group": "HEAD~", "push": ""}.items():
+        log = shell(
+            script, tmp_path, status=1, GITHUB_EVENT_NAME=event, QUEUE_BASE=base, **variables
+        )
+        assert (f"title={UPGRADE}" in log, f"title={TTL}" in log) == (True, event == "push")
+        assert UPGRADE in (temp / "summary").read_text()
 
 
 def test_the_gitlab_job_installs_it(shell, tmp_path):

@@ -23,7 +23,7 @@ SCHEMA = ("check-jsonschema", "--builtin-schema")
         ((*SCHEMA, "vendor.gitlab-ci"), [".gitlab-ci.yml"], "when: always", "when: ever"),
         (("zizmor", "--offline"), ["action.yml"], '"$STATUS"', "${{ inputs.paths }}"),
         (("zizmor", "--offline"), WORKFLOWS, "credentials: false", "credential: false"),
-        (("actionlint",), WORKFLOWS, "only-new", "only-old"),
+        (("actionlint",), WORKFLOWS, "sarif:", "serif:"),
     ],
 )
 def test_validators(project, command, files, right, wrong):

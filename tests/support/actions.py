@@ -9,13 +9,34 @@ from pathlib import Path
 import yaml
 
 from tests.support.integration import outside_environment
+from tests.support.repositories import git
 from tests.support.shared import REPOSITORY
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
+CLONES = {
+    "whole": [],
+    "shallow": ["--depth=1"],
+    "blobless": ["--depth=1", "--filter=blob:none"],
+    "treeless": ["--filter=tree:0"],
+    "sparse": ["--depth=1", "--filter=blob:none", "--sparse"],
+}
+
+
+def sha(repository, name):
+    return git(repository, "rev-parse", name).strip()
+
+
+def check_out(url, branch, folder, clone="shallow"):
+    """A sparse clone has the folder `nodes`."""
+    git(folder.parent, "clone", *CLONES[clone], f"--branch={branch}", url, folder.name)
+    if clone == "sparse":
+        git(folder, "sparse-checkout", "set", "nodes")
+    return folder
 
 
 class Job:
-    def __init__(self, workspace, temp, event=None, inputs=None, action=REPOSITORY):
+    def __init__(self, workspace, temp, event=None, inputs=None, action=REPOSITORY, **variables):
+        self.variables = variables
         self._action = action
         self._workspace = workspace
         self._temp = Path(tempfile.mkdtemp(dir=temp))
@@ -25,12 +46,17 @@ class Job:
             "steps.python.outputs.python-path": sys.executable,
         }
         self.context |= {f"github.event.{name}": value for name, value in (event or {}).items()}
+        self.log = ""
+        self.given(inputs or {})
+
+    def given(self, inputs):
+        """Begin a use of the action."""
         defaults = {name: one["default"] for name, one in ACTION["inputs"].items()}
-        for name, value in (defaults | (inputs or {})).items():
+        for name, value in (defaults | inputs).items():
             self.context[f"inputs.{name}"] = self._filled(value)
         self.used = {}
-        self.log = ""
         self.status = 0
+        return self
 
     @property
     def summary(self):
@@ -65,14 +91,16 @@ class Job:
         return re.sub(r"\$\{\{(.*?)\}\}", value, text)
 
     def _shell(self, step):
-        output = self._temp / "output"
+        output, exported = self._temp / "output", self._temp / "exported"
         output.write_text("")
+        exported.write_text("")
         environment = outside_environment(
             GITHUB_ACTION_PATH=self._action,
             GITHUB_OUTPUT=output,
             GITHUB_STEP_SUMMARY=self._summary,
-            GITHUB_SERVER_URL="https://github.invalid",
+            GITHUB_ENV=exported,
             RUNNER_TEMP=self._temp,
+            **{"GITHUB_SERVER_URL": "https://github.invalid", **self.variables},
             **{name: self._filled(value) for name, value in step["env"].items()},
         )
         command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
@@ -81,5 +109,6 @@ class Job:
         )
         self.log += done.stdout + done.stderr
         self.status = done.returncode
+        self.variables |= dict(line.split("=", 1) for line in exported.read_text().splitlines())
         for name, _, value in (line.partition("=") for line in output.read_text().splitlines()):
             self.context[f"steps.{step['id']}.outputs.{name}"] = value
