@@ -7,6 +7,7 @@ from nodevet.core import cel
 from nodevet.resolve.nodes import model
 from tests.support.extras import needs_cel
 from tests.support.manifests import node_class, node_pool
+from tests.support.policies import settings, verdict
 from tests.support.running import run, write_files
 from tests.support.shared import REPOSITORY
 
@@ -23,17 +24,6 @@ PARTLY_KNOWN = node_pool(
     template="expireAfter: ${TTL}",
     spec='weight: 5\nlimits: {cpu: 10, "${RESOURCE}": 1}\ndisruption: {consolidateAfter: null}',
 )
-
-
-def settings(require, kind="NodePool", **more):
-    policy = {"id": "own", "kind": kind, "require": require, "message": "No.", **more}
-    return {".nodevet.yaml": json.dumps({"policies": [policy]})}
-
-
-def verdict(report):
-    if any("policy `own`" in one["reason"] for one in report.skipped):
-        return "skipped"
-    return "fires" if report.of("own") else "silent"
 
 
 @pytest.mark.parametrize(
@@ -58,7 +48,8 @@ def verdict(report):
         ("['memory'].all(k, k in object.spec.limits)", "silent"),
         ("object.spec.limits.memory > 1", "silent"),
         ("size(object.spec.limits) > 1", "silent"),
-        ("object.spec.limits == {}", "silent"),
+        ("object.spec.limits == {}", "fires"),
+        ("object.spec.limits == {'cpu': 10}", "silent"),
         ("object.spec.limits.exists(k, k == 'memory')", "silent"),
         ("object.spec.limits['cpu'] > 10", "fires"),
         ("has(object.spec.disruption.consolidateAfter)", "fires"),
@@ -69,12 +60,12 @@ def verdict(report):
         (f"{SPEC}.requirements.filter(r, 'type' in r.key.split('-'))[0].values == []", "fires"),
         (f"{SPEC}.requirements.map(r, r.values).exists(v, 'a' in v)", "silent"),
         (f"{SPEC}.requirements.exists(r, r.key == 'team')", "fires"),
-        ("object.metadata.labels.team == 'a'", "skipped"),
-        ("object.spec.weight.startsWith('a')", "skipped"),
-        ("object.spec.weight", "skipped"),
-        ("quantity(object.metadata.name) > 1", "skipped"),
-        ("object.metadata.name.atLeast('1')", "skipped"),
-        ("'1.2.3'.within(object.metadata.name)", "skipped"),
+        ("object.metadata.labels.team == 'a'", "fails"),
+        ("object.spec.weight.startsWith('a')", "fails"),
+        ("object.spec.weight", "fails"),
+        ("quantity(object.metadata.name) > 1", "fails"),
+        ("object.metadata.name.atLeast('1')", "fails"),
+        ("'1.2.3'.within(object.metadata.name)", "fails"),
         ("'1.7.27'.within('>=1.7.9,<2') && quantity('1k') == 1000", "silent"),
         ("seconds('Never') < seconds('1h30m')", "fires"),
         ("node.lifetime < 1", "silent"),
@@ -147,6 +138,7 @@ def test_a_finding_stands_where_the_policy_says(lint, at, underlined):
         ("require: node.packages.runc.within('~>1')", "`within` needs a range"),
         ("require: object.spec.all(key, key.matches('['))", "`matches` needs a regular"),
         ("require: size([node.name.find('(')]) > 0", "`find` needs a regular"),
+        ("require: object.?spec", "`require` must give true or false"),
         ("require: 1 + 1", "5: policy `own`: `require` must give true or false"),
         ("require: 'true'\n  at: metdata.name", "6: policy `own`: unknown field of `object`"),
         ("require: 'true'\n  at: a..b", "6: policy `own`: `at` must be a path"),
@@ -170,6 +162,8 @@ def test_a_policy_that_does_not_compile_ends_the_run(project, policy, said):
         ("Nodepool", "true", "did you mean `NodePool`?"),
         (["NodePool", "NodeGroup"], "has(object.spec)", "`NodeGroup` has no `object`"),
         ("NodeOverlay", "node.name == ''", "`NodeOverlay` has no `node`"),
+        ("NodeGroup", "node.lifetime < 1", "`NodeGroup` has no `node.lifetime`"),
+        ("EC2NodeClass", "node.instances.total > 1", "`EC2NodeClass` has no `node.instances`"),
     ],
 )
 def test_a_kind_must_have_what_the_policy_reads(project, kind, require, said):
@@ -192,7 +186,7 @@ def test_a_failure_hides_no_other_finding(lint):
     pools = f"{node_pool('a')}---\n{node_pool('b', ref='gone')}"
     report = lint({"a.yaml": pools, "b.yaml": node_class(), **settings("object.spec.weight > 1")})
     assert report.underlined("dangling-nodeclass-ref") == ["gone"]
-    assert [one["reason"].count("`weight` is not set") for one in report.skipped] == [1, 1]
+    assert (report.underlined("own"), report.skipped) == (["spec", "spec"], [])
 
 
 def test_only_the_sections_that_are_read_are_worked_out(lint, monkeypatch):

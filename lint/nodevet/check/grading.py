@@ -46,6 +46,8 @@ def _uncertain(hit: Hit) -> str | None:
     owner, finding = owner_of(hit.subject), hit.finding
     if hit.severity is not Severity.ERROR or not isinstance(owner, KarpenterObject):
         return None
+    if hit.rule.package is None:  # a policy knows what it read, and has weighed that itself
+        return None
     if isinstance(hit.subject, LaunchConfig) and not finding.sole_cause:
         reason = doubt_about_boot_code(owner, finding.span)
     else:

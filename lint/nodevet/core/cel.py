@@ -42,13 +42,16 @@ class Program:
 
     def evaluate(self, variables: Mapping[str, Any]) -> Any:
         """Return the result as plain data. An error's message may quote the data."""
+        return self.evaluate_with_type(variables)[0]
+
+    def evaluate_with_type(self, variables: Mapping[str, Any]) -> tuple[Any, str]:
         try:
             result = self._expression.eval(data=variables)
         except RuntimeError as error:
             raise CelLimitError(_first_line(error)) from error
-        if result.type().name() == "ERROR":
+        if (kind := result.type().name()) == "ERROR":
             raise CelError(_first_line(result.plain_value()))
-        return result.plain_value()
+        return result.plain_value(), kind
 
 
 def compile_expression(

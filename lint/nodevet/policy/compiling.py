@@ -11,7 +11,9 @@ from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.policy.functions import CALLABLE, FUNCTIONS, PREDICATES, bad_literals
 from nodevet.policy.names import misspellings, object_kinds
+from nodevet.policy.node_tree import has_section
 from nodevet.policy.reads import Reads, reads_of
+from nodevet.policy.syntax import Expression, tree_of
 from nodevet.read.validation import fault_at
 from nodevet.resolve.nodes.model import NODE_GROUP
 
@@ -25,7 +27,7 @@ _STEP = re.compile(r"""(?:^|\.)([\w/-]+)|\[([0-9]{1,9})\]|\['([^']*)'\]|\["([^"]
 class Policy(NamedTuple):
     id: str
     kinds: frozenset[str]
-    program: cel.Program
+    expression: Expression
     reads: dict[str, Reads]  # of the variables that it uses
     at: tuple[str | int, ...]  # a variable and the steps into it; empty for the object's name
 
@@ -33,8 +35,8 @@ class Policy(NamedTuple):
 def compile_policy(written: Value) -> Policy:
     """Raises `RunError`."""
     compiler = _Compiler(written)
-    program, reads = compiler.expression(written.get("require"))
-    return Policy(compiler.id, compiler.kinds, program, reads, compiler.path(written.get("at")))
+    root, reads = compiler.expression(written.get("require"))
+    return Policy(compiler.id, compiler.kinds, root, reads, compiler.path(written.get("at")))
 
 
 class _Compiler:
@@ -47,12 +49,13 @@ class _Compiler:
                 raise self._fault(_text(kind), 0, unknown("kind", kind.string or "", known))
         self.kinds = frozenset(kind.string or "" for kind in kinds)
 
-    def expression(self, written: Value) -> tuple[cel.Program, dict[str, Reads]]:
+    def expression(self, written: Value) -> tuple[Expression, dict[str, Reads]]:
         source = _text(written)
         try:
             program = cel.compile_expression(source.value, _VARIABLES, FUNCTIONS, PREDICATES)
-            reads = reads_of(program, _VARIABLES)
-            refused = min(bad_literals(program), default=None)
+            root = tree_of(program)
+            reads = reads_of(root, _VARIABLES)
+            refused = min(bad_literals(root), default=None)
         except cel.CelError as error:
             raise self._fault(source, *_explained(str(error), source.value)) from None
         except RecursionError:
@@ -63,7 +66,8 @@ class _Compiler:
             raise self._fault(source, 0, "`require` must give true or false")
         for variable, read in reads.items():
             self._check_names(variable, read, source)
-        return program, reads
+        self._check_sections(reads.get("node", Reads()), source)
+        return root, reads
 
     def path(self, written: Value) -> tuple[str | int, ...]:
         if written.absent:
@@ -93,6 +97,13 @@ class _Compiler:
             raise self._fault(source, 0, f"the kind {quoted(min(lacking))} has no `{variable}`")
         if faults := list(misspellings(variable, reads, sorted(self.kinds))):
             raise self._fault(source, *min(faults))
+
+    def _check_sections(self, reads: Reads, source: Text) -> None:
+        """Such a policy would pass every object."""
+        for name, offset in reads.dotted.items():
+            if not any(has_section(kind, name) for kind in self.kinds):
+                cause = f"the kind {quoted(min(self.kinds))} has no `node.{name}`"
+                raise self._fault(source, offset, cause)
 
     def _fault(self, source: Text, offset: int, cause: str) -> Exception:
         offset = max(min(offset, len(source.value.rstrip()) - 1), 0)

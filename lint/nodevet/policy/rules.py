@@ -1,122 +1,66 @@
 """Makes a rule of a policy, so that ignores, severities, baselines and reports treat it alike."""
 
-import re
 from collections.abc import Iterator
-from itertools import islice
 
-from nodevet.core import cel
-from nodevet.core.diagnostics import Skipped
-from nodevet.core.findings import Finding
+from nodevet.core.findings import Finding, Severity
 from nodevet.core.rules import Rule
-from nodevet.core.source import Span
-from nodevet.core.values import Mapping, Sequence, Value
-from nodevet.core.wording import listed, quoted
+from nodevet.core.source import Related
+from nodevet.core.values import Value
+from nodevet.core.wording import quoted
 from nodevet.policy.compiling import Policy, compile_policy
-from nodevet.policy.functions import UNDECIDED
-from nodevet.policy.node_tree import evidence, node_tree
-from nodevet.policy.sight import OutOfSightError, Sight
-from nodevet.resolve.classes import NodeClass
+from nodevet.policy.trial import Subject, Trial, sections_of
 from nodevet.resolve.launch_configs import LaunchConfig
-from nodevet.resolve.nodes.model import NODE_GROUP, SECTIONS, ResolvedNode, is_node_group
+from nodevet.resolve.nodes.model import NODE_GROUP, is_node_group
 from nodevet.resolve.objects import KarpenterObject
-from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
 from nodevet.settings.model import SEVERITIES
 
-_MISSING_KEY = re.compile(r'Key not found in map : "(.*)"')
-_MOST_VALUES_NAMED = 3
-
-_Subject = KarpenterObject | LaunchConfig
+_SUCCESSORS = {"Provisioner": "NodePool", "AWSNodeTemplate": "EC2NodeClass"}
+_FROM_THE_CLASS = {"image", "packages", "advisories", "user_data", "limits", "instances"}
 
 
 def rule_of(written: Value) -> Rule:
     """`written` is valid by the settings' schema. Raises `RunError` if it does not compile."""
     policy = compile_policy(written)
     message, remedy = (_sentence(written.get(key)) for key in ("message", "help"))
-    rule = Rule(policy.id, SEVERITIES[written.get("severity").string or "warning"], message)
-    failures: list[Skipped] = []
+    severity = SEVERITIES[written.get("severity").string or "warning"]
+    is_for_pools = not policy.kinds.isdisjoint({"NodePool", "Provisioner"})
+    joint = is_for_pools and not _FROM_THE_CLASS.isdisjoint(sections_of(policy))
+    rule = Rule(policy.id, severity, message, joint=joint)
 
-    def check(subject: _Subject) -> Iterator[Finding]:
-        trial = _Trial(policy, subject)
-        try:
-            if trial.is_broken():
-                yield Finding(trial.place(), f"{subject.label}: {message}{trial.values()}", remedy)
-        except cel.CelError as error:
-            reason = f"policy {quoted(policy.id)} could not judge {subject.label}: {error}"
-            failures.append(Skipped(subject.span.path, reason))
+    def check(subject: Subject) -> Iterator[Finding]:
+        trial = Trial(policy, subject)
+        if trial.is_broken:
+            yield _finding(trial, f"{subject.label}: {message}{trial.values()}", remedy)
 
     rule.on(KarpenterObject)(lambda one: check(one) if one.kind in policy.kinds else ())
     if NODE_GROUP in policy.kinds:
         rule.on(LaunchConfig)(lambda one: check(one) if is_node_group(one) else ())
-
-    @rule.on(Scan)
-    def record_failures(scan: Scan) -> tuple[()]:
-        """Only now, as other rules keep silent about what a skipped file may hold."""
-        while failures:
-            scan.diagnostics.skip(*failures.pop())
-        return ()
-
+    rule.on(Scan)(lambda scan: _list_unreached(policy, scan))
     return rule
+
+
+def _finding(trial: Trial, message: str, remedy: str) -> Finding:
+    related = []
+    if failure := trial.failure:
+        message += f" The policy cannot be evaluated, as {failure.cause}."
+        message += f" Change that, or in the policy {failure.remedy}."
+        if place := trial.place_of_failure():
+            related.append(Related(place, "the policy cannot be evaluated here"))
+    if doubt := trial.doubt():
+        message += f" This is not certain: {doubt}."
+    return Finding(trial.place(), message, remedy, Severity.NOTE if doubt else None, related)
+
+
+def _list_unreached(policy: Policy, scan: Scan) -> tuple[()]:
+    """Only at the end, as other rules keep silent about what a skipped file may hold."""
+    for one in scan.objects:
+        if one.kind not in policy.kinds and _SUCCESSORS.get(one.kind) in policy.kinds:
+            reason = f"policy {quoted(policy.id)} did not judge it: its `kind` lacks {one.kind}"
+            scan.diagnostics.skip(one.span.path, reason)
+    return ()
 
 
 def _sentence(written: Value) -> str:
     text = " ".join((written.string or "").split())
     return text if not text or text.endswith((".", "!", "?")) else f"{text}."
-
-
-class _Trial:
-    def __init__(self, policy: Policy, subject: _Subject) -> None:
-        self._policy = policy
-        self._subject = subject
-        self._node = None
-        if "node" in (*policy.reads, *policy.at[:1]):
-            # The compiler has seen to it.
-            assert isinstance(subject, Pool | NodeClass | LaunchConfig)
-            self._node = ResolvedNode(subject)
-
-    def is_broken(self) -> bool:
-        """False too if that rests on something unknown. Raises `cel.CelError`."""
-        sight, policy = Sight(), self._policy
-        try:
-            data = {name: sight.data(self._tree(name), [one]) for name, one in policy.reads.items()}
-            result = policy.program.evaluate(data)
-        except OutOfSightError:
-            return False
-        except cel.CelError as error:
-            missing = _MISSING_KEY.fullmatch(str(error))
-            if UNDECIDED in str(error) or (missing and missing[1] in sight.left_out):
-                return False
-            if missing:
-                cause = f"{quoted(missing[1])} is not set; test for it with `has` or `in` first"
-                raise cel.CelError(cause) from None
-            raise
-        if not isinstance(result, bool):
-            raise cel.CelError("`require` gave neither true nor false")
-        return not result
-
-    def place(self) -> Span:
-        if not self._policy.at:
-            return self._subject.span
-        variable, *steps = self._policy.at
-        node = self._tree(str(variable))
-        for step in steps:
-            if isinstance(step, str):
-                node = node.get(step)
-            elif step < len(node.items):
-                node = node.items[step]
-        return node.key_span if isinstance(node, Mapping | Sequence) else node.span
-
-    def values(self) -> str:
-        reads = self._policy.reads.get("node")
-        said = listed(islice(evidence(self._node, reads), _MOST_VALUES_NAMED)) if reads else ""
-        return f" Here {said}." if said else ""
-
-    def _tree(self, variable: str) -> Value:
-        if variable == "object":
-            assert isinstance(self._subject, KarpenterObject)
-            return self._subject.root
-        assert self._node is not None
-        wanted = {str(step) for step in self._policy.at[1:2] if self._policy.at[0] == "node"}
-        if reads := self._policy.reads.get("node"):
-            wanted.update(SECTIONS if reads.whole or reads.counted else reads.fields, reads.tested)
-        return node_tree(self._node, wanted)

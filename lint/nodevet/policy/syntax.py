@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
 
-from nodevet.core.cel import Program
+from nodevet.core.cel import CelError, Program
+from nodevet.core.records import NamedTuple
+from nodevet.core.values import Value
+from nodevet.policy.terms import literal, unsigned
 
 _VARINT, _DELIMITED = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}
@@ -24,67 +28,118 @@ class Form(IntEnum):
     LOOP = 9
 
 
-_PARTS = {Form.SELECT: (1,), Form.CALL: (1, 3), Form.LIST: (1,), Form.LOOP: (2, 4, 6, 7)}
+class Expression(NamedTuple):
+    """The parts of a call begin with a method's owner, and those of a map are key, value, key...
+
+    A loop's are its range, first total, condition, step and result.
+    """
+
+    form: Form
+    offset: int
+    name: str = ""  # of a variable, field or function, or of a loop's item
+    parts: tuple[Expression, ...] = ()
+    constant: Value | None = None
+    is_test: bool = False  # the selection stands in `has`
+    is_method: bool = False
+    total: str = ""  # the name of what a loop gathers
+    optional: tuple[int, ...] = ()  # the items or entries that are written after `?`
+
+    @property
+    def text(self) -> str | None:
+        return self.constant.string if self.constant else None
+
+    def walk(self) -> Iterator[Expression]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
 
 
-class Message:
+def tree_of(program: Program) -> Expression:
+    """Return the expression with its macros expanded."""
+    checked = _Message(program.serialized).one(2)
+    offsets = {entry.number(1): entry.number(2) for entry in checked.one(5).all(4)}
+    return _expression(checked.one(4), offsets)
+
+
+def _expression(message: _Message, offsets: dict[int, int]) -> Expression:
+    def parts(holders: list[_Message], *fields: int) -> tuple[Expression, ...]:
+        inner = (one for holder in holders for field in fields for one in holder.all(field))
+        return tuple(_expression(one, offsets) for one in inner)
+
+    form, body = next((form, body) for form in Form for body in message.all(form))
+    at = offsets.get(message.number(2), 0)
+    if form is Form.CONSTANT:
+        return Expression(form, at, constant=_constant(body))
+    if form is Form.NAME:
+        return Expression(form, at, body.text(1).lstrip("."))
+    if form is Form.SELECT:
+        return Expression(form, at, body.text(2), parts([body], 1), is_test=bool(body.number(3)))
+    if form is Form.CALL:
+        is_method = bool(body.blocks[1])
+        return Expression(form, at, body.text(2), parts([body], 1, 3), is_method=is_method)
+    if form is Form.LOOP:
+        return Expression(form, at, body.text(1), parts([body], 2, 4, 5, 6, 7), total=body.text(3))
+    if form is Form.LIST:
+        optional = tuple(_packed(b"".join(body.blocks[2])))
+        return Expression(form, at, parts=parts([body], 1), optional=optional)
+    if body.text(1):
+        raise CelError("a policy cannot build a protocol buffer message")
+    optional = tuple(index for index, entry in enumerate(body.all(2)) if entry.number(5))
+    return Expression(form, at, parts=parts(body.all(2), 3, 4), optional=optional)
+
+
+def _constant(body: _Message) -> Value:
+    match next(iter((*body.numbers, *body.blocks))):
+        case 2:
+            return literal(bool(body.number(2)))
+        case 3:
+            return literal((body.number(3) + 2**63) % 2**64 - 2**63)
+        case 4:
+            return unsigned(body.number(4))
+        case 5:
+            return literal(struct.unpack("<d", body.blocks[5][0])[0])
+        case 6:
+            return literal(body.text(6))
+        case 7:
+            return literal(body.blocks[7][0])
+    return literal(None)
+
+
+class _Message:
     """Fields by their numbers in CEL's `syntax.proto` and `checked.proto`."""
 
     def __init__(self, encoded: bytes) -> None:
-        self._numbers: dict[int, int] = {}
-        self._blocks: dict[int, list[bytes]] = defaultdict(list)
+        self.numbers: dict[int, int] = {}
+        self.blocks: dict[int, list[bytes]] = defaultdict(list)
         at = 0
         while at < len(encoded):
             tag, at = _varint(encoded, at)
             field, kind = divmod(tag, 8)
             if kind == _VARINT:
-                self._numbers[field], at = _varint(encoded, at)
-            elif kind == _DELIMITED:
-                size, at = _varint(encoded, at)
-                self._blocks[field].append(encoded[at : at + size])
-                at += size
+                self.numbers[field], at = _varint(encoded, at)
             else:
-                at += _FIXED_SIZES[kind]
+                size, at = _varint(encoded, at) if kind == _DELIMITED else (_FIXED_SIZES[kind], at)
+                self.blocks[field].append(encoded[at : at + size])
+                at += size
 
     def number(self, field: int) -> int:
-        return self._numbers.get(field, 0)
+        return self.numbers.get(field, 0)
 
-    def text(self, field: int) -> str | None:
-        return self._blocks[field][0].decode() if self._blocks[field] else None
+    def text(self, field: int) -> str:
+        return self.blocks[field][0].decode() if self.blocks[field] else ""
 
-    def all(self, field: int) -> list[Message]:
-        return [Message(block) for block in self._blocks[field]]
+    def all(self, field: int) -> list[_Message]:
+        return [_Message(block) for block in self.blocks[field]]
 
-    def one(self, field: int) -> Message:
+    def one(self, field: int) -> _Message:
         return self.all(field)[0]
 
 
-def tree_of(program: Program) -> tuple[Message, dict[int, int]]:
-    """Return the expression with its macros expanded, and each part's offset by its id."""
-    checked = Message(program.serialized).one(2)
-    offsets = {entry.number(1): entry.number(2) for entry in checked.one(5).all(4)}
-    return checked.one(4), offsets
-
-
-def opened(expression: Message) -> tuple[Form, Message]:
-    return next((form, body) for form in Form for body in expression.all(form))
-
-
-def text_constant(expression: Message) -> str | None:
-    form, body = opened(expression)
-    return body.text(6) if form is Form.CONSTANT else None
-
-
-def calls_in(expression: Message) -> Iterator[tuple[str, list[Message]]]:
-    """Yield each function's name and arguments. A method's first argument is its owner."""
-    form, body = opened(expression)
-    parts = [part for field in _PARTS.get(form, ()) for part in body.all(field)]
-    if form is Form.CALL:
-        yield body.text(2) or "", parts
-    elif form is Form.MAP:
-        parts = [part for entry in body.all(2) for part in (*entry.all(3), *entry.all(4))]
-    for part in parts:
-        yield from calls_in(part)
+def _packed(encoded: bytes) -> Iterator[int]:
+    at = 0
+    while at < len(encoded):
+        number, at = _varint(encoded, at)
+        yield number
 
 
 def _varint(encoded: bytes, at: int) -> tuple[int, int]:

@@ -36,8 +36,20 @@ def doubt_about_partner(one: KarpenterObject) -> str | None:
     return _doubt_on(one, list(_origins([one.node_spec.get("requirements")])), is_steered=True)
 
 
+def doubt_about_values(one: KarpenterObject, values: list[Value], *, has_gap: bool) -> str | None:
+    """For what rests on just these, and perhaps on a gap. A written default counts as certain."""
+    if not one.document.doubts:
+        return None
+    used = list(_origins(values))
+    return _first(one.document.doubts, used, is_steered=has_gap or any(map(_is_in_action, used)))
+
+
 def _doubt_on(one: KarpenterObject, used: list[Span], *, is_steered: bool) -> str | None:
-    for doubt in (*one.document.doubts, _written_defaults(one)):
+    return _first((*one.document.doubts, _written_defaults(one)), used, is_steered=is_steered)
+
+
+def _first(doubts: Iterable[Doubt], used: list[Span], *, is_steered: bool) -> str | None:
+    for doubt in doubts:
         if doubt.steers and is_steered:
             return doubt.reason
         if any(_overlap(own, other) for own in _origins(doubt.values) for other in used):

@@ -23,6 +23,7 @@ class Fact(NamedTuple):
     span: Span | None = None
     text: str = ""  # for people, where the value does not say it well; if unknown, our best guess
     note: str = ""
+    part: Plain = None  # if unknown: items that the list is sure to have, or the most it can be
 
     @staticmethod
     def unknown(why: str, span: Span | None = None, guess: str = "") -> Fact:

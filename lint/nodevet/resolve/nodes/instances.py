@@ -43,7 +43,8 @@ def instances_of_pool(pool: Pool) -> Instances:
     doubt = "" if capacity.bounded else "it may name types that the data lacks"
     doubt = "a requirement is unknown" if capacity.narrowable else doubt
     why = "the class or a kubelet setting is unknown"
-    return _instances(capacity.launchable, capacity.smallest, span, doubt, bought, why)
+    found = _instances(capacity.launchable, capacity.smallest, span, doubt, bought, why)
+    return found if capacity.narrowable else _including(found, capacity.launchable)
 
 
 def instances_of_group(group: NodeGroup) -> Instances:
@@ -56,11 +57,24 @@ def instances_of_group(group: NodeGroup) -> Instances:
     smallest = Allocatable(types.smallest) if types.smallest else None
     span = group.instance_types[0].span
     found = _instances(types, smallest, span, doubt, bought, "estimated only for Karpenter")
+    found = _including(found, types)
     if None in names or not doubt:
         return found
     written: list[Plain] = [*sorted(filter(None, names))]  # only their sizes are unknown
     total = Fact(len(written), Source.FILE, span, f"{len(written):,}")
     return found._replace(total=total, names=Fact(written, Source.FILE, span))
+
+
+def _including(found: Instances, types: InstanceSet) -> Instances:
+    """These types can launch, whatever else can."""
+    if found.names.value is not None or types.smallest is None:
+        return found
+    memory = found.smallest.memory._replace(part=types.smallest.memory_mib * MIB)
+    return found._replace(
+        names=found.names._replace(part=[*types.names]),
+        architectures=found.architectures._replace(part=[*sorted(types.values("arch"))]),
+        smallest=found.smallest._replace(memory=memory),
+    )
 
 
 def _unknown(why: str, span: Span | None, bought: Fact) -> Instances:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from nodevet.catalogue import KINDS
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.text import HOLE
-from nodevet.core.values import Mapping, Value
+from nodevet.core.values import Mapping, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions.encodings import decoded
 from nodevet.evaluate.hcl.scope import WorkingFolder
@@ -64,7 +64,9 @@ def with_template(group: NodeGroup, template: Instance, root: Root) -> NodeGroup
 def instance_types_of(get: Inputs) -> tuple[Value, ...]:
     given = (get("instance_types"), get("instance_type"))
     listed = (one for value in given for one in value.items or [value])
-    return tuple(one for one in listed if one.present and not is_blank(one))
+    types = [one for one in listed if one.present and not is_blank(one)]
+    may_have_more = given[0].open or any(one.unknown and one not in types for one in given[0].items)
+    return (*types, Unknown(given[0].place)) if may_have_more else tuple(types)
 
 
 def eks_node_group(instance: Instance, root: Root) -> list[NodeGroup]:
