@@ -51,6 +51,7 @@ UNKNOWN = f"{SPEC}.terminationGracePeriod == '1h'"
         ("int(object.spec.limits.memory) > 1", "8Gi", "is not a whole number", "`quantity("),
         (f"duration({SPEC}.expireAfter) < duration('1h')", "Never", "not a duration", "`seconds("),
         ("10 / object.spec.weight > 1", "0", "weight` is zero", "`object.spec.weight != 0`"),
+        ("dyn(1).a", "web", "has no field `a`", "`type("),
         ("object.spec.weight", "0", "not true or false", "compare it"),
         ("object.spec.weight.all(x, x)", "0", "not a list or map", "`type("),
         ("object.spec.?replicas.value() > 1", "spec", "replicas` is not set", "`.orValue(…)`"),
@@ -263,5 +264,5 @@ def test_a_check_of_the_class_shows_what_it_does_to_its_pools(lint):
 def test_an_older_kind_is_not_passed_in_silence(lint, kind, lines):
     old = "apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nmetadata: {name: a}\n"
     report = lint({"a.yaml": f"{old}spec: {{providerRef: {{name: a}}}}", **settings("false", kind)})
-    assert sum("`kind` lacks Provisioner" in one["reason"] for one in report.skipped) == lines
+    assert sum("add Provisioner to" in one["reason"] for one in report.skipped) == lines
     assert len(report.of("own")) == 1 - lines

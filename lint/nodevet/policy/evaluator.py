@@ -261,10 +261,11 @@ class Evaluator:
         return _optional_call(at, given)
 
     def _contains(self, at: Expression, whole: Value, item: Value) -> Value:
+        is_no_key = isinstance(whole, Mapping) and isinstance(item, Mapping | Sequence)
         if isinstance(whole, Mapping) and isinstance(item, Scalar):
             name: Any = item.value
             found = is_set(self._reached(whole, name, whole.get(name)))
-        elif (members := self._members(whole)) is None:
+        elif is_no_key or (members := self._members(whole)) is None:
             return Failure(Fault.TYPE, at, [item, whole])
         else:
             alike = (equal(*self._aligned("_==_", item, one)) for one in members[0])

@@ -88,6 +88,8 @@ def _culprit(failure: Failure, evaluator: Evaluator) -> Value:
     operands = failure.operands
     if failure.fault is Fault.ZERO or failure.at.name == "@in":
         return operands[-1]
+    if failure.at.form is Form.SELECT or failure.at.name == "_?._":
+        return operands[0]
     # Methods mostly want text, and operators numbers.
     usual = ("string",) if failure.at.is_method else ("int", "double")
     return min(operands, key=lambda one: (not evaluator.field_behind(one), type_of(one) in usual))

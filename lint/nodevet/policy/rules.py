@@ -6,7 +6,6 @@ from nodevet.core.findings import Finding, Severity
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related
 from nodevet.core.values import Value
-from nodevet.core.wording import quoted
 from nodevet.policy.compiling import Policy, compile_policy
 from nodevet.policy.trial import Subject, Trial, sections_of
 from nodevet.resolve.launch_configs import LaunchConfig
@@ -56,8 +55,8 @@ def _list_unreached(policy: Policy, scan: Scan) -> tuple[()]:
     """Only at the end, as other rules keep silent about what a skipped file may hold."""
     for one in scan.objects:
         if one.kind not in policy.kinds and _SUCCESSORS.get(one.kind) in policy.kinds:
-            reason = f"policy {quoted(policy.id)} did not judge it: its `kind` lacks {one.kind}"
-            scan.diagnostics.skip(one.span.path, reason)
+            reason = f"a policy for {_SUCCESSORS[one.kind]} did not judge this older kind"
+            scan.diagnostics.skip(one.span.path, f"{reason}; add {one.kind} to its `kind`")
     return ()
 
 
