@@ -5,7 +5,7 @@ import pytest
 from tests.support.diffing import change, diff, effects
 from tests.support.extras import needs_cel
 from tests.support.manifests import node_class, node_pool
-from tests.support.running import check
+from tests.support.running import check, write_files
 from tests.support.samples import TTL, immortal_pool
 
 TOP, A, B = ".nodevet.yaml", "a/.nodevet.yaml", "b/.nodevet.yaml"
@@ -64,6 +64,14 @@ def test_a_folder_that_moves_with_its_settings_brings_nothing(project):
     moved = {"c/.nodevet.yaml": POLICY + ERROR, "c/pool.yaml": POOLS["a/pool.yaml"]}
     after = {A: None, "a/pool.yaml": None, **moved}
     assert new_in(project, {A: POLICY + ERROR}, after) == ""
+
+
+def test_a_change_of_settings_that_are_linked_to_is_seen(project):
+    pool = node_pool(template="expireAfter: ${TTL}")
+    write_files(project, {"a/pool.yaml": pool, "shared.yaml": "vars: {TTL: 24h}"})
+    (project / A).symlink_to("../shared.yaml")
+    change(project, {}, {"shared.yaml": "vars: {TTL: Never}"})
+    assert check(project, "--since", "HEAD").one(TTL)["path"] == "a/pool.yaml"
 
 
 def test_diff_sees_a_variable_change_in_one_folder(project):

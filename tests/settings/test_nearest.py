@@ -109,6 +109,14 @@ def test_a_shared_base_is_graded_for_each_user(lint, written, severity, status, 
     assert report.one(TTL)["message"].endswith(f"It affects {affected}.")
 
 
+def test_settings_that_govern_only_a_base_are_pointed_out(project):
+    write_files(project, overlays(immortal_pool()) | settings(base=OFF, empty=OFF))
+    (line,) = run("check").stderr.splitlines()
+    assert "`base` govern no deployment: those above `a/kustomization.yaml`" in line
+    write_files(project, {"base/own/pool.yaml": immortal_pool("own")})
+    assert run("check").stderr == ""
+
+
 @pytest.mark.parametrize(("others", "expected"), [("note", ["note"]), ("off", [])])
 def test_a_fault_in_a_base_is_graded_by_its_users(lint, others, expected):
     written = settings(a="rules: {duplicate-key: off}", b=f"rules: {{duplicate-key: {others}}}")

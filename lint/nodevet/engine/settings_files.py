@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from nodevet.discover.stores import Store
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.own_rules import own_rules
 from nodevet.engine.places import Places, existing
+from nodevet.expand.model import Expansion
 from nodevet.settings.model import Settings
 from nodevet.settings.reading import read_settings
 from nodevet.settings.tree import SettingsTree, nearest_in
@@ -32,6 +33,7 @@ class SettingsFiles:
         self._home = places.in_project(places.home)
         self._tracked_only = tracked_only and (places.home / ".git").exists()
         self._visited: set[str] = set()
+        self._idle: set[str] = set()
         self._store = store
         listed = _settings_among(store.paths)
         # Git also lists files that are deleted, or outside a sparse checkout.
@@ -41,6 +43,8 @@ class SettingsFiles:
             self.paths.add(places.in_project(self._config))
         elif not self._tracked_only:  # those at the top count even if Git ignores them
             self.paths.update(self._on_disk(self._home))
+        links = (path for path in self.paths if os.path.islink(places.root / path))
+        self.linked = {*filter(None, map(store.follow, links))}  # folders may share their settings
 
     def in_work_tree(self) -> SettingsTree:
         files = GivenFiles(self._places, self._store if self._absent else None)
@@ -88,6 +92,24 @@ class SettingsFiles:
         cause = "does not track" if self._tracked_only else "ignores"
         shown = map(self._places.from_working_folder, sorted(unused))
         return [f"`{path}` is not used, as Git {cause} it; add it" for path in shown]
+
+    def idle(self, deployments: Sequence[Expansion], tree: SettingsTree) -> Iterator[str]:
+        """Yield a sentence, once, for settings whose objects are all deployed from elsewhere."""
+        governing = {"", *(tree.home_of(*one.anchors) for one in deployments)}
+        for one in () if governing >= tree.by_folder.keys() else deployments:
+            for part in (*(document.root for document in one.documents), *one.node_groups):
+                home = tree.home_of(path := part.span.path)
+                if (
+                    home not in governing
+                    and home not in self._idle
+                    and self._places.is_chosen(path)
+                ):
+                    self._idle.add(home)
+                    folder, entry = map(self._places.from_working_folder, (home, one.anchors[0]))
+                    yield (
+                        f"the settings in `{folder}` govern no deployment: "
+                        f"those above `{entry}`, which deploys its files, hold instead"
+                    )
 
     def _on_disk(self, folder: str) -> list[str]:
         paths = (posixpath.join(folder, name) for name in SETTINGS_NAMES)

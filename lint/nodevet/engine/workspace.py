@@ -138,6 +138,9 @@ class Workspace:
         crds = self._files.read_crds(self._request.crd)
         if self._tracked_only and not self._revision:
             self._warn_of_unused_settings(path for one in plan.deployments for path in one.anchors)
+        if not (self.settings.is_uniform or self._revision):
+            for sentence in self._settings_files.idle(plan.deployments, self.settings):
+                self._request.warn(sentence)
         return Scan(plan, ScanOptions(self._request.today, crds))
 
     def plan(self) -> Plan:
@@ -184,7 +187,7 @@ class Workspace:
     @property
     def _own_paths(self) -> set[str]:
         advisories = (file.path for one in self.settings for file in one.advisory_files)
-        return self._settings_files.paths.union(advisories)
+        return self._settings_files.paths.union(self._settings_files.linked, advisories)
 
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
         store, unlisted = self._listing
