@@ -273,6 +273,12 @@ def test_those_that_git_ignores_count_only_at_the_top(project):
     assert "`a/.nodevet.yaml` is not used, as Git ignores it" in run("check", "a").stderr
 
 
+def test_their_words_do_not_make_an_overlay_one_of_nodes(lint):
+    files = {"a/kustomization.yaml": "resources: [gone.yaml]", "flux.yaml": flux("./a", name="web")}
+    files |= settings(a="karpenter-version: 1.8.2") | {"b/pool.yaml": mortal_pool()}
+    assert not lint(files | {"c/kustomization.yaml": "resources: [../a]"}).of("does-not-render")
+
+
 def test_init_writes_no_second_file_beside_a_yml(project):
     write_files(project, {".nodevet.yml": ""})
     assert run("init").stdout.startswith("Kept .nodevet.yml")

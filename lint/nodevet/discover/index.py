@@ -15,6 +15,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.discover import names
 from nodevet.discover.decoding import LFS_POINTER, decode, searchable
+from nodevet.discover.listing import SETTINGS_NAMES
 from nodevet.discover.stores import Store
 
 _Made = TypeVar("_Made")
@@ -60,7 +61,9 @@ class Index:
         self.decoded: dict[str, SourceFile | None] = {}
         self._progress = progress
         self._bytes: dict[str, bytes | None] = {}
-        self._searchable: dict[str, bytes] = {}
+        # Settings speak of Karpenter, which says nothing about the files beside them.
+        own = (one for one in self.excluded if names.name_of(one) in SETTINGS_NAMES)
+        self._searchable = dict.fromkeys(own, b"")
         self._bytes_left = _CACHED_BYTES
         self._made: dict[Hashable, Any] = {}
 

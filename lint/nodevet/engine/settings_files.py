@@ -35,7 +35,7 @@ class SettingsFiles:
         self._visited: set[str] = set()
         self._idle: set[str] = set()
         self._store = store
-        listed = _settings_among(store.paths)
+        listed = settings_among(store.paths)
         # Git also lists files that are deleted, or outside a sparse checkout.
         self._absent = {path for path in listed if not os.path.lexists(places.root / path)}
         self.paths = {one for one in listed if one not in self._absent or store.load(one)}
@@ -59,7 +59,7 @@ class SettingsFiles:
     def in_revision(self, store: Store, today: SettingsTree) -> SettingsTree:
         """Where it had none, or faulty ones, today's stand in; and so do today's policies."""
         files, found = GivenFiles(self._places, store), dict[str, Settings]()
-        had = {} if self._config else grouped(_settings_among(store.paths), folder_of)
+        had = {} if self._config else grouped(settings_among(store.paths), folder_of)
         borrowed: set[str] = set()
         with suppress(RunError):
             found |= {"": self._read(files, self._config)} if self._config else {}
@@ -97,8 +97,9 @@ class SettingsFiles:
         """Yield a sentence, once, for settings whose objects are all deployed from elsewhere."""
         governing = {"", *(tree.home_of(*one.anchors) for one in deployments)}
         for one in () if governing >= tree.by_folder.keys() else deployments:
-            for part in (*(document.root for document in one.documents), *one.node_groups):
-                home = tree.home_of(path := part.span.path)
+            paths = [document.root.span.path for document in one.documents]
+            for path in (*paths, *(group.span.path for group in one.node_groups)):
+                home = tree.home_of(path)
                 if (
                     home not in governing
                     and home not in self._idle
@@ -157,7 +158,7 @@ class SettingsFiles:
         return settings
 
 
-def _settings_among(paths: Iterable[str]) -> set[str]:
+def settings_among(paths: Iterable[str]) -> set[str]:
     return {one for one in paths if one.endswith(SETTINGS_NAMES) and name_of(one) in SETTINGS_NAMES}
 
 

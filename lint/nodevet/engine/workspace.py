@@ -25,7 +25,7 @@ from nodevet.discover.stores import DiskStore, OverlayStore, Store
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.own_rules import own_rules
 from nodevet.engine.places import Places, existing, missing
-from nodevet.engine.settings_files import SettingsFiles
+from nodevet.engine.settings_files import SettingsFiles, settings_among
 from nodevet.plan.plan import Plan
 from nodevet.plan.planner import Given, Planner, Stated
 from nodevet.resolve.scan import Scan, ScanOptions
@@ -146,6 +146,7 @@ class Workspace:
     def plan(self) -> Plan:
         """Return a plan of which nothing is expanded yet."""
         settings, own, unlisted = self.settings, self._own_paths, Diagnostics()
+        own |= settings_among(self._revision.paths if self._revision else ())
 
         def is_excluded(path: str) -> bool:
             is_own = path in own or path.endswith(BASELINE_FILE)
