@@ -200,6 +200,13 @@ def test_two_files_may_have_policies_of_one_id(project):
 
 
 @needs_cel
+def test_a_policy_lists_as_skipped_only_what_it_governs(lint):
+    old = "apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nmetadata: {name: old}\nspec: {}"
+    report = lint({"a/old.yaml": old, "b/old.yaml": old} | settings(a=policy("true")))
+    assert [one["path"] for one in report.skipped] == ["a/old.yaml"]
+
+
+@needs_cel
 def test_an_ignore_comment_is_unused_only_where_its_rule_ran(lint):
     pool = f"# nodevet: ignore[team]\n# nodevet: ignore[{TTL}]\n{mortal_pool()}"
     report = lint({"a/pool.yaml": pool, "b/pool.yaml": pool} | settings(a=policy("true"), b=OFF))

@@ -51,6 +51,7 @@ def _united(tree: SettingsTree, by_home: dict[str, Rule]) -> Rule:
     parts = [restricted(rule, partial(is_governed_from, home)) for home, rule in by_home.items()]
     whole = copy(max(parts, key=lambda rule: rule.severity))
     whole.checks = [check for part in parts for check in part.checks]
+    whole.joint = any(part.joint for part in parts)
     if len({(rule.summary, rule.severity) for rule in parts}) > 1:
         whole.summary = " ".join(
             f"In `{home or '.'}` ({rule.severity}): {rule.summary}"

@@ -6,7 +6,7 @@ from nodevet.core.findings import Finding, Severity
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related
 from nodevet.core.values import Value
-from nodevet.policy.compiling import Policy, compile_policy
+from nodevet.policy.compiling import compile_policy
 from nodevet.policy.trial import Subject, Trial, sections_of
 from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.model import NODE_GROUP, is_node_group
@@ -35,7 +35,15 @@ def rule_of(written: Value) -> Rule:
     rule.on(KarpenterObject)(lambda one: check(one) if one.kind in policy.kinds else ())
     if NODE_GROUP in policy.kinds:
         rule.on(LaunchConfig)(lambda one: check(one) if is_node_group(one) else ())
-    rule.on(Scan)(lambda scan: _list_unreached(policy, scan))
+    older: list[KarpenterObject] = []  # only those that its settings govern are shown to it
+
+    @rule.on(KarpenterObject)
+    def note_older(one: KarpenterObject) -> tuple[()]:
+        if one.kind not in policy.kinds and _SUCCESSORS.get(one.kind) in policy.kinds:
+            older.append(one)
+        return ()
+
+    rule.on(Scan)(lambda scan: _list_unreached(older, scan))
     return rule
 
 
@@ -51,12 +59,12 @@ def _finding(trial: Trial, message: str, remedy: str) -> Finding:
     return Finding(trial.place(), message, remedy, Severity.NOTE if doubt else None, related)
 
 
-def _list_unreached(policy: Policy, scan: Scan) -> tuple[()]:
+def _list_unreached(older: list[KarpenterObject], scan: Scan) -> tuple[()]:
     """Only at the end, as other rules keep silent about what a skipped file may hold."""
-    for one in scan.objects:
-        if one.kind not in policy.kinds and _SUCCESSORS.get(one.kind) in policy.kinds:
-            reason = f"a policy for {_SUCCESSORS[one.kind]} did not judge this older kind"
-            scan.diagnostics.skip(one.span.path, f"{reason}; add {one.kind} to its `kind`")
+    while older:
+        one = older.pop()
+        reason = f"a policy for {_SUCCESSORS[one.kind]} did not judge this older kind"
+        scan.diagnostics.skip(one.span.path, f"{reason}; add {one.kind} to its `kind`")
     return ()
 
 
