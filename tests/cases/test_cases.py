@@ -4,6 +4,7 @@ A `.case` file has header lines, then the project's files, each after a `-- path
 
     why: what a user did, and what is right
     args: --kubernetes-version 1.33        added to `nodevet check`
+    was: FILE | text | older text          Git's HEAD has the older text, in which \\n ends a line
     find: RULE@SEVERITY FILE | text        a finding starts on the line of FILE that holds the text
     near: ...                              like `find`, but a related place will do
     none: ...                              no such finding
@@ -16,6 +17,8 @@ import shlex
 from pathlib import Path
 
 import pytest
+
+from tests.support.repositories import commit
 
 CASES = {path.stem: path for path in sorted(Path(__file__).parent.rglob("*.case"))}
 
@@ -38,13 +41,17 @@ def matching(findings, expectation, files, is_near):
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_a_project_gets_its_answer(lint, name):
+def test_a_project_gets_its_answer(project, lint, name):
     header, *rest = re.split(r"(?m)^-- (\S.*?) --\n", CASES[name].read_text(encoding="utf-8"))
     files = dict(zip(rest[::2], rest[1::2], strict=True))
     lines = [line.split(": ", 1) for line in header.splitlines() if line]
     arguments = [word for key, value in lines if key == "args" for word in shlex.split(value)]
+    for edit in (value for key, value in lines if key == "was"):
+        path, now, before = edit.replace("\\n", "\n").split(" | ")
+        assert files[path].count(now) == 1
+        commit(project, files | {path: files[path].replace(now, before)})
     report = lint({path: text.encode() for path, text in files.items()}, *arguments)
-    expectations = [(key, value) for key, value in lines if key not in ("why", "args")]
+    expectations = [(key, value) for key, value in lines if key not in ("why", "args", "was")]
     assert expectations
     for key, value in expectations:
         found = matching(report.findings, value, files, is_near=key == "near")

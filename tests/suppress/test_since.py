@@ -54,6 +54,15 @@ def test_a_new_version_in_the_settings_brings_its_findings(project):
     assert since(project).severities("al2-end-of-life") == ["error"]
 
 
+def test_a_finding_that_the_settings_now_fail_on_is_new(project):
+    change(
+        project,
+        {"a.yaml": immortal_pool(), ".nodevet.yaml": "fail-on: error"},
+        {".nodevet.yaml": ""},
+    )
+    assert [one["rule"] for one in since(project).findings] == [TTL]
+
+
 def test_a_baseline_and_a_revision_do_not_hide_one_occurrence_each(project):
     def upgrading(times):
         return {"class.yaml": node_class(user_data="#!/bin/bash\n" + "yum update -y\n" * times)}
@@ -170,3 +179,49 @@ def test_a_finding_that_gains_an_advisory_is_new(project, rule, condition, ids, 
     assert check(project).of(rule)
     assert bool(since(project).of(rule)) == is_new
     assert bool(check(project, "--baseline", "accepted.json").of(rule)) == is_new
+
+
+DANGLING = "dangling-nodeclass-ref"
+POOL, CLASS = mortal_pool(), node_class()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"pool.yaml": POOL, "class.yaml": CLASS}, {"class.yaml": None}),
+        ({"a.yaml": f"{POOL}---\n{CLASS}"}, {"a.yaml": POOL}),
+        ({"pools/a.yaml": POOL, "classes/a.yaml": CLASS}, {"classes/a.yaml": None}),
+        ({"pools/a.yaml": POOL, "classes/a.yaml": CLASS}, {"classes/a.yaml": node_class("b")}),
+        (
+            {"a/p.yaml": POOL, "a/c.yaml": CLASS, "b/p.yaml": POOL, "b/c.yaml": CLASS},
+            {"a/c.yaml": None},
+        ),
+        (
+            {"p.yaml": POOL, "c.yaml": CLASS, "kustomization.yaml": "resources: [p.yaml, c.yaml]"},
+            {"c.yaml": None, "kustomization.yaml": "resources: [p.yaml]"},
+        ),
+    ],
+    ids=["file", "document", "apart", "renamed", "another cluster has one", "overlay"],
+)
+def test_a_pool_whose_only_class_is_deleted_is_new(project, before, after):
+    change(project, before, after)
+    assert "this change removes its class" in since(project).one(DANGLING)["message"]
+    assert check(project, "--since=HEAD", *after).of(DANGLING)
+    assert not check(project).of(DANGLING)
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {"class.yaml": None, "pool.yaml": None},
+        {"class.yaml": None, "classes/a.yaml": CLASS},
+        {"class.yaml": None, "classes/a.yaml": node_class("${NAME}")},
+        {"class.yaml": None, "pool.yaml": mortal_pool(ref="of-another-repository")},
+        {"class.yaml": f"{CLASS}stray words\n"},
+        {".nodevet.yaml": "exclude: [class.yaml]"},
+    ],
+    ids=["with its pool", "moved", "templated", "replaced", "unread", "excluded"],
+)
+def test_a_class_that_may_still_be_deployed_is_not_lost(project, after):
+    change(project, {"pool.yaml": POOL, "class.yaml": CLASS}, after)
+    assert not since(project).of(DANGLING)

@@ -7,7 +7,7 @@ from importlib.util import LazyLoader, find_spec, module_from_spec
 from nodevet.catalogue import POOLS_AND_CLASSES
 from nodevet.core import fixes
 from nodevet.core.diagnostics import Fault, Problem
-from nodevet.core.findings import Finding, Severity, UnusedIgnore
+from nodevet.core.findings import Finding, Pinned, Severity, UnusedIgnore
 from nodevet.core.platforms import OS, Launcher
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related, Span

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from nodevet.check.results import Hit, Result
 from nodevet.check.secrecy import without_secrets
 from nodevet.check.subjects import builder_of, name_of, owner_of, partners_of, shapers_of
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.findings import Severity
 from nodevet.core.groups import grouped
+from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.source import Related, Span
 from nodevet.core.wording import counted, listed, quoted
 from nodevet.discover.names import folder_of
@@ -32,6 +34,19 @@ def gathered(results: list[Result]) -> list[Result]:
         first.related = (*again, *first.related)
         hidden.update(others)
     return [one for one in results if one not in hidden]
+
+
+def capped(results: list[Result]) -> tuple[list[Result], list[Skipped]]:
+    """Keep the gravest findings of each rule on each object, and say where there are more."""
+    owned = (one for one in results if one.objects)
+    left_out: set[Result] = set()
+    skips = []
+    for (rule, path, _), alike in grouped(owned, lambda a: (a.rule, a.span.path, a.object)).items():
+        if len(alike) > MAX_FINDINGS:
+            left_out.update(sorted(alike, key=lambda one: -one.severity)[MAX_FINDINGS:])
+            reason = f"an object has more than {MAX_FINDINGS} findings of `{rule.id}` (the limit)"
+            skips.append(Skipped(path, f"{reason}; the rest are not listed"))
+    return [one for one in results if one not in left_out], skips
 
 
 def _result(hits: list[Hit]) -> Result:

@@ -7,7 +7,7 @@ from nodevet.check.grading import tempered
 from nodevet.check.results import Hit
 from nodevet.check.subjects import Owner
 from nodevet.core.diagnostics import Crash, Diagnostics
-from nodevet.core.limits import BATCH, MAX_FINDINGS, SCAN_LIMIT
+from nodevet.core.limits import BATCH, SCAN_LIMIT
 from nodevet.core.rules import Check, Rule
 from nodevet.core.source import Span
 from nodevet.resolve.deployment import Deployment
@@ -50,11 +50,7 @@ def run_rules(
 def _run(rule: Rule, check: Check[Any], reports: list[_Report], diagnostics: Diagnostics) -> None:
     for subject, hits, said in reports:
         try:
-            for count, finding in enumerate(check(subject)):
-                if count == MAX_FINDINGS and not isinstance(subject, Scan | Deployment):
-                    reason = f"an object has more than {count} findings of `{rule.id}` (the limit)"
-                    diagnostics.skip(finding.span.path, f"{reason}; the rest are not listed")
-                    break
+            for finding in check(subject):
                 SCAN_LIMIT.spend(100, 2000)
                 messages = said.setdefault((rule, finding.span), set())
                 if finding.message not in messages:

@@ -73,7 +73,7 @@ def baseline(
 
 def init() -> None:
     """Write starter settings, and add the pre-commit hook."""
-    places = Places(())
+    places = Places(["."])
     settings, hooks = _settings_location(places), places.home / CONFIGURATION
     about_hook = "For the pre-commit hook, run `nodevet init` in a Git repository.\n"
     # The hook comes first, so that nothing is written if its configuration is broken.

@@ -1,5 +1,6 @@
 """`nodevet check`."""
 
+import os
 from functools import partial
 from typing import Annotated
 
@@ -12,10 +13,12 @@ from nodevet.cli.streams import complain, report_crashes, tell_lines
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.checking import run_check
+from nodevet.engine.history import baseline_location
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.report import FORMATS
+from nodevet.report.escaping import printable
 from nodevet.settings.model import THRESHOLDS
 
 _FORMAT_HELP = f"{', '.join(FORMATS)} (default: text). Repeat it for several reports."
@@ -56,6 +59,10 @@ def check(
         str | None, Option(metavar="REV", help="Report only what is new against a Git revision.")
     ] = None,
     exact: flags.Exact = False,
+    hook: Annotated[
+        bool,
+        Option("--hook", help="The PATHs are a commit's files: add what else the commit causes."),
+    ] = False,
     fix: Annotated[
         bool, Option("--fix", help="Apply the fixes that change no running node.")
     ] = False,
@@ -90,12 +97,21 @@ def check(
         raise RunError("`--exact` needs `--since REV`")
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
-        workspace = Workspace(request._replace(compares=since is not None, exact=exact), progress)
+        request = request._replace(compares=since is not None, exact=exact, hook=hook)
+        workspace = Workspace(request, progress)
+        if workspace.is_unadded(location := baseline_location(workspace.places, baseline)):
+            name = printable(os.path.relpath(location))
+            complain(f"the baseline hides nothing until Git tracks it; run `git add {name}`")
         if since is not None and (notice := workspace.base_of(since).notice):
             complain(notice)
         ids = flags.ids_in(select), flags.ids_in(ignore)
         selection = Selection(workspace, *ids, fail_on, fail_on_skipped)
         run = partial(run_check, selection=selection, baseline=baseline, since=since)
+        has_files_only = bool(paths) and all(map(os.path.isfile, paths or ()))
+        if since is None and (hook or (workspace.is_hook and has_files_only)):
+            from nodevet.engine.committing import run_hook
+
+            run = partial(run_hook, run)
         style = style._replace(fold=not select and Severity.NOTE not in selection.thresholds)
         if fix or diff:
             from nodevet.cli.fixing import apply, preview

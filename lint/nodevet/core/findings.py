@@ -1,6 +1,6 @@
 """What a rule reports."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum
 
 from nodevet.core.fixes import FixMaker
@@ -18,6 +18,18 @@ class Severity(IntEnum):
         return self.name.lower()
 
 
+class Pinned(NamedTuple):
+    """The version that a finding is about. Moving it forward makes no new finding."""
+
+    name: str  # of what has the version: `image`, `containerd`
+    version: str = ""  # none: all versions are alike. Only what follows its last `/` is ordered
+    # Given an earlier `version`: the finding's advisories which that may have had unnoticed.
+    unproven_gains: Callable[[str], Collection[str]] | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name}@{self.version}" if self.version else self.name
+
+
 class Finding(NamedTuple):
     """`message` gives object, value and consequence in a sentence; `help` gives the remedy."""
 
@@ -30,6 +42,8 @@ class Finding(NamedTuple):
     sole_cause: Value | None = None  # set if no other value of the object can undo the finding
     advisories: Sequence[str] = ()  # the ids that it sums up; with one more, it is a new finding
     anchors: Sequence[Sequence[str]] = ()  # of the deployments that a rule on a `Scan` speaks of
+    pinned: Pinned | None = None
+    field: str = ""  # where a misplaced or wrong field stands; elsewhere, it is a new finding
 
 
 class UnusedIgnore(NamedTuple):

@@ -22,6 +22,7 @@ class Rule:
         security: bool = False,
         joint: bool = False,
         upkeep: bool = False,
+        syntax: bool = False,
     ) -> None:
         self.id = id
         self.severity = severity
@@ -29,6 +30,7 @@ class Rule:
         self.security = security
         self.joint = joint  # it judges a pool with its class, or a class with its pools
         self.upkeep = upkeep  # its warnings ask for a migration, not for an edit of one line
+        self.syntax = syntax  # its errors may keep the rest of a text from being read
         self.checks: list[tuple[type, Check[Any]]] = []
         self.package: str | None = None  # where its page is; None for a team's own policy
 

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from nodevet.core.errors import RunError, suggestion
@@ -40,6 +41,18 @@ def find_base(root: Path, revision: str, *, exact: bool = False) -> Base:
         return Base(revision, tip, notice=notice)
     except GitError as error:
         raise RunError(f"{quoted(revision)} cannot be read: {error}") from error
+
+
+def day_of_head(root: Path) -> date | None:
+    with suppress(GitError, ValueError, OverflowError, OSError):
+        seconds = _answer(root, "rev-list", "--max-count=1", "--timestamp", "HEAD", "--").split()[0]
+        return datetime.fromtimestamp(int(seconds), UTC).date()
+    return None
+
+
+def parents_of_next_commit(root: Path) -> list[str]:
+    has_head = (root / ".git").exists() and _peeled(root, "HEAD", "commit")
+    return ["HEAD", *_being_merged(root)] if has_head else []
 
 
 def _merge_base(root: Path, tip: str) -> str | None:

@@ -11,6 +11,7 @@ from nodevet.core.source import SourceFile
 from nodevet.engine.focus import may_be_reported, narrow
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
+from nodevet.plan.plan import Plan
 from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.scan import Scan
 from nodevet.suppress.comments import MARK
@@ -28,10 +29,13 @@ class Analysis(NamedTuple):
 
 
 def analyse(
-    workspace: Workspace, selection: Selection, is_chosen: Callable[[str], bool] | None = None
+    workspace: Workspace,
+    selection: Selection,
+    is_chosen: Callable[[str], bool] | None = None,
+    plan: Plan | None = None,
 ) -> Analysis:
     """Find at least all that lies in the chosen files, or names one of them."""
-    plan = workspace.plan()
+    plan = plan or workspace.plan()
     paths = {*filter(is_chosen, plan.files.index.listed)} if is_chosen else set()
     if not is_chosen or workspace.needs_everything or paths.issuperset(plan.files.index.paths):
         plan.expand_nodes()

@@ -1,13 +1,16 @@
 """`nodevet check`, from a workspace to what is reported."""
 
-from nodevet.check.merging import gathered
+from nodevet.check.merging import capped, gathered
+from nodevet.check.results import Result
+from nodevet.core.groups import grouped
 from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.history import known_before, load_baseline, newly_skipped, on_changed_lines
+from nodevet.engine.history import baseline_location, baseline_record, load_baseline
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
-from nodevet.suppress.growth import DeploymentRenames
+from nodevet.plan.plan import Plan
+from nodevet.suppress.matching import Claim, unaccounted
 
 
 def run_check(
@@ -17,36 +20,39 @@ def run_check(
     baseline: str | None = None,
     since: str | None = None,
     whole: bool = False,
+    plan: Plan | None = None,
 ) -> Outcome:
     """With `whole`, the analysis has the findings of the paths that were not chosen too."""
-    places = workspace.places
-    accepted = load_baseline(places, baseline)
-    earlier = None if since is None else workspace.at_revision(since)
-    now = analyse(workspace, selection, None if whole else places.is_chosen)
-    now.scan.diagnostics.add((earlier or workspace).unseen)
-    coverage, then = Coverage(workspace, now.scan), None
+    places, earlier = workspace.places, None
+    if since is not None:
+        from nodevet.engine.earlier import Earlier
+
+        earlier = Earlier(workspace, since)
+        workspace = earlier.present
+        whole = whole or places.is_chosen("") or earlier.may_lose_a_class(places.is_chosen)
+    is_unadded = workspace.is_unadded(baseline_location(places, baseline))
+    accepted = [] if is_unadded else load_baseline(places, baseline)
+    now = analyse(workspace, selection, None if whole else places.is_chosen, plan)
+    now.scan.diagnostics.add((earlier.workspace if earlier else workspace).unseen)
+    coverage = Coverage(workspace, now.scan)
     found = list(filter(coverage.has_result, now.results))
-    unread = selection.failing(coverage.unread, now.scan.plan)
-    failing, unread_paths = [] if earlier else unread, {one.path for one in unread}
-    changed = set[str]()
-    if earlier and (found or unread):
-        changed = earlier.changed_from(now.scan.project.index, unread_paths)
-    if earlier and changed:
-        # The findings of a file that is gone may have moved to any other.
-        gone = {path for path in changed if not now.scan.project.raw(path)}
-        if gone and not (whole or places.is_chosen("")):
-            now = analyse(workspace.reusing(now.scan.plan, ()), selection)
-        homes = gone.union(unread_paths, (one.span.path for one in found))
-        base = earlier.reusing(now.scan.plan, changed)
-        then = analyse(base, selection.graded_by(base.settings), homes.__contains__)
-        failing = unread and newly_skipped(unread, Coverage(base, then.scan).unread)
-    unaccepted = now.identities.new(accepted) if accepted else now.results
+    failing = selection.failing(coverage.unread, now.scan.plan)
+    comparison = None
+    if earlier and (found or failing):
+        paths = {*(one.span.path for one in found), *(one.path for one in failing)}
+        comparison = earlier.compared(now, selection, paths)
+        failing = comparison.newly_skipped(failing) if comparison and failing else []
+    unaccepted, entries = found, []
+    if accepted and found:
+        entries = [(one, entry) for one in now.results for entry in now.identities.entries(one)]
+        entries = unaccounted(entries, baseline_record(accepted, now, places))
+        unaccepted = _among(found, entries)
     new = [] if earlier else unaccepted
-    if then:
-        renamed = DeploymentRenames(then.scan, now.scan)
-        new = now.identities.new(accepted, known_before(then, now, places), renamed)
-    results = list(filter(coverage.has_result, new))
-    baselined = len(found) - sum(map(coverage.has_result, unaccepted))
+    if comparison and unaccepted:
+        claims = [(one, known) for one in now.results for known in now.identities.deployed(one)]
+        fresh = unaccounted(claims, comparison.record())
+        new = _among(found, _fewer(entries, fresh) if accepted else fresh)
+    results, unlisted = capped(new)
     return Outcome(
         request=workspace.request,
         places=places,
@@ -54,15 +60,27 @@ def run_check(
         results=gathered(results),
         separate_results=results,
         fingerprint=now.identities.fingerprint,
-        skipped=coverage.skipped,
+        skipped=sorted([*coverage.skipped, *unlisted]),
         failing_skips=frozenset(failing),
-        crashes=now.scan.diagnostics.crashes + (then.scan.diagnostics.crashes if then else []),
+        crashes=now.scan.diagnostics.crashes
+        + (comparison.then.scan.diagnostics.crashes if comparison else []),
         files=coverage.files,
         objects=coverage.objects,
         ignored=sum(map(coverage.has_result, now.ignored)),
-        baselined=baselined,
-        older=len(found) - baselined - len(results),
-        on_changed_lines=on_changed_lines(results, then) if then else (),
+        baselined=len(found) - len(unaccepted),
+        older=max(len(unaccepted) - len(new), 0),
+        on_changed_lines={*comparison.on_changed_lines(results)} if comparison else (),
         analysis=now,
         may_edit=coverage.may_edit,
     )
+
+
+def _among(results: list[Result], claims: list[Claim]) -> list[Result]:
+    return list(filter({result for result, _ in claims}.__contains__, results))
+
+
+def _fewer(first: list[Claim], second: list[Claim]) -> list[Claim]:
+    """A baseline and a revision know the same findings, so they do not hide one each."""
+    one, other = (grouped(claims, lambda claim: claim[1].occurrence) for claims in (first, second))
+    fewest = (min(one[key], other[key], key=lambda claims: len(dict(claims))) for key in one)
+    return [claim for claims in fewest for claim in claims]

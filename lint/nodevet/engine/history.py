@@ -1,26 +1,22 @@
-"""The findings that are already known: from a baseline, or from an earlier revision."""
+"""The baseline of a project: where it is, what it accepts, and how it is brought up to date."""
 
 import os
-import re
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from nodevet.check.results import Result
-from nodevet.core.diagnostics import Skipped
-from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
+from nodevet.discover.absence import is_gone
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing
 from nodevet.suppress.baseline import BASELINE_FILE, read_baseline
 from nodevet.suppress.identity import KnownFinding, united
-from nodevet.suppress.renames import after_renames
+from nodevet.suppress.matching import Record
 
 
 def baseline_location(places: Places, given: str | None) -> Path:
-    return Path(given).absolute() if given else places.home / BASELINE_FILE
+    return Path(os.path.abspath(given)) if given else places.home / BASELINE_FILE
 
 
 def load_baseline(places: Places, given: str | None) -> list[KnownFinding]:
@@ -37,41 +33,20 @@ def updated_baseline(
 ) -> list[KnownFinding]:
     """Record the findings in the chosen paths afresh, and keep the entries of all others."""
     kept = [one for one in old if not coverage.has_path(_in_project(places, one.occurrence.path))]
-    return united(kept, now.identities.known_findings(filter(coverage.has_result, now.results)))
+    found = filter(coverage.has_result, now.results)
+    return united(kept, (entry for one in found for entry in now.identities.entries(one)))
 
 
-def known_before(then: Analysis, now: Analysis, places: Places) -> list[KnownFinding]:
-    """Return the earlier findings, under their files' present names."""
-    return after_renames(
-        then.identities.known_findings(then.results),
-        now.identities.by_occurrence,
-        existed=lambda path: then.scan.project.is_file(_in_project(places, path)),
-        exists=lambda path: os.path.lexists(places.home / path),
-    )
+def baseline_record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Record:
+    """With no revision at hand, an entry follows only a file that is gone to one that has none."""
+    recorded = {one.occurrence.path for one in accepted}
 
+    def has_moved(old: KnownFinding, new: KnownFinding) -> bool:
+        path = _in_project(places, old.occurrence.path)
+        return new.occurrence.path not in recorded and is_gone(now.scan.project.apart(), path)
 
-def on_changed_lines(results: Iterable[Result], then: Analysis) -> set[Result]:
-    old_lines: dict[str, set[str]] = {}
-    changed = set()
-    for result in results:
-        span = result.span
-        if span.path not in old_lines:
-            file = then.scan.project.read(span.path)
-            old_lines[span.path] = set(file.content.split("\n") if file else ())
-        if span.file.line(span.line) not in old_lines[span.path]:
-            changed.add(result)
-    return changed
+    return Record(accepted, lambda *_: True, has_moved)
 
 
 def _in_project(places: Places, from_home: str) -> str:
     return places.in_project(places.home / from_home)
-
-
-def newly_skipped(now: Iterable[Skipped], before: Iterable[Skipped]) -> list[Skipped]:
-    """A skip that only moved to another line is not new."""
-
-    def unplaced(one: Skipped) -> tuple[str, str]:
-        return one.path, re.sub(r"(?<=line )\d+", "", one.reason)
-
-    known = Counter(map(unplaced, before))
-    return [one for key, same in grouped(now, unplaced).items() for one in same[known[key] :]]

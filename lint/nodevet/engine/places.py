@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 
 from nodevet.core.errors import RunError, suggestion
@@ -15,7 +16,7 @@ STDIN_ARGUMENT = "-"
 class Places:
     def __init__(self, arguments: Sequence[str], *, may_be_gone: bool = False) -> None:
         self.working_folder = _working_folder()
-        typed = [path for path in arguments or ["."] if path != STDIN_ARGUMENT]
+        typed = [path for path in arguments if path != STDIN_ARGUMENT]
         # What the work tree lacks, and an earlier revision must have.
         gone = [path for path in typed if may_be_gone and path and not os.path.lexists(path)]
         self.gone = {Path(os.path.realpath(path)): path for path in gone}
@@ -43,6 +44,11 @@ class Places:
         while path and path not in self._chosen:
             path = names.folder_of(path)
         return path in self._chosen
+
+    def with_all_chosen(self) -> "Places":
+        other = copy(self)
+        other._chosen = {""}
+        return other
 
     def from_home(self, path: str) -> str:
         """Name a path for CI systems and baselines."""

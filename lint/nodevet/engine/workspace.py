@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from datetime import date
 from functools import cache, cached_property, partial
+from pathlib import Path
 
 from nodevet.check.registry import built_in_rules
 from nodevet.core.diagnostics import Diagnostics
@@ -49,28 +50,32 @@ class Request(NamedTuple):
     warn: Callable[[str], None] = lambda _: None
     compares: bool = False  # with a revision, so a path need only exist there
     exact: bool = False  # with the revision itself, not with its merge base
+    hook: bool = False  # the paths are a commit's files, and may be none
 
 
 class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
-        self.places = Places(request.paths, may_be_gone=request.compares)
+        paths = request.paths or ["."] * (not request.hook)
+        self.places = Places(paths, may_be_gone=request.compares)
+        self._options = ScanOptions(request.today)
         self._request = request
         self._progress = progress
         self._files = GivenFiles(self.places)
         # In a hook, a file that was not added must not hide an error in the commit.
-        self._tracked_only = os.environ.get("PRE_COMMIT") == "1"
+        self.is_hook = request.hook or os.environ.get("PRE_COMMIT") == "1"
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self._revision: RevisionStore | None = None
         self.base_of: Callable[[str], Base] = cache(
             partial(find_base, self.places.root, exact=request.exact)
         )
+        self.changed = frozenset[str]()  # of a revision: what the work tree adds, deletes or edits
         self.unseen = Diagnostics()  # what a revision has that cannot be read
         self._reusable: tuple[Planner, Collection[str]] | None = None
         self._is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"  # for tests
         # Values files and CRDs that flags name may bear on anything.
         self.needs_everything = bool(self._is_exhaustive or request.values or request.crd)
         self._settings_files = SettingsFiles(
-            self.places, request.config, self._listing[0], tracked_only=self._tracked_only
+            self.places, request.config, self._listing[0], tracked_only=self.is_hook
         )
         self.settings = self._settings_files.in_work_tree()
         self._warn_of_unused_settings(
@@ -108,6 +113,23 @@ class Workspace:
         ]
         return other
 
+    def with_all_paths(self) -> Workspace:
+        other = copy(self)
+        other.places = self.places.with_all_chosen()
+        return other
+
+    def comparing(self, day: date, earlier: Callable[[Plan], Scan | None]) -> Workspace:
+        """Return it as one side of a change, which is judged on a day unless the user names one."""
+        other, given = copy(self), self._request.today
+        other._options = ScanOptions(given or day, replayed_on=given, earlier=earlier)
+        return other
+
+    def is_unadded(self, location: Path) -> bool:
+        """Whether a file of the project is left out of a hook's scan, as Git does not track it."""
+        if not (self.is_hook and location.is_relative_to(self.places.root) and location.exists()):
+            return False
+        return self.places.in_project(location) not in self._listing[0].paths
+
     def progress(self, activity: str) -> Callable[[int, int], None] | None:
         return partial(self._progress, activity) if self._progress else None
 
@@ -120,7 +142,8 @@ class Workspace:
                 raise missing(argument)
         other, files = copy(self), GivenFiles(self.places, store)
         other._revision, other.values_files = store, self._values_in(files)
-        other.unseen = store.unseen
+        other.unseen, other._in_memory = store.unseen, {}
+        other.changed = store.changed.union(self._in_memory)
         other.settings = self._settings_files.in_revision(store, self.settings)
         return other
 
@@ -136,12 +159,12 @@ class Workspace:
 
     def scan_of(self, plan: Plan) -> Scan:
         crds = self._files.read_crds(self._request.crd)
-        if self._tracked_only and not self._revision:
+        if self.is_hook and not self._revision:
             self._warn_of_unused_settings(path for one in plan.deployments for path in one.anchors)
         if not (self.settings.is_uniform or self._revision):
             for sentence in self._settings_files.idle(plan.deployments, self.settings):
                 self._request.warn(sentence)
-        return Scan(plan, ScanOptions(self._request.today, crds))
+        return Scan(plan, self._options._replace(crd_files=crds))
 
     def plan(self) -> Plan:
         """Return a plan of which nothing is expanded yet."""
@@ -159,6 +182,7 @@ class Workspace:
 
         store, name = self._revision or self._work_tree(unlisted), self.places.root.name
         named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
+        store = OverlayStore(self._in_memory, store) if self._in_memory else store
         index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
         plan = Plan(index, Given(stated, self.values_files, self._is_exhaustive), unlisted)
@@ -180,12 +204,6 @@ class Workspace:
         return {*read, *present.listed.symmetric_difference(self._revision.paths)}
 
     @property
-    def changed(self) -> frozenset[str]:
-        """Of a revision: every file that the work tree adds, deletes or edits."""
-        assert self._revision
-        return self._revision.changed.union(self._in_memory)
-
-    @property
     def _own_paths(self) -> set[str]:
         advisories = (file.path for one in self.settings for file in one.advisory_files)
         return self._settings_files.paths.union(self._settings_files.linked, advisories)
@@ -193,14 +211,14 @@ class Workspace:
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
         store, unlisted = self._listing
         diagnostics.add(unlisted)
-        return OverlayStore(self._in_memory, store) if self._in_memory else store
+        return store
 
     @cached_property
     def _listing(self) -> tuple[Store, Diagnostics]:
         places, diagnostics = self.places, Diagnostics()
         targets = [*places.targets, places.home] if places.gone else places.targets
         targets = targets or [*filter(None, [enclosing_project(places.working_folder)])]
-        paths = list_files(places.root, targets, diagnostics, tracked_only=self._tracked_only)
+        paths = list_files(places.root, targets, diagnostics, tracked_only=self.is_hook)
         return DiskStore(places.root, paths), diagnostics
 
     def _stated(self, settings: Settings) -> Stated:

@@ -30,6 +30,7 @@ class Plan:
         self.diagnostics = self.files.diagnostics
         self.run = Run([], {})
         self.deployments: list[Expansion] = []
+        self._is_expanded = False
         self._unlisted = index.store.paths
         self._listing = self.files.apart()  # what rules skip depends on which of them run
         self._listing.diagnostics.add(unlisted or Diagnostics())
@@ -39,6 +40,12 @@ class Plan:
 
     def expand_nodes(self, among: Callable[[str], bool] = lambda _: True) -> None:
         """Build all node objects, as references cross targets."""
+        if not self._is_expanded:
+            self._expand_nodes()
+        self.list_unreached(among)
+
+    def _expand_nodes(self) -> None:
+        self._is_expanded = True
         self.run = self.planner.run(NODES)
         sources = {one: done for done in self.run.evaluations for one in done.expansions}
         for deployment, parts in joined(list(sources)).items():
@@ -48,7 +55,6 @@ class Plan:
             self._listing.diagnostics.add(done.diagnostics)
         with self.diagnostics.surviving("looking for conflicts and encodings"):
             report_damage(self._listing, self.planner.choice(NODES).seeds, self.run.evaluations)
-        self.list_unreached(among)
 
     def list_unreached(self, among: Callable[[str], bool] = lambda _: True) -> None:
         paths = {*filter(among, self._unlisted)}

@@ -82,17 +82,42 @@ class Deployment:
         names = self._class_names.get(pool.class_kind)
         if name is None or not names or name in names or None in names:
             return False
-        if self.expansion.incomplete or self.kind is TargetKind.STDIN:
-            return False
-        if pool.patch or pool.document.inferred or pool.spec.get("provider").present:
-            return False
-        return not self._may_come_from_elsewhere(pool.class_kind, name)
+        return not (self._is_partial(pool) or self._may_come_from_elsewhere(pool.class_kind, name))
 
-    def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
+    def class_lost_by(self, pool: Pool) -> NodeClass | None:
+        """The class that a pool had in the base, if the change leaves it none of that name."""
+        kind, name = pool.class_kind, pool.class_ref.get("name").string
+        if name is None or (kind, name) in self.classes_by_name or self._is_partial(pool):
+            return None
+        scan, earlier = self.scan, self.scan.earlier
+        same = (one for one in earlier.pools if one.name == pool.name) if earlier else ()
+        here = (a for a in same if a.deployment.name == self.name and a.span.path == pool.span.path)
+        had = next((one.node_class for one in here if one.node_class), None)
+        if not (earlier and had and had.name == name) or self._may_be_unread(kind, name):
+            return None
+        if scan.project.index.is_excluded(had.span.path) and scan.project.is_file(had.span.path):
+            return None
+        # A class that was there before, beside pools of its own, is another cluster's.
+        others = earlier.classes_by_name[kind, name] + earlier.unnamed_classes
+        theirs = {_whereabouts(one) for one in others if one.deployment.pools and one is not had}
+        unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
+        left = map(_whereabouts, chain(scan.classes_by_name.get((kind, name), ()), unnamed))
+        return had if all(one in theirs and one[0] != self.name for one in left) else None
+
+    def _is_partial(self, pool: Pool) -> bool:
+        if self.expansion.incomplete or self.kind is TargetKind.STDIN:
+            return True
+        return bool(pool.patch or pool.document.inferred or pool.spec.get("provider").present)
+
+    def _may_be_unread(self, kind: str, name: str) -> bool:
         scan, index = self.scan, self.scan.project.index
         if scan.project.holding([kind], scan.project.holding([name], scan.plan.unread_paths)):
             return True
-        if any(one in scan.plan.unread_paths for one in index.pointers & index.kinds.keys()):
+        return any(one in scan.plan.unread_paths for one in index.pointers & index.kinds.keys())
+
+    def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
+        scan = self.scan
+        if self._may_be_unread(kind, name):
             return True
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.
@@ -118,6 +143,10 @@ class Deployment:
             if not one.patch:
                 names[one.kind].add(one.name)
         return names
+
+
+def _whereabouts(node_class: NodeClass) -> tuple[str, str]:
+    return node_class.deployment.name, node_class.span.path
 
 
 def _is_template(node_class: NodeClass) -> bool:

@@ -1,7 +1,9 @@
 """Everything that one run sees."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import cached_property
 
@@ -21,6 +23,9 @@ class ScanOptions(NamedTuple):
 
     today: date | None = None  # None: the date of the bundled data
     crd_files: Sequence[SourceFile] = ()
+    replayed_on: date | None = None  # a change is judged by what was public on that day
+    # Gives the scan of the base, if there is one and it differs in what this plan has read.
+    earlier: Callable[[Plan], Scan | None] = lambda _: None
 
 
 class Scan:
@@ -41,6 +46,11 @@ class Scan:
         self.classes = [one for each in self.deployments for one in each.classes]
         self.controllers = [one for each in self.deployments for one in each.controllers]
         self.launch_configs = [one for each in self.deployments for one in each.launch_configs]
+
+    @cached_property
+    def earlier(self) -> Scan | None:
+        """For the few findings that are about a change."""
+        return self.options.earlier(self.plan)
 
     @cached_property
     def unnamed_classes(self) -> list[NodeClass]:

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable
 
 from nodevet.core.errors import RunError
+from nodevet.core.findings import Pinned
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES
-from nodevet.suppress.growth import Grade
 from nodevet.suppress.identity import KnownFinding, Occurrence
 
 BASELINE_FILE = ".nodevet-baseline.json"
@@ -20,16 +20,21 @@ _FIELDS = (*Occurrence._fields, "severity", "context")
 
 def baseline_text(known_findings: Iterable[KnownFinding]) -> str:
     """One sorted entry a line, so that diffs are small and merges easy."""
-    entries = map(_entry, sorted(known_findings, key=lambda one: one[:3]))
+    entries = map(_entry, sorted(known_findings, key=lambda one: (one[:3], _entry(one))))
     lines = ",\n".join(f"    {entry}" for entry in entries)
     findings = f"[\n{lines}\n  ]" if lines else "[]"
     return f'{{\n  "version": {_VERSION},\n  "findings": {findings}\n}}\n'
 
 
 def _entry(known: KnownFinding) -> str:
-    occurrence, (severity, advisories), context, _ = known
-    fields = {**occurrence._asdict(), "severity": str(severity), "context": context}
-    return json.dumps({**fields, "advisories": advisories} if advisories else fields)
+    fields = {**known.occurrence._asdict(), "severity": str(known.severity)}
+    optional = {
+        "advisories": sorted(known.advisories),
+        "pinned": known.pinned and str(known.pinned),
+        "field": known.field,
+    }
+    present = {name: value for name, value in optional.items() if value}
+    return json.dumps({**fields, "context": known.context, **present})
 
 
 def read_baseline(file: SourceFile) -> list[KnownFinding]:
@@ -53,6 +58,7 @@ def read_baseline(file: SourceFile) -> list[KnownFinding]:
 def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
     fields = entry if isinstance(entry, dict) else {}
     wrong = [name for name in _FIELDS if not isinstance(fields.get(name), str)]
+    wrong += (name for name in ("pinned", "field") if not isinstance(fields.get(name, ""), str))
     advisories = fields.get("advisories", [])
     if not (isinstance(advisories, list) and all(isinstance(one, str) for one in advisories)):
         wrong.append("advisories")
@@ -62,8 +68,15 @@ def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
         name = wrong[0] if wrong else "severity"
         raise _damaged(file, line, f"entry {index + 1} has no valid `{name}`")
     occurrence = Occurrence(*(fields[name] for name in Occurrence._fields))
-    grade = Grade(SEVERITIES[fields["severity"]], tuple(sorted(advisories)))
-    return KnownFinding(occurrence, grade, fields["context"], {})
+    name, _, version = fields.get("pinned", "").partition("@")
+    return KnownFinding(
+        occurrence,
+        SEVERITIES[fields["severity"]],
+        fields["context"],
+        frozenset(advisories),
+        Pinned(name, version) if name else None,
+        fields.get("field", ""),
+    )
 
 
 def _tree(file: SourceFile) -> Value:

@@ -18,7 +18,9 @@ from nodevet.api import (
 from nodevet.api.boot import NODE_CONFIG_TYPE, Format, MimeFault, Payload, formats, has_placeholder
 from nodevet_rules.boot._fixes import boot_fix
 
-RULE = Rule("broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part")
+RULE = Rule(
+    "broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part", syntax=True
+)
 
 _VERSION_WITHIN = 4096
 _FATAL = {

@@ -20,6 +20,7 @@ def check(launch: LaunchConfig) -> Findings:
                     value.key_span,
                     f"{quoted(name)} stands outside `settings`, so Karpenter drops it.",
                     f"Put it under a `[settings...]` table.{launch.edit_warning}",
+                    field=name,
                 )
         for name, value in toml.root.get("settings", "kubernetes").pairs():
             if dropped := _why_dropped(name, launch.karpenter):
@@ -28,12 +29,14 @@ def check(launch: LaunchConfig) -> Findings:
                     value.key_span,
                     f"{who} drops {quoted(f'settings.kubernetes.{name}')}, so nodes never get it.",
                     remedy + launch.edit_warning,
+                    field=f"settings.kubernetes.{name}",
                 )
         for field in bottlerocket.dropped_fields(toml.root.get("settings", "kubernetes")):
             yield Finding(
                 field.node.key_span,
                 f"Karpenter drops {quoted(field.dotted)}, so nodes never get it.",
                 f"Use one of {listed(map(quoted, field.siblings), 'or')}.{launch.edit_warning}",
+                field=field.dotted,
             )
 
 

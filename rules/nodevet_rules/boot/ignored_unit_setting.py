@@ -40,6 +40,7 @@ def check_lines(launch: LaunchConfig) -> Findings:
                 f"{unit.name}.",
                 remedy.format(intended=intended, values=values) + launch.edit_warning,
                 fix=partial(_in_right_case, launch, text, intended),
+                field=f"{unit.name}: {why.name.lower()}",
             )
 
 

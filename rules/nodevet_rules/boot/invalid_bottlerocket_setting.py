@@ -17,6 +17,7 @@ RULE = Rule(
     "invalid-bottlerocket-setting",
     Severity.ERROR,
     "Bottlerocket user data is not valid TOML, or has a setting that stops the boot",
+    syntax=True,
 )
 
 _STOPS_BOOT = "so Bottlerocket does not finish booting"
@@ -89,7 +90,7 @@ def _unknown_names(table: Value, prefix: str, known: list[str]) -> Findings:
         field = quoted(f"{prefix}.{name}")
         if near := bottlerocket.near_miss(name, known):
             message = f"There is no setting {field}, {_STOPS_BOOT}."
-            yield Finding(value.key_span, message, f"Did you mean `{near}`?")
+            yield Finding(value.key_span, message, f"Did you mean `{near}`?", field=prefix)
         else:
             yield Finding(
                 value.key_span,

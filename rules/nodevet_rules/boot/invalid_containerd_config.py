@@ -7,7 +7,12 @@ from nodevet.api.wording import quoted
 from nodevet_rules.boot._remedies import TOML_1_0
 from nodevet_rules.boot._sharing import minding_other_users
 
-RULE = Rule("invalid-containerd-config", Severity.ERROR, "containerd cannot load its configuration")
+RULE = Rule(
+    "invalid-containerd-config",
+    Severity.ERROR,
+    "containerd cannot load its configuration",
+    syntax=True,
+)
 
 _LINUX_V1 = "io.containerd.runtime.v1.linux"
 _REMOVED_IN_2 = (_LINUX_V1, "io.containerd.runc.v1")

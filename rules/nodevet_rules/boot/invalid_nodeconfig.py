@@ -4,7 +4,10 @@ from nodevet.api.wording import closest, listed, quoted
 from nodevet_rules.boot._sharing import minding_other_users
 
 RULE = Rule(
-    "invalid-nodeconfig", Severity.ERROR, "nodeadm rejects a NodeConfig, or ignores part of it"
+    "invalid-nodeconfig",
+    Severity.ERROR,
+    "nodeadm rejects a NodeConfig, or ignores part of it",
+    syntax=True,
 )
 
 _IDENTITY = {"apiVersion": "node.eks.aws/v1alpha1", "kind": "NodeConfig"}
@@ -80,7 +83,7 @@ def _mismatch(mismatch: Mismatch, outcome: str) -> Finding:
     if near or mismatch.path[-2] == "kubelet":
         remedy = f"Did you mean `{near}`?" if near else "Move it under `spec.kubelet.config`."
     message = f"A NodeConfig has no field {field}, so nodeadm ignores it without a word."
-    return Finding(mismatch.node.key_span, message, remedy, Severity.WARNING)
+    return Finding(mismatch.node.key_span, message, remedy, Severity.WARNING, field=mismatch.dotted)
 
 
 def _missing_cluster(configs: list[NodeConfig], launch: LaunchConfig) -> Findings:

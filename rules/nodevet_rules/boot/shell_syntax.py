@@ -2,7 +2,12 @@ from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Scalar, Sever
 from nodevet.api.boot import Flaw, SyntaxFault, may_be_a_piece, spoilt_words, users_of
 from nodevet.api.wording import quoted
 
-RULE = Rule("shell-syntax", Severity.ERROR, "A boot script is not valid shell, so bash stops in it")
+RULE = Rule(
+    "shell-syntax",
+    Severity.ERROR,
+    "A boot script is not valid shell, so bash stops in it",
+    syntax=True,
+)
 
 _STOPS = "so bash runs the statements before it and fails on the rest"
 

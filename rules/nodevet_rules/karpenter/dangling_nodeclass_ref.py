@@ -1,4 +1,13 @@
-from nodevet.api import POOLS_AND_CLASSES, Finding, Findings, Pool, Provider, Rule, Severity
+from nodevet.api import (
+    POOLS_AND_CLASSES,
+    Finding,
+    Findings,
+    Pool,
+    Provider,
+    Related,
+    Rule,
+    Severity,
+)
 from nodevet.api.wording import closest, listed, quoted
 
 RULE = Rule("dangling-nodeclass-ref", Severity.WARNING, "A pool refers to no existing node class")
@@ -13,6 +22,13 @@ def check(pool: Pool) -> Findings:
         yield mismatch
     elif pool.provider is Provider.EC2 and pool.deployment.lacks_class_of(pool):
         yield _missing(pool)
+    elif pool.provider is Provider.EC2 and (lost := pool.deployment.class_lost_by(pool)):
+        yield Finding(
+            pool.class_ref.get("name").span,
+            f"{pool.label} cannot launch nodes: this change removes its class, {lost.label}.",
+            "Restore the class, give the pool another, or remove the pool too.",
+            related=[Related(lost.span, "the class stood here before the change")],
+        )
 
 
 def _mismatch(pool: Pool) -> Finding | None:

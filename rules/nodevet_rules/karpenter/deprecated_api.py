@@ -1,4 +1,4 @@
-from nodevet.api import Finding, Findings, KarpenterObject, Rule, Severity
+from nodevet.api import Finding, Findings, KarpenterObject, Pinned, Rule, Severity
 
 RULE = Rule(
     "deprecated-api",
@@ -40,14 +40,16 @@ def check(subject: KarpenterObject) -> Findings:
         return
     opening = f"{subject.label} uses `{api.string}`, which Karpenter"
     remedy = f"{_MIGRATIONS[subject.kind]} Do not just change the version."
+    pinned = Pinned("api", ".".join(map(str, removed_in)))  # the way to v1 leads through v1beta1
     # A patch is never sent to the server, and a template may choose its arm by the version.
     is_applied = not subject.patch and not subject.document.conditional
     if karpenter and karpenter.minor >= removed_in and is_applied:
         message = f"{opening} {karpenter.described} no longer serves, so it cannot be applied."
-        yield Finding(api.span, message, remedy, karpenter.at_most(Severity.ERROR))
+        yield Finding(api.span, message, remedy, karpenter.at_most(Severity.ERROR), pinned=pinned)
     else:
         removal = ".".join(map(str, removed_in))
-        yield Finding(api.span, f"{opening} no longer serves from {removal} on.", remedy)
+        message = f"{opening} no longer serves from {removal} on."
+        yield Finding(api.span, message, remedy, pinned=pinned)
 
 
 def _is_fallback(subject: KarpenterObject) -> bool:

@@ -1,4 +1,4 @@
-from nodevet.api import Controller, Finding, Findings, Rule, Severity
+from nodevet.api import Controller, Finding, Findings, Pinned, Rule, Severity
 from nodevet.api.lifecycle import incompatibility
 
 RULE = Rule(
@@ -26,4 +26,7 @@ def check(controller: Controller) -> Findings:
         f"{'panics at start-up' if found.panics else 'runs unsupported'}.",
         remedy,
         kubernetes.at_most(Severity.ERROR if found.panics else Severity.WARNING),
+        pinned=Pinned("karpenter", str(karpenter))
+        if kubernetes.minor > supported.newest.minor
+        else None,
     )

@@ -34,7 +34,9 @@ _FORMER_DEFAULTS: dict[fixes.Path, str] = {
 def finding_of(subject: KarpenterObject, violation: Violation, message: str) -> Finding:
     span, fix = violation.span, partial(_fix, subject, violation)
     severity, related = violation.severity, violation.related
-    return Finding(span, message, violation.help, severity, related, fix, violation.sole_cause)
+    field = ".".join(step for step in violation.path if isinstance(step, str))
+    cause = violation.sole_cause
+    return Finding(span, message, violation.help, severity, related, fix, cause, field=field)
 
 
 def _fix(subject: KarpenterObject, violation: Violation) -> fixes.Fix | None:

@@ -2,8 +2,10 @@
 
 from datetime import date
 
-from nodevet.api import Image, LaunchConfig, Severity, Version
+from nodevet.api import Image, LaunchConfig, Pinned, Severity, Version
 from nodevet.api.support import al2_end, al2_last_minor
+
+ANY_AL2 = Pinned("al2")
 
 
 def lacking_al2(launch: LaunchConfig, image: Image | None) -> tuple[Severity, str] | None:

@@ -7,13 +7,14 @@ from nodevet.api import (
     Image,
     LaunchConfig,
     Launcher,
+    Pinned,
     Rule,
     Severity,
     Span,
     packages,
 )
 from nodevet.api.support import al2_end, containerd_end, kubernetes_support_ended, today_of
-from nodevet_rules.versions._al2 import lacking_al2, support_ends
+from nodevet_rules.versions._al2 import ANY_AL2, lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule(
@@ -50,6 +51,7 @@ def _kubernetes(launch: LaunchConfig, image: Image) -> Findings:
             f"{launch.label} selects an AMI for Kubernetes {minor}, whose support on EKS ended "
             f"{ended}, so its nodes get no more fixes.",
             f"Select the AMI for a supported version, the cluster's own.{replaces_nodes(launch)}",
+            pinned=Pinned("kubernetes", minor),
         )
 
 
@@ -57,10 +59,11 @@ def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Findings:
     remedy = "Move to AL2023 or Bottlerocket, and port the user data. That takes new nodes."
     if lack := lacking_al2(launch, image):
         severity, clause = lack
-        yield Finding(span, f"{launch.label} selects Amazon Linux 2, {clause}.", remedy, severity)
+        message = f"{launch.label} selects Amazon Linux 2, {clause}."
+        yield Finding(span, message, remedy, severity, pinned=ANY_AL2)
     elif _today(launch) > al2_end():
         message = f"{launch.label} selects Amazon Linux 2, {support_ends(_today(launch))}."
-        yield Finding(span, message, remedy)
+        yield Finding(span, message, remedy, pinned=ANY_AL2)
 
 
 @RULE.on(LaunchConfig)
@@ -77,4 +80,5 @@ def check_downloads(launch: LaunchConfig) -> Findings:
             f"{launch.label} downloads containerd {build}, whose branch has had no fixes since "
             f"its support ended on {end}.",
             f"Download a supported branch, or take the AMI's containerd.{launch.edit_warning}",
+            pinned=Pinned("containerd", str(build)),
         )

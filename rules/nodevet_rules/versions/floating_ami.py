@@ -7,6 +7,7 @@ from nodevet.api import (
     Findings,
     Image,
     NodeClass,
+    Pinned,
     Rule,
     Severity,
     Span,
@@ -20,6 +21,7 @@ RULE = Rule(
     "floating-ami", Severity.WARNING, "A class follows every AMI that AWS publishes", upkeep=True
 )
 
+_FLOATING = Pinned("floating image")
 _UNREVIEWED = "with no commit to review or revert"
 _OPEN_RELEASE = re.compile(r"(?<=-)v?\*$")
 _SSM_STEP = re.compile(r"(?<=/)(?:recommended|latest)(?=/image_id$)")
@@ -43,6 +45,7 @@ def check(node_class: NodeClass) -> Findings:
                 f"{_consequence(node_class, image.os or family)}.",
                 _remedy("Pin a release", node_class, image),
                 fix=partial(_pinned, node_class, image),
+                pinned=_FLOATING,
             )
     if family and node_class.takes_default_image:
         field = "amiSelector" if node_class.is_template else "amiSelectorTerms"
@@ -52,6 +55,7 @@ def check(node_class: NodeClass) -> Findings:
             f"{node_class.label} has no `{field}` and takes the newest {family} AMI"
             f"{_consequence(node_class, family)}.",
             _remedy(f"Select one release by name in `{field}`", node_class, None),
+            pinned=_FLOATING,
         )
 
 

@@ -1,4 +1,5 @@
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, inventory
+from nodevet.api.support import today_of
 from nodevet.api.wording import listed
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 from nodevet_rules.versions._remedies import replaces_nodes
@@ -24,6 +25,7 @@ def check(launch: LaunchConfig) -> Findings:
             severity,
             inventory.triggering_workloads(launch.deployment, (h.advisory for h in pinned.hits)),
             advisories=[hit.advisory.id for hit in pinned.hits],
+            pinned=pinned.judged(today_of(launch.deployment.scan)),
         )
 
 

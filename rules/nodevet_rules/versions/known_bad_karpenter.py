@@ -3,6 +3,7 @@ from nodevet.api import (
     Deployment,
     Finding,
     Findings,
+    Pinned,
     Rule,
     Scan,
     Severity,
@@ -49,4 +50,5 @@ def _findings(deployment: Deployment, version: Version, span: Span, opening: str
             f"Upgrade Karpenter. {fixes(hits)}",
             severity_of(hits),
             advisories=[hit.advisory.id for hit in hits],
+            pinned=Pinned("karpenter", str(version)),
         )

@@ -1,4 +1,14 @@
-from nodevet.api import Finding, Findings, LaunchConfig, Related, Rule, Scalar, Severity, inventory
+from nodevet.api import (
+    Finding,
+    Findings,
+    LaunchConfig,
+    Pinned,
+    Related,
+    Rule,
+    Scalar,
+    Severity,
+    inventory,
+)
 from nodevet_rules.versions._advisories import described, fixes, severity_of
 
 RULE = Rule(
@@ -30,4 +40,5 @@ def check(launch: LaunchConfig) -> Findings:
             related,
             sole_cause=Scalar.of(install.word),
             advisories=[hit.advisory.id for hit in hits],
+            pinned=Pinned(install.package.component, str(build)),
         )

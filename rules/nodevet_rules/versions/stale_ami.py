@@ -22,6 +22,7 @@ def check(launch: LaunchConfig) -> Findings:
                 f"{launch.label} pins {pin}, which is more than {_MOST_DAYS} days old, so its "
                 f"nodes lack the fixes published since {pin.date}.",
                 _remedy(pin, newest) + replaces_nodes(launch),
+                pinned=pin.recorded,
             )
 
 

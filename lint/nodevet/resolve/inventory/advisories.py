@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cache, lru_cache
 from typing import Any
 
@@ -52,6 +53,7 @@ class Advisory:
         self.aliases: Sequence[str] = written.get("aliases", ())
         self.trigger: str | None = written.get("trigger")
         self.workloads: Sequence[str] = written.get("workloads", ())  # traits that show the trigger
+        self.disclosed: str = written.get("disclosed", "")  # YYYY-MM
         self.fixed_in: str | None = written.get("fixed_in")
         # False only if `fixed_in` is null: the end of its range then proves nothing.
         self.is_fixable = written.get("fixed_in", "") is not None
@@ -74,20 +76,22 @@ class Catalogue:
         self.user_data_patterns = {p for b in blocks for p in b.conditions.get("user_data", ())}
 
 
-def load_advisories(own_files: Sequence[SourceFile] = ()) -> Catalogue:
+def load_advisories(
+    own_files: Sequence[SourceFile] = (), known_on: date | None = None
+) -> Catalogue:
     """Return the bundled advisories and a team's own, which replace those of the same id.
 
     Raises `RunError`, with file, line and cause, if an own file is not valid. The workspace calls
     this before it scans, so that no rule meets that error.
     """
-    return _catalogue(tuple(own_files))
+    return _catalogue(tuple(own_files), known_on)
 
 
 @lru_cache(maxsize=256)
-def _catalogue(own_files: tuple[SourceFile, ...]) -> Catalogue:
+def _catalogue(own_files: tuple[SourceFile, ...], known_on: date | None) -> Catalogue:
     by_id = {one.id: one for one in _bundled()}
     by_id |= {one["id"]: Advisory(one) for one in validated(own_files)}
-    return Catalogue(list(by_id.values()))
+    return Catalogue([one for one in by_id.values() if one.disclosed <= str(known_on or date.max)])
 
 
 @cache

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from datetime import date
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from nodevet.core.findings import Pinned
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.versions import Version
 from nodevet.resolve.images import Image
 from nodevet.resolve.inventory import verdicts
-from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, load_advisories
+from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, Catalogue, load_advisories
 from nodevet.resolve.inventory.availability import gap_of
 from nodevet.resolve.inventory.matching import Hit, Profile, hits_of
 from nodevet.resolve.inventory.ordering import Build, parse_build
@@ -54,6 +56,21 @@ class PinnedImage(NamedTuple):
         if wanted and all(one.is_fixable for one in wanted):
             return verdicts.nearest_free_of(wanted, self.pin, self.setup)
         return None
+
+    def judged(self, today: date) -> Pinned:
+        return self.pin.recorded._replace(unproven_gains=partial(self._unproven_gains, today))
+
+    def _unproven_gains(self, today: date, version: str) -> list[str]:
+        earlier = self.pin.as_recorded(version)
+
+        def may_have_had(hit: Hit) -> bool:
+            if earlier.release is None:  # it floated, and so had what no release is free of yet
+                free = self.pin._replace(release=self.nearest_free_of([hit.advisory]))
+                return not free.release or (free.date or today) > today
+            is_unlisted = not any(earlier.rows())
+            return is_unlisted and not verdicts.is_free_of(hit.advisory, earlier, self.setup)
+
+        return [hit.advisory.id for hit in self.hits if hit.unknown or may_have_had(hit)]
 
 
 class PinnedPackage(NamedTuple):
@@ -121,7 +138,7 @@ class Inventory:
     @cached_property
     def _setup(self) -> verdicts.Setup:
         launch = self._launch
-        catalogue = load_advisories(launch.deployment.stated.advisory_files)
+        catalogue = _catalogue_of(launch.deployment)
         code = _without_comments(launch) if launch.user_data else ""
         return verdicts.Setup(
             catalogue,
@@ -163,8 +180,12 @@ class Inventory:
             self._launch.deployment.scan.diagnostics.skip(span.path, reason)
 
 
+def _catalogue_of(deployment: Deployment) -> Catalogue:
+    return load_advisories(deployment.stated.advisory_files, deployment.scan.options.replayed_on)
+
+
 def karpenter_hits(deployment: Deployment, version: Version) -> tuple[Hit, ...]:
-    advisories = load_advisories(deployment.stated.advisory_files).advisories
+    advisories = _catalogue_of(deployment).advisories
     profile = Profile({"karpenter": parse_build(str(version))})
     return hits_of((a for a in advisories if a.subject == "karpenter"), [profile], only="karpenter")
 

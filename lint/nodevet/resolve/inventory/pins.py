@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
 
+from nodevet.core.findings import Pinned
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.resolve.images import Image
@@ -48,6 +49,16 @@ class Pin(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.os or 'EKS AMI'} {self.release}"
+
+    @property
+    def recorded(self) -> Pinned:
+        """An image that floats has no release."""
+        return Pinned("image", f"{self.os or ''}/{self.minor or ''}/{self.release or ''}".lower())
+
+    def as_recorded(self, version: str) -> Pin:
+        """The same sort of image, with the family, minor and release of `recorded`."""
+        os, minor, release = [*version.split("/"), "", ""][:3]
+        return self._replace(os=OS.named(os), minor=minor or None, release=release or None)
 
     @property
     def table(self) -> Table:

@@ -100,6 +100,10 @@ def newest_sound(pin: Pin, setup: Setup) -> Pin | None:
     return None
 
 
+def is_free_of(advisory: Advisory, pin: Pin, setup: Setup) -> bool:
+    return _first_not_ruled_out([advisory], pin, setup) is None
+
+
 def _first_not_ruled_out(suspects: Sequence[Advisory], pin: Pin, setup: Setup) -> Advisory | None:
     nodes = profiles(pin, setup)
     return next((one for node in nodes for one in suspects if not rules_out(one, node)), None)

@@ -38,7 +38,7 @@ _PARTNERS = {"NodePool": "EC2NodeClass", "EC2NodeClass": "NodePool"}
 def unknown_field(place: Place, parent: Tree, schema: Schema, root: Value) -> Violation:
     known = list(parent.get("properties", ()))
     name = str(place.path[-1])
-    problem = f"{place.name}, which is not a field in {schema.api_version}"
+    bare = without_advice(place, schema)
     advice = (
         _moved(place, schema, root)
         or _added_later(place, schema)
@@ -48,15 +48,18 @@ def unknown_field(place: Place, parent: Tree, schema: Schema, root: Value) -> Vi
         or _of_other_version(place, schema)
     )
     if advice:
-        violation = place.violates(UNKNOWN_FIELD, problem, advice[0], *advice[1], at_key=True)
-        return violation._replace(maybe_new=place.path[0] != "metadata", is_slip=True)
+        return bare._replace(help=advice[0], suggestions=advice[1], is_slip=True)
     choices = listed(map(quoted, known), most=_MOST_FIELDS_NAMED)
     help = f"Remove it. The fields here are {choices}." if known else "Remove it."
     if far := closest(name, known) or _sharing_a_stem(name, known):
         help = f"Did you mean {quoted(far)}? If not, remove it."
-    return place.violates(UNKNOWN_FIELD, problem, help, at_key=True)._replace(
-        maybe_new=place.path[0] != "metadata"
-    )
+    return bare._replace(help=help)
+
+
+def without_advice(place: Place, schema: Schema) -> Violation:
+    problem = f"{place.name}, which is not a field in {schema.api_version}"
+    violation = place.violates(UNKNOWN_FIELD, problem, "Remove it.", at_key=True)
+    return violation._replace(maybe_new=place.path[0] != "metadata")
 
 
 def _moved(place: Place, schema: Schema, root: Value) -> _Advice | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.values import Value
 from nodevet.resolve.validation.checks import failed_checks
 from nodevet.resolve.validation.checks.metadata import faults_of_name
@@ -30,11 +31,17 @@ class SchemaResult:
 
     @cached_property
     def _explained(self) -> list[Violation]:
-        from nodevet.resolve.validation.fields import unknown_field  # most scans need neither
+        from nodevet.resolve.validation.fields import (  # most scans need neither
+            unknown_field,
+            without_advice,
+        )
         from nodevet.resolve.validation.keywords import keyword_violations, missing_field
 
         walk, schema = self._walk, self.schema
-        found = [unknown_field(place, parent, schema, self._root) for place, parent in walk.unknown]
+        # Advice is slow, and no more than these are listed at a time.
+        advised, rest = walk.unknown[:MAX_FINDINGS], walk.unknown[MAX_FINDINGS:]
+        found = [unknown_field(place, parent, schema, self._root) for place, parent in advised]
+        found += (without_advice(place, schema) for place, _ in rest)
         found += (missing_field(place, tree) for place, tree in walk.missing)
         if self._errors:
             found += keyword_violations(walk, schema, patch=self._patch)

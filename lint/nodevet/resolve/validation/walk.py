@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.values import Mapping, Plain, Scalar, Sequence, Value
 from nodevet.resolve.validation.schema import Tree
 from nodevet.resolve.validation.violation import Path, Place
@@ -67,7 +66,7 @@ class Walk:
             if self._patch and name.startswith(_PATCH_DIRECTIVES):
                 continue
             if field is None:
-                self._note_unknown(Place(value, (*path, name)), tree)
+                self.unknown.append((Place(value, (*path, name)), tree))
             elif "x-dropped" in field:
                 self._value(value, field, (*path, name))
             elif value.string is not None and "x-checks" not in field:
@@ -79,10 +78,6 @@ class Walk:
             if name not in data and node.get(name).absent and "default" not in field:
                 self.missing.append((Place(node, path).child(name), field))
         return data
-
-    def _note_unknown(self, place: Place, parent: Tree) -> None:
-        if len(self.unknown) <= MAX_FINDINGS:  # advice is slow, and more would not be listed
-            self.unknown.append((place, parent))
 
 
 def _as_decoded(number: float) -> float:

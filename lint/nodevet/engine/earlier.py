@@ -1,0 +1,173 @@
+"""A Git revision to compare with. It is scanned only if something that was read has changed."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from functools import cached_property
+
+from nodevet.catalogue import KINDS
+from nodevet.check.results import Result
+from nodevet.check.subjects import builder_of, name_of, owner_of, owners_in
+from nodevet.core.diagnostics import Skipped
+from nodevet.core.findings import Severity
+from nodevet.core.groups import grouped
+from nodevet.discover.bases import day_of_head
+from nodevet.engine.analysis import Analysis, analyse
+from nodevet.engine.coverage import Coverage
+from nodevet.engine.selection import Selection
+from nodevet.engine.workspace import Workspace
+from nodevet.plan.plan import Plan
+from nodevet.resolve.inventory.lifecycle import data_date
+from nodevet.resolve.scan import Scan
+from nodevet.suppress.identity import KnownFinding, Occurrence, united
+from nodevet.suppress.matching import Record, subject_of
+
+
+class Earlier:
+    """Both sides are judged on one day, so that the calendar fails no change."""
+
+    def __init__(self, workspace: Workspace, revision: str) -> None:
+        day = max(data_date(), day_of_head(workspace.places.root) or date.min)
+        self.workspace = workspace.at_revision(revision).comparing(day, lambda _: None)
+        self.present = workspace.comparing(day, self._scan)
+        self._plan: Plan | None = None
+
+    def may_lose_a_class(self, is_chosen: Callable[[str], bool]) -> bool:
+        """Whether a chosen file held one. Its pools may be anywhere."""
+        changed = sorted(filter(is_chosen, self.workspace.changed))
+        return bool(changed and self.workspace.plan().files.holding(KINDS["class"].words, changed))
+
+    def compared(self, now: Analysis, selection: Selection, paths: set[str]) -> "Comparison | None":
+        """Judge the revision in some files and the changed ones; None if nothing has changed."""
+        changed = self.workspace.changed_from(now.scan.project.index, paths)
+        if not changed:
+            return None
+        base = self.workspace.reusing(now.scan.plan, changed)
+        return Comparison(base, self._plan, selection.graded_by(base.settings), now, paths, changed)
+
+    def _scan(self, present: Plan) -> Scan | None:
+        if self._plan is None:
+            if not (changed := self.workspace.changed_from(present.files.index)):
+                return None
+            self._plan = self.workspace.reusing(present, changed).plan()
+            self._plan.expand_nodes()
+        return self.workspace.scan_of(self._plan)
+
+
+class Comparison:
+    """The findings of a revision, beside the present ones."""
+
+    def __init__(
+        self,
+        base: Workspace,
+        plan: Plan | None,
+        selection: Selection,
+        now: Analysis,
+        paths: set[str],
+        changed: set[str],
+    ) -> None:
+        self._base, self._selection, self._now, self._changed = base, selection, now, changed
+        self._is_wanted = (paths | changed).__contains__
+        self.then = analyse(base, selection, self._is_wanted, plan)
+
+    def record(self) -> Record:
+        analyses, known = [self.then], [*self._known(self.then, self.then.results)]
+        if self.then.scan.diagnostics.problems or any(a.rule.syntax for a in self.then.results):
+            from nodevet.engine.mending import uncovered
+
+            if found := uncovered(self.then, self._now, self._changed, self._analysis_with):
+                analyses.append(found[0])
+                known = united(known, self._known(*found))
+        scans = [one.scan for one in analyses]
+        known += self._pins(scans)
+        change = _Change(scans, self._now.scan)
+        return Record(known, change.is_same_deployment, change.has_moved)
+
+    def newly_skipped(self, now: Iterable[Skipped]) -> list[Skipped]:
+        """A skip that only moved to another line is not new."""
+
+        def unplaced(one: Skipped) -> tuple[str, str]:
+            return one.path, re.sub(r"(?<=line )\d+", "", one.reason)
+
+        known = Counter(map(unplaced, Coverage(self._base, self.then.scan).unread))
+        return [one for key, same in grouped(now, unplaced).items() for one in same[known[key] :]]
+
+    def on_changed_lines(self, results: Iterable[Result]) -> Iterator[Result]:
+        for path, alike in grouped(results, lambda one: one.span.path).items():
+            file = self.then.scan.project.read(path)
+            old_lines = set(file.content.split("\n") if file else ())
+            yield from (one for one in alike if one.span.file.line(one.span.line) not in old_lines)
+
+    def _analysis_with(self, files: dict[str, bytes]) -> Analysis:
+        edited = self._base.with_files(files).reusing(self.then.scan.plan, files)
+        return analyse(edited, self._selection, self._is_wanted)
+
+    @staticmethod
+    def _known(analysis: Analysis, results: Iterable[Result]) -> Iterator[KnownFinding]:
+        return (known for one in results for known in analysis.identities.deployed(one))
+
+    def _pins(self, scans: list[Scan]) -> Iterator[KnownFinding]:
+        """An image with no finding counts too: too little may be known of it to give one."""
+        pinning = (one for one in self._now.results if one.finding.pinned)
+        rules = {a.rule.id for a in pinning if a.finding.pinned and a.finding.pinned.unproven_gains}
+        for launch in (one for scan in scans for one in scan.launch_configs) if rules else ():
+            from nodevet.resolve.inventory.pins import Pin
+
+            owner, builder = owner_of(launch) or launch, builder_of(launch)
+            for image in (one for one in launch.images if one.release or one.floats):
+                span = image.release_span if image.release else image.text.span()
+                for rule in rules:
+                    yield KnownFinding(
+                        Occurrence(
+                            self._base.places.from_home(span.path), rule, name_of(owner), ""
+                        ),
+                        Severity.NOTE,
+                        context="",
+                        pinned=Pin.of(launch, image).recorded,
+                        deployment=builder.name if builder else "",
+                        home=owner.span.path,
+                    )
+
+
+class _Change:
+    """The deployments and objects that went and came: one may be another, renamed or moved."""
+
+    def __init__(self, then: list[Scan], now: Scan) -> None:
+        self._then, self._now = then, now
+
+    def is_same_deployment(self, old: str, new: str) -> bool:
+        return new in (old, "") or (new in self._renames[1] and old in self._renames[0])
+
+    def has_moved(self, old: KnownFinding, new: KnownFinding) -> bool:
+        if not new.occurrence.object:
+            is_left = self._now.project.is_file(old.home)
+            return not (is_left or self._then[0].project.is_file(new.home))
+        if old.deployment == new.deployment != "" and subject_of(old) == subject_of(new):
+            return True  # the same object, whose value is now written elsewhere
+        before, after = self._objects
+        was, now = (old.home, old.occurrence.object), (new.home, new.occurrence.object)
+        return was == now or (was not in after and now not in before)
+
+    @cached_property
+    def _objects(self) -> list[set[tuple[str, str]]]:
+        return [
+            {(one.span.path, name_of(one)) for scan in scans for one in owners_in(scan)}
+            for scans in (self._then, [self._now])
+        ]
+
+    @cached_property
+    def _renames(self) -> tuple[set[str], set[str]]:
+        """The names that went, and those that came."""
+        before, after = (
+            {a.name: a.span.path for scan in scans for a in scan.deployments if builder_of(a)}
+            for scans in (self._then, [self._now])
+        )
+        entries = set(after.values())
+        # A base that an overlay now builds on is no deployment any more, but it was not renamed.
+        went = {
+            name
+            for name, path in before.items()
+            if name not in after and (path in entries or not self._now.project.is_file(path))
+        }
+        return {"", *went}, after.keys() - before.keys()
