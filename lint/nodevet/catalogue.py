@@ -124,6 +124,11 @@ def sounds_like_nodes(name: str) -> bool:
     return _NAMED_FOR_NODES.search(name) is not None
 
 
+def sounds_like_secrets(path: str) -> bool:
+    """Guess from its name whether a file that is out of sight holds only secrets."""
+    return bool(re.search(PASSED_OVER["secrets"], path)) and not sounds_like_nodes(path)
+
+
 def holds(content: bytes, words: tuple[str, ...]) -> bool:
     """Whether any word occurs, other than as the start of a label such as `karpenter.sh/x`."""
     if len(words) > _FEW_WORDS and not _any_of(words).search(content):

@@ -3,7 +3,7 @@ import pytest
 from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
 from nodevet.discover.bases import find_base
 from nodevet.discover.revisions import RevisionStore
-from nodevet.discover.stores import DiskStore
+from nodevet.discover.work_tree import WorkTreeStore
 from tests.support.diffing import change
 from tests.support.manifests import node_class
 from tests.support.repositories import commit, git
@@ -106,7 +106,7 @@ def test_a_revision_keeps_to_the_limits_of_the_disk(project):
     for name, target in links.items():
         (project / name).symlink_to(target)
     commit(project, {})
-    store = RevisionStore(project, find_base(project, "HEAD"), DiskStore(project, ()))
+    store = RevisionStore(project, find_base(project, "HEAD"), WorkTreeStore(project, [project]))
     assert [store.follow(path) for path in links] == ["real", "real/a.yaml", None, "loop"]
     assert len(store.load("big")) == MAX_FILE_BYTES + 1
     assert (store.load("real/a.yaml"), store.load("real/up")) == (b"a", None)

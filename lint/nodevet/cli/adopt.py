@@ -54,7 +54,10 @@ def baseline(
         workspace = Workspace(request, progress)
         places = workspace.places
         location = baseline_location(places, baseline)
-        old = load_baseline(places, baseline) if os.path.lexists(location) else []
+        is_there = (
+            os.path.lexists(location) or places.in_project(location) in workspace.store.borrowed
+        )
+        old = load_baseline(workspace, baseline) if is_there else []
         now = examine(workspace, Selection(workspace), workspace.scan())
     if crashes := now.scan.diagnostics.crashes:
         report_crashes(crashes)

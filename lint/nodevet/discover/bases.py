@@ -8,7 +8,7 @@ from pathlib import Path
 from nodevet.core.errors import RunError, suggestion
 from nodevet.core.records import NamedTuple
 from nodevet.core.wording import quoted
-from nodevet.discover.git import GitError, run_git
+from nodevet.discover.git import GitError, git_path, run_git
 
 _DEEPEN = "(`fetch-depth: 0` on GitHub, `GIT_DEPTH: 0` on GitLab)"
 
@@ -73,7 +73,7 @@ def _merge_base(root: Path, tip: str) -> str | None:
 def _being_merged(root: Path) -> list[str]:
     """The work tree of an unfinished merge already has what these commits bring."""
     try:
-        return (root / _answer(root, "rev-parse", "--git-path", "MERGE_HEAD")).read_text().split()
+        return git_path(root, "--git-path", "MERGE_HEAD").read_text().split()
     except (OSError, ValueError):
         return []
 

@@ -14,6 +14,8 @@ from nodevet.discover.conflicts import conflicts_in
 UTF_8 = ("utf-8", "utf-8-sig")
 REMEDY = "Save the file as UTF-8 without a byte order mark."
 LFS_POINTER = regex(rb"version https://git-lfs.*\n(?:ext-.*\n)*oid sha256:\w+\s+size \d+\s*\Z")
+ENCRYPTED = "it is encrypted; unlock the repository to check it"
+CIPHER_MARKS = (b"\0GITCRYPT\0", b"U2FsdGVkX1")  # of git-crypt, and of transcrypt's OpenSSL
 _BIG_ENDIAN_MARKS = (codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _ESCAPED_BYTE = regex("[\udc80-\udcff]")
 _MOST_STRAY_BYTES = 10_000
@@ -43,6 +45,8 @@ def decode(path: str, data: bytes, *, merging: bool = False) -> SourceFile:
         raise UnreadableError(TOO_BIG)
     if LFS_POINTER.match(data):
         raise UnreadableError("it is a Git LFS pointer; `git lfs pull` fetches its content")
+    if data.startswith(CIPHER_MARKS):
+        raise UnreadableError(ENCRYPTED)
     if data.startswith(_GZIP_MAGIC):
         raise UnreadableError("it is compressed")
     try:

@@ -14,9 +14,9 @@ from nodevet.core.limits import MAX_FILE_BYTES, MIB, SCAN_LIMIT, STEPS_A_FILE, U
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile
 from nodevet.discover import names
-from nodevet.discover.decoding import LFS_POINTER, decode, searchable
+from nodevet.discover.decoding import CIPHER_MARKS, ENCRYPTED, LFS_POINTER, decode, searchable
 from nodevet.discover.listing import SETTINGS_NAMES
-from nodevet.discover.stores import Store
+from nodevet.discover.stores import OpaqueError, Store
 
 _Made = TypeVar("_Made")
 
@@ -56,7 +56,7 @@ class Index:
         self.paths = [one for one in paths if one not in self.excluded]
         self.refused: dict[str, str] = {}  # why a file's bytes cannot be had
         self.oversized: set[str] = set()  # prefilters saw only their beginning
-        self.pointers: set[str] = set()  # of Git LFS: they may stand for any words
+        self.opaque: set[str] = set()  # encrypted, not fetched or in LFS: they may hold any words
         self.loaded: set[str] = set()
         self.decoded: dict[str, SourceFile | None] = {}
         self._progress = progress
@@ -75,14 +75,17 @@ class Index:
             self._progress(len(self.loaded), len(self.paths))
         try:
             data = self.store.load(path) if path in self.listed else None
+            if data and data.startswith(CIPHER_MARKS):
+                raise OpaqueError(ENCRYPTED)
         except UnreadableError as error:
             self.refused[path], data = str(error), None
+            self.opaque.update([path] if isinstance(error, OpaqueError) else ())
         size = len(data or b"")
         if size > MIB // 16:
             SCAN_LIMIT.path = path
             SCAN_LIMIT.spend(size / 50)
         elif data and LFS_POINTER.match(data):
-            self.pointers.add(path)
+            self.opaque.add(path)
         if size > MAX_FILE_BYTES:
             self.oversized.add(path)
         if size <= self._bytes_left:
@@ -116,7 +119,7 @@ class Index:
         """Following links is slow. Git lists one as a file, and it has no contents."""
         while path and path not in self.listed and path not in self.folders:
             path = names.folder_of(path)
-        return path in self.listed and self.raw(path) is None
+        return path in self.listed and self.raw(path) is None and path not in self.opaque
 
     def file(self, path: str) -> SourceFile | None:
         """Raises `UnreadableError`."""

@@ -9,9 +9,12 @@ from typing import Any
 
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.discover.git import GitError, run_git, work_tree
-from nodevet.discover.objects import SUBMODULE_MODE
+from nodevet.discover.objects import LINK_MODE, SUBMODULE_MODE, Entry
 
 _Rules = list[tuple[re.Pattern[str], bool]]  # of a .gitignore: a pattern, and whether it ignores
+# Links, and files that Git was told to overlook: the staged entry, and whether it is the latter.
+Unusual = dict[str, tuple[Entry, bool]]
+_OVERLOOKED = "Ssh"  # the tags of `skip-worktree`, as in a sparse checkout, and `assume-unchanged`
 
 SETTINGS_FILE = ".nodevet.yaml"
 SETTINGS_NAMES = (SETTINGS_FILE, ".nodevet.yml")
@@ -29,20 +32,60 @@ def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
     return Path(os.path.commonpath(folders))
 
 
-def list_files(
-    root: Path, targets: Sequence[Path], diagnostics: Diagnostics, *, tracked_only: bool = False
-) -> list[str]:
-    """List the projects that hold `targets`, and the targets even if Git ignores them."""
-    paths: set[str] = set()
-    for folder in {enclosing_project(target) or target for target in targets}:
-        if folder.is_dir():
-            paths.update(list_folder(folder, _prefix(folder, root), diagnostics, tracked_only))
-    for target in targets:
-        if not target.is_dir():
-            paths.add(target.relative_to(root).as_posix())
-        elif (prefix := _prefix(target, root)) and not any(p.startswith(prefix) for p in paths):
-            paths.update(_walk(target, prefix, diagnostics))
-    return sorted(paths)
+class Listing:
+    """The projects that hold `targets`, and the targets even if Git ignores them."""
+
+    def __init__(
+        self,
+        root: Path,
+        targets: Sequence[Path],
+        diagnostics: Diagnostics,
+        *,
+        tracked_only: bool = False,
+    ) -> None:
+        self._diagnostics = diagnostics
+        self._untracked = () if tracked_only else ("--others", "--exclude-standard", "--deleted")
+        self.unusual: dict[tuple[Path, str], Unusual] = {}  # by repository, with its prefix
+        paths: set[str] = set()
+        for folder in {enclosing_project(target) or target for target in targets}:
+            if folder.is_dir():
+                paths.update(self._list(folder, _prefix(folder, root)))
+        for target in targets:
+            if not target.is_dir():
+                paths.add(target.relative_to(root).as_posix())
+            elif (prefix := _prefix(target, root)) and not any(p.startswith(prefix) for p in paths):
+                paths.update(_walk(target, prefix, diagnostics))
+        self.paths = sorted(paths)
+
+    def _list(self, folder: Path, prefix: str) -> Iterator[str]:
+        entries, skip = None, self._diagnostics.skip
+        try:
+            if (folder / ".git").exists():
+                entries = run_git(folder, "ls-files", "-zv", "--stage", *self._untracked)
+        except GitError as error:
+            skip(prefix[:-1] or ".", f"the folder was walked, as Git failed: {error}")
+        yield from _walk(folder, prefix, self._diagnostics) if entries is None else ()
+        listed = os.fsdecode(entries or b"").split("\0")[:-1]
+        # Git lists a deleted file until the deletion is staged.
+        deleted = {e[1:] for e in listed if e[0] == "R" and not e.startswith(SUBMODULE_MODE, 2)}
+        for entry in (one for one in listed if one[1:] not in deleted) if deleted else listed:
+            details, name = ("", entry[2:]) if entry[0] == "?" else entry[2:].split("\t", 1)
+            if name.endswith("/") or is_cached_copy(name):
+                continue
+            if not details.startswith(SUBMODULE_MODE):
+                yield prefix + name
+                if (is_overlooked := entry[0] in _OVERLOOKED) or details.startswith(LINK_MODE):
+                    unusual = self.unusual.setdefault((folder, prefix), {})
+                    unusual[name] = Entry(details[:6], details[7:-2]), is_overlooked
+            elif not (folder / name).is_symlink() and any((folder / name).glob("*")):
+                yield from self._list(folder / name, f"{prefix}{name}/")
+            else:
+                reason = "this submodule is not checked out; run `git submodule update --init`"
+                skip(prefix + name, reason)
+
+
+def list_files(root: Path, targets: Sequence[Path], diagnostics: Diagnostics) -> list[str]:
+    return Listing(root, targets, diagnostics).paths
 
 
 def is_cached_copy(path: str) -> bool:
@@ -71,33 +114,6 @@ def _outermost_with_settings(folder: Path) -> Path | None:
 
 def _prefix(folder: Path, root: Path) -> str:
     return "" if folder == root else f"{folder.relative_to(root).as_posix()}/"
-
-
-def list_folder(
-    folder: Path, prefix: str, diagnostics: Diagnostics, tracked_only: bool = False
-) -> Iterator[str]:
-    entries = None
-    untracked = () if tracked_only else ("--others", "--exclude-standard", "--deleted")
-    try:
-        if (folder / ".git").exists():
-            entries = os.fsdecode(run_git(folder, "ls-files", "-zt", "--stage", *untracked))
-    except GitError as error:
-        diagnostics.skip(prefix[:-1] or ".", f"the folder was walked, as Git failed: {error}")
-    yield from _walk(folder, prefix, diagnostics) if entries is None else ()
-    listed = (entries or "").split("\0")[:-1]
-    # Git lists a deleted file until the deletion is staged.
-    deleted = {one[1:] for one in listed if one[0] == "R" and not one.startswith(SUBMODULE_MODE, 2)}
-    for entry in (one for one in listed if one[1:] not in deleted) if deleted else listed:
-        details, name = ("", entry[2:]) if entry[0] == "?" else entry[2:].split("\t", 1)
-        if name.endswith("/") or is_cached_copy(name):
-            continue
-        if not details.startswith(SUBMODULE_MODE):
-            yield prefix + name
-        elif not (folder / name).is_symlink() and any((folder / name).glob("*")):
-            yield from list_folder(folder / name, f"{prefix}{name}/", diagnostics, tracked_only)
-        else:
-            reason = "this submodule is not checked out; run `git submodule update --init`"
-            diagnostics.skip(prefix + name, reason)
 
 
 def _walk(top: Path, top_prefix: str, diagnostics: Diagnostics) -> Iterator[str]:

@@ -8,7 +8,7 @@ from subprocess import Popen
 
 from nodevet.core.limits import MAX_FILE_BYTES, MIB, UnreadableError
 from nodevet.core.records import NamedTuple
-from nodevet.discover.git import run_git, start_git
+from nodevet.discover.git import GitError, run_git, start_git
 
 LINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
@@ -25,11 +25,11 @@ class Objects:
 
     def __init__(self, home: Path, revision: str) -> None:
         self._home = home
-        self._revision = revision
+        self.revision = revision
         self._reader: Popen[bytes] | None = None
 
     def entries(self) -> dict[str, Entry]:
-        listing = run_git(self._home, _TOP, "ls-tree", "-rz", "--full-tree", self._revision)
+        listing = run_git(self._home, _TOP, "ls-tree", "-rz", "--full-tree", self.revision)
         lines = (line.partition("\t") for line in os.fsdecode(listing).split("\0")[:-1])
         return {name: Entry(about[:6], about.rpartition(" ")[2]) for about, _, name in lines}
 
@@ -37,7 +37,10 @@ class Objects:
     def missing(self) -> set[str]:
         """What a partial clone lacks. Git would try to fetch one that is asked for."""
         walk = ("rev-list", "--objects", "--quiet", "--missing=print", "--no-walk")
-        found = run_git(self._home, _TOP, *walk, self._revision, "--")
+        try:
+            found = run_git(self._home, _TOP, *walk, self.revision, "--")
+        except GitError:  # nothing is committed yet
+            return set()
         return {line[1:].decode() for line in found.split(b"\n") if line.startswith(b"?")}
 
     def read(self, blob: str) -> bytes:

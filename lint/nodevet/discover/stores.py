@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +10,12 @@ from nodevet.core.limits import MAX_FILE_BYTES, UnreadableError
 from nodevet.discover.names import folder_of, folders_down_to
 
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_MOST_LINKS_FOLLOWED = 40
+LEAVES = "it is a link that leaves the project"
+
+
+class OpaqueError(UnreadableError):
+    """The file is there where it is deployed, and may hold anything."""
 
 
 class Store(Protocol):
@@ -39,7 +45,7 @@ class DiskStore:
             status = os.lstat(location)
             if stat.S_ISLNK(status.st_mode) or not self._is_real_folder(folder_of(path)):
                 if self.follow(path) is None:
-                    raise UnreadableError("it is a link that leaves the project")
+                    raise UnreadableError(LEAVES)
                 os.stat(location)  # it fails if links lead in a circle
                 return None  # the target is checked under its own name
             if stat.S_ISDIR(status.st_mode):
@@ -89,3 +95,32 @@ class OverlayStore:
 
     def has_unlisted(self, path: str) -> bool:
         return self._below is None or self._below.has_unlisted(path)
+
+
+def is_opaque(store: Store, path: str) -> bool:
+    try:
+        store.load(path)
+    except UnreadableError as error:
+        return isinstance(error, OpaqueError)
+    return False
+
+
+def followed(path: str, target_of: Callable[[str], str | None]) -> str | None:
+    """Resolve links that the disk does not have; None if they leave the project."""
+    done: list[str] = []
+    pending = path.split("/")[::-1]
+    links_left = _MOST_LINKS_FOLLOWED
+    while pending:
+        part = pending.pop()
+        if part == "..":
+            if not done:
+                return None
+            done.pop()
+        elif links_left and (target := target_of("/".join([*done, part]))):
+            links_left -= 1
+            if target.startswith("/"):
+                return None
+            pending += target.split("/")[::-1]
+        elif part not in ("", "."):
+            done.append(part)
+    return "/".join(done) or "."

@@ -74,8 +74,10 @@ def examine(
     sort_out(hits)
     unread = diagnostics.unread_paths
 
+    is_whole = not (diagnostics.crashes or scan.plan.opaque_paths)
+
     def ran(rule: str, path: str) -> bool:
-        return not diagnostics.crashes and path not in unread and selection.applies(rule, path)
+        return is_whole and path not in unread and selection.applies(rule, path)
 
     sort_out(
         run_rules(selection.rules, [list(ignores.unused(workspace.rule_ids, ran))], diagnostics)

@@ -31,7 +31,7 @@ def run_check(
         workspace = earlier.present
         whole = whole or places.is_chosen("") or earlier.may_lose_a_class(places.is_chosen)
     is_unadded = workspace.is_unadded(baseline_location(places, baseline))
-    accepted = [] if is_unadded else load_baseline(places, baseline)
+    accepted = [] if is_unadded else load_baseline(workspace, baseline)
     now = analyse(workspace, selection, None if whole else places.is_chosen, plan)
     now.scan.diagnostics.add((earlier.workspace if earlier else workspace).unseen)
     coverage = Coverage(workspace, now.scan)
@@ -42,6 +42,8 @@ def run_check(
         paths = {*(one.span.path for one in found), *(one.path for one in failing)}
         comparison = earlier.compared(now, selection, paths)
         failing = comparison.newly_skipped(failing) if comparison and failing else []
+    if earlier:
+        earlier.note_gaps(now.scan, comparison, (one.span.path for one in found))
     unaccepted, entries = found, []
     if accepted and found:
         entries = [(one, entry) for one in now.results for entry in now.identities.entries(one)]

@@ -8,6 +8,7 @@ from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
+from nodevet.engine.opacity import condensed
 from nodevet.engine.workspace import Workspace
 from nodevet.expand.manifests import is_evidently_ours
 from nodevet.resolve.scan import Scan
@@ -32,8 +33,8 @@ class Coverage:
         """Whether a fix may change this file. What an archive holds is no file of the project."""
         is_asked = self._workspace.places.is_chosen(path) and self._scan.project.is_file(path)
         file = self._scan.project.index.decoded.get(path)
-        is_unmerged = file and file.conflicts
-        return is_asked and not (is_unmerged or self._workspace.settings.excludes(path))
+        is_frozen = (file and file.conflicts) or path in self._workspace.store.borrowed
+        return is_asked and not (is_frozen or self._workspace.settings.excludes(path))
 
     def has_result(self, result: Result) -> bool:
         return result.concerns(self.has_path)
@@ -56,12 +57,13 @@ class Coverage:
         """The skips that may hide a fault, unlike those of files that the user named in vain."""
         excludes, files = self._workspace.settings.excludes, self._scan.project.index.listed
         given = {file.path for file in self._scan.options.crd_files}
-        return _shown(
+        asked = (
             one
             for one in self._scan.diagnostics.skipped
             if not excludes(one.path + "/" * (one.path not in files))
             and (self.touches(one.path) or one.path in given)
         )
+        return _shown(condensed(asked, self._scan))
 
     def has_owner(self, owner: Owner) -> bool:
         around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))
@@ -75,7 +77,7 @@ class Coverage:
             path, is_folder = places.in_project(target), os.path.isdir(target)
             if path and self._workspace.settings.excludes(path + "/" * is_folder):
                 yield Skipped(path, "the settings exclude it")
-            elif path in project.index.pointers:
+            elif path in project.index.opaque:
                 project.read(path)  # the refusal is recorded
             elif not (is_folder or path in known or path in project.index.kinds):
                 is_ours = not names.suffix_of(path) and is_evidently_ours(project.searchable(path))

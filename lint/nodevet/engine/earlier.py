@@ -15,6 +15,7 @@ from nodevet.core.groups import grouped
 from nodevet.discover.bases import day_of_head
 from nodevet.engine.analysis import Analysis, analyse
 from nodevet.engine.coverage import Coverage
+from nodevet.engine.opacity import note_gaps
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.plan.plan import Plan
@@ -36,7 +37,10 @@ class Earlier:
     def may_lose_a_class(self, is_chosen: Callable[[str], bool]) -> bool:
         """Whether a chosen file held one. Its pools may be anywhere."""
         changed = sorted(filter(is_chosen, self.workspace.changed))
-        return bool(changed and self.workspace.plan().files.holding(KINDS["class"].words, changed))
+        if not changed:
+            return False
+        files = self.workspace.plan().files
+        return bool(files.holding(KINDS["class"].words, changed) or files.index.opaque)
 
     def compared(self, now: Analysis, selection: Selection, paths: set[str]) -> "Comparison | None":
         """Judge the revision in some files and the changed ones; None if nothing has changed."""
@@ -45,6 +49,11 @@ class Earlier:
             return None
         base = self.workspace.reusing(now.scan.plan, changed)
         return Comparison(base, self._plan, selection.graded_by(base.settings), now, paths, changed)
+
+    def note_gaps(self, now: Scan, comparison: "Comparison | None", paths: Iterable[str]) -> None:
+        plan = comparison.then.scan.plan if comparison else self._plan
+        if plan and self.workspace.revision:
+            note_gaps(self.workspace.revision, plan, now, paths)
 
     def _scan(self, present: Plan) -> Scan | None:
         if self._plan is None:

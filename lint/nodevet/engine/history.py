@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from nodevet.core.source import SourceFile
 from nodevet.discover.absence import is_gone
+from nodevet.discover.names import folders_above
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing
+from nodevet.engine.workspace import Workspace
 from nodevet.suppress.baseline import BASELINE_FILE, read_baseline
-from nodevet.suppress.identity import KnownFinding, united
+from nodevet.suppress.identity import KnownFinding, context_at, united
 from nodevet.suppress.matching import Record
 
 
@@ -19,20 +22,46 @@ def baseline_location(places: Places, given: str | None) -> Path:
     return Path(os.path.abspath(given)) if given else places.home / BASELINE_FILE
 
 
-def load_baseline(places: Places, given: str | None) -> list[KnownFinding]:
+def load_baseline(workspace: Workspace, given: str | None) -> list[KnownFinding]:
     """Read the file that the user names, else the project's, if it has one."""
-    location, files = baseline_location(places, given), GivenFiles(places)
-    if not given and not os.path.lexists(location):
+    places, store = workspace.places, workspace.store
+    location = baseline_location(places, given)
+    if places.in_project(location) in store.borrowed:
+        file = GivenFiles(places, store).read(location)
+    elif given:
+        file = GivenFiles(places).read(existing(given))
+    elif os.path.lexists(location):
+        file = GivenFiles(places).read_own(location)
+    else:
         return []
-    file = files.read(existing(given)) if given else files.read_own(location)
     return read_baseline(SourceFile(places.from_working_folder(file.path), file.content))
 
 
 def updated_baseline(
     old: Iterable[KnownFinding], now: Analysis, coverage: Coverage, places: Places
 ) -> list[KnownFinding]:
-    """Record the findings in the chosen paths afresh, and keep the entries of all others."""
-    kept = [one for one in old if not coverage.has_path(_in_project(places, one.occurrence.path))]
+    """Record the findings in the chosen paths afresh, and keep the entries of all others.
+
+    A file that is out of sight may cause a finding in any other, so while there is one, an entry
+    goes only when its lines have changed.
+    """
+    project, unread = now.scan.project, now.scan.diagnostics.unread_paths
+    absent = unread - project.index.listed - project.index.folders.keys()  # such as submodules
+    is_whole = not (absent or now.scan.plan.opaque_paths)
+
+    @cache
+    def contexts(path: str) -> set[str]:
+        file = project.read(path)
+        return {context_at(file, n + 1) for n in range(len(file.line_starts))} if file else set()
+
+    def is_kept(entry: KnownFinding) -> bool:
+        path = _in_project(places, entry.occurrence.path)
+        if not coverage.has_path(path) or path in project.index.opaque:
+            return True
+        is_absent = not absent.isdisjoint(folders_above(path))
+        return is_absent or (not is_whole and entry.context in contexts(path))
+
+    kept = filter(is_kept, old)
     found = filter(coverage.has_result, now.results)
     return united(kept, (entry for one in found for entry in now.identities.entries(one)))
 

@@ -12,7 +12,8 @@ from nodevet.core.source import SourceFile
 from nodevet.core.values import Value
 from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project
 from nodevet.discover.names import folder_of, folders_above, name_of
-from nodevet.discover.stores import Store
+from nodevet.discover.stores import Store, is_opaque
+from nodevet.discover.work_tree import WorkTreeStore
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.own_rules import own_rules
 from nodevet.engine.places import Places, existing
@@ -26,7 +27,7 @@ _ANY_NAME = "\0"  # only a pattern for all files of a folder matches it
 
 class SettingsFiles:
     def __init__(
-        self, places: Places, config: str | None, store: Store, *, tracked_only: bool
+        self, places: Places, config: str | None, store: WorkTreeStore, *, tracked_only: bool
     ) -> None:
         self._places = places
         self._config = existing(config) if config else None
@@ -36,9 +37,7 @@ class SettingsFiles:
         self._idle: set[str] = set()
         self._store = store
         listed = settings_among(store.paths)
-        # Git also lists files that are deleted, or outside a sparse checkout.
-        self._absent = {path for path in listed if not os.path.lexists(places.root / path)}
-        self.paths = {one for one in listed if one not in self._absent or store.load(one)}
+        self.paths = set(filter(self._counts, listed))
         if self._config:
             self.paths.add(places.in_project(self._config))
         elif not self._tracked_only:  # those at the top count even if Git ignores them
@@ -47,7 +46,7 @@ class SettingsFiles:
         self.linked = {*filter(None, map(store.follow, links))}  # folders may share their settings
 
     def in_work_tree(self) -> SettingsTree:
-        files = GivenFiles(self._places, self._store if self._absent else None)
+        files = GivenFiles(self._places, self._store if self._store.borrowed else None)
         if self._config:
             return SettingsTree({"": self._read(files, self._config)})
         found: dict[str, Settings] = {}
@@ -59,7 +58,7 @@ class SettingsFiles:
     def in_revision(self, store: Store, today: SettingsTree) -> SettingsTree:
         """Where it had none, or faulty ones, today's stand in; and so do today's policies."""
         files, found = GivenFiles(self._places, store), dict[str, Settings]()
-        had = {} if self._config else grouped(settings_among(store.paths), folder_of)
+        had = {} if self._config else grouped(self._settings_then(store), folder_of)
         borrowed: set[str] = set()
         with suppress(RunError):
             found |= {"": self._read(files, self._config)} if self._config else {}
@@ -68,6 +67,8 @@ class SettingsFiles:
             if folder in had:
                 if not _enters(found, had[folder]):
                     continue
+                if any(is_opaque(store, path) for path in had[folder]):
+                    found[folder] = Settings()  # today's would hide what their change brings
                 with suppress(RunError):  # the change may be what mends them
                     then = self._read_only(files, had[folder])
                     if now is None:  # their own policies will run, so these must compile
@@ -111,6 +112,16 @@ class SettingsFiles:
                         f"the settings in `{folder}` govern no deployment: "
                         f"those above `{entry}`, which deploys its files, hold instead"
                     )
+
+    def _settings_then(self, store: Store) -> set[str]:
+        return settings_among(store.paths) - (settings_among(self._store.borrowed) - self.paths)
+
+    def _counts(self, path: str) -> bool:
+        """Git also lists a file that is deleted, or that is not fetched, like all around it."""
+        location = self._places.root / path
+        if path not in self._store.borrowed:
+            return os.path.lexists(location)
+        return location.parent.exists() or not is_opaque(self._store, path)
 
     def _on_disk(self, folder: str) -> list[str]:
         paths = (posixpath.join(folder, name) for name in SETTINGS_NAMES)

@@ -19,10 +19,11 @@ from nodevet.core.versions import Versions
 from nodevet.discover.bases import Base, find_base
 from nodevet.discover.decoding import decode
 from nodevet.discover.index import Index
-from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project, list_files
+from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project
 from nodevet.discover.names import STDIN_PATH, name_of
 from nodevet.discover.revisions import RevisionStore
-from nodevet.discover.stores import DiskStore, OverlayStore, Store
+from nodevet.discover.stores import OverlayStore, Store
+from nodevet.discover.work_tree import WorkTreeStore
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.own_rules import own_rules
 from nodevet.engine.places import Places, existing, missing
@@ -64,7 +65,7 @@ class Workspace:
         # In a hook, a file that was not added must not hide an error in the commit.
         self.is_hook = request.hook or os.environ.get("PRE_COMMIT") == "1"
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
-        self._revision: RevisionStore | None = None
+        self.revision: RevisionStore | None = None
         self.base_of: Callable[[str], Base] = cache(
             partial(find_base, self.places.root, exact=request.exact)
         )
@@ -75,7 +76,7 @@ class Workspace:
         # Values files and CRDs that flags name may bear on anything.
         self.needs_everything = bool(self._is_exhaustive or request.values or request.crd)
         self._settings_files = SettingsFiles(
-            self.places, request.config, self._listing[0], tracked_only=self.is_hook
+            self.places, request.config, self.store, tracked_only=self.is_hook
         )
         self.settings = self._settings_files.in_work_tree()
         self._warn_of_unused_settings(
@@ -128,23 +129,24 @@ class Workspace:
         """Whether a file of the project is left out of a hook's scan, as Git does not track it."""
         if not (self.is_hook and location.is_relative_to(self.places.root) and location.exists()):
             return False
-        return self.places.in_project(location) not in self._listing[0].paths
+        return self.places.in_project(location) not in self.store.paths
 
     def progress(self, activity: str) -> Callable[[int, int], None] | None:
         return partial(self._progress, activity) if self._progress else None
 
     def at_revision(self, revision: str) -> Workspace:
         """Return the project as `base_of(revision)` has it, with the settings that it had then."""
-        store = RevisionStore(self.places.root, self.base_of(revision), self._listing[0])
+        store = RevisionStore(self.places.root, self.base_of(revision), self.store)
         for location, argument in self.places.gone.items():
             folder = f"{self.places.in_project(location)}/"
             if not any(f"{path}/".startswith(folder) for path in store.paths):
                 raise missing(argument)
         other, files = copy(self), GivenFiles(self.places, store)
-        other._revision, other.values_files = store, self._values_in(files)
+        other.revision, other.values_files = store, self._values_in(files)
         other.unseen, other._in_memory = store.unseen, {}
         other.changed = store.changed.union(self._in_memory)
         other.settings = self._settings_files.in_revision(store, self.settings)
+        store.require(store.changed)  # only settings were asked for so far
         return other
 
     def without_excludes(self) -> Workspace:
@@ -159,9 +161,9 @@ class Workspace:
 
     def scan_of(self, plan: Plan) -> Scan:
         crds = self._files.read_crds(self._request.crd)
-        if self.is_hook and not self._revision:
+        if self.is_hook and not self.revision:
             self._warn_of_unused_settings(path for one in plan.deployments for path in one.anchors)
-        if not (self.settings.is_uniform or self._revision):
+        if not (self.settings.is_uniform or self.revision):
             for sentence in self._settings_files.idle(plan.deployments, self.settings):
                 self._request.warn(sentence)
         return Scan(plan, self._options._replace(crd_files=crds))
@@ -169,7 +171,7 @@ class Workspace:
     def plan(self) -> Plan:
         """Return a plan of which nothing is expanded yet."""
         settings, own, unlisted = self.settings, self._own_paths, Diagnostics()
-        own |= settings_among(self._revision.paths if self._revision else ())
+        own |= settings_among(self.revision.paths if self.revision else ())
 
         def is_excluded(path: str) -> bool:
             is_own = path in own or path.endswith(BASELINE_FILE)
@@ -180,7 +182,7 @@ class Workspace:
         def stated(anchors: Sequence[str]) -> Stated:
             return by_home[settings.home_of(*anchors)]
 
-        store, name = self._revision or self._work_tree(unlisted), self.places.root.name
+        store, name = self.revision or self._work_tree(unlisted), self.places.root.name
         named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
         store = OverlayStore(self._in_memory, store) if self._in_memory else store
         index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
@@ -198,10 +200,10 @@ class Workspace:
 
     def changed_from(self, present: Index, also: Iterable[str] = ()) -> set[str]:
         """Return the files that a revision has otherwise, of those that a scan looked at."""
-        assert self._revision
+        assert self.revision
         given = (file.path for file in self.values_files)
         read = self.changed.intersection([*present.loaded, *self._own_paths, *given, *also])
-        return {*read, *present.listed.symmetric_difference(self._revision.paths)}
+        return {*read, *present.listed.symmetric_difference(self.revision.paths)}
 
     @property
     def _own_paths(self) -> set[str]:
@@ -209,17 +211,15 @@ class Workspace:
         return self._settings_files.paths.union(self._settings_files.linked, advisories)
 
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
-        store, unlisted = self._listing
-        diagnostics.add(unlisted)
-        return store
+        diagnostics.add(self.store.unlisted)
+        return self.store
 
     @cached_property
-    def _listing(self) -> tuple[Store, Diagnostics]:
-        places, diagnostics = self.places, Diagnostics()
+    def store(self) -> WorkTreeStore:
+        places = self.places
         targets = [*places.targets, places.home] if places.gone else places.targets
         targets = targets or [*filter(None, [enclosing_project(places.working_folder)])]
-        paths = list_files(places.root, targets, diagnostics, tracked_only=self.is_hook)
-        return DiskStore(places.root, paths), diagnostics
+        return WorkTreeStore(places.root, targets, tracked_only=self.is_hook)
 
     def _stated(self, settings: Settings) -> Stated:
         def versions(paths: Sequence[str]) -> Versions:

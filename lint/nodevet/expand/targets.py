@@ -157,7 +157,7 @@ class Files(Project):
 
     def may_hold(self, path: str, words: Iterable[str]) -> bool:
         """A prefilter whose wrong yes costs only time."""
-        is_held = self.holding(words, [path]) or path in self.index.pointers
+        is_held = self.holding(words, [path]) or path in self.index.opaque
         return bool(is_held) or self.is_exhaustive
 
     def leads_to_nodes(self, path: str) -> bool:

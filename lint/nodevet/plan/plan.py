@@ -69,6 +69,12 @@ class Plan:
         self.list_unreached()
         return sorted(self._listing.diagnostics.unread_paths)
 
+    @property
+    def opaque_paths(self) -> set[str]:
+        """The files that may bear on nodes, and whose content is out of sight."""
+        opaque = self.files.index.opaque
+        return opaque and opaque & self._listing.diagnostics.unread_paths
+
     def leads_to_nodes(self, paths: Collection[str]) -> bool:
         """Whether any of some files takes part in a node, by the targets that may read it."""
         if not set(self.planner.choice(NODES).seeds).isdisjoint(paths):

@@ -39,12 +39,12 @@ _NOT_RENDERED = "it renders no node object with the values at hand; `--values` a
 
 def list_unreached(files: Files, run: Run, paths: list[str], is_exhaustive: bool) -> None:
     index, diagnostics = files.index, files.diagnostics
-    unseen = {p for p in index.pointers if re.search(_INPUT, p) or catalogue.sounds_like_nodes(p)}
-    unseen.update(index.pointers & {*run.uses}, index.refused)
+    unseen = {p for p in index.opaque if re.search(_INPUT, p) or catalogue.sounds_like_nodes(p)}
+    unseen.update(index.opaque & {*run.uses}, index.refused.keys() - index.opaque)
     unseen.update(filter(index.may_hold_yaml, index.oversized))
     charts = {one.removesuffix(DESCRIPTION) + "charts" for one in files.named(DESCRIPTION)}
     archives = {one for one in paths if names.folder_of(one) in charts and index.raw(one)}
-    for path in unseen.intersection(index.paths) | (archives & index.pointers):
+    for path in unseen.intersection(index.paths) | (archives & index.opaque):
         files.read(path)  # the refusal is recorded, unless it has been
     checked = defaultdict(list)
     for made in (one for done in run.evaluations for one in done.expansions):

@@ -110,10 +110,10 @@ class Deployment:
         return bool(pool.patch or pool.document.inferred or pool.spec.get("provider").present)
 
     def _may_be_unread(self, kind: str, name: str) -> bool:
-        scan, index = self.scan, self.scan.project.index
+        scan = self.scan
         if scan.project.holding([kind], scan.project.holding([name], scan.plan.unread_paths)):
             return True
-        return any(one in scan.plan.unread_paths for one in index.pointers & index.kinds.keys())
+        return bool(scan.plan.opaque_paths)
 
     def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
         scan = self.scan

@@ -11,7 +11,7 @@ from nodevet.core.findings import Pinned, Severity
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
-from nodevet.core.source import Span
+from nodevet.core.source import SourceFile, Span
 
 # Quotes, brackets, commas, dashes, escapes and the stars over a secret are not part of a word.
 _NOT_CODE = regex(r"\\[nrt]|(?<!\S)#.*")
@@ -105,7 +105,7 @@ def _known(occurrence: Occurrence, result: Result, hits: Sequence[Hit]) -> Known
     return KnownFinding(
         occurrence,
         max(hit.finding.severity or hit.rule.severity for hit in hits),
-        _context(result.span),
+        context_at(result.span.file, result.span.line),
         frozenset(name for hit in hits for name in hit.finding.advisories),
         hits[0].finding.pinned,
         safe_text(hits[0].finding.field),
@@ -128,8 +128,7 @@ def words_in(text: str) -> list[str]:
     return _WORD.findall(_NOT_CODE.sub(" ", text))
 
 
-def _context(span: Span) -> str:
-    file, line = span.file, span.line
+def context_at(file: SourceFile, line: int) -> str:
     numbers = range(max(line - 1, 1), min(line + 1, len(file.line_starts)) + 1)
     lines = (safe_line(file, number)[:_LONGEST_CONTEXT] for number in numbers)
     return _digest([word for text in lines for word in words_in(text)], 6)

@@ -11,7 +11,9 @@ from nodevet.resolve.pools import Pool
 def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Crash]]:
     earlier = workspace.at_revision(revision)
     old, new = earlier.scan(), workspace.scan()
-    pools, classes, unread = blast_radius(old, new)
+    assert earlier.revision
+    earlier.revision.require(old.diagnostics.unread_paths)
+    pools, classes, unread = blast_radius(old, new, earlier.revision)
     if earlier.settings.has_excludes or workspace.settings.has_excludes:
         pools = _with_excluded_classes(pools, earlier, workspace)
     coverage = Coverage(workspace, new)
@@ -29,7 +31,9 @@ def _with_excluded_classes(pools: list[Impact], earlier: Workspace, now: Workspa
     lacking = {_key(one) for one in pools if not _has_class_at_hand(one)}
     if not lacking:
         return pools
-    whole = blast_radius(earlier.without_excludes().scan(), now.without_excludes().scan()).pools
+    assert earlier.revision
+    old, new = earlier.without_excludes().scan(), now.without_excludes().scan()
+    whole = blast_radius(old, new, earlier.revision).pools
     again = {_key(one): one for one in whole if _key(one) in lacking}
     return in_order(min(again.get(_key(one), one), one, key=rank) for one in pools)
 

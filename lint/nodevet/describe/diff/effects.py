@@ -1,6 +1,6 @@
 """From the scans of two revisions to the effect on each pool."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from nodevet.check.secrecy import safe_text
 from nodevet.core.diagnostics import Skipped
@@ -16,6 +16,7 @@ from nodevet.describe.diff.sides import Side, Subject
 from nodevet.describe.diff.stored import Stored
 from nodevet.describe.diff.texts import spelling
 from nodevet.describe.diff.values import effective
+from nodevet.discover.revisions import RevisionStore
 from nodevet.resolve.capacity.changes import Extent
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.objects import KarpenterObject
@@ -27,10 +28,11 @@ _Classes = Sequence[Stored[NodeClass]]
 _ORDER = list(Effect)
 
 
-def blast_radius(old: Scan, new: Scan) -> BlastRadius:
+def blast_radius(old: Scan, new: Scan, revision: RevisionStore) -> BlastRadius:
     """Tell what going from `old` to `new` does to every pool of either, the gravest first."""
-    change = _Change(Side(old, "the revision"), Side(new, "the work tree"))
-    unread = list(_changed_and_unread(old, new))
+    before = Side(old, "the revision", revision.changed, revision.inexact)
+    change = _Change(before, Side(new, "the work tree", revision.changed))
+    unread = list(_changed_and_unread(old, new, revision.changed))
     return BlastRadius(in_order(change.pools()), list(change.unused_classes()), unread)
 
 
@@ -125,6 +127,9 @@ class _Change:
         if was or now or before or after:
             where = self._after.name if was or before else self._before.name
             return [doubt(new, f"has a class that is not seen in {where}", new.class_ref.key_span)]
+        if path := min(self._before.may_hide | self._after.may_hide, default=None):
+            reason = f"may have its class in {quoted(path)}, which changed and cannot be read"
+            return [doubt(new, reason, new.class_ref.key_span)]
         return []
 
     def _read(self, causes: list[Cause], olds: _Forms, news: _Forms) -> list[Cause]:
@@ -159,11 +164,11 @@ def _software(was: _Classes, now: _Classes) -> Software | None:
     return consequences.software_change(was[0].object, now[0].object)
 
 
-def _changed_and_unread(old: Scan, new: Scan) -> Iterator[Skipped]:
+def _changed_and_unread(old: Scan, new: Scan, changed: Collection[str]) -> Iterator[Skipped]:
     reasons: dict[str, str] = {}
     for scan, where in ((old, "in the revision, "), (new, "")):
         unread = (*scan.diagnostics.skipped, *scan.diagnostics.failures)
         reasons |= {path: where + reason for path, reason in unread}
     for path, reason in sorted(reasons.items()):
-        if old.project.searchable(path) != new.project.searchable(path):
+        if path in changed:
             yield Skipped(path, safe_text(reason))

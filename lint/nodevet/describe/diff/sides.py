@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Set
 from functools import cached_property
 from typing import Generic
 
-from nodevet.catalogue import KINDS
+from nodevet.catalogue import KINDS, sounds_like_secrets
 from nodevet.core.groups import grouped
 from nodevet.describe.diff.stored import Object, Stored
 from nodevet.discover import names
@@ -37,10 +37,17 @@ class Subject(Generic[Object]):
 
 
 class Side:
-    def __init__(self, scan: Scan, name: str) -> None:
+    def __init__(
+        self, scan: Scan, name: str, changed: Set[str], inexact: Set[str] = frozenset()
+    ) -> None:
         self.name = name  # as a sentence calls it
         self.scan = scan
         self.unread = set(scan.plan.unread_paths)
+        # These changed out of sight, even if neither side can read them.
+        self._concealed = (scan.project.index.opaque & changed) | inexact
+        self.may_hide = {
+            one for one in scan.plan.opaque_paths & changed if not sounds_like_secrets(one)
+        }
         self._stored = {one: Stored(one) for one in scan.classes}
         self.pools = _subjects(map(Stored, scan.pools))
         self.classes = _subjects(self._stored.values())
@@ -74,9 +81,9 @@ class Side:
 
     def unread_inputs(self, forms: Iterable[Stored[KarpenterObject]], other: Side) -> set[str]:
         """The files that take part in these objects, and that only this side cannot read."""
-        unread, found = self.unread - other.unread, set()
+        unread, found = (self.unread - other.unread) | self._concealed, set()
         for form in forms if unread else ():
-            found |= unread & form.inputs
+            found |= (unread & form.inputs) | (self._concealed & form.paths)
             deployment = form.object.deployment
             if deployment.kind is TargetKind.TERRAFORM:
                 folders = {names.folder_of(path) for path in form.paths}
@@ -95,7 +102,7 @@ class Side:
         is_excluded = missing.file in other._scanned and missing.file not in self._scanned
         if is_excluded and project.is_file(missing.file):
             found.add(missing.file)
-        return min(found, default=None)
+        return min(found | (missing.paths & self._concealed) or self.may_hide, default=None)
 
     @cached_property
     def _broken(self) -> set[str]:

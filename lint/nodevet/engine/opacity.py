@@ -1,0 +1,57 @@
+"""What to say of files whose content is out of sight: encrypted, not fetched, or in LFS."""
+
+from collections.abc import Iterable, Iterator
+
+from nodevet.catalogue import sounds_like_secrets
+from nodevet.core.diagnostics import Skipped
+from nodevet.core.groups import grouped
+from nodevet.discover import names
+from nodevet.discover.revisions import RevisionStore
+from nodevet.plan.plan import Plan
+from nodevet.resolve.scan import Scan
+
+
+def condensed(skipped: Iterable[Skipped], scan: Scan) -> Iterator[Skipped]:
+    """Leave out secrets that no node depends on, and name a folder in place of all its files."""
+    index = scan.project.index
+    by_sort = grouped(skipped, lambda one: one.path in index.opaque and one.path in index.refused)
+    yield from by_sort[False]
+    if not by_sort[True]:
+        return
+    idle = (
+        ()
+        if _misses_a_class(scan)
+        else {*filter(sounds_like_secrets, index.opaque)} - scan.plan.inputs
+    )
+    shown = (one for one in by_sort[True] if one.path not in idle)
+    # Git reads its own files before any filter runs, so they are never encrypted.
+    legible = (p for p in index.paths if p not in index.opaque and "/.git" not in f"/{p}")
+    in_sight = {"", *(up for path in legible for up in names.folders_above(path))}
+
+    def place(one: Skipped) -> Skipped:
+        above = [up for up in names.folders_above(one.path) if up not in in_sight]
+        return one._replace(path=above[-1]) if above else one
+
+    for folder, same in grouped(shown, place).items():
+        yield folder if len(same) > 1 else same[0]
+
+
+def note_gaps(revision: RevisionStore, then: Plan, now: Scan, places: Iterable[str]) -> None:
+    """Say which changed files that may bear on nodes, or are `places`, could not be compared."""
+    old, new = then.files.index, now.project.index
+    if not (unread := old.opaque & revision.changed):
+        return
+    # Any of them may have held a class that is missed now; a deleted one, anything.
+    suspects = then.opaque_paths - (set() if _misses_a_class(now) else new.listed)
+    suspects -= {*filter(sounds_like_secrets, suspects & new.listed)}
+    bearing = unread & now.plan.inputs.union(places, suspects)
+    revision.require(bearing)
+    for path in bearing - new.opaque:
+        cause = old.refused.get(path, "Git LFS has not fetched it")
+        now.diagnostics.skip(
+            path, f"its old content is unknown, so its findings count as new: {cause}"
+        )
+
+
+def _misses_a_class(scan: Scan) -> bool:
+    return any(pool.node_class is None for pool in scan.pools)
