@@ -17,6 +17,8 @@ from nodevet.core.records import NamedTuple
 
 _TABLE = bundled_json("catalogue.json")
 PASSED_OVER: dict[str, str] = _TABLE["passed over"]  # patterns for what defines nothing
+# Nearly every class takes these from variables, and no verdict on another field rests on them.
+WIRING = ("role", "instanceProfile", "tags", "subnetSelectorTerms", "securityGroupSelectorTerms")
 NOT_DEPLOYED: dict[str, str] = _TABLE["not deployed"]  # patterns of paths
 _FEW_WORDS = 4
 _LABELS = [label.encode() for label in _TABLE["labels"]]

@@ -5,6 +5,7 @@ from nodevet.check.results import Hit
 from nodevet.check.subjects import builder_of, owner_of, partners_of
 from nodevet.core.findings import Severity
 from nodevet.core.patterns import regex
+from nodevet.plan.overrides import override_at
 from nodevet.resolve.doubts import doubt_about, doubt_about_boot_code, doubt_about_partner
 from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.leftovers import why_left_over
@@ -37,6 +38,9 @@ def _undeployed(hit: Hit) -> str | None:
         return "This is only a note, as it lies in a scaffold, which is completed when it is copied"
     if hit.rule.upkeep and hit.severity is Severity.WARNING and all(map(_EXAMPLES.search, paths)):
         return "This is only a note, as it lies in an example"
+    index = builder.scan.project.index if builder else None
+    if builder and index and (override := override_at(index, builder.expansion, hit.finding.span)):
+        return f"This is only a note, as {override.reason}"
     reason = why_left_over(owner) if isinstance(owner, KarpenterObject) else None
     return reason and f"This is only a note, as {reason}"
 

@@ -21,6 +21,8 @@ SETTINGS_NAMES = (SETTINGS_FILE, ".nodevet.yml")
 
 # Copies of other people's code, which nobody edits here.
 _CACHE_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", ".venv"})
+_OWNERS = ("kustomization.yaml", "kustomization.yml", "Chart.yaml")
+_OWNER_LEVELS = 3
 
 
 def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
@@ -29,6 +31,7 @@ def project_root(targets: Sequence[Path], working_folder: Path) -> Path:
     if None in roots and all(target.is_relative_to(working_folder) for target in targets):
         roots.add(working_folder)
     folders = [root for root in roots if root] + [nearest_folder(target) for target in targets]
+    folders += (nearest_folder(_owner(one)) for one in targets if None in roots)
     return Path(os.path.commonpath(folders))
 
 
@@ -47,7 +50,7 @@ class Listing:
         self._untracked = () if tracked_only else ("--others", "--exclude-standard", "--deleted")
         self.unusual: dict[tuple[Path, str], Unusual] = {}  # by repository, with its prefix
         paths: set[str] = set()
-        for folder in {enclosing_project(target) or target for target in targets}:
+        for folder in {enclosing_project(target) or _owner(target) for target in targets}:
             if folder.is_dir():
                 paths.update(self._list(folder, _prefix(folder, root)))
         for target in targets:
@@ -86,6 +89,12 @@ class Listing:
 
 def list_files(root: Path, targets: Sequence[Path], diagnostics: Diagnostics) -> list[str]:
     return Listing(root, targets, diagnostics).paths
+
+
+def _owner(target: Path) -> Path:
+    """Outside a project, a patch or a template still makes sense only in its overlay or chart."""
+    above = () if target.is_dir() else target.parents[:_OWNER_LEVELS]
+    return next((one for one in above if any((one / name).is_file() for name in _OWNERS)), target)
 
 
 def is_cached_copy(path: str) -> bool:

@@ -64,7 +64,7 @@ def command_lines(index: Index, word: str) -> list[bytes]:
     """List the lines of scripts and pipelines that hold a word."""
     wanted = word.encode(errors="replace")
     naming = (one for one in map(index.searchable, index.once(steps)) if wanted in one)
-    return [line for data in naming for line in _lines(data) if wanted in line]
+    return [line for data in naming for line in lines_of(data) if wanted in line]
 
 
 def passes_values(index: Index, command: str) -> bool:
@@ -105,7 +105,7 @@ def may_be_stamped(index: Index, path: str, key: str) -> bool:
     if may_be_overwritten(index, path) or has_model(index, names.folder_of(path), name):
         return True
     naming = (one for one in map(index.searchable, index.once(steps)) if name.encode() in one)
-    edits = (line for one in naming for line in _lines(one) if _IN_PLACE.search(line))
+    edits = (line for one in naming for line in lines_of(one) if _IN_PLACE.search(line))
     for line in (one.decode(errors="replace") for one in edits if key.encode() in one):
         words = [one.strip("\"';") for one in line.split()]
         named = [_BEFORE_FIXED_END.sub("", one) for one in words if one.endswith(name)]
@@ -132,7 +132,7 @@ def _writes(script: bytes, words: list[bytes]) -> bool:
         return False
     if any(word in path for path in _PLACED.findall(script) for word in words):
         return True
-    lines, aliases = list(_lines(script)), list[bytes]()
+    lines, aliases = list(lines_of(script)), list[bytes]()
     for line in (line for line in lines if any(one in line for one in words)):
         target, colon, _ = line.partition(b":")
         if colon and b"." in words[0] and target.split(b"/")[-1] == words[0]:  # of Make
@@ -152,7 +152,7 @@ def _destinations(index: Index) -> set[str]:
     paths = {*index.once(steps), *filter(names.may_hold_yaml, index.listed)}
     signs = (b" >", b"dest:", b"toPath:", b"cp ", b"mv ", b"rsync ", b"tee ")
     texts = (one for one in map(index.searchable, paths) if any(sign in one for sign in signs))
-    found = (one for data in texts for line in _lines(data) for one in _DESTINATION.findall(line))
+    found = (one for data in texts for line in lines_of(data) for one in _DESTINATION.findall(line))
     relative = (one.decode(errors="replace") for one in found if not one.startswith(b"/"))
     return {_UNKNOWN_START.sub("", one).rstrip("/") for one in relative}
 
@@ -163,6 +163,6 @@ def _may_be_same(written: str, path: str) -> bool:
     return bool(shorter) and f"/{longer}".endswith(f"/{shorter}")
 
 
-def _lines(data: bytes) -> Iterator[bytes]:
+def lines_of(data: bytes) -> Iterator[bytes]:
     lines = data.replace(b"\\\n", b"").splitlines()
     return (line for line in lines if not line.lstrip().startswith(b"#"))

@@ -37,6 +37,10 @@ def read_cluster(document: Document, diagnostics: Diagnostics) -> Expansion:
         for group in _written_groups(config.get(field), field, diagnostics)
     ]
     groups = [_node_group(group, launcher, kubernetes) for group, launcher in written]
+    for template in (group.get("launchTemplate") for group, _ in written):
+        if template.present:
+            reason = "the image and user data of this launch template are out of sight"
+            diagnostics.skip_at(template.key_span, reason)
     on_al2023 = [
         one for (one, _), made in zip(written, groups, strict=True) if made.os is OS.AL2023
     ]

@@ -129,6 +129,8 @@ class Release(NamedTuple):
 
     defaults: Value | None = None  # Flux's `valuesFiles`, in place of the chart's values.yaml
     tentative: bool = False  # it may not be installed so, and so is never said to fail
+    is_unproved: bool = False  # its chart may be that of another branch or repository
+    doubts: tuple[Doubt, ...] = ()
 
     def doubt_on(self, *defaults: Value) -> Doubt:
         """What to attach to its objects if it is `partial`."""
@@ -181,6 +183,7 @@ class Expansion:
     chart: str | None = None  # the folder of the one that is rendered
     parent: Expansion | None = None  # that whose release this is
     anchors: Sequence[str] = ()  # the paths by which its settings are found; the plan sets them
+    appliers: Sequence[Document] = ()  # of Flux and Argo CD, if a chart or Terraform makes them
 
     @property
     def lineage(self) -> list[Expansion]:

@@ -76,6 +76,10 @@ class Evaluation:
                 from nodevet.expand.helm.finding import release_target
 
                 self.children.append(release_target(self.files.index, release, folder, expansion))
+        if expansion.appliers:
+            from nodevet.expand.gitops.overlays import changed_by
+
+            self.children += changed_by(self.files, expansion)
 
     def _not_read_apart(self, expansion: Expansion) -> Iterator[Document]:
         """Hand each object to the reader that the catalogue has for it, or list it as unread."""

@@ -14,6 +14,7 @@ from nodevet.expand.targets import Context, Files
 from nodevet.plan.damage import report_damage
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.joining import joined
+from nodevet.plan.overrides import unchecked_overrides
 from nodevet.plan.planner import Given, Planner, Run
 from nodevet.plan.unreached import list_unreached
 
@@ -55,6 +56,10 @@ class Plan:
             self._listing.diagnostics.add(done.diagnostics)
         with self.diagnostics.surviving("looking for conflicts and encodings"):
             report_damage(self._listing, self.planner.choice(NODES).seeds, self.run.evaluations)
+        with self.diagnostics.surviving("looking for values that pipelines give"):
+            for one in self.deployments:
+                lines = sorted(unchecked_overrides(self.files.index, one))
+                self.diagnostics.skipped |= dict.fromkeys(lines)
 
     def list_unreached(self, among: Callable[[str], bool] = lambda _: True) -> None:
         paths = {*filter(among, self._unlisted)}

@@ -20,6 +20,7 @@ from nodevet.plan.evaluation import Evaluation, anchors_of
 from nodevet.plan.graph import Graph, Reach
 from nodevet.plan.joining import Pins
 
+_APPLIED = (Rank.OVERLAY, Rank.LOOSE)
 _MOST_LEVELS = 24
 _MOST_DECLARED = 20_000  # by one target and all below it
 
@@ -192,12 +193,11 @@ def _used_later(evaluations: Iterable[Evaluation]) -> Iterator[Target]:
     earlier: dict[tuple[Rank, str], Evaluation] = {}
     for done in evaluations:
         top = done.lineage[-1]
+        # A chart may apply a folder, although overlays and loose files come before it.
+        ranks = {top.target.rank, *(_APPLIED if done.target.rank is Rank.OVERLAY else ())}
         for path, roles in done.files.uses.items():
-            if (
-                Use.INPUT in roles
-                and (other := earlier.get((top.target.rank, path), top)) is not top
-            ):
-                yield other.target
+            others = (earlier.get((rank, path), top) for rank in ranks if Use.INPUT in roles)
+            yield from (other.target for other in others if other is not top)
         if done is top and not top.target.even_if_used:
             earlier[top.target.rank, top.target.entry] = top
 

@@ -19,7 +19,7 @@ from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
 _KEYWORD = regex(
-    r"(?:%\{|\{\{|\{%|<%|\[[\[%])[-~+]?\s*"
+    r"(?:%\{|\{\{|\{%|<[%<]|\[[\[%])[-~+]?\s*"
     r"(?:(?P<word>else\s+if|else\s+with|if|elif|elsif|else|with|for|range|define|block|set"
     r"|raw(?=[ -]*%\})|end(?:if|for|with|raw|block|set|macro|call|filter)?"
     r"|(?:IF|UNLESS|ELSIF|ELSE|FOREACH|END)(?=[^\n]*%\]))\b"
@@ -81,7 +81,7 @@ def follows_directive(place: Span) -> bool:
 
 
 def _has_directive(value: str) -> bool:
-    has_opener = "{" in value or "<%" in value or "[[" in value or "[%" in value
+    has_opener = "{" in value or "<%" in value or "[[" in value or "[%" in value or "<<" in value
     return has_opener and bool(_KEYWORD.search(value))
 
 

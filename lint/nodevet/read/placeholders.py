@@ -18,6 +18,9 @@ _WORDS = (
     r"|<%[^\n%]{1,200}%>|@(?<!\bs@)@?[A-Z][A-Z0-9_]+@@?"
     r"|@(?<!\S@)[a-z][\w.-]*@|%%?[A-Z][A-Z0-9_]{2,}%%?|%\([\w.-]+\)[sdir]"
     r"|\[%[-+]? [^\n]{1,200}?%\]|%\[\d+\][sdvq]"
+    # A Go template with other delimiters, and not the shell's `cat << end >> file`.
+    r"|<<(?<!cat <<)-? *(?:(?:if|else|end|range|with)\b|(?:[a-z]\w* ?|\$\w*)?\.[A-Za-z])"
+    r"[^\n<>]{0,200}>>"
 )
 # Where a value begins, or alone on a line. Elsewhere it is likelier to be for `printf` or `date`.
 _VERB = r"%(?:(?:(?<=[:,=-] %)|(?<=\[%))[sdvq]|(?<!\S%)[sv](?=\n|\Z))"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Hashable
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -56,6 +57,12 @@ class Deployment:
         if self.kind is TargetKind.FOLDER:
             return given([path]).falling_back_on(self._inferred)
         return given([path, self.span.path]).falling_back_on(self._inferred)
+
+    @cached_property
+    def home(self) -> Hashable:
+        """What it is part of: a Flux or Argo CD cluster, else the topmost deployment."""
+        lineage = self.expansion.lineage
+        return next(filter(None, (one.cluster for one in lineage)), lineage[-1])
 
     def manifests(self, kind: Kind) -> list[Document]:
         """Its objects of another kind, which are built only now."""

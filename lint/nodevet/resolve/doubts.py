@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from nodevet.catalogue import WIRING
 from nodevet.core.source import Span
 from nodevet.core.values import Value
 from nodevet.expand.model import Doubt
@@ -9,17 +10,14 @@ from nodevet.read.placeholders import find_placeholders
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 
-# Nearly every class takes these from variables, and no verdict on another field rests on them.
-_WIRING = ("role", "instanceProfile", "tags", "subnetSelectorTerms", "securityGroupSelectorTerms")
-
 
 def doubt_about(one: KarpenterObject, place: Span, cause: Value | None) -> str | None:
     """Return why a finding is unsure. Without a sole `cause`, any setting may have a part in it."""
     if cause:
-        used = list(_origins([cause]))
+        used = list(_origins([cause])) or [place]
         is_steered = bool(one.document.doubts) and any(map(_is_in_action, used))
         return _doubt_on(one, used, is_steered=is_steered)
-    settings = (value for name, value in one.written.get("spec").pairs() if name not in _WIRING)
+    settings = (value for name, value in one.written.get("spec").pairs() if name not in WIRING)
     return _doubt_on(one, [place, *_origins(settings)], is_steered=True)
 
 

@@ -67,6 +67,10 @@ class Scan:
         return is_set_anywhere(self.project, KINDS["termination-handler"])
 
     @cached_property
+    def has_gpu_driver(self) -> bool:
+        return is_set_anywhere(self.project, KINDS["gpu-driver"])
+
+    @cached_property
     def has_more_pod_addresses(self) -> bool:
         """Whether pods may not each take a secondary address. IPv6 clusters always use prefixes."""
         return is_set_anywhere(self.project, KINDS["more-pod-addresses"])

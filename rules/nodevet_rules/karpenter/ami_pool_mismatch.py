@@ -102,11 +102,17 @@ def _no_driver(pool: Pool, node_class: NodeClass) -> Finding | None:
         return None
     if capacity.candidates != capacity.candidates.having("gpu_manufacturer", "nvidia"):
         return None
+    boot = node_class.launch.boot
+    if any(
+        "nvidia" in word.value.lower() for one in boot.commands for word in (one.program, *one.args)
+    ):
+        return None
+    may_be_installed = boot.has_unseen_code or pool.deployment.scan.has_gpu_driver
     return Finding(
         _place(pool),
         f"{pool.label} allows only types with an NVIDIA GPU, but {node_class.label} selects "
         "standard AMIs, which have no driver for it.",
         "Select the NVIDIA build, or use an alias, which picks it for these types. "
         "That replaces the pool's nodes.",
-        Severity.WARNING,
+        Severity.NOTE if may_be_installed else Severity.WARNING,
     )

@@ -31,7 +31,7 @@ def check(controller: Controller) -> Findings:
             Severity.WARNING,
         )
     elif not any(place.unknown for place in places) and not _may_be_handled_elsewhere(controller):
-        spot = next(filter(_asks_for_spot, controller.deployment.scan.pools), None)
+        spot = next(filter(_asks_for_spot, _pools_of(controller)), None)
         although = f" although {spot.label} asks for spot" if spot else ""
         yield Finding(
             places[0].key_span,
@@ -67,6 +67,13 @@ def _may_be_handled_elsewhere(controller: Controller) -> bool:
     if controller.partial or sources.unknown or sources.items:
         return True
     return controller.deployment.scan.has_termination_handler
+
+
+def _pools_of(controller: Controller) -> Iterator[Pool]:
+    """A pool that is deployed with another controller is that one's."""
+    scan = controller.deployment.scan
+    others = {one.deployment.home for one in scan.controllers} - {controller.deployment.home}
+    return (one for one in scan.pools if one.deployment.home not in others)
 
 
 def _asks_for_spot(pool: Pool) -> bool:

@@ -1,3 +1,5 @@
+import re
+
 from nodevet.api import (
     Finding,
     Findings,
@@ -18,6 +20,9 @@ RULE = Rule(
     joint=True,
 )
 
+# Ubuntu's and Debian's own revisions, unlike Docker's `1.6.4-1~ubuntu.22.04`.
+_PATCHED = r"[0-9]ubuntu[0-9]|\+deb[0-9]+u"
+
 
 @RULE.on(LaunchConfig)
 def check(launch: LaunchConfig) -> Findings:
@@ -27,6 +32,9 @@ def check(launch: LaunchConfig) -> Findings:
         if not hits:
             continue
         severity = kubernetes.at_most(severity_of(hits)) if kubernetes else severity_of(hits)
+        caveat = ""
+        if re.search(_PATCHED, install.word.value):
+            severity, caveat = Severity.NOTE, " The distribution may have patched this build."
         on = f" on Kubernetes {kubernetes.described}" if kubernetes else ""
         related = inventory.triggering_workloads(launch.deployment, (hit.advisory for hit in hits))
         if not install.span.contains(version := install.word.span_of(build.dotted)):
@@ -34,7 +42,7 @@ def check(launch: LaunchConfig) -> Findings:
         yield Finding(
             install.span,
             f"{launch.label} installs {install.package.name} {build} at boot, which{on} "
-            f"{described(hits, versions=False)}",
+            f"{described(hits, versions=False)}{caveat}",
             f"Install a fixed version, or take the AMI's own.{launch.edit_warning} {fixes(hits)}",
             severity,
             related,

@@ -8,7 +8,7 @@ from nodevet.core.limits import UnreadableError
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.text import Text
-from nodevet.core.values import Mapping, Unknown, Value
+from nodevet.core.values import Mapping, Scalar, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.index import Index
@@ -34,6 +34,8 @@ _NEUTRAL = regex(
     r"|sandbox|stag(?:e|ing)|stg|(?:pre|non)?prod(?:uction)?|prd|(?:north|south)?(?:east|west)?"
     r"|central|..?"
 )
+_NESTED = "AWS::CloudFormation::Stack"
+_TEMPLATE_PATH = regex(r"(?<![\w./-])[\w./-]+\.(?:ya?ml|json|template)\b")
 _LETTERS = regex("[a-z]+")
 _SAM_TEMPLATES = ("template.yaml", "template.yml", "template.json")
 
@@ -90,6 +92,7 @@ def _candidates(index: Index) -> tuple[list[str], list[str]]:
     plain = {path: index.searchable(path) for path in index.by_kind.get("", ())}
     templates = {path for path, data in plain.items() if b"AWS::" in data and b"Resources" in data}
     marked = [path for path, data in plain.items() if path not in templates and _MARK.search(data)]
+    marked += (path for path in sorted(templates) if _NESTED.encode() in plain[path])
     return marked + index.by_name.get("samconfig.toml", []), sorted(templates)
 
 
@@ -123,7 +126,7 @@ def _given_in(files: Files, path: str, is_named: bool) -> Iterator[_Given]:
     stream = files.stream(path)
     if stream is None:
         return
-    if is_named and stream.failures:
+    if is_named and stream.failures and path not in files.index.once(_candidates)[1]:
         report_failures(stream, files.diagnostics)
     root = stream.first
     if "samconfig" in names.name_of(path):
@@ -132,12 +135,26 @@ def _given_in(files: Files, path: str, is_named: bool) -> Iterator[_Given]:
         yield from _of_taskcat(root)
     elif not isinstance(root, Mapping):
         yield _Given(_parameters(root))
+    elif root.get("Resources").present:
+        yield from _of_parent(root)
     elif root.get("Parameters").present:  # CodePipeline, Rain and `--cli-input-json`
         yield _Given(_parameters(root.get("Parameters")))
     else:  # Git sync and Sceptre
         paths = (root.get("template-file-path"), root.get("template_path"))
         if references := _strings(*paths, root.get("template", "path")):
             yield _Given(_parameters(root.get("parameters")), references)
+
+
+def _of_parent(root: Value) -> Iterator[_Given]:
+    """Only its literals are known. A template in a bucket is told by its name."""
+    for _, resource in root.get("Resources").pairs():
+        address, given = (resource.get("Properties", one) for one in ("TemplateURL", "Parameters"))
+        paths = _TEMPLATE_PATH.findall(address.span.written) if address.present else []
+        if paths and resource.get("Type").string == _NESTED:
+            literals = {
+                k: v if isinstance(v, Scalar) else Unknown(v.place) for k, v in given.pairs()
+            }
+            yield _Given(literals, (paths[-1], names.name_of(paths[-1])))
 
 
 def _of_sam(root: Value) -> Iterator[_Given]:

@@ -1,6 +1,6 @@
 """Builds an overlay, and declares a target for each folder that Flux or Argo CD applies."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from nodevet.catalogue import KINDS, NODES, Kind, holds, sounds_like_nodes
@@ -33,7 +33,7 @@ from nodevet.expand.references import (
 from nodevet.expand.releases.inflated import inflated_release
 from nodevet.expand.releases.neighbours import Neighbours, reached_by
 from nodevet.expand.releases.objects import releases_in
-from nodevet.expand.releases.repositories import Origin
+from nodevet.expand.releases.repositories import FOREIGN, Origin
 from nodevet.expand.targets import Files, Rank, Target
 
 _ONLY_WAITED_FOR = ("dependsOn", "healthChecks", "healthCheckExprs")
@@ -54,12 +54,27 @@ def starting_at(path: str, files: Files) -> Iterator[Expansion | Target]:
     if names.name_of(path) not in KUSTOMIZATION_NAMES:
         documents = files.documents(path)
         around = Neighbours.among(files, documents, folder)
-        yield from _applied_by(files, documents, cluster, around)
+        yield from _applied_by(files, _appliers(files, documents), cluster, around)
     elif path == kustomization_in(files, folder):
         loader = KustomizationLoader(files)
         build = loader.finished(loader.build_of(folder))
         overlay = _Overlay(folder or ".", TargetKind.KUSTOMIZATION, cluster, Neighbours(files))
         yield from _built(files, overlay, build)
+
+
+def changed_by(files: Files, made: Expansion) -> Iterator[Target]:
+    """Follow what a chart or Terraform applies. A folder that none changes is judged by itself."""
+    appliers = _appliers(files, made.appliers)
+    changing = [one for one in appliers if any(part.plain() for part in changes_of(one))]
+    folders = {one.folder for one in changing} - {None}
+    followed = [one for one in appliers if one.folder in folders]
+    followed += (one._replace(is_tentative=True) for one in changing if one.folder is None)
+    cluster = next(filter(None, (one.cluster for one in made.lineage)), Destination(made.name))
+    return _applied_by(files, followed, cluster, Neighbours.among(files, made.appliers))
+
+
+def _appliers(files: Files, documents: Iterable[Document]) -> list[Applier]:
+    return [one for document in documents for one in appliers_in(files, document)]
 
 
 def _built(files: Files, overlay: _Overlay, build: Build) -> Iterator[Expansion | Target]:
@@ -77,7 +92,7 @@ def _built(files: Files, overlay: _Overlay, build: Build) -> Iterator[Expansion 
     made = Expansion(name, kind, build.entry, documents, releases, (), is_partial, cluster=cluster)
     report_build(files, build, made)
     yield made
-    yield from _applied_by(files, installers, cluster, around)
+    yield from _applied_by(files, _appliers(files, installers), cluster, around)
 
 
 def _installers(files: Files, build: Build) -> list[Document]:
@@ -93,35 +108,34 @@ def _installers(files: Files, build: Build) -> list[Document]:
 
 
 def _applied_by(
-    files: Files, documents: list[Document], cluster: Destination, around: Neighbours
+    files: Files, appliers: list[Applier], cluster: Destination, around: Neighbours
 ) -> Iterator[Target]:
-    for document in documents:
-        for applier in appliers_in(files, document):
-            folder, there = applier.folder, reached_by(cluster, applier.root)
-            is_built = folder is not None and not applier.is_listing
-            kustomization = kustomization_in(files, folder or "") if is_built else None
-            is_listed = applier.is_flux or folder is None or kustomization
-            kind = TargetKind.KUSTOMIZATION if is_listed else TargetKind.APPLICATION
-            source = applier.source
-            own_name, entry = literal(applier.name), applier.name.span.path
-            name = f"{cluster.top}:{own_name}".removeprefix(".:")
-            bound = set() if folder is None else {kustomization or names.all_below(folder)}
-            bound.update(applier.overrides)
-            if folder is None and (path := literal(source.get("path")).strip("/")):
-                bound.update(
-                    map(names.all_below, moved_to(files.index, names.folders_above(entry), path))
-                )
-            if any(one.get("components").items for one in (source, source.get("kustomize"))):
-                bound |= files.index.once(installed_by, entry)
-            expand = partial(_applied, applier, folder, _Overlay(name, kind, there, around))
-            # Flux's own Kustomization applies the folder that it is in, so each is followed once.
-            namespace = literal(applier.root.get("metadata", "namespace"))
-            key = (there, folder, source.span, own_name, namespace)
-            answers = partial(_speaks_of, applier)
-            anchors = (entry, f"{folder}/") if folder else (entry,)
-            yield Target(
-                kind, name, entry, Rank.OVERLAY, bound, expand, answers, key=key, anchors=anchors
+    for applier in appliers:
+        folder, there = applier.folder, reached_by(cluster, applier.root)
+        is_built = folder is not None and not applier.is_listing
+        kustomization = kustomization_in(files, folder or "") if is_built else None
+        is_listed = applier.is_flux or folder is None or kustomization
+        kind = TargetKind.KUSTOMIZATION if is_listed else TargetKind.APPLICATION
+        source = applier.source
+        own_name, entry = literal(applier.name), applier.name.span.path
+        name = f"{cluster.top}:{own_name}".removeprefix(".:")
+        bound = set() if folder is None else {kustomization or names.all_below(folder)}
+        bound.update(applier.overrides)
+        if folder is None and (path := literal(source.get("path")).strip("/")):
+            bound.update(
+                map(names.all_below, moved_to(files.index, names.folders_above(entry), path))
             )
+        if any(one.get("components").items for one in (source, source.get("kustomize"))):
+            bound |= files.index.once(installed_by, entry)
+        expand = partial(_applied, applier, folder, _Overlay(name, kind, there, around))
+        # Flux's own Kustomization applies the folder that it is in, so each is followed once.
+        namespace = literal(applier.root.get("metadata", "namespace"))
+        key = (there, folder, source.span, own_name, namespace)
+        answers = partial(_speaks_of, applier)
+        anchors = (entry, f"{folder}/") if folder else (entry,)
+        yield Target(
+            kind, name, entry, Rank.OVERLAY, bound, expand, answers, key=key, anchors=anchors
+        )
 
 
 def _speaks_of(applier: Applier, query: Kind) -> bool:
@@ -148,9 +162,9 @@ def _applied(
     build = loader.finished(base, applier.name.span)
     build.has_plugin = applier.source.get("plugin").present
     build.is_foreign = origin in (Origin.PINNED, Origin.UNSURE)
-    if origin is Origin.PINNED:
-        build.steps.append(partial(_of_another_revision, changes_of(applier)))
-    elif origin is Origin.UNSURE and kustomization_in(files, folder or "") in files.index.once(
+    if origin is Origin.PINNED or (origin is Origin.UNSURE and not applier.is_flux):
+        build.steps.append(partial(_of_other_files, origin, changes_of(applier)))
+    if origin is Origin.UNSURE and kustomization_in(files, folder or "") in files.index.once(
         listed_bases
     ):
         build.steps.append(_perhaps_not_applied)
@@ -181,13 +195,13 @@ def _unseen(loader: KustomizationLoader, applier: Applier, around: Neighbours) -
     return build
 
 
-def _of_another_revision(
-    changes: tuple[Value, ...], resources: list[Resource], _: Moment
+def _of_other_files(
+    origin: Origin, changes: tuple[Value, ...], resources: list[Resource], _: Moment
 ) -> list[Resource]:
-    doubt = Doubt("the source is pinned to a revision whose files may differ", changes)
+    pinned = "the source is pinned to a revision whose files may differ"
+    doubt = Doubt(pinned if origin is Origin.PINNED else FOREIGN, changes)
     return [one.doubted(doubt) for one in resources]
 
 
 def _perhaps_not_applied(resources: list[Resource], _: Moment) -> list[Resource]:
-    reason = "the Flux source may be another repository"
-    return [one.in_doubt().doubted(Doubt(reason, (one.root,), True)) for one in resources]
+    return [one.in_doubt().doubted(Doubt(FOREIGN, (one.root,), True)) for one in resources]

@@ -37,7 +37,8 @@ def report_build(files: Files, build: Build, made: Expansion) -> None:
             subject = f"The overlay {quoted(name)}" if name != "." else "The kustomization"
             files.diagnostics.refuse(flaw.span, subject, flaw.cause, flaw.remedy, *related)
     for gap in unread:
-        if made.documents or sounds_like_nodes(" ".join(gap)) or _hides_nodes(files, gap.path):
+        is_shaped = made.documents or _installs_pools(files, made)
+        if is_shaped or sounds_like_nodes(" ".join(gap)) or _hides_nodes(files, gap.path):
             files.diagnostics.skip(*gap)
 
 
@@ -78,8 +79,7 @@ def _excuse(files: Files, build: Build, owner: Build, flaw: Flaw) -> str | None:
 
 def _is_of_nodes(files: Files, build: Build, made: Expansion, flaws: list[Flaw]) -> bool:
     """Whether it makes nodes, or by all signs would if it were whole."""
-    charts = (one.local_chart for one in made.releases if one.local_chart is not None)
-    if made.bears_on_nodes or any(files.leads_to_nodes(names.all_below(one)) for one in charts):
+    if made.bears_on_nodes or _installs_pools(files, made):
         return True
     resources = files.holding(NODE_OBJECTS.words, (p for one in build.tree for p in one.resources))
     if any(is_evidently_ours(files.searchable(path)) for path in resources):
@@ -89,6 +89,11 @@ def _is_of_nodes(files: Files, build: Build, made: Expansion, flaws: list[Flaw])
     if any(map(files.leads_to_nodes, (*misread, *naming))):
         return True
     return any(_was_of_nodes(files, one.missing, one.span.path) for one in flaws if one.missing)
+
+
+def _installs_pools(files: Files, made: Expansion) -> bool:
+    charts = (one.local_chart for one in made.releases if one.local_chart is not None)
+    return any(files.leads_to_nodes(names.all_below(one)) for one in charts)
 
 
 def _was_of_nodes(files: Files, missing: str, user: str) -> bool:

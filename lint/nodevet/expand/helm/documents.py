@@ -29,12 +29,12 @@ def is_node_object(document: Document) -> bool:
 
 
 def _doubts_of(renderer: Renderer) -> tuple[Doubt, ...]:
-    if not renderer.is_partial:
-        return ()
-    defaults = tuple(member.chart.defaults for member in renderer.top.walk())
     release = renderer.user.release
+    if not renderer.is_partial:
+        return release.doubts if release else ()
+    defaults = tuple(member.chart.defaults for member in renderer.top.walk())
     if release and release.partial:
-        return (release.doubt_on(*defaults),)
+        return (release.doubt_on(*defaults), *release.doubts)
     return (Doubt("values that cannot be read may change this", defaults, True),)
 
 
@@ -87,6 +87,7 @@ class Collector:
         # Only the release of a local chart, or one with node settings, leads anywhere.
         local = KINDS["local-release"]
         kinds = [query, local._replace(words=local.words + NODES.words * (query is NODES))]
+        kinds.append(KINDS["local-applier"])
         if is_patched := release and (release.post_render or release.post_renderers):
             kinds = [one if one is NODES else one._replace(words=one.names) for one in kinds]
         wanted = [

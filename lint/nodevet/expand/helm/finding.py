@@ -92,7 +92,8 @@ def _reachable(index: Index, folder: str) -> frozenset[str]:
         for reference in _LOCAL_DEPENDENCY.findall(project.searchable(path))
     }
     others.update(index.follow(path) for path in paths if index.leads_through_link(path))
-    others.update([""] * bool(kinds & {*KINDS["release"].names}))
+    applies = "Kustomization" in kinds and project.holding(KINDS["applier"].words, paths)
+    others.update([""] * bool(applies or kinds & {*KINDS["release"].names}))
     found = (one for one in (folder, *others) if one is not None)
     return frozenset(one if one in index.listed else names.all_below(one) for one in found)
 

@@ -6,7 +6,7 @@ from copy import copy
 from functools import reduce
 from itertools import chain
 
-from nodevet.catalogue import KARPENTER, NODES
+from nodevet.catalogue import KARPENTER, KINDS, NODES
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, SourceFile, Span
 from nodevet.core.text import Text
@@ -149,7 +149,7 @@ def _install(
     except UnreadableError as error:
         files.diagnostics.skip(user.chart.span.path, f"it cannot be rendered: {error}")
         return
-    collector, name, releases = Collector(renderer, files), user.name, []
+    collector, name, releases, appliers = Collector(renderer, files), user.name, [], []
     if switching_on:
         documents, name = collector.switched_on(switching_on), f"{name} (switched on)"
         releases = _controllers_off_by_default(renderer, switching_on)
@@ -158,8 +158,9 @@ def _install(
         releases = dependency_releases(renderer, renderer.top)
         # Its installer may give other paths and values than these.
         guessed = (one._replace(conditional=True) for one in documents)
-        around = Neighbours(files, collector.named)
-        releases += releases_in(files, documents if renderer.is_settled else guessed, around)
+        installers = documents if renderer.is_settled else [*guessed]
+        releases += releases_in(files, installers, Neighbours(files, collector.named))
+        appliers = [one for one in installers if one.is_of(KINDS["applier"])]
     if switching_on and not (documents or releases or collector.incomplete):
         return
     if files.query is NODES:
@@ -179,6 +180,7 @@ def _install(
         incomplete=collector.incomplete or bool(switching_on),
         chart=user.chart.folder,
         parent=user.parent,
+        appliers=appliers,
     )
 
 

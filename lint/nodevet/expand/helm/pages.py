@@ -36,6 +36,7 @@ _MUTE = r"\{\{-?\s*(?:/\*|(?:if|else|end|with|range|define)\b|\$\w+ *:?=|`[^`\n]
 # Within an object, an action that starts a line, and is not indented below a key, may print more.
 _MAY_END_OBJECT = (rf"\n(?:[ \t]|{_MUTE}.*?\}}\}})*+(?!{_MUTE})\{{\{{(?!.*indent [1-9])",)
 _SETS_ON_ROOT = (r'set \$ "',)
+_CHANGES_VALUES = (r"set \$?\.Values", r"erge\w* \$?\.Values")
 _OTHER_OBJECT = (r"---(?<!----)(?!-)", r"\nkind:")
 _MAY_START_OBJECT = (
     r"\A(?!(?s:.*)\nkind:)",
@@ -85,7 +86,18 @@ class Pages:
         charts = (member.chart for member in top.walk())
         held = (posixpath.join(c.folder, name) for c in charts for name in c.file_names(files))
         self._has_wanted_file = reads_files and any(map(files.wants, held))
-        self._changing_values = [one for one in self.rendered if changes_values(one.file.content)]
+        in_helpers = _in(
+            _CHANGES_VALUES, (one.file.content for one in self.all if is_helper(one.file))
+        )
+        self._changing_values = [
+            one
+            for one in self.rendered
+            if changes_values(one.file.content)
+            or (
+                in_helpers
+                and _in(_CHANGES_VALUES, self.definitions.reached(one.file.content).texts)
+            )
+        ]
         self._reach: dict[str, Outline] = {}
         self._texts: dict[str, frozenset[str]] = {}
         self._strings = cache(lambda path: strings_in(top.values.get(*path)))

@@ -11,6 +11,7 @@ from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.core.wording import quoted
+from nodevet.discover import names
 from nodevet.discover.absence import is_lost
 from nodevet.discover.pipelines import passes_values
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
@@ -21,12 +22,15 @@ from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.helm.slips import lasting_faults, literal_faults, without_values
 from nodevet.expand.manifests import report_failures
+from nodevet.expand.model import TargetKind
+from nodevet.expand.releases.repositories import has_stray_patches
 from nodevet.expand.targets import Files, Use
 from nodevet.read.yaml import read_yaml
 
 _Fault = TypeVar("_Fault")
 
 _HELPERS = re.compile(r"_.*\.tpl$")
+_BASE = re.compile(r"(?:^|/)_?(?:bases?|catalog)(?:/|$)")
 _MEND_YAML = (
     "Correct the indentation or the quotes, in the template or in the value that it prints."
 )
@@ -114,7 +118,17 @@ class Judge:
         if release is None or stop.basis is not Basis.BLANKS:
             return False
         command = "helmfile " if "helmfile" in release.span.path else "argocd app set "
-        return index.once(passes_values, command)
+        return release.is_unproved or self._may_be_patched() or index.once(passes_values, command)
+
+    def _may_be_patched(self) -> bool:
+        """What applies a base is out of sight, if nothing in the project does."""
+        holder = self._user.parent
+        if holder is None or holder.name != (names.folder_of(holder.span.path) or "."):
+            return False
+        is_patchable = holder.kind in (TargetKind.KUSTOMIZATION, TargetKind.FOLDER)
+        return is_patchable and bool(
+            _BASE.search(holder.name) or self._files.index.once(has_stray_patches)
+        )
 
     @cached_property
     def _older(self) -> Renderer:

@@ -6,11 +6,13 @@ A parameter that comes from a cluster or a service stays a placeholder.
 from collections.abc import Iterator
 from itertools import islice
 
+from nodevet.catalogue import KINDS, sounds_like_nodes
 from nodevet.core.trees import merged, opened
 from nodevet.core.values import Mapping, Value
 from nodevet.expand.model import Document
 from nodevet.expand.releases.generators import MOST_APPLICATIONS, generated_by
 from nodevet.expand.targets import Files
+from nodevet.read.yaml import read_template
 
 
 def applications_of(files: Files, document: Document) -> list[Document]:
@@ -38,11 +40,21 @@ def _generated(files: Files, document: Document) -> Iterator[Document]:
         for _, fields in generator.pairs():
             if isinstance(own := fields.get("template"), Mapping):
                 template = merged(template, _without_blanks(own))
-        if spec.get("templatePatch").present:
-            template = opened(template)
         for one in generated_by(files, generator):
-            is_doubtful = document.conditional or one.is_doubtful
-            yield document._replace(root=one.filled_into(template), conditional=is_doubtful)
+            root, patch = one.filled_into(template), spec.get("templatePatch")
+            root = _patched(files, root, one.filled_into(patch)) if patch.present else root
+            yield document._replace(root=root, conditional=document.conditional or one.is_doubtful)
+
+
+def _patched(files: Files, application: Value, patch: Value) -> Value:
+    """An Application's lists have no merge keys, so its strategic merge replaces them."""
+    stream = read_template(patch.text) if patch.text else None
+    if stream and not (stream.failures or stream.conditional) and isinstance(stream.first, Mapping):
+        return merged(application, stream.first, drop_nulls=True)
+    texts = " ".join(one.text.value for one in (*application.walk(), patch) if one.text)
+    if sounds_like_nodes(texts) or any(word in texts for word in KINDS["node-settings"].words):
+        files.diagnostics.skip_at(patch.key_span, "what this `templatePatch` changes is not known")
+    return opened(application)
 
 
 def _without_blanks(node: Value) -> Value:

@@ -8,7 +8,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Scalar, Unknown, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
-from nodevet.expand.model import Document, Maker, Release
+from nodevet.expand.model import Document, Doubt, Maker, Release
 from nodevet.expand.releases.argo_sources import Source, Tool, listed_sources, sources_of
 from nodevet.expand.releases.charts import Chart, local_chart, remote_chart
 from nodevet.expand.releases.claims import as_written, referenced_by
@@ -19,7 +19,7 @@ from nodevet.expand.releases.gone import (
     refuse_description,
 )
 from nodevet.expand.releases.layers import Layers
-from nodevet.expand.releases.repositories import Origin, argo_origin
+from nodevet.expand.releases.repositories import FOREIGN, Origin, argo_origin
 from nodevet.expand.targets import Files
 
 
@@ -45,8 +45,17 @@ def argo_releases(files: Files, application: Document) -> list[Release]:
         fill = partial(_add_values, files, application, source, chart)
         for layers in Layers.for_each_match(files, own_name, chart, fill):
             _refuse_if_gone(files, application, source, layers)
-            releases += layers.release(name, chart, places[0].string or places[1].string)
+            made = layers.release(name, chart, places[0].string or places[1].string)
+            releases += (_weighed(files, one, source.fields) for one in made)
     return releases
+
+
+def _weighed(files: Files, release: Release, source: Value) -> Release:
+    if release.local_chart is None or source.get("repoURL").absent:
+        return release
+    origin = argo_origin(files, source)
+    doubts = (Doubt(FOREIGN, (release.values,)),) if origin is Origin.UNSURE else ()
+    return release._replace(is_unproved=origin is not Origin.HERE, doubts=doubts)
 
 
 def _refuse_if_gone(

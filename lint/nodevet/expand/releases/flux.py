@@ -44,7 +44,11 @@ def flux_releases(files: Files, document: Document, around: Neighbours) -> list[
         _refuse_if_gone(files, template, around, name, layers)
     releases = layers.release(name, chart, target or namespace)
     renderers = spec.get("postRenderers") if spec.get("postRenderers").items else None
-    return [one._replace(post_renderers=renderers, defaults=defaults) for one in releases]
+    is_unproved = origin is not Origin.HERE
+    return [
+        one._replace(post_renderers=renderers, defaults=defaults, is_unproved=is_unproved)
+        for one in releases
+    ]
 
 
 def _refuse_if_gone(

@@ -10,7 +10,7 @@ from collections import defaultdict
 from enum import IntEnum, auto
 from itertools import islice
 
-from nodevet.catalogue import KARPENTER
+from nodevet.catalogue import KARPENTER, KINDS
 from nodevet.core.patterns import regex
 from nodevet.core.values import Value
 from nodevet.discover import names
@@ -37,6 +37,8 @@ from nodevet.expand.releases.claims import (
 from nodevet.expand.releases.neighbours import Neighbours
 from nodevet.read.placeholders import has_placeholder
 
+FOREIGN = "the source may be another repository"
+
 _MAIN_BRANCHES = ("", "HEAD", "main", "master")
 _PIN = regex(r"[0-9a-f]{7,64}$|refs/tags/|[v=<>~^* ]*[0-9*]|.*[-/]v?[0-9]+\.[0-9]+\.[0-9]")
 _BUILT = regex(r"rendered|hydrated|generated|gh-pages")  # branches that a pipeline fills
@@ -50,7 +52,7 @@ class Origin(IntEnum):
 
     HERE = auto()  # so what the project lacks is gone
     LIKELY = auto()  # a path that the project has is taken to be meant
-    UNSURE = auto()  # the same, but it is a second source beside Flux's own
+    UNSURE = auto()  # the same, but another repository is as likely to be this one
     PINNED = auto()  # a tag or commit
     ELSEWHERE = auto()
 
@@ -84,6 +86,18 @@ def flux_origin(project: Project, reference: Value, around: Neighbours, path: Va
         return max([least, *pinned, *map(_limit_of, sources)])
     origins = {max(_flux_source_origin(project, one), _limit_of(one)) for one in sources}
     return origins.pop() if len(origins) == 1 else Origin.LIKELY
+
+
+def has_stray_patches(index: Index) -> bool:
+    """Whether something patches releases in a folder that cannot be told."""
+    project = Project(index)
+    paths = project.holding(["patches"], installer_files(index))
+    for root in (one for path in paths for one in objects_of(index, path)):
+        holders = (one for one in root.walk() if one.get("path").unknown and one.get("path").text)
+        words = " ".join(as_written(one) for holder in holders for one in holder.walk())
+        if any(kind in words for kind in KINDS["release"].names):
+            return True
+    return False
 
 
 def applied_folders(project: Project) -> set[str]:
@@ -175,6 +189,8 @@ def _weighed(repository: str, own: list[Claim], others: dict[str, list[Claim]]) 
         return Origin.LIKELY if is_outdone and not _has_many_paths(own) else Origin.HERE
     if proved:
         return Origin.ELSEWHERE
+    if any(_counts(one)[0] >= found for one in named):
+        return Origin.UNSURE
     is_likeliest = found >= max(missing, 1) and not rivals
     is_upstream = repository.startswith(f"aws/{KARPENTER}")
     return Origin.HERE if is_likeliest and not is_upstream else Origin.LIKELY

@@ -110,14 +110,23 @@ class Tools(Utilities):
 
 
 class Deployer(Interpreter):
-    def __init__(self, effects: Effects, size: int) -> None:
+    def __init__(self, effects: Effects, size: int, script: Callable[[str], Text | None]) -> None:
+        """`script` finds a file of the project by the path that the code gives."""
         super().__init__(effects, size)
+        self._script = script
         self._utilities = self.tools = Tools(effects, self._exported)
 
     def values_of(self, name: str) -> list[Text] | None:
         """A blank variable is one that the user, or a file that is sourced, has to fill in."""
         values = super().values_of(name)
         return values if values and any(values) else None
+
+    def _shell(self, command: Command, stdin: Stream, inner: list[Command]) -> Stream:
+        is_sourced = command.name in ("source", ".") and command.args
+        if is_sourced and (code := self._script(command.args[0].value)):
+            with self._called(code.span().path, command.text, command.args[1:]) as is_first:
+                return self._run_code(code, stdin) if is_first else Stream()
+        return super()._shell(command, stdin, inner)
 
     def _exported(self, name: str) -> Text | None:
         values = self.values_of(name) if name in self._variables.exported else None

@@ -8,7 +8,7 @@ from nodevet.catalogue import KINDS, NODE_OBJECTS
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import SourceFile, Span
-from nodevet.core.text import Text
+from nodevet.core.text import HOLE, Text
 from nodevet.core.versions import Version, Versions
 from nodevet.discover import names
 from nodevet.evaluate.userdata.effects import Effects
@@ -17,6 +17,7 @@ from nodevet.evaluate.userdata.payloads import read_payload
 from nodevet.expand.eksctl import read_cluster
 from nodevet.expand.manifests import api_versions, is_evidently_ours, objects_in, report_faults
 from nodevet.expand.model import Document, Expansion, Maker, TargetKind, UserData
+from nodevet.expand.references import named_by
 from nodevet.expand.scripts.deploying import Deployer, Input, Tools
 from nodevet.expand.targets import Files, Use
 from nodevet.read.directives import alternatives
@@ -33,7 +34,7 @@ def read_script(files: Files, path: str) -> list[Expansion]:
     files.use([path], Use.INPUT if names.may_hold_yaml(path) else Use.RENDERED)  # no manifest
     whole, skip = Text.of(file), partial(diagnostics.skip, path)
     texts = alternatives(whole, skip) if names.is_template(path) else [whole]
-    runs = [_followed(text, path, diagnostics) for text in texts]
+    runs = [_followed(files, text, path) for text in texts]
     clusters = [
         read_cluster(document, diagnostics)
         for config in _distinct(one for run in runs for one in run.cluster_configs)
@@ -53,16 +54,26 @@ def read_script(files: Files, path: str) -> list[Expansion]:
     return [*clusters, own]
 
 
-def _followed(text: Text, path: str, diagnostics: Diagnostics) -> Tools:
-    deployer = Deployer(Effects(), len(text))
+def _followed(files: Files, text: Text, path: str) -> Tools:
+    deployer = Deployer(Effects(), len(text), partial(_sourced, files, path))
     try:
         for part in read_payload(UserData(text), None).parts:
             if part.format is Format.SHELL:
                 deployer.run_part(part, part.text)
                 deployer.run_uncalled_functions()
     except UnreadableError as error:
-        diagnostics.skip(path, str(error))
+        files.diagnostics.skip(path, str(error))
     return deployer.tools
+
+
+def _sourced(files: Files, script: str, written: str) -> Text | None:
+    """A path counts from the script's folder, for which an unknown start stands, or from above."""
+    reference = written.removeprefix(f"{HOLE}/")
+    is_named = f"name:{names.name_of(reference)}" in named_by(files.index, script)
+    found = (files.find(one, reference) for one in names.folders_above(script) if is_named)
+    path = next((one for one in found if one and files.is_file(one)), None)
+    file = files.read(path) if path else None
+    return Text.of(file) if file else None
 
 
 def _distinct(inputs: Iterable[Input]) -> list[Input]:

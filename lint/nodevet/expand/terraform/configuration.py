@@ -67,8 +67,7 @@ class Configuration:
     @cached_property
     def is_ancient(self) -> bool:
         """Quoted types are from before Terraform 0.12, which had other rules for everything."""
-        typed = (one for one in self.declared("variable") if one.body.literal("type"))
-        return any(not one.header.span().path.endswith(".json") for one in typed)
+        return any(one.body.literal("type") for one in self.declared("variable"))
 
     def _parts(self, words: Iterable[str], more: Iterable[int] = ()) -> list[_Parts]:
         found = (self._holders.get(one, ()) for w in words for one in _WORD.findall(w.encode())[:1])

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import TypeAlias, cast
 
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related
 from nodevet.core.text import HOLE, Text
@@ -124,7 +125,8 @@ class Module:
 
     def _undeclared(self, label: str, at: Text) -> Value:
         """It may be declared in a file that does not parse."""
-        for fault in self.configuration.faults(self.configuration.files.paths):
+        lacking = Skipped.at(at.span(), f"a value is not checked: nothing declares {quoted(label)}")
+        for fault in self.configuration.faults(self.configuration.files.paths) or [lacking]:
             self.scope.run.add_trouble(fault)
         return Opaque(at, label)
 

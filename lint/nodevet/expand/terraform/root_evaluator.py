@@ -134,9 +134,10 @@ class RootEvaluator:
         agreed = Versions(versions[0] if len({one.minor for one in versions}) == 1 else None)
         releases += releases_in(root.files, documents, Neighbours.among(root.files, documents))
         kind, incomplete = TargetKind.TERRAFORM, root.incomplete
-        return Expansion(
+        made = Expansion(
             self.name, kind, self.span, documents, releases, groups, incomplete, agreed
         )
+        return replace(made, appliers=[one for one in documents if one.is_of(KINDS["applier"])])
 
 
 def _has_nodes(expansion: Expansion) -> bool:

@@ -1,4 +1,4 @@
-"""HCL's JSON syntax, as in `main.tf.json`. Nested blocks are read as arguments."""
+"""HCL's JSON syntax, as in `main.tf.json`. Nested blocks, unless dynamic, are read as arguments."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from nodevet.core.diagnostics import Flaw
 from nodevet.core.text import Text
 from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.read.hcl import syntax
-from nodevet.read.hcl.parser import parse_template
+from nodevet.read.hcl.parser import parse_body, parse_template
 from nodevet.read.hcl.syntax import Attribute, Block, Body, Expression, HclError
 from nodevet.read.placeholders import has_placeholder
 from nodevet.read.yaml import read_yaml
@@ -50,13 +50,28 @@ def _blocks(kind: str, labels: tuple[str, ...], node: Value, count: int) -> Iter
             for label, inner in one.pairs():
                 yield from _blocks(kind, (*labels, label), inner, count)
         elif isinstance(one, Mapping):
-            body = _body(one, _literal if kind == "variable" else _expression)
-            yield Block(kind, labels, (node.key or one).place, body)
+            yield Block(kind, labels, (node.key or one).place, _block_body(kind, one))
 
 
 def _body(node: Value, build: Callable[[Value], Expression]) -> Body:
     pairs = (pair for pair in node.pairs() if pair[0] != _COMMENT_KEY)
     return Body({k: Attribute(_key(k, v), v.place, partial(build, v)) for k, v in pairs}, [])
+
+
+def _block_body(kind: str, node: Value) -> Body:
+    attributes = _body(node, _literal if kind == "variable" else _expression).attributes
+    # These two strings hold an expression, and not a template.
+    name = {"variable": "type", "dynamic": "iterator"}.get(kind, "")
+    if (code := node.get(name).text) and name in attributes:
+        attributes[name] = Attribute(attributes[name].name, code, partial(_parsed, code))
+    inner, count = ("content", 0) if kind == "dynamic" else ("dynamic", 1)
+    if kind == "locals" or attributes.pop(inner, None) is None:
+        return Body(attributes, [])
+    return Body(attributes, [*_blocks(inner, (), node.get(inner), count)])
+
+
+def _parsed(code: Text) -> Expression:
+    return parse_body("v = " + code).attributes["v"].expression
 
 
 def _literal(node: Value) -> Expression:

@@ -17,6 +17,7 @@ from nodevet.read.secrets import Secret, find_secrets, mark_secrets
 from nodevet.read.toml import Toml, read_toml
 from nodevet.resolve.boot.node_configs import NodeConfig, resolve_node_configs
 from nodevet.resolve.boot.syntax import SyntaxFault, faults_in_files, syntax_faults
+from nodevet.resolve.boot.unfollowed import unfollowed_code
 from nodevet.resolve.boot.units import Unit, UnitPath, resolve_units, unit_path
 
 
@@ -53,13 +54,16 @@ class BootCode:
         self.writes = effects.writes
         self.files = effects.files
         self.variables = effects.variables
+        self._unfollowed = [*unfollowed_code(self.parts, self.commands)]
+        for text, cause in self._unfollowed:
+            self._skip(text, cause)
         has_node_config = any(payload.has_node_config for payload in self.payloads)
         self.os = os or (OS.AL2023 if has_node_config else None)
 
     @cached_property
     def has_unseen_code(self) -> bool:
         """Whether more may happen than is shown: then nothing can be called missing."""
-        if self._is_refused or self._effects.unread:
+        if self._is_refused or self._effects.unread or self._unfollowed:
             return True
         return any(not one.program.known or one.output_is_run for one in self.commands)
 
