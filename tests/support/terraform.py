@@ -19,3 +19,7 @@ def root_module(folder):
 
 def nowhere():
     return text_of("", "nowhere")
+
+
+def manifest(text):
+    return f'resource "kubectl_manifest" "a" {{\n  yaml_body = <<EOT\n{text}EOT\n}}\n'

@@ -145,8 +145,10 @@ def _settings(index: Index) -> dict[TargetKind, list[_Setting]]:
         for line in (one.decode(errors="replace") for one in lines_of(data)):
             for kind, (command, setting) in _COMMANDS.items():
                 if command.search(line):
-                    is_flag, given = "-var" in line, setting.findall(line)
-                    found[kind] += (_Setting(name, value, script, is_flag) for name, value in given)
+                    found[kind] += (
+                        _Setting(name, value, script, f"TF_VAR_{name}" not in line)
+                        for name, value in setting.findall(line)
+                    )
                     found[kind] += _from_files(index, kind, _FILE.findall(line), script)
     return found
 

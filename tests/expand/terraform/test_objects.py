@@ -40,7 +40,7 @@ def test_a_fault_in_rendered_yaml_is_an_error_unless_an_unknown_may_cause_it(lin
 
     report = lint({"a/main.tf": manifest("x: 1"), "b/main.tf": manifest("x: 1\n${var.x}")})
     assert [finding["path"] for finding in report.of("yaml-syntax")] == ["a/main.tf"]
-    assert [one["path"] for one in report.skipped] == ["b/main.tf"]
+    assert {one["path"] for one in report.skipped} == {"b/main.tf"}
 
 
 CLASS = """

@@ -6,6 +6,7 @@ from tests.support.capacity import (
     provisioner,
     together,
 )
+from tests.support.gitops import helm_release
 from tests.support.manifests import node_class
 
 RULE = "ami-pool-mismatch"
@@ -70,3 +71,22 @@ def test_a_provisioner_excludes_windows_by_default(lint):
 def test_a_type_that_is_only_known_to_exist_may_have_the_architecture(lint, lines, found):
     arm = node_class(ami="name: amazon-eks-node-al2023-arm64-nvidia-1.34-*", family="AL2023")
     assert len(lint(together(pool(lines), arm)).of(RULE)) == found
+
+
+@pytest.mark.parametrize(
+    ("command", "chart", "severities"),
+    [
+        ("dnf install -y jq", "podinfo", ["warning"]),
+        ("dnf install -y nvidia-driver-570.1.1", "podinfo", []),
+        ("curl https://example.com/1.2.3/setup | sh", "podinfo", ["note"]),
+        ("dnf install -y jq", "gpu-operator", ["note"]),
+    ],
+)
+def test_a_team_may_install_the_driver_itself(lint, command, chart, severities):
+    image = "name: amazon-eks-node-al2023-x86_64-standard-1.34-*"
+    files = {
+        "pool.yaml": pool("family In g5"),
+        "class.yaml": node_class(ami=image, family="AL2023", user_data=f"#!/bin/bash\n{command}"),
+        "release.yaml": helm_release(f"chart: {{spec: {{chart: {chart}}}}}", "other"),
+    }
+    assert lint(files).severities(RULE) == severities

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.gitops import flux
 from tests.support.lifecycle import auto_mode_pool, release
 from tests.support.manifests import node_pool
 
@@ -39,3 +40,13 @@ def test_a_missing_queue_is_a_note_and_an_unusable_one_a_warning(lint, written, 
 )
 def test_the_rest_of_the_project_has_a_say(lint, more, severities):
     assert lint({"release.yaml": release(), **more}).severities(RULE) == severities
+
+
+@pytest.mark.parametrize(
+    ("beside", "severity"), [("", "warning"), ("interruptionQueue: q", "note")]
+)
+def test_a_spot_pool_of_another_controller_does_not_count(lint, beside, severity):
+    files = {f"clusters/{name}/nodes.yaml": flux(f"./{name}") for name in "ab"}
+    files |= {"a/release.yaml": release(), "b/pool.yaml": node_pool(requirements=SPOT)}
+    files |= {"b/release.yaml": release(beside)} if beside else {}
+    assert lint(files).severities(RULE) == [severity]

@@ -81,3 +81,15 @@ def test_a_later_upgrade_does_not_undo_a_pin_with_which_the_node_joins(lint):
     pin, joins = "yum install -y containerd-1.4.0-1.amzn2", "/etc/eks/bootstrap.sh shop"
     assert lint(standalone(f"{pin}\n{joins}\nyum update -y")).of(RULE)
     assert not lint(standalone(f"{pin}\nyum update -y\n{joins}")).of(RULE)
+
+
+@pytest.mark.parametrize(
+    ("pin", "severity"),
+    [
+        ("runc=1.1.7-0ubuntu1~22.04.2", "note"),
+        ("runc=1.1.5+ds1-1+deb12u1", "note"),
+        ("containerd.io=1.6.33-1~ubuntu.22.04", "error"),
+    ],
+)
+def test_a_build_that_a_distribution_patches_is_a_note(lint, pin, severity):
+    assert lint(booting(f"apt-get install -y {pin}")).severities(RULE) == [severity]

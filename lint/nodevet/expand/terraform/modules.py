@@ -125,8 +125,11 @@ class Module:
 
     def _undeclared(self, label: str, at: Text) -> Value:
         """It may be declared in a file that does not parse."""
-        lacking = Skipped.at(at.span(), f"a value is not checked: nothing declares {quoted(label)}")
-        for fault in self.configuration.faults(self.configuration.files.paths) or [lacking]:
+        faults = self.configuration.faults(self.configuration.files.paths)
+        if not faults and label.removeprefix(self.prefix).startswith(("var.", "local.")):
+            reason = f"a value is not checked: nothing declares {quoted(label)}"
+            faults = [Skipped.at(at.span(), reason)]
+        for fault in faults:
             self.scope.run.add_trouble(fault)
         return Opaque(at, label)
 
