@@ -151,7 +151,7 @@ def _of_parent(root: Value) -> Iterator[_Given]:
         address, given = (resource.get("Properties", one) for one in ("TemplateURL", "Parameters"))
         paths = _TEMPLATE_PATH.findall(address.span.written) if address.present else []
         if paths and resource.get("Type").string == _NESTED:
-            literals = {
+            literals: Parameters = {
                 k: v if isinstance(v, Scalar) else Unknown(v.place) for k, v in given.pairs()
             }
             yield _Given(literals, (paths[-1], names.name_of(paths[-1])))

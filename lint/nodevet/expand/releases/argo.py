@@ -31,7 +31,7 @@ class _ValuesFile(NamedTuple):
 
 
 def argo_releases(files: Files, application: Document) -> list[Release]:
-    root, releases = application.root, []
+    root, releases = application.root, list[Release]()
     own_name = root.get("metadata", "name")
     for source in sources_of(files, root):
         if source.tool is not Tool.HELM:
