@@ -42,6 +42,13 @@ def test_a_chart_fills_in_the_variables_of_a_plain_folder(lint):
     assert report.summary["objects"] == 1
 
 
+@pytest.mark.parametrize(("field", "errors"), [("weight", 0), ("wieght", 1)])
+def test_a_variable_in_a_key_is_filled_in(lint, field, errors):
+    applier = flux("./nodes", f"postBuild: {{substitute: {{field: {field}}}}}")
+    report = lint({"flux.yaml": applier, "nodes/pool.yaml": node_pool(spec="${field}: 3")})
+    assert report.severities("unknown-field") == ["error"] * errors
+
+
 def test_a_folder_is_still_judged_as_another_object_applies_it_unchanged(lint):
     both = flux("./nodes", ttl_patch("24h")) + flux("./nodes", name="plain")
     report = lint(overlay("30d") | MAKERS["chart"](both))

@@ -49,7 +49,11 @@ class Substitution:
             return resource
         self._used = {}
         self._guessed = []
-        root = with_leaves(resource.root, self._leaf) if self._runs else _unfilled(resource.root)
+        root = (
+            with_leaves(resource.root, self._leaf, self._keys)
+            if self._runs
+            else _unfilled(resource.root)
+        )
         if root is resource.root:
             return resource
         document = resource.becomes(root).document
@@ -83,6 +87,15 @@ class Substitution:
         if isinstance(value, Scalar) and not value.absent and value.string is None:
             return Unquoted(value.value, value.source, value.start, value.end)
         return value
+
+    def _keys(self, node: Mapping) -> Mapping:
+        if not node.open:  # as any map is whose key holds a variable
+            return node
+        entries = {}
+        for name, value in node.entries.items():
+            key = self._leaf(value.key) if value.key and value.key.unknown else None
+            entries |= {key.string: value.under(key)} if key and key.string else {name: value}
+        return node if entries == node.entries else node.with_entries(entries)
 
     def _filled(self, text: Text) -> Text:
         return text.sub(_VARIABLE, lambda match: self._expanded(text, match))
