@@ -91,7 +91,7 @@ class Substitution:
     def _keys(self, node: Mapping) -> Mapping:
         if not node.open:  # as any map is whose key holds a variable
             return node
-        entries = {}
+        entries: dict[str, Value] = {}
         for name, value in node.entries.items():
             key = self._leaf(value.key) if value.key and value.key.unknown else None
             entries |= {key.string: value.under(key)} if key and key.string else {name: value}

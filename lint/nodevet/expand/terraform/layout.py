@@ -68,6 +68,10 @@ def has_signs(content: bytes) -> bool:
     return _says(content, _SIGNS) or any(one.may_make_nodes for one in sources)
 
 
+def _applies_a_folder(content: bytes) -> bool:
+    return b"patches" in content and holds(content, KINDS["applier"].words)
+
+
 def mentions_nodes(index: Index, path: str) -> bool:
     """Whether a file that cannot be parsed is worth a line under `skipped`."""
     code = without_comments(index.content_of(path))
@@ -149,6 +153,8 @@ class Layout:
         # only where a cluster is.
         code = b"\n".join(part for one in folders if "*" in written for part in one.contents)
         if any(word in code for word in _UNTRACEABLE) and _says(code, (*_SIGNS, *_INSTALLERS)):
+            bound.add(EVERYTHING)
+        if any(_applies_a_folder(part) for one in folders for part in one.contents):
             bound.add(EVERYTHING)
         return bound
 
