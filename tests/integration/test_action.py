@@ -133,7 +133,7 @@ def test_a_pull_request_whose_head_is_checked_out(act):
     assert "removed" not in job.summary
 
 
-@pytest.mark.parametrize("clone", list(CLONES)[:-1])
+@pytest.mark.parametrize("clone", CLONES)
 @pytest.mark.parametrize(("ref", "status"), [("harmless", 0), ("merged", 1)])
 def test_any_kind_of_checkout(act, ref, status, clone):
     job = act(ref, clone=clone, fail_on_replace="true")
@@ -256,6 +256,7 @@ def test_wrong_inputs_exit_2(act, inputs):
     ("ref", "diff_base", "target", "clone", "found"),
     [
         ("feature", "main~", None, "shallow", {UPGRADE}),
+        ("feature", "main~", None, "sparse", {UPGRADE}),
         ("merged", "main~", "main", "treeless", {UPGRADE}),  # merged results
         ("generated", "main~", "merged", "blobless", set()),  # the second car of a train
         ("harmless", "main", None, "whole", set()),

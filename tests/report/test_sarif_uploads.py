@@ -34,6 +34,7 @@ def test_each_narrowing_has_a_category_of_its_own(project):
     commit(project, POOLS)
     narrowings = ["a", "b", "a b", "a/web.yaml", "-", "--since HEAD", "--since HEAD a"]
     narrowings += [f"--select {TTL}", f"--ignore {TTL}", "a --kubernetes-version 1.33"]
+    narrowings += ["--hook", "--hook a/web.yaml"]
     categories = set(map(category, narrowings)) - {None}
     assert len(categories) == len(narrowings)
     assert all(one.endswith("/") for one in categories)  # what follows the last slash is no part

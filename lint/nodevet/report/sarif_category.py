@@ -29,6 +29,7 @@ def category_of(outcome: Outcome, sparse: list[str]) -> str | None:
     narrowing = {
         "paths": [] if places.is_chosen("") and places.root == places.home else sorted(set(paths)),
         "stdin": request.stdin is not None,
+        "hook": request.hook,
         "since": request.compares,
         **outcome.selection.flags,
         "sparse": sparse,
