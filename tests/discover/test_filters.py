@@ -33,9 +33,9 @@ def assert_unchanged(project):
     assert diff() == ({"web": "none"}, [])
 
 
-def encrypt(project, clean, smudge, files=FILES):
+def encrypt(project, clean, smudge, files=FILES, only="*.yaml"):
     """Commit through a filter, which leaves a trace from then on."""
-    commit(project, {".gitattributes": "*.yaml filter=vault\n"})
+    commit(project, {".gitattributes": f"{only} filter=vault\n"})
     git(project, "config", "filter.vault.clean", f"touch .git/ran; {clean}")
     git(project, "config", "filter.vault.smudge", f"touch .git/ran; {smudge}")
     git(project, "config", "filter.vault.required", "true")
@@ -174,3 +174,48 @@ def test_the_old_content_of_a_file_in_lfs_is_read_if_it_is_there(project):
     assert diff()[0] == {"web": "unknown"}
     write_files(project, {f".git/lfs/objects/{oid[:2]}/{oid[2:4]}/{oid}": content})
     assert_unchanged(project)
+
+
+MENDING = (
+    "- {target: {kind: NodePool}, patch: "
+    "'[{op: replace, path: /spec/template/spec/expireAfter, value: 24h}]'}"
+)
+COMPONENT = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n"
+PATCH = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec: "
+
+
+@pytest.mark.parametrize(
+    ("use", "path", "before", "after"),
+    [
+        (
+            "components: [more]",
+            "more/kustomization.yaml",
+            f"{COMPONENT}patches:\n{MENDING}",
+            f"{COMPONENT}patches: []",
+        ),
+        (
+            "patches: [{path: more.yaml}]",
+            "more.yaml",
+            f"{PATCH}{{template: {{spec: {{expireAfter: 24h}}}}}}",
+            f"{PATCH}{{weight: 1}}",
+        ),
+    ],
+)
+def test_a_file_that_cannot_be_read_may_have_mended_a_finding(project, use, path, before, after):
+    overlay = f"resources: [pool.yaml]\n{use}"
+    commit(project, {"pool.yaml": immortal_pool(), "kustomization.yaml": overlay})
+    encrypt(project, *DRIVERS["git-crypt"], {path: before}, only=path)
+    assert not check(project).of(TTL)
+    write_files(project, {path: after})
+    assert check(project, "--since=HEAD").of(TTL)
+    assert diff()[0] == {"web": "unknown"}
+
+
+def test_an_edited_secret_makes_no_finding_beside_it_new(project):
+    secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\n"
+    commit(project, FILES | {"kustomization.yaml": "resources: [pool.yaml, secret.yaml]"})
+    encrypt(project, *DRIVERS["git-crypt"], {"secret.yaml": secret}, only="secret.yaml")
+    write_files(project, {"secret.yaml": f"{secret}data: {{}}"})
+    report = check(project, "--since=HEAD")
+    assert (report.findings, report.skipped) == ([], [])
+    assert diff()[0] == {"web": "none"}

@@ -15,7 +15,7 @@ from nodevet.core.groups import grouped
 from nodevet.discover.bases import day_of_head
 from nodevet.engine.analysis import Analysis, analyse
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.opacity import note_gaps
+from nodevet.engine.opacity import misjudged, note_gaps
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.plan.plan import Plan
@@ -90,6 +90,8 @@ class Comparison:
                 known = united(known, self._known(*found))
         scans = [one.scan for one in analyses]
         known += self._pins(scans)
+        if unsure := misjudged(self.then.scan, self._now.scan, self._changed):
+            known = [one for one in known if one.deployment not in unsure]
         change = _Change(scans, self._now.scan)
         return Record(known, change.is_same_deployment, change.has_moved)
 

@@ -1,8 +1,9 @@
 """What to say of files whose content is out of sight: encrypted, not fetched, or in LFS."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from nodevet.catalogue import sounds_like_secrets
+from nodevet.check.subjects import builder_of, owners_in
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.groups import grouped
 from nodevet.discover import names
@@ -43,14 +44,29 @@ def note_gaps(revision: RevisionStore, then: Plan, now: Scan, places: Iterable[s
         return
     # Any of them may have held a class that is missed now; a deleted one, anything.
     suspects = then.opaque_paths - (set() if _misses_a_class(now) else new.listed)
-    suspects -= {*filter(sounds_like_secrets, suspects & new.listed)}
-    bearing = unread & now.plan.inputs.union(places, suspects)
+    secrets = {*filter(sounds_like_secrets, unread & new.listed)} - _shapers(now)
+    bearing = unread & ((now.plan.inputs | suspects) - secrets).union(places)
     revision.require(bearing)
     for path in bearing - new.opaque:
         cause = old.refused.get(path, "Git LFS has not fetched it")
-        now.diagnostics.skip(
-            path, f"its old content is unknown, so its findings count as new: {cause}"
-        )
+        reason = f"old findings may count as new, as its old content is unknown: {cause}"
+        now.diagnostics.skip(path, reason)
+
+
+def misjudged(then: Scan, now: Scan, changed: Set[str]) -> set[str]:
+    """Name the deployments whose old findings a file that cannot be read may have mended."""
+    if not (unread := then.project.index.opaque & changed):
+        return set()
+    harmless = {*filter(sounds_like_secrets, unread)} - _shapers(now)
+    harmless.update(one.span.path for one in owners_in(now))  # these define, and mend nothing
+    reading = then.plan.deployments_reading(unread - harmless)
+    return {one.name for one in then.deployments if one.expansion in reading and builder_of(one)}
+
+
+def _shapers(scan: Scan) -> set[str]:
+    """The files that define, patch or give values to a pool or class."""
+    objects = (one.document for one in (*scan.pools, *scan.classes))
+    return {at.span.path for one in objects for at in (one.root, *one.shaped_by)}
 
 
 def _misses_a_class(scan: Scan) -> bool:

@@ -160,7 +160,7 @@ class Planner:
             seeds = [
                 one for one in seeds if query.is_shown_by(index.searchable(one).decode("latin-1"))
             ]
-        seeds += sorted(index.opaque.intersection(index.paths))
+        seeds += sorted(index.opaque.intersection(index.paths)) if query is NODES else ()
         if not (seeds or is_exhaustive or query is NODES or self.given.values_files):
             return Choice([], Graph(index, []), {}, Reach(set(), set()))
         files = Files(index, self._context(query, None, {}))
