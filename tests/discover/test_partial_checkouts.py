@@ -44,7 +44,7 @@ def effects(*arguments):
 
 
 def assert_unchanged(folder):
-    assert check(folder, "--since=HEAD").findings == []
+    assert check(folder, "--since=HEAD").findings == check(folder, "--hook").findings == []
     assert set(effects("HEAD").values()) == {"none"}
 
 
@@ -106,6 +106,19 @@ def test_what_is_not_fetched_may_hold_anything(project, clone, wanted, patterns)
     entries = json.loads((folder / BASELINE).read_text())["findings"]
     assert [one["path"] for one in entries if one["rule"] == TTL] == ["b/pool.yaml"]
     assert git(folder, "count-objects", "-v") == objects
+
+
+def test_a_deleted_class_is_missed_unless_it_may_have_moved_out_of_sight(project, clone):
+    commit(project, {"a/p.yaml": mortal_pool(), "a/c.yaml": node_class(), "b/x.yaml": "a: b"})
+    folder = clone("blob:none", "a")
+    git(folder, "rm", "a/c.yaml")
+    assert check(folder, "--since=HEAD").of("dangling-nodeclass-ref")
+    git(project, "rm", "a/c.yaml")
+    commit(project, {"b/x.yaml": f"# Moved\n{node_class()}"})
+    folder = clone("blob:none", "a")
+    assert run("check", "--since=HEAD~1").exit_code == 2
+    git(folder, "show", "HEAD~1:a/c.yaml", "HEAD~1:b/x.yaml")
+    assert check(folder, "--since=HEAD~1").findings == []
 
 
 @pytest.mark.parametrize("wanted", ["blob:none", "tree:0"])

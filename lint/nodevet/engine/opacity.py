@@ -65,8 +65,9 @@ def misjudged(then: Scan, now: Scan, changed: Set[str]) -> set[str]:
 
 def _shapers(scan: Scan) -> set[str]:
     """The files that define, patch or give values to a pool or class."""
-    objects = (one.document for one in (*scan.pools, *scan.classes))
-    return {at.span.path for one in objects for at in (one.root, *one.shaped_by)}
+    objects = [one.document for one in (*scan.pools, *scan.classes)]
+    shapers = {shaper.span.path for one in objects for shaper in one.shaped_by}
+    return shapers.union(one.root.span.path for one in objects)
 
 
 def _misses_a_class(scan: Scan) -> bool:

@@ -166,7 +166,7 @@ class Workspace:
         if not (self.settings.is_uniform or self.revision):
             for sentence in self._settings_files.idle(plan.deployments, self.settings):
                 self._request.warn(sentence)
-        return Scan(plan, self._options._replace(crd_files=crds))
+        return Scan(plan, self._options._replace(crd_files=crds, changed=self.changed))
 
     def plan(self) -> Plan:
         """Return a plan of which nothing is expanded yet."""

@@ -102,6 +102,8 @@ class Deployment:
         had = next((one.node_class for one in here if one.node_class), None)
         if not (earlier and had and had.name == name) or self._may_be_unread(kind, name):
             return None
+        if scan.plan.opaque_paths & earlier.options.changed:  # it may have moved there
+            return None
         if scan.project.index.is_excluded(had.span.path) and scan.project.is_file(had.span.path):
             return None
         # A class that was there before, beside pools of its own, is another cluster's.
@@ -117,14 +119,12 @@ class Deployment:
         return bool(pool.patch or pool.document.inferred or pool.spec.get("provider").present)
 
     def _may_be_unread(self, kind: str, name: str) -> bool:
-        scan = self.scan
-        if scan.project.holding([kind], scan.project.holding([name], scan.plan.unread_paths)):
-            return True
-        return bool(scan.plan.opaque_paths)
+        project, unread = self.scan.project, self.scan.plan.unread_paths
+        return bool(project.holding([kind], project.holding([name], unread)))
 
     def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
         scan = self.scan
-        if self._may_be_unread(kind, name):
+        if scan.plan.opaque_paths or self._may_be_unread(kind, name):
             return True
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.

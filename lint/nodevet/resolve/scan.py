@@ -26,6 +26,7 @@ class ScanOptions(NamedTuple):
     replayed_on: date | None = None  # a change is judged by what was public on that day
     # Gives the scan of the base, if there is one and it differs in what this plan has read.
     earlier: Callable[[Plan], Scan | None] = lambda _: None
+    changed: frozenset[str] = frozenset()  # of a base: what the work tree has otherwise
 
 
 class Scan:
