@@ -3,11 +3,15 @@
 - id: nodevet
   name: nodevet
   language: system
-  entry: &check |
+  entry: |
     sh -c 'recorded=$(git config nodevet.command)
     if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
-    exec nodevet "$@"' nodevet check
+    exec nodevet "$@"' nodevet check --hook
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+  always_run: true
   require_serial: true
+  types: []
   files: &inputs |
     (?xi)
       \.(ya?ml|json|toml|tf|tofu|tfvars|hcl|sh|bash|ps1|txt|mime|cfg)$
@@ -21,13 +25,22 @@
   entry: |
     sh -c 'recorded=$(git config nodevet.command)
     if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
-    exec nodevet "$@"' nodevet check --fix
+    exec nodevet "$@"' nodevet check --hook --fix
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+  always_run: true
   require_serial: true
+  types: []
   files: *inputs
 
 - id: nodevet-all
   name: nodevet (whole tree)
   language: system
-  entry: *check
-  pass_filenames: false
+  entry: |
+    sh -c 'recorded=$(git config nodevet.command)
+    if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
+    exec nodevet "$@"' nodevet check
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
   always_run: true
+  pass_filenames: false

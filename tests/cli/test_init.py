@@ -5,6 +5,7 @@ from textwrap import indent
 import pytest
 import yaml
 
+from nodevet.core.facts import bundled_text
 from tests.support.repositories import commit, git
 from tests.support.running import check, run, write_files
 
@@ -15,6 +16,25 @@ ACCOUNT = "nodevet"  # apart, so that no file has the address
 UNOWNED = f"https://github.com/{ACCOUNT}/{ACCOUNT}"
 OLD = f"- repo: {UNOWNED}\n  rev: v0.1.0\n  hooks:\n    - id: nodevet\n"
 COMMIT = "12" * 20
+LOCAL = {one["id"]: one for one in yaml.safe_load(bundled_text("local-hooks.yaml"))}
+EARLIER_LOCAL = """\
+    - id: nodevet
+      name: nodevet
+      language: system
+      entry: &check |
+        sh -c 'recorded=$(git config nodevet.command)
+        if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
+        exec nodevet "$@"' nodevet check
+      require_serial: true
+      files: ^infra/
+      args: [--fail-on, error]
+    - id: nodevet-all
+      name: nodevet (whole tree)
+      language: system
+      entry: *check
+      stages: [pre-push]
+      pass_filenames: false
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -168,7 +188,7 @@ def test_replaced_hooks_keep_their_options(project, installed_from):
     write_files(project, {NAME: old})
     run("init")
     fixing, whole = entries(project)[0]["hooks"]
-    assert fixing["entry"].endswith("check --fix\n")
+    assert fixing["entry"].endswith("check --hook --fix\n")
     assert (fixing["args"], "additional_dependencies" in fixing) == (["--fail-on", "error"], False)
     assert (whole["stages"], whole["always_run"]) == (["pre-push"], True)
 
@@ -176,6 +196,27 @@ def test_replaced_hooks_keep_their_options(project, installed_from):
     write_files(project, {NAME: old})
     run("init")
     assert entries(project)[0]["hooks"] == hooks
+
+
+@pytest.mark.parametrize("after", ["", "    # Ours\n    - {id: b, entry: b}\n", "ci: {}  # none\n"])
+def test_local_hooks_of_an_earlier_form_are_renewed_with_their_options(project, after):
+    before = "repos:\n  - repo: local\n    hooks:\n    - {id: a, entry: a}  # first\n"
+    write_files(project, {NAME: before + EARLIER_LOCAL + after})
+    assert "up to date" in run("init").stdout
+    assert entries(project)[0]["hooks"][1:3] == [
+        LOCAL["nodevet"] | {"files": "^infra/", "args": ["--fail-on", "error"]},
+        LOCAL["nodevet-all"] | {"stages": ["pre-push"]},
+    ]
+    written = (project / NAME).read_text()
+    assert (written.startswith(before), written.endswith(after)) == (True, True)
+    assert "which has the hook" in run("init").stdout
+
+
+def test_a_local_hook_with_the_users_own_command_is_kept(project):
+    own = "repos:\n- repo: local\n  hooks: [{id: nodevet, entry: uv run nodevet check}]\n"
+    write_files(project, {NAME: own})
+    assert "which has the hook" in run("init").stdout
+    assert (project / NAME).read_text() == own
 
 
 def test_other_files_with_the_unowned_address_are_named_and_kept(project):

@@ -2,6 +2,7 @@
 
 import json
 from textwrap import indent
+from typing import Any
 
 from nodevet.core.errors import RunError
 from nodevet.core.patterns import regex
@@ -11,7 +12,7 @@ from nodevet.core.values import Mapping, Sequence, Value
 from nodevet.discover.decoding import decode, exact_text, saved_like
 from nodevet.read.validation import fault_at
 from nodevet.read.yaml import read_yaml
-from nodevet.settings.hook_entry import Entry, as_block, hook_entry, is_unowned
+from nodevet.settings.hook_entry import Entry, as_block, hook_entry, is_unowned, renewed
 
 CONFIGURATION = ".pre-commit-config.yaml"
 
@@ -27,23 +28,31 @@ def with_hook(name: str, data: bytes) -> tuple[bytes, str]:
         raise fault_at(root.span, "this is not a pre-commit configuration")
     if not (repos.absent or isinstance(repos, Sequence)):
         raise fault_at(repos.span, "`repos` must be a list")
-    hooks = (hook for repo in repos.items for hook in repo.get("hooks").items)
+    hooks = [hook for repo in repos.items for hook in repo.get("hooks").items]
+    ours = [one for one in hooks if (one.get("id").string or "").partition("-")[0] == "nodevet"]
+    outdated = [one for one in ours if renewed(_entry(one)) != _entry(one)]
     if old := next((one for one in repos.items if is_unowned(one.get("repo").string)), None):
-        written = old.get("hooks").items
-        entry = hook_entry([{key: one.plain() for key, one in hook.pairs()} for hook in written])
+        entry = hook_entry(list(map(_entry, old.get("hooks").items)))
         entries = [entry if repo is old else repo.plain() for repo in repos.items]
         edit = _replacement(file, old, entry)
         done = f"Replaced the hook in {name}, as its address was not ours."
-    elif any((hook.get("id").string or "").partition("-")[0] == "nodevet" for hook in hooks):
+        where = "in place of the entry whose address is not ours"
+    elif outdated:
+        hook = outdated[-1]  # the last first, as it may use the anchors of the others
+        entry = renewed(_entry(hook))
+        entries = [_with_hook_replaced(repo, hook, entry) for repo in repos.items]
+        edit = _replacement(file, hook, entry)
+        done, where = f"Brought the hook in {name} up to date.", "in place of that hook"
+    elif ours:
         return data, f"Kept {name}, which has the hook."
     else:
         entry = hook_entry([{"id": "nodevet"}])
         entries = [*(repo.plain() for repo in repos.items), entry]
         edit, done = _addition(file, repos, entry), f"Added the hook to {name}."
+        where = "under `repos`"
     changed = _edited(data, file, *edit)
-    expected = {key: value.plain() for key, value in root.pairs()} | {"repos": entries}
+    expected = _entry(root) | {"repos": entries}
     if read_yaml(Text.of(decode(name, changed)), placeholders=False).first.plain() != expected:
-        where = "in place of the entry whose address is not ours" if old else "under `repos`"
         raise RunError(f"{name}: this layout cannot be edited; put {json.dumps(entry)} {where}")
     return with_hook(name, changed)[0], done  # there may be another old entry
 
@@ -54,6 +63,17 @@ def _parsed(name: str, data: bytes) -> tuple[SourceFile, Value]:
     if stream.failures:
         raise fault_at(stream.failures[0].span, stream.failures[0].cause)
     return file, stream.first
+
+
+def _entry(mapping: Value) -> Entry:
+    return {key: value.plain() for key, value in mapping.pairs()}
+
+
+def _with_hook_replaced(repo: Value, old: Value, new: Entry) -> Any:
+    hooks = repo.get("hooks").items
+    if not any(one is old for one in hooks):
+        return repo.plain()
+    return _entry(repo) | {"hooks": [new if one is old else one.plain() for one in hooks]}
 
 
 def _replacement(file: SourceFile, old: Value, entry: Entry) -> _Edit:
