@@ -8,7 +8,6 @@
     if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
     exec nodevet "$@"' nodevet check --hook
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
-  minimum_pre_commit_version: 3.2.0
   always_run: true
   require_serial: true
   types: []
@@ -27,7 +26,6 @@
     if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
     exec nodevet "$@"' nodevet check --hook --fix
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
-  minimum_pre_commit_version: 3.2.0
   always_run: true
   require_serial: true
   types: []
@@ -41,6 +39,5 @@
     if [ -x "$recorded" ]; then exec "$recorded" "$@"; fi
     exec nodevet "$@"' nodevet check
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
-  minimum_pre_commit_version: 3.2.0
   always_run: true
   pass_filenames: false

@@ -49,7 +49,8 @@ def test_the_local_hooks_are_those_of_the_manifest():
     assert list(local) == list(HOOKS)
     for name, hook in HOOKS.items():
         assert local[name].pop("entry").endswith(f"' {hook['entry']}\n")
-        own = ("entry", "description", "additional_dependencies")
+        # prek warns of a minimum version anywhere but in a manifest.
+        own = ("entry", "description", "additional_dependencies", "minimum_pre_commit_version")
         assert local[name] == {key: hook[key] for key in hook if key not in own} | {
             "language": "system"
         }

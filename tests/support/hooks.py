@@ -25,6 +25,7 @@ _FINDING = re.compile(r"^\W*?([\w.][^\s:]*):\d+:\d+: (?:error|warning)\[([\w-]+)
 def configuration(hook="nodevet", **options):
     """One hook of the manifest, which runs the installed command and so builds no environment."""
     local = HOOKS[hook] | {"language": "system", "additional_dependencies": []} | options
+    del local["minimum_pre_commit_version"]
     return {CONFIGURATION: yaml.safe_dump({"repos": [{"repo": "local", "hooks": [local]}]})}
 
 
