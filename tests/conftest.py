@@ -27,6 +27,7 @@ def project(tmp_path, monkeypatch):
     """An empty working folder, in an environment that does not colour or narrow a scan."""
     for name in ("PRE_COMMIT", "FORCE_COLOR", "NO_COLOR", "GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("PRE_COMMIT_FROM_REF", raising=False)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

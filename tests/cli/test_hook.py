@@ -1,5 +1,7 @@
 """`check --hook`, called as a hook runner calls it."""
 
+import json
+
 import pytest
 
 from tests.support.diffing import change
@@ -113,3 +115,45 @@ def test_the_calendar_fails_only_what_the_commit_brings(project):
     git(project, "add", "--all")
     report = check(project, "--hook", "a/class.yaml", "b/class.yaml")
     assert report.one("end-of-life-version")["path"] == "b/class.yaml"
+
+
+def test_without_a_runner_no_name_need_be_passed(project):
+    assert hook(project, OLD, {"a.yaml": immortal_pool("a")}) == [(TTL, "a.yaml")]
+
+
+def test_a_file_that_is_named_is_checked_before_it_is_added(project):
+    commit(project, OLD)
+    write_files(project, {"a.yaml": immortal_pool("a")})
+    assert failing(check(project, "--hook", "a.yaml")) == [(TTL, "a.yaml")]
+
+
+def test_a_hook_that_names_no_stages_does_not_check_the_commit_message(project, monkeypatch):
+    commit(project, OLD)
+    write_files(project, {".git/COMMIT_EDITMSG": "yum update -y\n/etc/eks/bootstrap.sh prod\n"})
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    assert check(project, ".git/COMMIT_EDITMSG").findings == []
+
+
+def test_the_push_of_another_branch_is_not_blamed_for_this_one(project, monkeypatch):
+    commit(project, ROOT)
+    git(project, "switch", "--create", "other")
+    commit(project, {"README.md": "Words"})
+    git(project, "switch", "main")
+    commit(project, {"terraform.tfvars": 'tier = "long"'})
+    monkeypatch.setenv("PRE_COMMIT_FROM_REF", "HEAD^")
+    monkeypatch.setenv("PRE_COMMIT_TO_REF", "other")
+    assert failing(check(project, "--hook")) == []
+
+
+def test_a_skip_in_a_file_that_the_runner_holds_back_does_not_fail(project):
+    jsonnet = "{apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: {}}"
+    after = {"a.yaml": mortal_pool("a"), "b.yaml": "{% bad %}\n" + mortal_pool("b") + jsonnet}
+    hook(project, OLD, after)
+    assert check(project, "--hook", "--fail-on-skipped", "a.yaml", "b.yaml").summary["skipped"]
+    assert check(project, "--hook", "--fail-on-skipped", "a.yaml").status == 0
+
+
+def test_a_report_on_no_files_closes_no_alerts(project):
+    commit(project, OLD)
+    (report,) = json.loads(run("check", "--hook", "--format", "sarif").stdout)["runs"]
+    assert report["automationDetails"]["id"].startswith("nodevet/hook-")

@@ -69,7 +69,7 @@ def pool_with_lifetime(name, lifetime):
         pytest.param(DELETION | {"app/spare.yaml": None}, ORPHANED, id="only class"),
         pytest.param({"app/class.yaml": "# Moved\n"}, ORPHANED, id="class cut out"),
         pytest.param(DELETION | {"app/default.yaml": MENDED_CLASS}, [], id="rename"),
-        pytest.param(DELETION | {"app/class.bak": MENDED_CLASS}, ORPHANED, id="renamed away"),
+        pytest.param(DELETION | {"app/class.md": MENDED_CLASS}, ORPHANED, id="renamed away"),
     ],
 )
 def test_a_commit_answers_for_its_files_and_for_what_it_causes(clone, change, refused):
@@ -230,20 +230,21 @@ def test_flags_go_in_args(clone, args, refused):
 def test_all_files_reports_what_a_check_does(clone, tmp_path_factory, padding):
     module = tmp_path_factory.mktemp("module")
     commit(module, {"class.yaml": UPGRADING_CLASS.replace("name: default", "name: module")})
-    clone.git("-c", "protocol.file.allow=always", "submodule", "add", str(module), "module")
+    for name in ("module", "module-1.2"):
+        clone.git("-c", "protocol.file.allow=always", "submodule", "add", str(module), name)
     template = 'resource "aws_launch_template" "nodes" { user_data = filebase64("boot.node") }\n'
     script = "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh prod\n"
     clone.write({"tf/main.tf": template, "tf/boot.node": script, "Dockerfile": "FROM scratch\n"})
-    clone.write({"linked/class.real": UPGRADING_CLASS.replace("name: default", "name: linked")})
+    clone.write({".venv/class.yaml": UPGRADING_CLASS, "a.env": script})
     clone.write({f"pad/{'x' * 200}{number}.txt": "" for number in range(padding)})
-    (clone.folder / "linked/class.yaml").symlink_to("class.real")
+    (clone.folder / "app/linked.yaml").symlink_to("../old/pool.yaml")
     (clone.folder / "gone").symlink_to("nowhere")
     (clone.folder / "outside").symlink_to(module)
     clone.has({})
     whole = check(clone.folder)
     assert {path.partition("/")[0] for path, _ in failing(whole)} == {
-        "linked",
         "module",
+        "module-1.2",
         "old",
         "tf",
     }

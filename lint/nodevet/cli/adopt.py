@@ -17,7 +17,7 @@ from nodevet.core.facts import bundled_text
 from nodevet.core.wording import counted
 from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, SETTINGS_NAMES, list_files
-from nodevet.discover.names import name_of
+from nodevet.discover.names import HOOKS_FILE, name_of
 from nodevet.engine.analysis import examine
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.given_files import GivenFiles
@@ -27,7 +27,7 @@ from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.engine.writing import write_file
 from nodevet.report.escaping import printable
-from nodevet.settings.hook import CONFIGURATION, with_hook
+from nodevet.settings.hook import with_hook
 from nodevet.settings.hook_entry import COMMAND_KEY, UNOWNED
 from nodevet.suppress.baseline import baseline_text
 
@@ -77,7 +77,7 @@ def baseline(
 def init() -> None:
     """Write starter settings, and add the pre-commit hook."""
     places = Places(["."])
-    settings, hooks = _settings_location(places), places.home / CONFIGURATION
+    settings, hooks = _settings_location(places), places.home / HOOKS_FILE
     about_hook = "For the pre-commit hook, run `nodevet init` in a Git repository.\n"
     # The hook comes first, so that nothing is written if its configuration is broken.
     if os.path.lexists(hooks) or (places.home / ".git").exists():

@@ -98,6 +98,10 @@ def check(
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
         request = request._replace(compares=since is not None, exact=exact, hook=hook)
+        if hook or "PRE_COMMIT" in os.environ:
+            from nodevet.engine.hook_runner import as_meant
+
+            request = as_meant(request)
         workspace = Workspace(request, progress)
         if workspace.is_unadded(location := baseline_location(workspace.places, baseline)):
             name = printable(os.path.relpath(location))
@@ -107,11 +111,10 @@ def check(
         ids = flags.ids_in(select), flags.ids_in(ignore)
         selection = Selection(workspace, *ids, fail_on, fail_on_skipped)
         run = partial(run_check, selection=selection, baseline=baseline, since=since)
-        has_files_only = bool(paths) and all(map(os.path.isfile, paths or ()))
-        if since is None and (hook or (workspace.is_hook and has_files_only)):
+        if request.hook:
             from nodevet.engine.committing import run_hook
 
-            run = partial(run_hook, run)
+            run = partial(run_hook, run, since)
         style = style._replace(fold=not select and Severity.NOTE not in selection.thresholds)
         if fix or diff:
             from nodevet.cli.fixing import apply, preview

@@ -55,6 +55,14 @@ def parents_of_next_commit(root: Path) -> list[str]:
     return ["HEAD", *_being_merged(root)] if has_head else []
 
 
+def is_checked_out(root: Path, revision: str) -> bool:
+    """Whether it is HEAD, or one of its ancestors."""
+    with suppress(GitError):
+        run_git(root, "merge-base", "--is-ancestor", "--end-of-options", revision, "HEAD")
+        return True
+    return False
+
+
 def _merge_base(root: Path, tip: str) -> str | None:
     heads = ["HEAD", *_being_merged(root)]
     with suppress(GitError):
@@ -75,7 +83,11 @@ def _being_merged(root: Path) -> list[str]:
     try:
         return git_path(root, "--git-path", "MERGE_HEAD").read_text().split()
     except (OSError, ValueError):
-        return []
+        # Git writes that file only after the hook `pre-merge-commit`, which it tells in this way.
+        named = (
+            name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")
+        )
+        return [one for one in named if _peeled(root, one, "commit")]
 
 
 def _resolved(root: Path, revision: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from functools import cache
 
 STDIN_PATH = "<stdin>"
+HOOKS_FILE = ".pre-commit-config.yaml"
 CONFIGURATION_SUFFIXES = (".tf", ".tofu", ".tf.json", ".tofu.json")  # Terraform's
 
 _TEMPLATE_SUFFIXES = frozenset(

@@ -1,13 +1,13 @@
 """The hook: what a commit's files take part in, and whatever else the commit causes."""
 
-import os
 from collections.abc import Callable, Iterator
 
 from nodevet.catalogue import kinds
 from nodevet.check.results import Result
+from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
-from nodevet.discover.bases import parents_of_next_commit
 from nodevet.engine.focus import may_be_reported
+from nodevet.engine.hook_runner import bases_of_run, beside_chosen, is_under_runner, passable
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.workspace import Workspace
 from nodevet.plan.plan import Plan
@@ -17,32 +17,47 @@ _SETTING_WORDS = [word for kind in kinds("setting") for word in kind.words]
 
 
 def run_hook(
-    check: Callable[..., Outcome], workspace: Workspace, *, whole: bool = False
+    check: Callable[..., Outcome], since: str | None, workspace: Workspace, *, whole: bool = False
 ) -> Outcome:
-    """`check` is `run_check` with the user's options."""
-    plan = workspace.plan()
+    """`check` is `run_check` with the user's options, of which `since` is one."""
+    plan, everything = workspace.plan(), workspace.choosing([""])
+    bases = bases_of_run(workspace.places.root)
+    earlier = list(map(everything.at_revision, bases))
+    workspace = _with_own_files(workspace, plan, earlier)
+    places = workspace.places
+    whole = whole and may_be_reported(plan, [*filter(places.is_chosen, plan.files.index.listed)])
     own = check(workspace, whole=whole, plan=plan)
-    everything, root = workspace.with_all_paths(), workspace.places.root
-    pushed = os.environ.get("PRE_COMMIT_FROM_REF")
-    bases = [pushed] if pushed else parents_of_next_commit(root)
-    earlier = [everything.at_revision(base) for base in bases]
     if not (earlier and all(_may_cause_findings(one, plan) for one in earlier)):
         return own
     # A merge causes only what neither side had.
+    bases += filter(None, [since])
     first, *others = (check(everything, since=base, plan=plan) for base in bases)
-    unseen = {_place(one) for one in first.separate_results} - {*map(_place, own.separate_results)}
-    for other in others:
-        unseen.intersection_update(map(_place, other.separate_results))
-    # The runner's `exclude` held these back, or it passes them in another batch.
-    held_back = {
-        path
-        for path in earlier[0].changed & plan.files.index.listed
-        if names.may_configure_nodes(path) and not workspace.places.is_chosen(path)
-    }
+    unseen = {*map(_place, first.separate_results)} - {*map(_place, own.separate_results)}
+    unseen.intersection_update(*(map(_place, other.separate_results) for other in others))
+    failing = set(first.failing_skips).intersection(*(other.failing_skips for other in others))
+    # The runner's `exclude` kept these out, or it passes them in another batch.
+    held_back = set[str]()
+    if is_under_runner() or workspace.request.paths:
+        edited = plan.files.index.listed.intersection(*(one.changed for one in earlier))
+        held_back = {path for path in passable(places, edited) if not places.is_chosen(path)}
+    # Each project of a prek workspace runs its hooks in its own folder.
+    is_here = places.choosing([places.in_project(places.working_folder)]).is_chosen
     caused = [
-        a for a in first.separate_results if _place(a) in unseen and a.span.path not in held_back
+        one
+        for one in first.separate_results
+        if _place(one) in unseen and one.span.path not in held_back and one.concerns(is_here)
     ]
-    return _joined(own, first, caused)
+    skips = {one for one in failing if one.path not in held_back and is_here(one.path)}
+    return _joined(own, first, caused, skips)
+
+
+def _with_own_files(workspace: Workspace, plan: Plan, earlier: list[Workspace]) -> Workspace:
+    places, listed = workspace.places, plan.files.index.listed
+    if not earlier or (places.chosen & listed) - earlier[0].changed:  # as with `--all-files`
+        return workspace.choosing([*places.chosen, *beside_chosen(places, listed)])
+    # A merge stages all that the other side brings.
+    merged = {path for one in earlier[1:] for path in (places.chosen & listed) - one.changed}
+    return workspace.choosing(places.chosen - merged)
 
 
 def _may_cause_findings(earlier: Workspace, plan: Plan) -> bool:
@@ -67,17 +82,16 @@ def _place(result: Result) -> tuple[object, ...]:
     return result.hits[0].place
 
 
-def _joined(own: Outcome, since: Outcome, caused: list[Result]) -> Outcome:
+def _joined(own: Outcome, since: Outcome, caused: list[Result], skips: set[Skipped]) -> Outcome:
     """Only the change is judged on the date of HEAD, so the two have scans of their own."""
     added = set(caused)
-    failing = frozenset([*own.failing_skips, *since.failing_skips])
     counted = since if caused else own
     return own._replace(
         results=sorted([*own.results, *caused], key=lambda one: one.order),
         separate_results=sorted([*own.separate_results, *caused], key=lambda one: one.order),
         fingerprint=lambda one: (since if one in added else own).fingerprint(one),
-        skipped=sorted({*own.skipped, *failing}),
-        failing_skips=failing,
+        skipped=sorted({*own.skipped, *skips}),
+        failing_skips=skips.union(own.failing_skips),
         crashes=[*dict.fromkeys([*own.crashes, *since.crashes])],
         files=counted.files,
         objects=counted.objects,

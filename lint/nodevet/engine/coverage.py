@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from nodevet.check.results import Result
 from nodevet.check.secrecy import safe_text
@@ -26,8 +27,11 @@ class Coverage:
 
     def touches(self, path: str) -> bool:
         """Whether it is asked about, or is a folder that holds what is."""
-        location, targets = self._workspace.places.root / path, self._workspace.places.targets
-        return self.has_path(path) or any(one.is_relative_to(location) for one in targets)
+        return self.has_path(path) or ("" if path == "." else path) in self._above_chosen
+
+    @cached_property
+    def _above_chosen(self) -> set[str]:
+        return {up for one in self._workspace.places.chosen for up in names.folders_above(one)}
 
     def may_edit(self, path: str) -> bool:
         """Whether a fix may change this file. What an archive holds is no file of the project."""

@@ -1,7 +1,7 @@
 """Where the project is, which part of it the user asked about, and what its files are called."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from pathlib import Path
 
@@ -31,7 +31,7 @@ class Places:
         project = next(filter(None, map(enclosing_project, starts)), None)
         self.home = project or self.root
         self.lacks_context = project is None and self.working_folder not in starts
-        self._chosen = {self.in_project(target) for target in (*self.targets, *self.gone)}
+        self.chosen = {self.in_project(target) for target in (*self.targets, *self.gone)}
 
     def in_project(self, location: Path) -> str:
         """Return an absolute path as the scan knows it: "" for the root."""
@@ -39,15 +39,15 @@ class Places:
         return "" if path == "." else path
 
     def is_chosen(self, path: str) -> bool:
-        if path == STDIN_PATH or "" in self._chosen:
+        if path == STDIN_PATH or "" in self.chosen:
             return True
-        while path and path not in self._chosen:
+        while path and path not in self.chosen:
             path = names.folder_of(path)
-        return path in self._chosen
+        return path in self.chosen
 
-    def with_all_chosen(self) -> "Places":
+    def choosing(self, paths: Iterable[str]) -> "Places":
         other = copy(self)
-        other._chosen = {""}
+        other.chosen = set(paths)
         return other
 
     def from_home(self, path: str) -> str:

@@ -19,8 +19,8 @@ from nodevet.core.versions import Versions
 from nodevet.discover.bases import Base, find_base
 from nodevet.discover.decoding import decode
 from nodevet.discover.index import Index
-from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project
-from nodevet.discover.names import STDIN_PATH, name_of
+from nodevet.discover.listing import SETTINGS_NAMES, enclosing_project, is_cached_copy
+from nodevet.discover.names import STDIN_PATH, folder_of, folders_above, name_of
 from nodevet.discover.revisions import RevisionStore
 from nodevet.discover.stores import OverlayStore, Store
 from nodevet.discover.work_tree import WorkTreeStore
@@ -35,6 +35,8 @@ from nodevet.settings.model import Settings
 from nodevet.suppress.baseline import BASELINE_FILE
 
 Progress = Callable[[str, int, int], None]  # the activity, steps done, and steps in all
+
+_PARTS = (".env", ".socket", ".timer")  # the hook is passed them for the sake of what reads them
 
 
 class Request(NamedTuple):
@@ -56,14 +58,17 @@ class Request(NamedTuple):
 
 class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
-        paths = request.paths or ["."] * (not request.hook)
-        self.places = Places(paths, may_be_gone=request.compares)
-        self._options = ScanOptions(request.today)
         self._request = request
-        self._progress = progress
-        self._files = GivenFiles(self.places)
         # In a hook, a file that was not added must not hide an error in the commit.
         self.is_hook = request.hook or os.environ.get("PRE_COMMIT") == "1"
+        paths = () if request.hook else request.paths or ["."]
+        self.places = Places(paths, may_be_gone=request.compares)
+        if request.hook:
+            self._choose_passed(request.paths)
+        self._named = [a for a in self.places.chosen if not (request.hook and a.endswith(_PARTS))]
+        self._options = ScanOptions(request.today)
+        self._progress = progress
+        self._files = GivenFiles(self.places)
         self._in_memory = {} if request.stdin is None else {STDIN_PATH: request.stdin}
         self.revision: RevisionStore | None = None
         self.base_of: Callable[[str], Base] = cache(
@@ -114,9 +119,10 @@ class Workspace:
         ]
         return other
 
-    def with_all_paths(self) -> Workspace:
+    def choosing(self, paths: Iterable[str]) -> Workspace:
+        """Return the same project, with other paths to report on."""
         other = copy(self)
-        other.places = self.places.with_all_chosen()
+        other.places = self.places.choosing(paths)
         return other
 
     def comparing(self, day: date, earlier: Callable[[Plan], Scan | None]) -> Workspace:
@@ -183,7 +189,7 @@ class Workspace:
             return by_home[settings.home_of(*anchors)]
 
         store, name = self.revision or self._work_tree(unlisted), self.places.root.name
-        named, progress = map(self.places.in_project, self.places.targets), self.progress("Reading")
+        named, progress = self._named, self.progress("Reading")
         store = OverlayStore(self._in_memory, store) if self._in_memory else store
         index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
@@ -209,6 +215,20 @@ class Workspace:
     def _own_paths(self) -> set[str]:
         advisories = (file.path for one in self.settings for file in one.advisory_files)
         return self._settings_files.paths.union(self._settings_files.linked, advisories)
+
+    def _choose_passed(self, arguments: Sequence[str]) -> None:
+        """A tracked file only narrows the report: a link must not lead the scan elsewhere."""
+        listed, in_project = set(self.store.paths), self.places.in_project
+        locations = {one: Path(os.path.abspath(one)) for one in arguments}
+        # Git's own folder is among the copies, and with it the commit message.
+        kept = {one: at for one, at in locations.items() if not is_cached_copy(in_project(at))}
+        folders = {*map(folder_of, listed)}  # a submodule is passed as one
+        listed.update(folders, *map(folders_above, folders))
+        if others := [one for one, at in kept.items() if in_project(at) not in listed]:
+            self.places = Places(others, may_be_gone=self._request.compares)
+            del self.store
+        tracked = (self.places.in_project(kept[one]) for one in kept.keys() - others)
+        self.places = self.places.choosing([*self.places.chosen, *tracked])
 
     def _work_tree(self, diagnostics: Diagnostics) -> Store:
         diagnostics.add(self.store.unlisted)

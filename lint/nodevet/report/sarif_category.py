@@ -25,9 +25,10 @@ def sparse_patterns(home: Path) -> list[str]:
 def category_of(outcome: Outcome, sparse: list[str]) -> str | None:
     """The same for each report that is narrowed alike; None for one of the whole project."""
     request, places = outcome.request, outcome.places
-    paths = (places.from_home(places.in_project(one)) for one in (*places.targets, *places.gone))
+    paths = map(places.from_home, places.chosen)
     narrowing = {
         "paths": [] if places.is_chosen("") and places.root == places.home else sorted(set(paths)),
+        "hook": not places.chosen and request.hook,
         "stdin": request.stdin is not None,
         "hook": request.hook,
         "since": request.compares,

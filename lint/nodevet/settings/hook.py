@@ -14,8 +14,6 @@ from nodevet.read.validation import fault_at
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.hook_entry import Entry, as_block, hook_entry, is_unowned, renewed
 
-CONFIGURATION = ".pre-commit-config.yaml"
-
 _Edit = tuple[int, int, str]
 _LINE_END = regex(r"\r\n|\r|\n")
 
