@@ -146,10 +146,9 @@ def test_the_push_of_another_branch_is_not_blamed_for_this_one(project, monkeypa
 
 
 def test_a_skip_in_a_file_that_the_runner_holds_back_does_not_fail(project):
-    jsonnet = "{apiVersion: 'karpenter.sh/v1', kind: 'NodePool', spec: {}}"
-    after = {"a.yaml": mortal_pool("a"), "b.yaml": "{% bad %}\n" + mortal_pool("b") + jsonnet}
-    hook(project, OLD, after)
-    assert check(project, "--hook", "--fail-on-skipped", "a.yaml", "b.yaml").summary["skipped"]
+    unread = "apiVersion: eks.services.k8s.aws/v1alpha1\nkind: Nodegroup\nspec: {name: b}\n"
+    hook(project, OLD, {"a.yaml": mortal_pool("a"), "b.yaml": unread})
+    assert check(project, "--hook", "--fail-on-skipped", "a.yaml", "b.yaml").status == 1
     assert check(project, "--hook", "--fail-on-skipped", "a.yaml").status == 0
 
 
