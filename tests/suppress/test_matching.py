@@ -8,7 +8,7 @@ from tests.support.diffing import change
 from tests.support.manifests import node_class, node_pool
 from tests.support.repositories import commit
 from tests.support.running import check, run, write_files
-from tests.support.samples import TTL, immortal_pool, mortal_pool
+from tests.support.samples import TTL, UPGRADE, immortal_pool, mortal_pool
 
 BAD_AMI = "known-bad-ami"
 
@@ -162,6 +162,52 @@ def test_mending_one_object_does_not_excuse_its_namesake(new):
     assert new(before, after).one(TTL)["path"] == "prod.yaml"
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_new"),
+    [
+        ([immortal_pool("a")], [immortal_pool("b")], False),
+        ([immortal_pool("a")], [immortal_pool("b"), immortal_pool("c")], True),
+        ([immortal_pool("a")], [mortal_pool("a"), immortal_pool("b")], True),
+        ([immortal_pool("a"), mortal_pool("b")], [immortal_pool("b")], True),
+    ],
+)
+def test_an_object_may_be_renamed_but_excuses_no_other(new, before, after, is_new):
+    files = ({"a.yaml": "---\n".join(pools)} for pools in (before, after))
+    assert len(new(*files).of(TTL)) == is_new
+
+
+@pytest.mark.parametrize(("lifetime", "is_new"), [("", False), ("ttlSecondsUntilExpired: 9", True)])
+def test_a_pool_that_never_expired_may_say_so_in_the_newer_api(new, lifetime, is_new):
+    head = "apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nmetadata: {name: web}\n"
+    provisioner = f"{head}spec:\n  providerRef: {{name: default}}\n  {lifetime}\n"
+    assert bool(new({"a.yaml": provisioner}, {"a.yaml": immortal_pool()}).of(TTL)) == is_new
+
+
+@pytest.mark.parametrize(
+    ("old", "is_new"), [("yum update -y", False), ("yum update -y --exclude='runc*'", True)]
+)
+def test_an_upgrade_may_be_reworded_but_not_widened(new, old, is_new):
+    before, after = (
+        pinned("al2023@latest", user_data=f"#!/bin/bash\n{one}\n")
+        for one in (old, "dnf upgrade -y")
+    )
+    assert bool(new(before, after).of(UPGRADE)) == is_new
+
+
+def with_karpenter(version):
+    release = (
+        "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: karpenter}\n"
+        f"spec: {{chart: {{spec: {{chart: karpenter, version: {version}}}}}}}\n"
+    )
+    return {"pool.yaml": node_pool().replace("/v1", "/v1beta1"), "karpenter.yaml": release}
+
+
+@pytest.mark.parametrize(("version", "is_new"), [("1.0.8", False), ("1.1.0", True)])
+def test_an_upgrade_that_takes_an_api_away_is_new(new, version, is_new):
+    report = new(with_karpenter("1.0.6"), with_karpenter(version))
+    assert bool(report.of("deprecated-api")) == is_new
+
+
 def test_the_cap_on_findings_counts_only_new_ones(new):
     def with_fields(count):
         return {"a.yaml": node_pool(spec="".join(f"a{number}: 1\n" for number in range(count)))}
@@ -203,6 +249,13 @@ def test_pinning_a_floating_image_is_blamed_only_for_what_a_release_mends(projec
 def test_a_replayed_change_is_not_blamed_for_later_disclosures(project, day, is_new):
     flags = ("--kubernetes-version=1.33", f"--today={day}")
     assert bool(since(project, {}, pinned("al2023@v20250620"), *flags).of(BAD_AMI)) == is_new
+
+
+@pytest.mark.parametrize(("version", "is_new"), [("1.0.8", False), ("1.1.0", True)])
+def test_karpenter_may_be_upgraded_before_its_objects_are(project, version, is_new):
+    report = since(project, with_karpenter("0.37.6"), with_karpenter(version))
+    assert bool(report.of("deprecated-api")) == is_new
+    assert check(project).of("deprecated-api")
 
 
 def test_one_overlay_may_move_a_shared_pin_forward(project):

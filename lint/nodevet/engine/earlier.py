@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date
-from functools import cached_property
 
 from nodevet.catalogue import KINDS
 from nodevet.check.results import Result
-from nodevet.check.subjects import builder_of, name_of, owner_of, owners_in
+from nodevet.check.subjects import builder_of, name_of, owner_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.findings import Severity
 from nodevet.core.groups import grouped
 from nodevet.discover.bases import day_of_head
 from nodevet.engine.analysis import Analysis, analyse
+from nodevet.engine.changes import Change
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.opacity import misjudged, note_gaps
 from nodevet.engine.selection import Selection
@@ -22,7 +22,7 @@ from nodevet.plan.plan import Plan
 from nodevet.resolve.inventory.lifecycle import data_date
 from nodevet.resolve.scan import Scan
 from nodevet.suppress.identity import KnownFinding, Occurrence, united
-from nodevet.suppress.matching import Record, subject_of
+from nodevet.suppress.matching import Record
 
 
 class Earlier:
@@ -30,7 +30,7 @@ class Earlier:
 
     def __init__(self, workspace: Workspace, revision: str) -> None:
         day = max(data_date(), day_of_head(workspace.places.root) or date.min)
-        self.workspace = workspace.at_revision(revision).comparing(day, lambda _: None)
+        self.workspace = workspace.at_revision(revision).comparing(day, None)
         self.present = workspace.comparing(day, self._scan)
         self._plan: Plan | None = None
 
@@ -92,8 +92,8 @@ class Comparison:
         known += self._pins(scans)
         if unsure := misjudged(self.then.scan, self._now.scan, self._changed):
             known = [one for one in known if one.deployment not in unsure]
-        change = _Change(scans, self._now.scan)
-        return Record(known, change.is_same_deployment, change.has_moved)
+        change = Change(scans, self._now.scan)
+        return Record(known, change.is_same_deployment, change.has_moved, change.is_renamed)
 
     def newly_skipped(self, now: Iterable[Skipped]) -> list[Skipped]:
         """A skip that only moved to another line is not new."""
@@ -139,46 +139,3 @@ class Comparison:
                         deployment=builder.name if builder else "",
                         home=owner.span.path,
                     )
-
-
-class _Change:
-    """The deployments and objects that went and came: one may be another, renamed or moved."""
-
-    def __init__(self, then: list[Scan], now: Scan) -> None:
-        self._then, self._now = then, now
-
-    def is_same_deployment(self, old: str, new: str) -> bool:
-        return new in (old, "") or (new in self._renames[1] and old in self._renames[0])
-
-    def has_moved(self, old: KnownFinding, new: KnownFinding) -> bool:
-        if not new.occurrence.object:
-            is_left = self._now.project.is_file(old.home)
-            return not (is_left or self._then[0].project.is_file(new.home))
-        if old.deployment == new.deployment != "" and subject_of(old) == subject_of(new):
-            return True  # the same object, whose value is now written elsewhere
-        before, after = self._objects
-        was, now = (old.home, old.occurrence.object), (new.home, new.occurrence.object)
-        return was == now or (was not in after and now not in before)
-
-    @cached_property
-    def _objects(self) -> list[set[tuple[str, str]]]:
-        return [
-            {(one.span.path, name_of(one)) for scan in scans for one in owners_in(scan)}
-            for scans in (self._then, [self._now])
-        ]
-
-    @cached_property
-    def _renames(self) -> tuple[set[str], set[str]]:
-        """The names that went, and those that came."""
-        before, after = (
-            {a.name: a.span.path for scan in scans for a in scan.deployments if builder_of(a)}
-            for scans in (self._then, [self._now])
-        )
-        entries = set(after.values())
-        # A base that an overlay now builds on is no deployment any more, but it was not renamed.
-        went = {
-            name
-            for name, path in before.items()
-            if name not in after and (path in entries or not self._now.project.is_file(path))
-        }
-        return {"", *went}, after.keys() - before.keys()

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from nodevet.check.subjects import name_of, owners_in
+from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
 from nodevet.discover.absence import is_gone
 from nodevet.discover.names import folders_above
@@ -67,14 +69,23 @@ def updated_baseline(
 
 
 def baseline_record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Record:
-    """With no revision at hand, an entry follows only a file that is gone to one that has none."""
+    """With no revision at hand, an entry follows only what is gone, to what has no entry."""
     recorded = {one.occurrence.path for one in accepted}
+    named = {(one.occurrence.path, one.occurrence.object) for one in accepted}
+    owners = grouped(owners_in(now.scan), name_of)
 
     def has_moved(old: KnownFinding, new: KnownFinding) -> bool:
         path = _in_project(places, old.occurrence.path)
         return new.occurrence.path not in recorded and is_gone(now.scan.project.apart(), path)
 
-    return Record(accepted, lambda *_: True, has_moved)
+    def is_renamed(old: KnownFinding, new: KnownFinding) -> bool:
+        was, now = old.occurrence, new.occurrence
+        if was.path != now.path or (now.path, now.object) in named:
+            return False
+        homes = {one.span.path for one in owners[now.object]}
+        return homes.isdisjoint(one.span.path for one in owners[was.object])
+
+    return Record(accepted, lambda *_: True, has_moved, is_renamed)
 
 
 def _in_project(places: Places, from_home: str) -> str:

@@ -125,10 +125,11 @@ class Workspace:
         other.places = self.places.choosing(paths)
         return other
 
-    def comparing(self, day: date, earlier: Callable[[Plan], Scan | None]) -> Workspace:
+    def comparing(self, day: date, earlier: Callable[[Plan], Scan | None] | None) -> Workspace:
         """Return it as one side of a change, which is judged on a day unless the user names one."""
         other, given = copy(self), self._request.today
-        other._options = ScanOptions(given or day, replayed_on=given, earlier=earlier)
+        options = ScanOptions(given or day, replayed_on=given, is_base=earlier is None)
+        other._options = options._replace(earlier=earlier) if earlier else options
         return other
 
     def is_unadded(self, location: Path) -> bool:

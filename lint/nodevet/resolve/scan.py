@@ -24,6 +24,7 @@ class ScanOptions(NamedTuple):
     today: date | None = None  # None: the date of the bundled data
     crd_files: Sequence[SourceFile] = ()
     replayed_on: date | None = None  # a change is judged by what was public on that day
+    is_base: bool = False  # its findings are never shown: they tell which are not new
     # Gives the scan of the base, if there is one and it differs in what this plan has read.
     earlier: Callable[[Plan], Scan | None] = lambda _: None
     changed: frozenset[str] = frozenset()  # of a base: what the work tree has otherwise

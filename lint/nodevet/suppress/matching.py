@@ -11,17 +11,19 @@ from nodevet.core.records import NamedTuple
 from nodevet.suppress.identity import KnownFinding
 
 Claim = tuple[Result, KnownFinding]  # a present finding, for one of its objects
+_Test = Callable[[KnownFinding, KnownFinding], bool]
 
 # An object that is migrated to a newer API stays itself.
 _SUCCESSORS = {"Provisioner": "NodePool", "AWSNodeTemplate": "EC2NodeClass"}
 
 
 class Record(NamedTuple):
-    """Known findings, with what can be told of the change since. Both tests take old, then new."""
+    """Known findings, with what can be told of the change since. The tests take old, then new."""
 
     findings: Iterable[KnownFinding]
-    is_same_deployment: Callable[[str, str], bool]
-    has_moved: Callable[[KnownFinding, KnownFinding], bool]  # to another file
+    is_same_deployment: _Test
+    has_moved: _Test  # to another file
+    is_renamed: _Test  # its object
 
 
 def unaccounted(claims: list[Claim], record: Record) -> list[Claim]:
@@ -47,12 +49,11 @@ def unaccounted(claims: list[Claim], record: Record) -> list[Claim]:
     return claims
 
 
-_Step = tuple[Callable[[KnownFinding], Hashable], Callable[[KnownFinding, KnownFinding], bool]]
+_Step = tuple[Callable[[KnownFinding], Hashable], _Test]
 
 
 def _steps(record: Record) -> Iterator[_Step]:
-    def stayed(old: KnownFinding, new: KnownFinding) -> bool:
-        return record.is_same_deployment(old.deployment, new.deployment)
+    stayed = record.is_same_deployment
 
     def got_its_name(old: KnownFinding, new: KnownFinding) -> bool:
         return "/" not in old.occurrence.object and stayed(old, new)
@@ -64,6 +65,9 @@ def _steps(record: Record) -> Iterator[_Step]:
         is_script = new.occurrence.object.startswith(NODE_GROUP)
         return is_script and old.occurrence.path != new.occurrence.path and moved(old, new)
 
+    def renamed(old: KnownFinding, new: KnownFinding) -> bool:
+        return "/" in old.occurrence.object and stayed(old, new) and record.is_renamed(old, new)
+
     yield lambda one: (one.occurrence, one.deployment, one.context), stayed
     yield lambda one: (one.occurrence, one.deployment), stayed
     yield lambda one: (one.occurrence.path, one.deployment, subject_of(one), one.context), stayed
@@ -74,6 +78,8 @@ def _steps(record: Record) -> Iterator[_Step]:
     yield subject_of, moved
     # A script that stands alone is named after its file.
     yield lambda one: one.occurrence._replace(path="", object=_kind(one)), moved_with_its_name
+    yield lambda one: (one.occurrence.rule, _kind(one), one.deployment, one.home), renamed
+    yield lambda one: (one.occurrence.rule, _kind(one)), renamed
 
 
 def _kind(known: KnownFinding) -> str:

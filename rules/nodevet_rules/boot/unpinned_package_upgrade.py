@@ -1,6 +1,6 @@
 from functools import partial
 
-from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, fixes, packages
+from nodevet.api import Finding, Findings, LaunchConfig, Pinned, Rule, Severity, fixes, packages
 from nodevet.api.wording import listed
 
 RULE = Rule("unpinned-package-upgrade", Severity.WARNING, "User data upgrades packages at boot")
@@ -37,6 +37,7 @@ def check(launch: LaunchConfig) -> Findings:
             f"{_REMEDY}{_guard(upgrade)}.{launch.edit_warning}",
             Severity.NOTE if is_tame else Severity.WARNING,
             fix=partial(_with_excludes, upgrade),
+            pinned=Pinned(" ".join(sorted(upgrade.unguarded))),  # whichever command does it
         )
 
 

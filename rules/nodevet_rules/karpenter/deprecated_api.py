@@ -36,18 +36,22 @@ def check(subject: KarpenterObject) -> Findings:
     if retirement is None or subject.kind not in _MIGRATIONS or subject.document.inferred:
         return
     superseded_in, removed_in = retirement
-    if (karpenter and karpenter.minor < superseded_in) or _is_fallback(subject):
+    # The controller must be upgraded before its objects can be, so that upgrade is not to blame.
+    is_current = karpenter and karpenter.minor < superseded_in
+    if (is_current and not subject.deployment.scan.options.is_base) or _is_fallback(subject):
         return
     opening = f"{subject.label} uses `{api.string}`, which Karpenter"
     remedy = f"{_MIGRATIONS[subject.kind]} Do not just change the version."
-    pinned = Pinned("api", ".".join(map(str, removed_in)))  # the way to v1 leads through v1beta1
+    # The way to v1 leads through v1beta1. Losing an API is a step back, whichever it is.
+    removal = ".".join(map(str, removed_in))
+    is_served = not karpenter or karpenter.minor < removed_in
+    pinned = Pinned("api", f"{is_served:d}.{removal}")
     # A patch is never sent to the server, and a template may choose its arm by the version.
     is_applied = not subject.patch and not subject.document.conditional
-    if karpenter and karpenter.minor >= removed_in and is_applied:
+    if karpenter and not is_served and is_applied:
         message = f"{opening} {karpenter.described} no longer serves, so it cannot be applied."
         yield Finding(api.span, message, remedy, karpenter.at_most(Severity.ERROR), pinned=pinned)
     else:
-        removal = ".".join(map(str, removed_in))
         message = f"{opening} no longer serves from {removal} on."
         yield Finding(api.span, message, remedy, pinned=pinned)
 

@@ -1,12 +1,13 @@
 from functools import partial
 
-from nodevet.api import Finding, Findings, Pool, Provider, Rule, Severity, fixes
+from nodevet.api import Finding, Findings, Pinned, Pool, Provider, Rule, Severity, fixes
 from nodevet.api.lifecycle import Origin, lifetime_of
 
 RULE = Rule("missing-node-ttl", Severity.WARNING, "A pool's nodes have no chosen lifetime")
 
 _LEAKS = "so slow leaks of memory, cgroups or disk build up until a node fails"
 _ALL_AT_ONCE = "Every node that is older then expires at once."
+_ENDLESS = Pinned("endless")  # each API has its own way to say so
 
 
 @RULE.on(Pool)
@@ -18,6 +19,7 @@ def check(pool: Pool) -> Findings:
             node.key_span,
             f"{pool.label} has no `ttlSecondsUntilExpired` and never expires its nodes, {_LEAKS}.",
             f"Set `ttlSecondsUntilExpired`, such as 2592000 for 30 days. {_ALL_AT_ONCE}",
+            pinned=_ENDLESS,
         )
     elif node.string == "Never" and not pool.is_provisioner:
         capped = f"but EKS Auto Mode replaces its nodes after {lifetime} at the latest"
@@ -27,6 +29,7 @@ def check(pool: Pool) -> Findings:
             node.span,
             f"{pool.label} has `expireAfter: Never`, {_LEAKS if lifetime.endless else capped}.",
             f"Choose a lifetime, such as `{example}`. {effect}",
+            pinned=_ENDLESS,
         )
     elif lifetime.origin is Origin.DEFAULT and pool.provider is not Provider.AUTO_MODE:
         parent = "spec.disruption" if pool.version == "v1beta1" else "spec.template.spec"
