@@ -1,6 +1,7 @@
 """Whether a finding may rest on a default that something out of sight overrides."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from nodevet.catalogue import WIRING
 from nodevet.core.source import Span
@@ -17,6 +18,8 @@ def doubt_about(one: KarpenterObject, place: Span, cause: Value | None) -> str |
         used = list(_origins([cause])) or [place]
         is_steered = bool(one.document.doubts) and any(map(_is_in_action, used))
         return _doubt_on(one, used, is_steered=is_steered)
+    if not (one.document.doubts or _written_defaults(one).values):
+        return None
     settings = (value for name, value in one.written.get("spec").pairs() if name not in WIRING)
     return _doubt_on(one, [place, *_origins(settings)], is_steered=True)
 
@@ -55,6 +58,7 @@ def _first(doubts: Iterable[Doubt], used: list[Span], *, is_steered: bool) -> st
     return None
 
 
+@lru_cache(maxsize=16)  # every error of an object asks
 def _written_defaults(one: KarpenterObject) -> Doubt:
     pairs = zip(one.document.root.walk(), one.written.walk(), strict=True)
     filled = tuple(after for before, after in pairs if before.unknown and not after.unknown)
