@@ -133,6 +133,7 @@ def overlays(strict=None, **texts):
     [
         (overlays("b", a=OVERLAY, b=PATCHED), overlays("b", a=OVERLAY, b=OVERLAY), ["error"]),
         (overlays(a=OVERLAY, b=PATCHED), overlays(a=OVERLAY, b=OVERLAY), ["warning"]),
+        (overlays("a", a=OVERLAY, b=PATCHED), overlays("a", a=OVERLAY, b=OVERLAY), ["warning"]),
         (overlays(a=OVERLAY, b=PATCHED), overlays(b=OVERLAY), ["warning"]),
         (overlays(a=OVERLAY), overlays(a=OVERLAY, b=OVERLAY), ["warning"]),
         (overlays(), overlays(a=OVERLAY), ["warning"]),

@@ -10,6 +10,7 @@ from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.plan.plan import Plan
+from nodevet.suppress.identity import object_and_deployment
 from nodevet.suppress.matching import Claim, unaccounted
 
 
@@ -54,6 +55,7 @@ def run_check(
         claims = [(one, known) for one in now.results for known in now.identities.deployed(one)]
         fresh = unaccounted(claims, comparison.record())
         new = _among(found, _fewer(entries, fresh) if accepted else fresh)
+        _grade_by_new_deployments(fresh)
     results, unlisted = capped(new)
     return Outcome(
         request=workspace.request,
@@ -79,6 +81,14 @@ def run_check(
 
 def _among(results: list[Result], claims: list[Claim]) -> list[Result]:
     return list(filter({result for result, _ in claims}.__contains__, results))
+
+
+def _grade_by_new_deployments(fresh: list[Claim]) -> None:
+    """A strict deployment that had a finding does not fail its spread to a lenient one."""
+    for result, claims in grouped(fresh, lambda claim: claim[0]).items():
+        new = {(known.occurrence.object, known.deployment) for _, known in claims}
+        result.hits = [hit for hit in result.hits if object_and_deployment(hit) in new]
+        result.severity = max(hit.severity for hit in result.hits)
 
 
 def _fewer(first: list[Claim], second: list[Claim]) -> list[Claim]:

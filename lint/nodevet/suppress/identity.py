@@ -60,7 +60,7 @@ class Identities:
     def deployed(self, result: Result) -> Iterator[KnownFinding]:
         """Yield it as revisions are compared: once for each object of each deployment."""
         occurrences = {one.object: one for one in self._occurrences(result)}
-        for (name, deployment), hits in grouped(result.hits, _object_and_deployment).items():
+        for (name, deployment), hits in grouped(result.hits, object_and_deployment).items():
             owner = owner_of(hits[0].subject)
             yield _known(occurrences[name], result, hits)._replace(
                 deployment=deployment,
@@ -96,7 +96,7 @@ def united(first: Iterable[KnownFinding], second: Iterable[KnownFinding]) -> lis
     return [known for group in groups.values() for known in group]
 
 
-def _object_and_deployment(hit: Hit) -> tuple[str, str]:
+def object_and_deployment(hit: Hit) -> tuple[str, str]:
     builder = builder_of(hit.subject)
     return name_of(owner_of(hit.subject)), builder.name if builder else ""
 
