@@ -69,7 +69,7 @@ def _may_cause_findings(earlier: Workspace, plan: Plan) -> bool:
         yield plan
         # A file that nothing reads now was read before only if its reader has changed too.
         if any(map(names.may_configure_nodes, changed)):
-            yield earlier.plan()
+            yield earlier.reusing(plan, changed).plan()
 
     scanned = list(filter(names.may_configure_nodes, changed))
     return bool(changed) and any(
