@@ -8,7 +8,7 @@ from tests.support.diffing import change
 from tests.support.manifests import node_class
 from tests.support.repositories import commit, git
 from tests.support.running import check, run, write_files
-from tests.support.samples import TTL, immortal_pool, mortal_pool
+from tests.support.samples import TTL, UPGRADE, immortal_pool, mortal_pool
 
 OLD = {"old/pool.yaml": immortal_pool("old")}
 ROOT = {
@@ -156,3 +156,10 @@ def test_a_report_on_no_files_closes_no_alerts(project):
     commit(project, OLD)
     (report,) = json.loads(run("check", "--hook", "--format", "sarif").stdout)["runs"]
     assert report["automationDetails"]["id"].startswith("nodevet/hook-")
+
+
+def test_a_staged_file_that_no_runner_passes_takes_part_all_the_same(project):
+    script = "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh prod\n"
+    root = 'resource "aws_launch_template" "nodes" { user_data = filebase64("boot.node") }'
+    before = OLD | {"main.tf": root, "boot.node": script}
+    assert hook(project, before, {"boot.node": f"{script}echo\n"}) == [(UPGRADE, "boot.node")]

@@ -74,7 +74,7 @@ def pool_with_lifetime(name, lifetime):
 )
 def test_a_commit_answers_for_its_files_and_for_what_it_causes(clone, change, refused):
     assert clone.commit(change) == refused
-    assert "Skipped" not in clone.log
+    assert "no files to check" not in clone.log
 
 
 def test_a_change_of_the_settings_answers_for_what_it_causes(clone):

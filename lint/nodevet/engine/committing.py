@@ -23,9 +23,19 @@ def run_hook(
     plan, everything = workspace.plan(), workspace.choosing([""])
     bases = bases_of_run(workspace.places.root)
     earlier = list(map(everything.at_revision, bases))
-    workspace = _with_own_files(workspace, plan, earlier)
-    places = workspace.places
-    whole = whole and may_be_reported(plan, [*filter(places.is_chosen, plan.files.index.listed)])
+    places, listed = workspace.places, plan.files.index.listed
+    # Each project of a prek workspace runs its hooks in its own folder.
+    is_here = places.choosing([places.in_project(places.working_folder)]).is_chosen
+    # A merge stages all that the other side brings, and edits only what differs from both.
+    edited = listed.intersection(*(one.changed for one in earlier))
+    passed = passable(places, edited)
+    if not earlier or (places.chosen & listed) - earlier[0].changed:  # as with `--all-files`
+        chosen = places.chosen.union(beside_chosen(places, listed))
+    else:
+        chosen = (places.chosen - (listed - edited)).union(filter(is_here, edited - passed))
+    workspace = workspace.choosing(chosen)
+    is_chosen = workspace.places.is_chosen
+    whole = whole and may_be_reported(plan, [*filter(is_chosen, listed)])
     own = check(workspace, whole=whole, plan=plan)
     if not (earlier and all(_may_cause_findings(one, plan) for one in earlier)):
         return own
@@ -36,12 +46,8 @@ def run_hook(
     unseen.intersection_update(*(map(_place, other.separate_results) for other in others))
     failing = set(first.failing_skips).intersection(*(other.failing_skips for other in others))
     # The runner's `exclude` kept these out, or it passes them in another batch.
-    held_back = set[str]()
-    if is_under_runner() or workspace.request.paths:
-        edited = plan.files.index.listed.intersection(*(one.changed for one in earlier))
-        held_back = {path for path in passable(places, edited) if not places.is_chosen(path)}
-    # Each project of a prek workspace runs its hooks in its own folder.
-    is_here = places.choosing([places.in_project(places.working_folder)]).is_chosen
+    is_told = is_under_runner() or workspace.request.paths
+    held_back = {path for path in passed if is_told and not is_chosen(path)}
     caused = [
         one
         for one in first.separate_results
@@ -49,15 +55,6 @@ def run_hook(
     ]
     skips = {one for one in failing if one.path not in held_back and is_here(one.path)}
     return _joined(own, first, caused, skips)
-
-
-def _with_own_files(workspace: Workspace, plan: Plan, earlier: list[Workspace]) -> Workspace:
-    places, listed = workspace.places, plan.files.index.listed
-    if not earlier or (places.chosen & listed) - earlier[0].changed:  # as with `--all-files`
-        return workspace.choosing([*places.chosen, *beside_chosen(places, listed)])
-    # A merge stages all that the other side brings.
-    merged = {path for one in earlier[1:] for path in (places.chosen & listed) - one.changed}
-    return workspace.choosing(places.chosen - merged)
 
 
 def _may_cause_findings(earlier: Workspace, plan: Plan) -> bool:
