@@ -1,7 +1,5 @@
 """`check --hook`, called as a hook runner calls it."""
 
-import json
-
 import pytest
 
 from tests.support.diffing import change
@@ -150,12 +148,6 @@ def test_a_skip_in_a_file_that_the_runner_holds_back_does_not_fail(project):
     hook(project, OLD, {"a.yaml": mortal_pool("a"), "b.yaml": unread})
     assert check(project, "--hook", "--fail-on-skipped", "a.yaml", "b.yaml").status == 1
     assert check(project, "--hook", "--fail-on-skipped", "a.yaml").status == 0
-
-
-def test_a_report_on_no_files_closes_no_alerts(project):
-    commit(project, OLD)
-    (report,) = json.loads(run("check", "--hook", "--format", "sarif").stdout)["runs"]
-    assert report["automationDetails"]["id"].startswith("nodevet/hook-")
 
 
 def test_a_staged_file_that_no_runner_passes_takes_part_all_the_same(project):

@@ -28,9 +28,8 @@ def category_of(outcome: Outcome, sparse: list[str]) -> str | None:
     paths = map(places.from_home, places.chosen)
     narrowing = {
         "paths": [] if places.is_chosen("") and places.root == places.home else sorted(set(paths)),
-        "hook": not places.chosen and request.hook,
         "stdin": request.stdin is not None,
-        "hook": request.hook,
+        "hook": request.hook and not places.is_chosen(""),
         "since": request.compares,
         **outcome.selection.flags,
         "sparse": sparse,
