@@ -27,7 +27,7 @@ def run_hook(
     # Each project of a prek workspace runs its hooks in its own folder.
     is_here = places.choosing([places.in_project(places.working_folder)]).is_chosen
     # A merge stages all that the other side brings, and edits only what differs from both.
-    edited = listed.intersection(*(one.changed for one in earlier))
+    edited = listed.intersection(*map(_changed, earlier))
     passed = passable(places, edited)
     if not earlier or (places.chosen & listed) - earlier[0].changed:  # as with `--all-files`
         chosen = places.chosen.union(beside_chosen(places, listed))
@@ -57,8 +57,13 @@ def run_hook(
     return _joined(own, first, caused, skips)
 
 
+def _changed(earlier: Workspace) -> list[str]:
+    """Markdown holds no node, and asking who reads it would take seconds in a large project."""
+    return sorted(path for path in earlier.changed if not path.lower().endswith(".md"))
+
+
 def _may_cause_findings(earlier: Workspace, plan: Plan) -> bool:
-    changed = sorted(earlier.changed)
+    changed = _changed(earlier)
     if any(map(earlier.is_own, changed)) or (changed and earlier.needs_everything):
         return True
 

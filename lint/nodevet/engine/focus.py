@@ -15,6 +15,8 @@ from nodevet.suppress.comments import MARK
 
 def may_be_reported(plan: Plan, paths: Collection[str]) -> bool:
     """Whether a finding may lie in any of some files, or name one."""
+    if not paths:
+        return False
     near, scanned = _with_neighbours(plan, paths), filter(names.may_configure_nodes, paths)
     if plan.files.holding([MARK], scanned) or plan.leads_to_nodes(near):
         return True
