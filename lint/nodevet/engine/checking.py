@@ -30,6 +30,8 @@ def run_check(
 
         earlier = Earlier(workspace, since)
         workspace = earlier.present
+        if plan and workspace.former:
+            plan = workspace.reusing(plan, ()).plan()
         whole = whole or places.is_chosen("") or earlier.may_lose_a_class(places.is_chosen)
     is_unadded = workspace.is_unadded(baseline_location(places, baseline))
     accepted = [] if is_unadded else load_baseline(workspace, baseline)

@@ -11,13 +11,16 @@ from nodevet.check.subjects import builder_of, name_of, owner_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.findings import Severity
 from nodevet.core.groups import grouped
+from nodevet.discover import names
 from nodevet.discover.bases import day_of_head
+from nodevet.discover.index import Index
 from nodevet.engine.analysis import Analysis, analyse
 from nodevet.engine.changes import Change
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.opacity import misjudged, note_gaps
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
+from nodevet.expand.references import loses_reference
 from nodevet.plan.plan import Plan
 from nodevet.resolve.inventory.lifecycle import data_date
 from nodevet.resolve.scan import Scan
@@ -33,6 +36,7 @@ class Earlier:
         self.workspace = workspace.at_revision(revision).comparing(day, None)
         self.present = workspace.comparing(day, self._scan)
         self._plan: Plan | None = None
+        self.workspace.former = self.present.former = self._former_leads()
 
     def may_lose_a_class(self, is_chosen: Callable[[str], bool]) -> bool:
         """Whether a chosen file held one. Its pools may be anywhere."""
@@ -54,6 +58,21 @@ class Earlier:
         plan = comparison.then.scan.plan if comparison else self._plan
         if plan and self.workspace.revision:
             note_gaps(self.workspace.revision, plan, now, paths)
+
+    def _former_leads(self) -> frozenset[str]:
+        """The base is asked only if the change takes away a file, or a word that names one."""
+        then, now = self.workspace.revision, self.present.store
+        assert then
+        if not (changed := {*filter(names.may_configure_nodes, then.changed)}):
+            return frozenset()
+        old, new = Index(then), Index(now)
+        gone, edited = changed - new.listed, changed & old.listed & new.listed
+        cut = [path for path in edited if loses_reference(old, new, path)]
+        if not (gone or cut):
+            return frozenset()
+        from nodevet.plan.losses import former_leads
+
+        return former_leads(self.workspace.plan(), gone, cut)
 
     def _scan(self, present: Plan) -> Scan | None:
         if self._plan is None:

@@ -76,6 +76,7 @@ class Workspace:
         )
         self.changed = frozenset[str]()  # of a revision: what the work tree adds, deletes or edits
         self.unseen = Diagnostics()  # what a revision has that cannot be read
+        self.former = frozenset[str]()  # what led to nodes before the change that is judged
         self._reusable: tuple[Planner, Collection[str]] | None = None
         self._is_exhaustive = os.environ.get("NODEVET_EXHAUSTIVE") == "1"  # for tests
         # Values files and CRDs that flags name may bear on anything.
@@ -194,7 +195,8 @@ class Workspace:
         store = OverlayStore(self._in_memory, store) if self._in_memory else store
         index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
-        plan = Plan(index, Given(stated, self.values_files, self._is_exhaustive), unlisted)
+        given = Given(stated, self.values_files, self._is_exhaustive, self.former)
+        plan = Plan(index, given, unlisted)
         if self._reusable:
             plan.planner.reuse(*self._reusable)
         return plan

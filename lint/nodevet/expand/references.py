@@ -184,6 +184,14 @@ def nodes_below(index: Index, path: str) -> str | None:
     return None
 
 
+def loses_reference(old: Index, new: Index, path: str) -> bool:
+    """Whether an edit of a kustomization or of Terraform drops a word that named a path."""
+    if not (_is_kustomization(path) or path.endswith((*names.CONFIGURATION_SUFFIXES, ".hcl"))):
+        return False
+    dropped = _words(_content(old, path)) - _words(_content(new, path))
+    return any(places(old, [names.folder_of(path)], (one.strip("/") for one in dropped)))
+
+
 def places(index: Index, folders: list[str], references: Iterable[str]) -> Iterator[str]:
     """Of a computed path, the folder that is written out counts."""
     for reference in (one for one in references if "://" not in one):

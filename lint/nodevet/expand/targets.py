@@ -107,6 +107,7 @@ class Context(NamedTuple):
     versions: Callable[[Sequence[str]], Versions]  # for some paths, of which the last counts most
     values_files: Sequence[SourceFile]  # from `--values`
     variables: Mapping[str, str] = {}  # what CI would supply
+    former: Collection[str] = ()  # what led to nodes before the change that is judged
 
 
 class Files(Project):
@@ -140,6 +141,12 @@ class Files(Project):
     def wants(self, path: str) -> bool:
         """Whether a file holds what is asked for, or refers to one that may."""
         return self._ask(lambda context: context.wanted is None or path in context.wanted)
+
+    def led_to_nodes(self, path: str) -> bool:
+        """Whether a base shows that of a missing path or an entry. If so, its faults count."""
+        is_former = self._ask(lambda context: path in context.former)
+        self.lacks_nodes |= is_former
+        return is_former
 
     def earlier_uses(self, path: str) -> set[Use]:
         return self._ask(lambda context: {*context.uses.get(path, ())})

@@ -39,6 +39,7 @@ class Given(NamedTuple):
     stated: Callable[[Sequence[str]], Stated] = lambda _: Stated()  # by a deployment's anchors
     values_files: Sequence[SourceFile] = ()
     is_exhaustive: bool = False  # prune nothing, which has to give the same answers
+    former: frozenset[str] = frozenset()  # what led to nodes before the change that is judged
 
 
 class Run(NamedTuple):
@@ -111,7 +112,8 @@ class Planner:
             pins.add(done.expansions if query is NODES else ())
             for path, roles in done.files.uses.items():
                 run.uses[path] |= roles
-            for nth, child in enumerate(_wanted_children(done, query, choice.reach, around)):
+            children = _wanted_children(done, partial(self._answers, query), choice.reach, around)
+            for nth, child in enumerate(children):
                 declared[position[0]] += 1
                 if len(position) < _MOST_LEVELS and declared[position[0]] <= _MOST_DECLARED:
                     heapq.heappush(pending, (child.rank, (*position, nth), child, done))
@@ -141,9 +143,14 @@ class Planner:
         parent: Evaluation | None = None,
         anchors: Sequence[str] = (),
     ) -> Context:
-        stated, values = self.given.stated(anchors), self.given.values_files
-        versions = partial(self._versions, stated, parent)
-        return Context(query, reach and reach.paths, uses, versions, values, stated.variables)
+        given, stated = self.given, self.given.stated(anchors)
+        wanted, versions = reach and reach.paths, partial(self._versions, stated, parent)
+        return Context(
+            query, wanted, uses, versions, given.values_files, stated.variables, given.former
+        )
+
+    def _answers(self, query: Kind, target: Target) -> bool:
+        return target.answers(query) or (query is NODES and target.entry in self.given.former)
 
     def _versions(
         self, stated: Stated, parent: Evaluation | None, paths: Sequence[str]
@@ -167,7 +174,7 @@ class Planner:
         found = list(_targets(files, index.paths if is_exhaustive else seeds))
         graph = Graph(index, found)
         seeds += files.holding(query.words, graph.referred_to())
-        evident = [one.entry for one in found if one.answers(query)]
+        evident = [one.entry for one in found if self._answers(query, one)]
         # Values that only name Karpenter make no release matter that may look them up.
         values = {*files.of_kind("", "ConfigMap")}.intersection(seeds)
         idle = values.difference(files.holding({*query.words} - {KARPENTER}, values))
@@ -203,10 +210,10 @@ def _used_later(evaluations: Iterable[Evaluation]) -> Iterator[Target]:
 
 
 def _wanted_children(
-    parent: Evaluation, query: Kind, reach: Reach | None, around: Reach | None
+    parent: Evaluation, answers: Callable[[Target], bool], reach: Reach | None, around: Reach | None
 ) -> Iterator[Target]:
     is_near = around is None or parent.read_any(around.seed_scopes)
     for child in parent.children:
-        is_wanted = reach is None or reach.is_in_bound_of(child) or child.answers(query)
+        is_wanted = reach is None or reach.is_in_bound_of(child) or answers(child)
         if is_wanted and (is_near or (around and around.is_in_bound_of(child))):
             yield child

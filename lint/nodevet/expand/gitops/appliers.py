@@ -56,7 +56,7 @@ class Applier(NamedTuple):
         name = literal(self.name)
         gone = None if self.is_tentative else gone_folder(files, self.source.get("path"))
         is_of_nodes = gone and (has_our_patches or gone.is_of_nodes(name))
-        if not (gone and is_of_nodes and self.origin(files, around) is Origin.HERE):
+        if not (gone and is_of_nodes and gone.is_missed(self.origin(files, around))):
             return False
         kind = "Flux Kustomization" if self.is_flux else "Application"
         gone.refuse(files, f"The {kind} {quoted(name)}", "path")

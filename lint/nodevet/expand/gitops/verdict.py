@@ -81,6 +81,9 @@ def _is_of_nodes(files: Files, build: Build, made: Expansion, flaws: list[Flaw])
     """Whether it makes nodes, or by all signs would if it were whole."""
     if made.bears_on_nodes or _installs_pools(files, made):
         return True
+    own = [build.entry.path] * (names.name_of(build.entry.path) in KUSTOMIZATION_NAMES)
+    if any(map(files.led_to_nodes, [*own, *filter(None, (one.missing for one in flaws))])):
+        return True
     resources = files.holding(NODE_OBJECTS.words, (p for one in build.tree for p in one.resources))
     if any(is_evidently_ours(files.searchable(path)) for path in resources):
         return True

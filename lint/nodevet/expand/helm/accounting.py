@@ -5,6 +5,7 @@ from nodevet.core.source import SourceFile
 from nodevet.core.values import Mapping
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.absence import is_lost
 from nodevet.expand.chart_layout import (
     DESCRIPTION,
     REQUIREMENTS,
@@ -56,6 +57,7 @@ def account(
         or any(one.configures_nodes for one in documents)
         or is_of_nodes(user.chart)
     )
+    _refuse_lost_subcharts(files, user.chart)
     defaults = filter(None, (one.defaults_file for one in user.chart.family))
     for file in (*defaults, *user.values_files):
         _check_values(files, user.chart, file, is_ours=is_ours)
@@ -72,6 +74,18 @@ def account(
         collector.judge(forced=forced)
     else:
         collector.list_skips(collector.dormant_faults() if is_ours else ())
+
+
+def _refuse_lost_subcharts(files: Files, top: Chart) -> None:
+    for chart, dependency in ((a, b) for a in top.family for b in a.dependencies if not b.chart):
+        repository = dependency.declared.get("repository")
+        written = (repository.string or "").removeprefix("file://") or f"charts/{dependency.name}"
+        folder = None if "://" in written else files.resolve(chart.folder, written)
+        if folder and files.led_to_nodes(folder) and is_lost(files, folder):
+            span = (repository if repository.string else dependency.declared.get("name")).span
+            cause = f"the subchart's folder {quoted(folder)} does not exist"
+            remedy = "Correct the path, or restore the folder."
+            files.diagnostics.refuse(span, f"The chart {quoted(top.name)}", cause, remedy)
 
 
 def _check_values(files: Files, chart: Chart, file: SourceFile, *, is_ours: bool) -> None:

@@ -74,13 +74,12 @@ def _refuse_if_gone(
     if gone is None:
         return
     if application.made_by in (Maker.HELM, Maker.TERRAFORM):  # only such words get it rendered
-        is_of_nodes = KARPENTER in f"{gone.path} {name}"
+        is_of_nodes = gone.led_to_nodes or KARPENTER in f"{gone.path} {name}"
         gone = gone._replace(successor=None)
     else:
         is_of_nodes = gone.is_of_nodes(name)
-    if (is_of_nodes or (layers and layers.has_node_settings)) and argo_origin(
-        files, fields
-    ) is Origin.HERE:
+    is_of_nodes |= bool(layers and layers.has_node_settings)
+    if is_of_nodes and gone.is_missed(argo_origin(files, fields)):
         gone.refuse(files, f"The Application {quoted(name)}", "chart" if layers else "path")
 
 

@@ -36,6 +36,10 @@ class Claim(NamedTuple):
     is_root: bool  # it holds Flux or Argo CD objects, and so the project's own deployment
     revision: str
 
+    @property
+    def address(self) -> str:
+        return f"{self.repository}@{self.revision}:{self.path}"
+
 
 def all_claims(index: Index) -> list[Claim]:
     return list(claims_in(index, installer_files(index)))

@@ -59,7 +59,7 @@ def _refuse_if_gone(
         return
     gone = gone_folder(files, written)
     if gone and (gone.is_of_nodes(name) or layers.has_node_settings):
-        if _origin(files, template, around) is Origin.HERE:
+        if gone.is_missed(_origin(files, template, around)):
             gone.refuse(files, subject, "chart")
     elif (
         lacks_description(files, in_repository(files, written))

@@ -13,7 +13,8 @@ from nodevet.expand.chart_layout import DESCRIPTION, template_paths
 from nodevet.expand.model import Document
 from nodevet.expand.references import listed_bases, moved_to, nodes_below
 from nodevet.expand.releases.charts import place_of
-from nodevet.expand.releases.repositories import applied_folders
+from nodevet.expand.releases.claims import all_claims
+from nodevet.expand.releases.repositories import Origin, applied_folders
 from nodevet.expand.targets import EVERYTHING, Files
 from nodevet.read.placeholders import has_placeholder
 
@@ -23,9 +24,16 @@ class GoneFolder(NamedTuple):
     path: str
     successor: str | None  # a folder of nodes that nothing applies, where this one would lie
     nodes: str | None  # a file in that
+    # As a base shows:
+    led_to_nodes: bool
+    was_here: bool  # the same source gave it
+
+    def is_missed(self, origin: Origin) -> bool:
+        return origin is Origin.HERE or self.was_here
 
     def is_of_nodes(self, owner: str) -> bool:
-        return bool(self.successor) or sounds_like_nodes(f"{self.path} {owner}")
+        is_shown = self.led_to_nodes or bool(self.successor)
+        return is_shown or sounds_like_nodes(f"{self.path} {owner}")
 
     def refuse(self, files: Files, subject: str, noun: str) -> None:
         files.reads.add(EVERYTHING)  # any other object may tell whose repository this is
@@ -56,12 +64,16 @@ def gone_folder(files: Files, written: Value) -> GoneFolder | None:
     if not _is_gone_from_repository(files, written):
         return None
     path, index = posixpath.normpath(written.string or "").lstrip("/"), files.index
-    for folder in moved_to(index, names.folders_above(written.span.path), path):
+    roots = [*names.folders_above(written.span.path)]
+    led_to_nodes = any(files.led_to_nodes(posixpath.join(root, path)) for root in roots)
+    claims = (one for one in index.once(all_claims) if one.path == path) if led_to_nodes else ()
+    was_here = {files.led_to_nodes(one.address) for one in claims} == {True}
+    for folder in moved_to(index, roots, path):
         nodes = index.once(nodes_below, names.all_below(folder))
         if nodes and not _is_applied(files, folder):
             files.reads.add(nodes)
-            return GoneFolder(written, path, folder, nodes)
-    return GoneFolder(written, path, None, None)
+            return GoneFolder(written, path, folder, nodes, led_to_nodes, was_here)
+    return GoneFolder(written, path, None, None, led_to_nodes, was_here)
 
 
 def lacks_description(files: Files, folder: str | None) -> bool:

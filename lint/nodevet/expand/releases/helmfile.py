@@ -109,8 +109,7 @@ def _release(
     for layers in Layers.for_each_match(files, name, chart, fill):
         is_path = (written.string or "").startswith(("./", "../")) and _is_written_out(written)
         if path and is_path and is_lost(files, path):
-            cause = f"the chart {quoted(written.string)} does not exist"
-            layers.refuse(written.span, cause, "Correct the path, or restore the folder.")
+            layers.refuse_lost(written.span, f"the chart {quoted(written.string)}", path)
         yield from layers.release(shown, chart, namespace)
 
 

@@ -44,6 +44,7 @@ class Layers:
         self._overridable: Value | None = None
         self._partial = False
         self._refusals: list[tuple[Span, str, str]] = []
+        self._had_nodes = False
         self.is_tentative = False  # the release may not be installed as it is seen
         self.read: Callable[[str], YamlStream | None] = files.stream
 
@@ -136,11 +137,14 @@ class Layers:
         elif optional and path is not None and is_gone(files, path):
             return
         elif here and path is not None and is_lost(files, path):
-            cause = f"the values file {quoted(name)} does not exist"
-            self.refuse(place_of(reference), cause, "Correct the path, or restore the file.")
+            self.refuse_lost(place_of(reference), f"the values file {quoted(name)}", path)
         else:
             cause = "leaves the project" if path is None else "does not exist"
             self.note_missing(reference, f"the values file {name} {cause}")
+
+    def refuse_lost(self, span: Span, label: str, path: str) -> None:
+        self._had_nodes |= self._files.led_to_nodes(path)
+        self.refuse(span, f"{label} does not exist", "Correct the path, or restore what it names.")
 
     def path_of(self, folder: str | None, reference: Value) -> str | None:
         name = self._name_in(reference)
@@ -206,8 +210,8 @@ class Layers:
         is_ours = is_named or self.has_node_settings
         unread = self._faults(name)
         if not (is_ours or chart.folder is not None):
-            # Only a name is left to tell whose the file was.
-            if self._refusals and sounds_like_nodes(f"{name} {chart.name}"):
+            # Without a base, only a name is left to tell whose the file was.
+            if self._had_nodes or (self._refusals and sounds_like_nodes(f"{name} {chart.name}")):
                 self._files.diagnostics.add(unread)
                 self._files.lacks_nodes = True
             return []

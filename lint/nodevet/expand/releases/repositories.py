@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from enum import IntEnum, auto
 from itertools import islice
 
@@ -103,6 +104,17 @@ def has_stray_patches(index: Index) -> bool:
 def applied_folders(project: Project) -> set[str]:
     """Return the folders and files that Flux and Argo CD objects name, the root apart."""
     return {one.found for one in project.index.once(all_claims) if one.found}
+
+
+def own_claims(index: Index, folders: Collection[str]) -> Iterator[Claim]:
+    """Yield the references to some folders that certainly mean this project."""
+    sources = (one for ones in index.once(flux_sources).values() for one in ones)
+    vague = {flux_repository(one) for one in sources if _limit_of(one) is not Origin.HERE}
+    for one in index.once(all_claims):
+        if one.found in folders and one.repository not in vague:
+            origin = _origin(Project(index), one.repository, one.revision)
+            if origin is Origin.HERE or one.repository == BOOTSTRAP:
+                yield one
 
 
 def _copied_from(project: Project, artifact: str | None, path: Value) -> Value | None:

@@ -38,7 +38,7 @@ class Refusals:
         tool = "Terragrunt unit" if entry.endswith(".hcl") else "Terraform root"
         self._subject = f"The {tool} {quoted(names.folder_of(entry) or '.')}"
         self._folder = None if entry.endswith(".hcl") else names.folder_of(entry)
-        self._given, self._files = given, files
+        self._entry, self._given, self._files = entry, given, files
         self._top = cache(lambda caution: top(files, Run(cautious=caution)))
 
     def report(self, failed: Sequence[Failed], makes_nodes: bool) -> None:
@@ -46,7 +46,7 @@ class Refusals:
         skipped = {one.path for one in diagnostics.skipped}
         paths = {one.span.path for block in failed for one in block.failures}
         paths |= {block.at.span().path for block in failed}
-        if not makes_nodes:
+        if not (makes_nodes or self._files.led_to_nodes(self._entry)):
             found = None if self._folder is None else index.once(Layout).node_file(self._folder)
             self._files.reads.update(filter(None, [found]))
             if not found and not any(mentions_nodes(index, one) for one in (*paths, *skipped)):

@@ -10,6 +10,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Absent, Value
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.absence import is_lost
 from nodevet.evaluate.hcl.evaluate import value_of
 from nodevet.evaluate.hcl.run import Run
 from nodevet.evaluate.hcl.scope import Scope, WorkingFolder
@@ -87,10 +88,29 @@ def _opened(path: str, files: Files, run: Run) -> tuple[Library, Unit, str]:
     return library, unit, "." if source is None else source.text.value if source.text else ""
 
 
+def _local_folder(unit: Unit, address: str) -> str | None:
+    is_local = address.startswith((".", WorkingFolder.absolute("")))
+    return unit.scope.files.resolve(address) if is_local else None
+
+
+def _refuse_if_lost(files: Files, unit: Unit, address: str) -> None:
+    folder, source = _local_folder(unit, address), unit.source()
+    if (
+        folder
+        and source
+        and source.known
+        and files.led_to_nodes(unit.path)
+        and is_lost(files, folder)
+    ):
+        subject = f"The Terragrunt unit {quoted(names.folder_of(unit.path) or '.')}"
+        cause = f"the module's folder {quoted(folder)} does not exist"
+        remedy = "Correct the path, or restore the folder."
+        files.diagnostics.refuse(source.span, subject, cause, remedy)
+
+
 def _unit_module(path: str, start: Text, files: Files, run: Run) -> Module | None:
     library, unit, address = _opened(path, files, run)
-    is_local = address.startswith((".", WorkingFolder.absolute("")))
-    module = library.module_at(unit.scope.files.resolve(address) if is_local else None)
+    module = library.module_at(_local_folder(unit, address))
 
     def value(name: str) -> Value:
         """Inputs pass through the environment, so their types cannot be relied on."""
@@ -112,6 +132,7 @@ def _unit(path: str, start: Text, files: Files, run: Run) -> Iterator[Task]:
         files.use([module.configuration.files.entry])
         yield from _tasks(module)
         return
+    _refuse_if_lost(files, unit, address)
     at = unit.body.attributes["inputs"].name if "inputs" in unit.body.attributes else start
 
     def read(root: Root) -> list[Found]:

@@ -38,8 +38,8 @@ def helm_release(instance: Instance, root: Root) -> list[Release]:
     return _release(root, get, instance.short_name, at, chart, is_supposed=is_supposed, lost=lost)
 
 
-def _lost_chart(instance: Instance, root: Root) -> Value | None:
-    """Return the reference to a chart's folder that is not there, and that nothing makes."""
+def _lost_chart(instance: Instance, root: Root) -> tuple[Value, str] | None:
+    """Return a reference with its chart's folder, if that is not there and nothing makes it."""
     reference, working, files = instance.argument("chart"), instance.scope.files, root.files
     written = reference.string or ""
     if not written.startswith(("./", "../")) or written.endswith(".tgz"):
@@ -53,7 +53,7 @@ def _lost_chart(instance: Instance, root: Root) -> Value | None:
     ]
     # Without `path.module`, the path counts from a root, which this folder may not be.
     is_placed = not reference.text.verbatim or files.holding(['provider "helm"'], beside)
-    return reference if is_placed and not files.holding(_FILE_MAKERS, beside) else None
+    return (reference, path) if is_placed and not files.holding(_FILE_MAKERS, beside) else None
 
 
 def addon_pools(call: ModuleCall, root: Root) -> Iterator[Release]:
@@ -137,10 +137,10 @@ def _release(
     chart: Chart,
     *,
     is_supposed: bool = True,
-    lost: Value | None = None,
+    lost: tuple[Value, str] | None = None,
 ) -> list[Release]:
     """A module that wraps the resource `is_supposed` to pass its inputs on as they are."""
-    is_named = KARPENTER in f"{name} {chart.name}"
+    is_named = KARPENTER in f"{name} {chart.name}" or (lost and root.files.led_to_nodes(lost[1]))
     if chart.name != KARPENTER and chart.folder is None and not is_named:
         written = "".join(outline(get(field)) for field in ("values", *_SETTINGS))
         if not any(key in written for key in KINDS["node-settings"].match):
@@ -148,8 +148,7 @@ def _release(
     layers = Layers(root.files, Scalar.of(at))
     layers.is_tentative = is_supposed or root.is_trial
     if lost:
-        cause = f"the chart {quoted(lost.string)} does not exist"
-        layers.refuse(lost.span, cause, "Correct the path, or restore the folder.")
+        layers.refuse_lost(lost[0].span, f"the chart {quoted(lost[0].string)}", lost[1])
     values = get("values")
     listed = [values] if values.text and not values.absent else layers.each(values)
     for layer in listed:
