@@ -72,9 +72,9 @@ def test_a_sparse_checkout_keeps_its_baseline(project, patterns):
 
 def test_a_commit_to_what_is_not_checked_out_is_a_change(project):
     commit(project, FILES)
-    commit(project, {"b/pool.yaml": immortal_pool("renamed")})
+    commit(project, {"b/pool.yaml": immortal_pool("renamed").replace("Never", "30d")})
     git(project, "sparse-checkout", "set", "a")
-    assert check(project, "--since=HEAD~1").one(TTL)["path"] == "b/pool.yaml"
+    assert check(project, "--since=HEAD~1").one("schema-violation")["path"] == "b/pool.yaml"
     assert effects("HEAD~1") == {"batch": "removed", "renamed": "added", "web": "none"}
 
 
@@ -156,7 +156,7 @@ def test_a_file_that_git_overlooks(project, monkeypatch, flag):
     git(project, "update-index", flag, "a/pool.yaml", "b/pool.yaml")
     (project / "b/pool.yaml").unlink()
     assert_unchanged(project)
-    write_files(project, {"a/pool.yaml": immortal_pool("local")})
+    write_files(project, {"a/pool.yaml": f"{immortal_pool()}---\n{immortal_pool('local')}"})
     assert check(project, "--since=HEAD").one(TTL)["path"] == "a/pool.yaml"
     monkeypatch.setenv("PRE_COMMIT", "1")  # the commit will not have the edit
     assert_unchanged(project)
