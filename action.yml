@@ -33,7 +33,7 @@ inputs:
   category:
     description: >-
       The category of the upload, which replaces the last one of that name. By default nodevet,
-      followed by `config` and, in a matrix, by the versions.
+      followed by `config`, and by what tells jobs with different versions apart.
     default: ""
   config:
     description: Settings to use instead of .nodevet.yaml.
@@ -83,6 +83,7 @@ runs:
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         PREVIOUS: ${{ github.event.merge_group.base_sha || github.event.before }}
         FORCED: ${{ github.event.forced }}
+        ONLY_NEW: ${{ inputs.only-new }}
         TOKEN: ${{ inputs.token }}
       run: bash "$GITHUB_ACTION_PATH/action/base.sh"
 

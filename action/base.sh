@@ -3,6 +3,11 @@
 set -euo pipefail
 # shellcheck source=action/git.sh
 source "$(dirname "${BASH_SOURCE[0]}")/git.sh"
+# shellcheck source=action/event.sh
+source "$(dirname "${BASH_SOURCE[0]}")/event.sh"
+
+OWN_FILES='[[:space:]"/][.]nodevet[^/]*'
+CONFIGURATION='[.](ya?ml|(tf|tofu|tfvars|hcl)([.]json)?|(tf)?tpl|(go)?tmpl|j2|(ba)?sh|toml|env|service)'
 
 commit_of() { offline rev-parse --quiet --verify --end-of-options "$1^{commit}" 2> /dev/null; }
 
@@ -99,19 +104,30 @@ fetch_objects() {
   fi
 }
 
-# Both sides of each changed file, and settings and baselines that a sparse checkout leaves out.
-needed_files() {
+changed_files() {
   if [ -n "$1" ]; then offline diff-tree -r --no-renames "$1" HEAD | awk '{ print $3; print $4 }'; fi
-  offline ls-tree -r HEAD | awk '/[\t\/]\.nodevet[^\/]*$/ { print $3 }'
 }
 
-# nodevet fetches nothing.
+# Takes a pattern for the end of the path, which Git may quote.
+files_like() { offline ls-tree -r HEAD | END=$1 awk '$0 ~ ENVIRON["END"] "\"?$" { print $3 }'; }
+
+fetch_files() { fetch_objects "$(sort -u | comm -12 - <(lacking HEAD ${1:+"$1"}))"; }
+
+settings_refer_to_files() {
+  [[ $(offline ls-tree -r HEAD | awk '/^120000/') = *.nodevet.y* ]] ||
+    offline grep --quiet '^[^#]*advisories' HEAD -- ':(glob)**/.nodevet.y*ml'
+}
+
+# nodevet fetches nothing, and a change may break what a sparse checkout leaves out. A run that
+# reports old findings too is spared those files if it can be: it may not be meant to answer for them.
 complete_partial_clone() {
   local trees files
   if ! is_partial; then return; fi
   trees=$(lacking --filter=blob:none HEAD ${1:+"$1"}) && fetch_objects "$trees" &&
-    files=$(needed_files "$1" | sort -u | comm -12 - <(lacking HEAD ${1:+"$1"})) &&
-    fetch_objects "$files"
+    files=$(changed_files "$1" && files_like "$OWN_FILES") && fetch_files "$1" <<< "$files" || return
+  if [ "$(only_new "$1")" = true ] || settings_refer_to_files; then
+    files_like "$CONFIGURATION" | fetch_files "$1"
+  fi
 }
 
 without_base() {

@@ -4,25 +4,15 @@
 set -euo pipefail
 # shellcheck source=action/git.sh
 source "$(dirname "${BASH_SOURCE[0]}")/git.sh"
+# shellcheck source=action/event.sh
+source "$(dirname "${BASH_SOURCE[0]}")/event.sh"
 trust_workspace
 if [ -f "$ENVIRONMENT/library-path" ]; then
   LD_LIBRARY_PATH=$(cat "$ENVIRONMENT/library-path")
   export LD_LIBRARY_PATH
 fi
 
-is_queued() {
-  [[ ${GITHUB_EVENT_NAME:-} = merge_group || ${GITHUB_REF:-} = refs/heads/gh-readonly-queue/* ]]
-}
-
-is_proposed_change() {
-  [[ ${GITHUB_EVENT_NAME:-} = pull_request* || -n ${PULL_BASE:-} ]] || is_queued || return
-  # If the base itself is checked out, nothing is new, whatever the change brings.
-  [ -z "$BASE" ] || [ "$BASE" != "$(git rev-parse HEAD)" ]
-}
-
-if [ "${ONLY_NEW:-auto}" = auto ]; then
-  if is_proposed_change; then ONLY_NEW=true; else ONLY_NEW=false; fi
-fi
+ONLY_NEW=$(only_new "$BASE")
 for flag in "only-new=$ONLY_NEW" "fail-on-replace=$FAIL_ON_REPLACE" "sarif=$SARIF" \
   "fail-on-skipped=${FAIL_ON_SKIPPED:-false}"; do
   if [ "${flag#*=}" != true ] && [ "${flag#*=}" != false ]; then
@@ -81,13 +71,15 @@ else
   if [ "$BASE_IS_MISSING" = true ] && [ "$FAIL_ON_REPLACE" = true ]; then worsen 2; fi
 fi
 
-# An upload replaces the last of its category. Versions are named only in a matrix: elsewhere,
-# raising one would leave the old category's alerts open for good.
+# An upload replaces the last of its category. Outside a matrix the job's id stands for the
+# versions, since raising one would leave the old category's alerts open for good.
 default_category() {
   local name=nodevet${CONFIG:+/$CONFIG}
   if [ "${MATRIX:-null}" != null ]; then
     name+=${KUBERNETES_VERSION:+/kubernetes-$KUBERNETES_VERSION}
     name+=${KARPENTER_VERSION:+/karpenter-$KARPENTER_VERSION}
+  elif [ -n "$KUBERNETES_VERSION$KARPENTER_VERSION" ] && [ "${GITHUB_JOB:-nodevet}" != nodevet ]; then
+    name+=/$GITHUB_JOB
   fi
   echo "$name"
 }

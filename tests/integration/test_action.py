@@ -236,6 +236,12 @@ def test_each_job_of_a_matrix_has_a_category(act):
     assert job.used[UPLOAD]["category"] == "nodevet/kubernetes-1.33"
 
 
+@pytest.mark.parametrize(("name", "category"), [("nodevet", "nodevet"), ("next", "nodevet/next")])
+def test_jobs_that_differ_in_versions_have_a_category_each(act, name, category):
+    job = act("main", {}, sarif="true", kubernetes_version="1.33", GITHUB_JOB=name)
+    assert job.used[UPLOAD]["category"] == category
+
+
 @pytest.mark.parametrize("name", ["merge_group", "push"])
 def test_a_merge_queue_uploads_nothing(act, origin, name):
     base = sha(origin, "main")

@@ -12,6 +12,7 @@ import pytest
 from tests.support.actions import ACTION, CLONES, Job, check_out, sha
 from tests.support.integration import outside_environment
 from tests.support.repositories import commit, git
+from tests.support.running import write_files
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="they are for Bash")
 
@@ -138,7 +139,31 @@ def test_what_changed_is_fetched(origin, server, tmp_path, clone, kept, token):
     held = git(workspace, "cat-file", "--batch-all-objects", "--batch-check")
     for name in (f"{base}:nodes/a.yaml", f"{base}:far/a.yaml", "topic:far/.nodevet.yaml"):
         assert sha(origin, name) in held
-    assert (sha(origin, "topic:far/same.yaml") in held) == (clone != "sparse")
+    assert sha(origin, "topic:far/same.yaml") in held
+
+
+@pytest.mark.parametrize(
+    ("only_new", "settings", "fetched"),
+    [
+        ("auto", "{}", []),
+        ("true", "{}", ["far/é.yaml"]),
+        ("auto", "advisories: [far/é.yaml]", ["far/é.yaml"]),
+        ("auto", "# advisories: []", []),
+        ("auto", None, ["far/é.yaml"]),
+    ],
+)
+def test_what_a_push_fetches_outside_a_sparse_checkout(tmp_path, only_new, settings, fetched):
+    origin, far = tmp_path / "origin", {"far/é.yaml": "[]", "far/a.go": "package a"}
+    write_files(origin, far | ({".nodevet.yaml": settings} if settings else {}))
+    if settings is None:
+        (origin / ".nodevet.yaml").symlink_to("far/é.yaml")
+    commit(origin, {})
+    commit(origin, {"README": "Words"})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    workspace = check_out(origin.as_uri(), "main", tmp_path / "workspace", "sparse")
+    base_of(workspace, {"before": sha(origin, "main~")}, {"only-new": only_new})
+    held = git(workspace, "cat-file", "--batch-all-objects", "--batch-check")
+    assert [name for name in far if sha(origin, f"main:{name}") in held] == fetched
 
 
 def test_a_container_without_git_has_no_base(tmp_path):
