@@ -266,3 +266,10 @@ def test_an_older_kind_is_not_passed_in_silence(lint, kind, lines):
     report = lint({"a.yaml": f"{old}spec: {{providerRef: {{name: a}}}}", **settings("false", kind)})
     assert sum("add Provisioner to" in one["reason"] for one in report.skipped) == lines
     assert len(report.of("own")) == 1 - lines
+
+
+def test_a_pool_in_a_wrong_api_group_has_an_unknown_node(lint):
+    pool = node_pool().replace("karpenter.sh/v1", "karpenter.k8s.aws/v1")
+    assert verdict(lint({"a.yaml": pool, **settings("node.lifetime < 1")})) == "silent"
+    report = lint(settings("node.lifetime < 1 && has(object.spec.weight)", at="node.lifetime"))
+    assert report.one("own")["path"] == "a.yaml"

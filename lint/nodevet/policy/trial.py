@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from nodevet.core.source import Span
-from nodevet.core.values import Mapping, Scalar, Sequence, Value
+from nodevet.core.text import Text
+from nodevet.core.values import Mapping, Scalar, Sequence, Unknown, Value
 from nodevet.core.wording import listed
 from nodevet.policy.compiling import Policy
 from nodevet.policy.evaluator import Evaluator, Field
@@ -29,9 +30,9 @@ class Trial:
         self._subject = subject
         self._node = None
         self._trees = {"object": subject.root} if isinstance(subject, KarpenterObject) else {}
-        if "node" in (*policy.reads, *policy.at[:1]):
-            # The compiler has seen to it.
-            assert isinstance(subject, Pool | NodeClass | LaunchConfig)
+        if not isinstance(subject, Pool | NodeClass | LaunchConfig):  # as in a wrong API group
+            self._trees["node"] = Unknown(Text.at("", subject.span))
+        elif "node" in (*policy.reads, *policy.at[:1]):
             self._node = ResolvedNode(subject)
             self._trees["node"] = node_tree(self._node, sections_of(policy))
         self._evaluator = Evaluator(self._trees)
