@@ -270,6 +270,7 @@ def test_in_a_hook_those_that_git_does_not_track_hide_nothing(project, monkeypat
     done = run("check")
     assert TTL in done.stdout
     assert done.stderr == f"nodevet: `{name}` is not used, as Git does not track it; add it\n"
+    assert TTL in run("check", "--hook", name, "a/pool.yaml").stdout
     git(project, "add", name)
     assert (TTL in (done := run("check")).stdout, done.stderr) == (False, "")
 

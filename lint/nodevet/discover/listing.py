@@ -18,6 +18,7 @@ _OVERLOOKED = "Ssh"  # the tags of `skip-worktree`, as in a sparse checkout, and
 
 SETTINGS_FILE = ".nodevet.yaml"
 SETTINGS_NAMES = (SETTINGS_FILE, ".nodevet.yml")
+_OWN_PREFIX = ".nodevet"  # settings and baselines hide findings, so naming one does not add it
 
 # Copies of other people's code, which nobody edits here.
 _CACHE_FOLDERS = frozenset({".git", ".terraform", ".terragrunt-cache", "node_modules", ".venv"})
@@ -55,7 +56,8 @@ class Listing:
                 paths.update(self._list(folder, _prefix(folder, root)))
         for target in targets:
             if not target.is_dir():
-                paths.add(target.relative_to(root).as_posix())
+                if not (tracked_only and target.name.startswith(_OWN_PREFIX)):
+                    paths.add(target.relative_to(root).as_posix())
             elif (prefix := _prefix(target, root)) and not any(p.startswith(prefix) for p in paths):
                 paths.update(_walk(target, prefix, diagnostics))
         self.paths = sorted(paths)
