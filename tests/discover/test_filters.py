@@ -76,6 +76,24 @@ def test_a_deleted_file_is_listed(unlocked):
     assert [one["path"] for one in diff()[1]] == ["pool.yaml"]
 
 
+@pytest.mark.parametrize(
+    ("path", "moved_to", "status"),
+    [
+        ("more.yaml", None, 2),
+        ("karpenter/a.yaml", None, 2),
+        ("more.yaml", "moved.yaml", 0),
+        ("secret.yaml", None, 0),
+        ("app/a.yaml", None, 0),
+    ],
+)
+def test_a_deleted_file_that_may_have_held_a_pool_does_not_pass(project, path, moved_to, status):
+    commit(project, FILES | {path: CIPHER})
+    (project / path).unlink()
+    write_files(project, {moved_to: CIPHER} if moved_to else {})
+    assert run("diff", "HEAD", "--fail-on-replace").exit_code == status
+    assert run("diff", "HEAD").exit_code == 0
+
+
 def test_a_locked_tree_loses_nothing(unlocked):
     write_files(unlocked, {"a.yml": mortal_pool("a"), "b.yml": node_class("b", ami=PINNED)})
     run("baseline")

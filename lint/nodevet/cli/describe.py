@@ -9,6 +9,7 @@ from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.errors import RunError
+from nodevet.core.wording import quoted
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.workspace import Workspace
 
@@ -83,4 +84,8 @@ def diff(
     if crashes:
         report_crashes(crashes)
         raise Exit(2)
-    raise Exit(int(fail_on_replace and any(one.effect.ends_nodes for one in radius.pools)))
+    if fail_on_replace and any(one.effect.ends_nodes for one in radius.pools):
+        raise Exit(1)
+    if fail_on_replace and radius.lost:
+        path = quoted(workspace.places.from_working_folder(radius.lost[0]))
+        raise RunError(f"{path} is deleted and may have held a pool, but it cannot be read")

@@ -13,7 +13,7 @@ def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Cras
     old, new = earlier.scan(), workspace.scan()
     assert earlier.revision
     earlier.revision.require(old.diagnostics.unread_paths)
-    pools, classes, unread = blast_radius(old, new, earlier.revision)
+    pools, classes, unread, lost = blast_radius(old, new, earlier.revision)
     if earlier.settings.has_excludes or workspace.settings.has_excludes:
         pools = _with_excluded_classes(pools, earlier, workspace)
     coverage = Coverage(workspace, new)
@@ -22,6 +22,7 @@ def compare(workspace: Workspace, revision: str) -> tuple[BlastRadius, list[Cras
         [one for one in pools if any(map(is_chosen, one.paths))],
         [one for one in classes if any(map(is_chosen, one.paths))],
         [one for one in (*unread, *earlier.unseen.skipped) if coverage.touches(one.path)],
+        list(filter(coverage.touches, lost)),
     )
     return radius, old.diagnostics.crashes + new.diagnostics.crashes
 

@@ -31,9 +31,10 @@ _ORDER = list(Effect)
 def blast_radius(old: Scan, new: Scan, revision: RevisionStore) -> BlastRadius:
     """Tell what going from `old` to `new` does to every pool of either, the gravest first."""
     before = Side(old, "the revision", revision.changed, revision.inexact)
-    change = _Change(before, Side(new, "the work tree", revision.changed))
+    after = Side(new, "the work tree", revision.changed)
+    change, lost = _Change(before, after), before.lost_in(after)
     unread = list(_changed_and_unread(old, new, revision.changed))
-    return BlastRadius(in_order(change.pools()), list(change.unused_classes()), unread)
+    return BlastRadius(in_order(change.pools()), list(change.unused_classes()), unread, lost)
 
 
 def rank(pool: Impact) -> int:

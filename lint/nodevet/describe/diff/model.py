@@ -88,3 +88,4 @@ class BlastRadius(NamedTuple):
     pools: list[Impact]
     classes: list[Impact]  # those that no visible pool uses; their pools may be kept elsewhere
     unread: list[Skipped]  # files that changed, and that one side could not read in full
+    lost: list[str]  # deleted files that cannot be read, and are likely to have held pools

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Set
 from functools import cached_property
 from typing import Generic
 
-from nodevet.catalogue import KINDS, sounds_like_secrets
+from nodevet.catalogue import KINDS, sounds_like_nodes, sounds_like_secrets
 from nodevet.core.groups import grouped
 from nodevet.describe.diff.stored import Object, Stored
 from nodevet.discover import names
@@ -103,6 +103,14 @@ class Side:
         if is_excluded and project.is_file(missing.file):
             found.add(missing.file)
         return min(found | (missing.paths & self._concealed) or self.may_hide, default=None)
+
+    def lost_in(self, later: Side) -> list[str]:
+        """The deleted files out of sight that are named for nodes, or lay beside some."""
+        if later.may_hide:  # what they held may have moved there
+            return []
+        folders = {names.folder_of(one.file) for one in (*self.pools, *self.classes)}
+        gone = sorted(self.may_hide - later.scan.project.index.listed)
+        return [one for one in gone if sounds_like_nodes(one) or names.folder_of(one) in folders]
 
     @cached_property
     def _broken(self) -> set[str]:
