@@ -3,7 +3,9 @@
 import pytest
 
 from tests.support.diffing import change
+from tests.support.extras import needs_cel
 from tests.support.manifests import node_class
+from tests.support.policies import settings
 from tests.support.repositories import commit, git
 from tests.support.running import check, run, write_files
 from tests.support.samples import TTL, UPGRADE, immortal_pool, mortal_pool
@@ -54,6 +56,24 @@ def test_the_settings_are_blamed_for_what_they_cause(project):
     after = {".nodevet.yaml": "kubernetes-version: 1.33"}
     before |= {".nodevet.yaml": "kubernetes-version: 1.32"}
     assert ("al2-end-of-life", "a.yaml") in hook(project, before, after, ".nodevet.yaml")
+
+
+@pytest.mark.parametrize("name", [".nodevet.yaml", "a/.nodevet.yml"])
+def test_first_settings_are_blamed_for_what_they_cause(project, name):
+    before = OLD | {"a/class.yaml": node_class(ami="alias: al2@v20251103")}
+    found = hook(project, before, {name: "kubernetes-version: 1.33"}, name)
+    assert ("al2-end-of-life", "a/class.yaml") in found
+    assert (TTL, "old/pool.yaml") not in found
+
+
+@needs_cel
+@pytest.mark.parametrize("flags", [[], ["--config=.nodevet.yaml"]])
+@pytest.mark.parametrize(
+    ("before", "is_caused"), [("true", True), ("1 == 2", False), ("does not compile", False)]
+)
+def test_a_policy_is_blamed_for_its_new_breaches(project, before, is_caused, flags):
+    found = hook(project, OLD | settings(before), settings("false"), *flags)
+    assert found == [("own", "old/pool.yaml")] * is_caused
 
 
 def test_a_file_that_only_chooses_a_value_is_blamed(project, monkeypatch):

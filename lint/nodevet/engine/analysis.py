@@ -80,7 +80,7 @@ def examine(
         return is_whole and path not in unread and selection.applies(rule, path)
 
     sort_out(
-        run_rules(selection.rules, [list(ignores.unused(workspace.rule_ids, ran))], diagnostics)
+        run_rules(selection.rules, [list(ignores.unused([*workspace.rules], ran))], diagnostics)
     )
     results, places = merged(shown), {hit.place for hit in shown}
     ignored = merged(hit for hit in hidden if hit.place not in places)

@@ -38,7 +38,7 @@ class Selection:
         if fail_on_skipped is not None:
             self._fail_on_skipped = fail_on_skipped
         if select or ignore or any(one.policies for one in self._tree):  # a fault ends every run
-            known = [*workspace.rule_ids, *AREAS]
+            known = [*workspace.rules, *AREAS]
             for name in (one for one in (*select, *ignore) if one not in known):
                 raise RunError(unknown_rule(name, known))
 

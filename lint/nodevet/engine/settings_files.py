@@ -55,13 +55,15 @@ class SettingsFiles:
                 found[folder] = self._read_only(files, paths)
         return self._tree(found | self._beyond_home(found))
 
-    def in_revision(self, store: Store, today: SettingsTree) -> SettingsTree:
-        """Where it had none, or faulty ones, today's stand in; and so do today's policies."""
+    def in_revision(self, store: Store, today: SettingsTree, *, lenient: bool) -> SettingsTree:
+        """Today's stand in for faulty ones; if `lenient`, also for none, and for its policies."""
         files, found = GivenFiles(self._places, store), dict[str, Settings]()
         had = {} if self._config else grouped(self._settings_then(store), folder_of)
         borrowed: set[str] = set()
         with suppress(RunError):
-            found |= {"": self._read(files, self._config)} if self._config else {}
+            if self._config:
+                then = self._read(files, self._config)
+                found[""] = then if lenient else _compiling(then)
         for folder in sorted({*had, *today.written}):
             now = today.written.get(folder)
             if folder in had:
@@ -71,10 +73,9 @@ class SettingsFiles:
                     found[folder] = Settings()  # today's would hide what their change brings
                 with suppress(RunError):  # the change may be what mends them
                     then = self._read_only(files, had[folder])
-                    if now is None:  # their own policies will run, so these must compile
-                        own_rules(SettingsTree({"": then}))
-                    found[folder] = then
-            if now is None:
+                    found[folder] = then if lenient and now is not None else _compiling(then)
+            is_faulty = folder not in found and (folder in had or self._config)
+            if now is None or not (lenient or is_faulty):
                 continue
             home = nearest_in(found, folder)
             if home != folder and (folder in had or home is None or home in borrowed):
@@ -178,6 +179,12 @@ def _enters(above: Mapping[str, Settings], paths: Iterable[str]) -> bool:
     folder = folder_of(path := min(paths))
     home = nearest_in(above, folder)
     return home is None or not all(map(above[home].excludes, (path, f"{folder}/{_ANY_NAME}")))
+
+
+def _compiling(settings: Settings) -> Settings:
+    """For those whose own policies will run. Raises `RunError`."""
+    own_rules(SettingsTree({"": settings}))
+    return settings
 
 
 def _valid(advisories: list[SourceFile]) -> list[SourceFile]:

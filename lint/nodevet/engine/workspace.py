@@ -58,7 +58,7 @@ class Request(NamedTuple):
 
 class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
-        self._request = request
+        self.request = request
         # In a hook, a file that was not added must not hide an error in the commit.
         self.is_hook = request.hook or os.environ.get("PRE_COMMIT") == "1"
         paths = () if request.hook else request.paths or ["."]
@@ -94,14 +94,6 @@ class Workspace:
         """Every rule that this project can run."""
         return built_in_rules() | own_rules(self.settings)
 
-    @property
-    def request(self) -> Request:
-        return self._request
-
-    @property
-    def rule_ids(self) -> list[str]:
-        return list(self.rules)
-
     @cached_property
     def values_files(self) -> list[SourceFile]:
         return self._values_in(self._files)
@@ -128,7 +120,7 @@ class Workspace:
 
     def comparing(self, day: date, earlier: Callable[[Plan], Scan | None] | None) -> Workspace:
         """Return it as one side of a change, which is judged on a day unless the user names one."""
-        other, given = copy(self), self._request.today
+        other, given = copy(self), self.request.today
         options = ScanOptions(given or day, replayed_on=given, is_base=earlier is None)
         other._options = options._replace(earlier=earlier) if earlier else options
         return other
@@ -153,7 +145,9 @@ class Workspace:
         other.revision, other.values_files = store, self._values_in(files)
         other.unseen, other._in_memory = store.unseen, {}
         other.changed = store.changed.union(self._in_memory)
-        other.settings = self._settings_files.in_revision(store, self.settings)
+        # A commit answers for its first settings and its policies too, unless `--since` is given.
+        lenient = self.request.compares or not self.request.hook
+        other.settings = self._settings_files.in_revision(store, self.settings, lenient=lenient)
         store.require(store.changed)  # only settings were asked for so far
         return other
 
@@ -168,12 +162,12 @@ class Workspace:
         return self.scan_of(plan)
 
     def scan_of(self, plan: Plan) -> Scan:
-        crds = self._files.read_crds(self._request.crd)
+        crds = self._files.read_crds(self.request.crd)
         if self.is_hook and not self.revision:
             self._warn_of_unused_settings(path for one in plan.deployments for path in one.anchors)
         if not (self.settings.is_uniform or self.revision):
             for sentence in self._settings_files.idle(plan.deployments, self.settings):
-                self._request.warn(sentence)
+                self.request.warn(sentence)
         return Scan(plan, self._options._replace(crd_files=crds, changed=self.changed))
 
     def plan(self) -> Plan:
@@ -228,7 +222,7 @@ class Workspace:
         folders = {*map(folder_of, listed)}  # a submodule is passed as one
         listed.update(folders, *map(folders_above, folders))
         if others := [one for one, at in kept.items() if in_project(at) not in listed]:
-            self.places = Places(others, may_be_gone=self._request.compares)
+            self.places = Places(others, may_be_gone=self.request.compares)
             del self.store
         tracked = (self.places.in_project(kept[one]) for one in kept.keys() - others)
         self.places = self.places.choosing([*self.places.chosen, *tracked])
@@ -246,14 +240,14 @@ class Workspace:
 
     def _stated(self, settings: Settings) -> Stated:
         def versions(paths: Sequence[str]) -> Versions:
-            return self._request.versions.falling_back_on(settings.versions_at(paths))
+            return self.request.versions.falling_back_on(settings.versions_at(paths))
 
-        variables = {**settings.variables, **self._request.variables}
+        variables = {**settings.variables, **self.request.variables}
         return Stated(versions, variables, settings.advisory_files)
 
     def _warn_of_unused_settings(self, paths: Iterable[str]) -> None:
         for sentence in self._settings_files.unused_above(paths, self.settings):
-            self._request.warn(sentence)
+            self.request.warn(sentence)
 
     def _values_in(self, files: GivenFiles) -> list[SourceFile]:
-        return [files.read(existing(argument)) for argument in self._request.values]
+        return [files.read(existing(argument)) for argument in self.request.values]

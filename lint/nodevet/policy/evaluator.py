@@ -11,7 +11,7 @@ from nodevet.core.values import Mapping, Scalar, Sequence, Value
 from nodevet.policy import certainty, operators
 from nodevet.policy.certainty import any_of, either, equal, is_set, keys_of
 from nodevet.policy.functions import applied
-from nodevet.policy.syntax import Expression, Form
+from nodevet.policy.syntax import LOOKUPS, Expression, Form
 from nodevet.policy.terms import (
     NOWHERE,
     Doomed,
@@ -27,7 +27,6 @@ from nodevet.policy.terms import (
 
 MAX_STEPS = 500_000
 _ITEMS_A_STEP = 20
-_LOOKUPS = ("_[_]", "_[?_]", "_?._")
 
 _Scope = dict[str, Value]
 Path = tuple[str | int, ...]  # a variable and the steps into it
@@ -80,7 +79,7 @@ class Evaluator:
         if at.form is Form.CALL and (result := self._lazy_call(at, scope)):
             return result
         given = [self._value(part, scope) for part in at.parts]
-        is_lookup = at.form is Form.SELECT or at.name in _LOOKUPS
+        is_lookup = at.form is Form.SELECT or at.name in LOOKUPS
         for failure in given:
             if isinstance(failure, Failure):
                 if is_lookup and failure.wanted is at.parts[0]:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from nodevet.core.records import NamedTuple
-from nodevet.policy.syntax import Expression, Form
+from nodevet.policy.syntax import LOOKUPS, Expression, Form
 
-_LOOKUPS = ("_[_]", "_[?_]", "_?._")
 # Their result is made of their arguments, into which they do not look.
 _PASSING = ("_+_", "_?_:_", "or", "orValue", "value", "hasValue")
 
@@ -65,11 +64,11 @@ class _Tracer:
             return {one._replace(lists=one.lists + 1) for item in given for one in item}
         if expression.name in _PASSING:
             return set[_Origin]().union(*given)
-        if expression.name in _LOOKUPS and (key := expression.parts[1].text) is not None:
+        if expression.name in LOOKUPS and (key := expression.parts[1].text) is not None:
             return _field(given[0], key, expression.offset if expression.name == "_?._" else None)
         for origins in given:
             _use(origins)
-        return _items(given[0]) if expression.name in _LOOKUPS else set()
+        return _items(given[0]) if expression.name in LOOKUPS else set()
 
     def _loop(self, loop: Expression, scope: _Scope) -> _Origins:
         over, start, _, step, result = loop.parts

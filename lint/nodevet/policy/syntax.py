@@ -12,6 +12,7 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.policy.terms import literal, unsigned
 
+LOOKUPS = ("_[_]", "_[?_]", "_?._")
 _VARINT, _DELIMITED = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}
 
