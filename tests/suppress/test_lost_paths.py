@@ -17,6 +17,15 @@ CHART = pool_chart("lib/core")
 VALUES = {"lib/core/a.yaml": "pool:\n  expireAfter: 24h\n  amiSelectorTerms: []\n"}
 HERE = "repoURL: 'https://git.example.com/team/fleet.git', targetRevision: HEAD"
 FLUX_CHART = "chart: lib/core, sourceRef: {kind: GitRepository, name: flux-system}"
+WITH_VALUES = f"""
+    apiVersion: argoproj.io/v1alpha1
+    kind: Application
+    metadata: {{name: it}}
+    spec:
+      sources:
+        - {{repoURL: charts.example.com, chart: it, helm: {{valueFiles: [$own/lib/core/a.yaml]}}}}
+        - {{{HERE}, ref: own}}
+"""
 UMBRELLA = "{{apiVersion: v2, name: all, version: 1.0.0, dependencies: [{{name: pools, {}}}]}}"
 
 
@@ -78,6 +87,11 @@ USERS = {
     "Argo CD chart": (
         CHART,
         {"prod/it.yaml": application(f"{HERE}, path: lib/core, helm: {{}}", name="it")},
+    ),
+    "Argo CD values": (VALUES, {"prod/it.yaml": WITH_VALUES}),
+    "Kustomize chart": (
+        CHART,
+        {"kustomization.yaml": "helmGlobals: {chartHome: lib}\nhelmCharts: [{name: core}]"},
     ),
     "helmfile chart": (CHART, {"helmfile.yaml": "releases: [{name: it, chart: ./lib/core}]"}),
     "helmfile values": (

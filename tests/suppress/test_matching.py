@@ -194,6 +194,25 @@ def test_an_upgrade_may_be_reworded_but_not_widened(new, old, is_new):
     assert bool(new(before, after).of(UPGRADE)) == is_new
 
 
+def test_an_upgrade_may_be_narrowed(new):
+    before, after = (
+        pinned("al2@latest", user_data=f"#!/bin/bash\nyum update -y {one}\n")
+        for one in ("", "--exclude='runc*'")
+    )
+    assert not new(before, after).of(UPGRADE)
+
+
+@pytest.mark.parametrize(("version", "is_new"), [("1.32", False), ("1.33", True)])
+def test_a_cluster_upgrade_that_leaves_al2_without_an_ami_is_new(new, version, is_new):
+    def root(minor):
+        cluster = f'resource "aws_eks_cluster" "a" {{ version = "{minor}" }}\n'
+        manifest = 'resource "kubectl_manifest" "a" { yaml_body = file("class.yaml") }\n'
+        return {"main.tf": cluster + manifest}
+
+    report = new(pinned("al2@latest") | root("1.31"), root(version))
+    assert bool(report.of("al2-end-of-life")) == is_new
+
+
 def with_karpenter(version):
     release = (
         "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: karpenter}\n"
@@ -221,14 +240,22 @@ def test_the_cap_on_findings_does_not_count_ignored_ones(lint):
     assert lint({"a.yaml": node_pool(spec=f"{ignored}b: 1")}).underlined("unknown-field") == ["b"]
 
 
-@pytest.mark.parametrize(("moved_to", "is_new"), [("v1.25.0", False), ("v1.26.0", True)])
-def test_an_entry_of_the_first_release_follows_its_pin(project, moved_to, is_new):
-    write_files(project, pinned("bottlerocket@v1.24.1"))
+@pytest.mark.parametrize(
+    ("old", "moved_to", "is_new"),
+    [
+        ("bottlerocket@v1.24.1", "bottlerocket@v1.25.0", False),
+        ("bottlerocket@v1.24.1", "bottlerocket@v1.26.0", True),
+        ("al2023@v20250610", "al2023@v20250620", False),  # from one with no package list
+        ("al2023@v20250627", "al2023@v20250620", True),
+    ],
+)
+def test_an_entry_of_the_first_release_follows_its_pin(project, old, moved_to, is_new):
+    write_files(project, pinned(old))
     run("baseline")
     baseline = json.loads((project / ".nodevet-baseline.json").read_text())
     assert [entry.pop("pinned") for entry in baseline["findings"] if entry["rule"] == BAD_AMI]
     write_files(project, {".nodevet-baseline.json": json.dumps(baseline)})
-    write_files(project, pinned(f"bottlerocket@{moved_to}"))
+    write_files(project, pinned(moved_to))
     assert bool(check(project).of(BAD_AMI)) == is_new
 
 
@@ -264,9 +291,9 @@ def test_one_overlay_may_move_a_shared_pin_forward(project):
         "base/kustomization.yaml": "resources: [class.yaml]",
         **{f"{name}/kustomization.yaml": "resources: [../base]\n" for name in "ab"},
     }
-    patch = "{op: replace, path: /spec/amiSelectorTerms/0/alias, value: al2023@v20250627}"
+    patch = "- {op: replace, path: /spec/amiSelectorTerms/0/alias, value: al2023@v20250627}"
     patched = (
-        f"resources: [../base]\npatches: [{{target: {{kind: EC2NodeClass}}, patch: '[{patch}]'}}]"
+        f"resources: [../base]\npatches: [{{target: {{kind: EC2NodeClass}}, patch: '{patch}'}}]"
     )
     assert not since(project, base, {"a/kustomization.yaml": patched}).of(BAD_AMI)
     assert len(check(project).of(BAD_AMI)) == 2

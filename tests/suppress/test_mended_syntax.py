@@ -4,11 +4,12 @@ import pytest
 
 from tests.support.diffing import change
 from tests.support.manifests import node_class
-from tests.support.running import check
+from tests.support.running import check, run, write_files
 from tests.support.samples import TTL, immortal_pool, mortal_pool
 
 POOL = immortal_pool()
 MISINDENTED = POOL.replace("        kind: EC2", "       kind: EC2")
+OTHER = mortal_pool("other").replace("other", "[other")
 CHART = {"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}"}
 ROOT = 'resource "kubectl_manifest" "a" {\n  yaml_body = file("a.tpl")\n}\n'
 MARKED = f"<<<<<<< ours\n{mortal_pool()}=======\n{POOL}>>>>>>> theirs\n"
@@ -42,8 +43,13 @@ def graded(project, before, after):
             {"values.yaml": "ttl: Never\na: []"},
         ),
         ({"main.tf": ROOT[:-2], "a.tpl": POOL}, {"main.tf": ROOT}),
+        ({"a.yaml": MISINDENTED}, {"a.yaml": None, "b/c.yaml": POOL}),
+        ({"a.yaml": f"{MISINDENTED}---\n{OTHER}"}, {"a.yaml": f"{POOL}---\n{OTHER}"}),
     ],
-    ids=["indent", "quote", "words", "two", "reformatted", "conflict", "template", "values", "hcl"],
+    ids=[
+        *("indent", "quote", "words", "two", "reformatted", "conflict", "template", "values"),
+        *("hcl", "moved", "another is left"),
+    ],
 )
 def test_what_was_hidden_behind_a_syntax_error_is_not_new(project, before, after):
     assert graded(project, before, after) == []
@@ -79,3 +85,53 @@ BROKEN = SOUND.replace("        kind: EC2", "       kind: EC2")
 )
 def test_what_comes_with_the_mend_is_new(project, before, after, expected):
     assert graded(project, {"a.yaml": before}, {"a.yaml": after}) == [expected]
+
+
+CLASS = node_class(ami="alias: al2023@v20260714")
+CHOOSING = {
+    "main.tf": 'variable "tier" {}\nlocals { ttl = { short = "1h", long = "Never" } }\n'
+    + ROOT.replace('file("a.tpl")', 'templatefile("a.tpl", { ttl = local.ttl[var.tier] })'),
+    "a.tpl": POOL.replace("Never", "${ttl}"),
+}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        (
+            {"a.yaml": CLASS.replace("  role", " role")},
+            {"a.yaml": CLASS.replace("  role: node\n", "")},
+            "schema-violation",
+        ),
+        (
+            {"a.yaml": CLASS.replace("default", '"default'), "b.yaml": SOUND},
+            {"a.yaml": CLASS.replace("default", "other")},
+            "dangling-nodeclass-ref",
+        ),
+        (
+            CHOOSING | {"terraform.tfvars": 'tier = "short\n'},
+            {"terraform.tfvars": 'tier = "long"\n'},
+            TTL,
+        ),
+    ],
+    ids=["line dropped", "class renamed", "other value chosen"],
+)
+def test_what_the_mending_line_causes_elsewhere_is_new(project, before, after, rule):
+    assert [one for one, _ in graded(project, before, after)] == [rule]
+
+
+@pytest.mark.parametrize(("before", "is_new"), [(MISINDENTED, False), (BROKEN, True)])
+def test_a_baseline_accepts_what_lay_behind_its_syntax_error(project, before, is_new):
+    write_files(project, {"a.yaml": before})
+    run("baseline")
+    write_files(project, {"a.yaml": POOL})
+    assert bool(check(project).of(TTL)) == is_new
+
+
+def test_a_baseline_with_a_syntax_error_does_not_accept_another_kubernetes(project):
+    al2 = node_class(ami="alias: al2@v20251103")
+    write_files(project, {"a.yaml": al2.replace("  role", " role")})
+    run("baseline", "--kubernetes-version=1.32")
+    write_files(project, {"a.yaml": al2})
+    assert check(project, "--kubernetes-version=1.32").status == 0
+    assert check(project, "--kubernetes-version=1.33").of("al2-end-of-life")

@@ -201,8 +201,26 @@ POOL, CLASS = mortal_pool(), node_class()
             {"p.yaml": POOL, "c.yaml": CLASS, "kustomization.yaml": "resources: [p.yaml, c.yaml]"},
             {"c.yaml": None, "kustomization.yaml": "resources: [p.yaml]"},
         ),
+        (
+            {"p.yaml": POOL, "c.yaml": CLASS, "kustomization.yaml": "resources: [p.yaml, c.yaml]"},
+            {"kustomization.yaml": "resources: [p.yaml]"},
+        ),
+        ({"p.yaml": POOL, "c.yaml": CLASS}, {"c.yaml": None, "p.yaml": None, "a/p.yaml": POOL}),
+        ({"p.yaml": POOL, "c.yaml": CLASS}, {"c.yaml": None, "p.yaml": mortal_pool("other")}),
+        (
+            {
+                "Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}",
+                "templates/p.yaml": POOL,
+                "templates/c.yaml": f"{{{{ if .Values.class }}}}\n{CLASS}{{{{ end }}}}",
+                "values-prod.yaml": "class: true",
+            },
+            {"values-prod.yaml": "class: false"},
+        ),
     ],
-    ids=["file", "document", "apart", "renamed", "another cluster has one", "overlay"],
+    ids=[
+        *("file", "document", "apart", "renamed", "another cluster has one", "overlay"),
+        *("unlisted", "its pool moves", "its pool is renamed", "switched off"),
+    ],
 )
 def test_a_pool_whose_only_class_is_deleted_is_new(project, before, after):
     change(project, before, after)

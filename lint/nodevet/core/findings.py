@@ -21,7 +21,7 @@ class Severity(IntEnum):
 class Pinned(NamedTuple):
     """The version that a finding is about. Moving it forward makes no new finding."""
 
-    name: str  # of what has the version: `image`, `containerd`
+    name: str  # of what has the version: `image`, `containerd`. It may lose words, not gain any
     version: str = ""  # none: all versions are alike. Only what follows its last `/` is ordered
     # Given an earlier `version`: the finding's advisories which that may have had unnoticed.
     unproven_gains: Callable[[str], Collection[str]] | None = None

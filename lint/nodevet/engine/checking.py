@@ -5,7 +5,7 @@ from nodevet.check.results import Result
 from nodevet.core.groups import grouped
 from nodevet.engine.analysis import analyse
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.history import baseline_location, baseline_record, load_baseline
+from nodevet.engine.history import baseline_location, load_baseline, unaccepted_claims
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
@@ -49,8 +49,7 @@ def run_check(
         earlier.note_gaps(now.scan, comparison, (one.span.path for one in found))
     unaccepted, entries = found, []
     if accepted and found:
-        entries = [(one, entry) for one in now.results for entry in now.identities.entries(one)]
-        entries = unaccounted(entries, baseline_record(accepted, now, places))
+        entries = unaccepted_claims(accepted, now, places)
         unaccepted = _among(found, entries)
     new = [] if earlier else unaccepted
     if comparison and unaccepted:

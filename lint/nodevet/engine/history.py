@@ -1,10 +1,11 @@
 """The baseline of a project: where it is, what it accepts, and how it is brought up to date."""
 
 import os
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
+from nodevet.check.results import Result
 from nodevet.check.subjects import name_of, owners_in
 from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
@@ -16,8 +17,17 @@ from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing
 from nodevet.engine.workspace import Workspace
 from nodevet.suppress.baseline import BASELINE_FILE, read_baseline
-from nodevet.suppress.identity import KnownFinding, context_at, united
-from nodevet.suppress.matching import Record
+from nodevet.suppress.identity import (
+    KnownFinding,
+    context_at,
+    digest_of,
+    united,
+    words_at,
+    words_in,
+)
+from nodevet.suppress.matching import Claim, Record, unaccounted
+
+_SYNTAX = "yaml-syntax"
 
 
 def baseline_location(places: Places, given: str | None) -> Path:
@@ -65,10 +75,63 @@ def updated_baseline(
 
     kept = filter(is_kept, old)
     found = filter(coverage.has_result, now.results)
-    return united(kept, (entry for one in found for entry in now.identities.entries(one)))
+    entries = (
+        entry._replace(words=_wording(now, one.span.file)) if one.rule.id == _SYNTAX else entry
+        for one in found
+        for entry in now.identities.entries(one)
+    )
+    return united(kept, entries)
 
 
-def baseline_record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Record:
+def unaccepted_claims(accepted: list[KnownFinding], now: Analysis, places: Places) -> list[Claim]:
+    claims = [(one, entry) for one in now.results for entry in now.identities.entries(one)]
+    claims = unaccounted(claims, _record([*_with_pins(accepted, claims)], now, places))
+    broken = {(one.occurrence.path, one.words) for one in accepted if one.words}
+    paths, wording = dict(broken), cache(partial(_wording, now))
+
+    def is_uncovered(result: Result, entry: KnownFinding) -> bool:
+        """Whether it lay behind an accepted syntax error, which was mended without a new word."""
+        path, span = entry.occurrence.path, result.span
+        if path not in paths or entry.field or result.rule.id == _SYNTAX:
+            return False
+        is_own = entry.pinned or all(one.span.path == span.path for one in result.related)
+        return bool(is_own) and (path, wording(span.file)) in broken
+
+    return [claim for claim in claims if not is_uncovered(*claim)]
+
+
+def _wording(now: Analysis, file: SourceFile) -> str:
+    """With the versions that are stated for it, as others bring other findings."""
+    versions = now.scan.stated([file.path]).versions([file.path])
+    return digest_of(
+        [*words_in(file.content), str(versions.kubernetes), str(versions.karpenter)], 12
+    )
+
+
+def _with_pins(accepted: list[KnownFinding], claims: list[Claim]) -> Iterator[KnownFinding]:
+    """The first baselines have only a digest of an image's pin."""
+    images = (claim for claim in claims if claim[1].pinned and claim[1].pinned.name == "image")
+    present = {claim[1].occurrence._replace(digest=""): claim for claim in images}
+    for entry in accepted:
+        claim = None if entry.pinned else present.get(entry.occurrence._replace(digest=""))
+        has_changed = claim and claim[1].occurrence != entry.occurrence
+        yield _pinned_anew(entry, *claim) if claim and has_changed else entry
+
+
+def _pinned_anew(entry: KnownFinding, result: Result, new: KnownFinding) -> KnownFinding:
+    """Try each release in the present words."""
+    from nodevet.resolve.inventory.pins import Pin
+
+    assert new.pinned
+    pin, words = Pin().as_recorded(new.pinned.version), words_at(result.finding.span)
+    for release in pin.table.releases if pin.release else ():
+        digits = (pin.release or "").removeprefix("v"), release.removeprefix("v")
+        if digest_of(sorted(one.replace(*digits) for one in words), 12) == entry.occurrence.digest:
+            return entry._replace(pinned=pin._replace(release=release).recorded)
+    return entry
+
+
+def _record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Record:
     """With no revision at hand, an entry follows only what is gone, to what has no entry."""
     recorded = {one.occurrence.path for one in accepted}
     named = {(one.occurrence.path, one.occurrence.object) for one in accepted}

@@ -97,10 +97,13 @@ class Deployment:
         if name is None or (kind, name) in self.classes_by_name or self._is_partial(pool):
             return None
         scan, earlier = self.scan, self.scan.earlier
-        same = (one for one in earlier.pools if one.name == pool.name) if earlier else ()
-        here = (a for a in same if a.deployment.name == self.name and a.span.path == pool.span.path)
-        had = next((one.node_class for one in here if one.node_class), None)
-        if not (earlier and had and had.name == name) or self._may_be_unread(kind, name):
+        classes = (one.node_class for one in _forerunners(pool, earlier)) if earlier else ()
+        had = next((one for one in classes if one and (one.kind, one.name) == (kind, name)), None)
+        if not (earlier and had):
+            return None
+        namesakes = scan.classes_by_name.get((kind, name), [])
+        dropped = [one for one in namesakes if self._has_dropped(had, one)]
+        if self._unread_with(kind, name) - {one.span.path for one in dropped}:
             return None
         if scan.plan.opaque_paths & earlier.options.changed:  # it may have moved there
             return None
@@ -110,21 +113,31 @@ class Deployment:
         others = earlier.classes_by_name[kind, name] + earlier.unnamed_classes
         theirs = {_whereabouts(one) for one in others if one.deployment.pools and one is not had}
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
-        left = map(_whereabouts, chain(scan.classes_by_name.get((kind, name), ()), unnamed))
+        left = (_whereabouts(one) for one in chain(namesakes, unnamed) if one not in dropped)
         return had if all(one in theirs and one[0] != self.name for one in left) else None
+
+    def _has_dropped(self, had: NodeClass, left: NodeClass) -> bool:
+        """Whether a class of its own is still written, but no longer listed or switched on."""
+        if _whereabouts(had) != (self.name, left.span.path):
+            return False
+        if self.kind is TargetKind.KUSTOMIZATION:
+            return left.deployment.kind is TargetKind.FOLDER
+        # A default that switches it off decides nothing.
+        is_release = self.kind is TargetKind.CHART and self.name != (self.expansion.chart or ".")
+        return is_release and left.deployment.expansion.incomplete
 
     def _is_partial(self, pool: Pool) -> bool:
         if self.expansion.incomplete or self.kind is TargetKind.STDIN:
             return True
         return bool(pool.patch or pool.document.inferred or pool.spec.get("provider").present)
 
-    def _may_be_unread(self, kind: str, name: str) -> bool:
+    def _unread_with(self, kind: str, name: str) -> set[str]:
         project, unread = self.scan.project, self.scan.plan.unread_paths
-        return bool(project.holding([kind], project.holding([name], unread)))
+        return {*project.holding([kind], project.holding([name], unread))}
 
     def _may_come_from_elsewhere(self, kind: str, name: str) -> bool:
         scan = self.scan
-        if scan.plan.opaque_paths or self._may_be_unread(kind, name):
+        if scan.plan.opaque_paths or self._unread_with(kind, name):
             return True
         unnamed = (one for one in scan.unnamed_classes if _may_be(one, kind, name))
         # A kustomization says which plain manifests it deploys.
@@ -152,8 +165,18 @@ class Deployment:
         return names
 
 
-def _whereabouts(node_class: NodeClass) -> tuple[str, str]:
-    return node_class.deployment.name, node_class.span.path
+def _whereabouts(one: KarpenterObject) -> tuple[str, str]:
+    return one.deployment.name, one.span.path
+
+
+def _forerunners(pool: Pool, earlier: Scan) -> list[Pool]:
+    """The same pool in the base, else those that it may be after a move or a rename."""
+    own = _whereabouts(pool)
+    if same := [one for one in earlier.pools if (_whereabouts(one), one.name) == (own, pool.name)]:
+        return same
+    alike = [one for one in earlier.pools if one.name == pool.name or _whereabouts(one) == own]
+    kept = {(_whereabouts(one), one.name) for one in pool.deployment.scan.pools} if alike else ()
+    return [one for one in alike if (_whereabouts(one), one.name) not in kept]
 
 
 def _is_template(node_class: NodeClass) -> bool:

@@ -16,6 +16,7 @@ BASELINE_FILE = ".nodevet-baseline.json"
 
 _VERSION = 1
 _FIELDS = (*Occurrence._fields, "severity", "context")
+_OPTIONAL = ("pinned", "field", "words")
 
 
 def baseline_text(known_findings: Iterable[KnownFinding]) -> str:
@@ -32,6 +33,7 @@ def _entry(known: KnownFinding) -> str:
         "advisories": sorted(known.advisories),
         "pinned": known.pinned and str(known.pinned),
         "field": known.field,
+        "words": known.words,
     }
     present = {name: value for name, value in optional.items() if value}
     return json.dumps({**fields, "context": known.context, **present})
@@ -58,7 +60,7 @@ def read_baseline(file: SourceFile) -> list[KnownFinding]:
 def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
     fields = entry if isinstance(entry, dict) else {}
     wrong = [name for name in _FIELDS if not isinstance(fields.get(name), str)]
-    wrong += (name for name in ("pinned", "field") if not isinstance(fields.get(name, ""), str))
+    wrong += (name for name in _OPTIONAL if not isinstance(fields.get(name, ""), str))
     advisories = fields.get("advisories", [])
     if not (isinstance(advisories, list) and all(isinstance(one, str) for one in advisories)):
         wrong.append("advisories")
@@ -76,6 +78,7 @@ def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
         frozenset(advisories),
         Pinned(name, version) if name else None,
         fields.get("field", ""),
+        fields.get("words", ""),
     )
 
 

@@ -37,6 +37,7 @@ class KnownFinding(NamedTuple):
     advisories: frozenset[str] = frozenset()
     pinned: Pinned | None = None
     field: str = ""
+    words: str = ""  # only in a baseline: a digest of a file that does not parse
     # A baseline does not record these.
     deployment: str = ""  # none for files that no overlay, release or Terraform root deploys
     graded: Severity = Severity.NOTE  # by the settings
@@ -79,12 +80,15 @@ class Identities:
         for result in self._results:
             occurrence = min(self._occurrences(result))
             seen[occurrence] += 1
-            fingerprints[result] = _digest([*occurrence, str(seen[occurrence])], 32)
+            fingerprints[result] = digest_of([*occurrence, str(seen[occurrence])], 32)
         return fingerprints
 
     def _occurrences(self, result: Result) -> list[Occurrence]:
         """One for each object, so that another pool from the same template is a new finding."""
-        path, digest = self._name_path(result.span.path), _digest(words_at(result.finding.span), 12)
+        path, digest = (
+            self._name_path(result.span.path),
+            digest_of(words_at(result.finding.span), 12),
+        )
         return [Occurrence(path, result.rule.id, name, digest) for name in result.objects or [""]]
 
 
@@ -131,10 +135,10 @@ def words_in(text: str) -> list[str]:
 def context_at(file: SourceFile, line: int) -> str:
     numbers = range(max(line - 1, 1), min(line + 1, len(file.line_starts)) + 1)
     lines = (safe_line(file, number)[:_LONGEST_CONTEXT] for number in numbers)
-    return _digest([word for text in lines for word in words_in(text)], 6)
+    return digest_of([word for text in lines for word in words_in(text)], 6)
 
 
-def _digest(parts: Iterable[str], length: int) -> str:
+def digest_of(parts: Iterable[str], length: int) -> str:
     from hashlib import sha256  # loads OpenSSL, and the text report needs no digest
 
     return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:length]

@@ -112,7 +112,7 @@ def _is_successor(old: Pinned, new: Pinned) -> bool:
     """Dates and dotted versions have no order between them, as from AL2023 to Bottlerocket."""
     before, after = _release(old), _release(new)
     is_comparable = (len(before) > 2) == (len(after) > 2)
-    return old.name == new.name and (before <= after or not is_comparable)
+    return {*new.name.split()} <= {*old.name.split()} and (before <= after or not is_comparable)
 
 
 def _release(pinned: Pinned) -> tuple[float, ...]:

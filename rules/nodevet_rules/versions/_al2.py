@@ -6,6 +6,7 @@ from nodevet.api import Image, LaunchConfig, Pinned, Severity, Version
 from nodevet.api.support import al2_end, al2_last_minor
 
 ANY_AL2 = Pinned("al2")
+NO_AL2 = Pinned("al2 unavailable")  # worse, even where an inferred version keeps it a warning
 
 
 def lacking_al2(launch: LaunchConfig, image: Image | None) -> tuple[Severity, str] | None:

@@ -1,6 +1,6 @@
 from nodevet.api import OS, Finding, Findings, Image, NodeClass, Rule, Severity, Span
 from nodevet.api.support import today_of
-from nodevet_rules.versions._al2 import ANY_AL2, lacking_al2, support_ends
+from nodevet_rules.versions._al2 import ANY_AL2, NO_AL2, lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule("al2-end-of-life", Severity.WARNING, "A class selects Amazon Linux 2", upkeep=True)
@@ -34,10 +34,11 @@ def check(node_class: NodeClass) -> Findings:
 
 def _selected(node_class: NodeClass, image: Image | None, span: Span) -> Finding:
     unsupported = Severity.WARNING, support_ends(today_of(node_class.deployment.scan))
-    severity, clause = lacking_al2(node_class.launch, image) or unsupported
+    lack = lacking_al2(node_class.launch, image)
+    severity, clause = lack or unsupported
     message = f"{node_class.label} selects Amazon Linux 2, {clause}."
     remedy = _REMEDY + replaces_nodes(node_class.launch)
-    return Finding(span, message, remedy, severity, pinned=ANY_AL2)
+    return Finding(span, message, remedy, severity, pinned=NO_AL2 if lack else ANY_AL2)
 
 
 def _reveals_nothing(image: Image) -> bool:

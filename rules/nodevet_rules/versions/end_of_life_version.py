@@ -14,7 +14,7 @@ from nodevet.api import (
     packages,
 )
 from nodevet.api.support import al2_end, containerd_end, kubernetes_support_ended, today_of
-from nodevet_rules.versions._al2 import ANY_AL2, lacking_al2, support_ends
+from nodevet_rules.versions._al2 import ANY_AL2, NO_AL2, lacking_al2, support_ends
 from nodevet_rules.versions._remedies import replaces_nodes
 
 RULE = Rule(
@@ -60,7 +60,7 @@ def _al2(launch: LaunchConfig, image: Image | None, span: Span) -> Findings:
     if lack := lacking_al2(launch, image):
         severity, clause = lack
         message = f"{launch.label} selects Amazon Linux 2, {clause}."
-        yield Finding(span, message, remedy, severity, pinned=ANY_AL2)
+        yield Finding(span, message, remedy, severity, pinned=NO_AL2)
     elif _today(launch) > al2_end():
         message = f"{launch.label} selects Amazon Linux 2, {support_ends(_today(launch))}."
         yield Finding(span, message, remedy, pinned=ANY_AL2)

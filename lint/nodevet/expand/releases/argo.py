@@ -17,6 +17,7 @@ from nodevet.expand.releases.gone import (
     is_in_doubt,
     lacks_description,
     refuse_description,
+    was_here,
 )
 from nodevet.expand.releases.layers import Layers
 from nodevet.expand.releases.repositories import FOREIGN, Origin, argo_origin
@@ -130,6 +131,7 @@ def _add_files(
         (folder, origin), reference = home, file
         if named := referenced_by(file, listed_sources(root)):
             reference, origin = named[1], argo_origin(files, named[0])
+            origin = Origin.HERE if was_here(files, reference) else origin
             folder = None if origin is Origin.ELSEWHERE else _root_for(files, reference, origin)
         matches = layers.matching(folder, reference)
         entries += (_ValuesFile(one, folder, origin, one is reference) for one in matches)

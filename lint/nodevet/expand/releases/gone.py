@@ -26,7 +26,7 @@ class GoneFolder(NamedTuple):
     nodes: str | None  # a file in that
     # As a base shows:
     led_to_nodes: bool
-    was_here: bool  # the same source gave it
+    was_here: bool
 
     def is_missed(self, origin: Origin) -> bool:
         return origin is Origin.HERE or self.was_here
@@ -63,17 +63,30 @@ def _is_gone_from_repository(files: Files, written: Value) -> bool:
 def gone_folder(files: Files, written: Value) -> GoneFolder | None:
     if not _is_gone_from_repository(files, written):
         return None
-    path, index = posixpath.normpath(written.string or "").lstrip("/"), files.index
-    roots = [*names.folders_above(written.span.path)]
-    led_to_nodes = any(files.led_to_nodes(posixpath.join(root, path)) for root in roots)
-    claims = (one for one in index.once(all_claims) if one.path == path) if led_to_nodes else ()
-    was_here = {files.led_to_nodes(one.address) for one in claims} == {True}
-    for folder in moved_to(index, roots, path):
+    path, index = _path_in(written), files.index
+    shown = _led_to_nodes(files, written), was_here(files, written)
+    for folder in moved_to(index, names.folders_above(written.span.path), path):
         nodes = index.once(nodes_below, names.all_below(folder))
         if nodes and not _is_applied(files, folder):
             files.reads.add(nodes)
-            return GoneFolder(written, path, folder, nodes, led_to_nodes, was_here)
-    return GoneFolder(written, path, None, None, led_to_nodes, was_here)
+            return GoneFolder(written, path, folder, nodes, *shown)
+    return GoneFolder(written, path, None, None, *shown)
+
+
+def was_here(files: Files, written: Value) -> bool:
+    """Whether the base had nodes at a path, and the source that is named now gave them."""
+    claims = files.index.once(all_claims) if _led_to_nodes(files, written) else ()
+    same = (one for one in claims if one.path == _path_in(written))
+    return {files.led_to_nodes(one.address) for one in same} == {True}
+
+
+def _led_to_nodes(files: Files, written: Value) -> bool:
+    roots, path = names.folders_above(written.span.path), _path_in(written)
+    return any(files.led_to_nodes(posixpath.join(root, path)) for root in roots)
+
+
+def _path_in(written: Value) -> str:
+    return posixpath.normpath(written.string or "").lstrip("/")
 
 
 def lacks_description(files: Files, folder: str | None) -> bool:

@@ -3,6 +3,8 @@
 import posixpath
 
 from nodevet.core.values import Value
+from nodevet.core.wording import quoted
+from nodevet.discover.absence import is_lost
 from nodevet.expand.model import Release
 from nodevet.expand.releases.charts import local_chart, remote_chart
 from nodevet.expand.releases.layers import Layers
@@ -16,6 +18,8 @@ def inflated_release(
     path = name.string and files.resolve(folder, posixpath.join(home, name.string))
     chart = local_chart(files, path, name) or remote_chart(name.string, entry.get("version"))
     layers = Layers(files, name)
+    if path and entry.get("repo").absent and files.led_to_nodes(path) and is_lost(files, path):
+        layers.refuse_lost(name.span, f"the chart {quoted(path)}", path)
     _add_values(layers, entry, folder, home)
     release_name = entry.get("releaseName").string or "release-name"
     return layers.release(release_name, chart, entry.get("namespace").string)

@@ -106,12 +106,12 @@ def applied_folders(project: Project) -> set[str]:
     return {one.found for one in project.index.once(all_claims) if one.found}
 
 
-def own_claims(index: Index, folders: Collection[str]) -> Iterator[Claim]:
-    """Yield the references to some folders that certainly mean this project."""
+def own_claims(index: Index, paths: Collection[str]) -> Iterator[Claim]:
+    """Yield the references to some paths that certainly mean this project."""
     sources = (one for ones in index.once(flux_sources).values() for one in ones)
     vague = {flux_repository(one) for one in sources if _limit_of(one) is not Origin.HERE}
     for one in index.once(all_claims):
-        if one.found in folders and one.repository not in vague:
+        if one.found in paths and one.repository not in vague:
             origin = _origin(Project(index), one.repository, one.revision)
             if origin is Origin.HERE or one.repository == BOOTSTRAP:
                 yield one
