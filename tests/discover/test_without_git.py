@@ -6,7 +6,7 @@ from tests.support.samples import TTL, immortal_pool
 
 CAUSES = {
     "could not be started": lambda root, patch: patch.setenv("PATH", str(root / "none")),
-    "dubious ownership": lambda _, patch: patch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"),
+    "another user owns": lambda _, patch: patch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"),
     "index file": lambda root, _: (root / ".git/index").write_text("a"),
     "not a git repository": lambda root, _: (root / ".git/HEAD").unlink(),
 }
