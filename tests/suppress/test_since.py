@@ -244,3 +244,9 @@ def test_a_pool_whose_only_class_is_deleted_is_new(project, before, after):
 def test_a_class_that_may_still_be_deployed_is_not_lost(project, after):
     change(project, {"pool.yaml": POOL, "class.yaml": CLASS}, after)
     assert not since(project).of(DANGLING)
+
+
+def test_a_class_that_was_never_listed_is_not_lost(project):
+    before = {"p.yaml": POOL, "c.yaml": CLASS, "kustomization.yaml": "resources: [p.yaml]"}
+    change(project, before, {"p.yaml": f"# Words\n{POOL}"})
+    assert not since(project).of(DANGLING)

@@ -66,14 +66,14 @@ def _may_cause_findings(earlier: Workspace, plan: Plan) -> bool:
     changed = _changed(earlier)
     if any(map(earlier.is_own, changed)) or (changed and earlier.needs_everything):
         return True
+    scanned = list(filter(names.may_configure_nodes, changed))
 
     def sides() -> Iterator[Plan]:
         yield plan
         # A file that nothing reads now was read before only if its reader has changed too.
-        if any(map(names.may_configure_nodes, changed)):
+        if scanned:
             yield earlier.reusing(plan, changed).plan()
 
-    scanned = list(filter(names.may_configure_nodes, changed))
     return bool(changed) and any(
         side.files.holding(_SETTING_WORDS, scanned) or may_be_reported(side, changed)
         for side in sides()

@@ -103,9 +103,7 @@ def unaccepted_claims(accepted: list[KnownFinding], now: Analysis, places: Place
 def _wording(now: Analysis, file: SourceFile) -> str:
     """With the versions that are stated for it, as others bring other findings."""
     versions = now.scan.stated([file.path]).versions([file.path])
-    return digest_of(
-        [*words_in(file.content), str(versions.kubernetes), str(versions.karpenter)], 12
-    )
+    return digest_of([*words_in(file.content), str(versions.kubernetes), str(versions.karpenter)])
 
 
 def _with_pins(accepted: list[KnownFinding], claims: list[Claim]) -> Iterator[KnownFinding]:
@@ -124,9 +122,10 @@ def _pinned_anew(entry: KnownFinding, result: Result, new: KnownFinding) -> Know
 
     assert new.pinned
     pin, words = Pin().as_recorded(new.pinned.version), words_at(result.finding.span)
-    for release in pin.table.releases if pin.release else ():
-        digits = (pin.release or "").removeprefix("v"), release.removeprefix("v")
-        if digest_of(sorted(one.replace(*digits) for one in words), 12) == entry.occurrence.digest:
+    digits = (pin.release or "").removeprefix("v")
+    for release in pin.table.releases if digits else ():
+        tried = sorted(one.replace(digits, release.removeprefix("v")) for one in words)
+        if digest_of(tried) == entry.occurrence.digest:
             return entry._replace(pinned=pin._replace(release=release).recorded)
     return entry
 

@@ -118,7 +118,7 @@ class Deployment:
 
     def _has_dropped(self, had: NodeClass, left: NodeClass) -> bool:
         """Whether a class of its own is still written, but no longer listed or switched on."""
-        if _whereabouts(had) != (self.name, left.span.path):
+        if had.deployment.kind is not self.kind or _whereabouts(had) != (self.name, left.span.path):
             return False
         if self.kind is TargetKind.KUSTOMIZATION:
             return left.deployment.kind is TargetKind.FOLDER

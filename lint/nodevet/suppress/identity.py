@@ -87,7 +87,7 @@ class Identities:
         """One for each object, so that another pool from the same template is a new finding."""
         path, digest = (
             self._name_path(result.span.path),
-            digest_of(words_at(result.finding.span), 12),
+            digest_of(words_at(result.finding.span)),
         )
         return [Occurrence(path, result.rule.id, name, digest) for name in result.objects or [""]]
 
@@ -138,7 +138,7 @@ def context_at(file: SourceFile, line: int) -> str:
     return digest_of([word for text in lines for word in words_in(text)], 6)
 
 
-def digest_of(parts: Iterable[str], length: int) -> str:
+def digest_of(parts: Iterable[str], length: int = 12) -> str:
     from hashlib import sha256  # loads OpenSSL, and the text report needs no digest
 
     return sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:length]
