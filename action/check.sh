@@ -35,8 +35,8 @@ nodevet() {
     ${KARPENTER_VERSION:+"--karpenter-version=$KARPENTER_VERSION"} "${@:2}"
 }
 
-since=
-if [ "$ONLY_NEW" = true ]; then since=$BASE; fi
+compare=--base
+if [ "$ONLY_NEW" = true ]; then compare=--since; fi
 case ${FAIL_ON_SKIPPED:-} in
   true) skipped=--fail-on-skipped ;;
   false) skipped=--no-fail-on-skipped ;;
@@ -45,7 +45,7 @@ esac
 findings="$ENVIRONMENT/findings.md"
 rm -f "$findings"
 nodevet check --format=github "--format=markdown=$findings" ${FAIL_ON:+"--fail-on=$FAIL_ON"} \
-  ${skipped:+"$skipped"} ${since:+--exact "--since=$since"} -- "${paths[@]:-.}" || worsen $?
+  ${skipped:+"$skipped"} ${BASE:+--exact "$compare=$BASE"} -- "${paths[@]:-.}" || worsen $?
 if [ -f "$findings" ]; then cat "$findings" >> "$GITHUB_STEP_SUMMARY"; fi
 # Some findings need a base, such as a pool whose only class was deleted.
 if [ "$ONLY_NEW" = true ] && [ "$BASE_IS_MISSING" = true ]; then

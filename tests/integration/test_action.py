@@ -55,6 +55,9 @@ def origin(tmp_path_factory):
     commit(folder, {"README": "Words", OLD[0]: immortal_pool("db") + "# Words\n"})
     git(folder, "switch", "--create", "settled", "main")
     commit(folder, {"old pools/.nodevet.yaml": f"rules: {{{TTL}: off}}"})
+    git(folder, "switch", "--create", "classless", "main")
+    git(folder, "rm", NEW[0])
+    commit(folder, {})
     git(folder, "switch", "--create", "merged", "main")
     git(folder, "merge", "--no-ff", "--message=Merge", "feature")
     git(folder, "switch", "--create", "generated")
@@ -154,6 +157,11 @@ def test_any_kind_of_checkout(act, ref, status, clone):
 def test_which_runs_check_the_whole_tree(act, origin, name, key, inputs, found):
     job = act("harmless", {key: sha(origin, "main")}, GITHUB_EVENT_NAME=name, **inputs)
     assert (job.status, known(job)) == (len(found), found)
+
+
+def test_a_check_of_the_whole_tree_sees_a_deleted_class(act, origin):
+    job = act("classless", {"before": sha(origin, "main")}, GITHUB_EVENT_NAME="push")
+    assert (OLD in known(job), "this change removes its class" in job.summary) == (True, True)
 
 
 def test_a_checkout_of_the_base_itself_is_checked_whole(act):

@@ -227,6 +227,9 @@ def test_a_pool_whose_only_class_is_deleted_is_new(project, before, after):
     assert "this change removes its class" in since(project).one(DANGLING)["message"]
     assert check(project, "--since=HEAD", *after).of(DANGLING)
     assert not check(project).of(DANGLING)
+    with_base = check(project, "--base=HEAD").findings
+    assert [one for one in with_base if one["rule"] != DANGLING] == check(project).findings
+    assert len(with_base) == len(check(project).findings) + 1
 
 
 @pytest.mark.parametrize(

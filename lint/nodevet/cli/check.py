@@ -58,6 +58,10 @@ def check(
     since: Annotated[
         str | None, Option(metavar="REV", help="Report only what is new against a Git revision.")
     ] = None,
+    base: Annotated[
+        str | None,
+        Option(metavar="REV", help="Report all, and also what only a comparison with REV shows."),
+    ] = None,
     exact: flags.Exact = False,
     hook: Annotated[
         bool,
@@ -93,12 +97,15 @@ def check(
         )
     if fix and not diff and STDIN_ARGUMENT in (paths or ()):
         raise RunError("`--fix` cannot change standard input; `--diff` shows the fixes")
-    if exact and since is None:
-        raise RunError("`--exact` needs `--since REV`")
+    if base is not None and (since is not None or hook):
+        raise RunError("`--base` goes with neither `--since` nor `--hook`, which have their own")
+    revision = since if base is None else base
+    if exact and revision is None:
+        raise RunError("`--exact` needs `--since REV` or `--base REV`")
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
         request = request._replace(compares=since is not None, exact=exact, hook=hook)
-        if hook or "PRE_COMMIT" in os.environ:
+        if hook or ("PRE_COMMIT" in os.environ and base is None):
             from nodevet.engine.hook_runner import as_meant
 
             request = as_meant(request)
@@ -106,7 +113,7 @@ def check(
         if workspace.is_unadded(location := baseline_location(workspace.places, baseline)):
             name = printable(os.path.relpath(location))
             complain(f"the baseline hides nothing until Git tracks it; run `git add {name}`")
-        if since is not None and (notice := workspace.base_of(since).notice):
+        if revision is not None and (notice := workspace.base_of(revision).notice):
             complain(notice)
         ids = flags.ids_in(select), flags.ids_in(ignore)
         selection = Selection(workspace, *ids, fail_on, fail_on_skipped)
@@ -115,6 +122,10 @@ def check(
             from nodevet.engine.committing import run_hook
 
             run = partial(run_hook, run, since)
+        elif base is not None:
+            from nodevet.engine.committing import run_with_base
+
+            run = partial(run_with_base, run, base)
         style = style._replace(fold=not select and Severity.NOTE not in selection.thresholds)
         if fix or diff:
             from nodevet.cli.fixing import apply, preview

@@ -1,4 +1,4 @@
-"""The hook: what a commit's files take part in, and whatever else the commit causes."""
+"""The hook and `--base`: what some files take part in, and whatever else a change causes."""
 
 from collections.abc import Callable, Iterator
 
@@ -55,6 +55,17 @@ def run_hook(
     ]
     skips = {one for one in failing if one.path not in held_back and is_here(one.path)}
     return _joined(own, first, caused, skips)
+
+
+def run_with_base(
+    check: Callable[..., Outcome], base: str, workspace: Workspace, *, whole: bool = False
+) -> Outcome:
+    """Hide nothing, and add the findings that only a comparison shows."""
+    plan = workspace.plan()
+    own = check(workspace, whole=whole, plan=plan)
+    since = check(workspace, since=base, plan=plan)
+    shown = {*map(_place, own.separate_results)}
+    return _joined(own, since, [a for a in since.separate_results if _place(a) not in shown], set())
 
 
 def _changed(earlier: Workspace) -> list[str]:
