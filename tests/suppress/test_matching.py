@@ -305,6 +305,17 @@ def test_an_object_may_move_between_files_that_stay(project):
     assert not since(project, before, after).of(TTL)
 
 
+def test_a_plain_manifest_may_move_into_a_root_that_had_nodes(project):
+    def root(*pools):
+        block = 'resource "kubectl_manifest" "a{}" {{\n  yaml_body = <<E\n{}E\n}}\n'
+        return {"eks/main.tf": "".join(block.format(*one) for one in enumerate(pools))}
+
+    before, after = root(mortal_pool("a")), root(mortal_pool("a"), immortal_pool())
+    assert since(project, before | {"a.yaml": immortal_pool()}, after).of(TTL)
+    (project / "a.yaml").unlink()
+    assert not check(project, "--since", "HEAD").of(TTL)
+
+
 def test_a_value_may_move_from_a_template_to_the_values(project):
     chart = {"Chart.yaml": "{apiVersion: v2, name: c, version: 1.0.0}", "values.yaml": "a: 1"}
     template = immortal_pool().replace("Never", "{{ .Values.ttl }}")

@@ -97,11 +97,7 @@ def check(
         )
     if fix and not diff and STDIN_ARGUMENT in (paths or ()):
         raise RunError("`--fix` cannot change standard input; `--diff` shows the fixes")
-    if base is not None and (since is not None or hook):
-        raise RunError("`--base` goes with neither `--since` nor `--hook`, which have their own")
-    revision = since if base is None else base
-    if exact and revision is None:
-        raise RunError("`--exact` needs `--since REV` or `--base REV`")
+    revision = _revision(since, base, hook=hook, exact=exact)
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
         request = request._replace(compares=since is not None, exact=exact, hook=hook)
@@ -110,11 +106,7 @@ def check(
 
             request = as_meant(request)
         workspace = Workspace(request, progress)
-        if workspace.is_unadded(location := baseline_location(workspace.places, baseline)):
-            name = printable(os.path.relpath(location))
-            complain(f"the baseline hides nothing until Git tracks it; run `git add {name}`")
-        if revision is not None and (notice := workspace.base_of(revision).notice):
-            complain(notice)
+        _warn_of_gaps(workspace, baseline, revision)
         ids = flags.ids_in(select), flags.ids_in(ignore)
         selection = Selection(workspace, *ids, fail_on, fail_on_skipped)
         run = partial(run_check, selection=selection, baseline=baseline, since=since)
@@ -142,3 +134,19 @@ def check(
         tell_lines(plan_lines(outcome))
     report_crashes(outcome.crashes)
     raise Exit(outcome.exit_status)
+
+
+def _revision(since: str | None, base: str | None, *, hook: bool, exact: bool) -> str | None:
+    if base is not None and (since is not None or hook):
+        raise RunError("`--base` goes with neither `--since` nor `--hook`, which have their own")
+    if exact and since is None and base is None:
+        raise RunError("`--exact` needs `--since REV` or `--base REV`")
+    return since if base is None else base
+
+
+def _warn_of_gaps(workspace: Workspace, baseline: str | None, revision: str | None) -> None:
+    if workspace.is_unadded(location := baseline_location(workspace.places, baseline)):
+        name = printable(os.path.relpath(location))
+        complain(f"the baseline hides nothing until Git tracks it; run `git add {name}`")
+    if revision is not None and (notice := workspace.base_of(revision).notice):
+        complain(notice)

@@ -83,8 +83,11 @@ class Change:
         """Whether its object left one deployment for another, which is not just a further one."""
         before, after = self._before, self._after
         giver, taker = before.deployments.get(old.deployment), after.deployments.get(new.deployment)
-        if not (giver and taker and old.occurrence.object):
+        if not (taker and old.occurrence.object):
             return False
+        if giver is None:  # a plain file's
+            is_left = (old.home, old.occurrence.object) in after.written
+            return not (is_left or (taker.name, new.occurrence.object) in before.deployed)
         is_left = (giver.name, old.occurrence.object) in after.deployed
         if is_left or (taker.name, new.occurrence.object) in before.deployed:
             return False
