@@ -103,6 +103,7 @@ NODES = NODE_OBJECTS._replace(
     words=joined([*_EXPANDED, *kinds("values chart boot cloudformation", *_NODE_ROLES)]).words
 )
 POOLS_AND_CLASSES = KINDS["pool"].groups | KINDS["class"].groups
+SUCCESSORS = {"Provisioner": "NodePool", "AWSNodeTemplate": "EC2NodeClass"}  # of the alpha kinds
 KARPENTER_GROUPS = tuple(dict.fromkeys(POOLS_AND_CLASSES.values()))
 GROUP_PARTS = frozenset(_TABLE["group_parts"])  # a group made only of these is no other product's
 AUTO_MODE_GROUP = KINDS["auto-mode-class"].groups["NodeClass"]

@@ -17,13 +17,14 @@ from nodevet.core.facts import bundled_text
 from nodevet.core.wording import counted
 from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, SETTINGS_NAMES, list_files
-from nodevet.discover.names import HOOKS_FILE, name_of
+from nodevet.discover.names import HOOKS_FILE
 from nodevet.engine.analysis import examine
+from nodevet.engine.baselines import baseline_location, load_baseline, updated_baseline
 from nodevet.engine.coverage import Coverage
 from nodevet.engine.given_files import GivenFiles
-from nodevet.engine.history import baseline_location, load_baseline, updated_baseline
 from nodevet.engine.places import Places
 from nodevet.engine.selection import Selection
+from nodevet.engine.settings_files import settings_among
 from nodevet.engine.workspace import Workspace
 from nodevet.engine.writing import write_file
 from nodevet.report.escaping import printable
@@ -97,7 +98,7 @@ def _settings_location(places: Places) -> Path:
     home, here = places.home, places.working_folder
     above = (up / name for up in (here, *here.parents) for name in SETTINGS_NAMES)
     paths = list_files(home, [home], Diagnostics()) if (home / ".git").exists() else []
-    others = (home / path for path in paths if name_of(path) in SETTINGS_NAMES)
+    others = (home / path for path in sorted(settings_among(paths)))
     found = (one for one in (*above, *others) if one.is_relative_to(home))
     return next(filter(os.path.lexists, found), home / SETTINGS_FILE)
 

@@ -12,11 +12,11 @@ from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, tell_lines
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
+from nodevet.engine.baselines import baseline_location
 from nodevet.engine.checking import run_check
-from nodevet.engine.history import baseline_location
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.selection import Selection
-from nodevet.engine.workspace import Workspace
+from nodevet.engine.workspace import Workspace, is_under_runner
 from nodevet.report import FORMATS
 from nodevet.report.escaping import printable
 from nodevet.settings.model import THRESHOLDS
@@ -101,7 +101,7 @@ def check(
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     with progress_bar() as progress:
         request = request._replace(compares=since is not None, exact=exact, hook=hook)
-        if hook or ("PRE_COMMIT" in os.environ and base is None):
+        if is_under_runner() and base is None:
             from nodevet.engine.hook_runner import as_meant
 
             request = as_meant(request)

@@ -19,7 +19,7 @@ class Severity(IntEnum):
 
 
 class Pinned(NamedTuple):
-    """The version that a finding is about. Moving it forward makes no new finding."""
+    """What a finding is about, however it is worded. A later version makes no new finding."""
 
     name: str  # of what has the version: `image`, `containerd`. It may lose words, not gain any
     version: str = ""  # none: all versions are alike. Only what follows its last `/` is ordered

@@ -85,12 +85,11 @@ class Change:
         giver, taker = before.deployments.get(old.deployment), after.deployments.get(new.deployment)
         if not (taker and old.occurrence.object):
             return False
-        if giver is None:  # a plain file's
-            is_left = (old.home, old.occurrence.object) in after.written
-            return not (is_left or (taker.name, new.occurrence.object) in before.deployed)
-        is_left = (giver.name, old.occurrence.object) in after.deployed
-        if is_left or (taker.name, new.occurrence.object) in before.deployed:
+        is_left = after.has(old.occurrence.object, beside=(old,))
+        if is_left or before.has(new.occurrence.object, beside=(new,)):
             return False
+        if giver is None:  # a plain file's
+            return True
         folder = names.folder_of(giver.span.path)
         is_own = old.home == new.home and (not folder or old.home.startswith(f"{folder}/"))
         chart = taker.expansion.chart

@@ -4,8 +4,8 @@ from nodevet.check.merging import capped, gathered
 from nodevet.check.results import Result
 from nodevet.core.groups import grouped
 from nodevet.engine.analysis import analyse
+from nodevet.engine.baselines import baseline_location, load_baseline, unaccepted_claims
 from nodevet.engine.coverage import Coverage
-from nodevet.engine.history import baseline_location, load_baseline, unaccepted_claims
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace

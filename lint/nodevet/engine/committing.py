@@ -7,9 +7,9 @@ from nodevet.check.results import Result
 from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
 from nodevet.engine.focus import may_be_reported
-from nodevet.engine.hook_runner import bases_of_run, beside_chosen, is_under_runner, passable
+from nodevet.engine.hook_runner import bases_of_run, beside_chosen, passable
 from nodevet.engine.outcome import Outcome
-from nodevet.engine.workspace import Workspace
+from nodevet.engine.workspace import Workspace, is_under_runner
 from nodevet.plan.plan import Plan
 
 # They are looked for in all files, and so no target is seen to read them.

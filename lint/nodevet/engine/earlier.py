@@ -139,8 +139,8 @@ class Comparison:
 
     def _pins(self, scans: list[Scan]) -> Iterator[KnownFinding]:
         """An image with no finding counts too: too little may be known of it to give one."""
-        pinning = (one for one in self._now.results if one.finding.pinned)
-        rules = {a.rule.id for a in pinning if a.finding.pinned and a.finding.pinned.unproven_gains}
+        pins = ((one.rule.id, one.finding.pinned) for one in self._now.results)
+        rules = {rule for rule, pinned in pins if pinned and pinned.unproven_gains}
         for launch in (one for scan in scans for one in scan.launch_configs) if rules else ():
             from nodevet.resolve.inventory.pins import Pin
 

@@ -15,14 +15,8 @@ from nodevet.engine.workspace import Request
 from nodevet.read.yaml import read_yaml
 
 
-def is_under_runner() -> bool:
-    return os.environ.get("PRE_COMMIT") == "1"
-
-
 def as_meant(request: Request) -> Request:
     """A runner's check of files, or of the whole tree, is a hook's with or without the flag."""
-    if not is_under_runner():
-        return request
     if request.hook:
         return request._replace(paths=["."]) if not request.paths and _gets_no_names() else request
     is_hook = not request.compares and all(map(os.path.isfile, request.paths))

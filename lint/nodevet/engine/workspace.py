@@ -56,11 +56,16 @@ class Request(NamedTuple):
     hook: bool = False  # the paths are a commit's files, and may be none
 
 
+def is_under_runner() -> bool:
+    """Whether pre-commit or prek has started nodevet."""
+    return os.environ.get("PRE_COMMIT") == "1"
+
+
 class Workspace:
     def __init__(self, request: Request, progress: Progress | None = None) -> None:
         self.request = request
         # In a hook, a file that was not added must not hide an error in the commit.
-        self.is_hook = request.hook or os.environ.get("PRE_COMMIT") == "1"
+        self.is_hook = request.hook or is_under_runner()
         paths = () if request.hook else request.paths or ["."]
         self.places = Places(paths, may_be_gone=request.compares)
         if request.hook:
@@ -172,7 +177,7 @@ class Workspace:
 
     def plan(self) -> Plan:
         """Return a plan of which nothing is expanded yet."""
-        settings, own, unlisted = self.settings, self._own_paths, Diagnostics()
+        settings, own = self.settings, self._own_paths
         own |= settings_among(self.revision.paths if self.revision else ())
 
         def is_excluded(path: str) -> bool:
@@ -184,13 +189,14 @@ class Workspace:
         def stated(anchors: Sequence[str]) -> Stated:
             return by_home[settings.home_of(*anchors)]
 
-        store, name = self.revision or self._work_tree(unlisted), self.places.root.name
+        store: Store = self.revision or self.store
+        name = self.places.root.name
         named, progress = self._named, self.progress("Reading")
         store = OverlayStore(self._in_memory, store) if self._in_memory else store
         index = Index(store, name=name, named=named, excluded=is_excluded, progress=progress)
         SCAN_LIMIT.begin(is_on=not self._is_exhaustive)
         given = Given(stated, self.values_files, self._is_exhaustive, self.former)
-        plan = Plan(index, given, unlisted)
+        plan = Plan(index, given, None if self.revision else self.store.unlisted)
         if self._reusable:
             plan.planner.reuse(*self._reusable)
         return plan
@@ -226,10 +232,6 @@ class Workspace:
             del self.store
         tracked = (self.places.in_project(kept[one]) for one in kept.keys() - others)
         self.places = self.places.choosing([*self.places.chosen, *tracked])
-
-    def _work_tree(self, diagnostics: Diagnostics) -> Store:
-        diagnostics.add(self.store.unlisted)
-        return self.store
 
     @cached_property
     def store(self) -> WorkTreeStore:

@@ -22,9 +22,12 @@ def _quantity(written: Any) -> float:
     return _number(parse_quantity(str(written)), written, "a quantity")
 
 
+def seconds_of(text: str) -> float | None:
+    return math.inf if text == "Never" else duration_seconds(text)
+
+
 def _seconds(written: Any) -> float:
-    seconds = math.inf if written == "Never" else duration_seconds(str(written))
-    return _number(seconds, written, "a duration")
+    return _number(seconds_of(str(written)), written, "a duration")
 
 
 def _number(value: float | None, written: Any, wanted: str) -> float:

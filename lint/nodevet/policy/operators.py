@@ -2,11 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from math import inf
 
-from nodevet.core.units import duration_seconds, parse_quantity
+from nodevet.core.units import parse_quantity
 from nodevet.core.values import Sequence, Value
 from nodevet.policy.certainty import bounds_of, equal, negated
+from nodevet.policy.functions import seconds_of
 from nodevet.policy.terms import NOWHERE, Between, answer, literal, number_of
 
 _ORDERS: dict[str, Callable[[float, float], bool]] = {
@@ -23,7 +23,7 @@ def aligned(name: str, left: Value, right: Value, is_amount: list[bool]) -> list
     """Give both sides one type. `is_amount` says of each whether, as text, it means a number."""
     sides = [left, right]
     if name in _ORDERS and left.string is not None and right.string is not None:
-        for measure in (_seconds, parse_quantity):  # by the alphabet, 2000h is less than 720h
+        for measure in (seconds_of, parse_quantity):  # by the alphabet, 2000h is less than 720h
             if None not in (sizes := [measure(left.string), measure(right.string)]):
                 return list(map(literal, sizes))
     for own, other in ((0, right), (1, left)):
@@ -34,10 +34,6 @@ def aligned(name: str, left: Value, right: Value, is_amount: list[bool]) -> list
     if name in _ARITHMETIC and {type(one) for one in numbers} == {int, float}:
         return [literal(float(one)) for one in numbers]  # `quantity` gives either
     return sides
-
-
-def _seconds(text: str) -> float | None:
-    return inf if text == "Never" else duration_seconds(text)
 
 
 def decided(name: str, left: Value, right: Value) -> Value | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from nodevet.catalogue import SUCCESSORS
 from nodevet.core.findings import Finding, Severity
 from nodevet.core.rules import Rule
 from nodevet.core.source import Related
@@ -14,7 +15,6 @@ from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 from nodevet.settings.model import SEVERITIES
 
-_SUCCESSORS = {"Provisioner": "NodePool", "AWSNodeTemplate": "EC2NodeClass"}
 _FROM_THE_CLASS = {"image", "packages", "advisories", "user_data", "limits", "instances"}
 
 
@@ -39,7 +39,7 @@ def rule_of(written: Value) -> Rule:
 
     @rule.on(KarpenterObject)
     def note_older(one: KarpenterObject) -> tuple[()]:
-        if one.kind not in policy.kinds and _SUCCESSORS.get(one.kind) in policy.kinds:
+        if one.kind not in policy.kinds and SUCCESSORS.get(one.kind) in policy.kinds:
             older.append(one)
         return ()
 
@@ -63,7 +63,7 @@ def _list_unreached(older: list[KarpenterObject], scan: Scan) -> tuple[()]:
     """Only at the end, as other rules keep silent about what a skipped file may hold."""
     while older:
         one = older.pop()
-        reason = f"a policy for {_SUCCESSORS[one.kind]} did not judge this older kind"
+        reason = f"a policy for {SUCCESSORS[one.kind]} did not judge this older kind"
         scan.diagnostics.skip(one.span.path, f"{reason}; add {one.kind} to its `kind`")
     return ()
 

@@ -21,8 +21,8 @@ _OPTIONAL = ("pinned", "field", "words")
 
 def baseline_text(known_findings: Iterable[KnownFinding]) -> str:
     """One sorted entry a line, so that diffs are small and merges easy."""
-    entries = map(_entry, sorted(known_findings, key=lambda one: (one[:3], _entry(one))))
-    lines = ",\n".join(f"    {entry}" for entry in entries)
+    entries = sorted((one[:3], _entry(one)) for one in known_findings)
+    lines = ",\n".join(f"    {entry}" for _, entry in entries)
     findings = f"[\n{lines}\n  ]" if lines else "[]"
     return f'{{\n  "version": {_VERSION},\n  "findings": {findings}\n}}\n'
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
+from nodevet.catalogue import SUCCESSORS
 from nodevet.check.results import Result
 from nodevet.check.subjects import NODE_GROUP
 from nodevet.core.findings import Pinned
@@ -12,9 +13,6 @@ from nodevet.suppress.identity import KnownFinding
 
 Claim = tuple[Result, KnownFinding]  # a present finding, for one of its objects
 _Test = Callable[[KnownFinding, KnownFinding], bool]
-
-# An object that is migrated to a newer API stays itself.
-_SUCCESSORS = {"Provisioner": "NodePool", "AWSNodeTemplate": "EC2NodeClass"}
 
 
 class Record(NamedTuple):
@@ -83,8 +81,9 @@ def _steps(record: Record) -> Iterator[_Step]:
 
 
 def _kind(known: KnownFinding) -> str:
+    """An object that is migrated to a newer API stays itself."""
     kind = known.occurrence.object.partition("/")[0]
-    return _SUCCESSORS.get(kind, kind)
+    return SUCCESSORS.get(kind, kind)
 
 
 def subject_of(known: KnownFinding) -> tuple[str, str, str]:
