@@ -8,7 +8,8 @@ from nodevet.engine.outcome import Outcome
 from nodevet.fix.rounds import Repair
 from nodevet.fix.saving import save
 from nodevet.report.escaping import printable
-from nodevet.report.fixes import account, diff
+from nodevet.report.fixes import account
+from nodevet.report.patch import diff
 from nodevet.report.style import Style
 from nodevet.report.summary import fix_hint
 
