@@ -66,7 +66,7 @@ def baseline(
         raise Exit(2)
     coverage = Coverage(workspace, now.scan)
     entries = updated_baseline(old, now, coverage, places)
-    write_file(location, baseline_text(entries).encode())
+    write_file(location, baseline_text(entries).encode(), places)
     accepted = counted(sum(map(coverage.has_result, now.results)), "finding")
     size = counted(len(entries), "entry", "entries")
     before = f", before {len(old):,}" if old else ""
@@ -86,7 +86,7 @@ def init() -> None:
     if os.path.lexists(settings):
         show(f"Kept {_shown(places, settings)}, which exists.\n")
     else:
-        write_file(settings, bundled_text("starter-settings.yaml").encode())
+        write_file(settings, bundled_text("starter-settings.yaml").encode(), places)
         show(f"Wrote {_shown(places, settings)}.\n")
     show(about_hook)
     show("Next, run `nodevet check`. To accept what it finds for now, run `nodevet baseline`.\n")
@@ -111,7 +111,7 @@ def _add_hook(places: Places, hooks: Path) -> str:
         old = hooks.read_bytes()
     new, done = with_hook(name, old)
     if new != old:
-        write_file(hooks, new)
+        write_file(hooks, new, places)
     is_local = COMMAND_KEY.encode() in new.replace(b"\0", b"")  # in UTF-16 too
     return f"{done}\n{_record_command(places.home) if is_local else ''}"
 

@@ -47,7 +47,8 @@ def deliver(outcome: Outcome, outputs: Sequence[Output], style: Style) -> Outcom
         if file is None:
             show(render(format, outcome, style), as_utf8=format != "text")
         else:
-            write_file(Path(file), render(format, outcome, Style(fold=False)).encode())
+            report = render(format, outcome, Style(fold=False))
+            write_file(Path(file), report.encode(), outcome.places)
     if all(output.file for output in outputs):
         tell(f"{summary(outcome)}\n")
     return outcome
