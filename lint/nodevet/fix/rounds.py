@@ -9,6 +9,7 @@ from nodevet.engine.analysis import Analysis, examine
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
+from nodevet.fix.hard_links import HardLinks
 from nodevet.fix.planning import Plan, plans_of, stored
 from nodevet.fix.splices import Splice
 from nodevet.fix.trial import harmful, splices_by_path, unmended
@@ -42,7 +43,10 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
 
     scans: list[Scan] = []
 
-    def state_of(files: dict[str, bytes]) -> _State:
+    hard_links = HardLinks(workspace)
+
+    def state_of(earlier: dict[str, bytes], new: dict[str, bytes]) -> _State:
+        files = earlier | hard_links.spread(new)
         edited = workspace.with_files(files)
         edited = edited.reusing(scans[0].plan, files) if scans else edited
         outcome = check(edited)
@@ -52,7 +56,7 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
         scan = outcome.analysis.scan
         return _State(files, outcome, [outcome.analysis, examine(edited, usual, scan)])
 
-    first = state = state_of({})
+    first = state = state_of({}, {})
     applied: list[Plan] = []
     refused: set[Result] = set()
     for _ in range(_MOST_ROUNDS):
@@ -67,7 +71,7 @@ def repair(workspace: Workspace, check: Callable[[Workspace], Outcome], *, unsaf
 
 
 def _round(
-    waiting: list[Plan], state: _State, state_of: Callable[[dict[str, bytes]], _State]
+    waiting: list[Plan], state: _State, state_of: Callable[..., _State]
 ) -> tuple[list[Plan], _State, set[Result]]:
     """Find fixes that work together. One that fails is refused only until another is made."""
     refused: set[Result] = set()
@@ -81,7 +85,7 @@ def _round(
             path: stored(state.outcome, path).spliced(splices)
             for path, splices in splices_by_path(batch).items()
         }
-        following = state_of(state.files | edited)
+        following = state_of(state.files, edited)
         groups = unmended(batch, state.outcome.analysis, following.outcome.analysis)
         for before, after in zip(state.analyses, following.analyses, strict=True):
             groups += harmful(batch, before, after)
