@@ -23,7 +23,6 @@ UNIT_PATH = "/etc/systemd/system/containerd.service"
 WITHOUT_NPROC = FULL_UNIT.replace("LimitNPROC=infinity\n", "")
 EDITS_UNIT = writes_drop_in("LimitNOFILE=1048576")
 RESTART = "systemctl restart containerd"
-EXCLUDES = "--exclude='containerd*,runc*,docker*,kernel*'"
 SHELL = "text/x-shellscript"
 
 
@@ -162,18 +161,3 @@ def test_mime_gets_its_blank_line_and_closing_delimiter(mend, project, good, bad
 
 def test_a_misspelt_closing_delimiter_is_left(mend):
     assert mend("broken-mime", embedded(mime((SHELL, f"{SHEBANG}true"), end="--C--"))) == []
-
-
-@pytest.mark.parametrize(
-    ("code", "fixed"),
-    [
-        ("yum update -y", f"yum update -y {EXCLUDES}"),
-        ("sudo dnf -y upgrade >/log && true", f"sudo dnf -y upgrade {EXCLUDES} >/log && true"),
-        ("bash -c 'yum update -y'", None),
-        ("yum update -y containerd", None),
-        ("apt-get upgrade -y", None),
-    ],
-)
-def test_an_upgrade_gets_excludes(mend, code, fixed):
-    changes = mend("unpinned-package-upgrade", script(code, AL2))
-    assert changes == ([f"-    {code}", f"+    {fixed}"] if fixed else [])

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from nodevet.fix import saving
-from tests.support.boot import AL2, script
+from tests.support.boot import CUSTOM, script
 from tests.support.fixing import UNSAFE, changed_lines, contents, fix
 from tests.support.manifests import node_class, node_pool
 from tests.support.repositories import commit
@@ -152,7 +152,7 @@ def test_a_file_that_is_saved_during_the_run_is_not_overwritten(project, monkeyp
     [
         ({"a.yaml": POOL}, "missing-node-ttl", True),
         (MOVES_KUBELET, "unknown-field", False),
-        (script("yum update -y", AL2), "unpinned-package-upgrade", False),
+        (script("yum update -y", CUSTOM), "unpinned-package-upgrade", False),
     ],
 )
 def test_a_sarif_fix_makes_the_same_edit(project, files, rule, safe):

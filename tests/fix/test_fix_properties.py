@@ -22,7 +22,7 @@ SAFE_FAULTS = [
 SAFE_WORDS = ("limts", "spec.weight", "spec.disruption")
 TEMPLATE_FAULTS = ["", "expireAfter: 7d", "expireAftr: 24h", "kubelet:\n  # kept\n  maxPods: 50"]
 BOOT_FAULTS = [
-    "yum update -y  # kept\n",
+    "dnf update -y --releasever=latest  # kept\n",
     writes(UNIT, FULL_UNIT.replace("LimitNPROC=infinity\n", "").replace("Delegate=yes\n", "")),
     writes_drop_in("ExecStart=/bin/kubelet", "kubelet") + "systemctl restart kubelet\n",
 ]

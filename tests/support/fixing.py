@@ -1,5 +1,6 @@
 """Runs fixes on real files."""
 
+import json
 from difflib import ndiff
 
 from tests.support.running import run, write_files
@@ -33,3 +34,13 @@ def changed_lines(folder, files, *arguments):
         for line in ndiff(old[path].decode().split("\n"), new[path].decode().split("\n"))
         if line[0] in "+-"
     ]
+
+
+def offered(folder, rule, files, *arguments):
+    """Return the titles of a rule's fixes in SARIF, which an editor applies with no second scan."""
+    write_files(folder, files)
+    flags = ("--select", rule, "--format", "sarif", *arguments)
+    (report,) = json.loads(run("check", *flags, env={"NODEVET_DEBUG": "1"}).stdout)["runs"]
+    assert report["results"]
+    fixes = (one for found in report["results"] for one in found.get("fixes", ()))
+    return [one["description"]["text"].split(". ")[0].removesuffix(".") for one in fixes]

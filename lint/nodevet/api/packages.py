@@ -3,4 +3,4 @@
 from nodevet.resolve.inventory.ordering import Packager
 from nodevet.resolve.inventory.packages.downloads import Download
 from nodevet.resolve.inventory.packages.effects import Upgrade, package_effects
-from nodevet.resolve.inventory.packages.specs import RUNTIME
+from nodevet.resolve.inventory.packages.specs import MOVABLE, RUNTIME

@@ -32,7 +32,7 @@ class AddCommand(NamedTuple):
 
 
 class AddArgument(NamedTuple):
-    after: Text  # a command, up to the end of one of its words
+    after: Text  # a word of the command
     argument: str  # as the shell is to read it
 
 

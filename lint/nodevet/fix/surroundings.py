@@ -25,6 +25,8 @@ class Stretch(NamedTuple):
     start: int
     end: int
     style: str = ""  # of a scalar: "" if plain, else the quote or block indicator
+    in_flow: bool = False  # a comma would end it
+    in_inner_list: bool = False  # a list in a list holds the words or pieces of one command
 
 
 class _Layer(NamedTuple):
@@ -89,7 +91,10 @@ def _layer(file: SourceFile, base: int) -> _Layer:
         if isinstance(event, yaml.CollectionEndEvent):
             opening = begun.pop()
         elif isinstance(event, yaml.ScalarEvent):
-            scalars.append(Stretch(base + opening.start_mark.index, end, event.style or ""))
+            in_flow = bool(begun and begun[-1].flow_style)
+            lists = sum(isinstance(one, yaml.SequenceStartEvent) for one in begun[-2:])
+            start = base + opening.start_mark.index
+            scalars.append(Stretch(start, end, event.style or "", in_flow, lists == 2))
         if anchor := getattr(opening, "anchor", None):
             anchors[anchor] = Stretch(base + opening.start_mark.index, end)
     return _Layer(scalars, aliased, end)

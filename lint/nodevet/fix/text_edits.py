@@ -39,7 +39,7 @@ def argument_added(edit: AddArgument) -> Splice:
     opening = before(span) + span.written
     in_quotes = opening.count("'") % 2 or opening.count('"') % 2
     around = scalars_around(span)
-    if in_quotes or any(one.style or one.end < span.end for one in around):
+    if in_quotes or any(one.style or one.in_flow or one.in_inner_list for one in around):
         raise UnfixableError
     return Splice.inserting(span.file, span.end, f" {edit.argument}")
 

@@ -127,3 +127,34 @@ def test_an_exclusion_is_advised_only_if_the_last_image_lacks_a_lock(lint, minor
     finding = lint(booting("yum update -y", f"name: amazon-eks-node-{minor}-*")).one(RULE)
     assert ("can replace the kernel" in finding["message"]) == kernel_moves
     assert ("--exclude" in finding["help"]) == kernel_moves
+
+
+@pytest.mark.parametrize("ami", ["al2@v20250620", "al2@latest", "al2023@latest"])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "yum update -y --exclude='containerd*,runc*,docker*,kernel*'",
+        f"yum versionlock add {ALL}; yum update -y",
+        f"echo 'exclude={ALL}' >> /etc/yum.conf; yum update -y",
+    ],
+)
+def test_holding_back_what_the_image_holds_anyway_does_not_silence_it(lint, ami, script):
+    finding = lint(booting(script, ami)).one(RULE)
+    assert finding["severity"] == "note"
+    assert "the image locks containerd" in finding["message"]
+    assert "changes nothing on this image" in finding["help"]
+
+
+@pytest.mark.parametrize(
+    ("ami", "script"),
+    [
+        ("al2@v20221112", f"yum update -y -x '{ALL}'"),
+        ("al2@latest", f"yum --noplugins update -y -x '{ALL}'"),
+        ("al2@latest", "yum update -y --exclude=$HELD"),
+        ("al2@latest", "yum update -y containerd -x containerd"),
+        ("al2023@latest", f"dnf update -y --releasever=latest -x '{ALL}'"),
+        ("al2023@latest", f"dnf update -y --releasever=2023.9.20251117 -x '{ALL}'"),
+    ],
+)
+def test_a_guard_that_does_or_may_do_something_silences_it(lint, ami, script):
+    assert lint(booting(script, ami)).of(RULE) == []

@@ -23,7 +23,7 @@ from nodevet.resolve.inventory.pins import Pin
 
 if TYPE_CHECKING:
     from nodevet.resolve.deployment import Deployment
-    from nodevet.resolve.inventory.packages.effects import Install, PackageEffects
+    from nodevet.resolve.inventory.packages.effects import Install, PackageEffects, Upgrade
     from nodevet.resolve.launch_configs import LaunchConfig
 
 
@@ -134,6 +134,13 @@ class Inventory:
         """The same image in the newest release that the data shows to break no node."""
         pin = self._launched(Pin.of(self._launch, image))
         return verdicts.newest_sound(pin._replace(release=None), self._setup) if pin.os else None
+
+    def may_mend_image(self, upgrade: Upgrade) -> bool:
+        """Whether it replaces a component for which the image has an advisory."""
+        kept = tuple(one for one in self._setup.replaced if self._changes[one[0]] is not upgrade)
+        without = (one._replace(setup=self._setup._replace(replaced=kept)) for one in self.images)
+        known = {hit.advisory for hit in self.hits}
+        return any(hit.advisory not in known for image in without for hit in image.hits)
 
     @cached_property
     def _setup(self) -> verdicts.Setup:

@@ -76,10 +76,21 @@ class Upgrade(NamedTuple):
 
     @property
     def movable(self) -> list[str]:
-        """What the image does not hold back either. A snapshot can have a newer containerd."""
+        """What the image does not hold back either."""
+        return [one for one in self.unguarded if self._image_lets_move(one)]
+
+    @property
+    def is_guarded_in_vain(self) -> bool:
+        """Whether the user holds back only what stays anyway, and every other package is free."""
         held = self.step.protection
-        unlocked = (one for one in self.unguarded if one not in held.by_image)
-        return [one for one in unlocked if one == "containerd" or not held.frozen]
+        if self.whole_system is None or self.unguarded or held.dated or held.may_cover_all:
+            return False
+        return not any(map(self._image_lets_move, self.exposed))
+
+    def _image_lets_move(self, component: str) -> bool:
+        """A snapshot can have a newer containerd."""
+        held = self.step.protection
+        return component not in held.by_image and (component == "containerd" or not held.frozen)
 
 
 class PackageEffects:

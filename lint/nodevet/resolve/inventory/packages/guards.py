@@ -26,6 +26,12 @@ class Protection(NamedTuple):
     by_image: frozenset[str]  # its version locks
     frozen: bool  # AL2023 reads one snapshot of its repository
     dated: bool  # the command names that snapshot
+    takes_excludes: bool = False  # an `--exclude` on the command would count
+
+    @property
+    def may_cover_all(self) -> bool:
+        """Whether the user's guard is `*`, or a placeholder that may stand for it."""
+        return self.by_user >= components_held_by("*")
 
     def lets_move(self, component: str) -> bool:
         return not (self.frozen or component in self.by_user or component in self.by_image)
@@ -94,7 +100,8 @@ class Guards:
         is_disabled = any(fnmatchcase("versionlock", name) for name in plugins)
         unlocked = is_disabled or arguments.has("--noplugins", "--ignore-hold")
         by_user = set() if unlocked else set(self._locks)
-        if not arguments.has("--disableexcludes", "--disableexcludepkgs"):
+        heeds_excludes = not arguments.has("--disableexcludes", "--disableexcludepkgs")
+        if heeds_excludes:
             by_user |= self._excluded | _excluded_by(arguments)
         given = [one.value for one in arguments.values("--releasever")]
         is_latest = [self._releasever, *given][-1] == "latest"
@@ -104,6 +111,7 @@ class Guards:
             frozenset(self._image_locks if uses_yum and not unlocked else ()),
             frozen=self._is_al2023 and uses_yum and not is_latest,
             dated=bool(given) and not is_latest,
+            takes_excludes=heeds_excludes and request is not None and request.has_exclude_option,
         )
 
 

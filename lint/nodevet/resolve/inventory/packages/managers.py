@@ -34,6 +34,7 @@ class Request(NamedTuple):
     verb: Verb
     specs: list[Text]  # names, globs, files and URLs
     arguments: Arguments
+    has_exclude_option: bool = False
 
 
 _YUM = bundled_json("facts/packages.json")["yum"]
@@ -68,7 +69,8 @@ def _yum(command: Command) -> Request | None:
     if first.value == "versionlock":
         return _version_lock(specs, arguments) if specs else None
     verb = _YUM["verbs"].get(first.value)
-    return Request(Tool.YUM, Verb(verb), specs, arguments) if verb else None
+    has_option = command.name != "microdnf"
+    return Request(Tool.YUM, Verb(verb), specs, arguments, has_option) if verb else None
 
 
 def _version_lock(words: list[Text], arguments: Arguments) -> Request | None:
