@@ -23,6 +23,7 @@ done
 
 paths=()
 while read -r path; do
+  if [ "$path" = - ]; then path=./-; fi # even after `--` it would be standard input
   if [ -n "$path" ]; then paths+=("$path"); fi
 done <<< "$PATHS"
 

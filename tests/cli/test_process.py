@@ -9,6 +9,8 @@ from itertools import pairwise
 import pytest
 
 from nodevet.cli import progress
+from tests.support.manifests import node_pool
+from tests.support.repositories import commit
 from tests.support.running import run, write_files
 from tests.support.samples import immortal_pool, repeated_key
 
@@ -69,3 +71,48 @@ def test_jsonschema_is_not_imported_without_settings(project):
     imported = subprocess.run(command, capture_output=True, text=True).stderr
     assert "nodevet.settings" in imported
     assert "jsonschema" not in imported
+
+
+EVERY_COMMAND = ["--help", "--version", "check -h", "check", "check --diff", "nodes", "diff HEAD"]
+EVERY_COMMAND += ["baseline", "rules", "explain missing-node-ttl", "init"]
+with_full_device = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+
+
+@with_full_device
+@pytest.mark.parametrize("arguments", EVERY_COMMAND)
+def test_output_to_a_full_disk_is_a_plain_failure(project, arguments):
+    commit(project, {"pool.yaml": node_pool()})
+    with open("/dev/full", "w") as full:
+        command = [*COMMAND[:-1], *arguments.split()]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.stderr == "nodevet: the output cannot be written: No space left on device\n"
+    assert done.returncode == 2
+
+
+@with_full_device
+@pytest.mark.parametrize(("arguments", "status"), [("", 2), ("nope", 2), ("check --verbose", 0)])
+def test_messages_to_a_full_disk_leave_the_status_alone(project, arguments, status):
+    with open("/dev/full", "w") as full:
+        command = [*COMMAND[:-1], *arguments.split()]
+        assert subprocess.run(command, stdout=subprocess.PIPE, stderr=full).returncode == status
+
+
+def test_help_to_a_closed_pipe_is_no_failure(project):
+    reading, writing = os.pipe()
+    os.close(reading)
+    done = subprocess.run([*COMMAND, "--help"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_unbuffered_output_that_is_cut_short_is_a_failure(project):
+    import resource
+
+    with open("out", "w") as out:
+        done = subprocess.run(
+            [sys.executable, "-uB", "-m", "nodevet", "rules"],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+    assert (done.returncode, done.stderr.endswith(b"File too large\n")) == (2, True)

@@ -58,6 +58,8 @@ def origin(tmp_path_factory):
     git(folder, "switch", "--create", "classless", "main")
     git(folder, "rm", NEW[0])
     commit(folder, {})
+    git(folder, "switch", "--create", "dashes", "main")
+    commit(folder, {"-/pool.yaml": immortal_pool("a"), "--fix/pool.yaml": immortal_pool("b")})
     git(folder, "switch", "--create", "merged", "main")
     git(folder, "merge", "--no-ff", "--message=Merge", "feature")
     git(folder, "switch", "--create", "generated")
@@ -192,6 +194,12 @@ def test_a_new_branch_has_no_base(act):
 def test_replaced_nodes_can_fail_the_job(act):
     job = act(fail_on="never", fail_on_replace="true")
     assert (job.status, job.annotations[-1]) == (1, ("error", None, "nodevet"))
+
+
+def test_a_path_is_neither_a_flag_nor_standard_input(act):
+    job = act("dashes", {}, paths="-\n--fix")
+    files = {file for _, file, title in job.annotations if title == TTL}
+    assert (job.status, files) == (1, {"-/pool.yaml", "--fix/pool.yaml"})
 
 
 def test_skipped_input_can_fail_the_job(act):

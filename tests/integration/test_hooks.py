@@ -272,3 +272,13 @@ def test_the_fixing_hook_edits_only_the_files_that_it_is_passed(clone):
 def test_the_hook_for_the_whole_tree_misses_nothing_that_a_commit_causes(clone):
     clone.has(configuration("nodevet-all"))
     assert clone.commit(DELETION | {"app/spare.yaml": None}) == ORPHANED + OLD
+
+
+@pytest.mark.parametrize("hook", ["nodevet", "nodevet-fix", "nodevet-all"])
+def test_no_file_name_acts_as_a_flag(clone, hook):
+    clone.has(configuration(hook, args=["--fail-on", "error"]))
+    names = ["--output=app.yaml", "--fix", "--fail-on=never", "--help", "-", "--"]
+    clone.commit(dict.fromkeys(names, "a: 1\n") | {"-a.yaml": pool_with_lifetime("a", "soon")})
+    assert "-a.yaml:" in clone.log
+    assert "-a.yaml" in clone.git("diff", "--cached", "--name-only")
+    assert clone.git("ls-files", "--others", "--modified") == ""

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 _INTERRUPTED = 130
 _OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
@@ -19,7 +20,8 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
     except ImportError as error:  # Python's own status, 1, would mean findings
-        print(f"nodevet: the installation is broken: {error}", file=sys.stderr)
+        with suppress(OSError):
+            os.write(2, os.fsencode(f"nodevet: the installation is broken: {error}\n"))
         sys.exit(2)
     finally:
         gc.freeze()  # spares the last collection, at exit

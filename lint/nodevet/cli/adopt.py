@@ -26,7 +26,7 @@ from nodevet.engine.places import Places
 from nodevet.engine.selection import Selection
 from nodevet.engine.settings_files import settings_among
 from nodevet.engine.workspace import Workspace
-from nodevet.engine.writing import write_file
+from nodevet.engine.writing import write_file, write_files
 from nodevet.report.escaping import printable
 from nodevet.settings.hook import with_hook
 from nodevet.settings.hook_entry import COMMAND_KEY, UNOWNED
@@ -79,16 +79,21 @@ def init() -> None:
     """Write starter settings, and add the pre-commit hook."""
     places = Places(["."])
     settings, hooks = _settings_location(places), places.home / HOOKS_FILE
-    about_hook = "For the pre-commit hook, run `nodevet init` in a Git repository.\n"
-    # The hook comes first, so that nothing is written if its configuration is broken.
+    contents: dict[Path, bytes] = {}
+    about_settings = f"Kept {_shown(places, settings)}, which exists.\n"
+    if not os.path.lexists(settings):
+        contents[settings] = bundled_text("starter-settings.yaml").encode()
+        about_settings = f"Wrote {_shown(places, settings)}.\n"
+    old = new = b""
+    about_hook = "For the pre-commit hook, run `nodevet init` in a Git repository."
     if os.path.lexists(hooks) or (places.home / ".git").exists():
-        about_hook = _add_hook(places, hooks)
-    if os.path.lexists(settings):
-        show(f"Kept {_shown(places, settings)}, which exists.\n")
-    else:
-        write_file(settings, bundled_text("starter-settings.yaml").encode(), places)
-        show(f"Wrote {_shown(places, settings)}.\n")
-    show(about_hook)
+        old = _hook_configuration(places, hooks)
+        new, about_hook = with_hook(_shown(places, hooks), old)
+    if new != old:
+        contents[hooks] = new
+    write_files(contents, places)
+    is_local = COMMAND_KEY.encode() in new.replace(b"\0", b"")  # in UTF-16 too
+    show(f"{about_settings}{about_hook}\n{_record_command(places.home) if is_local else ''}")
     show("Next, run `nodevet check`. To accept what it finds for now, run `nodevet baseline`.\n")
     _warn_of_unowned_addresses(places)
 
@@ -103,17 +108,11 @@ def _settings_location(places: Places) -> Path:
     return next(filter(os.path.lexists, found), home / SETTINGS_FILE)
 
 
-def _add_hook(places: Places, hooks: Path) -> str:
-    name = _shown(places, hooks)
-    old = b""
-    if os.path.lexists(hooks):
-        GivenFiles(places).read_own(hooks)  # refuses a link out of the project, and binary files
-        old = hooks.read_bytes()
-    new, done = with_hook(name, old)
-    if new != old:
-        write_file(hooks, new, places)
-    is_local = COMMAND_KEY.encode() in new.replace(b"\0", b"")  # in UTF-16 too
-    return f"{done}\n{_record_command(places.home) if is_local else ''}"
+def _hook_configuration(places: Places, hooks: Path) -> bytes:
+    if not os.path.lexists(hooks):
+        return b""
+    GivenFiles(places).read_own(hooks)  # refuses a link out of the project, and binary files
+    return hooks.read_bytes()
 
 
 def _record_command(home: Path) -> str:

@@ -5,10 +5,10 @@ from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from nodevet import __version__
-from nodevet.cli.streams import complain, report_crashes, show
+from nodevet.cli.streams import complain, report_crashes, show, tell
 from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError, unknown
 from nodevet.core.limits import ScanLimitError
@@ -25,7 +25,20 @@ _MODULES = {
 }
 
 
+class _Command(TyperCommand):
+    def get_help_option(self, ctx: Any) -> Any:
+        return _showing_help(super().get_help_option(ctx))
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        from nodevet.cli.passed_files import with_files_marked
+
+        return super().parse_args(ctx, with_files_marked(ctx.info_name, args))
+
+
 class _Commands(TyperGroup):
+    def get_help_option(self, ctx: Any) -> Any:
+        return _showing_help(super().get_help_option(ctx))
+
     def main(self, *arguments: Any, **options: Any) -> NoReturn:
         options["standalone_mode"] = False
         try:
@@ -48,8 +61,21 @@ class _Commands(TyperGroup):
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         alone = typer.Typer(add_completion=False, rich_markup_mode=None)
-        alone.command()(getattr(import_module(f"nodevet.cli.{_MODULES[cmd_name]}"), cmd_name))
+        module = import_module(f"nodevet.cli.{_MODULES[cmd_name]}")
+        alone.command(cls=_Command)(getattr(module, cmd_name))
         return typer.main.get_command(alone)
+
+
+def _showing_help(option: Any) -> Any:
+    """Typer would print it by itself, and take a full disk or a closed pipe for a failure."""
+
+    def show_help(context: typer.Context, _: object, is_asked_for: bool) -> None:
+        if is_asked_for:
+            show(f"{context.get_help()}\n")
+            raise typer.Exit
+
+    option.callback = show_help
+    return option
 
 
 def _usage_fault(error: Any) -> str:
@@ -87,5 +113,5 @@ def _root(
         show(f"nodevet {__version__} (data of {data_date()})\n")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        typer.echo(context.get_help(), err=True)
+        tell(f"{context.get_help()}\n")
         raise typer.Exit(2)

@@ -6,7 +6,7 @@ from nodevet.cli.outputs import Output, deliver
 from nodevet.cli.streams import show, tell
 from nodevet.engine.outcome import Outcome
 from nodevet.fix.rounds import Repair
-from nodevet.fix.saving import save
+from nodevet.fix.saving import refuse_links_out, save
 from nodevet.report.escaping import printable
 from nodevet.report.fixes import account
 from nodevet.report.patch import diff
@@ -15,6 +15,7 @@ from nodevet.report.summary import fix_hint
 
 
 def apply(repair: Repair, outputs: Sequence[Output], style: Style) -> Outcome:
+    refuse_links_out(repair.changes, repair.after)
     save(repair.changes, repair.after.places)
     try:
         return deliver(repair.after, outputs, style)

@@ -76,8 +76,10 @@ def _encoding(stream: TextIO | None) -> str:
 def _write(stream: TextIO | None, text: str, encoding: str) -> None:
     if stream is None:  # the caller closed it
         return
+    rest = memoryview(text.encode(encoding, errors="backslashreplace"))
     try:
-        stream.buffer.write(text.encode(encoding, errors="backslashreplace"))
+        while rest:  # with PYTHONUNBUFFERED, a write that fills the disk is only cut short
+            rest = rest[stream.buffer.write(rest) :]
         stream.buffer.flush()
     except OSError:
         # Python would flush it again when it exits, and complain.

@@ -1,6 +1,6 @@
 """The one way to write files: all of them or none, whatever fails or asks nodevet to stop."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,27 +18,34 @@ def write_file(path: Path, data: bytes, places: Places) -> None:
     write_files({path: data}, places)
 
 
-def write_files(contents: Mapping[Path, bytes], places: Places) -> None:
-    """Give each path as it was named, with its links unresolved: they are judged here."""
+def write_files(
+    contents: Mapping[Path, bytes], places: Places, last_check: Callable[[], None] = lambda: None
+) -> None:
+    """Give each path as it was named, with its links unresolved: they are judged here.
+
+    `last_check` runs when all is prepared, and may still call it off with an error.
+    """
     rewrites: dict[Path, Rewrite] = {}
     for path, data in contents.items():
-        with writing_to(path, places):
+        with _writing_to(path, places):
             target = destination(path, places)
             if not _is_stream(path):
                 rewrites[path] = Rewrite(target, data)
     for path in (one for one in contents if one not in rewrites):
-        with writing_to(path, places), path.open("ab") as stream:  # it may wait for a reader
+        with _writing_to(path, places), path.open("ab") as stream:  # it may wait for a reader
             stream.write(contents[path])
     with stops_postponed() as stops:
         try:
-            _rewrite(rewrites, stops, places)
+            _prepare(rewrites, stops, places)
+            last_check()
+            _apply(rewrites, places)
         finally:
             for rewrite in reversed(rewrites.values()):
                 rewrite.clean_up()
 
 
 @contextmanager
-def writing_to(path: Path, places: Places) -> Iterator[None]:
+def _writing_to(path: Path, places: Places) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -50,18 +57,21 @@ def _is_stream(path: Path) -> bool:
     return path.parent.as_posix() in _DEVICE_FOLDERS or (path.exists() and not path.is_file())
 
 
-def _rewrite(rewrites: Mapping[Path, Rewrite], stops: list[int], places: Places) -> None:
+def _prepare(rewrites: Mapping[Path, Rewrite], stops: list[int], places: Places) -> None:
     for path, rewrite in rewrites.items():
-        with writing_to(path, places):
+        with _writing_to(path, places):
             rewrite.prepare()
         if stops:
             raise RunError("nothing was written, as nodevet was asked to stop")
+
+
+def _apply(rewrites: Mapping[Path, Rewrite], places: Places) -> None:
     # Writing over a file can still run out of room, so those come before any draft is moved.
     in_order = sorted(rewrites, key=lambda path: rewrites[path].draft is not None)
     try:
         for step in (Rewrite.apply, Rewrite.finish):
             for path in in_order:
-                with writing_to(path, places):
+                with _writing_to(path, places):
                     step(rewrites[path])
     except RunError as error:
         if lost := [quoted(shown(one, places)) for one in in_order if not rewrites[one].undo()]:

@@ -26,20 +26,20 @@ def is_unowned(address: str | None) -> bool:
 def hook_entry(hooks: list[Entry]) -> Entry:
     if source := _git_source():
         return source | {"hooks": hooks}
-    local = _local_hooks()
+    local = local_hooks()
     kept = ({key: one[key] for key in one if key not in _ENVIRONMENT_KEYS} for one in hooks)
     return {"repo": "local", "hooks": [local.get(str(one.get("id")), {}) | one for one in kept]}
 
 
 def renewed(hook: Entry) -> Entry:
     """Return a local hook in today's form, with its options. A user's own command is left alone."""
-    today = _local_hooks().get(str(hook.get("id")))
+    today = local_hooks().get(str(hook.get("id")))
     if today and str(hook.get("entry")).split() == today["entry"].replace(" --hook", "").split():
         return today | hook | {"entry": today["entry"]}
     return hook
 
 
-def _local_hooks() -> dict[str, Entry]:
+def local_hooks() -> dict[str, Entry]:
     return {hook["id"]: hook for hook in yaml.safe_load(bundled_text("local-hooks.yaml"))}
 
 
