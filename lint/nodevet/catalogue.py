@@ -102,6 +102,7 @@ NODE_OBJECTS = joined(_EXPANDED)
 NODES = NODE_OBJECTS._replace(
     words=joined([*_EXPANDED, *kinds("values chart boot cloudformation", *_NODE_ROLES)]).words
 )
+EVERY_OBJECT = Kind("kubernetes", Role.WORKLOAD, ("",), ("",))  # every text holds the empty word
 POOLS_AND_CLASSES = KINDS["pool"].groups | KINDS["class"].groups
 SUCCESSORS = {"Provisioner": "NodePool", "AWSNodeTemplate": "EC2NodeClass"}  # of the alpha kinds
 KARPENTER_GROUPS = tuple(dict.fromkeys(POOLS_AND_CLASSES.values()))

@@ -27,8 +27,9 @@ def test_a_base_is_fixed_once_if_its_overlays_agree(mend):
     assert mend("missing-node-ttl", BASE | overlays()) == ["+      expireAfter: 720h"]
 
 
-def test_a_base_is_left_if_one_overlay_does_not_need_the_fix(mend):
-    assert mend("missing-node-ttl", BASE | overlays(prod=SETS_LIFETIME)) == []
+def test_a_base_is_fixed_if_an_overlay_overrides_the_field_anyway(mend):
+    files = BASE | overlays(prod=SETS_LIFETIME)
+    assert mend("missing-node-ttl", files, safe_only=True) == ["+      expireAfter: 720h"]
 
 
 def test_a_base_is_left_if_the_rule_is_off_for_one_overlay(project):

@@ -14,6 +14,7 @@ from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.baselines import baseline_location
 from nodevet.engine.checking import run_check
+from nodevet.engine.outcome import Outcome
 from nodevet.engine.places import STDIN_ARGUMENT
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace, is_under_runner
@@ -68,10 +69,11 @@ def check(
         Option("--hook", help="The PATHs are a commit's files: add what else the commit causes."),
     ] = False,
     fix: Annotated[
-        bool, Option("--fix", help="Apply the fixes that change no running node.")
+        bool, Option("--fix", help="Apply the fixes that are shown to replace no node.")
     ] = False,
     unsafe_fixes: Annotated[
-        bool, Option("--unsafe-fixes", help="With --fix or --diff: add those that replace nodes.")
+        bool,
+        Option("--unsafe-fixes", help="With --fix or --diff: add those that may replace nodes."),
     ] = False,
     diff: Annotated[
         bool, Option("--diff", help="Show the fixes as a diff, and write nothing.")
@@ -119,14 +121,18 @@ def check(
 
             run = partial(run_with_base, run, base)
         style = style._replace(fold=not select and Severity.NOTE not in selection.thresholds)
+        tells_safety = any(one.format == "sarif" for one in outputs)
         if fix or diff:
             from nodevet.cli.fixing import apply, preview
             from nodevet.fix.rounds import repair
 
             repaired = repair(workspace, partial(run, whole=True), unsafe=unsafe_fixes)
+            if diff and tells_safety:
+                repaired = repaired._replace(before=_with_trials(workspace, repaired.before))
             finish = partial(preview if diff else apply, repaired)
         else:
-            finish = partial(deliver, run(workspace))
+            found = run(workspace)
+            finish = partial(deliver, _with_trials(workspace, found) if tells_safety else found)
     outcome = finish(outputs, style)
     if verbose:
         from nodevet.report.plan_format import plan_lines
@@ -134,6 +140,12 @@ def check(
         tell_lines(plan_lines(outcome))
     report_crashes(outcome.crashes)
     raise Exit(outcome.exit_status)
+
+
+def _with_trials(workspace: Workspace, outcome: Outcome) -> Outcome:
+    from nodevet.fix.rounds import with_trials
+
+    return with_trials(workspace, outcome)
 
 
 def _revision(since: str | None, base: str | None, *, hook: bool, exact: bool) -> str | None:

@@ -1,6 +1,7 @@
 """What a rule says about mending a finding. Only `nodevet.fix` turns that into bytes."""
 
 from collections.abc import Callable, Sequence
+from enum import IntEnum, auto
 from typing import TypeAlias
 
 from nodevet.core.records import NamedTuple
@@ -82,8 +83,20 @@ Edit: TypeAlias = TextEdit | SetValue | RenameKey | AddEntry | RemoveEntry | Mov
 class Fix(NamedTuple):
     title: str  # an imperative with no full stop, and no value that could be a secret
     edits: Sequence[Edit]  # all are made, or none
-    safe: bool = False  # it changes no running node
     also_changes: object = None  # an object that it edits, other than the finding's
+
+
+class Risk(IntEnum):
+    UNPROVED = auto()
+    REPLACES_NODES = auto()
+    REFUSED = auto()  # not even `--unsafe-fixes` applies it
+
+
+class Objection(NamedTuple):
+    """Why a fix is not safe. No rule says that: `nodevet.fix` finds it out."""
+
+    risk: Risk
+    reason: str  # a clause, with no capital or full stop
 
 
 # Called only if a report or a flag asks for fixes. None: there is no clear one after all.

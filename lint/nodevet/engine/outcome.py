@@ -1,11 +1,12 @@
 """What a run hands to the reporters."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 from nodevet.check.results import Result
 from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.findings import Severity
+from nodevet.core.fixes import Objection
 from nodevet.core.records import NamedTuple
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.places import Places
@@ -31,7 +32,7 @@ class Outcome(NamedTuple):
     on_changed_lines: Collection[Result]  # known only with `--since`
     analysis: Analysis
     may_edit: Callable[[str], bool]
-    unfixable: Collection[Result] = ()  # their fixes were tried, and failed
+    trials: Mapping[Result, Objection | None] = {}  # of the fixes that were tried; None: it is safe
 
     @property
     def suppressed(self) -> int:

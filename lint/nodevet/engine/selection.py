@@ -33,6 +33,7 @@ class Selection:
     ) -> None:
         self._tree = self._today = workspace.settings
         self._named, self._ignored = frozenset(select), frozenset(ignore)
+        self._runs_all = not select
         self._fail_on = fail_on
         self._fail_on_skipped = False if fail_on == "never" else None
         if fail_on_skipped is not None:
@@ -49,7 +50,7 @@ class Selection:
         return [
             rule if rule.id in select else self._where_on(rule)
             for rule in (built_in_rules() | own_rules(self._tree)).values()
-            if (not select or rule.id in select or rule.package in select)
+            if (self._runs_all or rule.id in select or rule.package in select)
             and rule.id not in ignore
             and (rule.package not in ignore or rule.id in select)
             and (rule.id in select or not all(s.is_off_everywhere(rule.id) for s in self._today))
@@ -69,6 +70,12 @@ class Selection:
         other = copy(self)
         other._tree = settings
         vars(other).pop("rules", None)
+        return other
+
+    def widened(self, settings: SettingsTree) -> Selection:
+        """Return it under other settings, and with the rules that flags leave out."""
+        other = self.graded_by(settings)
+        other._runs_all, other._ignored = True, frozenset()
         return other
 
     def applies(self, rule: str, path: str) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from datetime import date
 from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 from nodevet.check.registry import built_in_rules
@@ -37,6 +38,7 @@ from nodevet.suppress.baseline import BASELINE_FILE
 Progress = Callable[[str, int, int], None]  # the activity, steps done, and steps in all
 
 _PARTS = (".env", ".socket", ".timer")  # the hook is passed them for the sake of what reads them
+_MOST_OUTSIDE_GIT = 2000  # files and folders
 
 
 class Request(NamedTuple):
@@ -70,6 +72,7 @@ class Workspace:
         self.places = Places(paths, may_be_gone=request.compares)
         if request.hook:
             self._choose_passed(request.paths)
+        self.is_cut_short = self.places.lacks_context and not self.places.is_chosen("")
         self._named = [a for a in self.places.chosen if not (request.hook and a.endswith(_PARTS))]
         self._options = ScanOptions(request.today)
         self._progress = progress
@@ -159,6 +162,16 @@ class Workspace:
     def without_excludes(self) -> Workspace:
         other = copy(self)
         other.settings = self.settings.without_excludes()
+        return other
+
+    def whole(self) -> Workspace:
+        """Return it with all that may use its files: excluded ones, and those beside the PATHs."""
+        other = self.without_excludes() if self.settings.has_excludes else self
+        root = self.places.root
+        # Outside Git the root may be anything, such as a home folder.
+        if self.is_cut_short and not any(islice(root.rglob("*"), _MOST_OUTSIDE_GIT, None)):
+            other = copy(other)
+            other.store, other.is_cut_short = WorkTreeStore(root, [root]), False
         return other
 
     def scan(self) -> Scan:

@@ -99,6 +99,16 @@ def _as_decrypted(root: Value) -> Value:
     return with_leaves(root.with_entries(entries), hidden)
 
 
+def has_sops_mac(index: Index, path: str) -> bool:
+    """The MAC covers the values that are not encrypted too."""
+    file = index.file(path)
+    if file is None or "sops" not in file.content:
+        return False
+    documents = read_template(Text.of(file)).documents
+    is_dotenv = any(line.startswith("sops_mac=") for line in file.content.splitlines())
+    return is_dotenv or any(isinstance(one.get("sops"), Mapping) for one in documents)
+
+
 def read_manifests(index: Index, path: str) -> YamlStream | None:
     """Raises `UnreadableError`."""
     file = index.file(path)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
 from nodevet.catalogue import (
+    EVERY_OBJECT,
     GROUP_PARTS,
     KARPENTER,
     KARPENTER_GROUPS,
@@ -89,7 +90,9 @@ class Document(NamedTuple):
         return group in KARPENTER_GROUPS or f"{group}/{self.kind}" in NODES.match
 
     def is_of(self, kind: Kind) -> bool:
-        return self.configures_nodes if kind is NODES else f"{self.group}/{self.kind}" in kind.match
+        if kind is NODES:
+            return self.configures_nodes
+        return kind is EVERY_OBJECT or f"{self.group}/{self.kind}" in kind.match
 
     @property
     def version(self) -> str | None:

@@ -13,6 +13,7 @@ from nodevet.catalogue import KINDS, NODES, Kind
 from nodevet.core.limits import UnreadableError
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
+from nodevet.core.values import Value
 from nodevet.core.versions import Versions
 from nodevet.discover import names
 from nodevet.discover.index import Index
@@ -119,6 +120,7 @@ class Files(Project):
         self.is_exhaustive = context.wanted is None
         self.variables = context.variables
         self.lacks_nodes = False  # what it is missing was of nodes, so its faults count
+        self.untraced: list[Value] = []  # what went into results that are unknown
         self._context = context
         self._answers: list[tuple[Callable[[Context], object], object]] = []
 

@@ -4,39 +4,47 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from nodevet.check.results import Result
-from nodevet.check.subjects import Owner, owner_of
 from nodevet.core import fixes
 from nodevet.core.diagnostics import Crash
-from nodevet.core.fixes import Edit, Fix, node_at
+from nodevet.core.fixes import Edit, Fix, Objection, Risk, node_at
+from nodevet.core.groups import grouped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.engine.outcome import Outcome
+from nodevet.expand.manifests import has_sops_mac
 from nodevet.fix import moves, scalars, text_edits
+from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.entries import Room
+from nodevet.fix.intent import intent_of
 from nodevet.fix.lines import editable
-from nodevet.fix.sharing import Sharing, is_repeated
 from nodevet.fix.splices import Splice, StoredText, UnfixableError, stored_text
 from nodevet.fix.surroundings import is_shared_by_anchor
+
+_SIGNED = Objection(Risk.REFUSED, "any edit breaks the MAC of a SOPS file")
 
 
 class Plan(NamedTuple):
     result: Result
     title: str
-    safe: bool
     splices: tuple[Splice, ...]  # in order
+    objection: Objection | None  # before its trial, None only means that it may be safe
 
     @property
     def paths(self) -> set[str]:
-        return {self.result.span.path, *(splice.span.path for splice in self.splices)}
+        return {splice.span.path for splice in self.splices}
+
+    @property
+    def is_refused(self) -> bool:
+        return self.objection is not None and self.objection.risk is Risk.REFUSED
 
 
 def plans_of(outcome: Outcome) -> list[Plan]:
-    """Return the fixes of the reported findings. They are not yet tried by a scan."""
-    sharing, plans = Sharing(outcome.analysis.scan), []
+    """Return the fixes of the reported findings."""
+    plans = []
     for result in outcome.separate_results:
-        if result.finding.fix and result not in outcome.unfixable:
+        if result.finding.fix:
             try:
-                plans.append(_plan(result, outcome, sharing))
+                plans.append(_plan(result, outcome))
             except UnfixableError:
                 continue
             except Exception as error:
@@ -48,7 +56,11 @@ def stored(outcome: Outcome, path: str) -> StoredText:
     return stored_text(outcome.analysis.scan.project.raw(path) or b"")
 
 
-def _plan(result: Result, outcome: Outcome, sharing: Sharing) -> Plan:
+def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
+    return grouped((one for plan in plans for one in plan.splices), lambda one: one.span.path)
+
+
+def _plan(result: Result, outcome: Outcome) -> Plan:
     offered = [hit.finding.fix and hit.finding.fix() for hit in result.hits]
     made = [fix for fix in offered if fix]
     if len(made) < len(offered) or len(alternatives := set(map(_splices, made))) > 1:
@@ -58,19 +70,16 @@ def _plan(result: Result, outcome: Outcome, sharing: Sharing) -> Plan:
         if not outcome.may_edit(splice.span.path) or is_shared_by_anchor(splice.span):
             raise UnfixableError
         stored(outcome, splice.span.path).inserted(splice)
-    owners = {owner_of(hit.subject) for hit in result.hits}
-    known = {*owners, *(fix.also_changes for fix in made)}
-    for place in {place for fix in made for edit in fix.edits for place in _places(edit)}:
-        if is_shared_by_anchor(place) or sharing.has_other_users(place, known):
-            raise UnfixableError
-    return Plan(result, made[0].title, all(_is_safe(fix, owners) for fix in made), splices)
-
-
-def _is_safe(fix: Fix, owners: Iterable[Owner | None]) -> bool:
-    """A rule judges the field that it reports, but the same text may also fill a hashed one."""
-    values = (edit for edit in fix.edits if isinstance(edit, fixes.SetValue))
-    places = (place for edit in values for place in _places(edit))
-    return fix.safe and not any(is_repeated(a, one) for a in places for one in owners if one)
+    places = {place for fix in made for edit in fix.edits for place in _places(edit)}
+    if any(map(is_shared_by_anchor, places)):
+        raise UnfixableError
+    if result in outcome.trials:
+        objection = outcome.trials[result]
+    elif any(outcome.analysis.scan.project.index.once(has_sops_mac, a.span.path) for a in splices):
+        objection = _SIGNED
+    else:
+        objection = foreseen_drift(intent_of(result))
+    return Plan(result, made[0].title, splices, objection)
 
 
 def _splices(fix: Fix) -> tuple[Splice, ...]:
@@ -107,7 +116,7 @@ def _splices_of(edit: Edit) -> list[Splice]:
 
 
 def _places(edit: Edit) -> Iterator[Span]:
-    """Yield the text by which to tell the objects that an edit reaches."""
+    """Yield the keys and values that an edit is about."""
     match edit:
         case fixes.SetValue():
             yield (edit.node.text or edit.node.source).span()

@@ -1,81 +1,116 @@
-"""Compares the scans before and after some fixes."""
+"""Makes fixes in memory, and evaluates again all that reads their files."""
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import count
 
 from nodevet.check.results import Result
-from nodevet.core.findings import Severity
-from nodevet.core.groups import grouped
-from nodevet.engine.analysis import Analysis
-from nodevet.fix.planning import Plan
-from nodevet.fix.splices import Splice, shifted
+from nodevet.core.fixes import Objection, Risk
+from nodevet.engine.analysis import examine
+from nodevet.engine.focus import narrow
+from nodevet.engine.outcome import Outcome
+from nodevet.engine.workspace import Workspace
+from nodevet.fix.comparison import Blame, Comparison, Side
+from nodevet.fix.drift import foreseen_drift
+from nodevet.fix.hard_links import HardLinks
+from nodevet.fix.intent import intent_of
+from nodevet.fix.planning import Plan, splices_by_path, stored
+from nodevet.fix.splices import Splice
 from nodevet.resolve.scan import Scan
 
-_Key = Callable[[Result], Hashable]
+_NOT_FOUND = Objection(Risk.REFUSED, "the finding is gone once all that uses the file is read")
+_CUT_SHORT = Objection(Risk.UNPROVED, "outside Git, what else uses the file is not read")
 
 
-def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
-    return grouped((one for plan in plans for one in plan.splices), lambda one: one.span.path)
+class Trial:
+    """It also sees the excluded files, and runs the rules that flags leave out."""
+
+    def __init__(self, workspace: Workspace, outcome: Outcome, plans: Iterable[Plan]) -> None:
+        self._workspace, self._outcome, self._links = workspace, outcome, HardLinks(workspace)
+        self._whole = whole = workspace.whole()
+        self._selection = outcome.selection.widened(whole.settings)
+        paths = (path for one in plans for path in (one.result.span.path, *one.paths))
+        self._paths = {*self._links.spread(dict.fromkeys(paths, b""))}
+        known = outcome.analysis.scan.plan
+        scan = whole.scan_of(known) if whole is workspace else whole.scan()
+        judged = scan.deployments if whole.needs_everything else narrow(scan, self._paths)
+        self._before = self._side(whole, scan, {one.name for one in judged})
+        self._after = lru_cache(maxsize=1)(self._edited)
+
+    def sifted(self, plans: Sequence[Plan]) -> list[Plan]:
+        """Return them with what speaks against each. They are all unsafe, or all may be safe.
+
+        A scan clears a batch, convicts a fix or splits a batch: at most three scans for a fix.
+        """
+        found = {one.result: self._foreseen(one) for one in plans}
+        pending = apart(one for one in plans if found[one.result] == one.objection)
+        while pending:
+            batch, later = pending.pop(), set[Result]()
+            blames = self.blames(batch)
+            convicted = {
+                one.suspects[0].result: one for one in blames[::-1] if not one.suspects[1:]
+            }
+            for _, suspects in blames:
+                if not any(one.result in convicted for one in suspects):
+                    later.update(one.result for one in suspects[len(suspects) // 2 :])
+            found |= {result: blame.objection for result, blame in convicted.items()}
+            rest = [one for one in batch if blames and one.result not in convicted]
+            halves = ([a for a in rest if (a.result in later) is side] for side in (True, False))
+            pending += filter(None, halves)
+        return [one._replace(objection=found[one.result]) for one in plans]
+
+    def blames(self, batch: Sequence[Plan]) -> list[Blame]:
+        return Comparison(batch, self._before, self._after(tuple(batch))).blames()
+
+    def files_after(self, batch: Iterable[Plan]) -> dict[str, bytes]:
+        splices = splices_by_path(batch).items()
+        return self._links.spread({a: stored(self._outcome, a).spliced(b) for a, b in splices})
+
+    def workspace_after(self, batch: Sequence[Plan]) -> Workspace:
+        """Return the project as the user sees it, with the work that is done already."""
+        files = self.files_after(batch)
+        edited = self._workspace.with_files(files)
+        if self._whole is self._workspace:
+            return edited.reusing(self._after(tuple(batch)).scan.plan, ())
+        return edited.reusing(self._outcome.analysis.scan.plan, files)
+
+    def _foreseen(self, plan: Plan) -> Objection | None:
+        result = self._before.result_for(plan)
+        if result is None:
+            return _NOT_FOUND
+        if objection := plan.objection or foreseen_drift(intent_of(result)):
+            return objection
+        return _CUT_SHORT if self._whole.is_cut_short else None
+
+    def _edited(self, batch: Sequence[Plan]) -> Side:
+        files, before = self.files_after(batch), self._before
+        edited = self._whole.with_files(files).reusing(before.scan.plan, files)
+        plan = edited.plan()
+        plan.expand_nodes(files.__contains__)
+        scan = edited.scan_of(plan)
+        scan.near = before.scan.near
+        come = {one.name for one in scan.deployments} - {
+            one.name for one in before.scan.deployments
+        }
+        return self._side(edited, scan, before.judged | come)
+
+    def _side(self, workspace: Workspace, scan: Scan, judged: set[str]) -> Side:
+        among = {one for one in scan.deployments if one.name in judged}
+        return Side(examine(workspace, self._selection, scan, among), judged, self._paths)
 
 
-def unmended(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[list[Plan]]:
-    """Return, for each finding that stays in its place or its words, the fixes meant for it."""
-    splices = splices_by_path(plans)
+def apart(plans: Iterable[Plan]) -> list[list[Plan]]:
+    """Sort fixes into batches in which none touches another."""
+    batches: dict[int, list[Plan]] = defaultdict(list)
+    taken: dict[tuple[int, str], list[Splice]] = defaultdict(list)
 
-    def old_place(result: Result) -> Hashable:
-        path = result.span.path
-        return result.rule, path, shifted(result.span.start, splices.get(path, ()))
+    def has_room(nth: int, plan: Plan) -> bool:
+        return not any(a.touches(b) for a in plan.splices for b in taken[nth, a.span.path])
 
-    def new_place(result: Result) -> Hashable:
-        return result.rule, result.span.path, result.span.start
-
-    def staying(old_key: _Key, new_key: _Key) -> list[list[Plan]]:
-        had = Counter(map(old_key, (*before.results, *before.ignored)))
-        has = Counter(map(new_key, (*after.results, *after.ignored)))
-        mending = grouped(plans, lambda plan: old_key(plan.result))
-        return [group for key, group in mending.items() if has[key] > had[key] - len(group)]
-
-    return staying(old_place, new_place) + staying(_wording, _wording)
-
-
-def harmful(plans: Sequence[Plan], before: Analysis, after: Analysis) -> list[list[Plan]]:
-    """Return, for each new fault, the fixes that may be its cause."""
-    groups = []
-    for paths in _harm(before, after):
-        near = [one for one in plans if not paths.isdisjoint(one.paths)]
-        groups.append(near or list(plans))
-    return groups
-
-
-def _wording(result: Result) -> Hashable:
-    return result.rule, result.span.path, result.message
-
-
-def _harm(before: Analysis, after: Analysis) -> list[set[str]]:
-    """Return the files involved in each new error, and in each loss of sight."""
-    allowed = Counter(map(_wording, _errors(before)))
-    harm = []
-    for error in _errors(after):
-        allowed[_wording(error)] -= 1
-        if allowed[_wording(error)] < 0:
-            harm.append({error.span.path, *(other.span.path for other in error.related)})
-    old, new = before.scan, after.scan
-    harm += ({path} for path in (_in_sight(old) - _in_sight(new)) | (_faults(new) - _faults(old)))
-    if len(new.diagnostics.crashes) > len(old.diagnostics.crashes):
-        harm.append(set())
-    return harm
-
-
-def _errors(analysis: Analysis) -> list[Result]:
-    return [one for one in analysis.results if one.severity is Severity.ERROR]
-
-
-def _in_sight(scan: Scan) -> Counter[str]:
-    """Count by file the objects, and the boot code that is read whole."""
-    launch_configs = (one for one in scan.launch_configs if not one.boot.has_unseen_code)
-    return Counter(one.span.path for some in (scan.objects, launch_configs) for one in some)
-
-
-def _faults(scan: Scan) -> Counter[str]:
-    """Count by file what does not parse, even where its rule is off."""
-    return Counter(one.span.path for one in scan.diagnostics.problems)
+    for plan in plans:
+        nth = next(one for one in count() if has_room(one, plan))
+        batches[nth].append(plan)
+        for splice in plan.splices:
+            taken[nth, splice.span.path].append(splice)
+    return list(batches.values())

@@ -19,6 +19,7 @@ from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.outcome import Outcome
 from nodevet.fix.planning import Plan, plans_of, stored
 from nodevet.report.escaping import clipped, json_text, printable
+from nodevet.report.fixes import verdict
 from nodevet.report.line_hashes import LineHashes
 from nodevet.report.rule_pages import description_of
 from nodevet.report.sarif_category import category_of, sparse_patterns
@@ -114,7 +115,8 @@ class _Writer:
         self._outcome = outcome
         self._indexes = {rule: index for index, rule in enumerate(outcome.selection.rules)}
         self._hashes = cache(LineHashes)
-        self._plans = {plan.result: plan for plan in plans_of(outcome) if not _has_secrets(plan)}
+        offered = (one for one in plans_of(outcome) if not (one.is_refused or _has_secrets(one)))
+        self._plans = {plan.result: plan for plan in offered}
 
     def result(self, result: Result) -> _Json:
         span = result.span
@@ -161,11 +163,11 @@ class _Writer:
             }
             for path, splices in grouped(plan.splices, lambda one: one.span.path).items()
         ]
-        text = f"{safe_text(plan.title)}.{'' if plan.safe else ' Nodes will be replaced.'}"
+        text = f"{safe_text(plan.title)}.{f' This is {verdict(plan)}.' if plan.objection else ''}"
         return {
             "description": {"text": _literal(text)},
             "artifactChanges": changes,
-            "properties": {"safe": plan.safe},
+            "properties": {"safe": not plan.objection and plan.result in self._outcome.trials},
         }
 
     def _location(self, span: Span) -> _Json:

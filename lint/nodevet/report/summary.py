@@ -50,13 +50,13 @@ def fix_hint(outcome: Outcome) -> str:
         return ""
     from nodevet.fix.planning import plans_of
 
-    plans = plans_of(outcome)
-    safe = sum(plan.safe for plan in plans)
-    unsafe, flags = len(plans) - safe, "`--fix --unsafe-fixes`, which replaces nodes"
+    plans = [one for one in plans_of(outcome) if not one.is_refused]
+    safe = sum(not one.objection for one in plans)  # only `--fix` tries them
+    unsafe, flags = len(plans) - safe, "`--fix --unsafe-fixes`, which may replace nodes"
     if not safe:
         return f"{counted(unsafe, 'finding')} can be fixed with {flags}." if unsafe else ""
     more = f", and {unsafe:,} more with {flags}" if unsafe else ""
-    return f"{counted(safe, 'finding')} can be fixed with `--fix`{more}."
+    return f"Up to {counted(safe, 'finding')} can be fixed with `--fix`{more}."
 
 
 def place(span: Span, name: Callable[[str], str]) -> str:

@@ -1,14 +1,7 @@
 """Fixes that several rules about boot code offer."""
 
-from nodevet.api import LaunchConfig, Launcher, fixes
+from nodevet.api import LaunchConfig, fixes
 from nodevet.api.boot import Unit
-
-
-def boot_fix(launch: LaunchConfig, title: str, edit: fixes.Edit) -> fixes.Fix:
-    """Any edit to user data replaces nodes, also where what launches them is out of sight."""
-    is_baked = launch.launcher is Launcher.IMAGE_BUILD
-    is_loose_unit = launch.launcher is Launcher.UNSEEN and not launch.user_data
-    return fixes.Fix(title, [edit], safe=is_baked or is_loose_unit)
 
 
 def setting_added(launch: LaunchConfig, unit: Unit, key: str, value: str) -> fixes.Fix | None:
@@ -20,4 +13,4 @@ def setting_added(launch: LaunchConfig, unit: Unit, key: str, value: str) -> fix
     if not header or is_named or is_meant:
         return None
     line = f"{key}={value}"
-    return boot_fix(launch, f"Add `{line}`", fixes.AddLine(header, line, below=True))
+    return fixes.Fix(f"Add `{line}`", [fixes.AddLine(header, line, below=True)])

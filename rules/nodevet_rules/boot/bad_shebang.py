@@ -2,7 +2,6 @@ from functools import partial
 
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Rule, Severity, fixes
 from nodevet.api.boot import Format, Part, as_sent, formats, leading_mark
-from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "bad-shebang", Severity.WARNING, "A boot script does not begin with a shebang, so it never runs"
@@ -21,7 +20,7 @@ def check(launch: LaunchConfig) -> Findings:
             remedy = "Make `#!/bin/bash` its first line."
             if has_one:
                 remedy = "Remove the white space before `#!`."
-            fix = partial(boot_fix, launch, "Begin with `#!`", fixes.RemoveSpace(part.text))
+            fix = partial(fixes.Fix, "Begin with `#!`", [fixes.RemoveSpace(part.text)])
             yield Finding(
                 part.first_line.span(),
                 f"{launch.label} has a script that does not begin with `#!`, so cloud-init never "

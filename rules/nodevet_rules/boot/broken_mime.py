@@ -16,7 +16,6 @@ from nodevet.api import (
     fixes,
 )
 from nodevet.api.boot import NODE_CONFIG_TYPE, Format, MimeFault, Payload, formats, has_placeholder
-from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "broken-mime", Severity.ERROR, "MIME user data does not parse, or loses a part", syntax=True
@@ -102,7 +101,7 @@ def check(launch: LaunchConfig) -> Findings:
                 f"{launch.label} has MIME that {what}{effect}.",
                 remedy + launch.edit_warning,
                 severity,
-                fix=partial(boot_fix, launch, *mend) if mend else None,
+                fix=partial(fixes.Fix, mend[0], [mend[1]]) if mend else None,
             )
 
 

@@ -2,7 +2,6 @@ from functools import partial
 
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, fixes
 from nodevet.api.boot import CONTAINERD, DOCKER, KUBELET, Setting
-from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "execstart-not-reset",
@@ -34,5 +33,5 @@ def check(launch: LaunchConfig) -> Findings:
                 second.line.span(),
                 f"This gives {name} a second `ExecStart`, so systemd refuses to start it.",
                 f"Put an empty `ExecStart=` line above this one.{launch.edit_warning}",
-                fix=partial(boot_fix, launch, "Reset `ExecStart` first", reset),
+                fix=partial(fixes.Fix, "Reset `ExecStart` first", [reset]),
             )

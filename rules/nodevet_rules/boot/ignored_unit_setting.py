@@ -3,7 +3,6 @@ from functools import partial
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, Text, fixes
 from nodevet.api.boot import Skip, has_placeholder
 from nodevet.api.wording import quoted
-from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "ignored-unit-setting", Severity.WARNING, "systemd skips a line or file of a runtime unit"
@@ -48,7 +47,7 @@ def _in_right_case(launch: LaunchConfig, text: Text, intended: str) -> fixes.Fix
     if text.value == intended or text.value.lower() != intended.lower():
         return None
     title = f"Write `{intended}`, so that it now takes effect"
-    return boot_fix(launch, title, fixes.ReplaceText(text, intended))
+    return fixes.Fix(title, [fixes.ReplaceText(text, intended)])
 
 
 @RULE.on(LaunchConfig)

@@ -2,7 +2,6 @@ from functools import partial
 
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Related, Rule, Severity, fixes
 from nodevet.api.boot import CONTAINERD, KUBELET, Command, Runs, Write, as_systemctl, joining
-from nodevet_rules.boot._fixes import boot_fix
 
 RULE = Rule(
     "missing-daemon-reload", Severity.WARNING, "A changed unit is restarted without a reload"
@@ -59,4 +58,4 @@ def _reloaded(launch: LaunchConfig, restart: Command) -> fixes.Fix | None:
         return None
     sudo = "sudo " if restart.text.value.startswith("sudo ") else ""
     edit = fixes.AddCommand(restart.text, f"{sudo}systemctl daemon-reload")
-    return boot_fix(launch, "Run `systemctl daemon-reload` before the restart", edit)
+    return fixes.Fix("Run `systemctl daemon-reload` before the restart", [edit])

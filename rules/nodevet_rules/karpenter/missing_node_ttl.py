@@ -47,4 +47,4 @@ def _made_visible(pool: Pool, path: tuple[str, ...], default: str) -> fixes.Fix 
     if pool.provider is not Provider.EC2 or not pool.may_be_given(path):
         return None
     edit = fixes.AddEntry(pool.written, path, default)
-    return fixes.Fix(f"Add `expireAfter: {default}`", [edit], safe=True)
+    return fixes.Fix(f"Add `expireAfter: {default}`", [edit])

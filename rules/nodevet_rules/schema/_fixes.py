@@ -8,21 +8,11 @@ from nodevet.api import (
     Pool,
     Provider,
     Severity,
-    Value,
-    duration_seconds,
     fixes,
 )
 from nodevet.api.schema import Move, Remove, Rename, Replace, Violation, named
 from nodevet.api.wording import quoted
 
-# Karpenter neither hashes these nor holds running nodes against them.
-_INERT: dict[str, tuple[fixes.Path, ...]] = {
-    "NodePool": (("spec", "disruption"), ("spec", "limits"), ("spec", "weight")),
-    "Provisioner": (("spec", "limits"), ("spec", "weight")),
-    "EC2NodeClass": (("spec", "ipPrefixCount"),),
-}
-_LIFETIME = ("spec", "template", "spec", "expireAfter")
-_DEFAULT_LIFETIME = duration_seconds("720h")
 _CLASS_REF = ("spec", "template", "spec", "nodeClassRef")
 _FORMER_DEFAULTS: dict[fixes.Path, str] = {
     ("spec", "disruption", "consolidateAfter"): "0s",
@@ -62,19 +52,7 @@ def _fix(subject: KarpenterObject, violation: Violation) -> fixes.Fix | None:
             edits = [fixes.MoveEntry(subject.written, path, subject.written, target, value)]
         case _:
             return None
-    written = node.string if value is None else str(value)
-    is_default = violation.target == _LIFETIME and duration_seconds(written) == _DEFAULT_LIFETIME
-    is_new_default = is_default and violation.is_unknown_field
-    is_safe = is_new_default or _is_inert(subject, violation.target or path, node)
-    return fixes.Fix(title, edits, is_safe)
-
-
-def _is_inert(subject: KarpenterObject, path: fixes.Path, value: Value | None = None) -> bool:
-    """A v1beta1 pool has its lifetime in `disruption`, and older nodes expire at once."""
-    if "expireAfter" in path or (value and value.get("expireAfter").present):
-        return False
-    places = (("metadata",), *_INERT.get(subject.kind, ()))
-    return any(path[: len(place)] == place for place in places)
+    return fixes.Fix(title, edits)
 
 
 def _former_default(subject: KarpenterObject, path: fixes.Path) -> fixes.Fix | None:
@@ -86,7 +64,7 @@ def _former_default(subject: KarpenterObject, path: fixes.Path) -> fixes.Fix | N
         return None
     title = f"Add {quoted(f'{path[-1]}: {value}')}"
     edit = fixes.AddEntry(subject.written, path, value)
-    return fixes.Fix(title, [edit], _is_inert(subject, path))
+    return fixes.Fix(title, [edit])
 
 
 def _refers_to_ec2(pool: Pool) -> bool:

@@ -69,6 +69,7 @@ class BaseEvaluator(ABC):
         self.defined: dict[str, Template] = {}  # by text that went through `tpl`
         self.unresolved: dict[str, None] = {}  # the templates and files that were not found
         self.lacks_file = False  # one that may be made before the chart is installed
+        self.untraced: list[Value] = []  # the arguments of calls whose results are unknown
         self.stops: list[Stop] = []
 
     @property
@@ -131,6 +132,7 @@ def call(
             raise UnknowableError
         result = _run(site, run, given)
     except (UnknowableError, ArithmeticError, ValueError, IndexError):
+        site.evaluator.untraced += given
         identity = f"{name}({', '.join(map(operands.identity_of, given))})"
         if run is None or run.__annotations__["return"] != "bool":
             return Opaque(str(hash(identity)), site.where)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
-from nodevet.catalogue import NODE_OBJECTS, NODES, Kind
+from nodevet.catalogue import EVERY_OBJECT, NODE_OBJECTS, NODES, Kind
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Related, Span
@@ -164,6 +164,8 @@ class Build:
         if query is NODES:
             built = self.objects(self.judged)
             return [one.document for one in built if one.document.configures_nodes]
+        if query is EVERY_OBJECT:
+            return [one.document for one in self.objects(self.wants.everything)]
         files = self.files
         may_be_added = files.holding(query.words, self.instructions)
 

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
 
-from nodevet.catalogue import KARPENTER, KARPENTER_GROUPS, KINDS, NODES, Kind
+from nodevet.catalogue import EVERY_OBJECT, KARPENTER, KARPENTER_GROUPS, KINDS, NODES, Kind
 from nodevet.core.diagnostics import Fault, Problem
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
+from nodevet.core.values import Scalar
 from nodevet.core.wording import listed, quoted
 from nodevet.evaluate.gotemplate import TemplateSyntaxError
 from nodevet.expand.chart_layout import is_helper, names_node_api, writes_node_object
@@ -84,6 +85,10 @@ class Collector:
     def documents(self, query: Kind) -> list[Document]:
         """Render the templates that may give what is asked for, or a release."""
         release, pages = self._renderer.user.release, self._pages
+        if query is EVERY_OBJECT:
+            return [
+                one for page in pages.rendered if not page.is_notes for one in self._traced(page)
+            ]
         # Only the release of a local chart, or one with node settings, leads anywhere.
         local = KINDS["local-release"]
         kinds = [query, local._replace(words=local.words + NODES.words * (query is NODES))]
@@ -131,6 +136,18 @@ class Collector:
             found, _ = self._collect(page, more_values=True)
         self._account(page, found)
         return found
+
+    def _traced(self, page: Page) -> list[Document]:
+        """Render all that any user may switch on, and record what goes where it is not followed."""
+        renderer, untraced = self._renderer, self._files.untraced
+        more_values = not renderer.is_settled
+        try:
+            for output in renderer.outputs(page, more_values=more_values):
+                untraced += output.evaluator.untraced
+                untraced += [Scalar.of(output.text)] * bool(output.stream.failures)
+        except (TemplateSyntaxError, UnreadableError):
+            untraced.append(renderer.top.values)
+        return self._collect(page, more_values=more_values)[0]
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:
         """If it is on by default, its users turn it off, and so its values are dead."""

@@ -1,0 +1,195 @@
+"""Compares the project before and after some fixes, and blames each difference on some of them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+from nodevet.check.results import Hit, Result
+from nodevet.check.subjects import Owner, name_of, owner_of, owners_in
+from nodevet.core.findings import Severity
+from nodevet.core.fixes import Edit, Objection, Path, Risk
+from nodevet.core.groups import grouped
+from nodevet.core.records import NamedTuple
+from nodevet.core.text import Text
+from nodevet.core.wording import quoted
+from nodevet.engine.analysis import Analysis
+from nodevet.fix.bystanders import Bystanders
+from nodevet.fix.drift import lifts_a_freeze
+from nodevet.fix.intent import EMPTY_MAP, differing, fields_of, intended_fields, intent_of, leaves
+from nodevet.fix.planning import Plan, splices_by_path
+from nodevet.fix.splices import shifted
+from nodevet.resolve.launch_configs import LaunchConfig
+from nodevet.resolve.objects import KarpenterObject
+from nodevet.resolve.pools import Pool
+from nodevet.resolve.validation.violation import named
+
+
+class Blame(NamedTuple):
+    objection: Objection
+    suspects: Sequence[Plan]  # in the order of their batch
+
+
+class Side:
+    """One state of the project, judged where it reads the files that are on trial."""
+
+    def __init__(self, analysis: Analysis, judged: set[str], paths: set[str]) -> None:
+        self.scan, self.judged, self._paths = analysis.scan, judged, paths
+        self._results = {one.hits[0].place: one for one in (*analysis.results, *analysis.ignored)}
+        self.hits = [hit for one in self._results.values() for hit in one.hits]
+        # No fix adds or removes an object, but one may give it a name.
+        owners = (one for one in owners_in(self.scan) if one.deployment.name in judged)
+        alike = grouped(owners, lambda one: (one.deployment.name, type(one))).items()
+        self.owners: dict[Hashable, Owner] = {
+            (key, nth): one for key, some in alike for nth, one in enumerate(some)
+        }
+        self.slots: dict[Owner | None, Hashable] = {one: at for at, one in self.owners.items()}
+
+    def result_for(self, plan: Plan) -> Result | None:
+        """Return the finding as it is here, where more deployments may share it."""
+        return self._results.get(plan.result.hits[0].place)
+
+    @cached_property
+    def bystanders(self) -> Bystanders:
+        return Bystanders(self.scan.plan, self._paths)
+
+    @cached_property
+    def unread(self) -> dict[str, list[str]]:
+        """By file, why some of it is not read, even where the rule for that is off."""
+        causes = defaultdict(list)
+        for done in self.scan.plan.run.evaluations:
+            for path, cause in (*done.diagnostics.failures, *done.diagnostics.skipped):
+                causes[path].append(cause)
+        for one in self.scan.launch_configs:
+            if one.deployment.name in self.judged and one.boot.has_unseen_code:
+                causes[one.span.path].append("some of its boot code is out of sight")
+        return causes
+
+
+class Comparison:
+    def __init__(self, batch: Sequence[Plan], before: Side, after: Side) -> None:
+        self._batch, self._before, self._after = batch, before, after
+        self._splices = splices_by_path(batch)
+        self._mending: dict[int, Plan] = {}  # by the `id` of a hit
+        self._plans: dict[Hashable, list[Plan]] = defaultdict(list)  # by slot
+        self._edits: dict[Hashable, list[Edit]] = defaultdict(list)
+        for plan in batch:
+            if result := before.result_for(plan):
+                self._mending |= dict.fromkeys(map(id, result.hits), plan)
+                for owner, edits in intent_of(result).items():
+                    self._plans[before.slots.get(owner)].append(plan)
+                    self._edits[before.slots.get(owner)] += edits
+
+    def blames(self) -> list[Blame]:
+        """Of fixes that are unsafe anyway, only what is to be refused."""
+        # What no longer builds explains all else.
+        found = [*self._unread()] or [*self._findings(), *self._nodes()]
+        if any(one.objection for one in self._batch):
+            return [one for one in found if one.objection.risk is Risk.REFUSED]
+        return found or [*self._bystanders()]
+
+    def _blame(self, risk: Risk, reason: str, suspects: Iterable[Plan] = ()) -> Blame:
+        return Blame(Objection(risk, reason), [*suspects] or self._batch)
+
+    def _unread(self) -> Iterator[Blame]:
+        before, after = self._before, self._after
+        for path, causes in after.unread.items():
+            if len(causes) > len(known := before.unread.get(path, ())):
+                cause = next((one for one in causes if one not in known), causes[0])
+                yield self._blame(Risk.REFUSED, f"it breaks {quoted(path)}: {cause}")
+        crashes = after.scan.diagnostics.crashes
+        if len(crashes) > len(before.scan.diagnostics.crashes):
+            yield self._blame(Risk.REFUSED, f"it brings an internal error: {crashes[-1].activity}")
+
+    def _findings(self) -> Iterator[Blame]:
+        """A finding is the same one if it keeps its words or its place."""
+        before, after = self._before, self._after
+        known = grouped(before.hits, lambda hit: (hit.rule.id, _slot_of(hit, before)))
+        for hit in after.hits:
+            slot = _slot_of(hit, after)
+            others = known[hit.rule.id, slot]
+            same = [one for one in others if one.finding.message == hit.finding.message]
+            same += (one for one in others if self._place_after(one) == _place_of(hit))
+            old = (one for one in same if id(one) not in self._mending)
+            if kept := next((one for one in old if one.severity >= hit.severity), None):
+                others[:] = (one for one in others if one is not kept)
+            elif stayed := next((one for one in same if id(one) in self._mending), None):
+                yield self._blame(Risk.REFUSED, "the finding stays", [self._mending[id(stayed)]])
+            else:
+                risk = Risk.REFUSED if hit.severity is Severity.ERROR else Risk.UNPROVED
+                reason = f"it brings a new {hit.severity} of {quoted(hit.rule.id)}"
+                yield self._blame(risk, reason, self._plans.get(slot, ()))
+
+    def _place_after(self, hit: Hit) -> tuple[str, int] | None:
+        place = _place_of(hit)
+        return place and (place[0], shifted(place[1], self._splices.get(place[0], ())))
+
+    def _nodes(self) -> Iterator[Blame]:
+        before, after = self._before.owners, self._after.owners
+        for slot in {**before, **after}:
+            old, new = before.get(slot), after.get(slot)
+            name = quoted(name_of(old or new))
+            if old is None or new is None:
+                yield self._blame(Risk.REFUSED, f"it {'removes' if old else 'adds'} {name}")
+            elif slot not in self._plans and _content_of(old) != _content_of(new):
+                reason = f"it also changes {name} of {quoted(old.deployment.name)}"
+                yield self._blame(Risk.REFUSED, reason, self._editing(_texts_of(old)))
+            elif isinstance(old, KarpenterObject) and isinstance(new, KarpenterObject):
+                yield from self._beyond_intent(slot, old, new) if slot in self._plans else ()
+
+    def _beyond_intent(
+        self, slot: Hashable, old: KarpenterObject, new: KarpenterObject
+    ) -> Iterator[Blame]:
+        name, plans = quoted(name_of(old)), self._plans[slot]
+        meant, made = intended_fields(old, self._edits[slot]), fields_of(new.written)
+        # A map is filled by a field that is added, and goes with the last one that leaves.
+        paths = [
+            a for a in differing(meant, made) if {meant.get(a), made.get(a)} != {EMPTY_MAP, None}
+        ]
+        if paths:
+            reason = f"it also changes {named(paths[0])} of {name}"
+            yield self._blame(Risk.UNPROVED, reason, self._editing(_texts_of(old, paths)) or plans)
+        elif isinstance(old, Pool) and isinstance(new, Pool) and lifts_a_freeze(old, new):
+            reason = f"it releases a frozen budget of {name}, so pending drift replaces nodes"
+            yield self._blame(Risk.REPLACES_NODES, reason, plans)
+
+    def _editing(self, texts: Sequence[Text]) -> list[Plan]:
+        def is_drawn_on(plan: Plan) -> bool:
+            return any(text.draws_on(one.span) for one in plan.splices for text in texts)
+
+        return list(filter(is_drawn_on, self._batch))
+
+    def _bystanders(self) -> Iterator[Blame]:
+        before, after = self._before.bystanders, self._after.bystanders
+        for reason, done in before.changed_in(after):
+            scopes = self._before.scan.project.index.scopes_of
+            read = (a for a in self._batch if any(done.read_any({*scopes(b)}) for b in a.paths))
+            yield self._blame(Risk.UNPROVED, reason, read)
+
+
+def _slot_of(hit: Hit, side: Side) -> Hashable:
+    return side.slots.get(owner_of(hit.subject))
+
+
+def _place_of(hit: Hit) -> tuple[str, int] | None:
+    """None stands for the object as a whole, whose place moves when it gets a name."""
+    span, owner = hit.finding.span, owner_of(hit.subject)
+    return None if owner and owner.span == span else (span.path, span.start)
+
+
+def _content_of(owner: Owner) -> object:
+    if isinstance(owner, KarpenterObject):
+        return fields_of(owner.written)
+    if not isinstance(owner, LaunchConfig):
+        return fields_of(owner.release.values)
+    group = owner.node_group
+    values = (*group.images, *group.instance_types) if group else ()
+    return [one.value for one in _texts_of(owner)], list(map(fields_of, values))
+
+
+def _texts_of(owner: Owner, paths: Sequence[Path] | None = None) -> list[Text]:
+    if isinstance(owner, KarpenterObject):
+        return [one.place for at, one in leaves(owner.written) if paths is None or at in paths]
+    group = owner.node_group if isinstance(owner, LaunchConfig) else None
+    return [*(one.text for one in group.user_data), *group.files] if group else []
