@@ -17,9 +17,9 @@ class HardLinks:
 
     def spread(self, edited: Mapping[str, bytes]) -> dict[str, bytes]:
         """Add each file's other names. Of two edits to one file, the last holds."""
-        return {name: data for path, data in edited.items() for name in self._names_of(path)}
+        return {name: data for path, data in edited.items() for name in self.names_of(path)}
 
-    def _names_of(self, path: str) -> list[str]:
+    def names_of(self, path: str) -> list[str]:
         inode = self._shared_inode(path)
         return [path, *self._by_inode.get(inode, ())] if inode else [path]
 

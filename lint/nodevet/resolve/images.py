@@ -33,7 +33,7 @@ _DAY = {
     "ssm": regex(r"/amazon-eks-[^/]*-(v[0-9]+)(?:/|$)"),
     "release": regex(r"^1\.[0-9]+\.[0-9]+-([0-9]+)$"),
 }
-_AWS_OWNERS = ("amazon", "602401143452")
+AWS_OWNERS = ("amazon", "602401143452")
 _OS_MARKS = {
     OS.AL2023: regex(r"^amazon-eks-node-al2023-|/amazon-linux-2023/"),
     OS.AL2: regex(r"^amazon-eks-(?:node-1\.|(?:gpu|arm64)-node-)|/amazon-linux-2(?:-gpu|-arm64)?/"),
@@ -157,7 +157,7 @@ def _owned_by(owner: Value, image: Image) -> Image:
         return image
     if owner.string == "self":
         return image._replace(own=True, release=None)
-    return image._replace(is_from_aws=owner.absent or owner.string in _AWS_OWNERS)
+    return image._replace(is_from_aws=owner.absent or owner.string in AWS_OWNERS)
 
 
 def read_image(node: Value, form: Form | None = None, os: OS | None = None) -> Image:

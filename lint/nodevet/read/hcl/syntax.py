@@ -119,16 +119,17 @@ def free_names(expression: Expression, bound: frozenset[str] = frozenset()) -> I
     if isinstance(expression, For | Repeat):
         yield from free_names(expression.loop.collection, bound)
         bound |= {expression.loop.key_name or "", expression.loop.value_name}
-    for part in _inner(expression):
+    for part in parts_of(expression):
         yield from free_names(part, bound)
 
 
-def _inner(parts: Iterable[object]) -> Iterator[Expression]:
+def parts_of(parts: Iterable[object]) -> Iterator[Expression]:
+    """Yield the expressions right inside one, but for the collection of a loop."""
     for part in parts:
         if isinstance(part, Expression):
             yield part
         elif isinstance(part, tuple) and not isinstance(part, Loop):
-            yield from _inner(part)
+            yield from parts_of(part)
 
 
 class Attribute:

@@ -1,0 +1,64 @@
+"""Finds the uses of a piece of text that no scan evaluates, and so no trial of a fix can see."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+
+from nodevet.core.limits import SCAN_LIMIT, ScanLimitError, UnreadableError
+from nodevet.core.source import Span
+from nodevet.discover import names
+from nodevet.expand.targets import Use
+from nodevet.fix.reach.fields import Fields
+from nodevet.fix.reach.flow import terraform_use
+from nodevet.fix.reach.images import selector_of_built_image
+from nodevet.fix.reach.mentions import Mentions
+from nodevet.fix.reach.scopes import Scopes
+from nodevet.fix.reach.shell import shell_use
+from nodevet.read.hcl import HclError
+from nodevet.resolve.scan import Scan
+
+
+class Reach:
+    def __init__(self, scan: Scan, names_of: Callable[[str], Iterable[str]] = lambda _: ()) -> None:
+        """The scan has to be made without excludes. `names_of` lists a file's hard links."""
+        self._scan, self._names_of = scan, names_of
+        self._baked = {path for path, uses in scan.plan.run.uses.items() if Use.IMAGE_BUILD in uses}
+        self._fields = Fields(scan)
+        self._mentions = Mentions(scan.project.index, self._baked)
+        self._use_of_boot_file = cache(self._boot_use)
+
+    def other_use(self, place: Span) -> str | None:
+        """Say what else the text feeds, in a clause that follows "is unsafe: "."""
+        SCAN_LIMIT.begin()
+        try:
+            others = (one for one in self._names_of(place.path) if one != place.path)
+            files = [place.file, *filter(None, map(self._scan.project.index.file, others))]
+            return next(filter(None, (self._use(place._replace(file=one)) for one in files)), None)
+        except (ScanLimitError, UnreadableError, HclError, RecursionError):
+            SCAN_LIMIT.begin()
+            return "the project is too involved to tell what else uses the text"
+
+    def _use(self, place: Span) -> str | None:
+        is_boot, seen = self._is_boot_file(place.path), self._fields.filled_by(place)
+        aliases = self._mentions.aliases(place.path)
+        use = terraform_use(self._scopes, seen, aliases, is_boot=is_boot)
+        if is_boot:
+            return use or self._use_of_boot_file(place.path)
+        is_script = place.path in self._fields.scripts
+        return use or (shell_use(self._mentions, seen) if is_script else None)
+
+    @cached_property
+    def _scopes(self) -> Scopes:
+        return Scopes(self._scan.project.apart())
+
+    def _is_boot_file(self, path: str) -> bool:
+        is_configuration = names.may_hold_yaml(path) or names.is_hcl(path)
+        return path in self._fields.loose or not (is_configuration or path in self._fields.paths)
+
+    def _boot_use(self, path: str) -> str | None:
+        places = self._mentions.of(path)
+        for place in places:
+            if not self._mentions.builds_an_image(place.path):
+                return f"{place} names the file or its folder, and may put it into user data"
+        is_baked = places or path in self._baked
+        selector = selector_of_built_image(self._scan, self._scopes) if is_baked else None
+        return selector and f"{selector} may select the next image that is built with the file"
