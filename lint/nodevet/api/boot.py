@@ -24,4 +24,4 @@ from nodevet.resolve.boot.powershell import windows_bootstrap_calls
 from nodevet.resolve.boot.services import as_systemctl, reboots_now
 from nodevet.resolve.boot.sharing import is_given, users_of
 from nodevet.resolve.boot.syntax import SyntaxFault
-from nodevet.resolve.boot.units import CONTAINERD, DOCKER, KUBELET, Unit
+from nodevet.resolve.boot.units import CONTAINERD, DOCKER, KUBELET, Unit, UnitFile

@@ -9,10 +9,9 @@ from itertools import takewhile
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.values import Mapping, Plain, Value
-from nodevet.fix.lines import Line, before, editable
+from nodevet.fix.lines import Line, before, editable, nearest_code
 from nodevet.fix.scalars import spelt
 from nodevet.fix.splices import Splice, UnfixableError
-from nodevet.read.placeholders import find_placeholders
 from nodevet.read.yaml.scalars import YamlScalar
 
 _USUAL_STEP = 2
@@ -44,6 +43,12 @@ class Entry(NamedTuple):
     @property
     def opens_item(self) -> bool:
         return self.line.indent < self.column
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it is all that its file writes in its map. A patch may add more."""
+        sides = (self.line.above(), self.last.below())
+        return all(not (one := nearest_code(a)) or one.indent < self.column for a in sides)
 
     @property
     def first(self) -> Line:
@@ -107,7 +112,7 @@ class Room(NamedTuple):
         return editable(self.mapping.source[self.mapping.start : self.mapping.start + 1])
 
     def _leading_entries(self) -> Iterator[Entry]:
-        own = [one for one in self.mapping.entries.values() if _is_written_in(self.mapping, one)]
+        own = [one for one in self.mapping.entries.values() if is_written_in(self.mapping, one)]
         if not own:
             raise UnfixableError
         for value in sorted(own, key=lambda one: one.key.start if one.key else 0):
@@ -144,7 +149,7 @@ def written_key(value: Value) -> Span:
     return span._replace(end=span.end - 1)
 
 
-def _is_written_in(mapping: Mapping, value: Value) -> bool:
+def is_written_in(mapping: Value, value: Value) -> bool:
     """A patch or a merge key adds entries that stand elsewhere."""
     key = value.key
     return bool(key and key.source is mapping.source and mapping.start <= key.start < mapping.end)
@@ -160,5 +165,4 @@ def _continues(line: Line, column: int) -> bool:
 def _has_directives(entry: Entry) -> bool:
     """Whether a template's condition may begin or end right beside it."""
     beside = (next(entry.first.above(), None), next(entry.last.below(), None))
-    texts = (line.text.lstrip() for line in beside if line)
-    return any(start == 0 for text in texts for start, _ in find_placeholders(text))
+    return any(line.may_be_directive for line in beside if line)

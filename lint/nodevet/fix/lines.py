@@ -44,6 +44,11 @@ class Line(NamedTuple):
     def is_comment(self) -> bool:
         return self.text.lstrip().startswith("#")
 
+    @property
+    def may_be_directive(self) -> bool:
+        """Whether a template's condition may begin or end here."""
+        return any(start == 0 for start, _ in find_placeholders(self.text.lstrip()))
+
     def above(self) -> Iterator[Line]:
         """The nearest first."""
         return (Line(self.file, number) for number in range(self.number - 1, 0, -1))
@@ -65,6 +70,10 @@ class Line(NamedTuple):
         if self.start:
             return Splice(Span(self.file, self.start - 1, last.end), "")
         return Splice(Span(self.file, 0, min(last.end + 1, len(self.file.content))), "")
+
+
+def nearest_code(lines: Iterator[Line]) -> Line | None:
+    return next((one for one in lines if not (one.is_blank or one.is_comment)), None)
 
 
 def before(span: Span) -> str:

@@ -3,7 +3,7 @@
 from nodevet.core.fixes import MoveEntry, Path, SetValue, node_at
 from nodevet.core.source import Span
 from nodevet.core.values import Mapping, Value
-from nodevet.fix.entries import Entry, Room, is_flow, written_key
+from nodevet.fix.entries import Entry, Room, is_flow, is_written_in, written_key
 from nodevet.fix.lines import editable
 from nodevet.fix.scalars import value_set
 from nodevet.fix.splices import Splice, UnfixableError
@@ -12,6 +12,9 @@ from nodevet.read.placeholders import has_placeholder
 
 def entry_moved(edit: MoveEntry) -> list[Splice]:
     node, room = node_at(edit.root, edit.path), Room.at(edit.new_root, edit.new_path)
+    is_at_home = room.mapping is edit.new_root or is_written_in(edit.new_root, room.mapping)
+    if not (is_at_home and is_written_in(edit.root, node)):
+        raise UnfixableError  # what is meant for one overlay must not land in the base
     parent = node_at(edit.root, edit.path[:-1])
     removal = entry_removed(edit.root, edit.path, keeping=room.mapping)
     if is_flow(parent) or is_flow(room.mapping):
@@ -39,8 +42,10 @@ def entry_removed(root: Value, path: Path, keeping: Value | None = None) -> Spli
     removal = entry.first.removed_through(entry.last)
     if entry.opens_item or has_placeholder(removal.span.written) or not _is_all_in(node, removal):
         raise UnfixableError
-    if len(parent.entries) > 1 or parent is keeping:
+    if not entry.is_alone or parent is keeping:
         return removal
+    if len(parent.entries) > 1 or not is_written_in(root, node):
+        raise UnfixableError  # its key would stay with no value, which in a patch deletes the map
     around = Entry.of(parent)
     heading = around.key.file.content[around.key.end : entry.first.start]
     if heading.strip() == ":" and around.last == entry.last and not around.opens_item:

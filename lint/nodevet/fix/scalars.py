@@ -9,6 +9,7 @@ from nodevet.core.source import Span
 from nodevet.core.values import Plain, Scalar, Value
 from nodevet.fix.lines import editable
 from nodevet.fix.splices import Splice, UnfixableError
+from nodevet.fix.surroundings import scalars_around
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
 
 # Means itself between any quotes, in YAML, JSON and HCL.
@@ -27,7 +28,10 @@ def value_set(edit: SetValue) -> Splice:
         raise UnfixableError
     if node.string is not None and spelt(value) == value:
         return Splice(editable(node.text), str(value))
-    return Splice(_with_quotes(node), spelt(value))
+    span, new = _with_quotes(node), spelt(value)
+    if '"' in new and any(a.style == '"' and a.start < span.start for a in scalars_around(span)):
+        raise UnfixableError  # it would end the text that this YAML lies in
+    return Splice(span, new)
 
 
 def key_renamed(edit: RenameKey) -> Splice:

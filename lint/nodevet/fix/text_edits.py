@@ -5,21 +5,26 @@ from itertools import islice, takewhile
 from nodevet.core.fixes import AddArgument, AddCommand, AddLine, RemoveSpace
 from nodevet.core.source import Span
 from nodevet.core.text import Text
-from nodevet.fix.lines import Line, after, before, editable
+from nodevet.fix.lines import Line, after, before, editable, nearest_code
 from nodevet.fix.splices import Splice, UnfixableError
 from nodevet.fix.surroundings import scalars_around
 from nodevet.suppress.comments import MARK
-
-_CONTINUATIONS = ("\\", "&&", "||")
 
 
 def line_added(edit: AddLine) -> Splice:
     lines = [(_indentation(edit.indented_as or edit.beside) + edit.line).rstrip()]
     if not edit.below:
-        return _above(editable(edit.beside[:1]), lines)
+        first = editable(edit.beside[:1])
+        if (above := nearest_code(Line.of(first).above())) and above.text.endswith("\\"):
+            raise UnfixableError
+        return _above(first, lines)
     last = editable(edit.beside[-1:])
     if after(last).strip() or scalars_around(last):
         raise UnfixableError
+    if edit.indented_as and edit.indented_as.paths != {last.path}:
+        raise UnfixableError  # an included file may have other users
+    if (below := nearest_code(Line.of(last).below())) and below.may_be_directive:
+        raise UnfixableError  # with other values, other lines come last
     return Line.of(last).followed_by(lines)
 
 
@@ -28,9 +33,6 @@ def command_added(edit: AddCommand) -> Splice:
     opening = before(start)
     if opening.split() in (["-"], ["-", '"'], ["-", "'"]):
         return _item_added(edit, opening)
-    code = (one for one in Line.of(start).above() if not (one.is_blank or one.is_comment))
-    if any(line.text.rstrip().endswith(_CONTINUATIONS) for line in islice(code, 1)):
-        raise UnfixableError
     return line_added(AddLine(edit.before, edit.command))
 
 
@@ -63,8 +65,8 @@ def _item_added(edit: AddCommand, opening: str) -> Splice:
     """In a list of commands, such as `runcmd`, the new one is an item of its own."""
     span = editable(edit.before)
     quote = opening.lstrip(" -")
-    whole = [(one.start, one.end) for one in scalars_around(span)]
-    if set(whole) != {(span.start - len(quote), span.end + len(quote))}:
+    whole = {(one.start, one.end, one.in_inner_list) for one in scalars_around(span)}
+    if whole != {(span.start - len(quote), span.end + len(quote), False)}:
         raise UnfixableError
     return _above(span, [f"{opening}{edit.command}{quote}"])
 

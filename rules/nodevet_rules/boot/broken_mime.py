@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from nodevet.api import (
@@ -22,6 +23,7 @@ RULE = Rule(
 )
 
 _VERSION_WITHIN = 4096
+_HEADERS = ("content-", "mime-")
 _FATAL = {
     MimeFault.NO_BLANK_LINE: (
         "has no blank line between its headers and this line",
@@ -188,7 +190,8 @@ def _mend(
     fault: MimeFault, where: Text, whole: Text, boundary: str
 ) -> tuple[str, fixes.Edit] | None:
     if fault is MimeFault.NO_BLANK_LINE:
-        return "Add a blank line after the headers", fixes.AddLine(where, "")
+        title = "Add a blank line after the headers"
+        return (title, fixes.AddLine(where, "")) if _begins_body(where, whole) else None
     if fault is not MimeFault.UNCLOSED:
         return None
     title, closing = "Add the closing delimiter", f"--{boundary}--"
@@ -197,6 +200,15 @@ def _mend(
     # A delimiter that is misspelt would stay behind as a line of the part.
     added = fixes.AddLine(where, closing, below=True, indented_as=whole.partition("\n")[0])
     return None if where.value.startswith("--") else (title, added)
+
+
+def _begins_body(line: Text, whole: Text) -> bool:
+    """It may instead be a damaged header, the rest of one, or in YAML that passed for headers."""
+    span = line.span()
+    above = [one.value for one in takewhile(lambda a: not a.draws_on(span), whole.split("\n"))]
+    header = next((one for one in reversed(above) if not one.startswith((" ", "\t"))), "")
+    is_whole = header.lower().startswith(_HEADERS) and not above[-1].rstrip().endswith(";")
+    return is_whole and not line.value.lower().startswith((*_HEADERS, "boundary=", "charset="))
 
 
 def _in_parts(payload: Payload, launch: LaunchConfig) -> Iterator[_Fault]:

@@ -29,9 +29,14 @@ def check(launch: LaunchConfig) -> Findings:
             )
         elif len(commands) > 1 and (second := commands[1]):
             reset = fixes.AddLine(second.key, "ExecStart=")
+            fix = partial(fixes.Fix, "Reset `ExecStart` first", [reset])
+            # Two in one file are both meant, and a reset would drop the first.
+            are_overrides = all(
+                sum(one in file.text.settings for one in commands) < 2 for file in unit.files
+            )
             yield Finding(
                 second.line.span(),
                 f"This gives {name} a second `ExecStart`, so systemd refuses to start it.",
                 f"Put an empty `ExecStart=` line above this one.{launch.edit_warning}",
-                fix=partial(fixes.Fix, "Reset `ExecStart` first", [reset]),
+                fix=fix if are_overrides else None,
             )

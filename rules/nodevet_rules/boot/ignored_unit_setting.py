@@ -1,7 +1,7 @@
 from functools import partial
 
 from nodevet.api import Finding, Findings, LaunchConfig, Rule, Severity, Text, fixes
-from nodevet.api.boot import Skip, has_placeholder
+from nodevet.api.boot import Skip, UnitFile, has_placeholder
 from nodevet.api.wording import quoted
 
 RULE = Rule(
@@ -30,7 +30,8 @@ _LIMIT_VALUES = "a number, `infinity` or `soft:hard`"
 @RULE.on(LaunchConfig)
 def check_lines(launch: LaunchConfig) -> Findings:
     for unit in launch.boot.units.values():
-        for why, text, intended in (one for file in unit.files for one in file.text.skipped):
+        skipped = ((at, one) for at, file in enumerate(unit.files) for one in file.text.skipped)
+        for at, (why, text, intended) in skipped:
             fault, remedy = _WORDING[why]
             values = _VALUES.get(intended.removeprefix("Default"), _LIMIT_VALUES)
             yield Finding(
@@ -38,14 +39,19 @@ def check_lines(launch: LaunchConfig) -> Findings:
                 f"{fault.format(text=quoted(text.value))}, so systemd skips it when it reads "
                 f"{unit.name}.",
                 remedy.format(intended=intended, values=values) + launch.edit_warning,
-                fix=partial(_in_right_case, launch, text, intended),
+                fix=partial(_in_right_case, launch, text, intended, unit.files[at:]),
                 field=f"{unit.name}: {why.name.lower()}",
             )
 
 
-def _in_right_case(launch: LaunchConfig, text: Text, intended: str) -> fixes.Fix | None:
+def _in_right_case(
+    launch: LaunchConfig, text: Text, intended: str, files: list[UnitFile]
+) -> fixes.Fix | None:
+    """`files` are its own and those that apply later."""
     if text.value == intended or text.value.lower() != intended.lower():
         return None
+    if any(one.key.value == intended for file in files for one in file.text.settings):
+        return None  # it would overrule a line that works, or stay without effect
     title = f"Write `{intended}`, so that it now takes effect"
     return fixes.Fix(title, [fixes.ReplaceText(text, intended)])
 

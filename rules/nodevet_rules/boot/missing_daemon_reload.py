@@ -1,7 +1,7 @@
 from functools import partial
 
 from nodevet.api import OS, Finding, Findings, LaunchConfig, Related, Rule, Severity, fixes
-from nodevet.api.boot import CONTAINERD, KUBELET, Command, Runs, Write, as_systemctl, joining
+from nodevet.api.boot import CONTAINERD, KUBELET, Command, Write, as_systemctl, joining
 
 RULE = Rule(
     "missing-daemon-reload", Severity.WARNING, "A changed unit is restarted without a reload"
@@ -49,13 +49,14 @@ def _finding(
         f"Run `systemctl daemon-reload` first.{launch.edit_warning}",
         Severity.WARNING if is_loaded else Severity.NOTE,
         [Related(edit.span, "the unit is changed here")],
-        partial(_reloaded, launch, restart),
+        partial(_reloaded, restart),
     )
 
 
-def _reloaded(launch: LaunchConfig, restart: Command) -> fixes.Fix | None:
-    if restart.runs is Runs.AFTER_TEST:
+def _reloaded(restart: Command) -> fixes.Fix | None:
+    if restart.is_chained:  # the reload would take its place in the chain
         return None
-    sudo = "sudo " if restart.text.value.startswith("sudo ") else ""
+    names = (word.rpartition("/")[2] for word in restart.text.value.split())
+    sudo = "sudo " if "sudo" in names else ""
     edit = fixes.AddCommand(restart.text, f"{sudo}systemctl daemon-reload")
     return fixes.Fix("Run `systemctl daemon-reload` before the restart", [edit])

@@ -5,6 +5,8 @@ from nodevet.api.wording import quoted
 
 RULE = Rule("instance-profile-arn", Severity.ERROR, "`instanceProfile` is an ARN, not a name")
 
+_FOR_A_ROLE = "This is a role. Give the name of an instance profile, or the role's name as `role`."
+
 
 @RULE.on(NodeClass)
 def check(node_class: NodeClass) -> Findings:
@@ -12,12 +14,15 @@ def check(node_class: NodeClass) -> Findings:
     text = written.text
     # Whatever a placeholder further on stands for, the value stays an ARN.
     if text and text.value.startswith("arn:"):
-        name = text.value.rpartition("/")[2] if written.known and "/" in text.value else ""
+        is_of_role = ":role/" in text.value
+        is_clear = written.known and ":instance-profile/" in text.value
+        name = text.value.rpartition("/")[2] if is_clear else ""
+        remedy = f"Keep only the name after the last `/`{f': {quoted(name)}' if name else ''}."
         yield Finding(
             text.span(),
             f"{node_class.label} gives an ARN as its `instanceProfile`, which Karpenter sends to "
             "EC2 as a name, so every launch fails.",
-            f"Keep only the name after the last `/`{f': {quoted(name)}' if name else ''}.",
+            _FOR_A_ROLE if is_of_role else remedy,
             fix=partial(fixes.Fix, "Keep only the name", [fixes.SetValue(written, name)])
             if name
             else None,

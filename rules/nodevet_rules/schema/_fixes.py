@@ -30,7 +30,7 @@ def finding_of(subject: KarpenterObject, violation: Violation, message: str) -> 
 
 
 def _fix(subject: KarpenterObject, violation: Violation) -> fixes.Fix | None:
-    if violation.severity is Severity.NOTE:
+    if violation.severity is Severity.NOTE or _is_contested(subject, violation):
         return None
     if violation.code == "required":
         return _former_default(subject, violation.path)
@@ -65,6 +65,17 @@ def _former_default(subject: KarpenterObject, path: fixes.Path) -> fixes.Fix | N
     title = f"Add {quoted(f'{path[-1]}: {value}')}"
     edit = fixes.AddEntry(subject.written, path, value)
     return fixes.Fix(title, [edit])
+
+
+def _is_contested(subject: KarpenterObject, violation: Violation) -> bool:
+    """Whether its new place is taken by an empty key, or wanted by another value."""
+    target = violation.target
+    if target is None:
+        return False
+    if target[-1] in dict(fixes.node_at(subject.written, target[:-1]).pairs()):
+        return True
+    rivals = (one.node for one in subject.violations if one.target == target)
+    return any(one.plain() != violation.node.plain() for one in rivals if one is not violation.node)
 
 
 def _refers_to_ec2(pool: Pool) -> bool:

@@ -103,7 +103,7 @@ def _remedy(action: str, node_class: NodeClass, image: Image | None) -> str:
 
 
 def _pinned(node_class: NodeClass, image: Image) -> fixes.Fix | None:
-    if image.node.unknown:
+    if image.node.unknown or not _selects_any_release(node_class, image):
         return None
     pin = inventory.Inventory(node_class.launch).newest_sound(image)
     if pin is None or pin.release is None:
@@ -112,28 +112,43 @@ def _pinned(node_class: NodeClass, image: Image) -> fixes.Fix | None:
     return fixes.Fix(f"Pin {pin}", [edit]) if edit else None
 
 
+def _selects_any_release(node_class: NodeClass, image: Image) -> bool:
+    """Another owner's copies, or the images with some tag, may not include the pin."""
+    selector = node_class.spec.get("amiSelector" if node_class.is_template else "amiSelectorTerms")
+    terms = (
+        [one for key, one in term.pairs() if "owner" not in key]
+        for term in selector.items or [selector]
+    )
+    is_narrowed = any(image.node in fields and len(fields) > 1 for fields in terms)
+    return image.form != "name" or (image.is_from_aws and not is_narrowed)
+
+
 def _edit(image: Image, pin: inventory.Pin, release: str) -> fixes.ReplaceText | None:
-    text, is_bottlerocket = image.text, pin.os is OS.BOTTLEROCKET
+    text = image.text
     if image.alias_version:
         return fixes.ReplaceText(image.alias_version, release)
+    if not (image.minor and image.arch and image.variant):
+        return None  # it is not known which images the release must have
+    is_bottlerocket, name = pin.os is OS.BOTTLEROCKET, _name_of(image, pin)
     if image.form == "name":
         star = _OPEN_RELEASE.search(text.value)
-        # With a wildcard anywhere else, it is not known which images the release must have.
-        if not star or {*"*?"} & {*text.value[: star.start()]} or not (image.minor and image.arch):
-            return None
+        if not star or text.value[: star.start()] + release != name:
+            return None  # AWS publishes nothing under the name that this would give
         return fixes.ReplaceText(text.group(star), f"{release}-*" if is_bottlerocket else release)
     step = _SSM_STEP.search(text.value)
-    name = release.removeprefix("v") if is_bottlerocket else _name_of(image, pin)
-    return fixes.ReplaceText(text.group(step), name) if step and name else None
+    new = release.removeprefix("v") if is_bottlerocket else name
+    return fixes.ReplaceText(text.group(step), new) if step else None
 
 
-def _name_of(image: Image, pin: inventory.Pin) -> str | None:
-    """The name of an Amazon Linux AMI, which takes the place of `recommended`."""
-    if not (image.minor and image.arch and image.variant):
-        return None
+def _name_of(image: Image, pin: inventory.Pin) -> str:
+    """The name that AWS gives the AMI. Bottlerocket's goes on with a commit."""
     ending = f"{pin.minor}-{pin.release}"
+    if pin.os is OS.BOTTLEROCKET:
+        flavour = "-nvidia" * (image.variant == "nvidia") + "-fips" * bool(image.fips)
+        arch = "x86_64" if image.arch == "amd64" else "aarch64"
+        return f"bottlerocket-aws-k8s-{pin.minor}{flavour}-{arch}-{pin.release}"
     if pin.os is OS.AL2023:
-        arch = "x86_64" if image.arch == "amd64" else image.arch
+        arch = "x86_64" if image.arch == "amd64" else "arm64"
         return f"amazon-eks-node-al2023-{arch}-{image.variant}-{ending}"
     kind = "gpu-" if image.variant == "gpu" else "arm64-" if image.arch == "arm64" else ""
     return f"amazon-eks-{kind}node-{ending}"

@@ -34,6 +34,7 @@ class Command:
         self.runs = runs
         self.part = part
         self.in_background = False
+        self.is_chained = False  # its text follows `|`, `&&` or `||`
         self.is_once = False  # `cloud-init-per` runs it, or the script that it is in
         self.output_is_run = False  # a shell executes what it prints
 

@@ -149,6 +149,8 @@ class Interpreter:
         output = self._call(words, text, stdin, self._effects.commands[first_inner:])
         for command in self._effects.commands[first_inner:] if simple.in_background else ():
             command.in_background = True
+        for command in self._effects.commands[first_inner:] if simple.is_chained else ():
+            command.is_chained |= command.text is simple.text
         if any(word.value.endswith("cloud-init-per") for word in words[:2]):
             for command in self._effects.commands[first_inner:]:
                 command.is_once = True

@@ -178,7 +178,16 @@ class _Builder:
         while first < len(written) and sh.ASSIGNMENT.match(written[first].value):
             first += 1
         in_background = _BACKGROUND.match(self._skeleton.code, end) is not None
-        return sh.Simple(text, written[:first], written[first:], redirects, in_background)
+        is_chained = self._follows_operator(node.start_byte)
+        return sh.Simple(
+            text, written[:first], written[first:], redirects, in_background, is_chained
+        )
+
+    def _follows_operator(self, offset: int) -> bool:
+        code = self._skeleton.code  # its comments and here-documents are blank
+        while offset and code[offset - 1].isspace():
+            offset -= 1
+        return code.endswith(("|", "|&", "&&"), 0, offset)
 
     def _redirect(self, node: Node, target: Node) -> list[sh.Redirect]:
         operator = _OPERATOR.match(self._text.value, node.start_byte)

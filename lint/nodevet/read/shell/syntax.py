@@ -25,6 +25,7 @@ class Simple(NamedTuple):
     words: list[Text]
     redirects: list[Redirect]
     in_background: bool = False
+    is_chained: bool = False  # it follows `|`, `&&` or `||`, be that on an earlier line
 
 
 class Pipeline(NamedTuple):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from nodevet.core.platforms import OS
 from nodevet.core.records import NamedTuple
 from nodevet.resolve.inventory.advisories import COMPONENTS, Advisory, Catalogue
+from nodevet.resolve.inventory.lifecycle import data_date, kubernetes_support_ended
 from nodevet.resolve.inventory.matching import Hit, Profile, hits_of, rules_out
 from nodevet.resolve.inventory.ordering import Build, Packager, parse_build
 from nodevet.resolve.inventory.pins import GPU_KINDS, Pin
@@ -95,9 +96,16 @@ def newest_sound(pin: Pin, setup: Setup) -> Pin | None:
         if _breaks_nodes(one, setup):
             continue
         if any(one.rows()):
-            return next((clean for clean in (one, *unlisted) if not image_hits(clean, setup)), one)
+            best = next((clean for clean in (one, *unlisted) if not image_hits(clean, setup)), one)
+            return None if best is not one and _may_be_dropped(best) else best
         unlisted.append(one)
     return None
+
+
+def _may_be_dropped(pin: Pin) -> bool:
+    """The images for a Kubernetes version end with its support."""
+    minor = tuple(map(int, pin.minor.split("."))) if pin.minor else None
+    return bool(minor and kubernetes_support_ended(minor, pin.date or data_date()))
 
 
 def is_free_of(advisory: Advisory, pin: Pin, setup: Setup) -> bool:

@@ -43,7 +43,8 @@ def _guesses(node: Scalar, keywords: Tree) -> Iterator[Primitive]:
     if "enum" in keywords:
         yield from _choices(written, keywords["enum"])
     match form_of(keywords.get("pattern")).get("x-measures"):
-        case "time":
+        case "time" if written != "0" or not (node.key and node.key.string == "expireAfter"):
+            # A lifetime of 0 may mean none, and `0s` would expire each node as it starts.
             yield "Never" if written.lower() == "never" else _same_time(written)
         case "size":
             yield from _same_sizes(written)
