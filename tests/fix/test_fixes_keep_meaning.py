@@ -93,6 +93,12 @@ def test_a_key_is_not_respelt_onto_one_that_stands_beside_or_after_it(project, l
     assert len(offered(project, "ignored-unit-setting", files)) == count
 
 
+@pytest.mark.parametrize("line", ["killmode=mixed", "limitnofile=1024"])
+def test_a_harmful_setting_is_not_made_to_work(mend, line):
+    changes = mend("ignored-unit-setting", drop_in(f"{line}\ntasksmax=infinity"))
+    assert changes == ["-tasksmax=infinity", "+TasksMax=infinity"]
+
+
 @pytest.mark.parametrize(
     ("part", "good", "bad", "count"),
     [

@@ -117,7 +117,8 @@ class Comparison:
             elif stayed := next((one for one in same if id(one) in self._mending), None):
                 yield self._blame(Risk.REFUSED, "the finding stays", [self._mending[id(stayed)]])
             else:
-                risk = Risk.REFUSED if hit.severity is Severity.ERROR else Risk.UNPROVED
+                is_worse = any(_is_bad_trade(one.result, hit) for one in self._plans.get(slot, ()))
+                risk = Risk.REFUSED if is_worse or hit.severity is Severity.ERROR else Risk.UNPROVED
                 reason = f"it brings a new {hit.severity} of {quoted(hit.rule.id)}"
                 yield self._blame(risk, reason, self._plans.get(slot, ()))
 
@@ -166,6 +167,12 @@ class Comparison:
             scopes = self._before.scan.project.index.scopes_of
             read = (a for a in self._batch if any(done.read_any({*scopes(b)}) for b in a.paths))
             yield self._blame(Risk.UNPROVED, reason, read)
+
+
+def _is_bad_trade(mended: Result, new: Hit) -> bool:
+    """Only an error or a migration, such as a pin that shows an image's faults, is worth that."""
+    is_worth_it = mended.severity is Severity.ERROR or mended.rule.upkeep
+    return new.severity is Severity.WARNING and not is_worth_it
 
 
 def _slot_of(hit: Hit, side: Side) -> Hashable:
