@@ -1,58 +1,117 @@
-"""The only way by which scanned text reaches a report, a fingerprint or a baseline."""
+"""The only way by which scanned text reaches a report. Stars keep a secret's length."""
 
 import re
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
 
 from nodevet.core.patterns import regex
+from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span
-from nodevet.read.secrets import masked, starred
+from nodevet.read.redaction.literals import Range
+from nodevet.read.redaction.names import hint_of
+from nodevet.read.redaction.suspects import suspects
 
-_STARS = regex(r"\*{6,}")
 _LONGEST_SENTENCE = 2000
-_MOST_SECRETS_TRACED = 50  # to their other occurrences; minified files hold any number
-# Base64 may be user data with a secret inside, or a line of a private key.
-_BASE64 = regex(r"[A-Za-z0-9+/]{40,}={0,2}")
-_FEWEST_CAPITALS = 0.2  # base64 has about 40%, and paths and names far fewer
+_MOST_TRACED = 500  # to their other occurrences; a minified file may hold any number
+_SHORTEST_PART = 4
+_LINE = regex(r"\S(?:.*\S)?")
+_QUOTE = regex(r"(?<=`)[^`]++(?=`)")
+_CUT_QUOTE = regex(r"(?<=`)[^`]{79}(?=…`)")  # by `quoted`
+# Elsewhere, these are likelier the name of something else than the password `admin`.
+_COMMON = regex(r".{0,5}|[A-Za-z][a-z]{0,10}|\d{0,9}|\W+")
+_NAME = regex(r"[a-z]+_[a-z]+")
 
 
-def safe_text(line: str) -> str:
-    """Return a line of the same length, with stars for whatever may be a secret."""
-    return _examined(line)[0]
+class _Redaction(NamedTuple):
+    lines: list[str]
+    traced: tuple[str, ...]
 
 
-@lru_cache(maxsize=256)
-def safe_line(file: SourceFile, number: int) -> str:
-    return starred(safe_text(file.line(number)), file.hidden.get(number, ()))
+def safe_text(text: str, files: Iterable[SourceFile | None] = ()) -> str:
+    """Star what may be a secret, and those of the `files` that it may quote without their name."""
+    traced = {secret for file in files if file for secret in _of(file).traced}
+    return _starred(text, [*suspects(text), *_traces(text, traced), *_stumps(text, traced)])
 
 
-def without_secrets(message: str, span: Span) -> str:
-    """Also star the secrets on a finding's line, as a message may quote one without its name."""
-    safe = safe_text(_starred(message, _secrets_on(span.file, span.line)))
+def safe_lines(file: SourceFile) -> list[str]:
+    """A file is judged whole, as one line alone may not show that it is part of a secret."""
+    return _of(file).lines
+
+
+def safe_content(file: SourceFile, related: SourceFile) -> str:
+    """Return all of a file, also without the secrets of another version of it."""
+    content = "\n".join(safe_lines(file))
+    return _starred(content, _traces(content, _of(related).traced))
+
+
+def without_secrets(message: str, span: Span, files: Iterable[SourceFile] = ()) -> str:
+    """For a sentence about a place. It may quote a mere part of a secret there."""
+    hidden = _hidden_on(span.file, span.line)
+    quotes = _QUOTE.finditer(message) if hidden else ()
+    parts = [one.span() for one in quotes if _is_part(one[0].rstrip("…"), hidden)]
+    safe = _starred(safe_text(message, {span.file, *files}), parts)
     half = _LONGEST_SENTENCE // 2  # cut last, as half a secret would not be recognised
     return safe if len(safe) <= _LONGEST_SENTENCE else f"{safe[:half]}…{safe[-half:]}"
 
 
+def _of(file: SourceFile) -> _Redaction:
+    return _redaction(file, len(file.secrets))
+
+
+@lru_cache(maxsize=1024)
+def _redaction(file: SourceFile, _marks: int) -> _Redaction:
+    content, marked = file.content, sorted(file.secrets)
+    places = suspects(content)
+    values = [*(value for _, _, value in marked), *(content[start:end] for start, end in places)]
+    spellings = dict.fromkeys(one for value in values for one in _spellings(value))
+    traced = tuple(spellings)[:_MOST_TRACED]
+    everywhere = [*places, *(one[:2] for one in marked), *_traces(content, traced)]
+    return _Redaction(_starred(content, everywhere).split("\n"), traced)
+
+
+def _spellings(value: str) -> Iterator[str]:
+    for line in _LINE.findall(value):
+        unescaped = re.sub(r"\\(.)|'(')", r"\1\2", line)
+        for one in (line.rstrip(",)]}\\"), unescaped, unescaped.replace("`", "'")):
+            if not _COMMON.fullmatch(one) and not (_NAME.fullmatch(one) and hint_of(one)):
+                yield one
+
+
 @lru_cache(maxsize=256)
-def _secrets_on(file: SourceFile, number: int) -> frozenset[str]:
-    return _examined(file.line(number))[1]
+def _hidden_on(file: SourceFile, number: int) -> frozenset[str]:
+    line, safe = file.line(number), safe_lines(file)[number - 1]
+    runs = re.finditer(r"\*+", safe) if safe != line else ()
+    return frozenset(line[run.start() : run.end()] for run in runs)
 
 
-@lru_cache(maxsize=4096)
-def _examined(line: str) -> tuple[str, frozenset[str]]:
-    safe = _BASE64.sub(_starred_if_encoded, masked(line))
-    found = islice(_STARS.finditer(safe), _MOST_SECRETS_TRACED)
-    secrets = frozenset(line[stars.start() : stars.end()] for stars in found)
-    return _starred(safe, secrets), secrets
+def _is_part(quote: str, secrets: Collection[str]) -> bool:
+    return quote in secrets or (len(quote) >= _SHORTEST_PART and any(quote in s for s in secrets))
 
 
-def _starred(text: str, secrets: frozenset[str]) -> str:
-    for secret in sorted(secrets, key=lambda one: (-len(one), one)):
-        text = text.replace(secret, "*" * len(secret))
-    return text
+def _traces(text: str, secrets: Iterable[str]) -> Iterator[Range]:
+    for secret in secrets:
+        end = 0
+        while (start := text.find(secret, end)) >= 0:
+            end = start + len(secret)
+            yield start, end
 
 
-def _starred_if_encoded(match: re.Match[str]) -> str:
-    word = match[0]
-    is_encoded = not word.isupper() and sum(map(str.isupper, word)) >= _FEWEST_CAPITALS * len(word)
-    return "*" * len(word) if is_encoded else word
+def _stumps(text: str, secrets: Collection[str]) -> Iterator[Range]:
+    """Yield what is left of a secret at the end of a quote that was cut short."""
+    for quote in _CUT_QUOTE.finditer(text) if secrets else ():
+        for start in range(*quote.span()):
+            stump = text[start : quote.end()]
+            if any(secret.startswith(stump) for secret in secrets):
+                yield start, quote.end()
+
+
+def _starred(text: str, places: Iterable[Range]) -> str:
+    """Line ends and indentation stay."""
+    parts: list[str] = []
+    done = 0
+    for start, end in sorted(places):
+        if end > done:
+            start = max(start, done)
+            parts += (text[done:start], _LINE.sub(lambda line: "*" * len(line[0]), text[start:end]))
+            done = end
+    return "".join([*parts, text[done:]])

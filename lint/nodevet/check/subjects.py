@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nodevet.core.source import Related
+from nodevet.core.source import Related, SourceFile
 from nodevet.expand.model import TargetKind
 from nodevet.resolve.classes import NodeClass
 from nodevet.resolve.controllers import Controller
@@ -48,6 +48,17 @@ def shapers_of(owner: Owner) -> Sequence[Related]:
     if isinstance(owner, LaunchConfig) and owner.node_group:
         return owner.node_group.shaped_by
     return owner.release.shaped_by if isinstance(owner, Controller) else ()
+
+
+def sources_of(subject: object) -> set[SourceFile]:
+    """The files whose values a sentence about it may quote."""
+    if (owner := owner_of(subject)) is None:
+        return set()
+    owners = (owner, *partners_of(owner))
+    spans = [place.span for one in owners for place in (one, *shapers_of(one))]
+    if isinstance(subject, LaunchConfig):
+        spans += (span for given in subject.user_data for span in given.text.origins)
+    return {span.file for span in spans}
 
 
 def partners_of(owner: Owner) -> Sequence[KarpenterObject]:

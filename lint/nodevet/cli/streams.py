@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TextIO
 
+from nodevet.check.secrecy import safe_text
 from nodevet.core.diagnostics import Crash
 from nodevet.core.errors import RunError
 from nodevet.report.escaping import log_line, printable
@@ -32,7 +33,7 @@ def terminal_style(colour: str) -> Style:
     return style
 
 
-def show(text: str, *, as_utf8: bool = False) -> None:
+def show(text: str | bytes, *, as_utf8: bool = False) -> None:
     try:
         _write(sys.stdout, text, "utf-8" if as_utf8 else _encoding(sys.stdout))
     except BrokenPipeError:
@@ -49,11 +50,11 @@ def tell(text: str) -> None:
 
 def tell_lines(lines: Iterable[str]) -> None:
     encoding = _encoding(sys.stderr)
-    tell("".join(f"{log_line(printable(line, encoding))}\n" for line in lines))
+    tell("".join(f"{log_line(printable(safe_text(line), encoding))}\n" for line in lines))
 
 
 def complain(message: str) -> None:
-    tell(f"nodevet: {printable(message, _encoding(sys.stderr))}\n")
+    tell(f"nodevet: {printable(safe_text(message), _encoding(sys.stderr))}\n")
 
 
 def report_crashes(crashes: Sequence[Crash]) -> None:
@@ -66,17 +67,17 @@ def report_crashes(crashes: Sequence[Crash]) -> None:
         if os.environ.get("NODEVET_DEBUG") == "1":
             import traceback
 
-            tell("".join(traceback.format_exception(crash.error)))
+            tell(safe_text("".join(traceback.format_exception(crash.error))))
 
 
 def _encoding(stream: TextIO | None) -> str:
     return getattr(stream, "encoding", None) or "utf-8"
 
 
-def _write(stream: TextIO | None, text: str, encoding: str) -> None:
+def _write(stream: TextIO | None, text: str | bytes, encoding: str) -> None:
     if stream is None:  # the caller closed it
         return
-    rest = memoryview(text.encode(encoding, errors="backslashreplace"))
+    rest = memoryview(text.encode(encoding, "backslashreplace") if isinstance(text, str) else text)
     try:
         while rest:  # with PYTHONUNBUFFERED, a write that fills the disk is only cut short
             rest = rest[stream.buffer.write(rest) :]

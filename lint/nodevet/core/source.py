@@ -32,7 +32,8 @@ class SourceFile:
         self.has_crlf = has_crlf
         self.stray_bytes: dict[int, int] = {}  # by offset, those that are `UNDECODABLE`
         self.conflicts: list[Conflict] = []
-        self.hidden: dict[int, set[tuple[int, int]]] = {}  # by line, the ranges never to print
+        self.secrets: set[tuple[int, int, str]] = set()  # seen once decoded: start, end and value
+        self.undigested: dict[int, set[tuple[int, int]]] = {}  # by line, what no digest takes in
 
     def __repr__(self) -> str:
         return f"SourceFile({self.path!r})"
@@ -46,13 +47,13 @@ class SourceFile:
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
-    def hide(self, start: int, end: int) -> None:
+    def leave_undigested(self, start: int, end: int) -> None:
         for number in range(self.position(start)[0], self.position(end)[0] + 1):
             offset = self.line_starts[number - 1]
             is_last = number == len(self.line_starts)
             line_end = len(self.content) if is_last else self.line_starts[number] - 1
             part = (max(start - offset, 0), min(end, line_end) - offset)
-            self.hidden.setdefault(number, set()).add(part)
+            self.undigested.setdefault(number, set()).add(part)
 
     def line(self, number: int) -> str:
         start = self.line_starts[number - 1]

@@ -54,7 +54,7 @@ class Coverage:
     @property
     def skipped(self) -> list[Skipped]:
         passed_over = [one for one in self._passed_over() if self.touches(one.path)]
-        return _shown([*passed_over, *self.unread])
+        return self.shown([*passed_over, *self.unread])
 
     @property
     def unread(self) -> list[Skipped]:
@@ -67,7 +67,11 @@ class Coverage:
             if not excludes(one.path + "/" * (one.path not in files))
             and (self.touches(one.path) or one.path in given)
         )
-        return _shown(condensed(asked, self._scan))
+        return self.shown(condensed(asked, self._scan))
+
+    def shown(self, skipped: Iterable[Skipped]) -> list[Skipped]:
+        files = self._scan.project.index.decoded
+        return sorted({Skipped(path, safe_text(why, [files.get(path)])) for path, why in skipped})
 
     def has_owner(self, owner: Owner) -> bool:
         around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))
@@ -87,7 +91,3 @@ class Coverage:
                 is_ours = not names.suffix_of(path) and is_evidently_ours(project.searchable(path))
                 if is_ours or not names.may_configure_nodes(path):
                     yield Skipped(path, "it is neither a manifest nor a node's user data")
-
-
-def _shown(skipped: Iterable[Skipped]) -> list[Skipped]:
-    return sorted({Skipped(path, safe_text(reason)) for path, reason in skipped})

@@ -1,4 +1,7 @@
-"""Finds credentials in text of any format, to report them and to keep them out of all output."""
+"""Finds credentials in text of any format, to report them and to keep them out of digests.
+
+Baselines hold those digests, so what is masked here may never change. `redaction` serves output.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -99,7 +102,7 @@ def find_secrets(value: str) -> Iterator[Secret]:
     yield from filter(None, map(_assigned, _ASSIGNED.matches(value, folded)))
 
 
-def suspect_ranges(value: str) -> Iterator[tuple[int, int]]:
+def _masked_ranges(value: str) -> Iterator[tuple[int, int]]:
     """Yield the start and end of whatever may be a secret."""
     folded = value.casefold()
     for shape in (_ASSIGNED, _LOGIN, _CONFIGURED, _URL, _KEY_ID, _PRIVATE_KEY, *_ALSO_MASKED):
@@ -120,14 +123,14 @@ def starred(line: str, ranges: Iterable[tuple[int, int]]) -> str:
 
 def masked(line: str) -> str:
     """Return a text of the same length, with stars for whatever may be a secret."""
-    return starred(line, ranges) if (ranges := list(suspect_ranges(line))) else line
+    return starred(line, ranges) if (ranges := list(_masked_ranges(line))) else line
 
 
-def mark_secrets(text: Text) -> None:
+def mark_undigested(text: Text) -> None:
     """Note in its files where a decoded text has secrets: a raw line may not show them as such."""
-    for start, end in suspect_ranges(text.value):
+    for start, end in _masked_ranges(text.value):
         for span in text[start:end].origins:
-            span.file.hide(span.start, span.end)
+            span.file.leave_undigested(span.start, span.end)
 
 
 def _assigned(match: re.Match[str]) -> Secret | None:

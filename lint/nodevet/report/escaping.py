@@ -8,6 +8,9 @@ from nodevet.core.text import HOLE
 
 # GitHub, Azure Pipelines and TeamCity obey `##[...]` and its kin anywhere in a line of a log.
 _LOG_COMMAND = regex(r"(##(?:vso|teamcity)?)\[", re.IGNORECASE)
+_LINE_COMMAND = regex(r"((?:^|\r)\s*:):(?=[A-Za-z][\w-]*(?: .*)?::)")
+# Not those that only part words, lines or pages.
+_CONTROL = regex(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 _SURROGATE = regex("[\ud800-\udfff]")
 
 
@@ -16,6 +19,12 @@ def printable(text: str, encoding: str = "utf-8") -> str:
     if not (text.isascii() and text.isprintable()):
         text = "".join(_character(one, encoding) for one in text.replace(HOLE, "…"))
     return _LOG_COMMAND.sub(r"\1\\[", text) if "##" in text else text
+
+
+def harmless_in_log(line: str) -> str:
+    """Spell out only what a terminal or a CI system would obey."""
+    line = _LINE_COMMAND.sub(r"\1\\:", _LOG_COMMAND.sub(r"\1\\[", line))
+    return _CONTROL.sub(lambda match: _spelt(match[0]), line)
 
 
 def log_line(line: str) -> str:

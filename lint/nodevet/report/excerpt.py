@@ -2,7 +2,7 @@
 
 from unicodedata import category, east_asian_width
 
-from nodevet.check.secrecy import safe_line
+from nodevet.check.secrecy import safe_lines
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.report.escaping import printable
@@ -19,7 +19,7 @@ class Excerpt(NamedTuple):
 
 
 def excerpt_of(span: Span, width: int, encoding: str) -> Excerpt:
-    line = safe_line(span.file, span.line).rstrip()
+    line = safe_lines(span.file)[span.line - 1].rstrip()
     start = min(span.file.position(span.start)[1] - 1, len(line))
     end = min(start + span.end - span.start, len(line))
 

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from itertools import accumulate
 
-from nodevet.check.secrecy import safe_text
+from nodevet.check.secrecy import safe_lines
 from nodevet.core.source import SourceFile
 
 _WINDOW = 100  # UTF-16 code units
@@ -18,7 +18,7 @@ class LineHashes:
     """Equal to GitHub's own, except within reach of a secret: that is hashed as one star."""
 
     def __init__(self, file: SourceFile) -> None:
-        safe = map(_without_secrets, file.content.split("\n"))
+        safe = map(_without_secrets, file.content.split("\n"), safe_lines(file))
         lines = [f"{line.translate(_BLANKS)}\n" for line in safe]
         lines[0] = "\ufeff" * file.has_bom + lines[0]
         lines[-1] = lines[-1][:-1] + "\uffff" + "\0" * _WINDOW
@@ -39,6 +39,5 @@ class LineHashes:
         return f"{value:x}:{occurrence}"
 
 
-def _without_secrets(line: str) -> str:
-    safe = safe_text(line)
+def _without_secrets(line: str, safe: str) -> str:
     return line if safe == line else re.sub(r"\*+", "*", safe)

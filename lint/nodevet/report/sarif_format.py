@@ -163,7 +163,7 @@ class _Writer:
             }
             for path, splices in grouped(plan.splices, lambda one: one.span.path).items()
         ]
-        text = f"{safe_text(plan.title)}.{f' This is {verdict(plan)}.' if plan.objection else ''}"
+        text = f"{plan.title}.{f' This is {verdict(plan)}.' if plan.objection else ''}"
         return {
             "description": {"text": _literal(text)},
             "artifactChanges": changes,
@@ -184,9 +184,10 @@ def _region(span: Span) -> _Json:
 
 
 def _has_secrets(plan: Plan) -> bool:
-    """A moved block is spelt out in full."""
-    lines = (line for splice in plan.splices for line in splice.new.split("\n"))
-    return any(safe_text(line) != line for line in lines)
+    """A moved block is spelt out in full, perhaps without the name that shows it as a secret."""
+    files = {plan.result.span.file, *(splice.span.file for splice in plan.splices)}
+    texts = (plan.title, *(splice.new for splice in plan.splices))
+    return any(safe_text(text, files) != text for text in texts)
 
 
 def _notification(level: str, text: str) -> _Json:

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from nodevet.check.results import Hit, Result
-from nodevet.check.secrecy import safe_line, safe_text
+from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import builder_of, name_of, owner_of
 from nodevet.core.findings import Pinned, Severity
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile, Span
+from nodevet.suppress.masking import digested_line, digested_text
 
 # Quotes, brackets, commas, dashes, escapes and the stars over a secret are not part of a word.
 _NOT_CODE = regex(r"\\[nrt]|(?<!\S)#.*")
@@ -112,7 +113,7 @@ def _known(occurrence: Occurrence, result: Result, hits: Sequence[Hit]) -> Known
         context_at(result.span.file, result.span.line),
         frozenset(name for hit in hits for name in hit.finding.advisories),
         hits[0].finding.pinned,
-        safe_text(hits[0].finding.field),
+        safe_text(digested_text(hits[0].finding.field)),
     )
 
 
@@ -122,7 +123,9 @@ def words_at(span: Span) -> list[str]:
     words: list[str] = []
     for number in range(span.line, file.position(span.end)[0] + 1):
         offset = file.line_starts[number - 1]
-        words += words_in(safe_line(file, number)[max(span.start - offset, 0) : span.end - offset])
+        words += words_in(
+            digested_line(file, number)[max(span.start - offset, 0) : span.end - offset]
+        )
         if len(words) > _MOST_WORDS:
             return []
     return sorted(words)
@@ -134,7 +137,7 @@ def words_in(text: str) -> list[str]:
 
 def context_at(file: SourceFile, line: int) -> str:
     numbers = range(max(line - 1, 1), min(line + 1, len(file.line_starts)) + 1)
-    lines = (safe_line(file, number)[:_LONGEST_CONTEXT] for number in numbers)
+    lines = (digested_line(file, number)[:_LONGEST_CONTEXT] for number in numbers)
     return digest_of([word for text in lines for word in words_in(text)], 6)
 
 

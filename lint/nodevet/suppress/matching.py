@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from nodevet.catalogue import SUCCESSORS
 from nodevet.check.results import Result
+from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import NODE_GROUP
 from nodevet.core.findings import Pinned
 from nodevet.core.groups import grouped
@@ -92,7 +93,7 @@ def subject_of(known: KnownFinding) -> tuple[str, str, str]:
 
 def _covers(old: KnownFinding, new: KnownFinding) -> bool:
     """Whether it is the same fault, and no worse. Early baselines lack `field` and `pinned`."""
-    if old.field not in ("", new.field):
+    if old.field not in ("", new.field) and safe_text(old.field) != new.field:
         return False
     gained = new.advisories - old.advisories
     if new.pinned is None:

@@ -1,6 +1,7 @@
 """Puts a difference into words, and finds the place where it was made."""
 
 from nodevet.check.secrecy import safe_text, without_secrets
+from nodevet.check.subjects import sources_of
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed, quoted
 from nodevet.describe.diff.model import Cause
@@ -18,7 +19,7 @@ def cause_of(owner: KarpenterObject, difference: Difference, extent: Extent | No
     span, in_revision = _place(old, new)
     change = _secret_change(old, new) if "userData" in path else _change(path[-1], old, new)
     for known in (old.node.span, span):
-        change = without_secrets(change, known)
+        change = without_secrets(change, known, sources_of(owner))
     field = safe_text(".".join(path).replace(f".{ITEM}", ITEM))
     return Cause(extent, label_of(owner), field, change, span, in_revision)
 

@@ -172,4 +172,5 @@ def _changed_and_unread(old: Scan, new: Scan, changed: Collection[str]) -> Itera
         reasons |= {path: where + reason for path, reason in unread}
     for path, reason in sorted(reasons.items()):
         if path in changed:
-            yield Skipped(path, safe_text(reason))
+            files = [scan.project.index.decoded.get(path) for scan in (old, new)]
+            yield Skipped(path, safe_text(reason, files))

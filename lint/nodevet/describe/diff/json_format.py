@@ -41,7 +41,7 @@ def _subject(one: Impact, places: Places) -> _Data:
         "name": encodable(safe_text(one.name)),
         "kind": one.object.kind,
         **place_fields(one.object.span, places),
-        "deployment": encodable(one.object.deployment.name),
+        "deployment": encodable(safe_text(one.object.deployment.name)),
         "effect": one.effect,
         "causes": [_cause(cause, places) for cause in one.causes],
         "packages": [package._asdict() for package in software.packages],

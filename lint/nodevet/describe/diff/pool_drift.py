@@ -67,7 +67,13 @@ def _requirements(old: Pool, new: Pool) -> Iterator[Cause]:
             asked = one.described if one.term.allowed is not None else quoted(one.term.key)
             verb = "now asks for" if one.term.allowed is not None else "changes a placeholder for"
             span = one.values[0].span if one.values else one.span
-            yield Cause(extent, label_of(new), field, safe_text(f"{verb} {asked}, {outcome}"), span)
+            yield Cause(
+                extent,
+                label_of(new),
+                field,
+                safe_text(f"{verb} {asked}, {outcome}", [span.file]),
+                span,
+            )
 
 
 def _expiry(old: Pool, new: Pool) -> Iterator[Cause]:

@@ -1,12 +1,13 @@
 """Nodes for scripts. The names are those that policies use."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from nodevet.check.secrecy import safe_text
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE
-from nodevet.describe.nodes.survey import Survey
+from nodevet.describe.nodes.survey import Survey, redactor_of
 from nodevet.engine.places import Places
 from nodevet.report.escaping import encodable, json_text
 from nodevet.report.json_format import place_fields, skipped_fields
@@ -22,38 +23,40 @@ def render(survey: Survey, style: Style) -> str:
 
 
 def _node(node: ResolvedNode, places: Places) -> dict[str, object]:
+    safe = partial(_safe, redactor_of(node))
+
     def place(span: Span | None) -> dict[str, object]:
         return place_fields(span, places) if span else {}
 
     def section(part: Any) -> object:
         if isinstance(part, Fact):
             words = {key: text for key, text in (("text", part.text), ("note", part.note)) if text}
-            said = _safe({"value": part.value, "source": part.source, **words})
+            said = safe({"value": part.value, "source": part.source, **words})
             return said | place(part.span)
         if isinstance(part, Listing):
-            entries = {_safe(key): section(fact) for key, fact in part.entries.items()}
+            entries = {safe(key): section(fact) for key, fact in part.entries.items()}
             return {"complete": part.complete, "entries": entries}
         return part and {key: section(inner) for key, inner in part._asdict().items()}
 
     node_class = node.launch and node.launch.node_class
     return {
-        "name": _safe(node.name),
+        "name": safe(node.name),
         **place(node.owner.span),
         "kind": node.kind,
-        "deployment": _safe(node.owner.deployment.name),
+        "deployment": safe(node.owner.deployment.name),
         "conditional": bool(node.pool and node.pool.document.conditional),
-        "class": node_class and {"name": _safe(node_class.name), **place(node_class.span)},
+        "class": node_class and {"name": safe(node_class.name), **place(node_class.span)},
         **{key: section(getattr(node, key)) for key in SECTIONS},
     }
 
 
-def _safe(value: Any) -> Any:
+def _safe(redacted: Callable[[str], str], value: Any) -> Any:
     if isinstance(value, str):
-        return encodable(safe_text(value).replace(HOLE, "…"))
+        return encodable(redacted(value).replace(HOLE, "…"))
     if isinstance(value, list):
-        return [_safe(item) for item in value]
+        return [_safe(redacted, item) for item in value]
     if isinstance(value, dict):
-        return {_safe(key): _safe(inner) for key, inner in value.items()}
+        return {_safe(redacted, key): _safe(redacted, inner) for key, inner in value.items()}
     if isinstance(value, float) and not math.isfinite(value):  # JSON has no such numbers
         return str(value).replace("inf", "infinity")
     return value

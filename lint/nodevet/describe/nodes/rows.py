@@ -9,6 +9,7 @@ from nodevet.core.groups import grouped
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.wording import counted, listed
+from nodevet.describe.nodes.survey import redactor_of
 from nodevet.describe.nodes.week import Grid, grid_of
 from nodevet.report.escaping import clipped
 from nodevet.resolve.disruption.budgets import Reason
@@ -46,8 +47,9 @@ def cards_of(nodes: Iterable[ResolvedNode], name: Callable[[str], str]) -> list[
     deployments: dict[Card, dict[str, None]] = {}
     for node in nodes:
         span, deployment = node.owner.span, node.owner.deployment
-        title = safe_text(f"{node.kind} {node.name or '(unnamed)'}")
-        rows = tuple(_Writer(name, span.path).rows(node))
+        safe = redactor_of(node)
+        title = safe(f"{node.kind} {node.name or '(unnamed)'}")
+        rows = tuple(_Writer(name, span.path, safe).rows(node))
         names = deployments.setdefault(Card(title, f"{name(span.path)}:{span.line}", rows), {})
         if builder_of(deployment):
             names[f"{deployment.name} ({deployment.kind})"] = None
@@ -60,9 +62,12 @@ def _deployed_by(card: Card, names: list[str]) -> Card:
 
 
 class _Writer:
-    def __init__(self, name: Callable[[str], str], own_path: str) -> None:
+    def __init__(
+        self, name: Callable[[str], str], own_path: str, safe: Callable[[str], str]
+    ) -> None:
         self._name = name
         self._own_path = own_path
+        self._safe = safe
 
     def place(self, span: Span) -> str:
         is_own = span.path == self._own_path
@@ -87,10 +92,11 @@ class _Writer:
 
     def _origin(self, fact: Fact) -> str:
         where = self.place(fact.span) if fact.span else ""
+        note = self._safe(fact.note)
         if fact.source is Source.UNKNOWN:
-            return f"unknown: {fact.note}" + (f" ({where})" if where else "")
+            return f"unknown: {note}" + (f" ({where})" if where else "")
         origin = where if fact.source is Source.FILE else str(fact.source)
-        return f"{origin}, {fact.note}" if fact.note else origin
+        return f"{origin}, {note}" if note else origin
 
     def _facts(self, label: str, facts: Iterable[tuple[str, Fact]]) -> Iterator[Row]:
         """Neighbours from one place share a line. A caption may say where the value goes: `{}`."""
@@ -99,8 +105,8 @@ class _Writer:
             facts = [("", facts[0][1])]
         for origin, alike in groupby(facts, lambda pair: self._origin(pair[1])):
             pairs = list(alike)
-            text = ", ".join(_captioned(caption, fact) for caption, fact in pairs)
-            yield Row(label, safe_text(text), origin, pairs[0][1].source is Source.UNKNOWN)
+            text = ", ".join(_captioned(caption, fact, self._safe) for caption, fact in pairs)
+            yield Row(label, self._safe(text), origin, pairs[0][1].source is Source.UNKNOWN)
             label = ""
 
     def _launcher(self, node: ResolvedNode) -> Iterator[Row]:
@@ -110,7 +116,7 @@ class _Writer:
         if launch and launch.node_class:
             name = launch.node_class.written.get("metadata", "name").text
             text = f"{launch.node_class.kind} {name.value if name else ''}"
-            yield Row("class", safe_text(text), self.place(launch.span))
+            yield Row("class", self._safe(text), self.place(launch.span))
         elif launch:
             yield Row("launched as", launch.launcher.value, "")
         elif pool:
@@ -159,7 +165,7 @@ class _Writer:
     def _names(self, verb: str, listing: Listing) -> Iterator[Row]:
         for first in [*listing.entries.values()][:1]:
             names = listed(listing.entries, most=_MOST_ENTRIES)
-            yield Row("", safe_text(f"{verb} {names}"), self._origin(first))
+            yield Row("", self._safe(f"{verb} {names}"), self._origin(first))
 
     def _entries(self, listing: Listing, caption: Callable[[str], str]) -> Iterator[Row]:
         entries = list(listing.entries.items())
@@ -201,8 +207,8 @@ class _Writer:
             label = ""
 
 
-def _captioned(caption: str, fact: Fact) -> str:
-    value = clipped(safe_text(fact.shown), _LONGEST_VALUE) + "?" * (fact.source is Source.UNKNOWN)
+def _captioned(caption: str, fact: Fact, safe: Callable[[str], str]) -> str:
+    value = clipped(safe(fact.shown), _LONGEST_VALUE) + "?" * (fact.source is Source.UNKNOWN)
     before, slot, after = caption.rpartition("{}")
     return f"{before}{value}{after}" if slot else f"{caption} {value}".strip()
 

@@ -1,6 +1,10 @@
 """The nodes that the user asked about, and what could not be read."""
 
+from collections.abc import Callable
+from functools import partial
+
 from nodevet.check.secrecy import safe_text
+from nodevet.check.subjects import sources_of
 from nodevet.core.diagnostics import Crash, Skipped
 from nodevet.core.records import NamedTuple
 from nodevet.core.wording import counted, listed
@@ -39,9 +43,12 @@ def survey(workspace: Workspace) -> Survey:
                 nodes.append(node)
     nodes.sort(key=lambda one: (one.owner.span.path, one.owner.span.start))
     failures = (one for one in diagnostics.failures if coverage.has_path(one.path))
-    unread = (Skipped(path, safe_text(reason)) for path, reason in failures)
-    skipped = sorted({*coverage.skipped, *unread})
+    skipped = sorted({*coverage.skipped, *coverage.shown(failures)})
     return Survey(workspace.places, nodes, skipped, diagnostics.crashes)
+
+
+def redactor_of(node: ResolvedNode) -> Callable[[str], str]:
+    return partial(safe_text, files=sources_of(node.owner) | sources_of(node.launch))
 
 
 def _is_chosen(node: ResolvedNode, coverage: Coverage) -> bool:

@@ -13,7 +13,8 @@ from nodevet.evaluate.userdata.effects import Change, CloudConfig, Command, Effe
 from nodevet.evaluate.userdata.formats import Format
 from nodevet.evaluate.userdata.joining import is_bootstrap
 from nodevet.evaluate.userdata.payloads import Part, Payload, UserData, read_payload
-from nodevet.read.secrets import Secret, find_secrets, mark_secrets
+from nodevet.read.redaction.suspects import mark_suspects
+from nodevet.read.secrets import Secret, find_secrets, mark_undigested
 from nodevet.read.toml import Toml, read_toml
 from nodevet.resolve.boot.node_configs import NodeConfig, resolve_node_configs
 from nodevet.resolve.boot.syntax import SyntaxFault, faults_in_files, syntax_faults
@@ -49,7 +50,9 @@ class BootCode:
                 self._skip(text, cause)
         self.parts = [part for payload in self.payloads for part in payload.parts]
         for text in (*files, *(part.text for part in self.parts)):
-            mark_secrets(text)
+            mark_undigested(text)
+        for text in (*files, *(part.text for part in self.parts), *_expanded(effects)):
+            mark_suspects(text)
         self.commands = effects.commands
         self.writes = effects.writes
         self.files = effects.files
@@ -186,3 +189,11 @@ class BootCode:
         span = text.span(0, 1)
         reason = f"boot code from line {span.line} is only partly read: {cause}"
         self._diagnostics.skip(span.path, reason)
+
+
+def _expanded(effects: Effects) -> list[Text]:
+    """With its variables filled in, code shows secrets that have harmless names."""
+    calls = [one for one in effects.commands if "$" in one.text.value]
+    lines = [Text.join([one.program, *one.args], " ") for one in calls]
+    written = [one.content for one in effects.writes if one.content]
+    return [Text.join(lines, "\n"), *written] if lines else written

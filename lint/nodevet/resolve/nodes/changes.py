@@ -8,7 +8,7 @@ from nodevet.core.source import Span
 from nodevet.core.text import HOLE
 from nodevet.core.values import Mapping, Plain, Value
 from nodevet.evaluate.userdata.effects import Change
-from nodevet.read.secrets import masked
+from nodevet.read.redaction.suspects import suspects
 from nodevet.resolve.boot.model import Boot
 from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.nodes.facts import Fact, Listing, Source
@@ -75,7 +75,7 @@ def _starred(text: str, secrets: list[str]) -> str:
 def _hidden(name: str, fact: Fact, secrets: list[str]) -> Fact:
     """A value is known for a secret by its name, or by that of the variable it came from."""
     line = f"{name}={fact.shown}"
-    if masked(line) != line or _starred(line, secrets) != line:
+    if suspects(line) or _starred(line, secrets) != line:
         return fact._replace(value=None, text=_HIDDEN)
     return fact
 
