@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from nodevet.check.secrecy import safe_text
+from nodevet.check.secrecy import safe_text, without_secrets
+from nodevet.check.subjects import sources_of
 from nodevet.core.fixes import Risk
 from nodevet.core.wording import counted, listed, quoted
 from nodevet.fix.planning import Plan
@@ -35,12 +36,20 @@ def account(repair: Repair, *, is_preview: bool) -> list[str]:
 def verdict(plan: Plan) -> str:
     """Return a clause that says why a fix is not safe."""
     word = "refused" if plan.is_refused else "unsafe"
-    return f"{word}: {safe_text(plan.objection.reason)}" if plan.objection else ""
+    return f"{word}: {_safe(plan.objection.reason, plan)}" if plan.objection else ""
+
+
+def _safe(text: str, plan: Plan) -> str:
+    files = {splice.span.file for splice in plan.splices}
+    return without_secrets(text, plan.result.span, files | sources_of(plan.result.hits[0].subject))
 
 
 def _lines(plans: Iterable[Plan], repair: Repair) -> Iterator[str]:
     name = repair.before.places.from_working_folder
-    facts = ((one.result.span.path, one.result.rule.id, one.title, verdict(one)) for one in plans)
+    facts = (
+        (one.result.span.path, one.result.rule.id, _safe(one.title, one), verdict(one))
+        for one in plans
+    )
     for (path, rule, title, why), count in sorted(Counter(facts).items()):
         remarks = ", ".join([rule, *[f"{count} times"] * (count > 1)])
-        yield f"  {log_line(name(path))}: {safe_text(title)} ({remarks}){why and f' is {why}'}"
+        yield f"  {log_line(name(path))}: {title} ({remarks}){why and f' is {why}'}"
