@@ -43,7 +43,7 @@ class Bystanders:
 
     def _deployed_by(self, done: Evaluation) -> Iterator[tuple[str, Hashable]]:
         for expansion in done.expansions:
-            for one in expansion.documents:
+            for one in (a for a in expansion.documents if a.root.get("kind").present):
                 if one.group not in KARPENTER_GROUPS and not self._only_hands_on(one):
                     name = quoted("/".join(filter(None, (one.kind, one.name))))
                     yield f"it also changes {name}", frozenset(fields_of(one.root).items())

@@ -82,9 +82,10 @@ class Comparison:
                     self._edits[before.slots.get(owner)] += edits
 
     def blames(self) -> list[Blame]:
-        """Of fixes that are unsafe anyway, only what is to be refused."""
+        """The gravest come first. Of fixes that are unsafe anyway, only what is to be refused."""
         # What no longer builds explains all else.
         found = [*self._unread()] or [*self._findings(), *self._nodes()]
+        found.sort(key=lambda one: -one.objection.risk)
         if any(one.objection for one in self._batch):
             return [one for one in found if one.objection.risk is Risk.REFUSED]
         return found or [*self._bystanders()]

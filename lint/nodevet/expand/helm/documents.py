@@ -86,6 +86,8 @@ class Collector:
         """Render the templates that may give what is asked for, or a release."""
         release, pages = self._renderer.user.release, self._pages
         if query is EVERY_OBJECT:
+            lacking = (one for one in self._renderer.top.walk() if one.absent)
+            self._files.untraced += (one.values.get("global") for one in lacking)
             return [
                 one for page in pages.rendered if not page.is_notes for one in self._traced(page)
             ]
@@ -138,16 +140,17 @@ class Collector:
         return found
 
     def _traced(self, page: Page) -> list[Document]:
-        """Render all that any user may switch on, and record what goes where it is not followed."""
-        renderer, untraced = self._renderer, self._files.untraced
-        more_values = not renderer.is_settled
-        try:
-            for output in renderer.outputs(page, more_values=more_values):
-                untraced += output.evaluator.untraced
-                untraced += [Scalar.of(output.text)] * bool(output.stream.failures)
-        except (TemplateSyntaxError, UnreadableError):
-            untraced.append(renderer.top.values)
-        return self._collect(page, more_values=more_values)[0]
+        """Render all that a user may switch on, and record what goes where it is not followed."""
+        renderer, untraced, found = self._renderer, self._files.untraced, []
+        for forced in (False,) if renderer.is_settled else (False, True):
+            try:
+                for output in renderer.outputs(page, more_values=False, forced=forced):
+                    untraced += output.evaluator.untraced
+                    untraced += [Scalar.of(output.text)] * bool(output.stream.failures)
+            except (TemplateSyntaxError, UnreadableError):
+                untraced.append(renderer.top.values)
+            found += self._collect(page, more_values=False, forced=forced)[0]
+        return found
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:
         """If it is on by default, its users turn it off, and so its values are dead."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache, cached_property, partial
 
-from nodevet.catalogue import NODES
+from nodevet.catalogue import EVERY_OBJECT, NODES
 from nodevet.core.choices import MAX_ALTERNATIVES, Choices, explore
 from nodevet.core.limits import StepLimit, UnreadableError
 from nodevet.core.text import Text
@@ -88,7 +88,7 @@ class Renderer:
     def outputs(self, page: Page, *, more_values: bool, forced: bool = False) -> list[Output]:
         """Raises `TemplateSyntaxError` and `UnreadableError`.
 
-        If `forced`, the arms that hold node objects are entered although they are switched off.
+        If `forced`, the arms that hold what is asked for are entered although they are off.
         With `more_values`, so are those that hold a misspelt field.
         """
         if (key := (page.name, more_values, forced)) not in self._outputs:
@@ -108,7 +108,7 @@ class Renderer:
         is_suspect = is_for_nodes and more_values and has_typo(page.file.content)
 
         def is_wanted(arm: str) -> bool:
-            if self.pages.writes_node_object(arm):
+            if self._files.query is EVERY_OBJECT or self.pages.writes_node_object(arm):
                 return forced
             return is_suspect and has_typo(arm)
 

@@ -1,0 +1,322 @@
+"""A plain `--fix` makes only what a trial shows to be safe, and says why it leaves the rest."""
+
+import json
+from textwrap import indent
+
+import pytest
+
+from nodevet.engine.workspace import Workspace
+from tests.support.fixing import UNSAFE, changed_lines, contents, fix
+from tests.support.manifests import node_class, node_pool
+from tests.support.running import run, write_files
+
+SCHEMA = ("--select", "schema")
+TTL = "expireAfter: 24h"
+MISSPELT = node_pool(template=TTL, spec="limts:\n  cpu: 400")
+RENAMED = ["-  limts:", "+  limits:"]
+RESPELT = ["-wait: 1d", "+wait: 24h"]
+BASE = {"base/pool.yaml": MISSPELT, "base/kustomization.yaml": "resources: [pool.yaml]"}
+WAITING = "disruption:\n  consolidateAfter: {}"
+CHART = {
+    "Chart.yaml": "apiVersion: v2\nname: nodes\nversion: 1.0.0\n",
+    "values.yaml": "wait: 1d\nother: 1d\nextra: false\n",
+    "templates/pool.yaml": node_pool(template=TTL, spec=WAITING.format("{{ .Values.wait }}")),
+}
+SOPS = "sops:\n  mac: ENC[AES256_GCM,data:eA==,iv:eA==,tag:eA==,type:str]\n  version: 3.9.0\n"
+
+
+def config_map(value):
+    return f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: janitor\ndata:\n  idle: {value}\n"
+
+
+def overlay(more):
+    return {"prod/kustomization.yaml": f"resources: [../base]\n{more}"}
+
+
+def patched(operation):
+    return overlay(f"patches:\n- target: {{kind: NodePool}}\n  patch: '[{operation}]'\n")
+
+
+def with_budget(budget):
+    spec = f"disruption:\n  consolidateAfter: 1h\n  budgets:\n  - {{{budget}}}"
+    settings = "rules: {budget-gap: off, budget-blocks-disruption: off}"
+    return {"a.yaml": node_pool(template=TTL, spec=spec), ".nodevet.yaml": settings}
+
+
+@pytest.fixture
+def left(project):
+    """Return the line on the one fix that is not made."""
+
+    def run_fix(files, *arguments):
+        write_files(project, files)
+        before = contents(project)
+        said = fix(*SCHEMA, *arguments).stderr.splitlines()
+        assert contents(project) == before
+        assert said[:2] == ["Fixed nothing.", "Left 1 fix:"]
+        return said[2]
+
+    return run_fix
+
+
+@pytest.mark.parametrize("flags", [(), UNSAFE])
+@pytest.mark.parametrize("settings", [{}, {".nodevet.yaml": "exclude: [prod/**]"}])
+@pytest.mark.parametrize("paths", [(), ("base/pool.yaml",)])
+def test_a_key_that_a_patch_addresses_is_not_renamed(left, flags, settings, paths):
+    files = BASE | patched("{op: replace, path: /spec/limts/cpu, value: 9}") | settings
+    assert "is refused: it breaks `prod/kustomization.yaml`" in left(files, *flags, *paths)
+
+
+def test_a_key_that_an_overlay_deletes_is_not_renamed(left):
+    patch = "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: web}"
+    deleting = overlay(f"patches:\n- patch: '{patch}, spec: {{limts: null}}}}'")
+    files = BASE | deleting | {"dev/kustomization.yaml": "resources: [../base]"}
+    assert "is refused: it also changes `NodePool/web` of `prod`" in left(files)
+
+
+def test_a_label_that_would_attract_a_patch_is_left(left):
+    pool = node_pool(template=TTL).replace("  name: web\n", "  name: web\n  lables: {a: b}\n")
+    operation = "{op: replace, path: /spec/template/spec/expireAfter, value: 48h}"
+    more = f"patches:\n- target: {{labelSelector: a=b}}\n  patch: '[{operation}]'"
+    line = left(BASE | {"base/pool.yaml": pool} | overlay(more))
+    assert "is unsafe: it also changes `spec.template.spec.expireAfter` of `NodePool/web`" in line
+
+
+def test_a_base_is_fixed_if_its_patches_still_apply(project):
+    files = BASE | patched("{op: add, path: /spec/weight, value: 9}")
+    files["base/kustomization.yaml"] = "resources: [pool.yaml, map.yaml]"
+    assert changed_lines(project, files | {"base/map.yaml": config_map("1d")}, *SCHEMA) == RENAMED
+
+
+def test_a_field_that_is_copied_into_another_object_is_left(left):
+    copy = """
+replacements:
+- source: {kind: NodePool, fieldPath: spec.disruption.consolidateAfter}
+  targets: [{select: {kind: ConfigMap}, fieldPaths: [data.idle]}]
+"""
+    files = {
+        "pool.yaml": node_pool(template=TTL, spec=WAITING.format("1d")),
+        "map.yaml": config_map("x"),
+        "kustomization.yaml": f"resources: [pool.yaml, map.yaml]{copy}",
+    }
+    assert "is unsafe: it also changes `ConfigMap/janitor`" in left(files)
+
+
+def test_a_manifest_that_a_generator_reads_too_is_left(left):
+    reading = "resources: [pool.yaml]\nconfigMapGenerator: [{name: copy, files: [pool.yaml]}]"
+    assert "it also changes `ConfigMap/copy" in left(BASE | {"base/kustomization.yaml": reading})
+
+
+@pytest.mark.parametrize(
+    ("template", "reason"),
+    [
+        (config_map("{{ .Values.KEY }}"), "it also changes `ConfigMap/janitor`"),
+        (config_map("{{ .Values.KEY | sha256sum }}"), "it also changes `ConfigMap/janitor`"),
+        (
+            "{{ if .Values.extra }}\n" + config_map("{{ .Values.KEY }}") + "{{ end }}",
+            "it also changes `ConfigMap/janitor`",
+        ),
+        (config_map("{{ print .Values.KEY (randAlpha 4) | sha256sum }}"), "cannot be followed"),
+        (config_map('{{ include "unseen" .Values.KEY }}'), "cannot be followed"),
+    ],
+)
+def test_a_chart_value_is_left_only_if_it_also_fills_something_else(
+    left, project, template, reason
+):
+    assert reason in left(CHART | {"templates/map.yaml": template.replace("KEY", "wait")})
+    files = CHART | {"templates/map.yaml": template.replace("KEY", "other")}
+    assert changed_lines(project, files, *SCHEMA) == RESPELT
+
+
+def test_a_shared_value_is_changed_on_request_with_the_reason(project):
+    write_files(project, CHART | {"templates/map.yaml": config_map("{{ .Values.wait }}")})
+    said = fix(*SCHEMA, *UNSAFE).stderr
+    assert "wait: 24h" in (project / "values.yaml").read_text()
+    assert "is unsafe: it also changes `ConfigMap/janitor`" in said
+    assert "will be replaced" not in said
+
+
+def test_a_template_whose_checksum_is_taken_is_left(left):
+    checksum = '{{ include (print $.Template.BasePath "/pool.yaml") . | sha256sum }}'
+    files = {"templates/pool.yaml": MISSPELT, "templates/map.yaml": config_map(checksum)}
+    assert "it also changes `ConfigMap/janitor`" in left(CHART | files)
+
+
+def test_a_global_value_that_a_missing_subchart_gets_is_left(left):
+    dependency = "dependencies: [{name: janitor, version: 1.0.0, repository: oci://example.com}]"
+    files = {
+        "Chart.yaml": CHART["Chart.yaml"] + dependency,
+        "values.yaml": "global: {wait: 1d}",
+        "templates/pool.yaml": CHART["templates/pool.yaml"].replace(".wait", ".global.wait"),
+    }
+    assert "cannot be followed" in left(files)
+
+
+def test_a_file_of_values_that_a_flag_names_is_tried_with_its_chart(left, project):
+    files = CHART | {"values.yaml": "wait: 1h", "mine/prod.yaml": "wait: 1d"}
+    flags = ("--values", "mine/prod.yaml")
+    assert changed_lines(project, files, *SCHEMA, *flags) == RESPELT
+    files["templates/map.yaml"] = config_map("{{ .Values.wait }}")
+    assert "it also changes `ConfigMap/janitor`" in left(files, *flags)
+
+
+@pytest.mark.parametrize(("used", "is_safe"), [("${WAIT}", False), ("1d", True)])
+def test_a_flux_variable_is_left_only_if_another_object_uses_it(project, used, is_safe):
+    applier = """
+        apiVersion: kustomize.toolkit.fluxcd.io/v1
+        kind: Kustomization
+        metadata: {name: nodes, namespace: flux-system}
+        spec:
+          path: ./nodes
+          sourceRef: {kind: GitRepository, name: flux-system}
+          postBuild:
+            substitute:
+              WAIT: 1d
+    """
+    files = {
+        "clusters/prod/nodes.yaml": applier,
+        "nodes/pool.yaml": node_pool(template=TTL, spec=WAITING.format("${WAIT}")),
+        "nodes/map.yaml": config_map(used),
+    }
+    assert bool(changed_lines(project, files, *SCHEMA)) is is_safe
+    changed_lines(project, {}, *SCHEMA, *UNSAFE)
+    assert "WAIT: 24h" in (project / "clusters/prod/nodes.yaml").read_text()
+
+
+def test_the_values_in_a_release_of_a_local_chart_are_fixed(project):
+    release = """
+        apiVersion: helm.toolkit.fluxcd.io/v2
+        kind: HelmRelease
+        metadata: {name: nodes}
+        spec:
+          chart:
+            spec: {chart: ./chart, sourceRef: {kind: GitRepository, name: flux-system}}
+          values: {wait: 2d}
+    """
+    files = {f"chart/{name}": text for name, text in CHART.items()} | {"release.yaml": release}
+    changes = ["-  values: {wait: 2d}", "+  values: {wait: 48h}"]
+    assert changed_lines(project, files, *SCHEMA) == changes
+
+
+@pytest.mark.parametrize("flags", [(), UNSAFE])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.yaml": MISSPELT + SOPS},
+        {"a.yaml": f"{MISSPELT}---\n{config_map('x')}{SOPS}"},
+        {"a.yaml": (MISSPELT + SOPS).encode("utf-16")},
+        CHART | {"values.yaml": "wait: 1h", "values-prod.yaml": f"wait: 1d\n{SOPS}"},
+    ],
+)
+def test_a_sops_file_is_never_edited(left, files, flags):
+    assert "is refused: any edit breaks the MAC of a SOPS file" in left(files, *flags)
+    assert "can be fixed" not in run("check", *SCHEMA).stdout
+
+
+def test_a_file_that_only_speaks_of_sops_is_fixed(project):
+    assert changed_lines(project, {"a.yaml": f"# sops: no\n{MISSPELT}"}, *SCHEMA) == RENAMED
+
+
+@pytest.mark.parametrize(
+    "budget",
+    [
+        'nodes: "0", reason: [Empty]',
+        'nodes: "0", reasons: [Underutilised]',
+        'nodes: "0", schedule: "0 9 * * 1", duration: 1d',
+        'nodes: "0", schedul: "0 9 * * 1", duration: 8h',
+    ],
+)
+def test_a_frozen_budget_is_not_released(left, budget):
+    assert "is unsafe: it releases a frozen budget of `NodePool/web`" in left(with_budget(budget))
+
+
+@pytest.mark.parametrize(
+    "budget", ["nodes: 0", "nodes: 5", 'node: "0"', 'nodes: "2", reason: [Empty]']
+)
+def test_a_budget_that_lifts_no_freeze_is_mended(project, budget):
+    assert len(changed_lines(project, with_budget(budget), *SCHEMA)) == 2
+
+
+@pytest.mark.parametrize(
+    ("key", "is_safe"),
+    [("team", True), ("argocd.argoproj.io/sync-options", False), ("helm.sh/hook", False)],
+)
+def test_annotations_take_effect_unless_a_controller_acts_on_them(project, key, is_safe):
+    pool = node_pool().replace("  name: web\n", f"  name: web\n  anotations: {{{key}: a}}\n")
+    assert bool(changed_lines(project, {"a.yaml": pool}, *SCHEMA)) is is_safe
+
+
+def test_an_object_may_get_its_name(project):
+    files = {"a.yaml": node_pool().replace("metadata:", "metdata:"), "b.yaml": node_class()}
+    assert changed_lines(project, files, *SCHEMA) == ["-metdata:", "+metadata:"]
+
+
+def test_the_lifetime_of_an_old_pool_is_not_moved_in_safely(left):
+    old = node_pool(spec="disruptoin: {expireAfter: 1h}").replace("sh/v1", "sh/v1beta1")
+    old = old.replace("        group: karpenter.k8s.aws\n", "")
+    assert "it changes `spec.disruption.expireAfter`" in left({"a.yaml": old})
+
+
+def test_a_fix_that_brings_a_lesser_finding_is_unsafe(left, project):
+    spec = 'disruption:\n  consolidateAfter: 1h\n  budgts: [{nodes: "0"}]'
+    assert "is unsafe: it brings a new" in left({"a.yaml": node_pool(template=TTL, spec=spec)})
+    assert len(changed_lines(project, {}, *SCHEMA, *UNSAFE)) == 2
+
+
+def test_a_unit_in_an_excluded_file_of_user_data_is_left(project):
+    unit = "[Service]\nExecStart=/usr/bin/containerd\nDelegate=yes\nKillMode=process\n"
+    script = "#!/bin/bash\ncat > /etc/systemd/system/containerd.service <<'U'\n"
+    script += '${file("containerd.service")}U\n/etc/eks/bootstrap.sh shop\n'
+    template = f"user_data = base64encode(<<-T\n{indent(script, '  ')}  T\n)"
+    files = {"containerd.service": unit, ".nodevet.yaml": "exclude: [main.tf]"}
+    used = files | {"main.tf": f'resource "aws_launch_template" "n" {{\n{template}\n}}\n'}
+    assert changed_lines(project, used) == []
+    assert changed_lines(project, {"main.tf": ""})
+
+
+def test_outside_git_a_file_of_a_large_folder_is_left(left, project, monkeypatch):
+    monkeypatch.setattr("nodevet.engine.workspace._MOST_OUTSIDE_GIT", 1)
+    assert "is unsafe: outside Git" in left({"a.yaml": MISSPELT, "b": ""}, "a.yaml")
+    assert changed_lines(project, {}, *SCHEMA) == RENAMED
+
+
+def scans_of_fixing(monkeypatch):
+    plans, plan = [], Workspace.plan
+    monkeypatch.setattr(Workspace, "plan", lambda self: plans.append(self) or plan(self))
+    fix(*SCHEMA)
+    return len(plans)
+
+
+def test_fixes_that_fail_in_their_own_objects_share_one_scan(project, monkeypatch):
+    pools = (node_pool(f"p{n}", spec="limts: {cpu: 4 cores}") for n in range(30))
+    write_files(project, {"a.yaml": "---\n".join(pools)})
+    assert scans_of_fixing(monkeypatch) == 2
+
+
+def test_other_failures_cost_scans_in_proportion_and_spare_the_good_fixes(project, monkeypatch):
+    numbers = range(12)
+    pools = {
+        f"templates/{n}.yaml": node_pool(f"p{n}", spec=WAITING.format(f"{{{{ .Values.w{n} }}}}"))
+        for n in numbers
+    }
+    used = " ".join(f"{{{{ .Values.w{n} }}}}" for n in numbers[2:])
+    values = {"values.yaml": "".join(f"w{n}: 1d\n" for n in numbers)}
+    write_files(project, CHART | pools | values | {"templates/pool.yaml": config_map(used)})
+    assert scans_of_fixing(monkeypatch) <= 5 * len(numbers)
+    assert (project / "values.yaml").read_text().count("24h") == 2
+
+
+@pytest.mark.parametrize("flags", [(), ("--diff",)])
+@pytest.mark.parametrize(("key", "is_safe"), [("wait", False), ("other", True)])
+def test_sarif_calls_a_fix_safe_only_after_its_trial(project, key, is_safe, flags):
+    write_files(project, CHART | {"templates/map.yaml": config_map(f"{{{{ .Values.{key} }}}}")})
+    run("check", *SCHEMA, *flags, "--format", "sarif=out.sarif")
+    (result,) = json.loads((project / "out.sarif").read_text())["runs"][0]["results"]
+    (offered,) = result["fixes"]
+    assert offered["properties"]["safe"] is is_safe
+    assert ("ConfigMap/janitor" in offered["description"]["text"]) is not is_safe
+
+
+def test_sarif_offers_no_fix_that_breaks_a_build(project):
+    write_files(project, BASE | patched("{op: replace, path: /spec/limts/cpu, value: 9}"))
+    log = json.loads(run("check", *SCHEMA, "--format", "sarif").stdout)
+    assert {one.get("fixes") for one in log["runs"][0]["results"]} == {None}
