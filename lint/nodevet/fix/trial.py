@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count
 
 from nodevet.check.results import Result
@@ -16,11 +16,12 @@ from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.hard_links import HardLinks
 from nodevet.fix.intent import intent_of
 from nodevet.fix.planning import Plan, splices_by_path, stored
+from nodevet.fix.reach import Reach
 from nodevet.fix.splices import Splice
 from nodevet.resolve.scan import Scan
 
 _NOT_FOUND = Objection(Risk.REFUSED, "the finding is gone once all that uses the file is read")
-_CUT_SHORT = Objection(Risk.UNPROVED, "outside Git, what else uses the file is not read")
+_CUT_SHORT = "outside Git, what else uses the file is not read"
 
 
 class Trial:
@@ -81,7 +82,13 @@ class Trial:
             return _NOT_FOUND
         if objection := plan.objection or foreseen_drift(intent_of(result)):
             return objection
-        return _CUT_SHORT if self._whole.is_cut_short else None
+        uses = (self._reach.other_use(one.span) for one in plan.splices)
+        use = _CUT_SHORT if self._whole.is_cut_short else next(filter(None, uses), None)
+        return Objection(Risk.UNPROVED, use) if use else None
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self._before.scan, self._links.names_of)
 
     def _edited(self, batch: Sequence[Plan]) -> Side:
         files, before = self.files_after(batch), self._before
