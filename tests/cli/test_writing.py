@@ -108,11 +108,24 @@ def test_links_to_a_fixed_file_still_lead_to_it(project, pool, tmp_path_factory)
 
 @pytest.mark.parametrize("paths", [(), ("a",), ("b",)])
 def test_a_file_with_two_names_in_the_project_is_fixed_once(project, paths):
-    write_files(project, {"a/pool.yaml": node_pool(), "b/README": ""})
+    commit(project, {"a/pool.yaml": node_pool(), "b/README": ""})
     os.link("a/pool.yaml", "b/pool.yaml")
-    assert "in 2 files" in fix("--select", "missing-node-ttl", *paths).stderr
+    assert run("check", "--diff", "--select=missing-node-ttl", *paths).stdout.count("+++ ") == 2
+    fix("--select", "missing-node-ttl", *paths)
     assert (project / "a/pool.yaml").read_text().count("expireAfter") == 1
     assert os.path.samefile("a/pool.yaml", "b/pool.yaml")
+
+
+def test_a_fix_is_refused_if_it_breaks_the_file_under_another_name(project):
+    patch = "[{op: add, path: /spec/limts/memory, value: 1Gi}]"
+    overlay = f"resources: [pool.yaml]\npatches: [{{target: {{kind: NodePool}}, patch: '{patch}'}}]"
+    commit(project, {"a/pool.yaml": BROKEN, "b/kustomization.yaml": overlay})
+    os.link("a/pool.yaml", "b/pool.yaml")
+    run(*FIX, "a")
+    assert (project / "b/pool.yaml").read_text() == BROKEN
+    shutil.rmtree("b")
+    run(*FIX, "a")
+    assert (project / "a/pool.yaml").read_text() == MENDED
 
 
 def test_a_file_in_a_read_only_folder_is_fixed(project, pool):

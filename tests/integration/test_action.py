@@ -199,7 +199,7 @@ def test_replaced_nodes_can_fail_the_job(act):
 def test_a_path_is_neither_a_flag_nor_standard_input(act):
     job = act("dashes", {}, paths="-\n--fix")
     files = {file for _, file, title in job.annotations if title == TTL}
-    assert (job.status, files) == (1, {"-/pool.yaml", "--fix/pool.yaml"})
+    assert (job.status, files) == (1, {"-/pool.yaml", "--fix/pool.yaml"}), job.log
 
 
 def test_skipped_input_can_fail_the_job(act):

@@ -30,7 +30,7 @@ def outputs_of(formats: Sequence[str], files: Sequence[str]) -> list[Output]:
         name, has_file, file = written.partition("=")
         if not has_file:
             file = spare.pop(0) if spare else "-"
-        if not file or os.path.isdir(file):
+        if not file or (file not in _STDOUT_NAMES and os.path.isdir(file)):
             raise RunError(f"the {name} report needs a file, which `{file}` is not")
         target = None if file in _STDOUT_NAMES else os.path.normpath(file)
         outputs[Output(one_of("format", name, FORMATS), target)] = None
