@@ -106,13 +106,12 @@ def test_links_to_a_fixed_file_still_lead_to_it(project, pool, tmp_path_factory)
     assert os.readlink("soft.yaml") == "pool.yaml"
 
 
-@pytest.mark.parametrize("paths", [(), ("a",), ("b",)])
-def test_a_file_with_two_names_in_the_project_is_fixed_once(project, paths):
+@pytest.mark.parametrize(("arguments", "added"), [((), 1), (("a",), 0), ((*UNSAFE, "b"), 0)])
+def test_a_file_with_two_names_is_fixed_for_both_or_for_neither(project, arguments, added):
     commit(project, {"a/pool.yaml": node_pool(), "b/README": ""})
     os.link("a/pool.yaml", "b/pool.yaml")
-    assert run("check", "--diff", "--select=missing-node-ttl", *paths).stdout.count("+++ ") == 2
-    fix("--select", "missing-node-ttl", *paths)
-    assert (project / "a/pool.yaml").read_text().count("expireAfter") == 1
+    fix("--select", "missing-node-ttl", *arguments)
+    assert (project / "a/pool.yaml").read_text().count("expireAfter") == added
     assert os.path.samefile("a/pool.yaml", "b/pool.yaml")
 
 
@@ -254,3 +253,14 @@ def test_a_report_goes_to_a_device_or_a_pipe(project):
     assert (done.exit_code, os.read(reader, 9)) == (1, b"::warning")
     os.close(reader)
     assert "No space left" in run("check", "--output=/dev/full", "pool.yaml").stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_file_that_is_written_over_keeps_its_encoding_as_it_shrinks(project, encoding):
+    def stored(text):
+        return f"\ufeff# caf\u00e9\n{text}".rstrip().replace("\n", "\r\n").encode(encoding)
+
+    write_files(project, {"pool.yaml": stored(MENDED.replace("limits", "limitts"))})
+    os.link("pool.yaml", "pool.bak")
+    run(*FIX)
+    assert contents(project) == dict.fromkeys(["pool.yaml", "pool.bak"], stored(MENDED))
