@@ -19,11 +19,12 @@ COMMAND = [sys.executable, "-m", "nodevet", "check"]
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes and signals")
 
 
-def test_a_closed_pipe_ends_quietly_with_the_status_of_the_findings(project):
+@pytest.mark.parametrize("flag", ["--fail-on=never", "--help"])
+def test_a_closed_pipe_ends_quietly_with_the_status_of_the_findings(project, flag):
     write_files(project, {"pool.yaml": immortal_pool()})
     reading, writing = os.pipe()
     os.close(reading)
-    done = subprocess.run([*COMMAND, "--fail-on=never"], stdout=writing, stderr=subprocess.PIPE)
+    done = subprocess.run([*COMMAND, flag], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (0, b"")
 
@@ -95,14 +96,6 @@ def test_messages_to_a_full_disk_leave_the_status_alone(project, arguments, stat
     with open("/dev/full", "w") as full:
         command = [*COMMAND[:-1], *arguments.split()]
         assert subprocess.run(command, stdout=subprocess.PIPE, stderr=full).returncode == status
-
-
-def test_help_to_a_closed_pipe_is_no_failure(project):
-    reading, writing = os.pipe()
-    os.close(reading)
-    done = subprocess.run([*COMMAND, "--help"], stdout=writing, stderr=subprocess.PIPE)
-    os.close(writing)
-    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_unbuffered_output_that_is_cut_short_is_a_failure(project):
