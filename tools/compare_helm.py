@@ -53,21 +53,30 @@ def compare_repository(
     root: Path, extra_values: Iterable[Path] = (), *, all_charts: bool = False
 ) -> Iterator[Comparison]:
     given = [decode(str(path.resolve()), path.read_bytes()) for path in extra_values]
-    index = Index(DiskStore(root, list_files(root, [root], Diagnostics())))
-    versions = Versions(Version.parse(KUBERNETES))
-    files = Files(index, Context(NODES, None, {}, lambda _: versions, given))
-    for chart in filter(
-        None, (chart_at(files, folder_of(one)) for one in files.named(DESCRIPTION))
-    ):
+    files = files_of(root, given)
+    for chart in charts_in(files):
         templates = [file for member in chart.family for file in member.templates.values()]
         if chart.is_library or not (all_charts or any(map(holds_node_object, templates))):
             continue
         nothing = Mapping({}, Text.at("", chart.span))
         yield _compare(root, files, Installation(chart, chart.name, chart.span, nothing), [])
-        own = (one for one in values_paths(files, chart.folder) if name_of(one) != DEFAULTS)
-        for file in (*filter(None, map(files.read, own)), *given):
+        for file in (*filter(None, map(files.read, other_values(files, chart))), *given):
             user = Installation(chart, chart.name, chart.span, values_file(files, file).values)
             yield _compare(root, files, user, ["--values", str(root / file.path)])
+
+
+def files_of(root: Path, given: Iterable[SourceFile] = ()) -> Files:
+    index = Index(DiskStore(root, list_files(root, [root], Diagnostics())))
+    versions = Versions(Version.parse(KUBERNETES))
+    return Files(index, Context(NODES, None, {}, lambda _: versions, list(given)))
+
+
+def charts_in(files: Files) -> Iterator[Chart]:
+    return filter(None, (chart_at(files, folder_of(one)) for one in files.named(DESCRIPTION)))
+
+
+def other_values(files: Files, chart: Chart) -> list[str]:
+    return [one for one in values_paths(files, chart.folder) if name_of(one) != DEFAULTS]
 
 
 def _compare(root: Path, files: Files, user: Installation, options: list[str]) -> Comparison:
@@ -75,11 +84,7 @@ def _compare(root: Path, files: Files, user: Installation, options: list[str]) -
     holders = (f"{chart.folder}/charts".lstrip("/") for chart in user.chart.family)
     if any(path.endswith(".tgz") for holder in holders for path in files.files_in(holder)):
         return Comparison(name, [], "nodevet does not unpack its subcharts")
-    with tempfile.TemporaryDirectory() as scratch:
-        _copy(root, user.chart, Path(scratch, "chart"))
-        command = ["helm", "template", RELEASE, f"{scratch}/chart", "--namespace", RELEASE]
-        command += ["--kube-version", KUBERNETES, "--skip-schema-validation", *options]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = helm_template(root, user.chart, options)
     if done.returncode:
         return Comparison(name, [], " ".join(done.stderr.split())[:200])
     stream = read_yaml(Text.of(SourceFile("helm", done.stdout)), placeholders=False)
@@ -89,6 +94,14 @@ def _compare(root: Path, files: Files, user: Installation, options: list[str]) -
     ours = Collector(renderer, files).documents(NODES)
     theirs = [Document(found) for found in objects_in(stream.documents)]
     return Comparison(name, list(_verdicts(ours, theirs)))
+
+
+def helm_template(root: Path, chart: Chart, options: list[str]) -> subprocess.CompletedProcess[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        _copy(root, chart, Path(scratch, "chart"))
+        command = ["helm", "template", RELEASE, f"{scratch}/chart", "--namespace", RELEASE]
+        command += ["--kube-version", KUBERNETES, "--skip-schema-validation", *options]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
 def _copy(root: Path, chart: Chart, target: Path) -> None:

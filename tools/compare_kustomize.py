@@ -66,7 +66,7 @@ def compare(
         build = loader.finished(base)
         ours = [one.document for kind in kinds for one in build.objects(loader.wants.of_kind(kind))]
         ours = [one for one in ours if not one.patch]
-        if _may_fetch(build):
+        if may_fetch(build):
             if ours:
                 yield Comparison(folder, Verdict.NOT_LOCAL, len(ours))
         elif not base.is_component and (ours or _mentions_any(build, kinds)):
@@ -79,7 +79,7 @@ def _mentions_any(build: Build, kinds: tuple[str, ...]) -> bool:
     return not files.isdisjoint(build.files.of_kind(*kinds))
 
 
-def _may_fetch(build: Build) -> bool:
+def may_fetch(build: Build) -> bool:
     if any(one.is_partial or one.charts for one in build.tree):
         return True
     streams = filter(None, map(build.files.stream, build.instructions))
@@ -93,18 +93,16 @@ def _gives_paths(root: Value) -> bool:
     return is_kustomization or root.get("apiVersion").string == "builtin"
 
 
+def kustomize_build(folder: Path) -> subprocess.CompletedProcess[str]:
+    # Flux lets a kustomization list files outside its folder.
+    command = ["kustomize", "build", "--load-restrictor", "LoadRestrictionsNone", str(folder)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS_FOR_A_BUILD)
+
+
 def _compared(
     root: Path, folder: str, ours: list[Document], kinds: tuple[str, ...]
 ) -> Iterator[Comparison]:
-    # Flux lets a kustomization list files outside its folder.
-    command = [
-        "kustomize",
-        "build",
-        "--load-restrictor",
-        "LoadRestrictionsNone",
-        str(root / folder),
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS_FOR_A_BUILD)
+    done = kustomize_build(root / folder)
     if done.returncode:
         yield Comparison(folder, Verdict.REFUSED, len(ours), done.stderr.strip())
         return

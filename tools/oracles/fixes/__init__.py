@@ -1,0 +1,1 @@
+"""Generated projects with planted faults, and what a plain `--fix` may do to them."""
