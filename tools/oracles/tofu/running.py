@@ -26,17 +26,17 @@ _UNKNOWN = "jsondecode(timestamp())"  # while planning
 def build(folder: Path) -> Answer:
     with tempfile.TemporaryDirectory() as name:
         copy = Path(shutil.copytree(folder, f"{name}/root"))
-        _rewrite(copy.rglob("*.tf"), _MANIFEST, 'resource "terraform_data"')
-        _rewrite(copy.rglob("*.tf"), _BODY, "  input =")
+        rewrite(copy.rglob("*.tf"), _MANIFEST, 'resource "terraform_data"')
+        rewrite(copy.rglob("*.tf"), _BODY, "  input =")
         (copy / ".terraform/modules").mkdir(parents=True)
         modules = {"Modules": [{"Key": "", "Source": "", "Dir": "."}, *_modules(copy, ".", "")]}
         (copy / ".terraform/modules/modules.json").write_text(json.dumps(modules))
-        if failure := _tofu(copy, "apply", "-auto-approve"):
+        if failure := run_tofu(copy, "apply", "-auto-approve"):
             (copy / "terraform.tfstate").unlink(missing_ok=True)
             is_avoidable = (
                 _has_sound_heads(copy)
-                and _rewrite(copy.glob("*.tf"), _DEFAULTED, _UNKNOWN)
-                and not _tofu(copy, "plan")
+                and rewrite(copy.glob("*.tf"), _DEFAULTED, _UNKNOWN)
+                and not run_tofu(copy, "plan")
             )
             return (
                 Excused(f"it rests on a default: {failure}") if is_avoidable else Refused(failure)
@@ -45,7 +45,7 @@ def build(folder: Path) -> Answer:
             built = Built([*_objects(copy)])
             # What only a default switches off is judged too, so its YAML has to parse.
             if _switch_on(copy):
-                failure = _tofu(copy, "apply", "-auto-approve")
+                failure = run_tofu(copy, "apply", "-auto-approve")
                 if "calling yamldecode" in failure:
                     return Refused(failure)
                 _ = [*_objects(copy)]
@@ -65,10 +65,10 @@ def _has_sound_heads(root: Path) -> bool:
 
 
 def _switch_on(root: Path) -> bool:
-    return _rewrite(root.rglob("variables.tf"), _SWITCH, r"\1true")
+    return rewrite(root.rglob("variables.tf"), _SWITCH, r"\1true")
 
 
-def _rewrite(paths: Iterable[Path], pattern: re.Pattern[str], new: str) -> bool:
+def rewrite(paths: Iterable[Path], pattern: re.Pattern[str], new: str) -> bool:
     texts = {path: path.read_text("utf-8") for path in paths}
     for path, text in texts.items():
         path.write_text(pattern.sub(new, text), "utf-8")
@@ -84,7 +84,7 @@ def _modules(root: Path, folder: str, prefix: str) -> Iterator[dict[str, str]]:
             yield from _modules(root, place, f"{prefix}{name}.")
 
 
-def _tofu(root: Path, *arguments: str) -> str:
+def run_tofu(root: Path, *arguments: str) -> str:
     """Return why it fails, if it does."""
     done = subprocess.run(
         ["tofu", *arguments, "-no-color", "-input=false", "-lock=false"],
