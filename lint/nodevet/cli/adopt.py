@@ -3,6 +3,7 @@
 import os
 import shutil
 import sysconfig
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -13,24 +14,26 @@ from nodevet.cli import flags
 from nodevet.cli.progress import progress_bar
 from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.diagnostics import Diagnostics
+from nodevet.core.errors import RunError
 from nodevet.core.facts import bundled_text
 from nodevet.core.wording import counted
 from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, SETTINGS_NAMES, list_files
 from nodevet.discover.names import HOOKS_FILE
-from nodevet.engine.analysis import examine
-from nodevet.engine.baselines import baseline_location, load_baseline, updated_baseline
-from nodevet.engine.coverage import Coverage
+from nodevet.engine.baselines import baseline_location, load_baseline
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places
-from nodevet.engine.selection import Selection
 from nodevet.engine.settings_files import settings_among
+from nodevet.engine.turns import taking_turns
 from nodevet.engine.workspace import Workspace
 from nodevet.engine.writing import write_file, write_files
 from nodevet.report.escaping import printable
 from nodevet.settings.hook import with_hook
 from nodevet.settings.hook_entry import COMMAND_KEY, UNOWNED
 from nodevet.suppress.baseline import baseline_text
+from nodevet.suppress.identity import KnownFinding
+
+_MOST_REASONS = 10
 
 
 def baseline(
@@ -45,34 +48,59 @@ def baseline(
     crd: flags.Crd = None,
     values: flags.Values = None,
     variables: flags.Variables = None,
+    prune: Annotated[
+        bool, Option("--prune", help="Also drop the entries that this run cannot judge.")
+    ] = False,
 ) -> None:
     """Accept today's findings, so that only new ones are reported.
 
-    With PATHs, the entries for all other files are kept.
+    An entry is dropped once it is seen to be mended. With PATHs, those of all other files are kept.
     """
+    from nodevet.engine.renewal import renewed, views_of
+
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
-    with progress_bar() as progress:
-        workspace = Workspace(request, progress)
-        places = workspace.places
-        location = baseline_location(places, baseline)
-        is_there = (
-            os.path.lexists(location) or places.in_project(location) in workspace.store.borrowed
-        )
-        old = load_baseline(workspace, baseline) if is_there else []
-        now = examine(workspace, Selection(workspace), workspace.scan())
-    if crashes := now.scan.diagnostics.crashes:
-        report_crashes(crashes)
-        complain("the baseline was not written, as it would be incomplete")
-        raise Exit(2)
-    coverage = Coverage(workspace, now.scan)
-    entries = updated_baseline(old, now, coverage, places)
-    write_file(location, baseline_text(entries).encode(), places)
-    accepted = counted(sum(map(coverage.has_result, now.results)), "finding")
-    size = counted(len(entries), "entry", "entries")
+    places = Places(request.paths or ["."])
+    location = baseline_location(places, baseline)
+    # The scan is inside, or a slow run would judge the entries of a later one by older files.
+    with taking_turns(location, places, complain):
+        with progress_bar() as progress:
+            workspace = Workspace(request, progress)
+            old = _entries_so_far(workspace, baseline)
+            views = views_of(workspace)
+            new = renewed(old, views, prune=prune)
+        if crashes := [one for view in views for one in view.now.scan.diagnostics.crashes]:
+            report_crashes(crashes)
+            complain("the baseline was not written, as it would be incomplete")
+            raise Exit(2)
+        if _entries_so_far(workspace, baseline) != old:
+            raise RunError(f"`{_shown(places, location)}` changed during the scan; run this again")
+        write_file(location, baseline_text(new.entries).encode(), places)
+    accepted = counted(new.accepted, "finding")
+    size = counted(len(new.entries), "entry", "entries")
     before = f", before {len(old):,}" if old else ""
     usage = f"nodevet check --baseline {printable(baseline)}" if baseline else "nodevet check"
     show(f"Accepted {accepted} in {_shown(places, location)} ({size}{before}).\n")
+    _show_unjudged(new.unjudged, prune=prune)
     show(f"Commit it, and `{usage}` reports only new findings.\n")
+
+
+def _entries_so_far(workspace: Workspace, given: str | None) -> list[KnownFinding]:
+    location = baseline_location(workspace.places, given)
+    is_borrowed = workspace.places.in_project(location) in workspace.store.borrowed
+    return load_baseline(workspace, given) if is_borrowed or os.path.lexists(location) else []
+
+
+def _show_unjudged(reasons: Counter[str], *, prune: bool) -> None:
+    if not reasons:
+        return
+    count = counted(reasons.total(), "entry", "entries")
+    show(f"{'Dropped' if prune else 'Kept'} {count} that this run could not judge:\n")
+    for reason, times in reasons.most_common(_MOST_REASONS):
+        show(f"  {times:,}: {printable(reason)}\n")
+    if rest := reasons.most_common()[_MOST_REASONS:]:
+        show(f"  {sum(times for _, times in rest):,}: for other reasons\n")
+    if not prune:
+        show("To drop such entries, run this again with `--prune`.\n")
 
 
 def init() -> None:

@@ -1,7 +1,7 @@
-"""The baseline of a project: where it is, what it accepts, and how it is brought up to date."""
+"""The baseline of a project: where it is, and what it accepts."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
@@ -9,23 +9,22 @@ from nodevet.check.results import Result
 from nodevet.check.subjects import name_of, owners_in
 from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
+from nodevet.discover import names
 from nodevet.discover.absence import is_gone
-from nodevet.discover.names import folders_above
 from nodevet.engine.analysis import Analysis
-from nodevet.engine.coverage import Coverage
 from nodevet.engine.given_files import GivenFiles
 from nodevet.engine.places import Places, existing
 from nodevet.engine.workspace import Workspace
 from nodevet.suppress.baseline import BASELINE_FILE, read_baseline
 from nodevet.suppress.identity import (
     KnownFinding,
-    context_at,
     digest_of,
-    united,
     words_at,
     words_in,
 )
 from nodevet.suppress.matching import Claim, Record, unaccounted
+
+OUTSIDE = "<outside>/"
 
 _SYNTAX = "yaml-syntax"
 
@@ -46,45 +45,38 @@ def load_baseline(workspace: Workspace, given: str | None) -> list[KnownFinding]
         file = GivenFiles(places).read_own(location)
     else:
         return []
-    return read_baseline(SourceFile(places.from_working_folder(file.path), file.content))
+    entries = read_baseline(SourceFile(places.from_working_folder(file.path), file.content))
+    return [_portable(one, places) for one in entries]
 
 
-def updated_baseline(
-    old: Iterable[KnownFinding], now: Analysis, coverage: Coverage, places: Places
-) -> list[KnownFinding]:
-    """Record the findings in the chosen paths afresh, and keep the entries of all others.
+def entries_of(result: Result, now: Analysis, places: Places) -> Iterator[KnownFinding]:
+    for entry in now.identities.entries(result):
+        words = _wording(now, result.span.file) if result.rule.id == _SYNTAX else ""
+        yield _portable(entry, places)._replace(words=words)
 
-    A file that is out of sight may cause a finding in any other, so while there is one, an entry
-    goes only when its lines have changed.
-    """
-    project, unread = now.scan.project, now.scan.diagnostics.unread_paths
-    absent = unread - project.index.listed - project.index.folders.keys()  # such as submodules
-    is_whole = not (absent or now.scan.plan.opaque_paths)
 
-    @cache
-    def contexts(path: str) -> set[str]:
-        file = project.read(path)
-        return {context_at(file, n + 1) for n in range(len(file.line_starts))} if file else set()
+def recorded_path(places: Places, path: str) -> str:
+    """Where a file outside the project lies is a matter of one machine."""
+    is_outside = path.startswith("../") or os.path.isabs(path)
+    return OUTSIDE + names.name_of(path) if is_outside else places.from_home(path)
 
-    def is_kept(entry: KnownFinding) -> bool:
-        path = _in_project(places, entry.occurrence.path)
-        if not coverage.has_path(path) or path in project.index.opaque:
-            return True
-        is_absent = not absent.isdisjoint(folders_above(path))
-        return is_absent or (not is_whole and entry.context in contexts(path))
 
-    kept = filter(is_kept, old)
-    found = filter(coverage.has_result, now.results)
-    entries = (
-        entry._replace(words=_wording(now, one.span.file)) if one.rule.id == _SYNTAX else entry
-        for one in found
-        for entry in now.identities.entries(one)
-    )
-    return united(kept, entries)
+def scanned_path(places: Places, recorded: str) -> str:
+    is_own = recorded.startswith((OUTSIDE, names.STDIN_PATH))
+    return recorded if is_own else places.in_project(places.home / recorded)
+
+
+def _portable(entry: KnownFinding, places: Places) -> KnownFinding:
+    path = entry.occurrence.path
+    if not (path.startswith("../") or os.path.isabs(path)):
+        return entry
+    path = recorded_path(places, scanned_path(places, path))
+    return entry._replace(occurrence=entry.occurrence._replace(path=path))
 
 
 def unaccepted_claims(accepted: list[KnownFinding], now: Analysis, places: Places) -> list[Claim]:
-    claims = [(one, entry) for one in now.results for entry in now.identities.entries(one)]
+    entries = now.identities.entries
+    claims = [(one, _portable(entry, places)) for one in now.results for entry in entries(one)]
     claims = unaccounted(claims, _record([*_with_pins(accepted, claims)], now, places))
     broken = {(one.occurrence.path, one.words) for one in accepted if one.words}
     paths, wording = dict(broken), cache(partial(_wording, now))
@@ -137,7 +129,7 @@ def _record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Reco
     owners = grouped(owners_in(now.scan), name_of)
 
     def has_moved(old: KnownFinding, new: KnownFinding) -> bool:
-        path = _in_project(places, old.occurrence.path)
+        path = scanned_path(places, old.occurrence.path)
         return new.occurrence.path not in recorded and is_gone(now.scan.project.apart(), path)
 
     def is_renamed(old: KnownFinding, new: KnownFinding) -> bool:
@@ -148,7 +140,3 @@ def _record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Reco
         return homes.isdisjoint(one.span.path for one in owners[was.object])
 
     return Record(accepted, lambda *_: True, has_moved, is_renamed)
-
-
-def _in_project(places: Places, from_home: str) -> str:
-    return places.in_project(places.home / from_home)

@@ -174,6 +174,15 @@ class Workspace:
             other.store, other.is_cut_short = WorkTreeStore(root, [root]), False
         return other
 
+    def unconditional(self) -> Workspace:
+        """Return the project as it is judged when nobody states a version, a day or a CRD."""
+        other = copy(self)
+        other.request = self.request._replace(
+            versions=Versions(), today=None, crd=(), warn=lambda _: None
+        )
+        other._options, other.settings = ScanOptions(), self.settings.without_versions()
+        return other
+
     def scan(self) -> Scan:
         plan = self.plan()
         plan.expand_nodes()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from nodevet.core.versions import Versions
 from nodevet.discover.names import STDIN_PATH, folder_of, folders_above
 from nodevet.settings.model import Settings
 
@@ -46,6 +47,14 @@ class SettingsTree:
     def without_excludes(self) -> SettingsTree:
         plain = {folder: one._replace(exclude=None) for folder, one in self.written.items()}
         return SettingsTree(plain, self._working_folder)
+
+    def without_versions(self) -> SettingsTree:
+        def plain(settings: Settings) -> Settings:
+            overrides = [one._replace(versions=Versions()) for one in settings.overrides]
+            return settings._replace(versions=Versions(), overrides=overrides)
+
+        by_folder = {folder: plain(one) for folder, one in self.written.items()}
+        return SettingsTree(by_folder, self._working_folder)
 
     def _nearest(self, path: str) -> str:
         folder = self._working_folder if path == STDIN_PATH else folder_of(path)

@@ -10,7 +10,7 @@ from nodevet.core.text import Text
 from nodevet.core.values import Value
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES
-from nodevet.suppress.identity import KnownFinding, Occurrence
+from nodevet.suppress.identity import Judgement, KnownFinding, Occurrence
 
 BASELINE_FILE = ".nodevet-baseline.json"
 
@@ -34,9 +34,20 @@ def _entry(known: KnownFinding) -> str:
         "pinned": known.pinned and str(known.pinned),
         "field": known.field,
         "words": known.words,
+        "judged": sorted(map(_written, known.judged), key=json.dumps),
     }
     present = {name: value for name, value in optional.items() if value}
     return json.dumps({**fields, "context": known.context, **present})
+
+
+def _written(judgement: Judgement) -> dict[str, object]:
+    parts = {
+        "given": dict(sorted(judgement.given)),
+        "via": sorted(judgement.deployers),
+        "needs": sorted(judgement.needs - judgement.deployers),
+        "gaps": " ".join(sorted(judgement.gaps)),
+    }
+    return {name: value for name, value in parts.items() if value}
 
 
 def read_baseline(file: SourceFile) -> list[KnownFinding]:
@@ -62,8 +73,12 @@ def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
     wrong = [name for name in _FIELDS if not isinstance(fields.get(name), str)]
     wrong += (name for name in _OPTIONAL if not isinstance(fields.get(name, ""), str))
     advisories = fields.get("advisories", [])
-    if not (isinstance(advisories, list) and all(isinstance(one, str) for one in advisories)):
+    if not _are_strings(advisories):
         wrong.append("advisories")
+    listed = fields.get("judged", [])
+    judged = {*map(_judgement, listed)} if isinstance(listed, list) else {None}
+    if None in judged:
+        wrong.append("judged")
     if wrong or fields["severity"] not in SEVERITIES:
         written = _tree(file).get("findings").items
         line = written[index].span.line if index < len(written) else 1
@@ -79,7 +94,23 @@ def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
         Pinned(name, version) if name else None,
         fields.get("field", ""),
         fields.get("words", ""),
+        frozenset(filter(None, judged)),
     )
+
+
+def _judgement(written: object) -> Judgement | None:
+    if not isinstance(written, dict):
+        return None
+    given, gaps = written.get("given", {}), written.get("gaps", "")
+    via, needs = written.get("via", []), written.get("needs", [])
+    texts = [*given.values(), gaps] if isinstance(given, dict) else None
+    if not all(map(_are_strings, (via, needs, texts))):
+        return None
+    return Judgement(*map(frozenset, (given.items(), via + needs, via, gaps.split())))
+
+
+def _are_strings(items: object) -> bool:
+    return isinstance(items, list) and all(isinstance(one, str) for one in items)
 
 
 def _tree(file: SourceFile) -> Value:

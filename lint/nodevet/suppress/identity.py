@@ -18,7 +18,7 @@ from nodevet.suppress.masking import digested_line, digested_text
 _NOT_CODE = regex(r"\\[nrt]|(?<!\S)#.*")
 _WORD = regex(r"\w(?:[\w./@+-]*\w)?")
 # Beyond this it is a script or a whole object, which may change without the finding being new.
-_MOST_WORDS = 40
+MOST_WORDS = 40
 _LONGEST_CONTEXT = 500
 
 
@@ -31,6 +31,15 @@ class Occurrence(NamedTuple):
     digest: str  # of the words that the finding points at
 
 
+class Judgement(NamedTuple):
+    """How a finding came to be seen. Only a run that sees as much can tell that it is mended."""
+
+    given: frozenset[tuple[str, str]]  # what flags and settings said of it, by name
+    needs: frozenset[str]  # the other files that it rests on
+    deployers: frozenset[str]  # those of them that deploy it
+    gaps: frozenset[str]  # a digest of each thing that was unknown or unread
+
+
 class KnownFinding(NamedTuple):
     occurrence: Occurrence
     severity: Severity  # as the rule gave it, so that settings do not disturb a baseline
@@ -39,6 +48,7 @@ class KnownFinding(NamedTuple):
     pinned: Pinned | None = None
     field: str = ""
     words: str = ""  # only in a baseline: a digest of a file that does not parse
+    judged: frozenset[Judgement] = frozenset()  # only in a baseline, and not in an early one
     # A baseline does not record these.
     deployment: str = ""  # none for files that no overlay, release or Terraform root deploys
     graded: Severity = Severity.NOTE  # by the settings
@@ -126,7 +136,7 @@ def words_at(span: Span) -> list[str]:
         words += words_in(
             digested_line(file, number)[max(span.start - offset, 0) : span.end - offset]
         )
-        if len(words) > _MOST_WORDS:
+        if len(words) > MOST_WORDS:
             return []
     return sorted(words)
 

@@ -38,7 +38,7 @@ def unaccounted(claims: list[Claim], record: Record) -> list[Claim]:
             fitting = (
                 number
                 for number, old in alike.get(likeness(new), ())
-                if number in spare and is_fitting(old, new) and _covers(old, new)
+                if number in spare and is_fitting(old, new) and covers(old, new)
             )
             if (number := next(fitting, None)) is None:
                 left.append(claim)
@@ -91,7 +91,7 @@ def subject_of(known: KnownFinding) -> tuple[str, str, str]:
     return known.occurrence.rule, _kind(known), known.occurrence.object.partition("/")[2]
 
 
-def _covers(old: KnownFinding, new: KnownFinding) -> bool:
+def covers(old: KnownFinding, new: KnownFinding) -> bool:
     """Whether it is the same fault, and no worse. Early baselines lack `field` and `pinned`."""
     if old.field not in ("", new.field) and safe_text(old.field) != new.field:
         return False

@@ -1,0 +1,119 @@
+"""Brings a baseline up to date. An entry goes only when each judgement that found it is undone."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+
+from nodevet.core.groups import grouped
+from nodevet.core.records import NamedTuple
+from nodevet.core.versions import Versions
+from nodevet.engine.views import View
+from nodevet.engine.workspace import Workspace
+from nodevet.suppress.identity import Judgement, KnownFinding
+from nodevet.suppress.matching import covers
+
+_OTHER_FLAGS = "it was accepted with other flags or settings"
+_LIKENESSES: tuple[Callable[[KnownFinding], Hashable], ...] = (
+    lambda one: one._replace(judged=frozenset()),
+    lambda one: (one.occurrence, one.context),
+    lambda one: one.occurrence,
+    lambda one: one.occurrence._replace(digest=""),
+)
+
+
+class Renewal(NamedTuple):
+    entries: list[KnownFinding]
+    accepted: int  # findings
+    unjudged: Counter[str]  # entries in the chosen paths, by reason
+
+
+def views_of(workspace: Workspace) -> list[View]:
+    """A second scan tells which findings need no stated version, day or CRD. Most do not."""
+    request, first = workspace.request, View(workspace)
+    stated = {request.versions, *(one.versions for one in workspace.settings)}
+    stated.update(one.versions for each in workspace.settings for one in each.overrides)
+    if request.today or request.crd or stated != {Versions()}:
+        return [first, View(workspace.unconditional())]
+    return [first]
+
+
+def renewed(old: Sequence[KnownFinding], views: Sequence[View], *, prune: bool) -> Renewal:
+    """With `prune`, the chosen paths keep just what this run finds."""
+    view = views[0]
+    found, wanted = [*view.entries()], view.coverage.has_result
+    anyway = [entry for other in views[1:] for _, entry in other.entries()]
+    fresh = [entry for _, entry in found]
+    for nth, twin in _twins(fresh, anyway, _LIKENESSES[:1]).items():
+        fresh[nth] = anyway[twin]
+    entries = {nth: entry for nth, entry in enumerate(fresh) if wanted(found[nth][0])}
+    twins, found_anyway = _twins(old, fresh), _twins(old, anyway)
+    kept, unjudged = [], Counter[str]()
+    for nth, entry in enumerate(old):
+        is_chosen = view.coverage.has_path(view.path_of(entry.occurrence.path))
+        if (twin := twins.get(nth, -1)) in entries:
+            if not (prune and is_chosen):
+                entries[twin] = _joined(entry, entries[twin], views)
+        elif not is_chosen:
+            kept.append(entry)
+        elif not view.is_deleted(entry):
+            doubts = _doubts(entry, views)
+            if nth in found_anyway:
+                doubts = dict.fromkeys([None, *entry.judged], _OTHER_FLAGS)
+            if doubts:
+                unjudged[min(doubts.values())] += 1
+                kept += [] if prune else [entry._replace(judged=frozenset(filter(None, doubts)))]
+    return Renewal([*kept, *entries.values()], sum(map(wanted, view.now.results)), unjudged)
+
+
+def _twins(
+    old: Sequence[KnownFinding],
+    new: Sequence[KnownFinding],
+    likenesses: Sequence[Callable[[KnownFinding], Hashable]] = _LIKENESSES,
+) -> dict[int, int]:
+    """Pair the entries for one fault, be it milder or graver now, the most alike first."""
+    twins: dict[int, int] = {}
+    for likeness in likenesses:
+        spare = sorted({*range(len(new))}.difference(twins.values()))
+        alike = grouped(spare, lambda nth: likeness(new[nth]))  # noqa: B023
+        for nth, entry in enumerate(old):
+            others = [] if nth in twins else alike[likeness(entry)]
+            fitting = (n for n in others if covers(entry, new[n]) or covers(new[n], entry))
+            if (twin := next(fitting, None)) is not None:
+                twins[nth] = twin
+                others.remove(twin)
+    return twins
+
+
+def _doubts(entry: KnownFinding, views: Sequence[View]) -> dict[Judgement | None, str]:
+    """Return the judgements that this run cannot repeat, each with the reason."""
+    if not entry.judged:
+        reason = views[0].doubt_about_early(entry)
+        return {None: reason} if reason else {}
+    doubts: dict[Judgement | None, str] = {}
+    for then in entry.judged:
+        alike = (view for view in views if view.is_given_the_same(entry, then))
+        reasons = [view.blindness(entry, then) for view in alike]
+        if all(reasons):
+            doubts[then] = min(filter(None, reasons), default=_OTHER_FLAGS)
+    return doubts
+
+
+def _joined(old: KnownFinding, new: KnownFinding, views: Sequence[View]) -> KnownFinding:
+    """It is found again. It still stands for what only other runs can see, which may be worse."""
+    doubts = _doubts(old, views)
+    may_be_worse = doubts if old.judged else doubts or old.occurrence == new.occurrence
+    if may_be_worse and (old.severity > new.severity or old.advisories > new.advisories):
+        judged = new.judged.union(filter(None, doubts)) if old.judged else old.judged
+        return new._replace(
+            severity=old.severity,
+            advisories=old.advisories | new.advisories,
+            pinned=old.pinned,
+            judged=judged,
+        )
+    (now,) = new.judged
+    others = {
+        then
+        for then, reason in doubts.items()
+        if then and (reason == _OTHER_FLAGS or views[0].has_lost(old, then, now))
+    }
+    saw_less = any(then.given == now.given and then.needs > now.needs for then in others)
+    return new._replace(judged=frozenset(others if saw_less else {*others, now}))
