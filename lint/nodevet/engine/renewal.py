@@ -99,16 +99,16 @@ def _doubts(entry: KnownFinding, views: Sequence[View]) -> dict[Judgement | None
 
 def _joined(old: KnownFinding, new: KnownFinding, views: Sequence[View]) -> KnownFinding:
     """It is found again. It still stands for what only other runs can see, which may be worse."""
+    was_worse = old.severity > new.severity or old.advisories > new.advisories
+    worst = new._replace(
+        severity=old.severity, advisories=old.advisories | new.advisories, pinned=old.pinned
+    )
+    if not old.judged:
+        is_unedited = old.occurrence == new.occurrence
+        return worst._replace(judged=old.judged) if was_worse and is_unedited else new
     doubts = _doubts(old, views)
-    may_be_worse = doubts if old.judged else doubts or old.occurrence == new.occurrence
-    if may_be_worse and (old.severity > new.severity or old.advisories > new.advisories):
-        judged = new.judged.union(filter(None, doubts)) if old.judged else old.judged
-        return new._replace(
-            severity=old.severity,
-            advisories=old.advisories | new.advisories,
-            pinned=old.pinned,
-            judged=judged,
-        )
+    if was_worse and doubts:
+        return worst._replace(judged=new.judged.union(filter(None, doubts)))
     (now,) = new.judged
     others = {
         then
