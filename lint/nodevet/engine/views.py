@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
 from nodevet.check.results import Hit, Result
-from nodevet.check.secrecy import safe_line, safe_text
-from nodevet.check.subjects import Owner, builder_of, name_of, owner_of, partners_of, shapers_of
+from nodevet.check.secrecy import safe_text
+from nodevet.check.subjects import Owner, name_of, owner_of, partners_of, shapers_of
 from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
 from nodevet.engine.analysis import examine
@@ -16,6 +16,7 @@ from nodevet.engine.selection import Selection
 from nodevet.engine.sight import Gap, Place, Sight
 from nodevet.engine.workspace import Workspace
 from nodevet.expand.model import TargetKind
+from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.inventory.lifecycle import data_date
 from nodevet.suppress.identity import (
     MOST_WORDS,
@@ -25,6 +26,7 @@ from nodevet.suppress.identity import (
     digest_of,
     words_in,
 )
+from nodevet.suppress.masking import digested_line
 
 _DAY, _VALUES, _VAR = "today", "values", "var "
 
@@ -195,8 +197,10 @@ def _owners_of(hit: Hit) -> list[Owner]:
 
 
 def _deployers_of(hit: Hit) -> Iterator[str]:
-    for builder in filter(None, map(builder_of, (hit.subject, *_owners_of(hit)))):
-        yield from (one.span.path for one in builder.expansion.lineage)
+    for deployment in (hit.subject, *(one.deployment for one in _owners_of(hit))):
+        if isinstance(deployment, Deployment) and deployment.kind is not TargetKind.FOLDER:
+            yield from (one.span.path for one in deployment.expansion.lineage)
+            yield from filter(deployment.scan.project.index.listed.__contains__, deployment.anchors)
 
 
 def _grounds_of(hit: Hit) -> Iterator[str]:
@@ -218,7 +222,7 @@ def _contexts_in(file: SourceFile) -> Counter[str]:
 @lru_cache(maxsize=1)
 def _runs_in(file: SourceFile) -> Counter[str]:
     """Count the digests of all that a finding may point at."""
-    lines = (safe_line(file, number + 1) for number in range(len(file.line_starts)))
+    lines = (digested_line(file, number + 1) for number in range(len(file.line_starts)))
     words = [word for line in lines for word in words_in(line)]
     return Counter(
         digest_of(sorted(words[start:end]))

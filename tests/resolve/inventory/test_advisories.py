@@ -34,6 +34,7 @@ def test_the_bundled_advisories_are_valid_and_each_has_a_source():
         (ours('{user_data: ["("]}'), ":4: `(` is not a regular expression"),
         (ours("{strict: true}"), ":4: a block needs at least one condition"),
         (ours(more="  narrow: sometimes\n"), ":5: `narrow` must be true or false"),
+        (ours(more="  disclosed: soon\n"), ":5: `disclosed` must be like `2025-11`"),
         (ours(more=ours()["ours.yaml"]), ":5: the id `ours` is taken at ours.yaml:1"),
         (SETTINGS | {"ours.yaml": "- {id: a, kind: recall}\n"}, "lacks `symptom` and `conditions`"),
         (SETTINGS | {"ours.yaml": "id: a\n"}, ":1: the file must be a list"),
