@@ -66,6 +66,25 @@ def test_a_key_that_a_patch_addresses_is_not_renamed(left, flags, settings, path
     assert "is refused: it breaks `prod/kustomization.yaml`" in left(files, *flags, *paths)
 
 
+def test_an_excluded_overlay_still_counts_after_another_fix(project):
+    files = BASE | patched("{op: replace, path: /spec/limts/cpu, value: 9}")
+    files |= {"base/pool.yaml": f"{MISSPELT}  weight: '1'\n", ".nodevet.yaml": "exclude: [prod/**]"}
+    assert changed_lines(project, files, *SCHEMA) == ["-  weight: '1'", "+  weight: 1"]
+
+
+def test_a_fix_is_not_blamed_for_what_another_does_to_its_object(project):
+    patch = "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: web}"
+    files = BASE | overlay(f"patches:\n- patch: '{patch}, spec: {{limts: null}}}}'")
+    files["dev/kustomization.yaml"] = "resources: [../base]"
+    files["base/pool.yaml"] = node_pool(spec="limts: {cpu: 4}")
+    assert changed_lines(project, files) == ["+      expireAfter: 720h"]
+
+
+def test_a_pool_that_fills_a_kustomize_variable_is_left(left):
+    variable = "vars: [{name: A, objref: {kind: NodePool, name: web}, fieldref: {fieldPath: spec}}]"
+    assert "`prod` computes something from it" in left(BASE | overlay(variable))
+
+
 def test_a_key_that_an_overlay_deletes_is_not_renamed(left):
     patch = "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: web}"
     deleting = overlay(f"patches:\n- patch: '{patch}, spec: {{limts: null}}}}'")
@@ -149,6 +168,54 @@ def test_a_global_value_that_a_missing_subchart_gets_is_left(left):
         "templates/pool.yaml": CHART["templates/pool.yaml"].replace(".wait", ".global.wait"),
     }
     assert "cannot be followed" in left(files)
+
+
+def test_a_global_value_that_a_packed_subchart_gets_is_left(left):
+    template = CHART["templates/pool.yaml"].replace(".wait", ".global.wait")
+    files = {"values.yaml": "global: {wait: 1d}", "templates/pool.yaml": template}
+    assert "cannot be followed" in left(CHART | files | {"charts/a-1.0.0.tgz": b"\x1f\x8b"})
+
+
+def test_values_that_a_remote_chart_gets_too_are_left(left):
+    charts = ("./chart", "repo/janitor")
+    releases = (f"- {{name: r{n}, chart: {a}, values: [all.yaml]}}" for n, a in enumerate(charts))
+    files = {f"chart/{name}": text for name, text in CHART.items()}
+    files |= {"all.yaml": "wait: 2d", "helmfile.yaml": "\n".join(["releases:", *releases])}
+    assert "the chart that gets the values of `r1` is out of sight" in left(files)
+
+
+def values_schema(wait):
+    return {"values.schema.json": json.dumps({"properties": {"wait": wait}})}
+
+
+@pytest.mark.parametrize("flags", [(), UNSAFE])
+@pytest.mark.parametrize(
+    "guard",
+    [
+        values_schema({"pattern": "^[0-9]+d$"}),
+        {"templates/NOTES.txt": '{{ if ne .Values.wait "1d" }}{{ fail "one day" }}{{ end }}'},
+    ],
+)
+def test_a_value_that_the_chart_would_refuse_is_not_written(left, guard, flags):
+    assert f"is refused: it breaks `{next(iter(guard))}`" in left(CHART | guard, *flags)
+
+
+def test_a_value_that_the_chart_asks_for_is_written(project):
+    assert changed_lines(project, CHART | values_schema({"enum": ["24h"]}), *SCHEMA) == RESPELT
+
+
+def test_a_schema_that_refers_to_another_file_proves_nothing(left):
+    assert "cannot be followed" in left(CHART | values_schema({"$ref": "other.json"}))
+
+
+def test_a_key_of_values_is_left_if_a_script_sets_it(left, project):
+    files = {f"chart/{name}": text for name, text in CHART.items()} | {
+        "chart/values.yaml": "spec:\n  limts:\n    cpu: 4\n",
+        "chart/templates/pool.yaml": node_pool(spec="{{- toYaml .Values.spec | nindent 2 }}"),
+        "deploy.sh": "#!/bin/sh\nhelm upgrade nodes ./chart --set spec.limts.cpu=900\n",
+    }
+    assert "may set the old key" in left(files)
+    assert changed_lines(project, {"deploy.sh": ""}, *SCHEMA) == RENAMED
 
 
 def test_a_file_of_values_that_a_flag_names_is_tried_with_its_chart(left, project):
@@ -250,10 +317,11 @@ def test_an_object_may_get_its_name(project):
     assert changed_lines(project, files, *SCHEMA) == ["-metdata:", "+metadata:"]
 
 
-def test_the_lifetime_of_an_old_pool_is_not_moved_in_safely(left):
+def test_the_lifetime_of_an_old_pool_is_not_moved_in_safely(left, project):
     old = node_pool(spec="disruptoin: {expireAfter: 1h}").replace("sh/v1", "sh/v1beta1")
     old = old.replace("        group: karpenter.k8s.aws\n", "")
     assert "it changes `spec.disruption.expireAfter`" in left({"a.yaml": old})
+    assert changed_lines(project, {}) == []  # nor is the default written beside it
 
 
 def test_a_fix_that_brings_a_lesser_finding_is_unsafe(left, project):

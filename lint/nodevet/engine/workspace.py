@@ -172,6 +172,8 @@ class Workspace:
         if self.is_cut_short and not any(islice(root.rglob("*"), _MOST_OUTSIDE_GIT, None)):
             other = copy(other)
             other.store, other.is_cut_short = WorkTreeStore(root, [root]), False
+        if other is not self:
+            other._reusable = None  # it was evaluated with less in sight
         return other
 
     def unconditional(self) -> Workspace:

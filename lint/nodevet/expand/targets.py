@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Protocol, TypeVar
 
 from nodevet.catalogue import KINDS, NODES, Kind
+from nodevet.core.diagnostics import Skipped
 from nodevet.core.limits import UnreadableError
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import SourceFile
@@ -120,7 +121,9 @@ class Files(Project):
         self.is_exhaustive = context.wanted is None
         self.variables = context.variables
         self.lacks_nodes = False  # what it is missing was of nodes, so its faults count
-        self.untraced: list[Value] = []  # what went into results that are unknown
+        # Only if every object is asked for: what went into unknown results, and what may fail.
+        self.untraced: list[Value] = []
+        self.stops: list[Skipped] = []
         self._context = context
         self._answers: list[tuple[Callable[[Context], object], object]] = []
 

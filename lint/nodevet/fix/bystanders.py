@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
+from functools import partial
 
-from nodevet.catalogue import EVERY_OBJECT, KARPENTER_GROUPS
+from nodevet.catalogue import EVERY_OBJECT, KARPENTER_GROUPS, KINDS
+from nodevet.core.fixes import Objection, Risk
 from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
@@ -15,8 +17,8 @@ from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.plan import Plan
 
 
-class Bystander(NamedTuple):
-    reason: str  # for not making a fix that changes it
+class _Deployed(NamedTuple):
+    objection: Objection  # to a fix that changes it
     target: str
     content: Hashable
 
@@ -27,36 +29,43 @@ class Bystanders:
         is_given = any(file.path in paths for file in plan.planner.given.values_files)
         near = {*paths, *(plan.files.named(DESCRIPTION) if is_given else ())}
         readers = plan.reading(near, plan.planner.run(EVERY_OBJECT, near).evaluations)
-        self.crashes = [crash for done in readers for crash in done.files.diagnostics.crashes]
         self._is_partial = any(one.incomplete for done in readers for one in done.expansions)
-        self._readers: dict[Bystander, Evaluation] = {}
-        self._counts = Counter[Bystander]()
-        for done in readers:
-            for reason, content in self._deployed_by(done):
-                self._readers[one := Bystander(reason, done.target.name, content)] = done
-                self._counts[one] += 1
+        found = [
+            (_Deployed(objection, done.target.name, content), done)
+            for done in readers
+            for objection, content in self._deployed_by(done)
+        ]
+        self._readers, self._counts = dict(found), Counter(one for one, _ in found)
 
-    def changed_in(self, other: "Bystanders") -> Iterator[tuple[str, Evaluation]]:
-        """Yield the reason that each difference gives, with the target that has it."""
-        for side, rest in ((self, other), (other, self)):
-            yield from ((one.reason, side._readers[one]) for one in side._counts - rest._counts)
+    def changed_in(self, after: "Bystanders") -> Iterator[tuple[Objection, Evaluation]]:
+        """Yield each difference, with the target that has it. A fault may go."""
+        yield from ((one.objection, after._readers[one]) for one in after._counts - self._counts)
+        gone = (one for one in self._counts - after._counts if one.objection.risk < Risk.REFUSED)
+        yield from ((one.objection, self._readers[one]) for one in gone)
 
-    def _deployed_by(self, done: Evaluation) -> Iterator[tuple[str, Hashable]]:
+    def _deployed_by(self, done: Evaluation) -> Iterator[tuple[Objection, Hashable]]:
+        files, unproved = done.files, partial(Objection, Risk.UNPROVED)
         for expansion in done.expansions:
-            for one in (a for a in expansion.documents if a.root.get("kind").present):
-                if one.group not in KARPENTER_GROUPS and not self._only_hands_on(one):
-                    name = quoted("/".join(filter(None, (one.kind, one.name))))
-                    yield f"it also changes {name}", frozenset(fields_of(one.root).items())
+            for one in filter(self._is_bystander, expansion.documents):
+                name = quoted("/".join(filter(None, (one.kind, one.name))))
+                yield unproved(f"it also changes {name}"), frozenset(fields_of(one.root).items())
             for release in (one for one in expansion.releases if one.local_chart is None):
                 reason = f"the chart that gets the values of {quoted(release.name)} is out of sight"
-                yield reason, frozenset(fields_of(release.values).items())
+                yield unproved(reason), frozenset(fields_of(release.values).items())
+        for path, cause in files.stops:
+            yield Objection(Risk.REFUSED, f"it breaks {quoted(path)}: {cause}"), None
         reason = f"{quoted(done.target.name)} computes something from it that cannot be followed"
-        yield reason, tuple(_words_in(done.files.untraced))
+        inputs = tuple(_words_in(files.untraced))
+        yield unproved(reason), object() if files.diagnostics.crashes else inputs
 
-    def _only_hands_on(self, document: Document) -> bool:
-        """Whether it holds the edited text for what it installs, all of which is in sight."""
-        is_edited = document.made_by is Maker.YAML and document.root.span.path in self._paths
-        return is_edited and document.kind in INSTALLER_KINDS and not self._is_partial
+    def _is_bystander(self, document: Document) -> bool:
+        """Not so an installer in which the edited text stands: what it installs is compared."""
+        if document.group in KARPENTER_GROUPS or document.root.get("kind").absent:
+            return False
+        homes = (document.root.span.path, *(one.span.path for one in document.shaped_by))
+        is_edited = document.made_by is Maker.YAML and any(one in self._paths for one in homes)
+        is_in_sight = document.is_of(KINDS["release"]) or not self._is_partial
+        return not (is_edited and is_in_sight and document.kind in INSTALLER_KINDS)
 
 
 def _words_in(values: Iterable[Value]) -> Iterator[Hashable]:

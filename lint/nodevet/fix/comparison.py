@@ -83,12 +83,13 @@ class Comparison:
 
     def blames(self) -> list[Blame]:
         """The gravest come first. Of fixes that are unsafe anyway, only what is to be refused."""
-        # What no longer builds explains all else.
-        found = [*self._unread()] or [*self._findings(), *self._nodes()]
-        found.sort(key=lambda one: -one.objection.risk)
-        if any(one.objection for one in self._batch):
-            return [one for one in found if one.objection.risk is Risk.REFUSED]
-        return found or [*self._bystanders()]
+        is_unsafe = any(one.objection for one in self._batch)
+        # A difference of one sort may be the cause of those that follow, in an object of any fix.
+        for sort in (self._unread, self._unmeant, self._consequences, self._bystanders):
+            found = (one for one in sort() if one.objection.risk is Risk.REFUSED or not is_unsafe)
+            if gravest_first := sorted(found, key=lambda one: -one.objection.risk):
+                return gravest_first
+        return []
 
     def _blame(self, risk: Risk, reason: str, suspects: Iterable[Plan] = ()) -> Blame:
         return Blame(Objection(risk, reason), [*suspects] or self._batch)
@@ -102,6 +103,16 @@ class Comparison:
         crashes = after.scan.diagnostics.crashes
         if len(crashes) > len(before.scan.diagnostics.crashes):
             yield self._blame(Risk.REFUSED, f"it brings an internal error: {crashes[-1].activity}")
+
+    def _consequences(self) -> Iterator[Blame]:
+        yield from self._findings()
+        for slot, plans in self._plans.items():
+            old, new = self._before.owners.get(slot), self._after.owners.get(slot)
+            if isinstance(old, Pool) and isinstance(new, Pool) and lifts_a_freeze(old, new):
+                reason = f"it releases a frozen budget of {quoted(name_of(old))}"
+                yield self._blame(
+                    Risk.REPLACES_NODES, f"{reason}, so pending drift replaces nodes", plans
+                )
 
     def _findings(self) -> Iterator[Blame]:
         """A finding is the same one if it keeps its words or its place."""
@@ -127,7 +138,7 @@ class Comparison:
         place = _place_of(hit)
         return place and (place[0], shifted(place[1], self._splices.get(place[0], ())))
 
-    def _nodes(self) -> Iterator[Blame]:
+    def _unmeant(self) -> Iterator[Blame]:
         before, after = self._before.owners, self._after.owners
         for slot in {**before, **after}:
             old, new = before.get(slot), after.get(slot)
@@ -137,24 +148,9 @@ class Comparison:
             elif slot not in self._plans and _content_of(old) != _content_of(new):
                 reason = f"it also changes {name} of {quoted(old.deployment.name)}"
                 yield self._blame(Risk.REFUSED, reason, self._editing(_texts_of(old)))
-            elif isinstance(old, KarpenterObject) and isinstance(new, KarpenterObject):
-                yield from self._beyond_intent(slot, old, new) if slot in self._plans else ()
-
-    def _beyond_intent(
-        self, slot: Hashable, old: KarpenterObject, new: KarpenterObject
-    ) -> Iterator[Blame]:
-        name, plans = quoted(name_of(old)), self._plans[slot]
-        meant, made = intended_fields(old, self._edits[slot]), fields_of(new.written)
-        # A map is filled by a field that is added, and goes with the last one that leaves.
-        paths = [
-            a for a in differing(meant, made) if {meant.get(a), made.get(a)} != {EMPTY_MAP, None}
-        ]
-        if paths:
-            reason = f"it also changes {named(paths[0])} of {name}"
-            yield self._blame(Risk.UNPROVED, reason, self._editing(_texts_of(old, paths)) or plans)
-        elif isinstance(old, Pool) and isinstance(new, Pool) and lifts_a_freeze(old, new):
-            reason = f"it releases a frozen budget of {name}, so pending drift replaces nodes"
-            yield self._blame(Risk.REPLACES_NODES, reason, plans)
+            elif slot in self._plans and (paths := _beyond(self._edits[slot], old, new)):
+                reason = f"it also changes {named(paths[0])} of {name}"
+                yield self._blame(Risk.UNPROVED, reason, self._editing(_texts_of(old, paths)))
 
     def _editing(self, texts: Sequence[Text]) -> list[Plan]:
         def is_drawn_on(plan: Plan) -> bool:
@@ -164,16 +160,25 @@ class Comparison:
 
     def _bystanders(self) -> Iterator[Blame]:
         before, after = self._before.bystanders, self._after.bystanders
-        for reason, done in before.changed_in(after):
+        for objection, done in before.changed_in(after):
             scopes = self._before.scan.project.index.scopes_of
             read = (a for a in self._batch if any(done.read_any({*scopes(b)}) for b in a.paths))
-            yield self._blame(Risk.UNPROVED, reason, read)
+            yield self._blame(*objection, read)
 
 
 def _is_bad_trade(mended: Result, new: Hit) -> bool:
     """Only an error or a migration, such as a pin that shows an image's faults, is worth that."""
     is_worth_it = mended.severity is Severity.ERROR or mended.rule.upkeep
     return new.severity is Severity.WARNING and not is_worth_it
+
+
+def _beyond(edits: Sequence[Edit], old: Owner, new: Owner) -> list[Path]:
+    """Return the fields that are not as the edits mean them."""
+    if not (isinstance(old, KarpenterObject) and isinstance(new, KarpenterObject)):
+        return []
+    meant, made = intended_fields(old, edits), fields_of(new.written)
+    # A map is filled by a field that is added, and goes with the last one that leaves.
+    return [a for a in differing(meant, made) if {meant.get(a), made.get(a)} != {EMPTY_MAP, None}]
 
 
 def _slot_of(hit: Hit, side: Side) -> Hashable:

@@ -3,14 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import count
+from itertools import count, starmap
 
 from nodevet.check.results import Result
-from nodevet.core.fixes import Objection, Risk
+from nodevet.check.subjects import Owner
+from nodevet.core.fixes import Edit, Objection, RenameKey, Risk
 from nodevet.engine.analysis import examine
 from nodevet.engine.focus import narrow
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.workspace import Workspace
+from nodevet.expand.chart_layout import is_chart_template
+from nodevet.expand.model import Maker
 from nodevet.fix.comparison import Blame, Comparison, Side
 from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.hard_links import HardLinks
@@ -18,10 +21,13 @@ from nodevet.fix.intent import intent_of
 from nodevet.fix.planning import Plan, splices_by_path, stored
 from nodevet.fix.reach import Reach
 from nodevet.fix.splices import Splice
+from nodevet.plan.overrides import unchecked_overrides
+from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
 _NOT_FOUND = Objection(Risk.REFUSED, "the finding is gone once all that uses the file is read")
-_CUT_SHORT = "outside Git, what else uses the file is not read"
+_CUT_SHORT = Objection(Risk.UNPROVED, "outside Git, what else uses the file is not read")
+_SET_UNSEEN = Objection(Risk.UNPROVED, "values that are out of sight may set the old key")
 
 
 class Trial:
@@ -82,8 +88,11 @@ class Trial:
             return _NOT_FOUND
         if objection := plan.objection or foreseen_drift(intent_of(result)):
             return objection
-        uses = (self._reach.other_use(one.span) for one in plan.splices)
-        use = _CUT_SHORT if self._whole.is_cut_short else next(filter(None, uses), None)
+        if self._whole.is_cut_short:
+            return _CUT_SHORT
+        if any(starmap(_renames_what_others_may_set, intent_of(result).items())):
+            return _SET_UNSEEN
+        use = next(filter(None, (self._reach.other_use(one.span) for one in plan.splices)), None)
         return Objection(Risk.UNPROVED, use) if use else None
 
     @cached_property
@@ -105,6 +114,16 @@ class Trial:
     def _side(self, workspace: Workspace, scan: Scan, judged: set[str]) -> Side:
         among = {one for one in scan.deployments if one.name in judged}
         return Side(examine(workspace, self._selection, scan, among), judged, self._paths)
+
+
+def _renames_what_others_may_set(owner: Owner, edits: Sequence[Edit]) -> bool:
+    """A pipeline's `--set`, or an unseen layer of values, would no longer replace the value."""
+    if not (isinstance(owner, KarpenterObject) and owner.document.made_by is Maker.HELM):
+        return False
+    project, release = owner.deployment.scan.project, owner.deployment.expansion
+    keys = (one.node.key_span for one in edits if isinstance(one, RenameKey))
+    is_in_values = any(not is_chart_template(project, one.path) for one in keys)
+    return is_in_values and (release.incomplete or any(unchecked_overrides(project.index, release)))
 
 
 def apart(plans: Iterable[Plan]) -> list[list[Plan]]:

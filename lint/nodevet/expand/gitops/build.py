@@ -147,6 +147,7 @@ class Build:
         self.rewritten: Build | None = None  # the base that Flux applies
         self.charts: list[tuple[Value, Value, str]] = []  # kustomization, entry and folder
         self.configurations: dict[Value, None] = {}  # with those of its bases
+        self.variables: list[Value] = []  # its `vars`, which are not filled in
         self.custom_schema = False  # `openapi` may give lists merge keys
         self.is_component = False
         self._states: dict[ResourceFilter, list[list[Resource]]] = {}
@@ -165,7 +166,10 @@ class Build:
             built = self.objects(self.judged)
             return [one.document for one in built if one.document.configures_nodes]
         if query is EVERY_OBJECT:
-            return [one.document for one in self.objects(self.wants.everything)]
+            built = self.objects(self.wants.everything)
+            read = {a.get("objref", "kind").string for one in self.tree for a in one.variables}
+            self.files.untraced += (one.root for one in built if one.kind in read)
+            return [one.document for one in built]
         files = self.files
         may_be_added = files.holding(query.words, self.instructions)
 

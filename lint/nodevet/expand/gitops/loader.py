@@ -97,6 +97,7 @@ class KustomizationLoader:
                 build.configurations |= dict.fromkeys(written.documents or ())
             for reference in (*spec.get("crds").items, spec.get("openapi", "path")):
                 transformers.read(reference, "schema")
+            build.variables += spec.get("vars").items
             build.custom_schema |= spec.get("openapi", "path").present
             self._add_generators(build, folder, spec, transformers)
             for reference in self._listed(build, spec, "components"):

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
+from itertools import product
 
 from nodevet.catalogue import EVERY_OBJECT, KARPENTER, KARPENTER_GROUPS, KINDS, NODES, Kind
-from nodevet.core.diagnostics import Fault, Problem
+from nodevet.core.diagnostics import Fault, Problem, Skipped
 from nodevet.core.limits import UnreadableError
 from nodevet.core.source import Related, Span
 from nodevet.core.trees import opened
@@ -18,6 +19,7 @@ from nodevet.expand.helm.pages import Page
 from nodevet.expand.helm.refusals import Judge
 from nodevet.expand.helm.rendering import Output, Renderer
 from nodevet.expand.helm.typos import has_typo
+from nodevet.expand.helm.values_schema import hold_against_schema
 from nodevet.expand.manifests import declares, objects_in
 from nodevet.expand.model import Document, Doubt, Maker
 from nodevet.expand.targets import Files, Use
@@ -86,11 +88,7 @@ class Collector:
         """Render the templates that may give what is asked for, or a release."""
         release, pages = self._renderer.user.release, self._pages
         if query is EVERY_OBJECT:
-            lacking = (one for one in self._renderer.top.walk() if one.absent)
-            self._files.untraced += (one.values.get("global") for one in lacking)
-            return [
-                one for page in pages.rendered if not page.is_notes for one in self._traced(page)
-            ]
+            return self._everything()
         # Only the release of a local chart, or one with node settings, leads anywhere.
         local = KINDS["local-release"]
         kinds = [query, local._replace(words=local.words + NODES.words * (query is NODES))]
@@ -139,17 +137,26 @@ class Collector:
         self._account(page, found)
         return found
 
-    def _traced(self, page: Page) -> list[Document]:
-        """Render all that a user may switch on, and record what goes where it is not followed."""
-        renderer, untraced, found = self._renderer, self._files.untraced, []
-        for forced in (False,) if renderer.is_settled else (False, True):
+    def _everything(self) -> list[Document]:
+        """Render all that a user may switch on, and record what else may follow from the values."""
+        renderer, files, found = self._renderer, self._files, []
+        for member in renderer.top.walk():
+            if member.absent or member.chart.hides_templates:
+                files.untraced.append(member.values.get("global"))
+            hold_against_schema(files, member)
+        for page, forced in product(self._pages.rendered, {False, not renderer.is_settled}):
             try:
-                for output in renderer.outputs(page, more_values=False, forced=forced):
-                    untraced += output.evaluator.untraced
-                    untraced += [Scalar.of(output.text)] * bool(output.stream.failures)
+                outputs = renderer.outputs(page, more_values=False, forced=forced)
             except (TemplateSyntaxError, UnreadableError):
-                untraced.append(renderer.top.values)
-            found += self._collect(page, more_values=False, forced=forced)[0]
+                files.untraced.append(renderer.top.values)
+                continue
+            for output in outputs:
+                files.untraced += output.evaluator.untraced
+                files.stops += (Skipped(page.file.path, a.cause) for a in output.evaluator.stops)
+                if output.stream.failures and not page.is_notes:
+                    files.untraced.append(Scalar.of(output.text))
+            if not page.is_notes:
+                found += self._collect(page, more_values=False, forced=forced)[0]
         return found
 
     def _as_if_switched_on(self, page: Page) -> list[Document]:

@@ -77,7 +77,7 @@ class Violation(NamedTuple):
     def may_be_meant_for(self, path: Path) -> bool:
         """Whether it is an unknown field that may belong at this path."""
         if self.suggestions or not self.is_unknown_field:
-            return self.target == path
+            return self.target is not None and self.target == path[: len(self.target)]
         name = str(self.path[-1])
         return self.path[:-1] == path[:-1] or name == path[-1] or name.startswith("ttl")
 
