@@ -29,3 +29,16 @@ def glob_matcher(
         return glob.compile(pattern, flags=flags | glob.GLOBSTAR, limit=_MOST_ALTERNATIVES).match
     except _wcparse.PatternLimitException:
         raise ValueError(f"a glob has over {_MOST_ALTERNATIVES} alternatives (the limit)") from None
+
+
+def fits(text: str, pattern: str) -> bool:
+    """Match a pattern whose only wildcard is `*`. It compiles nothing, so thousands are cheap."""
+    first, *rest = pattern.split("*")
+    if not rest or not text.startswith(first):
+        return text == pattern
+    done = len(first)
+    for part in rest[:-1]:
+        if (start := text.find(part, done)) < 0:
+            return False
+        done = start + len(part)
+    return text.endswith(rest[-1], done)

@@ -55,10 +55,10 @@ class Reach:
         return path in self._fields.loose or not (is_configuration or path in self._fields.paths)
 
     def _boot_use(self, path: str) -> str | None:
-        places = self._mentions.of(path)
-        for place in places:
-            if not self._mentions.builds_an_image(place.path):
+        mentions, is_baked = self._mentions, path in self._baked
+        for place in filter(None, (mentions.naming(one, path) for one in mentions.paths)):
+            if not mentions.builds_an_image(place.path):
                 return f"{place} names the file or its folder, and may put it into user data"
-        is_baked = places or path in self._baked
+            is_baked = True
         selector = selector_of_built_image(self._scan, self._scopes) if is_baked else None
         return selector and f"{selector} may select the next image that is built with the file"

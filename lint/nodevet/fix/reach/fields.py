@@ -9,7 +9,7 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.values import Value
-from nodevet.expand.model import Maker, Release
+from nodevet.expand.model import Maker, Release, TargetKind
 from nodevet.resolve.scan import Scan
 
 _Chain = tuple[Value, ...]  # the values that lead to a field, and the field
@@ -45,8 +45,18 @@ class Fields:
         chains = [chain for span, chain in self._origins.get(place.path, ()) if meet(span, place)]
         keys = [node.key_span for chain in chains for node in chain if node.key]
         fields = len({chain[-1].key_span for chain in chains})
-        releases = (one for each in self._scan.deployments for one in each.expansion.releases)
-        return Seen(place, keys, [one.span for one in releases if _is_shown(one, place, fields)])
+        shown = []
+        for release, leaves in self._values:
+            filled = {chain[-1].key_span for span, chain in leaves if meet(span, place)}
+            # Of a chart that is out of sight, only the values that look like fields are understood.
+            if filled and (release.local_chart is not None or len(filled) <= fields):
+                shown.append(release.span)
+        return Seen(place, keys, shown)
+
+    @cached_property
+    def _values(self) -> list[tuple[Release, list[tuple[Span, _Chain]]]]:
+        roots = (one for one in self._scan.deployments if one.kind is TargetKind.TERRAFORM)
+        return [(one, [*_origins(one.values)]) for root in roots for one in root.expansion.releases]
 
     @cached_property
     def paths(self) -> set[str]:
@@ -92,12 +102,6 @@ def touches(text: Text, place: Span) -> bool:
 
 def chains_to(roots: Iterable[Value], place: Span) -> list[_Chain]:
     return [chain for root in roots for span, chain in _origins(root) if meet(span, place)]
-
-
-def _is_shown(release: Release, place: Span, fields: int) -> bool:
-    """Of a chart that is out of sight, only the values that look like fields are understood."""
-    filled = {chain[-1].key_span for chain in chains_to([release.values], place)}
-    return bool(filled) and (release.local_chart is not None or len(filled) <= fields)
 
 
 def _origins(root: Value) -> Iterator[tuple[Span, _Chain]]:

@@ -51,7 +51,14 @@ _RENDERERS: dict[str, tuple[str, list[tuple[str | In, ...]]]] = {
     "kubectl_path_documents": ("pattern", [("documents", In.ITEM), ("manifests", In.ENTRY)]),
     "kubectl_filename_list": ("pattern", []),
 }
-_NO_VALUES = ("depends_on", "ignore_changes", "for_each", "description", "error_message", "type")
+_NO_VALUES = ("depends_on", "ignore_changes", "for_each", "error_message")
+# The arguments that name other code, and no file to read.
+_NAMING_CODE = {
+    ("module", "source"),
+    ("terraform", "source"),
+    ("dependencies", "paths"),
+    ("dependency", "config_path"),
+}
 _RELEASE_ECHOES: list[tuple[str | In, ...]] = [
     ("metadata", *item, name) for item in ((), (In.ITEM,)) for name in ("values", "revision")
 ]
@@ -94,11 +101,10 @@ class _Flow:
         return Taint(scope, self._seen, self._read, self._templates, self._changed[scope])
 
     def _value(self, taint: Taint, attribute: Attribute, subject: str = "the text") -> Trails:
-        trails = taint.of(attribute.expression)
         if not touches(attribute.written, self._seen.place):
-            return trails
+            return taint.of(attribute.expression) if taint.may_change(attribute.written) else NONE
         self._subject, self._is_manifest = subject, "apiVersion" in attribute.written.value
-        return trails or frozenset([()])
+        return taint.of(attribute.expression) or frozenset([()])
 
     def _give(self, file: Scope) -> None:
         for name, attribute in (one for body in file.bodies for one in body.attributes.items()):
@@ -126,22 +132,17 @@ class _Flow:
                     trails = self._value(taint, one, quoted(f"local.{name}"))
                     self._note(scope, under(trails, "local", name), self._includers(scope))
             case "variable", (name,):
-                if "default" in attributes:
-                    trails = self._value(taint, attributes["default"], quoted(f"var.{name}"))
+                for one in filter(None, map(attributes.get, ("default", "type"))):
+                    trails = self._value(taint, one, quoted(f"var.{name}"))
                     self._note(scope, under(trails, "var", name))
-                for check in block.body.blocks:
-                    for _, at, _ in self._arguments(taint, check.body):
-                        raise OtherUseError(
-                            f"the validation at {at.span()} may refuse the new value"
-                        )
+                for _, at, _ in self._arguments(taint, Body({}, block.body.blocks)):
+                    raise OtherUseError(f"the validation at {at.span()} may refuse the new value")
             case "output", (name,) if scope.callers:
                 for _, _, trails in self._arguments(taint, block.body):
                     for caller, call in scope.callers:
                         self._note(caller, under(trails, *_address(call), name))
             case "include", _ if not scope.is_module:
-                shown = self._read(
-                    scope, "read_terragrunt_config", scope.argument(block.body, "path")
-                )
+                shown = self._included(scope, scope.argument(block.body, "path"))
                 self._note(scope, under(shown, "include", *block.labels))
                 self._note(scope, under(inside(shown, "inputs"), "inputs"))
             case _:
@@ -166,23 +167,17 @@ class _Flow:
             if name not in _NO_VALUES and (trails := self._value(taint, attribute)):
                 yield top or name, attribute.name, trails
         for block in body.blocks:
-            name, inner = (
-                (*block.labels, block.kind)[0] if block.kind == "dynamic" else block.kind,
-                taint,
-            )
-            if each := block.body.attributes.get("for_each"):
-                iterator = block.body.attributes.get("iterator")
-                trails, item = (
-                    self._value(taint, each),
-                    iterator.written.value if iterator else name,
-                )
-                inner = taint.binding(
-                    item, under(inside(trails), "value") | frozenset(filter(is_whole, trails))
-                )
-                inner = inner._replace(
-                    strings={**taint.strings, item: taint.scope.strings_of(each, taint.strings)}
-                )
-            yield from self._arguments(inner, block.body, top or name)
+            name = (*block.labels, block.kind)[0] if block.kind == "dynamic" else block.kind
+            yield from self._arguments(self._dynamic(taint, block, name), block.body, top or name)
+
+    def _dynamic(self, taint: Taint, block: Block, name: str) -> Taint:
+        each, iterator = map(block.body.attributes.get, ("for_each", "iterator"))
+        if each is None:
+            return taint
+        trails, item = self._value(taint, each), iterator.written.value if iterator else name
+        strings = {**taint.strings, item: taint.scope.strings_of(each, taint.strings)}
+        trails = under(inside(trails), "value").union(filter(is_whole, trails))
+        return taint.binding(item, trails)._replace(strings=strings)
 
     def _applied(self, taint: Taint, block: Block) -> None:
         scope, sort = taint.scope, (*block.labels, "")[0]
@@ -218,19 +213,11 @@ class _Flow:
         """A provider, or a module out of sight, reads a file that it is given the path of."""
         for attribute in attributes_in(block.body):
             name = attribute.name.value
-            is_code = block.kind in (
-                "module",
-                "terraform",
-                "dependency",
-                "dependencies",
-            ) and name in ("source", "config_path", "paths")
-            if NAMES_FILE.fullmatch(name) and not is_code:
+            if NAMES_FILE.fullmatch(name) and (block.kind, name) not in _NAMING_CODE:
                 patterns = taint.scope.strings_of(attribute, taint.strings)
-                given = [*patterns, *as_folders(patterns)]
+                given, at = [*patterns, *as_folders(patterns)], attribute.name.span()
                 if any(taint.scope.may_name(given, path) for path in self._aliases):
-                    raise OtherUseError(
-                        f"{_label(block)} at {attribute.name.span()} also reads the file"
-                    )
+                    raise OtherUseError(f"{_label(block)} at {at} also reads the file")
 
     def _is_evaluated(self, block: Block, name: str, trails: Trails) -> bool:
         """Whether the scan saw all that the edit does to an argument."""
@@ -256,9 +243,8 @@ class _Flow:
             found |= self._read(scope, "file", patterns)
         elif attribute:
             patterns = {*scope.read_in(attribute.expression, taint.strings)}
-        return found | taint.rendered(
-            self._templates(scope, patterns) if variables else [], variables
-        )
+        templates = self._templates(scope, patterns) if variables else []
+        return found | taint.rendered(templates, variables)
 
     def _terragrunt_file(self, scope: Scope, body: Body) -> None:
         for name, attribute in body.attributes.items():
@@ -269,28 +255,8 @@ class _Flow:
         inputs = inside(self._changed[scope], "inputs")
         if not inputs or names.name_of(scope.paths[0]) != UNIT:
             return
-        includes = (scope.argument(one.body, "path") for one in body.blocks_of("include"))
-        parents = [
-            one
-            for paths in includes
-            for at, one in self._scopes.terragrunt.items()
-            if scope.may_name(paths, at)
-        ]
-        blocks = [
-            (one, block)
-            for one in (scope, *parents)
-            for block in one.blocks
-            if block.kind == "terraform"
-        ]
-        sources = [
-            (one, block.body.attributes["source"])
-            for one, block in blocks
-            if "source" in block.body.attributes
-        ]
-        patterns = sources[0][0].strings_of(sources[0][1], {}) if sources else {"."}
-        modules = [one for at, one in self._scopes.modules.items() if scope.may_name(patterns, at)]
-        if sources and not modules:
-            raise self._fills("a module that is out of sight", sources[0][1].name)
+        if (modules := self._scopes.modules_of(scope)) is None:
+            raise OtherUseError(f"{scope.paths[0]} gives it to a module that is out of sight")
         for module in modules:
             self._note(module, under(inputs, "var"))
 
@@ -299,17 +265,15 @@ class _Flow:
 
     def _read(self, scope: Scope, function: str, patterns: set[str]) -> Trails:
         if function == "read_terragrunt_config":
-            others = (one for one in [*self._changed] if not one.is_module and one is not scope)
-            found = NONE.union(
-                *(self._changed[one] for one in others if scope.may_name(patterns, one.paths[0]))
-            )
-            return under(inside(found, "local"), "locals") | under(
-                inside(found, "inputs"), "inputs"
-            )
-        is_named = any(
-            scope.may_name(patterns, one, vaguely=self._is_boot) for one in self._aliases
-        )
-        return self._in_file if is_named else NONE
+            return self._included(scope, patterns)
+        is_named = (scope.may_name(patterns, one, vaguely=self._is_boot) for one in self._aliases)
+        return self._in_file if any(is_named) else NONE
+
+    def _included(self, scope: Scope, patterns: set[str]) -> Trails:
+        others = (one for one in self._changed if not one.is_module and one is not scope)
+        named = [self._changed[one] for one in others if scope.may_name(patterns, one.paths[0])]
+        found = NONE.union(*named)
+        return under(inside(found, "local"), "locals") | under(inside(found, "inputs"), "inputs")
 
     @cached_property
     def _in_file(self) -> Trails:
@@ -320,12 +284,9 @@ class _Flow:
 
     def _templates(self, scope: Scope, patterns: set[str]) -> list[Text]:
         files = self._scopes.files
-        paths = (
-            files.index.follow(one)
-            for one in files.index.store.paths
-            if scope.may_name(patterns, one)
-        )
-        return [Text.of(file) for path in paths if path and (file := files.read(path))]
+        named = (one for one in files.index.store.paths if scope.may_name(patterns, one))
+        paths = filter(None, map(files.index.follow, named))
+        return [Text.of(file) for file in map(files.read, paths) if file]
 
     def _fills(self, what: str, at: Text) -> OtherUseError:
         return OtherUseError(f"{self._subject} also fills {what} at {at.span()}")

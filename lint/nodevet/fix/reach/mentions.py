@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Container, Iterator
-from fnmatch import fnmatchcase
+from collections.abc import Container
 from functools import cache, cached_property
+from itertools import dropwhile
 
 from nodevet.catalogue import PASSED_OVER
+from nodevet.core.globs import fits
 from nodevet.core.patterns import regex
 from nodevet.core.source import SourceFile, Span
 from nodevet.discover import names
@@ -17,10 +18,16 @@ _COMPUTED = regex(
     r"\$?\{\{[^\n]{0,200}?\}\}|[$#]?\{[^\s{}\"']*\}|\$\([^\n()]*\)|\$\w+|%(?:\(\w+\))?[sv]"
 )
 _WORD = regex(r"[\w.@*?/\\+-]+")
+_STARS = regex(r"\*+(?:/\*+(?=/))*")
+_CONTEXT = 200  # characters before a word
 _COMMENT = regex(r"(?m)^[ \t]*(?:#(?![!{])|//(?!go:)).*")
 # There the name is that of a running unit, or of a file on the node.
 _OF_A_UNIT = regex(r"\b(?:systemctl|journalctl)\b[^;&|]*$|^\W*[A-Z]\w+=[\w.@ -]*$")
-_OF_NO_PATH = regex(r"(?i)\b(?!\w*(?:source|src|dir|path|folder|file|uri|code))\w+[\"']?: *[\"']?$")
+# A word after a key is prose or a name, unless the key asks for a path or a command.
+_OF_NO_PATH = regex(
+    r"(?i)\b(?!\w*(?:source|src|dir|path|folder|file|uri|code|run|script|command|cmd|args))"
+    r"\w+[\"']?: [^:]*$"
+)
 _INERT = regex(
     r"(?:^|/)(?:\.\w*(?:ignore|attributes|config)|\.(?:nodevet|pre-commit)[^/]*|CODEOWNERS|LICENSE)$"
     r"|\.(?:service|socket|timer|lock|sum|sarif)$"
@@ -33,8 +40,7 @@ _USER_DATA = regex(rb"(?i)user[-_]?data|cloud-?init|launch[-_]?template|bootstra
 class Mentions:
     def __init__(self, index: Index, baked: Container[str]) -> None:
         self.index = index
-        self.aliases, self.of, self.code = cache(self._aliases), cache(self._of), cache(self._code)
-        self._words = cache(self._words_in)
+        self.aliases, self.code = cache(self._aliases), cache(self._code)
         self._baked = baked
 
     @cached_property
@@ -72,23 +78,24 @@ class Mentions:
         content = self.index.searchable(path).decode(errors="replace")
         return SourceFile(path, _COMMENT.sub(lambda comment: " " * len(comment[0]), content))
 
-    def _words_in(self, path: str) -> list[re.Match[str]]:
-        content = with_wildcards(written := self.code(path).content)
-        return [*_WORD.finditer(content), *(_WORD.finditer(written) if content != written else ())]
+    def naming(self, holder: str, path: str) -> Span | None:
+        """Find the line of one file that may name another."""
+        found = (_line_naming(self.code(holder), one) for one in self.aliases(path))
+        return None if holder == path else next(filter(None, found), None)
 
-    def _of(self, path: str) -> list[Span]:
-        return [place for alias in self.aliases(path) for place in self._naming(alias, path)]
 
-    def _naming(self, path: str, own: str) -> Iterator[Span]:
-        stem, dot, suffix = names.name_of(path).rpartition(".")
-        clues = [*names.folder_of(path).split("/"), stem, dot + suffix]
-        clue = re.compile("|".join(re.escape(one) for one in clues if one))
-        for other in self.paths:
-            if other != own and clue.search(self.code(other).content):
-                words = (one for one in self._words(other) if clue.search(one[0]))
-                for word in (one for one in words if _may_name(one, other, path)):
-                    yield Span(self.code(other), *word.span())
-                    break
+def _line_naming(file: SourceFile, path: str) -> Span | None:
+    stem, dot, suffix = names.name_of(path).rpartition(".")
+    steps = {*names.folder_of(path).split("/"), stem, dot + suffix}
+    clues = [one for one in steps if one and one in file.content]
+    starts = (found.start() for one in clues for found in re.finditer(re.escape(one), file.content))
+    for number in sorted({file.position(start)[0] for start in starts}):
+        line = file.line(number)
+        words = (one for text in {line, with_wildcards(line)} for one in _WORD.finditer(text))
+        near = (word for word in words if any(one in word[0] for one in clues))
+        if any(_may_name(word, file.path, path) for word in near):
+            return Span(file, start := file.line_starts[number - 1], start)
+    return None
 
 
 def with_wildcards(text: str) -> str:
@@ -97,34 +104,22 @@ def with_wildcards(text: str) -> str:
 
 
 def _may_name(word: re.Match[str], holder: str, path: str) -> bool:
-    written = re.sub(r"\*+(?:/\*+(?=/))*", "*", word[0].replace("\\", "/").lstrip("@+-"))
-    steps = posixpath.normpath(written).strip("/").split("/")
-    is_rooted = written[0] not in "*/" if written else True
-    steps = steps[
-        next((n for n, one in enumerate(steps) if one not in ("*", ".", "..")), len(steps)) :
-    ]
-    if not steps:
-        return False
-    before, after = (
-        word.string[: word.start()].rpartition("\n")[2],
-        word.string[word.end() : word.end() + 1],
-    )
+    written = _STARS.sub("*", word[0].replace("\\", "/").replace("?", "*").lstrip("@+-"))
+    steps = posixpath.normpath(written).split("/")
+    tail = "/".join(dropwhile(lambda step: step in ("", "*", ".", ".."), steps))
+    before = word.string[max(word.start() - _CONTEXT, 0) : word.start()]
+    after = word.string[word.end() : word.end() + 2]
     is_bare = "/" not in written
-    if is_bare and (after in (":", "=", "(") or _OF_A_UNIT.search(before)):
+    is_key_or_call = after.lstrip("\"'").startswith((":", "=", "("))
+    if not tail or (is_bare and (is_key_or_call or _OF_A_UNIT.search(before))):
         return False
-    if written[0] == "." and is_bare and before.endswith(("'", '"')):  # `name + ".service"`
-        steps[0] = f"*{steps[0]}"
-    tail, near = "/".join(steps), [*names.folders_above(holder)]
-    if any(fnmatchcase(path, one) for one in (tail, f"*/{tail}")) or f"/{tail}".endswith(
-        f"/{path}"
-    ):
+    if is_bare and tail[0] == "." and before.endswith(("'", '"')):  # `name + ".service"`
+        tail = f"*{tail}"
+    if fits(f"/{path}", f"*/{tail}") or f"/{tail}".endswith(f"/{path}"):
         return True
-    if is_bare and (names.is_hcl(holder) or _OF_NO_PATH.search(before)):
-        return False
     # Whatever lies in a folder names it, as in `cd`. That says nothing about any one file.
-    for folder in (one for one in names.folders_above(path) if one not in near):
-        is_quoted = after in ("'", '"') and before.endswith(after)
-        starts = near if is_bare and is_rooted and not is_quoted else ["", "*"]
-        if any(fnmatchcase(folder, posixpath.join(start, tail)) for start in starts):
-            return True
-    return False
+    near = [*names.folders_above(holder)]
+    folders = (one for one in names.folders_above(path) if one not in near)
+    globs = [posixpath.join(start, tail) for start in (near if is_bare else ["", "*"])]
+    is_named = any(fits(folder, glob) for folder in folders for glob in globs)
+    return is_named and not (is_bare and (names.is_hcl(holder) or _OF_NO_PATH.search(before)))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import chain, product, zip_longest
 from math import prod
 
+from nodevet.core.globs import fits
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.discover import names
@@ -34,9 +34,10 @@ _KEEP_STRINGS = KEEP_SHAPE | {"abspath", "toset", "flatten", "lookup", "element"
 
 _TERRAGRUNT_FILE = regex(r"(?<!\.lock)(?<!\.pkr)(?<!\.pkrvars)(?<!\.tftest)\.hcl$")
 _VARIABLE_FILE = regex(r"\.tfvars(?:\.json)?$")
+_COMPUTED_STEP = regex(r"(?:\.\.|_root\(\)\})/[$%*]")
 _TOP = "\0"  # opens a path that counts from the project's root
 _MOST_SPELLINGS = 256
-_WILDCARD = regex(r"\*\*/|\{[^{}]*\}|%[-\d.\[\]]*[a-z]")  # of `fileset` and `format`
+_WILDCARD = regex(r"\*\*/|\?|\{[^{}]*\}|\[[^\[\]]*\]")  # of `fileset`
 _Bound = Mapping[str, set[str]]  # the strings that `each` and the names of loops may hold
 
 
@@ -46,6 +47,7 @@ class Scope:
     def __init__(self, scopes: Scopes, folder: str, paths: list[str], *, is_module: bool) -> None:
         self._scopes, self.folder, self.paths, self.is_module = scopes, folder, paths, is_module
         self._named: dict[tuple[str, str], set[str]] = {}
+        self._globs = cache(self._from_the_top)
 
     @cached_property
     def bodies(self) -> list[Body]:
@@ -83,7 +85,7 @@ class Scope:
             for attribute in attributes_in(body):
                 if NAMES_FILE.fullmatch(attribute.name.value):
                     found |= self.strings_of(attribute, bound)
-                if "file" in attribute.written.value or "read_" in attribute.written.value:
+                if READS_FILE.search(attribute.written.value):
                     found.update(self.read_in(attribute.expression, bound))
         return found
 
@@ -97,20 +99,19 @@ class Scope:
 
     def may_name(self, patterns: Iterable[str], path: str, *, vaguely: bool = False) -> bool:
         """A pattern of which nothing is known counts only `vaguely`."""
-        for pattern in patterns:
-            if pattern.startswith(_TOP):
-                tried = [pattern[1:]]
-            elif pattern.startswith("/") or not (vaguely or re.search(r"\w|^\.", pattern)):
-                continue
-            else:
-                tried = [f"/{folder}/{pattern}" for folder in self._working_folders]
-                tail = pattern.rpartition("../")[2].lstrip("*/")
-                if pattern[:1] == "*" and tail and ("/" in tail or "*" not in tail):
-                    tried += [f"/{tail}", f"/*/{tail}"]
-            whole = (posixpath.normpath("/" + one.lstrip("/")) for one in tried)
-            if any(fnmatchcase(f"/{path}", one) for one in whole):
-                return True
-        return False
+        telling = (one for one in patterns if vaguely or one.strip("*/"))
+        return any(fits(f"/{path}", glob) for one in telling for glob in self._globs(one))
+
+    def _from_the_top(self, pattern: str) -> set[str]:
+        if pattern.startswith("/") or "\n" in pattern:
+            return set()
+        tried = [f"{folder}/{pattern}" for folder in self._working_folders]
+        tail = pattern.rpartition("../")[2].lstrip("*/")
+        if pattern.startswith(_TOP):
+            tried = [pattern[1:]]
+        elif pattern[:1] == "*" and tail and ("/" in tail or "*" not in tail):
+            tried += [tail, f"*/{tail}"]
+        return {posixpath.normpath("/" + one.lstrip("/")) for one in tried}
 
     def strings_of(self, attribute: Attribute, bound: _Bound) -> set[str]:
         return self.strings(attribute.expression, bound)
@@ -119,9 +120,8 @@ class Scope:
         """Return every string that it may hold at any depth, with `*` for what is not known."""
         match expression:
             case hcl.Literal(_, value):
-                return {
-                    _WILDCARD.sub("*", one.string) for one in value.walk() if one.string is not None
-                }
+                written = (one.string for one in value.walk() if one.string is not None)
+                return {_WILDCARD.sub("*", one) for one in written}
             case hcl.Template(_, parts):
                 return _joined(self.strings(part, bound) for part in parts)
             case hcl.Call(_, name, arguments):
@@ -140,26 +140,39 @@ class Scope:
         return {text for one in hcl.parts_of(expression) for text in self.strings(one, bound)}
 
     @cached_property
+    def _lineage(self) -> list[Scope]:
+        """Itself, and the modules that may call it at any remove."""
+        for scope in (found := [self]):
+            found += {*self._scopes.calling.get(scope.folder, ())} - {*found}
+        return found if self.is_module else [self]
+
+    @cached_property
     def _working_folders(self) -> set[str]:
-        for scope in (pending := [self]):
-            pending += {one for one, _ in scope.callers} - {*pending}
         is_included = not self.is_module and names.name_of(self.paths[0]) != UNIT
-        return {one.folder for one in pending} | ({f"{self.folder}/*"} if is_included else set())
+        return {*(one.folder for one in self._lineage), *[f"{self.folder}/*"] * is_included}
+
+    def may_reach(self, path: str) -> bool:
+        """Tell without parsing. The way to a file elsewhere has to be spelt somewhere."""
+        above = {*names.folders_above(path)}
+        if not above.isdisjoint(one.folder for one in self._lineage):
+            return True
+        shared = next(one for one in names.folders_above(self.folder) if one in above)
+        steps = {"*", *path[len(shared) :].strip("/").split("/")}
+        paths = (one for scope in self._lineage for one in scope.paths)
+        written = chain([self._scopes.steps_given], map(self._scopes.steps_in, paths))
+        return not all(map(steps.isdisjoint, written))
 
     def read_in(self, expression: hcl.Expression, bound: _Bound) -> Iterator[str]:
         if isinstance(expression, hcl.Call) and READS_FILE.fullmatch(expression.name):
-            yield from (
-                one for path in expression.arguments[:1] for one in self.strings(path, bound)
-            )
+            for path in expression.arguments[:1]:
+                yield from self.strings(path, bound)
         if isinstance(expression, hcl.For | hcl.Repeat):
             yield from self.read_in(expression.loop.collection, bound)
             bound = self.bound_by(expression.loop, bound)
         for part in hcl.parts_of(expression):
             yield from self.read_in(part, bound)
 
-    def _returned(
-        self, name: str, arguments: tuple[hcl.Expression, ...], bound: _Bound
-    ) -> set[str]:
+    def _returned(self, name: str, arguments: Sequence[hcl.Expression], bound: _Bound) -> set[str]:
         given = [self.strings(one, bound) for one in arguments]
         match name, arguments:
             case "fileset", (_, _):
@@ -217,7 +230,11 @@ class Scopes:
         }
         self.terragrunt = self._files_like(_TERRAGRUNT_FILE)
         self.variable_files = self._files_like(_VARIABLE_FILE)
-        self.readers = cache(self._readers)
+        self.readers, self.steps_in = cache(self._readers), cache(self._steps_in)
+
+    @cached_property
+    def steps_given(self) -> set[str]:
+        return set[str]().union(*map(self.steps_in, [*self.variable_files, *self.terragrunt]))
 
     @cached_property
     def calling(self) -> dict[str | None, list[Scope]]:
@@ -232,9 +249,19 @@ class Scopes:
             yield from (scope.argument(body, variable) for body in scope.bodies)
         for scope in self.terragrunt.values():
             for inputs in filter(None, (one.expression("inputs") for one in scope.bodies)):
-                yield from (
-                    scope.strings(v, {}) for k, v in _entries(inputs) if key_of(k) == variable
-                )
+                values = (value for key, value in _entries(inputs) if key_of(key) == variable)
+                yield from (scope.strings(one, {}) for one in values)
+
+    def modules_of(self, unit: Scope) -> list[Scope] | None:
+        """List those that a Terragrunt unit may apply; None if its module is out of sight."""
+        includes = [one for one in unit.blocks if one.kind == "include"]
+        named = {path for one in includes for path in unit.argument(one.body, "path")}
+        parents = [one for path, one in self.terragrunt.items() if unit.may_name(named, path)]
+        blocks = ((one, block) for one in (unit, *parents) for block in one.blocks)
+        sources = (one.argument(b.body, "source") for one, b in blocks if b.kind == "terraform")
+        source = next(filter(None, sources), None)
+        found = [one for at, one in self.modules.items() if unit.may_name(source or ["."], at)]
+        return None if source and not found else found
 
     def roots_given(self, path: str, variable: str) -> list[Scope]:
         """List the roots that may be given a file of variables: any, unless it lies in one."""
@@ -257,13 +284,20 @@ class Scopes:
 
     def _readers(self, path: str, is_boot: bool) -> list[Scope]:
         """List those that may hold a file, read it, or read a folder that holds it."""
+        every = (*self.modules.values(), *self.terragrunt.values())
         return [
             one
-            for one in (*self.modules.values(), *self.terragrunt.values())
+            for one in (one for one in every if one.may_reach(path))
             if path in one.paths
+            or one.unread
             or one.may_name(one.references, path, vaguely=is_boot)
             or one.may_name(as_folders(one.references), path)
         ]
+
+    def _steps_in(self, path: str) -> set[str]:
+        """The steps of the paths that a file may write, with `*` if one outside it is computed."""
+        content = self.files.index.content_of(path).decode(errors="replace")
+        return {*re.split(r'[/"]', content), *["*"] * bool(_COMPUTED_STEP.search(content))}
 
 
 def as_folders(patterns: Iterable[str]) -> list[str]:

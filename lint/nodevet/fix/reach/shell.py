@@ -1,10 +1,11 @@
 """Follows an edit through the variables of a deploy script."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from nodevet.core.limits import UnreadableError
 from nodevet.core.patterns import regex
-from nodevet.core.source import Span
+from nodevet.core.source import SourceFile, Span
 from nodevet.core.text import Text
 from nodevet.core.wording import quoted
 from nodevet.fix.reach.fields import Seen, extent, touches
@@ -13,6 +14,7 @@ from nodevet.read.shell import syntax as sh
 from nodevet.read.shell.parser import parse_script
 
 _DECLARING = ("export", "local", "readonly", "declare", "typeset")
+_READ_BY_TOOLS = ("TF_VAR_", "PKR_VAR_")
 _DEFAULTED = regex(r"\$\{(\w+):?=[^{}\n]*$")
 
 
@@ -23,6 +25,8 @@ def shell_use(mentions: Mentions, seen: Seen) -> str | None:
         if filled is None:
             return f"{subject} is also used at {place}"
         for name, within in filled:
+            if name.startswith(_READ_BY_TOOLS):
+                return f"{quoted(name)} at {place} also sets a variable of Terraform or Packer"
             subject = quoted(f"${name}") if subject == "the text" else subject
             pending += (
                 one for one in _references(mentions, name, place, within) if one not in pending
@@ -103,24 +107,14 @@ def _references(
         ):
             yield Span(place.file, *use.span())
         return
-    word = regex(rf"(?<![\w-]){name}(?![\w-]|\+?=)|(?<=\$){name}\b|(?<=\$\{{){name}\b")
-    for path in mentions.paths:
-        code = mentions.code(path)
-        is_own = path == place.path
-        if name not in code.content or not (is_own or _are_linked(mentions, path, place.path)):
-            continue
-        file = place.file if is_own else mentions.index.file(path)
-        for use in word.finditer(file.content) if file else ():
-            assert file
-            line = file.line(file.position(use.start())[0])
-            is_read = name.isupper() or file.content[: use.start()].endswith(
-                ("$", "${", "{#", "((")
-            )
-            if is_read and not line.lstrip().startswith("#"):
-                yield Span(file, *use.span())
-    if name.startswith(("TF_VAR_", "PKR_VAR_")):
-        yield Span(place.file, len(place.file.content), len(place.file.content))
+    bare = rf"|(?<![\w-]){name}(?![\w-]|\+?=)" * name.isupper()  # as in `os.environ["TTL"]`
+    word = regex(rf"(?:\$\{{?[#!]?|\(\( *){name}\b{bare}")
+    for path in (one for one in mentions.paths if name in mentions.code(one).content):
+        is_near = path == place.path or mentions.naming(path, place.path)
+        file = mentions.index.file(path) if is_near or mentions.naming(place.path, path) else None
+        yield from _reads(file, word) if file else ()
 
 
-def _are_linked(mentions: Mentions, one: str, other: str) -> bool:
-    return any(place.path == b for a, b in ((one, other), (other, one)) for place in mentions.of(a))
+def _reads(file: SourceFile, word: re.Pattern[str]) -> Iterator[Span]:
+    places = (Span(file, use.start() + 1, use.end()) for use in word.finditer(file.content))
+    return (one for one in places if not file.line(one.line).lstrip().startswith("#"))

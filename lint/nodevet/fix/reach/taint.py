@@ -38,6 +38,7 @@ Trail: TypeAlias = tuple[Step, ...]  # from a value down to the change in it
 Trails: TypeAlias = frozenset[Trail]
 NONE: Trails = frozenset()
 
+_GROUPS = ("var", "local", "data", "module")
 _DECODERS = ("yamldecode", "jsondecode", "provider::kubernetes::manifest_decode")
 
 
@@ -80,6 +81,12 @@ class Taint(NamedTuple):
     def binding(self, name: str, trails: Trails) -> Taint:
         others = (one for one in self.names if not one or one[0].key != name)
         return self._replace(names=under(trails, name).union(others))
+
+    def may_change(self, written: Text) -> bool:
+        """Most attributes can be passed over by their words."""
+        words = (one[one[0].key in _GROUPS].key if one[1:] else "" for one in self.names)
+        is_named = any(isinstance(word, In) or word in written.value for word in {*words})
+        return is_named or bool(READS_FILE.search(written.value))
 
     def of(self, expression: hcl.Expression) -> Trails:
         match expression:
@@ -190,6 +197,10 @@ def _returned(name: str, call: hcl.Call, first: Trails, rest: Trails) -> Trails:
         case "lookup" | "element" | "one":
             key = key_of(call.arguments[1]) if name == "lookup" and call.arguments[1:] else None
             return inside(first, key) | rest
+        case "object" | "optional":  # in a type, for the defaults of its attributes
+            return first | rest
+        case "list" | "set" | "map":
+            return under(first | rest, In.ENTRY)
         case "values":
             return under(inside(first), In.ITEM)
         case "flatten":
