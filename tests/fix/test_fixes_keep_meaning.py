@@ -1,5 +1,7 @@
 """A fix removes the hazard, and leaves all else as it was meant. If it cannot, there is none."""
 
+import json
+
 import pytest
 import yaml
 
@@ -24,6 +26,7 @@ SCRIPT_PART = ("text/x-shellscript", f"{SHEBANG}true")
 PATCH = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata:\n  name: web\nspec:\n"
 LEFTOVER = "disruption:\n  expireAfter: 1h"
 WAITS = "disruption:\n  consolidateAfter: 1h"
+NO_WAIT = node_pool(spec="disruption:\n  consolidateAfter: 0")
 
 
 def patched(pool, patch):
@@ -199,3 +202,22 @@ def test_new_quotes_do_not_end_the_text_around_them(project, quote, count):
         f"- target: {{kind: NodePool}}\n  patch: {quote}{patch}{quote}\n",
     }
     assert len(offered(project, "schema-violation", files)) == count
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "written"),
+    [
+        ("a.yaml", NO_WAIT, "0s"),
+        ("a.json", json.dumps(yaml.safe_load(NO_WAIT)), '"0s"'),
+        (
+            "a.tf",
+            'resource "kubernetes_manifest" "a" {\n  manifest = '
+            + json.dumps(yaml.safe_load(NO_WAIT)).replace(": 0", ': false ? "1h" : 0')
+            + "\n}\n",
+            '"0s"',
+        ),
+    ],
+)
+def test_a_number_becomes_text_as_its_file_spells_text(mend, project, name, text, written):
+    mend("schema-violation", {name: text})
+    assert (project / name).read_text() == text.replace(": 0", f": {written}")

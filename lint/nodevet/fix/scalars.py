@@ -7,7 +7,7 @@ from nodevet.core.fixes import RenameKey, SetValue
 from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.values import Plain, Scalar, Value
-from nodevet.fix.lines import editable
+from nodevet.fix.lines import before, editable
 from nodevet.fix.splices import Splice, UnfixableError
 from nodevet.fix.surroundings import scalars_around
 from nodevet.read.yaml.scalars import YamlScalar, resolve_plain
@@ -27,9 +27,16 @@ def value_set(edit: SetValue) -> Splice:
     if not isinstance(node, Scalar):
         raise UnfixableError
     if node.string is not None and spelt(value) == value:
-        return Splice(editable(node.text), str(value))
-    span, new = _with_quotes(node), spelt(value)
-    if '"' in new and any(a.style == '"' and a.start < span.start for a in scalars_around(span)):
+        span = editable(node.text)
+        is_number = span.written.isdigit() and not before(span).endswith(("'", '"'))
+        if not is_number:  # which a template or a type has turned into text
+            return Splice(span, str(value))
+    else:
+        span = _with_quotes(node)
+    around = scalars_around(span)
+    is_block_yaml = around and not any(one.in_flow for one in around)
+    new = spelt(value) if is_block_yaml else json.dumps(value)  # JSON and HCL have no bare text
+    if '"' in new and any(one.style == '"' and one.start < span.start for one in around):
         raise UnfixableError  # it would end the text that this YAML lies in
     return Splice(span, new)
 
