@@ -8,6 +8,10 @@ IN_SHELL = {
     "quoted words": "PGPASSWORD='two words §' psql",
     "glued strings": "TOKEN='a'§",
     "suffixed name": "API_TOKEN_PROD=§",
+    "name of what it opens": "HTTP_PASSWORD=§ K3S_TOKEN=§ GPG_PASSPHRASE=§ agent",
+    "appended": "SECRET+=§",
+    "key flag": "agent link --key=§",
+    "proxy": "https_proxy=ci:§@example.com:3128",
     "some key": "NR_INSERT_KEY=§",
     "default": 'echo "${DB_PASSWORD:-§}"',
     "default of another": 'PASSWORD="${1:-§}"',
@@ -86,6 +90,7 @@ IN_HCL = {
     "set": 'set {\n  name  = "auth.adminPassword"\n  value = "§"\n}',
     "sensitive set": 'set_sensitive {\n  name  = "word"\n  value = "§"\n}',
     "here-document": "private_key = <<-END\n  §\nEND",
+    "triple quotes": 'password = """\n§\n"""',
     "wrapped": 'token = base64encode("§")',
     "a Secret": 'resource "kubernetes_secret" "a" {\n  data = {\n    b = "§"\n  }\n}',
 }

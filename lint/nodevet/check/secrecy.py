@@ -19,6 +19,7 @@ _QUOTE = regex(r"(?<=`)[^`]++(?=`)")
 _CUT_QUOTE = regex(r"(?<=`)[^`]{79}(?=…`)")  # by `quoted`
 # Elsewhere, these are likelier the name of something else than the password `admin`.
 _COMMON = regex(r".{0,5}|[A-Za-z][a-z]{0,10}|\d{0,9}|\W+")
+_MARKED = regex(r"^[*&!]+([\w-]+)")
 _NAME = regex(r"[a-z]+_[a-z]+")
 
 
@@ -72,7 +73,8 @@ def _redaction(file: SourceFile, _marks: int) -> _Redaction:
 def _spellings(value: str) -> Iterator[str]:
     for line in _LINE.findall(value):
         unescaped = re.sub(r"\\(.)|'(')", r"\1\2", line)
-        for one in (line.rstrip(",)]}\\"), unescaped, unescaped.replace("`", "'")):
+        bare = _MARKED.findall(line)  # YAML takes `*word` for an alias, and names only the word
+        for one in (line.rstrip(",)]}\\"), unescaped, unescaped.replace("`", "'"), *bare):
             if not _COMMON.fullmatch(one) and not (_NAME.fullmatch(one) and hint_of(one)):
                 yield one
 

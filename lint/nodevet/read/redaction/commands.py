@@ -17,7 +17,7 @@ _FLAG = regex(rf"(?<![\w}})-])(?P<name>--?[A-Za-z][\w.-]{{2,80}}+){_GAP}(?![\"']
 _PRINTED = regex(r"""\b(?:echo|printf)(?: -[ne]+| ["']?%s\S*)?+(?:[ \t]|\\\n)++""")
 _FED = regex(r"""<<<[ \t]*+|(?<!<)<<-?[ \t]*["']?(?P<delimiter>\w+)""")
 _PIPED = regex(r"(?:[^\n;&]|(?<=[\\|])\n){0,300}+")
-_TAKES_SECRET = regex(r"-stdin\b|--with-token|passwd\b(?<!/passwd)|--passphrase-fd")
+_TAKES_SECRET = regex(r"-stdin\b|--with-token|passwd\b(?<!/passwd)|--passphrase-fd|sudo -S")
 _WRITTEN_FILE = regex(r"""(?:>|\btee(?: -a)? )[ \t]*+["']?([\w./~${}-]++)""")
 
 

@@ -10,7 +10,7 @@ from nodevet.read.redaction.outline import Outline
 
 _ENTRY = regex(
     r"(?<![\w./-])(?P<name>[\w./-]{1,200}+)(?P<close>\\?[\"']\]?)?[ \t]*+"
-    r"(?P<sign>:[=-]|=>|=(?![=~])|:(?!:))(?:[ \t]|\\\n)*+"
+    r"(?P<sign>:[=-]|=>|\+?=(?![=~])|:(?!:))(?:[ \t]|\\\n)*+"
 )
 _PROPERTIES = regex(r"(?:(?:&[\w-]+|!![a-z]+|!Sub|!vault)[ \t]++(?=[^\s#]))*+")
 _BLOCK_HEADER = regex(r"[|>][-+\d]{0,2}[ \t]*+(?:#.*)?(?=\n)")
@@ -31,21 +31,25 @@ _SECRET_KIND = regex(r"""["' ]*kind["']? *[:=][ "']*Secret\b""")
 _SECRET_RESOURCE = regex(r'"kubernetes_secret(?:_v1)?"')
 _NAMES_AN_ENTRY = regex(r"(?:secret|[pP]assword|[tT]oken)Key$|[a-z](?<![cC]lient)Secret$")
 _LONGEST_LINE = 20_000
+_MOST_READINGS = 5
 
 
 def named_secrets(outline: Outline) -> Iterator[Range]:
-    done = 0
-    for entry in _ENTRY.finditer(outline.text):
+    text, done = outline.text, 0
+    allowance = _MOST_READINGS * len(text) + _LONGEST_LINE
+    for entry in _ENTRY.finditer(text):
         if entry.start() < done:
             continue
-        if _holds_only_secrets(outline, entry):
-            found = [*_all_within(outline, entry)]
-        elif hint := _hint_for(outline, entry):
-            found = [*_value_of(outline, entry, hint)]
-        else:
+        is_data = _holds_only_secrets(outline, entry)
+        if not (hint := Hint.STRONG if is_data else _hint_for(outline, entry)):
             continue
-        done = max((end for _, end in found), default=done)
-        yield from found
+        for start, end in filter(None, (_all_within if is_data else _values_of)(outline, entry)):
+            if (allowance := allowance - (end - start)) < 0:
+                yield start, len(text)  # values within values without end
+                return
+            for secret in secrets_in(text, (start, end), hint):
+                done = secret[1]
+                yield secret
 
 
 def hint_of_file(path: str) -> Hint:
@@ -61,7 +65,8 @@ def _hint_for(outline: Outline, entry: re.Match[str]) -> Hint:
         value = outline.text[slice(*word)]  # `secretKey: admin-password` is a key of a Secret
         if hint_of(value[:200]):
             return min(hint_of(name), Hint.WEAK)
-    return hint_of(name)
+    hint = hint_of(name)
+    return max(hint, Hint.WEAK) if hint and name.startswith("-") else hint
 
 
 def _hint_around(outline: Outline, offset: int) -> Hint:
@@ -89,38 +94,40 @@ def _all_within(outline: Outline, outer: re.Match[str]) -> Iterator[Range]:
     end = outline.end_of_group(start) if is_group else outline.end_of_block(start, with_items=True)
     for entry in _ENTRY.finditer(outline.text, start, end):
         if entry.start() >= done:
-            for place in _value_of(outline, entry, Hint.STRONG):
+            for place in filter(None, _values_of(outline, entry)):
                 done = place[1]
                 yield place
 
 
-def _value_of(outline: Outline, entry: re.Match[str], hint: Hint) -> Iterator[Range]:
+def _values_of(outline: Outline, entry: re.Match[str]) -> Iterator[Range | None]:
     text, sign, lead = outline.text, entry["sign"], outline.lead(entry.start())
     start = next(_PROPERTIES.finditer(text, entry.end())).end()
     is_spaced = entry.end() > entry.end("sign")
     if lead.endswith("${") and sign in (":-", ":=", "="):
-        yield from secrets_in(text, _matched(_IN_BRACKETS, text, start), hint)
+        yield _matched(_IN_BRACKETS, text, start)
     elif sign[0] == ":" and not (is_spaced or _NOTHING.match(text, start)):
-        if entry["close"] or lead.endswith(("'", '"')):  # else an ARN, an image or an address
-            yield from secrets_in(text, _in_line(text, start), hint)
+        # Elsewhere it is part of an ARN, an image or an address.
+        if entry["close"] or lead.endswith(("'", '"', "-H ")) or not lead.strip():
+            yield _in_line(text, start)
     elif heredoc := _HEREDOC.match(text, start):
-        yield from secrets_in(text, outline.heredoc(start, heredoc[1]), hint)
+        yield outline.heredoc(start, heredoc[1])
     elif header := _BLOCK_HEADER.match(text, start):
-        yield from secrets_in(text, (header.end(), outline.end_of_block(start)), hint)
+        yield (header.end(), outline.end_of_block(start))
     elif _NOTHING.match(text, start):
         if sign == ":" and _OPENS_LINE.fullmatch(lead) and "#" not in lead:
             end = outline.end_of_block(start, with_items=True)
-            yield from _items(outline, (outline.line_end(start), end), hint)
+            yield from _items(outline, (outline.line_end(start), end))
     elif text.startswith("[", start):
-        yield from _items(outline, (start + 1, outline.end_of_group(start)), hint)
-    elif not _is_elsewhere(text, start):
-        yield from secrets_in(text, _scalar(outline, entry, start, lead), hint)
+        yield from _items(outline, (start + 1, outline.end_of_group(start)))
+    elif not _is_elsewhere(outline, start):
+        yield _scalar(outline, entry, start, lead)
 
 
-def _is_elsewhere(text: str, start: int) -> bool:
+def _is_elsewhere(outline: Outline, start: int) -> bool:
     """A map's entries have names of their own, and an alias is only the name of an anchor."""
+    text = outline.text
     if alias := _ALIAS.match(text, start):
-        return f"&{alias[1]}" in text
+        return alias[1] in outline.anchors
     return text.startswith("{", start) and not text.startswith("{{", start)
 
 
@@ -138,7 +145,7 @@ def _scalar(outline: Outline, entry: re.Match[str], start: int, lead: str) -> Ra
             end = outline.end_of_block(start)
             is_folded = end > outline.line_end(start) and not _ENTRY.search(text, start, end)
             return (start, end) if is_folded else _matched(_PLAIN, text, start)
-        if _PROSE.match(text, start) and not lead.rstrip().endswith(("{", ",")):
+        if _PROSE.match(text, start) and not lead.rstrip().endswith(("{", ",", "'", '"')):
             return None
         return _matched(_PLAIN, text, start) if is_own_line else _in_line(text, start)
     if text[entry.start("sign") - 1] in " \t":
@@ -158,8 +165,8 @@ def _in_line(text: str, start: int) -> Range | None:
     return _matched(_IN_BRACKETS, text, start) or word_at(text, start)
 
 
-def _items(outline: Outline, place: Range, hint: Hint) -> Iterator[Range]:
-    """Yield the secrets among a list's items, or the one that stands below its name."""
+def _items(outline: Outline, place: Range) -> Iterator[Range | None]:
+    """Yield a list's items, or the one value that stands below its name."""
     text, done = outline.text, 0
     is_block = text.startswith("\n", place[0])
     nested = _NESTED.search(text, *place)  # from there on, values have names of their own
@@ -168,7 +175,7 @@ def _items(outline: Outline, place: Range, hint: Hint) -> Iterator[Range]:
             is_plain = is_block and text[start] not in "\"'"
             value = _matched(_PLAIN, text, start) if is_plain else _in_line(text, start)
             done = value[1] if value else done
-            yield from secrets_in(text, value, hint)
+            yield value
 
 
 def _matched(pattern: re.Pattern[str], text: str, start: int) -> Range | None:

@@ -10,6 +10,7 @@ Range = tuple[int, int]
 
 _EXPANSION = r"\$+\{[^}\n]{0,300}+\}|\{\{.{0,300}?\}\}|\$\([^)\n]{0,300}+\)"
 _QUOTED = (
+    r"(?:'{3}|\"{3})(?P<triple>(?s:.){1,9000}?)(?:'{3}|\"{3})|"
     r'''\\"(?P<escaped>(?:[^\\\n]|\\[^"])*+)\\"|"(?P<double>(?:\$\{[^}\n]*+\}|\\(?s:.)|[^"\\]){0,9000}+)"'''
     r"|''(?P<doubled>[^'\s][^'\n]*+)''|'(?P<single>(?:[^']|''){0,9000}+)'"
 )
@@ -17,7 +18,8 @@ _QUOTED = (
 _WORD = rf"""(?:{_EXPANSION}|[^\s"'`;&|\\]|&(?=\w)|\\\n[ \t]*+|\\[^nrt"]|["'](?=\w))++"""
 _VALUE = regex(rf"""(?:{_QUOTED})(?P<tail>\w[^\s"']*+)?|\\?["']?(?P<bare>{_WORD})""")
 _REFERENCE = regex(
-    rf"{_EXPANSION}|(?:\$\(|\{{\{{).*|[{{%][%{{].*\}}|`.*`|{HOLE}|(?<![\w$])\$\w+|\$[A-Z_]{{3,}}\b"
+    rf"{_EXPANSION}|(?:\$\(|\{{\{{).*|[{{%][%{{].*\}}|`.*`|{HOLE}|\$[A-Z_]{{3,}}\b"
+    r"|(?<![\w$])\$(?:[A-Z_\d]++|[a-z_\d]++|[A-Za-z_]++\d?)\b"
     r"|<+[\w .-]+>+|__\w+__|%[sq]|^@\w+@$|^%\w+%$|#\{.*\}#?"
 )
 _DEFAULT = regex(
@@ -29,7 +31,8 @@ _ELSEWHERE = regex(
     r"|[a-z0-9_.-]+(?:/[a-z0-9_.-]+)+$|ssh-\w+ |[*xX.…]+$|\W{1,3}$"
 )
 _CODE = regex(
-    r"!?(?:var|local|data|ephemeral|module|each|self|dependency|include|[a-z0-9]+_\w+)\.[a-z_]"
+    r"!?(?:var|local|data|ephemeral|module|each|self|dependency|include)\.[a-z_]"
+    r"|[a-z0-9]+_\w+\.[a-z_][\w-]*[.\[]"
     r"|\w+\.value\b|[a-z_][\w.]*\[[\"']"
     r"|[a-z_][\w.]*[(\[](?:.*[\])}({\[,])?$|[a-z_][\w.]*\(\W|\(.*\)$|!(?:Ref|GetAtt|ImportValue) "
 )
@@ -81,7 +84,8 @@ def _is_secret(value: str, hint: Hint) -> bool:
     if not value or value.lower() in words_for("setting"):
         return False
     if _ELSEWHERE.match(value):
-        return value.startswith("/") and "." not in value and looks_random(value)
+        is_odd = looks_random(value) or (value.count("/") == 1 and _is_odd(value, Hint.WEAK))
+        return value.startswith("/") and "." not in value and is_odd
     if hint < Hint.STRONG and (value.startswith(_CERTIFICATE) or len(value.split(None, 1)) > 1):
         return False
     if _NAME.fullmatch(value) and (hint_of(value) or value.startswith(("YOUR", "REPLACE"))):

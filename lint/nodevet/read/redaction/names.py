@@ -32,10 +32,11 @@ def hint_of(name: str) -> Hint:
     last = max((number for number, one in enumerate(hints) if one), default=0)
     if not hint or any(map(_is_about_one, words[last + 1 :])):
         return Hint.NONE
-    if any(word in words_for("public") for word in words):
-        return Hint.NONE
-    if any(word in words_for("pointing") for word in words[-2:-1]) or "existing" in words:
-        return Hint.FAINT
+    if words[last] in words_for("may be a name"):
+        if "private" not in words and any(word in words_for("public") for word in words):
+            return Hint.NONE
+        if "existing" in words or words[last - 1] in words_for("pointing"):
+            return Hint(hint - 1)
     return hints[-1] or Hint(hint - 1)
 
 

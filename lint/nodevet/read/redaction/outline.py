@@ -1,19 +1,23 @@
 """The structure that indentation and brackets show in YAML, JSON, HCL and their like."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
 
+from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
 from nodevet.read.redaction.literals import Range
 
 _MARGIN = regex(r"[ \t]*+(?:- ++)*+")
 _BRACKET = regex(r""""(?:[^"\\\n]|\\.)*+"|[\[\]{}]""")
+_ANCHOR = regex(r"&([\w-]+)")
 _BRACE = regex("[{}]")
-_FURTHEST_LINES = 200
+_MOST_ENTRIES = 20
 _FURTHEST = 2000  # characters of one line; a minified file has only one
 _LONGEST_GROUP = 20_000
+
+_Map = tuple[str, list[str]]
 
 
 class Outline:
@@ -48,36 +52,47 @@ class Outline:
         return self.end_of_block(offset)
 
     def heredoc(self, offset: int, delimiter: str) -> Range:
-        first = last = self._number(offset) + 1
-        while last < len(self._lines) and self._lines[last].strip().rstrip(")") != delimiter:
-            last += 1
+        """Return its body. Without its last line, that is only the first."""
+        first = self._number(offset) + 1
+        closers = self._lone_words.get(delimiter, [])
+        at = bisect_left(closers, first)
+        last = closers[at] if at < len(closers) else min(first + 1, len(self._lines))
         end = self._starts[last] - 1
         return min(self._starts[first], end), end
 
-    def surroundings(self, offset: int) -> tuple[str, list[str]]:
+    def surroundings(self, offset: int) -> _Map:
         """Return what opens the map that an entry is in, and the lines of that map's entries."""
         lead = self.lead(offset)
         if (brace := _open_brace(lead)) is not None:
             start = offset - len(lead) + brace
             end = min(self.end_of_group(start), offset + _FURTHEST)
             return lead[:brace], self.text[start + 1 : end].split(",")
-        own = self._number(offset)
-        column = self._margin(own)[1]
-        parent, numbers = "", []
-        for number in self._filled(range(own, max(own - _FURTHEST_LINES, -1), -1)):
-            indent, inner = self._margin(number)
-            if inner < column or self._lines[number].startswith("---"):
-                parent = self._lines[number][:_FURTHEST]
-                break
-            numbers.append(number)
-            if indent < column:
-                break
-        for number in self._filled(range(own + 1, min(own + _FURTHEST_LINES, len(self._lines)))):
-            if self._margin(number)[0] < column or self._lines[number].startswith("---"):
-                break
-            numbers.append(number)
-        level = (self._lines[one] for one in numbers if self._margin(one)[1] == column)
-        return parent, [line[column:_FURTHEST] for line in level]
+        parent, entries = self._maps.get(self._number(offset), ("", []))
+        return parent, entries[:_MOST_ENTRIES]
+
+    @cached_property
+    def anchors(self) -> set[str]:
+        return set(_ANCHOR.findall(self.text))
+
+    @cached_property
+    def _maps(self) -> dict[int, _Map]:
+        """By line, the map that it is an entry of."""
+        maps: dict[int, _Map] = {}
+        nested: list[tuple[int, _Map]] = []
+        for number in self._filled(range(len(self._lines))):
+            line, (indent, column) = self._lines[number], self._margin(number)
+            while nested and (nested[-1][0] > indent or line.startswith("---")):
+                nested.pop()
+            if not nested or nested[-1][0] < column:
+                above = nested[-1][1][1][-1] if nested and indent == column else ""
+                nested.append((column, (above, [])))
+            maps[number] = nested[-1][1]
+            maps[number][1].append(line[column:_FURTHEST])
+        return maps
+
+    @cached_property
+    def _lone_words(self) -> dict[str, list[int]]:
+        return grouped(range(len(self._lines)), lambda n: self._lines[n].strip().rstrip(")"))
 
     @cached_property
     def _lines(self) -> list[str]:
