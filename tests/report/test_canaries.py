@@ -169,3 +169,17 @@ def test_a_complaint_holds_none(project):
     write_files(project, {".nodevet.yaml": f"fail-on: https://ci:{CANARY}@example.com\n"})
     done = run("check")
     assert (done.exit_code, f"ci:{STARS}@" in done.stderr) == (2, True)
+
+
+def test_digests_are_those_of_the_first_release_though_other_words_are_starred(project):
+    words = "a --token b -u c:d topology_key=e passphrase=f"
+    spec = f"tags:\n  passphrase: 12345678\n  topology_key: 1\ndetailedMonitoring: {words}"
+    write_files(project, {"c.yaml": node_class(spec=spec)})
+    assert "a --token * -u c:* topology_key=e passphrase=*" in printed("check")
+    run("baseline")
+    entries = json.loads((project / ".nodevet-baseline.json").read_text())["findings"]
+    assert {(one["digest"], one["context"]) for one in entries} >= {
+        ("643cc191b781", "96b3b8"),
+        ("e3b0c44298fc", "a415ca"),
+        ("ef797c8118f0", "f9dbc9"),
+    }
