@@ -51,18 +51,14 @@ class Comparison:
 
 
 def plain_fix(root: Path) -> Counter[str]:
-    """Return how many fixes are applied, and how many more `--unsafe-fixes` would apply."""
-
-    def count(*flags: str) -> int:
-        command = [sys.executable, "-m", "nodevet", "check", *flags]
-        done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
-        said = re.search(r"(?m)^(?:Fixed|Would fix) (?:(\d+)|nothing)", done.stderr)
-        if done.returncode not in (0, 1) or not said:
-            raise RuntimeError(f"nodevet failed in {root}: {done.stderr}")
-        return int(said[1] or 0)
-
-    applied = count("--fix")
-    return Counter({"fixes applied": applied, "fixes left": count("--diff", "--unsafe-fixes")})
+    """Return how many fixes are applied, and how many are left as unsafe or refused."""
+    command = [sys.executable, "-m", "nodevet", "check", "--fix"]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+    said = dict(re.findall(r"(?m)^(Fixed|Left) (\d*)", done.stderr))
+    if done.returncode not in (0, 1) or "Fixed" not in said:
+        raise RuntimeError(f"nodevet failed in {root}: {done.stderr}")
+    applied, left = (int(said.get(verb) or 0) for verb in ("Fixed", "Left"))
+    return Counter({"fixes applied": applied, "fixes left": left})
 
 
 def compare(
@@ -75,6 +71,7 @@ def compare(
     with tempfile.TemporaryDirectory() as scratch:
         old, new = Path(scratch, "old").resolve(), Path(scratch, "new").resolve()
         shutil.copytree(repository, old, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        subprocess.run(["git", "init", "--quiet", old], check=True)
         if typos:
             result.counts["typos planted"] = plant_typos(
                 old, typos, Random(f"{seed} {repository.name}")
@@ -233,6 +230,7 @@ def main() -> int:
     for root in map(Path.resolve, arguments.repositories):
         one = compare(root, arguments.typos, arguments.seed)
         counts.update(one.counts, repositories=1, differences=len(one.differences))
+        print(f"{root.name}: {one.counts['fixes applied']} fixes applied", flush=True)
         counts["repositories edited"] += bool(one.counts["files edited"])
         for line in (*(f"left out: {line}" for line in one.left_out), *one.differences):
             print(f"{root.name}: {line}", flush=True)

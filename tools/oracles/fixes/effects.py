@@ -62,12 +62,9 @@ def _held_against_nodes(found: Any) -> Any:
         return {name: spec.get(name) for name in _HASHED_IN_PROVISIONER}
     stored = {name: at(spec, "template", "spec", name) for name in _HASHED}
     stored |= {name: at(spec, "template", "metadata", name) for name in ("labels", "annotations")}
-    return stored | {
-        "expireAfter": stored["expireAfter"] or "720h",
-        "disruption.expireAfter": at(spec, "disruption", "expireAfter")
-        if found["apiVersion"].endswith("v1beta1")
-        else None,
-    }
+    if found["apiVersion"].endswith("v1beta1"):
+        stored["expireAfter"] = at(spec, "disruption", "expireAfter")
+    return stored | {"expireAfter": stored["expireAfter"] or "720h"}
 
 
 def _holds_drift_back(pool: Any) -> bool:
