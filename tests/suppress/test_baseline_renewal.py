@@ -61,6 +61,7 @@ MODULE = {
         "  yaml_body = <<-YAML\n" + with_ttl('${var.keep ? "Never" : "24h"}') + "YAML\n}\n"
     ),
 }
+SCRIPT = "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh prod\n"
 BUDGET = """
     apiVersion: policy/v1
     kind: PodDisruptionBudget
@@ -160,6 +161,8 @@ OUT_OF_SIGHT = {
     "off for its overlay": (OVERLAY, {f"prod/{SETTINGS}": f"rules: {{{TTL}: off}}"}),
     "its root": (MODULE, {"root/main.tf": 'module "pool" {{{'}),
     "its module": (MODULE, {"pool/main.tf": MODULE["pool/main.tf"] + "}}}"}),
+    "no HCL is left": ({"main.tf": MODULE["pool/main.tf"]}, {"main.tf": "}}}"}),
+    "no script is left": ({"a.sh": SCRIPT}, {"a.sh": "'"}),
     "an input": (MODULE, {"root/main.tf": MODULE["root/main.tf"].replace("true", "data.a.b.c")}),
     "its pools": (POOL | {"class.yaml": node_class()}, {"pool.yaml": BROKEN}),
     "the other class": (POOL | {"c.yaml": node_class("other")}, {"c.yaml": node_class("${N}")}),
@@ -221,6 +224,11 @@ MENDED = {
         POOL | {"class.yaml": node_class()},
         {"pool.yaml": mortal_pool(), "class.yaml": node_class() + BROKEN},
         TTL,
+    ),
+    "by a release whose packages are not listed": (
+        {"c.yaml": node_class()},
+        {"c.yaml": node_class(ami="alias: al2023@v20991231")},
+        "floating-ami",
     ),
     "in values": (SWITCHED, {"c/values-prod.yaml": "keep: false"}, TTL),
     "in an overlay": (OVERLAY, {"prod/kustomization.yaml": "resources: [../base]"}, TTL),
@@ -371,7 +379,7 @@ def test_it_holds_no_secret_and_no_path_of_the_machine(project, tmp_path_factory
     assert check(project, *flags).findings == []
 
 
-@pytest.mark.parametrize("judged", [1, [1], [{"given": []}], [{"needs": [1]}], [{"gaps": []}]])
+@pytest.mark.parametrize("judged", [1, [1], [{"given": []}], [{"needs": ["\0"]}], [{"via": "a"}]])
 def test_a_damaged_judgement_is_named(project, judged):
     write_files(project, POOL)
     baseline()
@@ -379,6 +387,17 @@ def test_a_damaged_judgement_is_named(project, judged):
     write_files(project, {FILE: json.dumps({"version": 1, "findings": damaged})})
     done = run("baseline")
     assert (done.exit_code, "entry 1 has no valid `judged`" in done.stderr) == (2, True)
+
+
+def test_paths_that_no_project_has_do_not_end_the_run(project):
+    write_files(project, POOL)
+    baseline()
+    odd = ["", "/", "../..", "<stdin>", "\udcff"]
+    first = entries(project)[0]
+    found = [first | {"path": one, "judged": [{"via": odd}]} for one in odd]
+    write_files(project, {FILE: json.dumps({"version": 1, "findings": found})})
+    baseline()
+    assert check(project).findings == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it locks no folder")

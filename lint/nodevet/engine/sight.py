@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 
 from nodevet.catalogue import KINDS
-from nodevet.check.subjects import Owner, name_of, owner_of, owners_in, partners_of
+from nodevet.check.subjects import NODE_GROUP, Owner, name_of, owner_of, owners_in, partners_of
 from nodevet.check.unknowns import unknowns_of, unknowns_of_document
 from nodevet.core.diagnostics import Diagnostics, Problem
 from nodevet.core.groups import grouped
@@ -14,8 +14,10 @@ from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.rules import Rule
+from nodevet.core.source import SourceFile
+from nodevet.core.text import Text
 from nodevet.discover.absence import is_gone
-from nodevet.discover.names import STDIN_PATH
+from nodevet.discover.names import STDIN_PATH, is_hcl
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
@@ -23,6 +25,10 @@ from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.model import TargetKind
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.inputs import takes_part
+from nodevet.read.hcl.syntax import HclError
+from nodevet.read.placeholders import has_placeholder
+from nodevet.resolve.inventory.model import UNLISTED_PACKAGES
+from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.scan import Scan
@@ -58,7 +64,10 @@ class Sight:
         faults.add(plan.diagnostics)
         for done in plan.run.evaluations:
             faults.add(done.files.diagnostics)
-        self._faults = grouped({*faults.skipped, *faults.failures}, lambda one: one.path)
+        # The packages of an image are nothing to the rules that judge its manifest alone.
+        unlisted = {one for one in faults.skipped if one.reason.startswith(UNLISTED_PACKAGES)}
+        self._unlisted = Counter(one.path for one in unlisted)
+        self._faults = grouped({*faults.skipped, *faults.failures} - unlisted, lambda a: a.path)
         owners = owners_in(now.scan)
         self._by_file = grouped(owners, lambda one: one.span.path)
         built = (one for one in owners if one.deployment.kind is not TargetKind.FOLDER)
@@ -93,6 +102,9 @@ class Sight:
         if rule := self._workspace.rules.get(place.rule):
             found.update(self._in_rule(rule, place.path))
             found |= self._in_objects(rule, place)
+            if rule.package is None or any(on is LaunchConfig for on, _ in rule.checks):
+                unlisted = sum(self._unlisted[path] for path in {place.path, *needs})
+                found[Gap("the packages of its image are not known")] = unlisted
         return +found
 
     def _takes_part(self, path: str) -> bool:
@@ -110,8 +122,10 @@ class Sight:
         yield from (Gap(reason, _NUMBER.sub("", one.reason)) for one in self._faults.get(path, ()))
         if path in self._given or self.is_deleted(path) or files.is_folder(path):
             return
-        if not files.read(path) or path in files.index.opaque:
+        if not (file := files.read(path)) or path in files.index.opaque:
             yield Gap(f"`{path}` is out of sight")
+        elif is_hcl(path):
+            yield from () if _parses_as_hcl(file) else [Gap(reason)]
         elif files.index.may_hold_yaml(path) and not is_chart_template(files, path):
             stream = files.stream(path)
             yield from [Gap(reason)] * (len(stream.failures) if stream else 1)
@@ -172,10 +186,13 @@ class Sight:
         """An object is gone only if nothing that is unread or has no name may be it."""
         kind, is_named, _ = place.object.partition("/")
         others = [one for one in self._owners(place.path) if one.partition("/")[0] in (kind, "")]
-        is_blurred = any(not is_named or "/" not in one for one in others)
+        is_blurred = not all(is_named and _is_known(one) for one in others)
         made = (one for done in self.readers(place.path) for one in done.expansions)
         is_partial = any(one.incomplete for one in made)
-        if is_blurred or is_partial or place.path == STDIN_PATH or self.in_file(place.path):
+        # A script is a node's by its looks, and no parser tells that it is damaged.
+        is_script = place.object == NODE_GROUP + place.path
+        is_piped = place.path == STDIN_PATH
+        if is_blurred or is_partial or is_script or is_piped or self.in_file(place.path):
             yield Gap(f"{place.object} is out of sight")
 
     def _in_workloads(self, path: str) -> Iterator[Gap]:
@@ -185,6 +202,21 @@ class Sight:
             for one in self._scan.plan.objects(KINDS[kind], frozenset([path])):
                 name = f"{one.kind}/{one.name or ''}"
                 yield from (Gap(f"{name}: {what} is unknown") for what in unknowns_of_document(one))
+
+
+def _is_known(object_name: str) -> bool:
+    name = object_name.partition("/")[2]
+    return bool(name) and not has_placeholder(name)
+
+
+def _parses_as_hcl(file: SourceFile) -> bool:
+    from nodevet.read.hcl.parser import parse_body  # loads the grammar
+
+    try:
+        parse_body(Text.of(file))
+    except HclError:
+        return False
+    return True
 
 
 def _by_read(evaluations: Iterable[Evaluation]) -> dict[str, list[Evaluation]]:

@@ -55,6 +55,10 @@ class View:
         name = entry.occurrence.object
         hits = [hit for hit in result.hits if name_of(owner_of(hit.subject)) == name]
         deployers = {path for hit in hits for path in _deployers_of(hit)}
+        if not name:  # with no object to ask, whatever reads its file
+            readers = self._sight.readers(result.span.path)
+            entries = (one.target.entry for done in readers for one in done.lineage)
+            deployers.update(filter(self._sight.takes_part, entries))
         needs = recorded(deployers.union(*map(_grounds_of, hits)))
         given, bearing = self._given(entry, needs)
         return Judgement(

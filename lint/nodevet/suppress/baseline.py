@@ -1,6 +1,7 @@
 """The file that records the findings that a team has accepted for now."""
 
 import json
+import os
 from collections.abc import Iterable
 
 from nodevet.core.errors import RunError
@@ -75,6 +76,8 @@ def _known_finding(file: SourceFile, index: int, entry: object) -> KnownFinding:
     advisories = fields.get("advisories", [])
     if not _are_strings(advisories):
         wrong.append("advisories")
+    if not _are_paths([fields.get("path")]):
+        wrong.append("path")
     listed = fields.get("judged", [])
     judged = {*map(_judgement, listed)} if isinstance(listed, list) else {None}
     if None in judged:
@@ -104,9 +107,16 @@ def _judgement(written: object) -> Judgement | None:
     given, gaps = written.get("given", {}), written.get("gaps", "")
     via, needs = written.get("via", []), written.get("needs", [])
     texts = [*given.values(), gaps] if isinstance(given, dict) else None
-    if not all(map(_are_strings, (via, needs, texts))):
+    if not (_are_strings(texts) and _are_paths(via) and _are_paths(needs)):
         return None
     return Judgement(*map(frozenset, (given.items(), via + needs, via, gaps.split())))
+
+
+def _are_paths(items: object) -> bool:
+    try:
+        return isinstance(items, list) and not any(0 in os.fsencode(one) for one in items)
+    except (TypeError, ValueError):
+        return False
 
 
 def _are_strings(items: object) -> bool:

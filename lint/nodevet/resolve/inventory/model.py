@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from nodevet.resolve.inventory.packages.effects import Install, PackageEffects, Upgrade
     from nodevet.resolve.launch_configs import LaunchConfig
 
+UNLISTED_PACKAGES = "the packages of"  # opens a line under `skipped`
+
 
 class Component(NamedTuple):
     name: str
@@ -183,7 +185,7 @@ class Inventory:
     def _note_what_is_unlisted(self, pin: Pin, image: Image) -> None:
         if reason := pin.why_unlisted():
             span = image.release_span
-            reason = f"the packages of {pin} (line {span.line}) are not checked: {reason}"
+            reason = f"{UNLISTED_PACKAGES} {pin} (line {span.line}) are not checked: {reason}"
             self._launch.deployment.scan.diagnostics.skip(span.path, reason)
 
 
