@@ -8,6 +8,7 @@ from nodevet.core.source import Span
 from nodevet.engine.workspace import Request, Workspace
 from nodevet.fix.hard_links import HardLinks
 from nodevet.fix.reach import Reach
+from tests.support.fixing import changed_lines, fix
 from tests.support.manifests import node_class, node_pool
 from tests.support.running import write_files
 
@@ -58,6 +59,11 @@ POOL = applied(pool("${var.idle}"))
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\ndata:\n  idle: %s\n"
 POOLS = 'locals {\n  pools = { web = { idle = "«1d»", team = "a" } }\n}\n'
 EACH_POOL = applied(pool("${each.value.idle}", "${each.key}"), more="for_each = local.pools")
+TYPED = """variable "pools" {
+  type = map(object({ team = string, idle = optional(string, "«1d»") }))
+  default = { web = { team = "a" } }
+}
+""" + EACH_POOL.replace("local.", "var.")
 TEMPLATED = applied('templatefile("${path.module}/p.tftpl", { idle = var.idle, n = "a" })')
 FROM_FILE = applied('file("${path.module}/k8s/pool.yaml")')
 DOCUMENTS = 'data "kubectl_path_documents" "d" {\n  pattern = "./k8s/*.yaml"\n}\n'
@@ -89,6 +95,7 @@ ONLY_THE_FIELD = {
     },
     "a map's other entry": {"main.tf": POOLS + EACH_POOL + parameter("local.pools.web.team")},
     "a map's keys": {"main.tf": POOLS + EACH_POOL + parameter("keys(local.pools)")},
+    "default in a type": {"main.tf": TYPED + parameter("var.pools.web.team")},
     "a loop": {"main.tf": POOLS + EACH_POOL + parameter("[for p in local.pools : p.team]")},
     "template's variable": {"main.tf": IDLE + TEMPLATED, "p.tftpl": pool("${idle}", "${n}")},
     "template's text": {"main.tf": DECLARED + TEMPLATED, "p.tftpl": pool(name="${n}")},
@@ -246,6 +253,20 @@ MORE_THAN_THE_FIELD = {
         {"main.tf": CALL, "m/main.tf": DECLARED + POOL + parameter("var.idle")},
         X,
     ),
+    "description": (
+        {"main.tf": IDLE + POOL + 'resource "a" "b" { description = var.idle }'},
+        "`a.b`",
+    ),
+    "default in a type": ({"main.tf": TYPED + parameter("var.pools.web.idle")}, X),
+    "borrowed variables": (
+        {
+            "a/main.tf": DECLARED + POOL,
+            "a/prod.tfvars": 'idle = "«1d»"\n',
+            "b/main.tf": DECLARED + parameter("var.idle"),
+            "b/Makefile": "all:\n\tterraform apply -var-file=../a/prod.tfvars\n",
+        },
+        X + "b/main.tf",
+    ),
     "shared variables": (
         {
             "a/main.tf": DECLARED + POOL,
@@ -370,6 +391,12 @@ BAKED = {**UNIT, "ami/a.pkr.hcl": PACKER, "ami/install.sh": "cp /tmp/containerd.
         ("node/templates/a.yaml", '{{ (.Files.Glob "units/**").AsConfig }}'),
         ("node/Makefile", "data:\n\ttar cz units | base64 > data\n"),
         ("Makefile", "all:\n\tpacker build ami\n\tcat node/units/* >> user-data\n"),
+        ("Makefile", "user-data:\n\ttar cz . | base64 > $@\n"),
+        ("Makefile", "UNITS = $(addsuffix .service,$(NAMES))"),
+        ("node/units/a.py", "user_data = [*Path(__file__).parent.iterdir()]"),
+        ("a.gotmpl", '# {{ readFile "node/units/containerd.service" | sha256sum }}'),
+        ("a.sh", "systemctl edit --stdin a < containerd.service"),
+        ("main.tf", 'locals { folder = "node" }'),
         ("make.ps1", r"Get-Content .\node\units\containerd.service"),
         ("stack.yaml", "UserData: !Rain::Embed node/units/containerd.service"),
     ],
@@ -392,8 +419,8 @@ def test_a_unit_that_anything_may_include_has_another_use(other_use, path, text)
         {**BAKED, "class.yaml": node_class(ami="name: amazon-eks-node-al2023-*")},
         {**BAKED, "class.yaml": node_class(ami="name: bastion-*")},
         {
-            "class.yaml": node_class(ami="name: shop-node-*"),
-            "ami/a.pkr.hcl": PACKER.replace("node/units", "b"),
+            "class.yaml": node_class(ami="name: shop-*"),
+            "ami/a.pkr.hcl": PACKER.replace("node", "b"),
         },
     ],
 )
@@ -424,3 +451,30 @@ def test_an_image_that_nodes_select_by_pattern_or_tag_is_another_use(other_use, 
 def test_a_unit_is_followed_through_links(other_use, name, target, link):
     files = {**UNIT, "app.py": "embed('a/runtime')"}
     assert "app.py:1" in (other_use(files, {name: target}, link) or "")
+
+
+RULE = ("--select", "schema-violation")
+FIXED = {
+    name: ONLY_THE_FIELD[name]
+    for name in ("variable", "two pools", "template's text", "documents by name", "module", "unit")
+} | {"script": {"deploy.sh": deploying("IDLE=«1d»")}}
+NOT_FIXED = {
+    name: MORE_THAN_THE_FIELD[name]
+    for name in ("resource", "excluded file", "forced", "hashed in another root", "included input")
+}
+
+
+def unmarked(files):
+    return {path: text.replace("«", "").replace("»", "") for path, text in files.items()}
+
+
+@pytest.mark.parametrize("name", FIXED)
+def test_a_plain_fix_edits_what_has_no_other_use(project, name):
+    assert "24h" in changed_lines(project, unmarked(FIXED[name]), *RULE)[-1]
+
+
+@pytest.mark.parametrize("name", NOT_FIXED)
+def test_a_plain_fix_leaves_what_has_another_use_and_says_why(project, name):
+    files, said = NOT_FIXED[name]
+    assert changed_lines(project, unmarked(files), *RULE) == []
+    assert said in fix(*RULE).stderr

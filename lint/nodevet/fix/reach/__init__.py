@@ -48,7 +48,7 @@ class Reach:
 
     @cached_property
     def _scopes(self) -> Scopes:
-        return Scopes(self._scan.project.apart())
+        return Scopes(self._scan.project.apart(), self._mentions)
 
     def _is_boot_file(self, path: str) -> bool:
         is_configuration = names.may_hold_yaml(path) or names.is_hcl(path)
@@ -56,7 +56,10 @@ class Reach:
 
     def _boot_use(self, path: str) -> str | None:
         mentions, is_baked = self._mentions, path in self._baked
-        for place in filter(None, (mentions.naming(one, path) for one in mentions.paths)):
+        places = (
+            mentions.naming(one, path) or mentions.gathering(one, path) for one in mentions.paths
+        )
+        for place in filter(None, places):
             if not mentions.builds_an_image(place.path):
                 return f"{place} names the file or its folder, and may put it into user data"
             is_baked = True

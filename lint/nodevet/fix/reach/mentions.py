@@ -20,14 +20,16 @@ _COMPUTED = regex(
 _WORD = regex(r"[\w.@*?/\\+-]+")
 _STARS = regex(r"\*+(?:/\*+(?=/))*")
 _CONTEXT = 200  # characters before a word
-_COMMENT = regex(r"(?m)^[ \t]*(?:#(?![!{])|//(?!go:)).*")
+_COMMENT = regex(r"(?m)^[ \t]*(?:#(?![!{])|//(?!go:))(?!.*(?:\{[{%]|\$\{\w+\()).*")
 # There the name is that of a running unit, or of a file on the node.
-_OF_A_UNIT = regex(r"\b(?:systemctl|journalctl)\b[^;&|]*$|^\W*[A-Z]\w+=[\w.@ -]*$")
+_OF_A_UNIT = regex(r"\b(?:systemctl|journalctl)\b[^;&|(<{`]*$|^\W*[A-Z]\w+=[\w.@ -]*$")
 # A word after a key is prose or a name, unless the key asks for a path or a command.
 _OF_NO_PATH = regex(
     r"(?i)\b(?!\w*(?:source|src|dir|path|folder|file|uri|code|run|script|command|cmd|args))"
     r"\w+[\"']?: [^:]*$"
 )
+_EVERYTHING = regex(r"(?<=\w )(?:\./?|\./\*|\*)(?= *(?:[|;)>]|$))", re.MULTILINE)
+_OWN_FOLDER = regex(r"__dirname|__file__|import\.meta|dirname\b|PSScriptRoot|[\"']\.[\"']")
 _INERT = regex(
     r"(?:^|/)(?:\.\w*(?:ignore|attributes|config)|\.(?:nodevet|pre-commit)[^/]*|CODEOWNERS|LICENSE)$"
     r"|\.(?:service|socket|timer|lock|sum|sarif)$"
@@ -83,6 +85,17 @@ class Mentions:
         found = (_line_naming(self.code(holder), one) for one in self.aliases(path))
         return None if holder == path else next(filter(None, found), None)
 
+    def gathering(self, holder: str, path: str) -> Span | None:
+        """Find a program that makes user data, and may take in all beside or below itself."""
+        is_data = names.is_hcl(holder) or names.may_hold_yaml(holder)
+        if is_data or holder == path or names.folder_of(holder) not in names.folders_above(path):
+            return None
+        code = self.code(holder)
+        is_beside = names.folder_of(holder) == names.folder_of(path)
+        found = _EVERYTHING.search(code.content) or (is_beside and _OWN_FOLDER.search(code.content))
+        is_maker = found and _USER_DATA.search(self.index.searchable(holder))
+        return Span(code, *found.span()) if found and is_maker else None
+
 
 def _line_naming(file: SourceFile, path: str) -> Span | None:
     stem, dot, suffix = names.name_of(path).rpartition(".")
@@ -113,7 +126,7 @@ def _may_name(word: re.Match[str], holder: str, path: str) -> bool:
     is_key_or_call = after.lstrip("\"'").startswith((":", "=", "("))
     if not tail or (is_bare and (is_key_or_call or _OF_A_UNIT.search(before))):
         return False
-    if is_bare and tail[0] == "." and before.endswith(("'", '"')):  # `name + ".service"`
+    if is_bare and tail[0] == "." and before.endswith(("'", '"', " ")):  # `name + ".service"`
         tail = f"*{tail}"
     if fits(f"/{path}", f"*/{tail}") or f"/{tail}".endswith(f"/{path}"):
         return True
@@ -122,4 +135,5 @@ def _may_name(word: re.Match[str], holder: str, path: str) -> bool:
     folders = (one for one in names.folders_above(path) if one not in near)
     globs = [posixpath.join(start, tail) for start in (near if is_bare else ["", "*"])]
     is_named = any(fits(folder, glob) for folder in folders for glob in globs)
-    return is_named and not (is_bare and (names.is_hcl(holder) or _OF_NO_PATH.search(before)))
+    is_a_name = names.is_hcl(holder) and not (before.endswith('"') and after.startswith('"'))
+    return is_named and not (is_bare and (is_a_name or _OF_NO_PATH.search(before)))

@@ -12,11 +12,13 @@ from math import prod
 from nodevet.core.globs import fits
 from nodevet.core.groups import grouped
 from nodevet.core.patterns import regex
+from nodevet.core.text import HOLE
 from nodevet.discover import names
 from nodevet.expand.targets import Files
 from nodevet.expand.terraform.configuration import Library
 from nodevet.expand.terraform.layout import Layout
 from nodevet.expand.terraform.variable_files import variable_sets
+from nodevet.fix.reach.mentions import Mentions
 from nodevet.read.hcl import Attribute, Block, Body
 from nodevet.read.hcl import syntax as hcl
 
@@ -157,10 +159,10 @@ class Scope:
         if not above.isdisjoint(one.folder for one in self._lineage):
             return True
         shared = next(one for one in names.folders_above(self.folder) if one in above)
-        steps = {"*", *path[len(shared) :].strip("/").split("/")}
+        steps = {HOLE, path[len(shared) :].strip("/").partition("/")[0], names.name_of(path)}
         paths = (one for scope in self._lineage for one in scope.paths)
-        written = chain([self._scopes.steps_given], map(self._scopes.steps_in, paths))
-        return not all(map(steps.isdisjoint, written))
+        given = map(self._scopes.steps_given, (None, *(one.folder for one in self._lineage)))
+        return not all(map(steps.isdisjoint, chain(given, map(self._scopes.steps_in, paths))))
 
     def read_in(self, expression: hcl.Expression, bound: _Bound) -> Iterator[str]:
         if isinstance(expression, hcl.Call) and READS_FILE.fullmatch(expression.name):
@@ -221,7 +223,8 @@ class Scope:
 
 
 class Scopes:
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: Files, mentions: Mentions) -> None:
+        self._mentions = mentions
         self.files, self.library = files, Library(files)
         self._layout = files.index.once(Layout)
         self.modules = {
@@ -230,11 +233,9 @@ class Scopes:
         }
         self.terragrunt = self._files_like(_TERRAGRUNT_FILE)
         self.variable_files = self._files_like(_VARIABLE_FILE)
+        self._is_lent = cache(self._leads_in)
         self.readers, self.steps_in = cache(self._readers), cache(self._steps_in)
-
-    @cached_property
-    def steps_given(self) -> set[str]:
-        return set[str]().union(*map(self.steps_in, [*self.variable_files, *self.terragrunt]))
+        self.steps_given = cache(self._steps_given)
 
     @cached_property
     def calling(self) -> dict[str | None, list[Scope]]:
@@ -266,8 +267,12 @@ class Scopes:
     def roots_given(self, path: str, variable: str) -> list[Scope]:
         """List the roots that may be given a file of variables: any, unless it lies in one."""
         roots = [one for one in self.modules.values() if not one.callers and one.declares(variable)]
-        home = next((one for one in names.folders_above(path) if one in self.modules), None)
-        if not any(one.folder == home for one in roots):
+        home = self._home_of(path)
+        if (
+            home is None
+            or not any(one.folder == home for one in roots)
+            or self._is_lent(path, home)
+        ):
             return roots
         paired = self.files.index.once(variable_sets)
         return [
@@ -277,6 +282,15 @@ class Scopes:
             or names.folder_of(path) in names.folders_above(one.folder)
             or any(path in given for _, given in paired[one.folder])
         ]
+
+    def _leads_in(self, path: str, home: str) -> bool:
+        """Whether something leads to a root's file of variables from outside the root."""
+        way = re.escape(names.name_of(home)) if home else r"\.\."
+        written = re.compile(rf"{way}/\S*\.tfvars")
+        users = (
+            one for one in self._mentions.paths if written.search(self._mentions.code(one).content)
+        )
+        return any(self._mentions.naming(one, path) for one in users)
 
     def _files_like(self, name: re.Pattern[str]) -> dict[str, Scope]:
         paths = filter(name.search, self.files.index.store.paths)
@@ -294,10 +308,20 @@ class Scopes:
             or one.may_name(as_folders(one.references), path)
         ]
 
+    def _home_of(self, path: str) -> str | None:
+        return next((one for one in names.folders_above(path) if one in self.modules), None)
+
+    def _steps_given(self, home: str | None) -> set[str]:
+        """Those in the files of values that lie in a root, or in none."""
+        paths = (
+            one for one in (*self.variable_files, *self.terragrunt) if self._home_of(one) == home
+        )
+        return set[str]().union(*map(self.steps_in, paths))
+
     def _steps_in(self, path: str) -> set[str]:
-        """The steps of the paths that a file may write, with `*` if one outside it is computed."""
+        """The steps of the paths in a file, and a HOLE if one above its folder is computed."""
         content = self.files.index.content_of(path).decode(errors="replace")
-        return {*re.split(r'[/"]', content), *["*"] * bool(_COMPUTED_STEP.search(content))}
+        return {*re.split(r'[/"]', content), *[HOLE] * bool(_COMPUTED_STEP.search(content))}
 
 
 def as_folders(patterns: Iterable[str]) -> list[str]:
