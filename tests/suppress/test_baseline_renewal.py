@@ -319,6 +319,23 @@ def test_an_early_entry_goes_when_its_words_do(project):
     assert [one["object"] for one in entries(project, TTL)] == ["NodePool/b"]
 
 
+def test_an_early_entry_goes_with_the_pin_that_its_advisories_were_about(project):
+    write_files(project, {"c.yaml": node_class(ami="alias: al2023@v20240807")})
+    baseline()
+    as_released(project)
+    assert entries(project, "known-bad-ami")
+    write_files(project, {"c.yaml": node_class()})
+    baseline()
+    assert entries(project, "known-bad-ami") == []
+
+
+def test_one_that_would_be_too_large_to_read_is_not_written(project, monkeypatch):
+    write_files(project, POOL)
+    monkeypatch.setattr("nodevet.cli.adopt.MAX_FILE_BYTES", 100)
+    assert run("baseline").exit_code == 2
+    assert not (project / FILE).exists()
+
+
 @needs_cel
 def test_the_baseline_of_the_first_release_loses_no_entry(project):
     def places():

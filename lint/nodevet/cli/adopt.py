@@ -16,6 +16,7 @@ from nodevet.cli.streams import complain, report_crashes, show
 from nodevet.core.diagnostics import Diagnostics
 from nodevet.core.errors import RunError
 from nodevet.core.facts import bundled_text
+from nodevet.core.limits import MAX_FILE_BYTES, TOO_BIG
 from nodevet.core.wording import counted
 from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, SETTINGS_NAMES, list_files
@@ -74,7 +75,10 @@ def baseline(
             raise Exit(2)
         if _entries_so_far(workspace, baseline) != old:
             raise RunError(f"`{_shown(places, location)}` changed during the scan; run this again")
-        write_file(location, baseline_text(new.entries).encode(), places)
+        if len(data := baseline_text(new.entries).encode()) > MAX_FILE_BYTES:
+            remedy = "switch off some rules, and use `--prune`"
+            raise RunError(f"the baseline was not written, as {TOO_BIG}; {remedy}")
+        write_file(location, data, places)
     accepted = counted(new.accepted, "finding")
     size = counted(len(new.entries), "entry", "entries")
     before = f", before {len(old):,}" if old else ""

@@ -108,11 +108,10 @@ class View:
 
     def doubt_about_early(self, entry: KnownFinding) -> str | None:
         """An early entry does not say how it was judged, so only an edit of its place ends it."""
-        gaps = self._gaps_of(entry, frozenset()).values()
-        if reasons := [one for one in gaps if not one.endswith(" version is unknown")]:
-            return min(reasons)
-        is_untouched = self._has_lines(entry) or self._has_words(entry)
-        return "an earlier nodevet accepted it, with flags unknown" if is_untouched else None
+        if self._has_lines(entry) or self._has_words(entry):
+            return "an earlier nodevet accepted it, with flags unknown"
+        gaps = self._gaps_of(entry._replace(advisories=frozenset()), frozenset()).values()
+        return min((one for one in gaps if not one.endswith(" version is unknown")), default=None)
 
     def _given(self, entry: KnownFinding, needs: Iterable[str]) -> tuple[dict[str, str], set[str]]:
         """Return all that flags and settings say, and the names of what bears on this place."""
