@@ -165,10 +165,12 @@ def test_a_diff_that_shows_only_the_start_of_a_block_stars_it(project):
     assert "first" not in output
 
 
-def test_a_complaint_holds_none(project):
-    write_files(project, {".nodevet.yaml": f"fail-on: https://ci:{CANARY}@example.com\n"})
+@pytest.mark.parametrize("secret", [CANARY, CANARY * 6])
+def test_a_complaint_holds_none(project, secret):
+    write_files(project, {".nodevet.yaml": f"fail-on: https://ci:{secret}@example.com\n"})
     done = run("check")
-    assert (done.exit_code, f"ci:{STARS}@" in done.stderr) == (2, True)
+    assert (done.exit_code, f"ci:{STARS}" in done.stderr) == (2, True)
+    assert_clean(done.stderr)
 
 
 def test_digests_are_those_of_the_first_release_though_other_words_are_starred(project):
