@@ -331,7 +331,7 @@ def deploying(before, idle="$IDLE", after=""):
     ],
 )
 def test_a_shell_value_that_only_fills_the_field_has_no_other_use(other_use, script):
-    assert other_use({"deploy.sh": script, "other.sh": "janitor $IDLE"}) is None
+    assert other_use({"deploy.sh": script, "other.sh": "IDLE=2d\njanitor $IDLE"}) is None
 
 
 @pytest.mark.parametrize(
@@ -340,6 +340,8 @@ def test_a_shell_value_that_only_fills_the_field_has_no_other_use(other_use, scr
         {"deploy.sh": deploying("IDLE=«1d»", after='janitor --idle "${IDLE%d}"')},
         {"deploy.sh": deploying("IDLE=«1d»\nB=$IDLE", after='echo "$B" > idle.txt')},
         {"deploy.sh": deploying(': "${IDLE:=«1d»}"', after="janitor $IDLE")},
+        {"deploy.sh": deploying("IDLE=«1d»", after='echo "$(janitor $IDLE)"')},
+        {"deploy.sh": deploying("export IDLE=«1d»", after="make"), "a.py": 'environ["IDLE"]'},
         {"deploy.sh": deploying("", "${IDLE:=«1d»}", "janitor $IDLE")},
         {"deploy.sh": deploying("IDLE=«1d»").replace("\nEOF", f"\n---\n{CONFIG_MAP % '$IDLE'}EOF")},
         {"deploy.sh": deploying("for IDLE in «1d»; do", after="janitor $IDLE\ndone")},
@@ -397,6 +399,7 @@ BAKED = {**UNIT, "ami/a.pkr.hcl": PACKER, "ami/install.sh": "cp /tmp/containerd.
         ("a.gotmpl", '# {{ readFile "node/units/containerd.service" | sha256sum }}'),
         ("a.sh", "systemctl edit --stdin a < containerd.service"),
         ("main.tf", 'locals { folder = "node" }'),
+        ("a.sh", "UNIT=containerd.service"),
         ("make.ps1", r"Get-Content .\node\units\containerd.service"),
         ("stack.yaml", "UserData: !Rain::Embed node/units/containerd.service"),
     ],

@@ -22,14 +22,16 @@ _STARS = regex(r"\*+(?:/\*+(?=/))*")
 _CONTEXT = 200  # characters before a word
 _COMMENT = regex(r"(?m)^[ \t]*(?:#(?![!{])|//(?!go:))(?!.*(?:\{[{%]|\$\{\w+\()).*")
 # There the name is that of a running unit, or of a file on the node.
-_OF_A_UNIT = regex(r"\b(?:systemctl|journalctl)\b[^;&|(<{`]*$|^\W*[A-Z]\w+=[\w.@ -]*$")
+_OF_A_UNIT = regex(r"\b(?:systemctl|journalctl)\b[^;&|(<{`]*$|^\W*[A-Z][a-z]\w+=[\w.@ -]*$")
 # A word after a key is prose or a name, unless the key asks for a path or a command.
 _OF_NO_PATH = regex(
     r"(?i)\b(?!\w*(?:source|src|dir|path|folder|file|uri|code|run|script|command|cmd|args))"
     r"\w+[\"']?: [^:]*$"
 )
+# As in `tar cz .`, and how a program finds the folder that it lies in.
 _EVERYTHING = regex(r"(?<=\w )(?:\./?|\./\*|\*)(?= *(?:[|;)>]|$))", re.MULTILINE)
 _OWN_FOLDER = regex(r"__dirname|__file__|import\.meta|dirname\b|PSScriptRoot|[\"']\.[\"']")
+# These include no other file.
 _INERT = regex(
     r"(?:^|/)(?:\.\w*(?:ignore|attributes|config)|\.(?:nodevet|pre-commit)[^/]*|CODEOWNERS|LICENSE)$"
     r"|\.(?:service|socket|timer|lock|sum|sarif)$"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, product, zip_longest
 from math import prod
 
@@ -24,6 +24,7 @@ from nodevet.read.hcl import syntax as hcl
 
 UNIT = "terragrunt.hcl"
 READS_FILE = regex(r"(?:template)?file(?!set|exists)\w*|read_t(?:erragrunt_config|fvars_file)")
+FILE_CALL = regex(rf"\b(?:{READS_FILE.pattern})\s*\(")
 NAMES_FILE = regex(
     r"(?!working)(?:\w+_)?(?:source|dir|directory|folder|path|file|filename|pattern)s?"
 )
@@ -50,6 +51,7 @@ class Scope:
         self._scopes, self.folder, self.paths, self.is_module = scopes, folder, paths, is_module
         self._named: dict[tuple[str, str], set[str]] = {}
         self._globs = cache(self._from_the_top)
+        self._unbound = cache(partial(self.strings_of, bound={}))
 
     @cached_property
     def bodies(self) -> list[Body]:
@@ -83,17 +85,16 @@ class Scope:
         found: set[str] = set()
         tops = (Body(one.attributes, []) for one in self.bodies)
         for body in (*tops, *(block.body for block in self.blocks)):
-            bound = self.bound_in(body)
             for attribute in attributes_in(body):
                 if NAMES_FILE.fullmatch(attribute.name.value):
-                    found |= self.strings_of(attribute, bound)
-                if READS_FILE.search(attribute.written.value):
-                    found.update(self.read_in(attribute.expression, bound))
+                    found |= self.strings_of(attribute, self.bound_in(body))
+                if FILE_CALL.search(attribute.written.value):
+                    found.update(self.read_in(attribute.expression, self.bound_in(body)))
         return found
 
     def bound_in(self, body: Body) -> _Bound:
         each = body.attributes.get("for_each")
-        return {"each": self.strings_of(each, {})} if each else {}
+        return {"each": self._unbound(each)} if each else {}
 
     def bound_by(self, loop: hcl.Loop, bound: _Bound) -> _Bound:
         held = self.strings(loop.collection, bound)

@@ -13,6 +13,8 @@ from nodevet.fix.reach.mentions import Mentions
 from nodevet.read.shell import syntax as sh
 from nodevet.read.shell.parser import parse_script
 
+_Variable = tuple[str, Span | None]  # its name, and the function if it is an argument
+
 _DECLARING = ("export", "local", "readonly", "declare", "typeset")
 _READ_BY_TOOLS = ("TF_VAR_", "PKR_VAR_")
 _DEFAULTED = regex(r"\$\{(\w+):?=[^{}\n]*$")
@@ -34,45 +36,48 @@ def shell_use(mentions: Mentions, seen: Seen) -> str | None:
     return None
 
 
-def _variables_at(place: Span, seen: Seen) -> list[tuple[str, Span | None]] | None:
-    """List what a place sets, with a function if it is an argument; None if it does more."""
+def _variables_at(place: Span, seen: Seen) -> list[_Variable] | None:
+    """List what a place sets; None if it does more."""
     try:
         found = [*_statements(parse_script(Text.of(place.file)).body, is_shown=True)]
     except UnreadableError:
         return None
-    defaulted = _DEFAULTED.search(
-        place.file.content, place.file.line_starts[place.line - 1], place.start
-    )
-    names: list[tuple[str, Span | None]] = [(defaulted[1], None)] if defaulted else []
+    line_start = place.file.line_starts[place.line - 1]
+    defaulted = _DEFAULTED.search(place.file.content, line_start, place.start)
+    names: list[_Variable] = [(defaulted[1], None)] if defaulted else []
+    functions = {one.name: one for one, _ in found if isinstance(one, sh.Function)}
     for one, is_shown in found:
         if isinstance(one, sh.Loop) and any(touches(word, place) for word in one.words):
             return [*names, (one.variable, None)]
-        if not isinstance(one, sh.Simple):
-            continue
-        texts = [*one.assignments, *one.words, *(each.target for each in one.redirects)]
-        text = next((text for text in texts if touches(text, place)), None)
-        if text is None:
-            continue
-        program = one.words[0].value if one.words else ""
-        is_own_text = place == seen.place and any(touches(text, key) for key in seen.keys)
-        if (
-            is_own_text
-            or seen.has_hole(text, place)
-            or (place == seen.place and "apiVersion" in text.value)
-        ):
-            return names
-        assigned = sh.ASSIGNMENT.match(text.value)
-        if assigned and (program in _DECLARING or any(text is each for each in one.assignments)):
-            return [*names, (assigned["name"], None)]
-        for function, _ in found:
-            if isinstance(function, sh.Function) and function.name == program:
-                nth = next((n for n, word in enumerate(one.words) if word is text), None)
-                return None if nth is None else [*names, (f"{nth}", _extent_of(function))]
-        is_message = program in ("echo", "printf") and is_shown
-        is_message &= all(each.target.value == "2" for each in one.redirects)
-        is_declared = program in _DECLARING or program == "envsubst"
-        return names if is_message or is_declared or program == ":" else None
+        if isinstance(one, sh.Simple):
+            texts = [*one.assignments, *one.words, *(each.target for each in one.redirects)]
+            for text in (text for text in texts if touches(text, place)):
+                is_field = _is_in_field(text, place, seen)
+                more = [] if is_field else _set_by(one, text, functions, is_shown=is_shown)
+                return None if more is None else names + more
     return None
+
+
+def _is_in_field(text: Text, place: Span, seen: Seen) -> bool:
+    is_manifest = "apiVersion" in text.value or any(touches(text, key) for key in seen.keys)
+    return is_manifest if place == seen.place else bool(seen.has_hole(text, place))
+
+
+def _set_by(
+    command: sh.Simple, word: Text, functions: dict[str, sh.Function], *, is_shown: bool
+) -> list[_Variable] | None:
+    if "$(" in word.value or "`" in word.value:
+        return None
+    program = command.words[0].value if command.words else ""
+    assigned = sh.ASSIGNMENT.match(word.value)
+    if assigned and (program in _DECLARING or any(word is one for one in command.assignments)):
+        return [(assigned["name"], None)]
+    if program in functions:
+        nth = next((n for n, one in enumerate(command.words) if one is word), None)
+        return None if nth is None else [(f"{nth}", _extent_of(functions[program]))]
+    is_shown &= all(one.target.value == "2" for one in command.redirects)
+    is_message = program in ("echo", "printf") and is_shown
+    return [] if is_message or program in (*_DECLARING, "envsubst", ":") else None
 
 
 def _statements(
@@ -102,15 +107,18 @@ def _references(
     if name.isdigit():
         within = function or Span(place.file, 0, len(place.file.content))
         wanted = r"\d" if "shift" in within.written else name
-        for use in regex(rf"\$\{{?(?:{wanted}|[@*])").finditer(
-            place.file.content, within.start, within.end
-        ):
-            yield Span(place.file, *use.span())
+        uses = re.compile(rf"\$\{{?(?:{wanted}|[@*])").finditer(place.file.content, *within[1:])
+        yield from (Span(place.file, *use.span()) for use in uses)
         return
     bare = rf"|(?<![\w-]){name}(?![\w-]|\+?=)" * name.isupper()  # as in `os.environ["TTL"]`
-    word = regex(rf"(?:\$\{{?[#!]?|\(\( *){name}\b{bare}")
+    word = re.compile(rf"(?:\$\{{?[#!]?|\(\( *){name}\b{bare}")
+    is_exported = re.search(rf"\bexport\b.*\b{name}\b|\bset -\w*a", place.file.content)
     for path in (one for one in mentions.paths if name in mentions.code(one).content):
-        is_near = path == place.path or mentions.naming(path, place.path)
+        # What is exported goes to any program, unless that sets it anew.
+        inherits = is_exported and not re.search(
+            rf"\b{name}=(?!.*{name})", mentions.code(path).content
+        )
+        is_near = path == place.path or inherits or mentions.naming(path, place.path)
         file = mentions.index.file(path) if is_near or mentions.naming(place.path, path) else None
         yield from _reads(file, word) if file else ()
 

@@ -13,7 +13,7 @@ from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.evaluate.hcl.functions import FUNCTIONS
 from nodevet.fix.reach.fields import Seen, chains_to, extent, touches
-from nodevet.fix.reach.scopes import KEEP_SHAPE, READS_FILE, Scope, key_of
+from nodevet.fix.reach.scopes import FILE_CALL, KEEP_SHAPE, READS_FILE, Scope, key_of
 from nodevet.read.hcl import HclError, parse_template
 from nodevet.read.hcl import syntax as hcl
 
@@ -86,7 +86,7 @@ class Taint(NamedTuple):
         """Most attributes can be passed over by their words."""
         words = (one[one[0].key in _GROUPS].key if one[1:] else "" for one in self.names)
         is_named = any(isinstance(word, In) or word in written.value for word in {*words})
-        return is_named or bool(READS_FILE.search(written.value))
+        return is_named or bool(FILE_CALL.search(written.value))
 
     def of(self, expression: hcl.Expression) -> Trails:
         match expression:
