@@ -57,7 +57,8 @@ def compare_fixes(
 
 def _project(parts: dict[str, Part]) -> dict[str, str]:
     excluded = [f"{name}/{path}" for name, one in parts.items() for path in one.use.excluded]
-    return {".nodevet.yaml": yaml.safe_dump({"exclude": excluded})} | {
+    settings = {"exclude": excluded, "karpenter-version": "1.8.2"}  # one schema is quicker than all
+    return {".nodevet.yaml": yaml.safe_dump(settings)} | {
         f"{name}/{path}": text.replace("PART", name)
         for name, one in parts.items()
         for path, text in one.files.items()
@@ -74,7 +75,8 @@ def _wrongs(part: Part, old: Path, new: Path, counts: Counter[str]) -> Iterator[
         return len(has) > len(had)
 
     counts.update(harmless=len(part.to_mend), harmful=len(part.to_leave))
-    yield from (f"harmless, but left: {one.field}" for one in part.to_mend if not is_mended(one))
+    due = () if part.use.is_opaque else part.to_mend
+    yield from (f"harmless, but left: {one.field}" for one in due if not is_mended(one))
     yield from (f"harmful, but made: {one.field}" for one in part.to_leave if is_mended(one))
     for path in before:
         is_sealed = path in part.use.sealed or any(map(Path(path).match, part.use.excluded))

@@ -128,6 +128,7 @@ KUSTOMIZE = Layout(
             _overlay(_VARIABLE) | {"base/job.yaml": JOB % "$(WAIT)"},
             WAIT,
             edits={"base/kustomization.yaml": ("notes.yaml", "job.yaml")},
+            is_opaque=True,
         ),
         "key deleted by a merge": Use(_merge("{limts: null}"), LIMITS),
         "value tested": Use(

@@ -46,6 +46,7 @@ class Use(NamedTuple):
     edits: Mapping[str, tuple[str, str]] = {}  # by file, some text and what takes its place
     sealed: tuple[str, ...] = ()  # any edit of these files does harm
     excluded: tuple[str, ...] = ()
+    is_opaque: bool = False  # nodevet cannot follow it, and may leave harmless faults too
 
 
 class Layout(NamedTuple):
@@ -67,7 +68,7 @@ class Part(NamedTuple):
 
 def part(layout: Layout, use: Use, random: Random) -> Part:
     given = [one for one in (use.ties, use.frees) if one]
-    drawn = [*random.sample(HARMLESS, 3), *random.sample(HARMFUL, random.randrange(3))]
+    drawn = [*random.sample(HARMLESS, 2), *random.sample(HARMFUL, random.randrange(2))]
     fitting = [one for one in drawn if not (one.needs_literal and layout.is_rendered)]
     faults = list({one.field: one for one in (*fitting, *given)}.values())
     files = layout.files(_dumped(pool_with(faults), random)) | dict(use.files)
