@@ -58,6 +58,8 @@ QUOTED = {
     },
     "terraform": launch_template('base64encode("#!/bin/bash\\nsysctl -w a.b=${var.password}\\n")')
     | {"variables.tf": 'variable "password" {\n  default = "§"\n}\n'},
+    "sensitive": launch_template('base64encode("#!/bin/bash\\nsysctl -w a.b=${var.word}\\n")')
+    | {"variables.tf": 'variable "word" { sensitive = true }', "terraform.tfvars": 'word = "§"'},
 }
 
 
@@ -106,6 +108,18 @@ def test_no_description_of_nodes_holds_one(project, command, format):
     write_files(project, filled(QUOTED.values()))
     output = printed(*command, "--format", format)
     assert "******" in output.replace("&#42;", "*")
+    assert_clean(output)
+
+
+@pytest.mark.parametrize("command", ["check", "nodes"])
+def test_one_that_ci_supplies_is_starred_and_another_value_is_not(project, command):
+    user_data = "#!/bin/bash\nsysctl -w a.b=${API_TOKEN} a.c=${SIZE}"
+    spec = "detailedMonitoring: ${API_TOKEN}\nassociatePublicIPAddress: ${SIZE}"
+    write_files(project, {"c.yaml": node_class(spec=spec, user_data=user_data)})
+    write_files(project, {"p.yaml": node_pool()})
+    output = printed(command, f"--var=API_TOKEN={CANARY}", "--var=SIZE=Large4096x")
+    assert STARS in output
+    assert "Large4096x" in output
     assert_clean(output)
 
 

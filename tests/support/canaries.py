@@ -50,6 +50,14 @@ IN_SHELL = {
     "npm": "npm config set //example.com/:_authToken §",
     "literals": "kubectl create secret generic a --from-literal=a=b \\\n  --from-literal=c=§",
     "private key": f"cat > /a <<END\n-----BEGIN {_KEY}-----\nabc\n§\n-----END {_KEY}-----\nEND",
+    "mail address as user": "git clone https://ci@example.com:§@example.com/a.git",
+    "token with no password": "curl -u §: https://example.com",
+    "directive": "cat > /etc/a.conf <<END\n  Splunk_Token §\nEND",
+    "subcommand": "agent management token set §",
+    "placeholder": "sed -i 's/<API_KEY>/§/' /etc/a.conf",
+    "decoded": "PASSWORD=$(echo § | base64 -d)",
+    "domain": "echo § | realm join -U ops example.com",
+    "method": "[Environment]::SetEnvironmentVariable('API_TOKEN', '§', 'Machine')",
     "used again": "TOKEN=§\nagent enrol §",
     "comment": "# password: §",
 }
@@ -80,6 +88,8 @@ IN_YAML = {
     "data before the kind": "stringData:\n  a.conf: |\n    §\nkind: Secret",
     "a Secret in one line": '{"kind": "Secret", "data": {"a": "§"}}',
     "generated Secret": "secretGenerator:\n- name: a\n  literals:\n  - b=§",
+    "map": "passwords:\n  admin: §",
+    "deeper map": "secrets:\n  name: web2024app\n  db:\n    ops: §",
     "template default": 'password: {{ .Values.word | default "§" }}',
 }
 
@@ -91,6 +101,13 @@ IN_HCL = {
     "sensitive set": 'set_sensitive {\n  name  = "word"\n  value = "§"\n}',
     "here-document": "private_key = <<-END\n  §\nEND",
     "triple quotes": 'password = """\n§\n"""',
+    "map": 'api_keys = {\n  agent = "§"\n}',
+    "encoded map": 'secret_string = jsonencode({ a = "§" })',
+    "sensitive map": 'variable "a" {\n  sensitive = true\n  default = {\n    b = "§"\n  }\n}',
+    "sensitive sets": 'set_sensitive = [\n  {\n    name  = "word"\n    value = "§"\n  }\n]',
+    "stored parameter": 'resource "a" "b" {\n  type  = "SecureString"\n  value = "§"\n}',
+    "condition": 'password = var.a != "" ? var.a : "§"',
+    "fallback": 'password = lookup(var.a, "b", "§")',
     "wrapped": 'token = base64encode("§")',
     "a Secret": 'resource "kubernetes_secret" "a" {\n  data = {\n    b = "§"\n  }\n}',
 }

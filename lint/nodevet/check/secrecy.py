@@ -1,7 +1,8 @@
 """The only way by which scanned text reaches a report. Stars keep a secret's length."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+import shlex
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from nodevet.core.patterns import regex
@@ -53,6 +54,16 @@ def without_secrets(message: str, span: Span, files: Iterable[SourceFile] = ()) 
     safe = _starred(safe_text(message, {span.file, *files}), parts)
     half = _LONGEST_SENTENCE // 2  # cut last, as half a secret would not be recognised
     return safe if len(safe) <= _LONGEST_SENTENCE else f"{safe[:half]}…{safe[-half:]}"
+
+
+def as_file(variables: Mapping[str, str]) -> SourceFile:
+    """What CI supplies is in no file, and is no less secret."""
+    return _file_of("".join(f"{name}={shlex.quote(value)}\n" for name, value in variables.items()))
+
+
+@lru_cache(maxsize=16)
+def _file_of(content: str) -> SourceFile:
+    return SourceFile("", content)
 
 
 def _of(file: SourceFile) -> _Redaction:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nodevet.check.secrecy import as_file
 from nodevet.core.source import Related, SourceFile
 from nodevet.expand.model import TargetKind
 from nodevet.resolve.classes import NodeClass
@@ -58,7 +59,7 @@ def sources_of(subject: object) -> set[SourceFile]:
     spans = [place.span for one in owners for place in (one, *shapers_of(one))]
     if isinstance(subject, LaunchConfig):
         spans += (span for given in subject.user_data for span in given.text.origins)
-    return {span.file for span in spans}
+    return {as_file(owner.deployment.stated.variables), *(span.file for span in spans)}
 
 
 def partners_of(owner: Owner) -> Sequence[KarpenterObject]:

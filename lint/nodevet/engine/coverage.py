@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from nodevet.check.results import Result
-from nodevet.check.secrecy import safe_text
+from nodevet.check.secrecy import as_file, safe_text
 from nodevet.check.subjects import Owner, builder_of, owners_in, shapers_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.discover import names
@@ -70,8 +70,11 @@ class Coverage:
         return self.shown(condensed(asked, self._scan))
 
     def shown(self, skipped: Iterable[Skipped]) -> list[Skipped]:
-        files = self._scan.project.index.decoded
-        return sorted({Skipped(path, safe_text(why, [files.get(path)])) for path, why in skipped})
+        def safe(path: str, why: str) -> Skipped:
+            file, stated = self._scan.project.index.decoded.get(path), self._scan.stated([path])
+            return Skipped(path, safe_text(why, [file, as_file(stated.variables)]))
+
+        return sorted({safe(*one) for one in skipped})
 
     def has_owner(self, owner: Owner) -> bool:
         around = filter(None, (owner, builder_of(owner), *shapers_of(owner)))

@@ -35,6 +35,7 @@ from nodevet.expand.terraform.command_line import supplied
 from nodevet.expand.terraform.computed import computed_attribute, is_computed
 from nodevet.expand.terraform.configuration import Configuration, Library
 from nodevet.read.hcl import Attribute, Block
+from nodevet.read.redaction.suspects import mark_sensitive
 
 Inputs: TypeAlias = Callable[[str], Value]  # gives Absent for a name that is not set
 
@@ -158,6 +159,10 @@ class Module:
             default = default.items[0]
         default = conformed(default, constraint, self.scope, misfit)  # it must fit, used or not
         given = conformed(given, constraint, self.scope, misfit)
+        if argument_of(block, "sensitive", self.scope).boolean:
+            for node in given.walk() if self.call is None else [given]:  # a call's parts are lazy
+                if node.text:
+                    mark_sensitive(node.text)
         is_settled = is_given or (self.call is not None and not isinstance(default, Absent))
         if run.cautious is Caution.VARIABLES or (run.cautious and not is_settled):
             return Opaque(at, label)

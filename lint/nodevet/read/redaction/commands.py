@@ -17,7 +17,10 @@ _FLAG = regex(rf"(?<![\w}})-])(?P<name>--?[A-Za-z][\w.-]{{2,80}}+){_GAP}(?![\"']
 _PRINTED = regex(r"""\b(?:echo|printf)(?: -[ne]+| ["']?%s\S*)?+(?:[ \t]|\\\n)++""")
 _FED = regex(r"""<<<[ \t]*+|(?<!<)<<-?[ \t]*["']?(?P<delimiter>\w+)""")
 _PIPED = regex(r"(?:[^\n;&]|(?<=[\\|])\n){0,300}+")
-_TAKES_SECRET = regex(r"-stdin\b|--with-token|passwd\b(?<!/passwd)|--passphrase-fd|sudo -S")
+_TAKES_SECRET = regex(
+    r"-stdin\b|--with-token|passwd\b(?<!/passwd)|--passphrase-fd|sudo -S"
+    r"|\| *(?:sudo )?(?:kinit|realm join|cryptsetup)\b"
+)
 _WRITTEN_FILE = regex(r"""(?:>|\btee(?: -a)? )[ \t]*+["']?([\w./~${}-]++)""")
 
 
@@ -35,10 +38,13 @@ def _by_shape(text: str) -> Iterator[Range]:
     for shape in bundled_json("secrets.json")["shapes"]:
         if any(mark in folded for mark in shape["marks"]):
             pattern = shape["pattern"].replace("<gap>", _GAP).replace("<rest>", _REST)
-            hint = Hint[shape.get("hint", "strong").upper()]
+            most = Hint[shape.get("hint", "strong").upper()]
             for match in re.finditer(pattern, text):
-                place = match.span(1) if match.lastindex else word_at(text, match.end())
-                yield from secrets_in(text, place, hint)
+                name = match.groupdict().get("name")
+                if hint := min(hint_of(name), most) if name else most:
+                    group = match.lastgroup != "name" and match.lastindex
+                    place = match.span(group) if group else word_at(text, match.end())
+                    yield from secrets_in(text, place, hint)
 
 
 def _fed_to_commands(outline: Outline) -> Iterator[Range]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.read.redaction.literals import Range, secrets_in, word_at
-from nodevet.read.redaction.names import Hint, hint_of, words_for
+from nodevet.read.redaction.names import Hint, hint_of, is_about_one, words_for
 from nodevet.read.redaction.outline import Outline
 
 _ENTRY = regex(
@@ -16,6 +16,7 @@ _PROPERTIES = regex(r"(?:(?:&[\w-]+|!![a-z]+|!Sub|!vault)[ \t]++(?=[^\s#]))*+")
 _BLOCK_HEADER = regex(r"[|>][-+\d]{0,2}[ \t]*+(?:#.*)?(?=\n)")
 _HEREDOC = regex(r"""(?:"?\$\(cat +)?<<-?[ \t]*["']?(\w+)["']?[ \t]*\n""")
 _NOTHING = regex(r"(?:#.*)?(?:\n|\Z)")
+_OPENS_MAP = regex(r"(?:\w+\()*+(?=\[|\{(?!\{))|(?:#.*)?(?=\n)")
 _PLAIN = regex(r"(?:[^\s]|[ \t]++(?![#\n]))++")
 _IN_BRACKETS = regex(r"""(?:\$\{[^}\n]*+\}|\{\{.{0,300}?\}\}|[^\s,}\]"'`\\]| (?=\w))++""")
 _GLUED = regex(r"[;|&]\S++(?=[ \t]*+(?:\n|\Z))")
@@ -26,7 +27,7 @@ _NESTED = regex(r"""(?m)^[ \t]*+(?:- +)?[\w.:/"<-]+:(?:\s|\Z)|(?<!\$)\{""")
 _ALIAS = regex(r"\*([\w-]+)")
 _LABEL = regex(r"""(?i)["' ]*(?:name|key|ParameterKey|path)\\?["']? *[:=][ \\"']*([\w./-]+)""")
 _LAST_NAME = regex(r"""(?<![\w.-])([\w.-]++)["' :={]*+$""")
-_SENSITIVE = regex(r"""["' ]*(?:sensitive|NoEcho)["']? *[:=][ "']*[Tt]rue""")
+_SENSITIVE = regex(r"""(?i)["' ]*(?:sensitive|NoEcho|type)["']? *[:=][ "']*(?:true|SecureString)""")
 _SECRET_KIND = regex(r"""["' ]*kind["']? *[:=][ "']*Secret\b""")
 _SECRET_RESOURCE = regex(r'"kubernetes_secret(?:_v1)?"')
 _NAMES_AN_ENTRY = regex(r"(?:secret|[pP]assword|[tT]oken)Key$|[a-z](?<![cC]lient)Secret$")
@@ -35,7 +36,7 @@ _MOST_READINGS = 5
 
 
 def named_secrets(outline: Outline) -> Iterator[Range]:
-    text, done = outline.text, 0
+    text, done, map_done = outline.text, 0, 0
     allowance = _MOST_READINGS * len(text) + _LONGEST_LINE
     for entry in _ENTRY.finditer(text):
         if entry.start() < done:
@@ -50,6 +51,10 @@ def named_secrets(outline: Outline) -> Iterator[Range]:
             for secret in secrets_in(text, (start, end), hint):
                 done = secret[1]
                 yield secret
+        if entry.start() >= map_done and not is_data and (inner := _map_of(outline, entry, hint)):
+            map_done = inner[1]
+            for name, place in _entries_in(outline, inner):
+                yield from () if is_about_one(name) else secrets_in(text, place, Hint.WEAK)
 
 
 def hint_of_file(path: str) -> Hint:
@@ -89,14 +94,29 @@ def _holds_only_secrets(outline: Outline, entry: re.Match[str]) -> bool:
 
 
 def _all_within(outline: Outline, outer: re.Match[str]) -> Iterator[Range]:
-    done = start = outer.end()
-    is_group = outline.text.startswith(("{", "["), start)
-    end = outline.end_of_group(start) if is_group else outline.end_of_block(start, with_items=True)
-    for entry in _ENTRY.finditer(outline.text, start, end):
+    return (place for _, place in _entries_in(outline, _body(outline, outer.end())))
+
+
+def _map_of(outline: Outline, entry: re.Match[str], hint: Hint) -> Range | None:
+    """Under `passwords` or `tokens`, a name such as `admin` says only whose the secret is."""
+    holds_secrets = hint is Hint.STRONG or (hint is Hint.WEAK and entry["name"].endswith("s"))
+    opening = _OPENS_MAP.match(outline.text, entry.end()) if holds_secrets else None
+    return _body(outline, opening.end()) if opening else None
+
+
+def _body(outline: Outline, start: int) -> Range:
+    if outline.text.startswith(("{", "["), start):
+        return start, outline.end_of_group(start)
+    return start, outline.end_of_block(start, with_items=True)
+
+
+def _entries_in(outline: Outline, body: Range) -> Iterator[tuple[str, Range]]:
+    done = 0
+    for entry in _ENTRY.finditer(outline.text, *body):
         if entry.start() >= done:
             for place in filter(None, _values_of(outline, entry)):
                 done = place[1]
-                yield place
+                yield entry["name"], place
 
 
 def _values_of(outline: Outline, entry: re.Match[str]) -> Iterator[Range | None]:

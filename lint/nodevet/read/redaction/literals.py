@@ -24,7 +24,8 @@ _REFERENCE = regex(
 )
 _DEFAULT = regex(
     r"""\$\{\w+:?[-=]([^}$]+)\}|\bdefault "([^"]+)"|\{\{-? *"([^"]+)" *\|"""
-    r"""|\b(?:sensitive|base64encode)\("([^"$]+)"|\b(?:coalesce|try)\(.{0,200}, *"([^"$]+)"\)"""
+    r"""|(?:\b(?:sensitive|base64\w+|trimspace|chomp|tostring)\(|\bb64enc | [?:] )"([^"$]+)\""""
+    r"""|\b(?:coalesce\(|try\(|lookup\([^,]*+,).{0,200}, *"([^"$]+)"\)"""
 )
 _ELSEWHERE = regex(
     r"(?:~|\.{0,2})/[\w.*/-]*$|[A-Za-z]:\\|arn:|(?:ref\+)?[\w+]+://|ENC\[|vault:|<path:"

@@ -30,7 +30,7 @@ def hint_of(name: str) -> Hint:
     hints = [_hint_at_end(words[: count + 1]) for count in range(len(words))]
     hint = max(hints, default=Hint.NONE)
     last = max((number for number, one in enumerate(hints) if one), default=0)
-    if not hint or any(map(_is_about_one, words[last + 1 :])):
+    if not hint or any(map(is_about_one, words[last + 1 :])):
         return Hint.NONE
     if words[last] in words_for("may be a name"):
         if "private" not in words and any(word in words_for("public") for word in words):
@@ -40,7 +40,9 @@ def hint_of(name: str) -> Hint:
     return hints[-1] or Hint(hint - 1)
 
 
-def _is_about_one(word: str) -> bool:
+def is_about_one(name: str) -> bool:
+    """Whether it ends in a word such as `name` or `path`."""
+    word = "".join(_WORD.findall(name)[-1:]).lower()
     return word in words_for("about") or word.removesuffix("s") in words_for("about")
 
 

@@ -2,7 +2,7 @@
 
 import binascii
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from nodevet.core.limits import MAX_USER_DATA_BYTES
@@ -46,7 +46,17 @@ def suspects(text: str, encodings: int = 0) -> tuple[Range, ...]:
 def mark_suspects(text: Text) -> None:
     """Note in its files where a decoded text has secrets: as written, they may not show as such."""
     reported = ((one.value_start, one.value_end) for one in find_secrets(text.value))
-    for start, end in {*suspects(text.value), *reported}:
+    _mark(text, {*suspects(text.value), *reported})
+
+
+def mark_sensitive(text: Text) -> None:
+    """Note a value that is declared a secret elsewhere. A whole script is judged by its lines."""
+    if "\n" not in text.value:
+        _mark(text, secrets_in(text.value, (0, len(text.value)), Hint.STRONG))
+
+
+def _mark(text: Text, places: Iterable[Range]) -> None:
+    for start, end in places:
         for span in text[start:end].origins:
             span.file.secrets.add((span.start, span.end, text.value[start:end]))
 
