@@ -319,6 +319,25 @@ def test_an_early_entry_goes_when_its_words_do(project):
     assert [one["object"] for one in entries(project, TTL)] == ["NodePool/b"]
 
 
+@pytest.mark.parametrize(
+    ("mended", "is_kept"),
+    [("expireAfter: 24h", False), ("expireAfter: ${TTL}", True), ("expireAfter: [24h]", True)],
+)
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_early_entry_is_judged_by_the_commit_that_had_it(project, mended, is_kept, is_committed):
+    def pool(ttl):
+        return {"p.yaml": "# Never\n" + node_pool(ref="${CLASS}", template=ttl)}
+
+    commit(project, pool("expireAfter: Never"))
+    baseline()
+    as_released(project)
+    if is_committed:
+        commit(project, {})
+    (commit if is_committed else write_files)(project, pool(mended))
+    baseline()
+    assert bool(entries(project, TTL)) == is_kept
+
+
 def test_an_early_entry_goes_with_the_pin_that_its_advisories_were_about(project):
     write_files(project, {"c.yaml": node_class(ami="alias: al2023@v20240807")})
     baseline()

@@ -2,10 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
+from nodevet.core.errors import RunError
 from nodevet.core.groups import grouped
 from nodevet.core.records import NamedTuple
 from nodevet.core.versions import Versions
+from nodevet.discover.git import GitError, run_git
 from nodevet.engine.views import View
 from nodevet.engine.workspace import Workspace
 from nodevet.suppress.identity import Judgement, KnownFinding
@@ -36,8 +41,27 @@ def views_of(workspace: Workspace) -> list[View]:
     return [first]
 
 
-def renewed(old: Sequence[KnownFinding], views: Sequence[View], *, prune: bool) -> Renewal:
-    """With `prune`, the chosen paths keep just what this run finds."""
+def since_edited(workspace: Workspace, location: Path) -> list[KnownFinding]:
+    """Return what the baseline's last commit had in the files that have changed since."""
+    with suppress(GitError, RunError):
+        last = run_git(workspace.places.root, "rev-list", "-1", "HEAD", "--", str(location))
+        views = views_of(workspace.at_revision(last.decode().strip() or "HEAD"))
+        found, then = renewed([], views, prune=False).entries, views[0]
+        return [one for one in found if then.path_of(one.occurrence.path) in then.workspace.changed]
+    return []
+
+
+def renewed(
+    old: Sequence[KnownFinding],
+    views: Sequence[View],
+    earlier: Callable[[], list[KnownFinding]] = list,
+    *,
+    prune: bool,
+) -> Renewal:
+    """With `prune`, the chosen paths keep just what this run finds.
+
+    An early entry does not say how it was judged. Its twin among the `earlier` findings does.
+    """
     view = views[0]
     found, wanted = [*view.entries()], view.coverage.has_result
     anyway = [entry for other in views[1:] for _, entry in other.entries()]
@@ -47,6 +71,7 @@ def renewed(old: Sequence[KnownFinding], views: Sequence[View], *, prune: bool) 
     entries = {nth: entry for nth, entry in enumerate(fresh) if wanted(found[nth][0])}
     twins, found_anyway = _twins(old, fresh), _twins(old, anyway)
     kept, unjudged = [], Counter[str]()
+    witnesses = cache(lambda: grouped(earlier(), lambda one: one.occurrence))
     for nth, entry in enumerate(old):
         is_chosen = view.coverage.has_path(view.path_of(entry.occurrence.path))
         if (twin := twins.get(nth, -1)) in entries:
@@ -56,6 +81,8 @@ def renewed(old: Sequence[KnownFinding], views: Sequence[View], *, prune: bool) 
             kept.append(entry)
         elif not view.is_deleted(entry):
             doubts = _doubts(entry, views)
+            if None in doubts and (same := witnesses()[entry.occurrence]):
+                doubts = doubts if any(_doubts(one, views) for one in same) else {}
             if nth in found_anyway:
                 doubts = dict.fromkeys([None, *entry.judged], _OTHER_FLAGS)
             if doubts:
