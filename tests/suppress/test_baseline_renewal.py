@@ -415,6 +415,30 @@ def test_it_holds_no_secret_and_no_path_of_the_machine(project, tmp_path_factory
     assert check(project, *flags).findings == []
 
 
+def test_a_clone_elsewhere_writes_the_same_bytes(project, tmp_path_factory, monkeypatch):
+    outside, written = tmp_path_factory.mktemp("elsewhere"), set()
+    write_files(outside, {"v.yaml": "ttl: Never"})
+    for clone in (project / "a", project / "b/c"):
+        clone.mkdir(parents=True)
+        commit(clone, CHART)
+        monkeypatch.chdir(clone)
+        baseline(f"--values={outside}/v.yaml")
+        written.add((clone / FILE).read_text())
+    (text,) = written
+    assert "<outside>/v.yaml" in text
+
+
+def test_a_secret_that_is_now_fetched_at_boot_is_mended_and_may_not_return(project):
+    rule, written = "secret-in-user-data", {"c.yaml": booting("TOKEN=MadeUp77x9\nagent $TOKEN")}
+    write_files(project, written)
+    baseline()
+    assert entries(project, rule)
+    write_files(project, {"c.yaml": booting("TOKEN=$(aws ssm get-parameter)\nagent $TOKEN")})
+    baseline()
+    write_files(project, written)
+    assert check(project).of(rule)
+
+
 @pytest.mark.parametrize("judged", [1, [1], [{"given": []}], [{"needs": ["\0"]}], [{"via": "a"}]])
 def test_a_damaged_judgement_is_named(project, judged):
     write_files(project, POOL)

@@ -63,6 +63,5 @@ def _of_boot_code(launch: LaunchConfig) -> Iterator[str]:
     texts += launch.node_group.files if launch.node_group else ()
     for text in texts:
         yield from ("a word of its user data" for _ in find_placeholders(text.value, in_shell=True))
-    yield from ("a word of a command" for one in boot.commands for arg in one.args if not arg.known)
     for config in boot.node_configs:
         yield from unknowns_in(config.spec, "NodeConfig.spec")

@@ -1,7 +1,7 @@
 """One scan of a project, as far as it can vouch for the entries of a baseline."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 
 from nodevet.check.results import Hit, Result
@@ -124,11 +124,11 @@ class View:
             "kubernetes": _joined(one.kubernetes for one in versions),
             "karpenter": _joined(one.karpenter for one in versions),
             _DAY: str(request.today or ""),
-            "crd": self._named(scan.options.crd_files),
+            "crd": self._named(scan.options.crd_files, request.crd),
         }
         bearing = {name for name, value in given.items() if value}
         values = self.workspace.values_files
-        given[_VALUES] = self._named(values)
+        given[_VALUES] = self._named(values, request.values)
         used = paths.union(*(done.files.uses for done in readers))
         if any(file.path in used for file in values):
             bearing.add(_VALUES)
@@ -144,12 +144,12 @@ class View:
                 bearing.add(_VAR + name)
         return given, bearing
 
-    def _named(self, files: Iterable[SourceFile]) -> str:
-        """Two files outside the project may have one name."""
-        names = ((recorded_path(self._places, one.path), one.path) for one in files)
+    def _named(self, files: Iterable[SourceFile], arguments: Sequence[str]) -> str:
+        """Two files outside the project may have one name. The way to them is one clone's."""
+        names = (recorded_path(self._places, one.path) for one in files)
         return " ".join(
-            f"{name}#{digest_of([path], 6)}" if name.startswith(OUTSIDE) else name
-            for name, path in names
+            f"{name}#{digest_of(arguments, 6)}" if name.startswith(OUTSIDE) else name
+            for name in names
         )
 
     def _gaps_of(self, entry: KnownFinding, needs: frozenset[str]) -> dict[str, str]:
