@@ -8,6 +8,7 @@ import pytest
 from nodevet.engine.workspace import Workspace
 from tests.support.fixing import UNSAFE, changed_lines, contents, fix
 from tests.support.manifests import node_class, node_pool
+from tests.support.repositories import commit
 from tests.support.running import run, write_files
 
 SCHEMA = ("--select", "schema")
@@ -82,7 +83,7 @@ def test_a_fix_is_not_blamed_for_what_another_does_to_its_object(project):
 
 def test_a_pool_that_fills_a_kustomize_variable_is_left(left):
     variable = "vars: [{name: A, objref: {kind: NodePool, name: web}, fieldref: {fieldPath: spec}}]"
-    assert "`prod` computes something from it" in left(BASE | overlay(variable))
+    assert "cannot be followed" in left(BASE | overlay(variable))
 
 
 def test_a_key_that_an_overlay_deletes_is_not_renamed(left):
@@ -218,6 +219,35 @@ def test_a_key_of_values_is_left_if_a_script_sets_it(left, project):
     assert changed_lines(project, {"deploy.sh": ""}, *SCHEMA) == RENAMED
 
 
+@pytest.mark.parametrize(
+    ("patch", "is_safe"),
+    [
+        ("jsonPatches: [{patch: [{op: remove, path: /spec/limts/cpu}]}]", False),
+        ("strategicMergePatches: [{kind: NodePool, spec: {limts: {cpu: 9}}}]", False),
+        ("strategicMergePatches: [{kind: NodePool, spec: {weight: 9}}]\n# limts: no", True),
+    ],
+)
+def test_a_key_is_left_if_a_patch_that_is_not_evaluated_names_it(project, patch, is_safe):
+    files = {f"chart/{name}": text for name, text in CHART.items()}
+    files["chart/templates/pool.yaml"] = MISSPELT
+    files["helmfile.yaml"] = f"releases:\n- name: a\n  chart: ./chart\n  {patch}"
+    assert changed_lines(project, files, *SCHEMA) == RENAMED * is_safe
+
+
+def test_a_key_is_not_renamed_to_one_that_another_arm_writes(left, project):
+    other = "{{- if .Values.extra }}\n  limits: {cpu: 9}\n{{- end }}\n"
+    line = left(CHART | {"templates/pool.yaml": MISSPELT + other})
+    assert "may write `limits` too" in line
+    deeper = MISSPELT + other.replace("  limits: {cpu: 9}", "    limits: 9")
+    assert changed_lines(project, {"templates/pool.yaml": deeper}, *SCHEMA) == RENAMED
+
+
+def test_the_hook_sees_an_overlay_that_is_not_added_yet(left, project):
+    commit(project, BASE)
+    files = patched("{op: replace, path: /spec/limts/cpu, value: 9}")
+    assert "it breaks `prod/kustomization.yaml`" in left(files, "--hook", "base/pool.yaml")
+
+
 def test_a_file_of_values_that_a_flag_names_is_tried_with_its_chart(left, project):
     files = CHART | {"values.yaml": "wait: 1h", "mine/prod.yaml": "wait: 1d"}
     flags = ("--values", "mine/prod.yaml")
@@ -293,11 +323,62 @@ def test_a_file_that_only_speaks_of_sops_is_fixed(project):
     ],
 )
 def test_a_frozen_budget_is_not_released(left, budget):
-    assert "is unsafe: it releases a frozen budget of `NodePool/web`" in left(with_budget(budget))
+    assert "is unsafe: it may release a frozen budget of `NodePool/web`" in left(
+        with_budget(budget)
+    )
+
+
+def test_a_budget_whose_amount_is_a_default_may_be_frozen(left):
+    assert "may release a frozen budget" in left(with_budget('nodes: "${N:=2}", reason: [Empty]'))
+
+
+def test_two_keys_of_a_freeze_are_mended_together_on_request(project):
+    files = with_budget('nodes: "0", shedule: "0 9 * * 1", duraton: 8h')
+    assert changed_lines(project, files, *SCHEMA) == []
+    _, new = changed_lines(project, files, *SCHEMA, *UNSAFE)
+    assert 'schedule: "0 9 * * 1", duration: 8h' in new
+
+
+def test_a_pool_that_argo_cd_recreates_is_left(left):
+    forced = "  annotations: {argocd.argoproj.io/sync-options: 'Force=true,Replace=true'}\nspec:"
+    assert "told to recreate `NodePool/web`" in left(
+        {"a.yaml": MISSPELT.replace("spec:", forced, 1)}
+    )
+
+
+@pytest.mark.parametrize(("option", "is_safe"), [("Force=true", False), ("Prune=true", True)])
+def test_a_pool_is_left_if_its_application_recreates_all(project, option, is_safe):
+    application = f"""
+        apiVersion: argoproj.io/v1alpha1
+        kind: Application
+        metadata: {{name: nodes}}
+        spec:
+          source: {{repoURL: "https://example.com/fleet", path: base}}
+          syncPolicy: {{syncOptions: [Replace=true, {option}]}}
+    """
+    assert changed_lines(project, BASE | {"app.yaml": application}, *SCHEMA) == RENAMED * is_safe
+
+
+def test_a_namespace_is_not_switched_on(left):
+    """Terraform's providers replace an object whose namespace changes."""
+    pool = node_pool().replace("  name: web\n", "  name: web\n  namspace: a\n")
+    assert "it changes `metadata.namespace`" in left({"a.yaml": pool})
+
+
+def test_the_default_lifetime_is_not_written_if_a_variable_chooses_the_provider(project):
+    pool = node_pool().replace("group: karpenter.k8s.aws", "group: ${GROUP:=karpenter.k8s.aws}")
+    assert changed_lines(project, {"a.yaml": pool}) == []
 
 
 @pytest.mark.parametrize(
-    "budget", ["nodes: 0", "nodes: 5", 'node: "0"', 'nodes: "2", reason: [Empty]']
+    "budget",
+    [
+        "nodes: 0",
+        "nodes: 0, schedule: '0 0 1 1 *', duration: 1h",
+        "nodes: 5",
+        'node: "0"',
+        'nodes: "2", reason: [Empty]',
+    ],
 )
 def test_a_budget_that_lifts_no_freeze_is_mended(project, budget):
     assert len(changed_lines(project, with_budget(budget), *SCHEMA)) == 2
@@ -360,16 +441,24 @@ def test_fixes_that_fail_in_their_own_objects_share_one_scan(project, monkeypatc
     assert scans_of_fixing(monkeypatch) == 2
 
 
-def test_other_failures_cost_scans_in_proportion_and_spare_the_good_fixes(project, monkeypatch):
+def test_fixes_that_one_patch_cannot_follow_share_one_scan(project, monkeypatch):
+    pools = "---\n".join(node_pool(f"p{n}", spec="limts: {cpu: 4}") for n in range(30))
+    files = BASE | patched("{op: replace, path: /spec/limts/cpu, value: 9}")
+    write_files(project, files | {"base/pool.yaml": pools})
+    assert scans_of_fixing(monkeypatch) == 2
+
+
+@pytest.mark.parametrize(("use", "most"), [("", 5), ("| sha256sum", 60)])
+def test_other_failures_cost_few_scans_and_spare_the_good_fixes(project, monkeypatch, use, most):
     numbers = range(12)
     pools = {
         f"templates/{n}.yaml": node_pool(f"p{n}", spec=WAITING.format(f"{{{{ .Values.w{n} }}}}"))
         for n in numbers
     }
-    used = " ".join(f"{{{{ .Values.w{n} }}}}" for n in numbers[2:])
+    used = " ".join(f"{{{{ .Values.w{n} {use} }}}}" for n in numbers[2:])
     values = {"values.yaml": "".join(f"w{n}: 1d\n" for n in numbers)}
     write_files(project, CHART | pools | values | {"templates/pool.yaml": config_map(used)})
-    assert scans_of_fixing(monkeypatch) <= 5 * len(numbers)
+    assert scans_of_fixing(monkeypatch) <= most
     assert (project / "values.yaml").read_text().count("24h") == 2
 
 

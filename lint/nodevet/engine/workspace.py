@@ -165,16 +165,18 @@ class Workspace:
         return other
 
     def whole(self) -> Workspace:
-        """Return it with all that may use its files: excluded ones, and those beside the PATHs."""
-        other = self.without_excludes() if self.settings.has_excludes else self
-        root = self.places.root
+        """Return it with all that may use its files: excluded, untracked or beside the PATHs."""
+        other, root, store = copy(self), self.places.root, self.store
         # Outside Git the root may be anything, such as a home folder.
-        if self.is_cut_short and not any(islice(root.rglob("*"), _MOST_OUTSIDE_GIT, None)):
-            other = copy(other)
-            other.store, other.is_cut_short = WorkTreeStore(root, [root]), False
-        if other is not self:
-            other._reusable = None  # it was evaluated with less in sight
-        return other
+        is_small = self.is_cut_short and not any(islice(root.rglob("*"), _MOST_OUTSIDE_GIT, None))
+        if is_small or (self.is_hook and not self.is_cut_short):
+            store, other.is_cut_short = WorkTreeStore(root, [root]), False
+        if store.paths != self.store.paths:
+            other.store = store
+        elif not (self.settings.has_excludes or is_small):
+            return self
+        other._reusable = None  # it was evaluated with less in sight
+        return other.without_excludes()
 
     def unconditional(self) -> Workspace:
         """Return the project as it is judged when nobody states a version, a day or a CRD."""

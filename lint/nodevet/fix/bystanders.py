@@ -1,5 +1,7 @@
 """All else that the readers of some files deploy, which a safe fix leaves as it is."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import partial
@@ -31,32 +33,36 @@ class Bystanders:
         readers = plan.reading(near, plan.planner.run(EVERY_OBJECT, near).evaluations)
         self._is_partial = any(one.incomplete for done in readers for one in done.expansions)
         found = [
-            (_Deployed(objection, done.target.name, content), done)
+            (_Deployed(objection, done.target.name, content), (done, tree))
             for done in readers
-            for objection, content in self._deployed_by(done)
+            for objection, content, tree in self._deployed_by(done)
         ]
-        self._readers, self._counts = dict(found), Counter(one for one, _ in found)
+        self._origins, self._counts = dict(found), Counter(one for one, _ in found)
 
-    def changed_in(self, after: "Bystanders") -> Iterator[tuple[Objection, Evaluation]]:
-        """Yield each difference, with the target that has it. A fault may go."""
-        yield from ((one.objection, after._readers[one]) for one in after._counts - self._counts)
+    def changed_in(self, after: Bystanders) -> Iterator[tuple[Objection, Evaluation, Value | None]]:
+        """Yield each difference, with the target that has it and what it was. A fault may go."""
         gone = (one for one in self._counts - after._counts if one.objection.risk < Risk.REFUSED)
-        yield from ((one.objection, self._readers[one]) for one in gone)
+        yield from ((one.objection, *self._origins[one]) for one in gone)
+        come = after._counts - self._counts
+        yield from ((one.objection, after._origins[one][0], None) for one in come)
 
-    def _deployed_by(self, done: Evaluation) -> Iterator[tuple[Objection, Hashable]]:
+    def _deployed_by(self, done: Evaluation) -> Iterator[tuple[Objection, Hashable, Value | None]]:
         files, unproved = done.files, partial(Objection, Risk.UNPROVED)
+        trees = []
         for expansion in done.expansions:
             for one in filter(self._is_bystander, expansion.documents):
                 name = quoted("/".join(filter(None, (one.kind, one.name))))
-                yield unproved(f"it also changes {name}"), frozenset(fields_of(one.root).items())
+                trees.append((f"it also changes {name}", one.root))
             for release in (one for one in expansion.releases if one.local_chart is None):
                 reason = f"the chart that gets the values of {quoted(release.name)} is out of sight"
-                yield unproved(reason), frozenset(fields_of(release.values).items())
+                trees.append((reason, release.values))
+        yield from ((unproved(why), frozenset(fields_of(a).items()), a) for why, a in trees)
         for path, cause in files.stops:
-            yield Objection(Risk.REFUSED, f"it breaks {quoted(path)}: {cause}"), None
-        reason = f"{quoted(done.target.name)} computes something from it that cannot be followed"
-        inputs = tuple(_words_in(files.untraced))
-        yield unproved(reason), object() if files.diagnostics.crashes else inputs
+            yield Objection(Risk.REFUSED, f"it breaks {quoted(path)}: {cause}"), None, None
+        name = quoted(done.target.name)
+        reason = f"{name} gives it to a subchart, template or function that cannot be followed"
+        inputs = object() if files.diagnostics.crashes else tuple(_words_in(files.untraced))
+        yield unproved(reason), inputs, None
 
     def _is_bystander(self, document: Document) -> bool:
         """Not so an installer in which the edited text stands: what it installs is compared."""

@@ -8,18 +8,21 @@ from functools import cached_property
 
 from nodevet.check.results import Hit, Result
 from nodevet.check.subjects import Owner, name_of, owner_of, owners_in
+from nodevet.core.diagnostics import Fault
 from nodevet.core.findings import Severity
 from nodevet.core.fixes import Edit, Objection, Path, Risk
 from nodevet.core.groups import grouped
 from nodevet.core.records import NamedTuple
+from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.wording import quoted
 from nodevet.engine.analysis import Analysis
 from nodevet.fix.bystanders import Bystanders
-from nodevet.fix.drift import lifts_a_freeze
+from nodevet.fix.drift import BUDGET_SCOPE, lifts_a_freeze
 from nodevet.fix.intent import EMPTY_MAP, differing, fields_of, intended_fields, intent_of, leaves
 from nodevet.fix.planning import Plan, splices_by_path
 from nodevet.fix.splices import shifted
+from nodevet.plan.evaluation import Evaluation
 from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
@@ -29,6 +32,12 @@ from nodevet.resolve.validation.violation import named
 class Blame(NamedTuple):
     objection: Objection
     suspects: Sequence[Plan]  # in the order of their batch
+
+
+class _Gap(NamedTuple):
+    cause: str
+    target: Evaluation | None = None
+    places: Sequence[Span] = ()  # of the objects that it is about
 
 
 class Side:
@@ -55,16 +64,19 @@ class Side:
         return Bystanders(self.scan.plan, self._paths)
 
     @cached_property
-    def unread(self) -> dict[str, list[str]]:
+    def unread(self) -> dict[str, list[_Gap]]:
         """By file, why some of it is not read, even where the rule for that is off."""
-        causes = defaultdict(list)
+        gaps = defaultdict(list)
         for done in self.scan.plan.run.evaluations:
-            for path, cause in (*done.diagnostics.failures, *done.diagnostics.skipped):
-                causes[path].append(cause)
-        for one in self.scan.launch_configs:
-            if one.deployment.name in self.judged and one.boot.has_unseen_code:
-                causes[one.span.path].append("some of its boot code is out of sight")
-        return causes
+            for one in done.diagnostics.problems:
+                if one.fault is not Fault.DUPLICATE_KEY:
+                    gaps[one.span.path].append(_Gap(one.cause, done, [a.span for a in one.related]))
+            for path, reason in done.diagnostics.skipped:
+                gaps[path].append(_Gap(reason, done))
+        for launch in self.scan.launch_configs:
+            if launch.deployment.name in self.judged and launch.boot.has_unseen_code:
+                gaps[launch.span.path].append(_Gap("some of its boot code is out of sight"))
+        return gaps
 
 
 class Comparison:
@@ -94,12 +106,30 @@ class Comparison:
     def _blame(self, risk: Risk, reason: str, suspects: Iterable[Plan] = ()) -> Blame:
         return Blame(Objection(risk, reason), [*suspects] or self._batch)
 
+    def _each(
+        self, objection: Objection, guilty: Sequence[Plan], suspects: Iterable[Plan] = ()
+    ) -> list[Blame]:
+        return [Blame(objection, [one]) for one in guilty] or [self._blame(*objection, suspects)]
+
+    def _read_by(self, target: Evaluation | None) -> Iterator[Plan]:
+        scopes_of = self._before.scan.project.index.scopes_of
+        for plan in self._batch:
+            if target and target.read_any({one for a in plan.paths for one in scopes_of(a)}):
+                yield plan
+
     def _unread(self) -> Iterator[Blame]:
         before, after = self._before, self._after
-        for path, causes in after.unread.items():
-            if len(causes) > len(known := before.unread.get(path, ())):
-                cause = next((one for one in causes if one not in known), causes[0])
-                yield self._blame(Risk.REFUSED, f"it breaks {quoted(path)}: {cause}")
+        slots = grouped(after.owners, lambda slot: after.owners[slot].span)
+        for path, gaps in after.unread.items():
+            known = [one.cause for one in before.unread.get(path, ())]
+            new = [one for one in gaps if one.cause not in known] or gaps
+            for gap in new if len(gaps) > len(known) else ():
+                own = {
+                    a.result for at in gap.places for s in slots[at] for a in self._plans.get(s, ())
+                }
+                suspects = [one for one in self._batch if one.result in own]
+                reason = f"it breaks {quoted(path)}: {gap.cause}"
+                yield self._blame(Risk.REFUSED, reason, suspects or self._read_by(gap.target))
         crashes = after.scan.diagnostics.crashes
         if len(crashes) > len(before.scan.diagnostics.crashes):
             yield self._blame(Risk.REFUSED, f"it brings an internal error: {crashes[-1].activity}")
@@ -109,10 +139,16 @@ class Comparison:
         for slot, plans in self._plans.items():
             old, new = self._before.owners.get(slot), self._after.owners.get(slot)
             if isinstance(old, Pool) and isinstance(new, Pool) and lifts_a_freeze(old, new):
-                reason = f"it releases a frozen budget of {quoted(name_of(old))}"
-                yield self._blame(
-                    Risk.REPLACES_NODES, f"{reason}, so pending drift replaces nodes", plans
+                reason = (
+                    f"it may release a frozen budget of {quoted(name_of(old))} to pending drift"
                 )
+                guilty = [one for one in plans if self._moves_a_budget(one, old)]
+                yield from self._each(Objection(Risk.REPLACES_NODES, reason), guilty, plans)
+
+    def _moves_a_budget(self, plan: Plan, pool: Pool) -> bool:
+        edits = intent_of(self._before.result_for(plan) or plan.result)[pool]
+        paths = differing(fields_of(pool.written), intended_fields(pool, edits))
+        return any(step in BUDGET_SCOPE for path in paths for step in path)
 
     def _findings(self) -> Iterator[Blame]:
         """A finding is the same one if it keeps its words or its place."""
@@ -147,10 +183,13 @@ class Comparison:
                 yield self._blame(Risk.REFUSED, f"it {'removes' if old else 'adds'} {name}")
             elif slot not in self._plans and _content_of(old) != _content_of(new):
                 reason = f"it also changes {name} of {quoted(old.deployment.name)}"
-                yield self._blame(Risk.REFUSED, reason, self._editing(_texts_of(old)))
+                yield from self._each(
+                    Objection(Risk.REFUSED, reason), self._editing(_texts_of(old))
+                )
             elif slot in self._plans and (paths := _beyond(self._edits[slot], old, new)):
                 reason = f"it also changes {named(paths[0])} of {name}"
-                yield self._blame(Risk.UNPROVED, reason, self._editing(_texts_of(old, paths)))
+                guilty = self._editing(_texts_of(old, paths))
+                yield from self._each(Objection(Risk.UNPROVED, reason), guilty)
 
     def _editing(self, texts: Sequence[Text]) -> list[Plan]:
         def is_drawn_on(plan: Plan) -> bool:
@@ -160,10 +199,9 @@ class Comparison:
 
     def _bystanders(self) -> Iterator[Blame]:
         before, after = self._before.bystanders, self._after.bystanders
-        for objection, done in before.changed_in(after):
-            scopes = self._before.scan.project.index.scopes_of
-            read = (a for a in self._batch if any(done.read_any({*scopes(b)}) for b in a.paths))
-            yield self._blame(*objection, read)
+        for objection, target, old in before.changed_in(after):
+            guilty = self._editing([one.place for _, one in leaves(old)] if old else ())
+            yield from self._each(objection, guilty, self._read_by(target))
 
 
 def _is_bad_trade(mended: Result, new: Hit) -> bool:

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+from nodevet.catalogue import KINDS
 from nodevet.check.subjects import Owner, name_of
 from nodevet.core.facts import bundled_json
 from nodevet.core.fixes import Edit, Objection, Path, Risk
 from nodevet.core.platforms import Launcher
 from nodevet.core.units import duration_seconds
+from nodevet.core.values import Value
 from nodevet.core.wording import quoted
+from nodevet.expand.model import Maker, TargetKind
 from nodevet.fix.intent import EMPTY_MAP, Fields, Intent, differing, fields_of, intended_fields
+from nodevet.read.placeholders import has_placeholder
 from nodevet.resolve.disruption.budgets import Budget, Reason, timetable_of
 from nodevet.resolve.disruption.lifetime import Origin, lifetime_of
 from nodevet.resolve.disruption.windows import WHOLE_WEEK
@@ -18,7 +22,7 @@ from nodevet.resolve.pools import Pool
 from nodevet.resolve.validation.violation import named
 
 _INERT = bundled_json("facts/inert-fields.json")
-_NAME = ("metadata", "name")
+BUDGET_SCOPE = ("reasons", "schedule", "duration")
 
 
 def foreseen_drift(intent: Intent) -> Objection | None:
@@ -32,21 +36,48 @@ def lifts_a_freeze(old: Pool, new: Pool) -> bool:
     was, now = timetable_of(old), timetable_of(new)
     if was.broken or now.broken:  # Karpenter then allows nothing
         return not now.broken
-    kept = [fields_of(one.node) for one in now.budgets]
-    changed = (one for one in was.budgets if fields_of(one.node) not in kept)
+    scopes = [_scope_of(one) for one in now.budgets]
+    moved = (
+        one for nth, one in enumerate(was.budgets) if [_scope_of(one)] != scopes[nth : nth + 1]
+    )
     return any(
-        _may_be_frozen(budget) & ~now.blocked(reason)
-        for budget in changed
+        _may_be_frozen(budget, old) & ~now.blocked(reason)
+        for budget in moved
         for reason in budget.reasons or Reason
     )
 
 
-def _may_be_frozen(budget: Budget) -> int:
-    """Return minutes of the week. A part that cannot be read counts as the strictest."""
-    number = budget.amount.number if budget.amount else budget.node.get("nodes").integer
-    if number:
+def _scope_of(budget: Budget) -> list[Fields]:
+    return [fields_of(budget.node.get(name)) for name in BUDGET_SCOPE]
+
+
+def _may_be_frozen(budget: Budget, pool: Pool) -> int:
+    """Return minutes of the week. What cannot be read, or may be overridden, counts as strict."""
+    nodes = budget.node.get("nodes")
+    number = budget.amount.number if budget.amount else nodes.integer
+    is_fixed = pool.document.made_by is Maker.YAML and _is_literal(nodes)
+    if budget.node.absent or (number and is_fixed):
         return 0
     return WHOLE_WEEK if budget.window is None or budget.window.dated else budget.window.week
+
+
+def _is_literal(node: Value) -> bool:
+    """Whether no variable or default has filled it, for which a deployment may give another."""
+    span, key = node.span, node.key_span
+    is_beside_key = (span.path, span.line) == (key.path, key.line)
+    return node.absent or (is_beside_key and not has_placeholder(span.file.line(span.line)))
+
+
+def _is_recreated(owner: KarpenterObject) -> bool:
+    """Argo CD can be told to delete and create all that it syncs."""
+    values = [one for _, one in owner.written.get("metadata", "annotations").pairs()]
+    options = _INERT["recreating options"]
+    is_marked = any(option in (one.string or "") for one in values for option in options)
+    project, deployment = owner.deployment.scan.project, owner.deployment
+    appliers = project.of_kind(*KINDS["applier"].names)
+    told = project.holding(options, appliers)
+    is_direct = deployment.kind is TargetKind.FOLDER
+    return is_marked or bool(told and (is_direct or not {*told}.isdisjoint(deployment.anchors)))
 
 
 def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
@@ -54,6 +85,8 @@ def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
     if isinstance(owner, KarpenterObject):
         old, new = fields_of(owner.written), intended_fields(owner, edits)
         path = next((one for one in differing(old, new) if not _is_inert(owner, one, new)), None)
+        if path is None and _is_recreated(owner):
+            return f"Argo CD may be told to recreate {name} on any change, which replaces nodes"
         return None if path is None else f"it changes {named(path)} of {name}, which replaces nodes"
     if isinstance(owner, LaunchConfig) and owner.launcher is Launcher.IMAGE_BUILD:
         return None
@@ -67,8 +100,8 @@ def _is_inert(owner: KarpenterObject, path: Path, new: Fields) -> bool:
         unknown = (one.path for one in owner.violations if one.is_unknown_field)
         if any(path[: len(field)] == field for field in unknown):
             return True  # the API server never stored it
-    if path == _NAME:
-        return owner.written.get(*_NAME).absent  # nor an object without a name
+    if path[0] == "metadata" and owner.written.get("metadata", "name").absent:
+        return True  # nor an object without a name
     if isinstance(owner, Pool) and path[-1] == "expireAfter":
         return _is_default_lifetime(owner, new.get(path))
     if path[0] == "metadata" and _is_for_a_controller(str(path[-1])):
@@ -83,6 +116,8 @@ def _is_inert(owner: KarpenterObject, path: Path, new: Fields) -> bool:
 def _is_default_lifetime(pool: Pool, meaning: object) -> bool:
     lifetime, written = lifetime_of(pool), meaning[1] if isinstance(meaning, tuple) else None
     seconds = duration_seconds(written) if isinstance(written, str) else None
+    if not all(_is_literal(pool.class_ref.get(one)) for one in ("group", "kind")):
+        return False  # Auto Mode has another
     return lifetime.origin is Origin.DEFAULT and seconds is not None and seconds == lifetime.seconds
 
 

@@ -1,19 +1,16 @@
 """Makes fixes in memory, and evaluates again all that reads their files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import count, starmap
+from itertools import count
 
 from nodevet.check.results import Result
-from nodevet.check.subjects import Owner
-from nodevet.core.fixes import Edit, Objection, RenameKey, Risk
+from nodevet.core.fixes import Objection, Risk
 from nodevet.engine.analysis import examine
 from nodevet.engine.focus import narrow
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.workspace import Workspace
-from nodevet.expand.chart_layout import is_chart_template
-from nodevet.expand.model import Maker
 from nodevet.fix.comparison import Blame, Comparison, Side
 from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.hard_links import HardLinks
@@ -21,13 +18,11 @@ from nodevet.fix.intent import intent_of
 from nodevet.fix.planning import Plan, splices_by_path, stored
 from nodevet.fix.reach import Reach
 from nodevet.fix.splices import Splice
-from nodevet.plan.overrides import unchecked_overrides
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
 _NOT_FOUND = Objection(Risk.REFUSED, "the finding is gone once all that uses the file is read")
-_CUT_SHORT = Objection(Risk.UNPROVED, "outside Git, what else uses the file is not read")
-_SET_UNSEEN = Objection(Risk.UNPROVED, "values that are out of sight may set the old key")
+_CUT_SHORT = "outside Git, what else uses the file is not read"
 
 
 class Trial:
@@ -65,7 +60,7 @@ class Trial:
             rest = [one for one in batch if blames and one.result not in convicted]
             halves = ([a for a in rest if (a.result in later) is side] for side in (True, False))
             pending += filter(None, halves)
-        return [one._replace(objection=found[one.result]) for one in plans]
+        return [one._replace(objection=found[one.result] or self._unproved(one)) for one in plans]
 
     def blames(self, batch: Sequence[Plan]) -> list[Blame]:
         return Comparison(batch, self._before, self._after(tuple(batch))).blames()
@@ -86,14 +81,18 @@ class Trial:
         result = self._before.result_for(plan)
         if result is None:
             return _NOT_FOUND
-        if objection := plan.objection or foreseen_drift(intent_of(result)):
-            return objection
-        if self._whole.is_cut_short:
-            return _CUT_SHORT
-        if any(starmap(_renames_what_others_may_set, intent_of(result).items())):
-            return _SET_UNSEEN
-        use = next(filter(None, (self._reach.other_use(one.span) for one in plan.splices)), None)
+        return plan.objection or foreseen_drift(intent_of(result))
+
+    def _unproved(self, plan: Plan) -> Objection | None:
+        """Return what no scan can show of a fix that has passed."""
+        use = _CUT_SHORT if self._whole.is_cut_short else next(filter(None, self._uses(plan)), None)
         return Objection(Risk.UNPROVED, use) if use else None
+
+    def _uses(self, plan: Plan) -> Iterator[str | None]:
+        for owner, edits in intent_of(self._before.result_for(plan) or plan.result).items():
+            if isinstance(owner, KarpenterObject):
+                yield self._reach.keys.other_use(owner, edits)
+        yield from (self._reach.other_use(one.span) for one in plan.splices)
 
     @cached_property
     def _reach(self) -> Reach:
@@ -114,16 +113,6 @@ class Trial:
     def _side(self, workspace: Workspace, scan: Scan, judged: set[str]) -> Side:
         among = {one for one in scan.deployments if one.name in judged}
         return Side(examine(workspace, self._selection, scan, among), judged, self._paths)
-
-
-def _renames_what_others_may_set(owner: Owner, edits: Sequence[Edit]) -> bool:
-    """A pipeline's `--set`, or an unseen layer of values, would no longer replace the value."""
-    if not (isinstance(owner, KarpenterObject) and owner.document.made_by is Maker.HELM):
-        return False
-    project, release = owner.deployment.scan.project, owner.deployment.expansion
-    keys = (one.node.key_span for one in edits if isinstance(one, RenameKey))
-    is_in_values = any(not is_chart_template(project, one.path) for one in keys)
-    return is_in_values and (release.incomplete or any(unchecked_overrides(project.index, release)))
 
 
 def apart(plans: Iterable[Plan]) -> list[list[Plan]]:

@@ -1,5 +1,6 @@
 """Turns a violation into a finding, and its remedies into a fix."""
 
+import json
 from functools import partial
 
 from nodevet.api import (
@@ -39,7 +40,8 @@ def _fix(subject: KarpenterObject, violation: Violation) -> fixes.Fix | None:
     edits: list[fixes.Edit] = [] if value is None else [fixes.SetValue(node, value)]
     match violation.suggestions:
         case [Replace()]:
-            title = f"Set {named(path)} to {quoted(value)}"
+            is_quoting = isinstance(value, str) and node.string is None
+            title = f"Set {named(path)} to {quoted(json.dumps(value) if is_quoting else value)}"
         case [Rename(name), *_]:
             title = f"Rename {named(path)} to {quoted(name)}"
             edits.append(fixes.RenameKey(node, name))

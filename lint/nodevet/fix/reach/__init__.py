@@ -10,6 +10,7 @@ from nodevet.expand.targets import Use
 from nodevet.fix.reach.fields import Fields
 from nodevet.fix.reach.flow import terraform_use
 from nodevet.fix.reach.images import selector_of_built_image
+from nodevet.fix.reach.keys import Keys
 from nodevet.fix.reach.mentions import Mentions
 from nodevet.fix.reach.scopes import Scopes
 from nodevet.fix.reach.shell import shell_use
@@ -24,6 +25,7 @@ class Reach:
         self._baked = {path for path, uses in scan.plan.run.uses.items() if Use.IMAGE_BUILD in uses}
         self._fields = Fields(scan)
         self._mentions = Mentions(scan.project.index, self._baked)
+        self.keys = Keys(scan, self._mentions)
         self._use_of_boot_file = cache(self._boot_use)
 
     def other_use(self, place: Span) -> str | None:
