@@ -234,6 +234,17 @@ def test_a_key_is_left_if_a_patch_that_is_not_evaluated_names_it(project, patch,
     assert changed_lines(project, files, *SCHEMA) == RENAMED * is_safe
 
 
+def test_a_key_that_a_script_edits_is_left(left):
+    files = {"a.yaml": MISSPELT, "Makefile": "apply:\n\tyq '.spec.limts.cpu = 9' a.yaml\n"}
+    assert "Makefile:2 may address the old key" in left(files)
+
+
+def test_a_saved_report_does_not_hold_up_a_fix(project):
+    write_files(project, {"a.yaml": MISSPELT})
+    run("check", *(f"--format={one}=report.{one}" for one in ("text", "json", "sarif", "gitlab")))
+    assert changed_lines(project, {}, *SCHEMA) == RENAMED
+
+
 def test_a_key_is_not_renamed_to_one_that_another_arm_writes(left, project):
     other = "{{- if .Values.extra }}\n  limits: {cpu: 9}\n{{- end }}\n"
     line = left(CHART | {"templates/pool.yaml": MISSPELT + other})

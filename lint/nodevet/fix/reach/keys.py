@@ -34,7 +34,7 @@ class Keys:
         template = owner.written.get("kind").key_span.path
         is_template = new and owner.document.made_by is not Maker.YAML
         for place in self._unseen(template, _as_key(new)) if is_template else ():
-            if not old or old.span.path != template or old.span.column == place.column:
+            if not old or old.span.path != template or _column(old.span) == _column(place):
                 return f"{place.path}:{place.line} may write {quoted(new)} too"
         return None
 
@@ -51,15 +51,15 @@ class Keys:
         return None
 
     def _patches_of(self, about: tuple[str, ...], key: str) -> list[Span]:
-        """A JSON patch names it in a path, a merge patch beside its kind, values beside a chart."""
+        """JSON patches and `yq` name it in a path; merge patches and values, as a key."""
         project, found = self._scan.project, list[Span]()
+        as_path = rf"(?<![\w}}])[/.](?:spec|metadata)\b[\w/.\[\]-]*[/.]{re.escape(key)}(?![\w-])"
         for path in project.holding([key], self._mentions.paths):
+            found += self._unseen(path, as_path)
             is_schema = "CustomResourceDefinition" in project.index.kinds.get(path, ())
-            if not is_schema and (project.index.may_hold_yaml(path) or names.is_hcl(path)):
-                found += self._unseen(
-                    path, rf"/(?:spec|metadata)\b[\w/-]*/{re.escape(key)}(?![\w-])"
-                )
-                found += self._unseen(path, _as_key(key)) if project.holding(about, [path]) else ()
+            is_data = project.index.may_hold_yaml(path) or names.is_hcl(path)
+            if is_data and not is_schema and project.holding(about, [path]):
+                found += self._unseen(path, _as_key(key))
         return found
 
     def _unseen(self, path: str, pattern: str) -> Iterator[Span]:
@@ -73,6 +73,10 @@ class Keys:
         roots = (one.written for one in self._scan.objects if not one.patch)
         spans = (node.key_span for root in roots for node in root.walk() if node.key)
         return {(one.path, one.line) for one in spans}
+
+
+def _column(place: Span) -> int:
+    return place.file.position(place.start)[1]
 
 
 def _as_key(name: str) -> str:
