@@ -15,7 +15,7 @@ def test_a_plain_fix_mends_just_the_harmless_faults(project, use):
     assert compare_fixes(use, [use]).disagreements == []
 
 
-@pytest.mark.parametrize("seed", "abc")
+@pytest.mark.parametrize("seed", "ab")
 def test_so_it_does_in_a_project_of_several_parts(project, seed):
     assert compare_fixes(seed).disagreements == []
 

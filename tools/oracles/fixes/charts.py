@@ -31,7 +31,6 @@ def _files(pool: str) -> dict[str, str]:
     return {
         "Chart.yaml": _description("nodes"),
         _VALUES: f"janitor: false\nglobal:\n  pool:\n{indent(body, '    ')}",
-        "values-dev.yaml": "janitor: false\n",
         "values-prod.yaml": "janitor: true\n",
         "templates/pool.yaml": _POOL,
         _CLASS: NODE_CLASS,

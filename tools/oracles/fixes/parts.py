@@ -68,7 +68,10 @@ class Part(NamedTuple):
 
 def part(layout: Layout, use: Use, random: Random) -> Part:
     given = [one for one in (use.ties, use.frees) if one]
-    drawn = [*random.sample(HARMLESS, 2), *random.sample(HARMFUL, random.randrange(2))]
+    drawn = [
+        *random.sample(HARMLESS, random.choice([1, 1, 2])),
+        *random.sample(HARMFUL, random.randrange(2)),
+    ]
     fitting = [one for one in drawn if not (one.needs_literal and layout.is_rendered)]
     faults = list({one.field: one for one in (*fitting, *given)}.values())
     files = layout.files(_dumped(pool_with(faults), random)) | dict(use.files)
