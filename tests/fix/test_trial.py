@@ -305,6 +305,31 @@ def test_the_values_in_a_release_of_a_local_chart_are_fixed(project):
     assert changed_lines(project, files, *SCHEMA) == changes
 
 
+@pytest.mark.parametrize(("note", "is_safe"), [("none", True), ("{{ .Values.wait }}", False)])
+def test_a_value_may_pass_through_an_application_that_a_chart_makes(project, note, is_safe):
+    application = f"""
+        apiVersion: argoproj.io/v1alpha1
+        kind: Application
+        metadata:
+          name: nodes
+          annotations:
+            note: {note}
+        spec:
+          source:
+            repoURL: https://example.com/fleet
+            path: chart
+            helm:
+              valuesObject:
+                wait: {{{{ .Values.wait }}}}
+    """
+    files = {f"chart/{name}": text for name, text in CHART.items()} | {
+        "apps/Chart.yaml": CHART["Chart.yaml"].replace("nodes", "apps"),
+        "apps/values.yaml": "wait: 2d",
+        "apps/templates/nodes.yaml": application,
+    }
+    assert changed_lines(project, files, *SCHEMA) == ["-wait: 2d", "+wait: 48h"] * is_safe
+
+
 @pytest.mark.parametrize("flags", [(), UNSAFE])
 @pytest.mark.parametrize(
     "files",

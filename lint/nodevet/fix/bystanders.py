@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import partial
+from itertools import pairwise, product
 
 from nodevet.catalogue import EVERY_OBJECT, KARPENTER_GROUPS, KINDS
 from nodevet.core.fixes import Objection, Risk
@@ -12,11 +13,18 @@ from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.expand.chart_layout import DESCRIPTION
-from nodevet.expand.model import Document, Maker
+from nodevet.expand.model import Document
 from nodevet.expand.releases.claims import INSTALLER_KINDS
 from nodevet.fix.intent import fields_of, meaning_of
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.plan import Plan
+
+_HANDED_ON = {
+    *product(["spec"], ["values", "postRenderers", "patches"]),
+    *product(["helm"], ["values", "valuesObject", "parameters"]),
+    ("kustomize", "patches"),
+    ("postBuild", "substitute"),
+}
 
 
 class _Deployed(NamedTuple):
@@ -27,11 +35,10 @@ class _Deployed(NamedTuple):
 
 class Bystanders:
     def __init__(self, plan: Plan, paths: Collection[str]) -> None:
-        self._paths = paths
         is_given = any(file.path in paths for file in plan.planner.given.values_files)
         near = {*paths, *(plan.files.named(DESCRIPTION) if is_given else ())}
         readers = plan.reading(near, plan.planner.run(EVERY_OBJECT, near).evaluations)
-        self._is_partial = any(one.incomplete for done in readers for one in done.expansions)
+        self._is_partial = any(map(_is_partial, readers))
         found = [
             (_Deployed(objection, done.target.name, content), (done, tree))
             for done in readers
@@ -48,15 +55,14 @@ class Bystanders:
 
     def _deployed_by(self, done: Evaluation) -> Iterator[tuple[Objection, Hashable, Value | None]]:
         files, unproved = done.files, partial(Objection, Risk.UNPROVED)
-        trees = []
         for expansion in done.expansions:
-            for one in filter(self._is_bystander, expansion.documents):
-                name = quoted("/".join(filter(None, (one.kind, one.name))))
-                trees.append((f"it also changes {name}", one.root))
+            for one in expansion.documents:
+                if one.group not in KARPENTER_GROUPS and one.root.get("kind").present:
+                    name = quoted("/".join(filter(None, (one.kind, one.name))))
+                    yield unproved(f"it also changes {name}"), self._own_fields(one), one.root
             for release in (one for one in expansion.releases if one.local_chart is None):
                 reason = f"the chart that gets the values of {quoted(release.name)} is out of sight"
-                trees.append((reason, release.values))
-        yield from ((unproved(why), frozenset(fields_of(a).items()), a) for why, a in trees)
+                yield unproved(reason), frozenset(fields_of(release.values).items()), release.values
         for path, cause in files.stops:
             yield Objection(Risk.REFUSED, f"it breaks {quoted(path)}: {cause}"), None, None
         name = quoted(done.target.name)
@@ -64,14 +70,19 @@ class Bystanders:
         inputs = object() if files.diagnostics.crashes else tuple(_words_in(files.untraced))
         yield unproved(reason), inputs, None
 
-    def _is_bystander(self, document: Document) -> bool:
-        """Not so an installer in which the edited text stands: what it installs is compared."""
-        if document.group in KARPENTER_GROUPS or document.root.get("kind").absent:
-            return False
-        homes = (document.root.span.path, *(one.span.path for one in document.shaped_by))
-        is_edited = document.made_by is Maker.YAML and any(one in self._paths for one in homes)
+    def _own_fields(self, document: Document) -> Hashable:
+        """What an installer only hands on is compared where it arrives."""
+        fields = fields_of(document.root).items()
         is_in_sight = document.is_of(KINDS["release"]) or not self._is_partial
-        return not (is_edited and is_in_sight and document.kind in INSTALLER_KINDS)
+        handed_on = _HANDED_ON if is_in_sight and document.kind in INSTALLER_KINDS else set()
+        return frozenset(one for one in fields if handed_on.isdisjoint(pairwise(one[0])))
+
+
+def _is_partial(done: Evaluation) -> bool:
+    """A target that is declared and gives nothing lies in another repository."""
+    return any(one.incomplete for one in done.expansions) or bool(
+        done.parent and not done.expansions
+    )
 
 
 def _words_in(values: Iterable[Value]) -> Iterator[Hashable]:
