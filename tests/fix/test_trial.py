@@ -234,6 +234,15 @@ def test_a_key_is_left_if_a_patch_that_is_not_evaluated_names_it(project, patch,
     assert changed_lines(project, files, *SCHEMA) == RENAMED * is_safe
 
 
+@pytest.mark.parametrize(("chart", "is_safe"), [("repo/janitor", False), ("./chart/", True)])
+def test_values_are_left_if_a_script_gives_them_to_another_chart(project, chart, is_safe):
+    commands = (f"helm upgrade a {one} -f chart/values-prod.yaml" for one in ("./chart", chart))
+    files = {f"chart/{name}": text for name, text in CHART.items()}
+    files |= {"chart/values.yaml": "wait: 1h", "chart/values-prod.yaml": "wait: 1d"}
+    files["deploy.sh"] = "\n".join(["#!/bin/sh", *commands])
+    assert changed_lines(project, files, *SCHEMA) == RESPELT * is_safe
+
+
 def test_a_key_that_a_script_edits_is_left(left):
     files = {"a.yaml": MISSPELT, "Makefile": "apply:\n\tyq '.spec.limts.cpu = 9' a.yaml\n"}
     assert "Makefile:2 may address the old key" in left(files)
@@ -513,3 +522,27 @@ def test_sarif_offers_no_fix_that_breaks_a_build(project):
     write_files(project, BASE | patched("{op: replace, path: /spec/limts/cpu, value: 9}"))
     log = json.loads(run("check", *SCHEMA, "--format", "sarif").stdout)
     assert {one.get("fixes") for one in log["runs"][0]["results"]} == {None}
+
+
+@pytest.mark.parametrize(
+    ("generator", "source"),
+    [
+        ("list: {elements: []}", "helm: {valuesObject: {idle: WAIT }}"),
+        ("clusters: {}", "helm: {valuesObject: {idle: WAIT }}"),
+        ("clusters: {}", "kustomize: {patches: [{patch: '[{op: add, path: /a, value: WAIT }]'}]}"),
+    ],
+)
+def test_a_value_that_also_goes_to_another_repository_is_left(left, generator, source):
+    others = f"""
+        apiVersion: argoproj.io/v1alpha1
+        kind: ApplicationSet
+        metadata: {{name: janitor}}
+        spec:
+          generators: [{generator}]
+          template:
+            metadata: {{name: janitor}}
+            spec:
+              source: {{repoURL: "https://example.com/other", path: janitor, {source}}}
+    """
+    template = others.replace("WAIT", "{{ .Values.wait }}")
+    assert "is unsafe: " in left(CHART | {"templates/others.yaml": template})

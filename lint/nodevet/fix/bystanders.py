@@ -7,24 +7,21 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from functools import partial
 from itertools import pairwise, product
 
-from nodevet.catalogue import EVERY_OBJECT, KARPENTER_GROUPS, KINDS
+from nodevet.catalogue import EVERY_OBJECT, KARPENTER_GROUPS
 from nodevet.core.fixes import Objection, Risk
 from nodevet.core.records import NamedTuple
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
 from nodevet.expand.chart_layout import DESCRIPTION
-from nodevet.expand.model import Document
+from nodevet.expand.model import Document, Maker, Release
 from nodevet.expand.releases.claims import INSTALLER_KINDS
 from nodevet.fix.intent import fields_of, meaning_of
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.plan import Plan
 
-_HANDED_ON = {
-    *product(["spec"], ["values", "postRenderers", "patches"]),
-    *product(["helm"], ["values", "valuesObject", "parameters"]),
-    ("kustomize", "patches"),
-    ("postBuild", "substitute"),
-}
+# The last two steps to the fields that an installer hands on.
+_VALUES = {("spec", "values"), *product(["helm"], ["values", "valuesObject", "parameters"])}
+_CHANGES = {("postBuild", "substitute"), *product(["spec", "kustomize"], ["patches"])}
 
 
 class _Deployed(NamedTuple):
@@ -35,6 +32,7 @@ class _Deployed(NamedTuple):
 
 class Bystanders:
     def __init__(self, plan: Plan, paths: Collection[str]) -> None:
+        self._paths = paths
         is_given = any(file.path in paths for file in plan.planner.given.values_files)
         near = {*paths, *(plan.files.named(DESCRIPTION) if is_given else ())}
         readers = plan.reading(near, plan.planner.run(EVERY_OBJECT, near).evaluations)
@@ -59,7 +57,8 @@ class Bystanders:
             for one in expansion.documents:
                 if one.group not in KARPENTER_GROUPS and one.root.get("kind").present:
                     name = quoted("/".join(filter(None, (one.kind, one.name))))
-                    yield unproved(f"it also changes {name}"), self._own_fields(one), one.root
+                    fields = self._own_fields(one, expansion.releases)
+                    yield unproved(f"it also changes {name}"), fields, one.root
             for release in (one for one in expansion.releases if one.local_chart is None):
                 reason = f"the chart that gets the values of {quoted(release.name)} is out of sight"
                 yield unproved(reason), frozenset(fields_of(release.values).items()), release.values
@@ -70,11 +69,17 @@ class Bystanders:
         inputs = object() if files.diagnostics.crashes else tuple(_words_in(files.untraced))
         yield unproved(reason), inputs, None
 
-    def _own_fields(self, document: Document) -> Hashable:
-        """What an installer only hands on is compared where it arrives."""
+    def _own_fields(self, document: Document, releases: Iterable[Release]) -> Hashable:
+        """What an installer only hands on is compared where it arrives, if that is in sight."""
+        handed_on: set[tuple[str, str]] = set()
+        if document.kind in INSTALLER_KINDS:
+            places = {one.span for one in document.root.walk()}
+            if any(one.span in places for one in releases):
+                handed_on |= _VALUES
+            is_edited = document.made_by is Maker.YAML and document.root.span.path in self._paths
+            if is_edited and not self._is_partial:
+                handed_on |= _CHANGES
         fields = fields_of(document.root).items()
-        is_in_sight = document.is_of(KINDS["release"]) or not self._is_partial
-        handed_on = _HANDED_ON if is_in_sight and document.kind in INSTALLER_KINDS else set()
         return frozenset(one for one in fields if handed_on.isdisjoint(pairwise(one[0])))
 
 

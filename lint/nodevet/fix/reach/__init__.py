@@ -1,7 +1,7 @@
 """Finds the uses of a piece of text that no scan evaluates, and so no trial of a fix can see."""
 
 from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from nodevet.core.limits import SCAN_LIMIT, ScanLimitError, UnreadableError
 from nodevet.core.source import Span
@@ -12,6 +12,7 @@ from nodevet.fix.reach.flow import terraform_use
 from nodevet.fix.reach.images import selector_of_built_image
 from nodevet.fix.reach.keys import Keys
 from nodevet.fix.reach.mentions import Mentions
+from nodevet.fix.reach.releases import other_release
 from nodevet.fix.reach.scopes import Scopes
 from nodevet.fix.reach.shell import shell_use
 from nodevet.read.hcl import HclError
@@ -26,6 +27,7 @@ class Reach:
         self._fields = Fields(scan)
         self._mentions = Mentions(scan.project.index, self._baked)
         self.keys = Keys(scan, self._mentions)
+        self._other_release = cache(partial(other_release, scan))
         self._use_of_boot_file = cache(self._boot_use)
 
     def other_use(self, place: Span) -> str | None:
@@ -46,7 +48,9 @@ class Reach:
         if is_boot:
             return use or self._use_of_boot_file(place.path)
         is_script = place.path in self._fields.scripts
-        return use or (shell_use(self._mentions, seen) if is_script else None)
+        return use or (
+            shell_use(self._mentions, seen) if is_script else self._other_release(place.path)
+        )
 
     @cached_property
     def _scopes(self) -> Scopes:
