@@ -473,6 +473,22 @@ def test_outside_git_a_file_of_a_large_folder_is_left(left, project, monkeypatch
     assert changed_lines(project, {}, *SCHEMA) == RENAMED
 
 
+@pytest.mark.parametrize("is_excluded", [True, False])
+def test_what_is_too_large_to_try_leaves_the_fix_and_not_the_report(
+    left, project, monkeypatch, is_excluded
+):
+    many = "---\n".join(node_pool(f"p{n}") if is_excluded else config_map(n) for n in range(3000))
+    files = BASE | {"base/many.yaml": many, "base/kustomization.yaml": "resources: [pool.yaml]"}
+    if is_excluded:
+        files[".nodevet.yaml"] = "exclude: [base/many.yaml]"
+    else:
+        files["base/kustomization.yaml"] = "resources: [pool.yaml, many.yaml]"
+    monkeypatch.setattr("nodevet.core.limits.MAX_SCAN_STEPS", 100_000)
+    assert "is unsafe: what else may use the file is too much for one scan" in left(files)
+    assert run("check", *SCHEMA, "--format", "sarif").exit_code == 1
+    assert changed_lines(project, {}, *SCHEMA, *UNSAFE) == RENAMED
+
+
 def scans_of_fixing(monkeypatch):
     plans, plan = [], Workspace.plan
     monkeypatch.setattr(Workspace, "plan", lambda self: plans.append(self) or plan(self))

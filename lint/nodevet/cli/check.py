@@ -143,6 +143,8 @@ def check(
 
 
 def _with_trials(workspace: Workspace, outcome: Outcome) -> Outcome:
+    if not any(one.finding.fix for one in outcome.separate_results):
+        return outcome
     from nodevet.fix.rounds import with_trials
 
     return with_trials(workspace, outcome)

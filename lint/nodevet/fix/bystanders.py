@@ -85,9 +85,8 @@ class Bystanders:
 
 def _is_partial(done: Evaluation) -> bool:
     """A target that is declared and gives nothing lies in another repository."""
-    return any(one.incomplete for one in done.expansions) or bool(
-        done.parent and not done.expansions
-    )
+    is_elsewhere = done.parent is not None and not done.expansions
+    return is_elsewhere or any(one.incomplete for one in done.expansions)
 
 
 def _words_in(values: Iterable[Value]) -> Iterator[Hashable]:

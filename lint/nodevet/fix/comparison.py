@@ -12,6 +12,7 @@ from nodevet.core.diagnostics import Fault
 from nodevet.core.findings import Severity
 from nodevet.core.fixes import Edit, Objection, Path, Risk
 from nodevet.core.groups import grouped
+from nodevet.core.limits import SCAN_LIMIT, ScanLimitError
 from nodevet.core.records import NamedTuple
 from nodevet.core.source import Span
 from nodevet.core.text import Text
@@ -27,6 +28,8 @@ from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.pools import Pool
 from nodevet.resolve.validation.violation import named
+
+TOO_LARGE = "what else may use the file is too much for one scan (the limit)"
 
 
 class Blame(NamedTuple):
@@ -60,8 +63,14 @@ class Side:
         return self._results.get(plan.result.hits[0].place)
 
     @cached_property
-    def bystanders(self) -> Bystanders:
-        return Bystanders(self.scan.plan, self._paths)
+    def bystanders(self) -> Bystanders | None:
+        SCAN_LIMIT.begin()
+        try:
+            return Bystanders(self.scan.plan, self._paths)
+        except ScanLimitError:
+            return None
+        finally:
+            SCAN_LIMIT.begin()
 
     @cached_property
     def unread(self) -> dict[str, list[_Gap]]:
@@ -199,6 +208,9 @@ class Comparison:
 
     def _bystanders(self) -> Iterator[Blame]:
         before, after = self._before.bystanders, self._after.bystanders
+        if not (before and after):
+            yield from self._each(Objection(Risk.UNPROVED, TOO_LARGE), self._batch)
+            return
         for objection, target, old in before.changed_in(after):
             guilty = self._editing([one.place for _, one in leaves(old)] if old else ())
             yield from self._each(objection, guilty, self._read_by(target))

@@ -1,4 +1,4 @@
-"""Whether a change may replace nodes. All does, but for what is known not to."""
+"""Whether a change may replace nodes. Any may, unless it is known not to."""
 
 from collections.abc import Sequence
 
@@ -84,7 +84,7 @@ def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
     name = quoted(name_of(owner))
     if isinstance(owner, KarpenterObject):
         old, new = fields_of(owner.written), intended_fields(owner, edits)
-        path = next((one for one in differing(old, new) if not _is_inert(owner, one, new)), None)
+        path = next((a for a in differing(old, new) if not _is_inert(owner, a, old, new)), None)
         if path is None and _is_recreated(owner):
             return f"Argo CD may be told to recreate {name} on any change, which replaces nodes"
         return None if path is None else f"it changes {named(path)} of {name}, which replaces nodes"
@@ -95,7 +95,7 @@ def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
     return f"it changes what {name} boots, which replaces nodes"
 
 
-def _is_inert(owner: KarpenterObject, path: Path, new: Fields) -> bool:
+def _is_inert(owner: KarpenterObject, path: Path, old: Fields, new: Fields) -> bool:
     if path not in new:
         unknown = (one.path for one in owner.violations if one.is_unknown_field)
         if any(path[: len(field)] == field for field in unknown):
@@ -107,10 +107,9 @@ def _is_inert(owner: KarpenterObject, path: Path, new: Fields) -> bool:
     if path[0] == "metadata" and _is_for_a_controller(str(path[-1])):
         return False
     inert = (*_INERT["every kind"], *_INERT["by kind"].get(owner.kind, ()))
-    places = [tuple(one.split(".")) for one in inert]
-    if EMPTY_MAP in (new.get(path), fields_of(owner.written).get(path)):
-        places += (place[:-1] for place in list(places) if path == place[:-1] != ("spec",))
-    return any(path[: len(place)] == place for place in places)
+    is_empty_map = EMPTY_MAP in (old.get(path), new.get(path))  # such as `disruption: {}`
+    places = (tuple(one.split(".")) for one in inert)
+    return any(path[: len(one)] == one or (is_empty_map and path == one[:2]) for one in places)
 
 
 def _is_default_lifetime(pool: Pool, meaning: object) -> bool:

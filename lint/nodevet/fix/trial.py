@@ -7,11 +7,12 @@ from itertools import count
 
 from nodevet.check.results import Result
 from nodevet.core.fixes import Objection, Risk
+from nodevet.core.limits import SCAN_LIMIT, ScanLimitError
 from nodevet.engine.analysis import examine
 from nodevet.engine.focus import narrow
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.workspace import Workspace
-from nodevet.fix.comparison import Blame, Comparison, Side
+from nodevet.fix.comparison import TOO_LARGE, Blame, Comparison, Side
 from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.hard_links import HardLinks
 from nodevet.fix.intent import intent_of
@@ -30,15 +31,23 @@ class Trial:
 
     def __init__(self, workspace: Workspace, outcome: Outcome, plans: Iterable[Plan]) -> None:
         self._workspace, self._outcome, self._links = workspace, outcome, HardLinks(workspace)
-        self._whole = whole = workspace.whole()
-        self._selection = outcome.selection.widened(whole.settings)
         paths = (path for one in plans for path in (one.result.span.path, *one.paths))
         self._paths = {*self._links.spread(dict.fromkeys(paths, b""))}
-        known = outcome.analysis.scan.plan
-        scan = whole.scan_of(known) if whole is workspace else whole.scan()
+        try:
+            self._begin(workspace.whole())
+            self._blindness = _CUT_SHORT if self._whole.is_cut_short else None
+        except ScanLimitError:  # which is what some files are excluded for
+            self._begin(workspace)
+            self._blindness = TOO_LARGE
+        self._after = lru_cache(maxsize=1)(self._edited)
+
+    def _begin(self, whole: Workspace) -> None:
+        SCAN_LIMIT.begin()
+        self._whole, self._selection = whole, self._outcome.selection.widened(whole.settings)
+        known = self._outcome.analysis.scan.plan
+        scan = whole.scan_of(known) if whole is self._workspace else whole.scan()
         judged = scan.deployments if whole.needs_everything else narrow(scan, self._paths)
         self._before = self._side(whole, scan, {one.name for one in judged})
-        self._after = lru_cache(maxsize=1)(self._edited)
 
     def sifted(self, plans: Sequence[Plan]) -> list[Plan]:
         """Return them with what speaks against each. They are all unsafe, or all may be safe.
@@ -85,13 +94,13 @@ class Trial:
 
     def _unproved(self, plan: Plan) -> Objection | None:
         """Return what no scan can show of a fix that has passed."""
-        use = _CUT_SHORT if self._whole.is_cut_short else next(filter(None, self._uses(plan)), None)
+        use = self._blindness or next(filter(None, self._uses(plan)), None)
         return Objection(Risk.UNPROVED, use) if use else None
 
     def _uses(self, plan: Plan) -> Iterator[str | None]:
         for owner, edits in intent_of(self._before.result_for(plan) or plan.result).items():
             if isinstance(owner, KarpenterObject):
-                yield self._reach.keys.other_use(owner, edits)
+                yield self._reach.other_use_of_keys(owner, edits)
         yield from (self._reach.other_use(one.span) for one in plan.splices)
 
     @cached_property

@@ -1,15 +1,20 @@
 """What was fixed, and why the rest was not."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from nodevet.check.secrecy import safe_text, without_secrets
 from nodevet.check.subjects import sources_of
 from nodevet.core.fixes import Risk
 from nodevet.core.wording import counted, listed, quoted
 from nodevet.fix.planning import Plan
-from nodevet.fix.rounds import Repair
 from nodevet.report.escaping import log_line
+
+if TYPE_CHECKING:
+    from nodevet.fix.rounds import Repair
 
 _MOST_OBJECTS_NAMED = 10
 

@@ -1,8 +1,10 @@
 """Finds the uses of a piece of text that no scan evaluates, and so no trial of a fix can see."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, partial
+from itertools import chain
 
+from nodevet.core.fixes import Edit
 from nodevet.core.limits import SCAN_LIMIT, ScanLimitError, UnreadableError
 from nodevet.core.source import Span
 from nodevet.discover import names
@@ -16,6 +18,7 @@ from nodevet.fix.reach.releases import other_release
 from nodevet.fix.reach.scopes import Scopes
 from nodevet.fix.reach.shell import shell_use
 from nodevet.read.hcl import HclError
+from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
 
 
@@ -26,20 +29,18 @@ class Reach:
         self._baked = {path for path, uses in scan.plan.run.uses.items() if Use.IMAGE_BUILD in uses}
         self._fields = Fields(scan)
         self._mentions = Mentions(scan.project.index, self._baked)
-        self.keys = Keys(scan, self._mentions)
+        self._keys = Keys(scan, self._mentions)
         self._other_release = cache(partial(other_release, scan))
         self._use_of_boot_file = cache(self._boot_use)
 
     def other_use(self, place: Span) -> str | None:
         """Say what else the text feeds, in a clause that follows "is unsafe: "."""
-        SCAN_LIMIT.begin()
-        try:
-            others = (one for one in self._names_of(place.path) if one != place.path)
-            files = [place.file, *filter(None, map(self._scan.project.index.file, others))]
-            return next(filter(None, (self._use(place._replace(file=one)) for one in files)), None)
-        except (ScanLimitError, UnreadableError, HclError, RecursionError):
-            SCAN_LIMIT.begin()
-            return "the project is too involved to tell what else uses the text"
+        others = (one for one in self._names_of(place.path) if one != place.path)
+        files = chain([place.file], filter(None, map(self._scan.project.index.file, others)))
+        return _first(self._use(place._replace(file=one)) for one in files)
+
+    def other_use_of_keys(self, owner: KarpenterObject, edits: Iterable[Edit]) -> str | None:
+        return _first(self._keys.uses(owner, edits))
 
     def _use(self, place: Span) -> str | None:
         is_boot, seen = self._is_boot_file(place.path), self._fields.filled_by(place)
@@ -71,3 +72,12 @@ class Reach:
             is_baked = True
         selector = selector_of_built_image(self._scan, self._scopes) if is_baked else None
         return selector and f"{selector} may select the next image that is built with the file"
+
+
+def _first(uses: Iterator[str | None]) -> str | None:
+    SCAN_LIMIT.begin()
+    try:
+        return next(filter(None, uses), None)
+    except (ScanLimitError, UnreadableError, HclError, RecursionError):
+        SCAN_LIMIT.begin()
+        return "the project is too involved to tell what else uses the text"

@@ -23,11 +23,9 @@ class Keys:
         self._scan, self._mentions = scan, mentions
         self._patching = cache(self._patches_of)
 
-    def other_use(self, owner: KarpenterObject, edits: Iterable[Edit]) -> str | None:
+    def uses(self, owner: KarpenterObject, edits: Iterable[Edit]) -> Iterator[str | None]:
         for old, new in map(_keys_of, edits):
-            if use := (old and self._addressing(owner, old)) or self._writing(owner, old, new):
-                return use
-        return None
+            yield (old and self._addressing(owner, old)) or self._writing(owner, old, new)
 
     def _writing(self, owner: KarpenterObject, old: Value | None, new: str) -> str | None:
         """An arm of its template that is not taken may hold the new key already."""
