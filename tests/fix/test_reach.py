@@ -81,6 +81,7 @@ CHART = {
     "chart/Chart.yaml": "apiVersion: v2\nname: pools\nversion: 1.0.0\n",
     "chart/templates/pool.yaml": pool("{{ .Values.idle }}"),
 }
+APPLIED_UNIT = {"a/terragrunt.hcl": unit("../m", INPUTS), "m/main.tf": DECLARED + POOL}
 SETTINGS = 'locals {\n  c = yamldecode(file("c.yaml"))\n}\n' + applied(pool("${local.c.idle}"))
 
 ONLY_THE_FIELD = {
@@ -127,7 +128,9 @@ ONLY_THE_FIELD = {
         "b/main.tf": DECLARED + parameter("var.idle"),
     },
     "release": {"main.tf": IDLE + RELEASE % ("pools", "./chart"), **CHART},
-    "unit": {"a/terragrunt.hcl": unit("../m", INPUTS), "m/main.tf": DECLARED + POOL},
+    "unit": APPLIED_UNIT,
+    "generated code": APPLIED_UNIT | {"root.hcl": 'generate "a" { contents = "a = var.region" }'},
+    "a program's other file": {"p.yaml": pool(), "a.ts": 'userData.add(read("q.yaml"))'},
     "included input": {
         "live/root.hcl": INPUTS,
         "live/a/terragrunt.hcl": unit("../../m//.", INCLUDE),
@@ -296,6 +299,44 @@ MORE_THAN_THE_FIELD = {
         },
         "out of sight",
     ),
+    "number of blocks": (
+        {
+            "main.tf": IDLE + POOL + 'resource "a" "b" {\ndynamic "tag" {\n'
+            'for_each = var.idle == "1d" ? [1] : []\ncontent { c = 1 }\n}\n}'
+        },
+        "`a.b`",
+    ),
+    "set as keys": (
+        {
+            "main.tf": 'variable "idle" {\ntype = set(string)\ndefault = ["«1d»"]\n}\n'
+            + applied(pool("${each.value}"), more="for_each = var.idle")
+        },
+        "`for_each`",
+    ),
+    "distinct": ({"main.tf": IDLE + POOL + parameter('length(distinct([var.idle, "24h"]))')}, X),
+    "block with no label": ({"main.tf": IDLE + POOL + "resource { a = var.idle }"}, "`resource`"),
+    "read by a template": (
+        {"main.tf": SETTINGS, "c.yaml": "idle: «1d»\n", "a.tftpl": '${filemd5("c.yaml")}'},
+        "a.tftpl:1",
+    ),
+    "read by a program": ({"p.yaml": pool(), "a.ts": 'userData.add(read("p.yaml"))'}, "a.ts:1"),
+    "unit's output": (
+        {
+            "main.tf": CALL,
+            "m/main.tf": DECLARED + POOL + OUTPUT,
+            "a/terragrunt.hcl": unit("../m"),
+        },
+        "`output.idle`",
+    ),
+    "beside the unit": (APPLIED_UNIT | {"a/more.tf": parameter("var.idle")}, X),
+    "generated code": (
+        APPLIED_UNIT | {"root.hcl": 'generate "a" { contents = "locals { a = var.idle }" }'},
+        "root.hcl",
+    ),
+    "dependency's input": (
+        APPLIED_UNIT | {"b/terragrunt.hcl": "inputs = { a = dependency.a.inputs.idle }"},
+        "b/terragrunt.hcl",
+    ),
     "exposed local": (
         {
             "root.hcl": 'locals { idle = "«1d»" }',
@@ -342,6 +383,24 @@ def test_a_shell_value_that_only_fills_the_field_has_no_other_use(other_use, scr
         {"deploy.sh": deploying(': "${IDLE:=«1d»}"', after="janitor $IDLE")},
         {"deploy.sh": deploying("IDLE=«1d»", after='echo "$(janitor $IDLE)"')},
         {"deploy.sh": deploying("export IDLE=«1d»", after="make"), "a.py": 'environ["IDLE"]'},
+        *(
+            {"deploy.sh": deploying("IDLE=«1d»", after=use)}
+            for use in (
+                "case $IDLE in 1d) janitor;; esac",
+                "A=$IDLE janitor",
+                "printf -v A %s $IDLE",
+                "cat > user-data <<E\n# $IDLE\nE",
+                "envsubst <<E\n$IDLE\nE",
+            )
+        ),
+        *(
+            {"deploy.sh": deploying(". ./.env", "$idle"), ".env": "idle=«1d»\n", path: text}
+            for path, text in (
+                ("Makefile", "include .env\nall:\n\tjanitor $(idle)\n"),
+                ("compose.yaml", "command: janitor ${idle}\n"),
+                ("a.sh", "kubectl create configmap a --from-env-file=.env\n"),
+            )
+        ),
         {"deploy.sh": deploying("", "${IDLE:=«1d»}", "janitor $IDLE")},
         {"deploy.sh": deploying("IDLE=«1d»").replace("\nEOF", f"\n---\n{CONFIG_MAP % '$IDLE'}EOF")},
         {"deploy.sh": deploying("for IDLE in «1d»; do", after="janitor $IDLE\ndone")},
@@ -399,6 +458,16 @@ BAKED = {**UNIT, "ami/a.pkr.hcl": PACKER, "ami/install.sh": "cp /tmp/containerd.
         ("a.gotmpl", '# {{ readFile "node/units/containerd.service" | sha256sum }}'),
         ("a.sh", "systemctl edit --stdin a < containerd.service"),
         ("main.tf", 'locals { folder = "node" }'),
+        ("a.tftpl", '%{ for f in fileset(d, "**") }${file(f)}%{ endfor }'),
+        ("node/templates/a.yaml", "{{ range $path, $_ := .Files }}{{ end }}"),
+        ("node/main.tf", 'data "archive_file" "a" { source_dir = var.folder }'),
+        ("a.yaml", "- curl https://example.com/v1/containerd.service?ref=main"),
+        ("a.yaml", "- aws s3 sync s3://bucket/units /etc/systemd/system"),
+        ("node/a.ts", "const folders = { systemd: 'units' }"),
+        ("a.py", "TARGETS = {'containerd.service': '/etc'}"),
+        ("a.sh", "cat <<E\n# $(md5sum node/units/containerd.service)\nE"),
+        ("a.py", 'f"""\n# {digest("containerd.service")}\n"""'),
+        ("a.sh", "# units\rcat node/units/containerd.service\r"),
         ("a.sh", "UNIT=containerd.service"),
         ("make.ps1", r"Get-Content .\node\units\containerd.service"),
         ("stack.yaml", "UserData: !Rain::Embed node/units/containerd.service"),
@@ -415,6 +484,9 @@ def test_a_unit_that_anything_may_include_has_another_use(other_use, path, text)
         {"README.md": "See node/units/containerd.service", ".gitattributes": "*.service eol=lf"},
         {"a.sh": "systemctl restart containerd.service\n# node/units/containerd.service\n"},
         {"a.sh": "cat > /etc/systemd/system/containerd.service\ncp old/containerd.service /"},
+        {"chart/templates/a.yaml": "{{ range .Files }}{{ end }}"},
+        {"main.tf": 'resource "aws_iam_role" "a" { path = var.path }'},
+        {**BAKED, "main.tf": 'data {}\ndata "aws_ami" "a" { name_regex = "^bastion-.*" }'},
         {"a.yaml": "units: [a]\nb: the units of a c"},
         {"main.tf": parameter('file("${path.module}/node/policy.json")')},
         {**BAKED, "Makefile": "ami:\n\tpacker build -var units=node/units ami\n"},
@@ -435,6 +507,9 @@ def test_a_unit_that_no_node_takes_up_has_no_other_use(other_use, others):
     ("path", "text"),
     [
         ("class.yaml", node_class(ami="name: shop-node-*")),
+        ("class.yaml", node_class(ami="ssmParameter: /shop/image")),
+        ("class.yaml", node_class(ami="{name: '*', owner: self}")),
+        ("main.tf", 'data "aws_ami" "a" {\nowners = ["self", "amazon"]\nname_regex = "hop"\n}'),
         ("class.yaml", node_class(ami="tags: {Role: node}")),
         ("main.tf", 'data "aws_ami" "a" {\nowners = ["self"]\nname_regex = "^shop-.*"\n}'),
     ],
@@ -454,6 +529,15 @@ def test_an_image_that_nodes_select_by_pattern_or_tag_is_another_use(other_use, 
 def test_a_unit_is_followed_through_links(other_use, name, target, link):
     files = {**UNIT, "app.py": "embed('a/runtime')"}
     assert "app.py:1" in (other_use(files, {name: target}, link) or "")
+
+
+def test_a_unit_is_found_by_a_path_with_a_space(other_use):
+    files = {f"my {path}": text for path, text in UNIT.items()}
+    assert "a.sh:1" in other_use(files | {"a.sh": 'cat "my node/units/containerd.service"'})
+
+
+def test_links_that_lead_in_a_circle_prove_nothing(other_use):
+    assert "too involved" in other_use(UNIT, {"a/b": "../node", "node/c": "../a"})
 
 
 RULE = ("--select", "schema-violation")

@@ -354,6 +354,11 @@ def test_a_sops_file_is_never_edited(left, files, flags):
     assert "can be fixed" not in run("check", *SCHEMA).stdout
 
 
+def test_values_with_settings_for_sops_are_fixed(project):
+    files = CHART | {"values.yaml": "wait: 1d\nsops: {enabled: true}\n"}
+    assert changed_lines(project, files, *SCHEMA) == ["-wait: 1d", "+wait: 24h"]
+
+
 def test_a_file_that_only_speaks_of_sops_is_fixed(project):
     assert changed_lines(project, {"a.yaml": f"# sops: no\n{MISSPELT}"}, *SCHEMA) == RENAMED
 

@@ -106,7 +106,7 @@ def has_sops_mac(index: Index, path: str) -> bool:
         return False
     documents = read_template(Text.of(file)).documents
     is_dotenv = any(line.startswith("sops_mac=") for line in file.content.splitlines())
-    return is_dotenv or any(isinstance(one.get("sops"), Mapping) for one in documents)
+    return is_dotenv or any(one.get("sops", "mac").present for one in documents)
 
 
 def read_manifests(index: Index, path: str) -> YamlStream | None:

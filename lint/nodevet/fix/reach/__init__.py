@@ -29,6 +29,7 @@ class Reach:
         self._baked = {path for path, uses in scan.plan.run.uses.items() if Use.IMAGE_BUILD in uses}
         self._fields = Fields(scan)
         self._mentions = Mentions(scan.project.index, self._baked)
+        self._embedding = cache(self._mentions.embedding)
         self._keys = Keys(scan, self._mentions)
         self._other_release = cache(partial(other_release, scan))
         self._use_of_boot_file = cache(self._boot_use)
@@ -48,6 +49,8 @@ class Reach:
         use = terraform_use(self._scopes, seen, aliases, is_boot=is_boot)
         if is_boot:
             return use or self._use_of_boot_file(place.path)
+        if not use and (reader := self._embedding(place.path)):
+            return f"{reader} names the file, and may put it into user data"
         is_script = place.path in self._fields.scripts
         return use or (
             shell_use(self._mentions, seen) if is_script else self._other_release(place.path)
@@ -63,9 +66,8 @@ class Reach:
 
     def _boot_use(self, path: str) -> str | None:
         mentions, is_baked = self._mentions, path in self._baked
-        places = (
-            mentions.naming(one, path) or mentions.gathering(one, path) for one in mentions.paths
-        )
+        ways = (mentions.naming, mentions.gathering, mentions.listing)
+        places = (way(one, path) for one in mentions.paths for way in ways)
         for place in filter(None, places):
             if not mentions.builds_an_image(place.path):
                 return f"{place} names the file or its folder, and may put it into user data"

@@ -1,5 +1,6 @@
 """Follows an edit through Terraform and Terragrunt, to every block that it may change."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -138,7 +139,9 @@ class _Flow:
                 for _, at, _ in self._arguments(taint, Body({}, block.body.blocks)):
                     raise OtherUseError(f"the validation at {at.span()} may refuse the new value")
             case "output", (name,) if scope.callers:
-                for _, _, trails in self._arguments(taint, block.body):
+                for _, at, trails in self._arguments(taint, block.body):
+                    if scope in self._scopes.of_units:
+                        raise self._fills(_label(block), at)
                     for caller, call in scope.callers:
                         self._note(caller, under(trails, *_address(call), name))
             case "include", _ if not scope.is_module:
@@ -151,7 +154,7 @@ class _Flow:
     def _repeated(self, taint: Taint, block: Block) -> Taint:
         attributes = block.body.attributes
         trails = self._value(taint, attributes["for_each"]) if "for_each" in attributes else NONE
-        if any(map(is_whole, trails)):
+        if any(is_whole(one) or one[0].key is In.ITEM for one in trails):  # a set's items are keys
             at = attributes["for_each"].name.span()
             raise OtherUseError(
                 f"the keys of `for_each` at {at} may change, and {_label(block)} be made anew"
@@ -168,6 +171,9 @@ class _Flow:
                 yield top or name, attribute.name, trails
         for block in body.blocks:
             name = (*block.labels, block.kind)[0] if block.kind == "dynamic" else block.kind
+            each = block.body.attributes.get("for_each")
+            if each and (whole := frozenset(filter(is_whole, self._value(taint, each)))):
+                yield top or name, each.name, whole  # blocks may come or go
             yield from self._arguments(self._dynamic(taint, block, name), block.body, top or name)
 
     def _dynamic(self, taint: Taint, block: Block, name: str) -> Taint:
@@ -216,12 +222,13 @@ class _Flow:
             if NAMES_FILE.fullmatch(name) and (block.kind, name) not in _NAMING_CODE:
                 patterns = taint.scope.strings_of(attribute, taint.strings)
                 given, at = [*patterns, *as_folders(patterns)], attribute.name.span()
-                if any(taint.scope.may_name(given, path) for path in self._aliases):
+                vaguely = self._is_boot and name.startswith("source")
+                if any(taint.scope.may_name(given, a, vaguely=vaguely) for a in self._aliases):
                     raise OtherUseError(f"{_label(block)} at {at} also reads the file")
 
     def _is_evaluated(self, block: Block, name: str, trails: Trails) -> bool:
         """Whether the scan saw all that the edit does to an argument."""
-        if block.kind == "resource" and _MANIFESTS.get(block.labels[0]) == name:
+        if block.kind == "resource" and _MANIFESTS.get((*block.labels, "")[0]) == name:
             return not self._is_boot and all(map(self._is_in_field, trails))
         if name == "karpenter_resources_helm_config":
             return bool(self._seen.releases)
@@ -257,6 +264,13 @@ class _Flow:
             return
         if (modules := self._scopes.modules_of(scope)) is None:
             raise OtherUseError(f"{scope.paths[0]} gives it to a module that is out of sight")
+        keys = (one[0].key if one else None for one in inputs)
+        wanted = "|".join(re.escape(one) if isinstance(one, str) else r"\w+" for one in keys)
+        # Only the code that a unit generates has a `var`.
+        read = re.compile(rf"\b(?:var|dependency\.[\w-]+\.inputs)\.(?:{wanted})\b")
+        for path in self._scopes.terragrunt:
+            if read.search(self._scopes.mentions.code(path).content):
+                raise OtherUseError(f"{path} may read the input too")
         for module in modules:
             self._note(module, under(inputs, "var"))
 

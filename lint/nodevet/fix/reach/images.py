@@ -1,5 +1,6 @@
 """Finds the nodes that take up the next image of a Packer build, with no edit of theirs."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -47,20 +48,27 @@ def _selectors(scan: Scan, scopes: Scopes) -> Iterator[tuple[Span, set[str], lis
         tags = [key for key, _ in image.node.get("tags").pairs()]
         if image.form == "name" and not image.is_public:
             yield image.node.span, {image.text.value.replace(HOLE, "*")}, []
+        elif image.form == "ssm" and not image.text.value.startswith("/aws/service/"):
+            yield image.node.span, {"*"}, []  # a pipeline may publish each build there
         elif image.form == "tags":
             yield image.node.span, set(), tags or [(image.node.key or image.node).string or ""]
     for scope in scopes.modules.values():
-        for block in (one for one in scope.blocks if one.kind == "data"):
+        for block in (one for one in scope.blocks if one.kind == "data" and one.labels):
             asked = attributes_in(block.body) if block.labels[0] in _LOOKUPS else ()
             strings = {text for one in asked for text in scope.strings_of(one, {})}
-            if strings and strings.isdisjoint(AWS_OWNERS):
+            if strings and ("self" in strings or strings.isdisjoint(AWS_OWNERS)):
                 tags = [one[4:] for one in strings if one.startswith("tag:")]
-                wanted = {one.lstrip("^").replace(".*", "*") for one in strings}
-                yield block.header.span(), wanted, tags
+                globs = map(_as_glob, scope.argument(block.body, "name_regex"))
+                yield block.header.span(), strings.union(globs), tags
+
+
+def _as_glob(expression: str) -> str:
+    """Keep only what every name that a regular expression finds begins with."""
+    start = re.match(r"\^([\w-]*)[^|]*$", expression)
+    return f"{start[1]}*" if start else "*"
 
 
 def _may_agree(wanted: str, built: str) -> bool:
-    """Whether a pattern that names something may match a name of which parts are not known."""
+    """Whether a pattern may match a name of which parts are not known."""
     starts = sorted((one.partition("*")[0] for one in (wanted, built)), key=len)
-    is_open = wanted == built or ("*" in wanted and wanted.strip("*"))
-    return bool(is_open) and starts[1].startswith(starts[0])
+    return (wanted == built or "*" in wanted) and starts[1].startswith(starts[0])

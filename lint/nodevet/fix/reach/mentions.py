@@ -17,10 +17,12 @@ from nodevet.discover.index import Index
 _COMPUTED = regex(
     r"\$?\{\{[^\n]{0,200}?\}\}|[$#]?\{[^\s{}\"']*\}|\$\([^\n()]*\)|\$\w+|%(?:\(\w+\))?[sv]"
 )
-_WORD = regex(r"[\w.@*?/\\+-]+")
+_WORD = regex(r"(?:[\w.@*/\\+-]|\?(?!\w+=))+")  # up to the query of a URL
+_BETWEEN_WORDS = regex(r"[^\w.@/+-]+")
 _STARS = regex(r"\*+(?:/\*+(?=/))*")
+_MOST_ALIASES = 2000
 _CONTEXT = 200  # characters before a word
-_COMMENT = regex(r"(?m)^[ \t]*(?:#(?![!{])|//(?!go:))(?!.*(?:\{[{%]|\$\{\w+\()).*")
+_COMMENT = regex(r"(?m)^[ \t]*(?:#(?![!{])|//(?!go:))(?!.*(?:\{[{%]|\$\(|\{[\w.]+\()).*")
 # There the name is that of a running unit, or of a file on the node.
 _OF_A_UNIT = regex(r"\b(?:systemctl|journalctl)\b[^;&|(<{`]*$|^\W*[A-Z][a-z]\w+=[\w.@ -]*$")
 # A word after a key is prose or a name, unless the key asks for a path or a command.
@@ -31,6 +33,9 @@ _OF_NO_PATH = regex(
 # As in `tar cz .`, and how a program finds the folder that it lies in.
 _EVERYTHING = regex(r"(?<=\w )(?:\./?|\./\*|\*)(?= *(?:[|;)>]|$))", re.MULTILINE)
 _OWN_FOLDER = regex(r"__dirname|__file__|import\.meta|dirname\b|PSScriptRoot|[\"']\.[\"']")
+# How a template of Helm or Terraform takes in files that it does not name.
+_LISTING = regex(r'\.Files\b(?!\.)|\.Glob +"[*/]+"|\bfileset\(')
+_TEMPLATE_READS = regex(rb"[$%]\{[^{}\n]*\b(?:template)?file\w*\(")
 # These include no other file.
 _INERT = regex(
     r"(?:^|/)(?:\.\w*(?:ignore|attributes|config)|\.(?:nodevet|pre-commit)[^/]*|CODEOWNERS|LICENSE)$"
@@ -70,6 +75,8 @@ class Mentions:
             for link, target in self._links.items():
                 if f"{one}/".startswith(f"{target}/") and not f"{link}/".startswith(f"{target}/"):
                     found += {link + one[len(target) :]} - {*found}
+            if len(found) > _MOST_ALIASES:  # links lead in a circle
+                raise RecursionError
         return found
 
     @cached_property
@@ -79,13 +86,32 @@ class Mentions:
 
     def _code(self, path: str) -> SourceFile:
         """Return a file with its comment lines blanked."""
-        content = self.index.searchable(path).decode(errors="replace")
+        content = re.sub(r"\r\n?", "\n", self.index.searchable(path).decode(errors="replace"))
         return SourceFile(path, _COMMENT.sub(lambda comment: " " * len(comment[0]), content))
 
     def naming(self, holder: str, path: str) -> Span | None:
         """Find the line of one file that may name another."""
-        found = (_line_naming(self.code(holder), one) for one in self.aliases(path))
+        paths = (_BETWEEN_WORDS.sub("/", one) for one in self.aliases(path))
+        found = (_line_naming(self.code(holder), one) for one in paths)
         return None if holder == path else next(filter(None, found), None)
+
+    def listing(self, holder: str, path: str) -> Span | None:
+        """Find a template that may take in all the files of its chart or module."""
+        home = f"/{names.folder_of(holder)}/".partition("/templates/")[0].rstrip("/")
+        is_near = f"/{path}".startswith(f"{home}/") and not names.is_hcl(holder)
+        found = _LISTING.search(self.code(holder).content) if is_near else None
+        return found and Span(self.code(holder), *found.span())
+
+    def embedding(self, path: str) -> Span | None:
+        """Find its very name in a program that makes user data, or a template that reads files."""
+        name = names.name_of(path).encode()
+        holders = (one for one in self.paths if name in self.index.searchable(one))
+        return next(filter(None, (self.naming(a, path) for a in holders if self._embeds(a))), None)
+
+    def _embeds(self, path: str) -> bool:
+        is_program = names.suffix_of(path) and not names.may_configure_nodes(path)
+        sign = _USER_DATA if is_program else _TEMPLATE_READS
+        return not names.is_hcl(path) and bool(sign.search(self.index.searchable(path)))
 
     def gathering(self, holder: str, path: str) -> Span | None:
         """Find a program that makes user data, and may take in all beside or below itself."""
@@ -121,12 +147,12 @@ def with_wildcards(text: str) -> str:
 def _may_name(word: re.Match[str], holder: str, path: str) -> bool:
     written = _STARS.sub("*", word[0].replace("\\", "/").replace("?", "*").lstrip("@+-"))
     steps = posixpath.normpath(written).split("/")
+    steps = steps[-1:] if written.startswith("//") else steps  # a bucket has its own layout
     tail = "/".join(dropwhile(lambda step: step in ("", "*", ".", ".."), steps))
     before = word.string[max(word.start() - _CONTEXT, 0) : word.start()]
     after = word.string[word.end() : word.end() + 2]
     is_bare = "/" not in written
-    is_key_or_call = after.lstrip("\"'").startswith((":", "=", "("))
-    if not tail or (is_bare and (is_key_or_call or _OF_A_UNIT.search(before))):
+    if not tail or (is_bare and _OF_A_UNIT.search(before)):
         return False
     if is_bare and tail[0] == "." and before.endswith(("'", '"', " ")):  # `name + ".service"`
         tail = f"*{tail}"
@@ -137,5 +163,9 @@ def _may_name(word: re.Match[str], holder: str, path: str) -> bool:
     folders = (one for one in names.folders_above(path) if one not in near)
     globs = [posixpath.join(start, tail) for start in (near if is_bare else ["", "*"])]
     is_named = any(fits(folder, glob) for folder in folders for glob in globs)
-    is_a_name = names.is_hcl(holder) and not (before.endswith('"') and after.startswith('"'))
-    return is_named and not (is_bare and (is_a_name or _OF_NO_PATH.search(before)))
+    is_key_or_call = after.lstrip("\"'").startswith((":", "=", "("))
+    is_string = before.endswith(("'", '"')) and after[:1] == before[-1:]
+    is_in_program = is_string and not names.may_configure_nodes(holder)
+    is_prose = not is_in_program and _OF_NO_PATH.search(before)
+    is_a_name = is_key_or_call or is_prose or (names.is_hcl(holder) and not is_string)
+    return is_named and not (is_bare and is_a_name)

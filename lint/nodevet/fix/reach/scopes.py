@@ -30,10 +30,19 @@ NAMES_FILE = regex(
 )
 # Functions that give their arguments, or some of them, as they are.
 KEEP_SHAPE = frozenset(
-    {"merge", "concat", "try", "coalesce", "coalescelist", "compact", "distinct", "slice"}
+    {"merge", "concat", "try", "coalesce", "coalescelist", "compact", "slice"}
     | {"tolist", "tomap", "tostring", "sensitive", "nonsensitive", "trimspace", "chomp"}
 )
-_KEEP_STRINGS = KEEP_SHAPE | {"abspath", "toset", "flatten", "lookup", "element", "keys", "values"}
+_KEEP_STRINGS = KEEP_SHAPE | {
+    "abspath",
+    "distinct",
+    "toset",
+    "flatten",
+    "lookup",
+    "element",
+    "keys",
+    "values",
+}
 
 _TERRAGRUNT_FILE = regex(r"(?<!\.lock)(?<!\.pkr)(?<!\.pkrvars)(?<!\.tftest)\.hcl$")
 _VARIABLE_FILE = regex(r"\.tfvars(?:\.json)?$")
@@ -225,7 +234,7 @@ class Scope:
 
 class Scopes:
     def __init__(self, files: Files, mentions: Mentions) -> None:
-        self._mentions = mentions
+        self.mentions = mentions
         self.files, self.library = files, Library(files)
         self._layout = files.index.once(Layout)
         self.modules = {
@@ -263,7 +272,14 @@ class Scopes:
         sources = (one.argument(b.body, "source") for one, b in blocks if b.kind == "terraform")
         source = next(filter(None, sources), None)
         found = [one for at, one in self.modules.items() if unit.may_name(source or ["."], at)]
-        return None if source and not found else found
+        beside = filter(None, [self.modules.get(unit.folder)])  # which is copied into the module
+        return None if source and not found else [*found, *beside]
+
+    @cached_property
+    def of_units(self) -> set[Scope]:
+        """The modules that Terragrunt applies, whose outputs any unit may read."""
+        units = (one for path, one in self.terragrunt.items() if names.name_of(path) == UNIT)
+        return {module for one in units for module in self.modules_of(one) or ()}
 
     def roots_given(self, path: str, variable: str) -> list[Scope]:
         """List the roots that may be given a file of variables: any, unless it lies in one."""
@@ -289,9 +305,9 @@ class Scopes:
         way = re.escape(names.name_of(home)) if home else r"\.\."
         written = re.compile(rf"{way}/\S*\.tfvars")
         users = (
-            one for one in self._mentions.paths if written.search(self._mentions.code(one).content)
+            one for one in self.mentions.paths if written.search(self.mentions.code(one).content)
         )
-        return any(self._mentions.naming(one, path) for one in users)
+        return any(self.mentions.naming(one, path) for one in users)
 
     def _files_like(self, name: re.Pattern[str]) -> dict[str, Scope]:
         paths = filter(name.search, self.files.index.store.paths)

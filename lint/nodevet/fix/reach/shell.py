@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from nodevet.core.limits import UnreadableError
 from nodevet.core.patterns import regex
-from nodevet.core.source import SourceFile, Span
+from nodevet.core.source import Span
 from nodevet.core.text import Text
 from nodevet.core.wording import quoted
+from nodevet.discover import names as file_names
 from nodevet.fix.reach.fields import Seen, extent, touches
 from nodevet.fix.reach.mentions import Mentions
 from nodevet.read.shell import syntax as sh
@@ -21,6 +22,8 @@ _DEFAULTED = regex(r"\$\{(\w+):?=[^{}\n]*$")
 
 
 def shell_use(mentions: Mentions, seen: Seen) -> str | None:
+    if taker := _taking_whole(mentions, seen.place.path):
+        return f"{taker} also gives the file to a program"
     subject = "the text"
     for place in (pending := [seen.place]):
         filled = _variables_at(place, seen)
@@ -34,6 +37,14 @@ def shell_use(mentions: Mentions, seen: Seen) -> str | None:
                 one for one in _references(mentions, name, place, within) if one not in pending
             )
     return None
+
+
+def _taking_whole(mentions: Mentions, path: str) -> Span | None:
+    """As `--from-env-file` does, which names no variable."""
+    name = re.escape(file_names.name_of(path))
+    option = re.compile(rf"(?:--[\w-]+-file[= ]|\benv_file:)[-\s]*\S*(?<![\w.-]){name}(?![\w.-])")
+    files = map(mentions.code, mentions.paths)
+    return next((Span(a, *use.span()) for a in files if (use := option.search(a.content))), None)
 
 
 def _variables_at(place: Span, seen: Seen) -> list[_Variable] | None:
@@ -55,7 +66,7 @@ def _variables_at(place: Span, seen: Seen) -> list[_Variable] | None:
                 is_field = _is_in_field(text, place, seen)
                 more = [] if is_field else _set_by(one, text, functions, is_shown=is_shown)
                 return None if more is None else names + more
-    return None
+    return [] if place.file.line(place.line).lstrip().startswith("#") else None
 
 
 def _is_in_field(text: Text, place: Span, seen: Seen) -> bool:
@@ -71,13 +82,17 @@ def _set_by(
     program = command.words[0].value if command.words else ""
     assigned = sh.ASSIGNMENT.match(word.value)
     if assigned and (program in _DECLARING or any(word is one for one in command.assignments)):
-        return [(assigned["name"], None)]
+        is_case = assigned["name"] == "_"
+        is_handed_on = program not in ("", "envsubst", *_DECLARING, *functions)
+        return None if is_case or is_handed_on else [(assigned["name"], None)]
     if program in functions:
         nth = next((n for n, one in enumerate(command.words) if one is word), None)
         return None if nth is None else [(f"{nth}", _extent_of(functions[program]))]
     is_shown &= all(one.target.value == "2" for one in command.redirects)
+    is_shown &= all(one.value != "-v" for one in command.words)
     is_message = program in ("echo", "printf") and is_shown
-    return [] if is_message or program in (*_DECLARING, "envsubst", ":") else None
+    is_listed = program == "envsubst" and any(word is one for one in command.words)
+    return [] if is_message or is_listed or program in (*_DECLARING, ":") else None
 
 
 def _statements(
@@ -111,18 +126,15 @@ def _references(
         yield from (Span(place.file, *use.span()) for use in uses)
         return
     bare = rf"|(?<![\w-]){name}(?![\w-]|\+?=)" * name.isupper()  # as in `os.environ["TTL"]`
-    word = re.compile(rf"(?:\$\{{?[#!]?|\(\( *){name}\b{bare}")
+    word = re.compile(rf"(?:\$[{{(]?[#!]?|\(\( *){name}\b{bare}")
     is_exported = re.search(rf"\bexport\b.*\b{name}\b|\bset -\w*a", place.file.content)
-    for path in (one for one in mentions.paths if name in mentions.code(one).content):
-        # What is exported goes to any program, unless that sets it anew.
-        inherits = is_exported and not re.search(
+    is_shared = is_exported or any(mentions.naming(one, place.path) for one in mentions.paths)
+    for path in (one for one in mentions.paths if name.encode() in mentions.index.searchable(one)):
+        # What is exported or sourced may get to any program, unless that sets it anew.
+        inherits = is_shared and not re.search(
             rf"\b{name}=(?!.*{name})", mentions.code(path).content
         )
         is_near = path == place.path or inherits or mentions.naming(path, place.path)
         file = mentions.index.file(path) if is_near or mentions.naming(place.path, path) else None
-        yield from _reads(file, word) if file else ()
-
-
-def _reads(file: SourceFile, word: re.Pattern[str]) -> Iterator[Span]:
-    places = (Span(file, use.start() + 1, use.end()) for use in word.finditer(file.content))
-    return (one for one in places if not file.line(one.line).lstrip().startswith("#"))
+        if file:
+            yield from (Span(file, a.start() + 1, a.end()) for a in word.finditer(file.content))
