@@ -25,8 +25,6 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import yaml
-
 from nodevet.discover.names import folder_of
 from nodevet.expand.chart_layout import holds_node_object
 from nodevet.expand.gitops.loader import KustomizationLoader
@@ -35,6 +33,7 @@ from nodevet.expand.references import KUSTOMIZATION_NAMES
 from nodevet.expand.targets import Files
 from tools.compare_helm import charts_in, files_of, helm_template, other_values
 from tools.compare_kustomize import kustomize_build, may_fetch
+from tools.oracles.fixes.building import objects_in
 from tools.oracles.fixes.effects import Field, at, differing, dotted, harm, leaves
 from tools.oracles.fixes.typos import plant_typos
 
@@ -190,13 +189,13 @@ def _differences(
     if after.returncode:
         yield f"it no longer builds: {' '.join(after.stderr.split())[:200]}"
         return
-    old, new = _objects(before), _objects(after.stdout)
+    old, new = objects_in(before), objects_in(after.stdout)
     if len(old) != len(new):
         yield f"it has {len(new)} objects in place of {len(old)}"
         return
     result.counts["objects compared"] += len(old)
     changed = [index for index, one in enumerate(old) if differing(one, new[index])]
-    again = _objects(build_again().stdout) if changed else []
+    again = objects_in(build_again().stdout) if changed else []
     for index in changed:
         was, now = old[index], new[index]
         random = differing(was, again[index])  # such as a key that the chart draws
@@ -214,10 +213,6 @@ def _differences(
 def _words_at(place: Field, *objects: Any) -> list[str]:
     values = (leaves(one).get(place, "") for one in objects)
     return _WORD.findall(" ".join([dotted(place), *values]))
-
-
-def _objects(output: str) -> list[Any]:
-    return list(filter(None, yaml.load_all(output, yaml.CSafeLoader)))
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 """Globs, each as the tool that takes it reads it."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -33,9 +33,14 @@ def glob_matcher(
 
 def fits(text: str, pattern: str) -> bool:
     """Match a pattern whose only wildcard is `*`. It compiles nothing, so thousands are cheap."""
-    first, *rest = pattern.split("*")
+    return fits_around(text, pattern.split("*"))
+
+
+def fits_around(text: str, literals: Sequence[str]) -> bool:
+    """Whether a text is these literals, in order, with anything between them."""
+    first, *rest = literals
     if not rest or not text.startswith(first):
-        return text == pattern
+        return text == first
     done = len(first)
     for part in rest[:-1]:
         if (start := text.find(part, done)) < 0:

@@ -85,6 +85,10 @@ class Span(NamedTuple):
         head = self.written.partition("\n")[0].rstrip()
         return Span(self.file, self.start, self.start + len(head))
 
+    def meets(self, other: Span) -> bool:
+        """Whether they overlap or touch."""
+        return self.path == other.path and self.start <= other.end and other.start <= self.end
+
     def contains(self, other: Span) -> bool:
         return self.path == other.path and self.start <= other.start and other.end <= self.end
 

@@ -35,8 +35,8 @@ def leaves(node: Value, path: Path = ()) -> Iterator[tuple[Path, Value]]:
         yield from leaves(child, (*path, step))
 
 
-def fields_of(node: Value, path: Path = ()) -> Fields:
-    return {at: meaning_of(leaf) for at, leaf in leaves(node, path)}
+def fields_of(node: Value) -> Fields:
+    return {at: meaning_of(leaf) for at, leaf in leaves(node)}
 
 
 def meaning_of(leaf: Value) -> Hashable:

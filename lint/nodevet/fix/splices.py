@@ -31,10 +31,6 @@ class Splice(NamedTuple):
     def order(self) -> tuple[str, int, int]:
         return self.span.path, self.span.start, self.span.end
 
-    def touches(self, other: Splice) -> bool:
-        """Whether two splices of one file overlap or meet."""
-        return self.span.start <= other.span.end and other.span.start <= self.span.end
-
 
 def shifted(offset: int, splices: Iterable[Splice]) -> int:
     """Return where a character stands after the splices of its file."""

@@ -32,7 +32,7 @@ class Trial:
     def __init__(self, workspace: Workspace, outcome: Outcome, plans: Iterable[Plan]) -> None:
         self._workspace, self._outcome, self._links = workspace, outcome, HardLinks(workspace)
         paths = (path for one in plans for path in (one.result.span.path, *one.paths))
-        self._paths = {*self._links.spread(dict.fromkeys(paths, b""))}
+        self._paths = {name for path in paths for name in self._links.names_of(path)}
         try:
             self._begin(workspace.whole())
             self._blindness = _CUT_SHORT if self._whole.is_cut_short else None
@@ -130,7 +130,7 @@ def apart(plans: Iterable[Plan]) -> list[list[Plan]]:
     taken: dict[tuple[int, str], list[Splice]] = defaultdict(list)
 
     def has_room(nth: int, plan: Plan) -> bool:
-        return not any(a.touches(b) for a in plan.splices for b in taken[nth, a.span.path])
+        return not any(a.span.meets(b.span) for a in plan.splices for b in taken[nth, a.span.path])
 
     for plan in plans:
         nth = next(one for one in count() if has_room(one, plan))

@@ -17,7 +17,7 @@ from nodevet.core.source import Span
 from nodevet.core.wording import counted
 from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.outcome import Outcome
-from nodevet.fix.planning import Plan, plans_of, stored
+from nodevet.fix.planning import Plan, plans_of, splices_by_path, stored
 from nodevet.report.escaping import clipped, json_text, printable
 from nodevet.report.fixes import verdict
 from nodevet.report.line_hashes import LineHashes
@@ -161,7 +161,7 @@ class _Writer:
                     for splice in splices
                 ],
             }
-            for path, splices in grouped(plan.splices, lambda one: one.span.path).items()
+            for path, splices in splices_by_path([plan]).items()
         ]
         text = f"{plan.title}.{f' This is {verdict(plan)}.' if plan.objection else ''}"
         return {

@@ -39,14 +39,12 @@ def check_lines(launch: LaunchConfig) -> Findings:
                 f"{fault.format(text=quoted(text.value))}, so systemd skips it when it reads "
                 f"{unit.name}.",
                 remedy.format(intended=intended, values=values) + launch.edit_warning,
-                fix=partial(_in_right_case, launch, text, intended, unit.files[at:]),
+                fix=partial(_in_right_case, text, intended, unit.files[at:]),
                 field=f"{unit.name}: {why.name.lower()}",
             )
 
 
-def _in_right_case(
-    launch: LaunchConfig, text: Text, intended: str, files: list[UnitFile]
-) -> fixes.Fix | None:
+def _in_right_case(text: Text, intended: str, files: list[UnitFile]) -> fixes.Fix | None:
     """`files` are its own and those that apply later."""
     if text.value == intended or text.value.lower() != intended.lower():
         return None

@@ -22,12 +22,12 @@ def build(tool: str, arguments: list[str], folder: Path) -> list[Any] | Refused:
     if tool == "tofu":
         return _applied(folder)
     if not tool:
-        return [one for name in arguments for one in _objects((folder / name).read_bytes())]
+        return [one for name in arguments for one in objects_in((folder / name).read_bytes())]
     done = subprocess.run([tool, *arguments], cwd=folder, capture_output=True, timeout=60)
-    return Refused(done.stderr.decode().strip()) if done.returncode else _objects(done.stdout)
+    return Refused(done.stderr.decode().strip()) if done.returncode else objects_in(done.stdout)
 
 
-def _objects(text: bytes) -> list[Any]:
+def objects_in(text: str | bytes) -> list[Any]:
     return list(filter(None, yaml.load_all(text, yaml.CSafeLoader)))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
+from nodevet.core.globs import fits_around
 from nodevet.core.text import HOLE, Text
 from nodevet.read.placeholders import find_placeholders
 
@@ -32,7 +33,7 @@ def may_be_equal(old: Text | None, new: Text | None) -> bool:
     if len(first) > 1 and len(second) > 1:
         heads, tails = (sorted((first[at], second[at]), key=len) for at in (0, -1))
         return heads[1].startswith(heads[0]) and tails[1].endswith(tails[0])
-    return _fits(first, second[0]) if len(second) == 1 else _fits(second, first[0])
+    return fits_around(second[0], first) if len(second) == 1 else fits_around(first[0], second)
 
 
 def _tokens(text: Text) -> list[str]:
@@ -55,15 +56,3 @@ def _literals(tokens: list[str]) -> list[str]:
     """Return what stands before, between and after the placeholders."""
     runs = groupby(tokens, key=lambda token: token.startswith(HOLE))
     return "".join(HOLE if is_blank else "".join(run) for is_blank, run in runs).split(HOLE)
-
-
-def _fits(literals: list[str], value: str) -> bool:
-    if len(literals) == 1:
-        return literals[0] == value
-    head, *middle, tail = literals
-    position = len(head)
-    for part in middle:
-        if (found := value.find(part, position)) < 0:
-            return False
-        position = found + len(part)
-    return value.startswith(head) and value[position:].endswith(tail)

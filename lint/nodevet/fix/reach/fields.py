@@ -42,12 +42,12 @@ class Fields:
         self._scan = scan
 
     def filled_by(self, place: Span) -> Seen:
-        chains = [chain for span, chain in self._origins.get(place.path, ()) if meet(span, place)]
+        chains = [chain for span, chain in self._origins.get(place.path, ()) if span.meets(place)]
         keys = [node.key_span for chain in chains for node in chain if node.key]
         fields = len({chain[-1].key_span for chain in chains})
         shown = []
         for release, leaves in self._values:
-            filled = {chain[-1].key_span for span, chain in leaves if meet(span, place)}
+            filled = {chain[-1].key_span for span, chain in leaves if span.meets(place)}
             # Of a chart that is out of sight, only the values that look like fields are understood.
             if filled and (release.local_chart is not None or len(filled) <= fields):
                 shown.append(release.span)
@@ -85,10 +85,6 @@ class Fields:
         return dict(index)
 
 
-def meet(one: Span, other: Span) -> bool:
-    return one.path == other.path and one.start <= other.end and other.start <= one.end
-
-
 def extent(text: Text) -> Span | None:
     """Return the stretch of a file that a text was cut from."""
     spans = text.origins
@@ -97,11 +93,11 @@ def extent(text: Text) -> Span | None:
 
 def touches(text: Text, place: Span) -> bool:
     whole = extent(text)
-    return whole is not None and meet(whole, place)
+    return whole is not None and whole.meets(place)
 
 
 def chains_to(roots: Iterable[Value], place: Span) -> list[_Chain]:
-    return [chain for root in roots for span, chain in _origins(root) if meet(span, place)]
+    return [chain for root in roots for span, chain in _origins(root) if span.meets(place)]
 
 
 def _origins(root: Value) -> Iterator[tuple[Span, _Chain]]:
