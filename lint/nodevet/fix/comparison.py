@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from nodevet.check.results import Hit, Result
 from nodevet.check.subjects import Owner, name_of, owner_of, owners_in
@@ -20,7 +20,16 @@ from nodevet.core.wording import quoted
 from nodevet.engine.analysis import Analysis
 from nodevet.fix.bystanders import Bystanders
 from nodevet.fix.drift import BUDGET_SCOPE, lifts_a_freeze
-from nodevet.fix.intent import EMPTY_MAP, differing, fields_of, intended_fields, intent_of, leaves
+from nodevet.fix.intent import (
+    EMPTY_MAP,
+    Intent,
+    differing,
+    fields_of,
+    fixes_of,
+    intended_fields,
+    intent_of,
+    leaves,
+)
 from nodevet.fix.planning import Plan, splices_by_path
 from nodevet.fix.splices import shifted
 from nodevet.plan.evaluation import Evaluation
@@ -50,6 +59,7 @@ class Side:
         self.scan, self.judged, self._paths = analysis.scan, judged, paths
         self._results = {one.hits[0].place: one for one in (*analysis.results, *analysis.ignored)}
         self.hits = [hit for one in self._results.values() for hit in one.hits]
+        self._intents = cache(lambda result: intent_of(result, fixes_of(result)))
         # No fix adds or removes an object, but one may give it a name.
         owners = (one for one in owners_in(self.scan) if one.deployment.name in judged)
         alike = grouped(owners, lambda one: (one.deployment.name, type(one))).items()
@@ -61,6 +71,9 @@ class Side:
     def result_for(self, plan: Plan) -> Result | None:
         """Return the finding as it is here, where more deployments may share it."""
         return self._results.get(plan.result.hits[0].place)
+
+    def intent_for(self, plan: Plan) -> Intent:
+        return self._intents(self.result_for(plan) or plan.result)
 
     @cached_property
     def bystanders(self) -> Bystanders | None:
@@ -98,7 +111,7 @@ class Comparison:
         for plan in batch:
             if result := before.result_for(plan):
                 self._mending |= dict.fromkeys(map(id, result.hits), plan)
-                for owner, edits in intent_of(result).items():
+                for owner, edits in before.intent_for(plan).items():
                     self._plans[before.slots.get(owner)].append(plan)
                     self._edits[before.slots.get(owner)] += edits
 
@@ -155,7 +168,7 @@ class Comparison:
                 yield from self._each(Objection(Risk.REPLACES_NODES, reason), guilty, plans)
 
     def _moves_a_budget(self, plan: Plan, pool: Pool) -> bool:
-        edits = intent_of(self._before.result_for(plan) or plan.result)[pool]
+        edits = self._before.intent_for(plan)[pool]
         paths = differing(fields_of(pool.written), intended_fields(pool, edits))
         return any(step in BUDGET_SCOPE for path in paths for step in path)
 

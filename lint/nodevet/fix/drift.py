@@ -10,6 +10,8 @@ from nodevet.core.platforms import Launcher
 from nodevet.core.units import duration_seconds
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
+from nodevet.discover.index import Index
+from nodevet.discover.project import Project
 from nodevet.expand.model import Maker, TargetKind
 from nodevet.fix.intent import EMPTY_MAP, Fields, Intent, differing, fields_of, intended_fields
 from nodevet.read.placeholders import has_placeholder
@@ -73,11 +75,17 @@ def _is_recreated(owner: KarpenterObject) -> bool:
     values = [one for _, one in owner.written.get("metadata", "annotations").pairs()]
     options = _INERT["recreating options"]
     is_marked = any(option in (one.string or "") for one in values for option in options)
-    project, deployment = owner.deployment.scan.project, owner.deployment
-    appliers = project.of_kind(*KINDS["applier"].names)
-    told = project.holding(options, appliers)
+    deployment = owner.deployment
+    told = deployment.scan.project.index.once(_recreating_appliers)
     is_direct = deployment.kind is TargetKind.FOLDER
-    return is_marked or bool(told and (is_direct or not {*told}.isdisjoint(deployment.anchors)))
+    return is_marked or bool(told and (is_direct or not told.isdisjoint(deployment.anchors)))
+
+
+def _recreating_appliers(index: Index) -> set[str]:
+    project = Project(index)
+    return {
+        *project.holding(_INERT["recreating options"], project.of_kind(*KINDS["applier"].names))
+    }
 
 
 def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from nodevet.check.results import Result
 from nodevet.check.subjects import Owner, owner_of
 from nodevet.core import fixes
-from nodevet.core.fixes import Edit, Path, node_at
+from nodevet.core.fixes import Edit, Fix, Path, node_at
 from nodevet.core.values import Mapping, Primitive, Scalar, Value
 from nodevet.resolve.objects import KarpenterObject
 
@@ -17,11 +17,15 @@ Fields: TypeAlias = dict[Path, Hashable]  # the leaves of a tree, each with its 
 EMPTY_MAP = ("map", False)
 
 
-def intent_of(result: Result) -> Intent:
+def fixes_of(result: Result) -> list[Fix | None]:
     """Text that several deployments share has a hit in each that has the finding."""
+    return [hit.finding.fix() if hit.finding.fix else None for hit in result.hits]
+
+
+def intent_of(result: Result, offered: Iterable[Fix | None]) -> Intent:
     intent: Intent = defaultdict(list)
-    for hit in result.hits:
-        if fix := hit.finding.fix and hit.finding.fix():
+    for hit, fix in zip(result.hits, offered, strict=True):
+        if fix:
             for owner in filter(None, map(owner_of, (hit.subject, fix.also_changes))):
                 intent[owner] += fix.edits
     return intent

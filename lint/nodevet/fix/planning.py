@@ -15,7 +15,7 @@ from nodevet.expand.manifests import has_sops_mac
 from nodevet.fix import moves, scalars, text_edits
 from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.entries import Room
-from nodevet.fix.intent import intent_of
+from nodevet.fix.intent import fixes_of, intent_of
 from nodevet.fix.lines import editable
 from nodevet.fix.splices import Splice, StoredText, UnfixableError, stored_text
 from nodevet.fix.surroundings import is_shared_by_anchor
@@ -61,7 +61,7 @@ def splices_by_path(plans: Iterable[Plan]) -> dict[str, list[Splice]]:
 
 
 def _plan(result: Result, outcome: Outcome) -> Plan:
-    offered = [hit.finding.fix and hit.finding.fix() for hit in result.hits]
+    offered = fixes_of(result)
     made = [fix for fix in offered if fix]
     if len(made) < len(offered) or len(alternatives := set(map(_splices, made))) > 1:
         raise UnfixableError  # the deployments that share the text disagree
@@ -78,7 +78,7 @@ def _plan(result: Result, outcome: Outcome) -> Plan:
     elif any(outcome.analysis.scan.project.index.once(has_sops_mac, a.span.path) for a in splices):
         objection = _SIGNED
     else:
-        objection = foreseen_drift(intent_of(result))
+        objection = foreseen_drift(intent_of(result, offered))
     return Plan(result, made[0].title, splices, objection)
 
 

@@ -15,7 +15,6 @@ from nodevet.engine.workspace import Workspace
 from nodevet.fix.comparison import TOO_LARGE, Blame, Comparison, Side
 from nodevet.fix.drift import foreseen_drift
 from nodevet.fix.hard_links import HardLinks
-from nodevet.fix.intent import intent_of
 from nodevet.fix.planning import Plan, splices_by_path, stored
 from nodevet.fix.reach import Reach
 from nodevet.fix.splices import Splice
@@ -87,10 +86,9 @@ class Trial:
         return edited.reusing(self._outcome.analysis.scan.plan, files)
 
     def _foreseen(self, plan: Plan) -> Objection | None:
-        result = self._before.result_for(plan)
-        if result is None:
+        if self._before.result_for(plan) is None:
             return _NOT_FOUND
-        return plan.objection or foreseen_drift(intent_of(result))
+        return plan.objection or foreseen_drift(self._before.intent_for(plan))
 
     def _unproved(self, plan: Plan) -> Objection | None:
         """Return what no scan can show of a fix that has passed."""
@@ -98,7 +96,7 @@ class Trial:
         return Objection(Risk.UNPROVED, use) if use else None
 
     def _uses(self, plan: Plan) -> Iterator[str | None]:
-        for owner, edits in intent_of(self._before.result_for(plan) or plan.result).items():
+        for owner, edits in self._before.intent_for(plan).items():
             if isinstance(owner, KarpenterObject):
                 yield self._reach.other_use_of_keys(owner, edits)
         yield from (self._reach.other_use(one.span) for one in plan.splices)
