@@ -487,6 +487,8 @@ def test_a_unit_that_anything_may_include_has_another_use(other_use, path, text)
         {"chart/templates/a.yaml": "{{ range .Files }}{{ end }}"},
         {"main.tf": 'resource "aws_iam_role" "a" { path = var.path }'},
         {**BAKED, "main.tf": 'data {}\ndata "aws_ami" "a" { name_regex = "^bastion-.*" }'},
+        {**BAKED, "main.tf": 'data "aws_ssm_parameter" "ami" { name = "/aws/service/eks/a" }'},
+        {**BAKED, "main.tf": 'data "aws_ssm_parameter" "a" { name = "/shop/family" }'},
         {"a.yaml": "units: [a]\nb: the units of a c"},
         {"main.tf": parameter('file("${path.module}/node/policy.json")')},
         {**BAKED, "Makefile": "ami:\n\tpacker build -var units=node/units ami\n"},
@@ -512,6 +514,8 @@ def test_a_unit_that_no_node_takes_up_has_no_other_use(other_use, others):
         ("main.tf", 'data "aws_ami" "a" {\nowners = ["self", "amazon"]\nname_regex = "hop"\n}'),
         ("class.yaml", node_class(ami="tags: {Role: node}")),
         ("main.tf", 'data "aws_ami" "a" {\nowners = ["self"]\nname_regex = "^shop-.*"\n}'),
+        ("main.tf", 'data "aws_ssm_parameter" "a" {\nname = "/shop/node-ami/latest"\n}'),
+        ("main.tf", 'data "aws_ssm_parameter" "node_image" {\nname = var.path\n}'),
     ],
 )
 def test_an_image_that_nodes_select_by_pattern_or_tag_is_another_use(other_use, path, text):

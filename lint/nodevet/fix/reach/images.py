@@ -5,16 +5,20 @@ from collections.abc import Iterator
 from itertools import product
 
 from nodevet.core.groups import grouped
+from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
 from nodevet.discover import names
 from nodevet.fix.reach.mentions import with_wildcards
 from nodevet.fix.reach.scopes import Scope, Scopes, attributes_in
+from nodevet.read.hcl.syntax import Block
 from nodevet.read.yaml import read_yaml
 from nodevet.resolve.images import AWS_OWNERS
 from nodevet.resolve.scan import Scan
 
 _LOOKUPS = ("aws_ami", "aws_ami_ids")
+_AWS_PARAMETERS = "/aws/service/"
+_IMAGE_WORD = regex(r"(?i)(?<![a-z])ami|image")
 
 
 def selector_of_built_image(scan: Scan, scopes: Scopes) -> Span | None:
@@ -48,18 +52,26 @@ def _selectors(scan: Scan, scopes: Scopes) -> Iterator[tuple[Span, set[str], lis
         tags = [key for key, _ in image.node.get("tags").pairs()]
         if image.form == "name" and not image.is_public:
             yield image.node.span, {image.text.value.replace(HOLE, "*")}, []
-        elif image.form == "ssm" and not image.text.value.startswith("/aws/service/"):
+        elif image.form == "ssm" and not image.text.value.startswith(_AWS_PARAMETERS):
             yield image.node.span, {"*"}, []  # a pipeline may publish each build there
         elif image.form == "tags":
             yield image.node.span, set(), tags or [(image.node.key or image.node).string or ""]
     for scope in scopes.modules.values():
         for block in (one for one in scope.blocks if one.kind == "data" and one.labels):
+            if block.labels[0] == "aws_ssm_parameter" and _may_publish_image(scope, block):
+                yield block.header.span(), {"*"}, []
             asked = attributes_in(block.body) if block.labels[0] in _LOOKUPS else ()
             strings = {text for one in asked for text in scope.strings_of(one, {})}
             if strings and ("self" in strings or strings.isdisjoint(AWS_OWNERS)):
                 tags = [one[4:] for one in strings if one.startswith("tag:")]
                 globs = map(_as_glob, scope.argument(block.body, "name_regex"))
                 yield block.header.span(), strings.union(globs), tags
+
+
+def _may_publish_image(scope: Scope, parameter: Block) -> bool:
+    paths = scope.argument(parameter.body, "name")
+    own = [one for one in paths if not one.startswith(_AWS_PARAMETERS)]
+    return bool(own) and any(map(_IMAGE_WORD.search, (*own, *parameter.labels[1:])))
 
 
 def _as_glob(expression: str) -> str:
