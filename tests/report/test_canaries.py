@@ -123,6 +123,16 @@ def test_one_that_ci_supplies_is_starred_and_another_value_is_not(project, comma
     assert_clean(output)
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "json"])
+def test_a_diff_of_nodes_stars_the_one_that_the_settings_supplied_before(project, format):
+    files = of_class("tags:\n  a: ${API_TOKEN}") | {".nodevet.yaml": "vars: {API_TOKEN: §}\n"}
+    commit(project, filled([files], "MadeUpEarlier88y"))
+    write_files(project, filled([files]))
+    output = printed("diff", "HEAD", "--format", format)
+    assert "changes from" in output
+    assert_clean(output)
+
+
 def test_the_context_of_a_diff_holds_none_and_each_file_is_named(project):
     shapes = [*IN_SHELL.values()]
     shapes += (f"cat > /a <<'E'\n{one}\nE" for one in (*IN_YAML.values(), *IN_HCL.values()))

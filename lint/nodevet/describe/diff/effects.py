@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from nodevet.check.secrecy import safe_text
+from nodevet.check.subjects import sources_of
 from nodevet.core.diagnostics import Skipped
 from nodevet.core.wording import quoted
 from nodevet.describe.diff import consequences
@@ -140,7 +141,9 @@ class _Change:
             if unread := side.unread_inputs(forms, other):
                 reason = f"depends on {quoted(min(unread))}, which cannot be read in {side.name}"
                 return [doubt(news[0].object, reason)]
-        return causes
+        # A cause quotes both sides, and each has secrets of its own.
+        files = {file for one in forms for file in sources_of(one.object)} if causes else ()
+        return [one._replace(change=safe_text(one.change, files)) for one in causes]
 
 
 def _may_use_another(pool: Pool, classes: _Classes) -> bool:

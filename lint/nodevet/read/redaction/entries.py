@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from nodevet.core.patterns import regex
 from nodevet.read.redaction.literals import Range, secrets_in, word_at
-from nodevet.read.redaction.names import Hint, hint_of, is_about_one, words_for
+from nodevet.read.redaction.names import (
+    Hint,
+    hint_of,
+    is_about_one,
+    names_a_map_of_secrets,
+    words_for,
+)
 from nodevet.read.redaction.outline import Outline
 
 _ENTRY = regex(
@@ -29,7 +35,7 @@ _LABEL = regex(r"""(?i)["' ]*(?:name|key|ParameterKey|path)\\?["']? *[:=][ \\"']
 _LAST_NAME = regex(r"""(?<![\w.-])([\w.-]++)["' :={]*+$""")
 _SENSITIVE = regex(r"""(?i)["' ]*(?:sensitive|NoEcho|type)["']? *[:=][ "']*(?:true|SecureString)""")
 _SECRET_KIND = regex(r"""["' ]*kind["']? *[:=][ "']*Secret\b""")
-_SECRET_RESOURCE = regex(r'"kubernetes_secret(?:_v1)?"')
+_SECRET_RESOURCE = regex(r'"kubernetes_secret(?:_v1)?"|\bpatch secrets?\b')
 _NAMES_AN_ENTRY = regex(r"(?:secret|[pP]assword|[tT]oken)Key$|[a-z](?<![cC]lient)Secret$")
 _LONGEST_LINE = 20_000
 _MOST_READINGS = 5
@@ -42,9 +48,9 @@ def named_secrets(outline: Outline) -> Iterator[Range]:
         if entry.start() < done:
             continue
         is_data = _holds_only_secrets(outline, entry)
-        if not (hint := Hint.STRONG if is_data else _hint_for(outline, entry)):
-            continue
-        for start, end in filter(None, (_all_within if is_data else _values_of)(outline, entry)):
+        hint = Hint.STRONG if is_data else _hint_for(outline, entry)
+        values = (_all_within if is_data else _values_of)(outline, entry) if hint else ()
+        for start, end in filter(None, values):
             if (allowance := allowance - (end - start)) < 0:
                 yield start, len(text)  # values within values without end
                 return
@@ -54,7 +60,10 @@ def named_secrets(outline: Outline) -> Iterator[Range]:
         if entry.start() >= map_done and not is_data and (inner := _map_of(outline, entry, hint)):
             map_done = inner[1]
             for name, place in _entries_in(outline, inner):
-                yield from () if is_about_one(name) else secrets_in(text, place, Hint.WEAK)
+                if not is_about_one(name):
+                    yield from secrets_in(text, place, Hint.WEAK)
+                elif names_a_map_of_secrets(entry["name"]):
+                    yield from secrets_in(text, place, Hint.FAINT)
 
 
 def hint_of_file(path: str) -> Hint:
@@ -80,6 +89,11 @@ def _hint_around(outline: Outline, offset: int) -> Hint:
     if "set_sensitive" in parent or any(map(_SENSITIVE.match, entries)):
         return Hint.STRONG
     labels = [label[1] for label in map(_LABEL.match, entries) if label]
+    # A JSON patch does not say whether its object is a Secret or a ConfigMap.
+    if any(label == "/data" or label.startswith("/stringData") for label in labels):
+        return Hint.STRONG
+    if any(label.startswith("/data/") for label in labels):
+        return max(Hint.WEAK, *map(hint_of_file, labels))
     return max(map(hint_of_file, labels or _LAST_NAME.findall(parent)), default=Hint.NONE)
 
 
@@ -99,7 +113,9 @@ def _all_within(outline: Outline, outer: re.Match[str]) -> Iterator[Range]:
 
 def _map_of(outline: Outline, entry: re.Match[str], hint: Hint) -> Range | None:
     """Under `passwords` or `tokens`, a name such as `admin` says only whose the secret is."""
-    holds_secrets = hint is Hint.STRONG or (hint is Hint.WEAK and entry["name"].endswith("s"))
+    name = entry["name"]
+    is_plural = hint is Hint.WEAK and name.endswith("s")
+    holds_secrets = hint is Hint.STRONG or is_plural or names_a_map_of_secrets(name)
     opening = _OPENS_MAP.match(outline.text, entry.end()) if holds_secrets else None
     return _body(outline, opening.end()) if opening else None
 

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import dropwhile
 
 from nodevet.core.facts import bundled_json
 from nodevet.core.patterns import regex
@@ -38,6 +39,16 @@ def hint_of(name: str) -> Hint:
         if "existing" in words or words[last - 1] in words_for("pointing"):
             return Hint(hint - 1)
     return hints[-1] or Hint(hint - 1)
+
+
+@lru_cache(maxsize=4096)
+def names_a_map_of_secrets(name: str) -> bool:
+    """Whether it is like `secretEnv` or `secure_values`. A single word under it is only a name."""
+    words = [word.lower() for word in _WORD.findall(name)]
+    kind = [*dropwhile(words_for("collection").__contains__, reversed(words))][::-1]
+    if not 0 < len(kind) < len(words):
+        return False
+    return kind[-1] in words_for("confidential") or hint_of("_".join(kind)) is Hint.STRONG
 
 
 def is_about_one(name: str) -> bool:
