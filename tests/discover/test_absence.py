@@ -10,6 +10,7 @@ from tests.support.running import write_files
     [
         ({"a/other.yaml": ""}, True),
         ({".gitignore": "/b\n*.tgz"}, True),
+        ({".gitignore": "_*"}, True),
         ({"a/b/c.yaml": ""}, False),
         ({".gitignore": "a/"}, False),
         ({".gitignore": "a/b/*"}, False),

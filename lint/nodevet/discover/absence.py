@@ -16,7 +16,7 @@ def is_lost(project: Project, path: str) -> bool:
     return is_gone(project, path) and not project.index.once(may_be_made, path)
 
 
-def is_gone(project: Project, path: str) -> bool:
+def is_gone(project: Project, path: str, *, was_file: bool = False) -> bool:
     """What Git ignores may be generated, and a submodule or a link may hold anything."""
     index = project.index
     if project.is_file(path) or project.is_folder(path) or is_cached_copy(path):
@@ -30,8 +30,9 @@ def is_gone(project: Project, path: str) -> bool:
         return False
     texts = {f"{one}/".lstrip("/"): _text(project, one, ".gitignore") for one in above}
     rules = [(prefix, ignore_rules(text)) for prefix, text in texts.items() if text]
-    # `out/*` ignores all that a folder holds, and so the folder.
-    ways = (path, f"{path}/", f"{path}/_", *(f"{one}/" for one in above if one))
+    # `out/*` ignores all that a folder holds, and so the folder. No other rule sets its name apart.
+    as_folder = () if was_file else (f"{path}/", f"{path}/{names.name_of(path)}")
+    ways = (path, *as_folder, *(f"{one}/" for one in above if one))
     return not any(is_ignored(one, [r for r in rules if one.startswith(r[0])]) for one in ways)
 
 
