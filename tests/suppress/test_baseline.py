@@ -97,7 +97,7 @@ def test_writing_it_twice_changes_nothing(project):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        ('{"version": 1,\n<<<<<<< HEAD', "2: the baseline is damaged: it is not JSON"),
+        ('{"version": 1,\n<<<<<<< HEAD', "2: the baseline has a merge conflict; keep the entries"),
         ("", "1: the baseline is damaged"),
         ("[" * 100_000, "1: the baseline is damaged"),
         ("[]", "1: the baseline is damaged: it has no `version`"),
@@ -114,6 +114,33 @@ def test_a_damaged_baseline_ends_the_run_and_is_left_alone(project, command, con
     assert (done.exit_code, done.stderr.count("\n")) == (2, 1)
     assert done.stderr.startswith(f"nodevet: {FILE}:{said}")
     assert (project / FILE).read_text() == content
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_it_keeps_its_line_ends_and_encoding(project, line_end, encoding):
+    accept(project, {"pool.yaml": immortal_pool()})
+    saved = (project / FILE).read_text().replace("\n", line_end).encode(encoding)
+    accept(project, {FILE: saved})
+    assert (project / FILE).read_bytes() == saved
+
+
+@pytest.mark.parametrize("given", [".", "new/", "-", "/dev/stdout"])
+@pytest.mark.parametrize("command", ["check", "baseline"])
+def test_a_folder_or_a_stream_is_no_baseline(project, command, given):
+    write_files(project, {"pool.yaml": immortal_pool()})
+    done = run(command, "--baseline", given)
+    assert (done.exit_code, f"`{given}` is not one" in done.stderr) == (2, True)
+    assert [one.name for one in project.iterdir()] == ["pool.yaml"]
+
+
+def test_an_entry_that_a_merge_has_doubled_is_made_one_again(project):
+    accept(project, {"pool.yaml": immortal_pool()})
+    before = (project / FILE).read_text()
+    accept(
+        project, {FILE: json.dumps({"version": 1, "findings": json.loads(before)["findings"] * 2})}
+    )
+    assert (project / FILE).read_text() == before
 
 
 def test_an_entry_for_an_object_without_a_name_holds_once_the_name_is_known(project):

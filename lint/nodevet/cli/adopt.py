@@ -18,6 +18,7 @@ from nodevet.core.errors import RunError
 from nodevet.core.facts import bundled_text
 from nodevet.core.limits import MAX_FILE_BYTES, TOO_BIG
 from nodevet.core.wording import counted
+from nodevet.discover.decoding import exact_text, saved_like
 from nodevet.discover.git import GitError, run_git
 from nodevet.discover.listing import SETTINGS_FILE, SETTINGS_NAMES, list_files
 from nodevet.discover.names import HOOKS_FILE
@@ -75,7 +76,7 @@ def baseline(
             raise Exit(2)
         if _entries_so_far(workspace, baseline) != old:
             raise RunError(f"`{_shown(places, location)}` changed during the scan; run this again")
-        if len(data := baseline_text(new.entries).encode()) > MAX_FILE_BYTES:
+        if len(data := _saved_as_before(location, baseline_text(new.entries))) > MAX_FILE_BYTES:
             remedy = "switch off some rules, and use `--prune`"
             raise RunError(f"the baseline was not written, as {TOO_BIG}; {remedy}")
         write_file(location, data, places)
@@ -92,6 +93,11 @@ def _entries_so_far(workspace: Workspace, given: str | None) -> list[KnownFindin
     location = baseline_location(workspace.places, given)
     is_borrowed = workspace.places.in_project(location) in workspace.store.borrowed
     return load_baseline(workspace, given) if is_borrowed or os.path.lexists(location) else []
+
+
+def _saved_as_before(location: Path, text: str) -> bytes:
+    old = location.read_bytes() if os.path.isfile(location) else b""
+    return saved_like(old, text.replace("\n", "\r\n") if "\r\n" in exact_text(old) else text)
 
 
 def _show_unjudged(reasons: Counter[str], *, prune: bool) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nodevet.check.results import Result
 from nodevet.check.subjects import name_of, owners_in
+from nodevet.core.errors import RunError
 from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
 from nodevet.discover import names
@@ -27,10 +28,16 @@ from nodevet.suppress.matching import Claim, Record, unaccounted
 OUTSIDE = "<outside>/"
 
 _SYNTAX = "yaml-syntax"
+_STREAMS = ("-", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2")  # be they sent to a file
 
 
 def baseline_location(places: Places, given: str | None) -> Path:
-    return Path(os.path.abspath(given)) if given else places.home / BASELINE_FILE
+    if not given:
+        return places.home / BASELINE_FILE
+    is_other = given.endswith("/") or (os.path.exists(given) and not os.path.isfile(given))
+    if is_other or given in _STREAMS:
+        raise RunError(f"--baseline takes a file, such as `{BASELINE_FILE}`; `{given}` is not one")
+    return Path(os.path.abspath(given))
 
 
 def load_baseline(workspace: Workspace, given: str | None) -> list[KnownFinding]:
@@ -130,7 +137,8 @@ def _record(accepted: list[KnownFinding], now: Analysis, places: Places) -> Reco
 
     def has_moved(old: KnownFinding, new: KnownFinding) -> bool:
         path = scanned_path(places, old.occurrence.path)
-        return new.occurrence.path not in recorded and is_gone(now.scan.project.apart(), path)
+        files = now.scan.project.apart()
+        return new.occurrence.path not in recorded and is_gone(files, path, was_file=True)
 
     def is_renamed(old: KnownFinding, new: KnownFinding) -> bool:
         was, now = old.occurrence, new.occurrence

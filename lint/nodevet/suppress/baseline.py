@@ -9,6 +9,7 @@ from nodevet.core.findings import Pinned
 from nodevet.core.source import SourceFile
 from nodevet.core.text import Text
 from nodevet.core.values import Value
+from nodevet.discover.conflicts import conflicts_in
 from nodevet.read.yaml import read_yaml
 from nodevet.settings.model import SEVERITIES
 from nodevet.suppress.identity import Judgement, KnownFinding, Occurrence
@@ -55,6 +56,12 @@ def read_baseline(file: SourceFile) -> list[KnownFinding]:
     try:
         data = json.loads(file.content)
     except (ValueError, RecursionError) as error:
+        if conflict := next(conflicts_in(file.content), None):
+            line = file.position(conflict.marker[0])[0]
+            raise RunError(
+                f"{file.path}:{line}: the baseline has a merge conflict; keep the entries of both "
+                "sides, with commas between them, and run `nodevet baseline` to drop spare ones"
+            ) from None
         line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "too large")
         raise _damaged(file, line, f"it is not JSON ({cause})") from None
     if not isinstance(data, dict) or type(data.get("version")) is not int:
@@ -131,5 +138,5 @@ def _tree(file: SourceFile) -> Value:
 def _damaged(file: SourceFile, line: int, cause: str) -> RunError:
     return RunError(
         f"{file.path}:{line}: the baseline is damaged: {cause}; "
-        "mend it, or delete it and run `nodevet baseline`"
+        "mend it or restore it, as a new one would lack what other runs accepted"
     )
