@@ -61,6 +61,60 @@ MODULE = {
         "  yaml_body = <<-YAML\n" + with_ttl('${var.keep ? "Never" : "24h"}') + "YAML\n}\n"
     ),
 }
+REMOTE = "git::https://example.com/modules.git//pool"
+CALL = 'module "pool" {\n  source = "../pool"\n  ttl = "Never"\n}\n'
+UNIT = 'terraform {\n  source = "../pool"\n}\ninputs = { ttl = "Never" }\n'
+# The finding stands in the caller.
+FED = {
+    "root/main.tf": CALL,
+    "pool/main.tf": (
+        'variable "ttl" { default = "24h" }\nresource "kubectl_manifest" "pool" {\n'
+        "  yaml_body = <<-YAML\n" + with_ttl("${var.ttl}") + "YAML\n}\n"
+    ),
+}
+GROUP = """
+module "eks" {
+  source = "terraform-aws-modules/eks/aws"
+  eks_managed_node_groups = {
+    web = {
+      ami_type = "AL2023_x86_64_STANDARD"
+      cloudinit_pre_nodeadm = [{ content_type = "text/x-shellscript", content = %s }]
+    }
+  }
+}
+"""
+BOOTED = {"main.tf": GROUP % 'file("boot.sh")', "boot.sh": "#!/bin/bash\nyum update -y\n"}
+BUSY = MODULE | {"root/main.tf": MODULE["root/main.tf"] + GROUP % '""'}
+RENDER = """
+variable "env" {}
+resource "kubectl_manifest" "p" {
+  yaml_body = templatefile("${path.module}/%s.yaml.tpl", { ttl = "Never" })
+}
+"""
+RENDERED = {"main.tf": RENDER % "prod", "prod.yaml.tpl": with_ttl("${ttl}")}
+RELEASE = """
+resource "helm_release" "a" {
+  name = "a"
+  chart = "%s"
+  values = [yamlencode({ ttl = "Never" })]
+}
+"""
+SHARED = {
+    "base/kustomization.yaml": "resources: [pool.yaml]",
+    "base/pool.yaml": immortal_pool(),
+    "prod/kustomization.yaml": "resources: [../base]",
+    "dev/kustomization.yaml": "resources: [../base, map.yaml]",
+    "dev/map.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n",
+}
+CIPHER = b"\0GITCRYPT\0abcdefgh"
+LIMITLESS = {"pool.yaml": mortal_pool()}
+LIMITED = {"pool.yaml": mortal_pool() + "  limits: {cpu: 100}\n"}
+
+
+def sourced(files, path, source):
+    return files, {path: files[path].replace("../pool", source)}
+
+
 SCRIPT = "#!/bin/bash\nyum update -y\n/etc/eks/bootstrap.sh prod\n"
 BUDGET = """
     apiVersion: policy/v1
@@ -161,6 +215,40 @@ OUT_OF_SIGHT = {
     "off for its overlay": (OVERLAY, {f"prod/{SETTINGS}": f"rules: {{{TTL}: off}}"}),
     "its root": (MODULE, {"root/main.tf": 'module "pool" {{{'}),
     "its module": (MODULE, {"pool/main.tf": MODULE["pool/main.tf"] + "}}}"}),
+    "a remote module": sourced(FED, "root/main.tf", REMOTE),
+    "a mistyped module": sourced(FED, "root/main.tf", "../poll"),
+    "a module that has left": (
+        FED,
+        {"root/main.tf": CALL.replace("../pool", REMOTE), "pool/main.tf": ""},
+    ),
+    "a remote module beside other nodes": sourced(BUSY, "root/main.tf", REMOTE),
+    "a remote module of a unit": sourced(
+        {"pool/main.tf": FED["pool/main.tf"], "a/terragrunt.hcl": UNIT}, "a/terragrunt.hcl", REMOTE
+    ),
+    "a remote module with variables": sourced(
+        FED
+        | {
+            "root/main.tf": 'variable "ttl" {}\n' + CALL.replace('"Never"', "var.ttl"),
+            "root/terraform.tfvars": 'ttl = "Never"',
+        },
+        "root/main.tf",
+        REMOTE,
+    ),
+    "a remote chart": (CHART | {"main.tf": RELEASE % "./c"}, {"main.tf": RELEASE % "oci://a/c"}),
+    "a computed template": (RENDERED, {"main.tf": RENDER % "${var.env}"}),
+    "a data source": (BOOTED, {"main.tf": GROUP % "data.aws_s3_object.boot.body"}),
+    "a remote base": (
+        OVERLAY,
+        {"prod/kustomization.yaml": "resources: [https://example.com/a.git//base]"},
+    ),
+    "a mistyped base": (OVERLAY, {"prod/kustomization.yaml": "resources: [../bass]"}),
+    "a name that may be its own": (POOL, {"pool.yaml": mortal_pool("w${REST}")}),
+    "a locked file": (POOL, {"pool.yaml": CIPHER}),
+    "a locked patch": (OVERLAY, {"prod/ttl.yaml": CIPHER}),
+    "a locked file beside an unused comment": (
+        {"pool.yaml": with_ttl(f"1h  # nodevet: ignore[{TTL}]")},
+        {"app/secret.yaml": CIPHER},
+    ),
     "no HCL is left": ({"main.tf": MODULE["pool/main.tf"]}, {"main.tf": "}}}"}),
     "no script is left": ({"a.sh": SCRIPT}, {"a.sh": "'"}),
     "an input": (MODULE, {"root/main.tf": MODULE["root/main.tf"].replace("true", "data.a.b.c")}),
@@ -233,6 +321,33 @@ MENDED = {
     "in values": (SWITCHED, {"c/values-prod.yaml": "keep: false"}, TTL),
     "in an overlay": (OVERLAY, {"prod/kustomization.yaml": "resources: [../base]"}, TTL),
     "in a root": (MODULE, {"root/main.tf": MODULE["root/main.tf"].replace("true", "false")}, TTL),
+    "in a call": (FED, {"root/main.tf": CALL.replace("Never", "1h")}, TTL),
+    "its call is removed": (FED, {"root/main.tf": ""}, TTL),
+    "its root does without the module": (BUSY, {"root/main.tf": GROUP % '""'}, TTL),
+    "its root is left without nodes": (MODULE, {"root/main.tf": 'variable "a" {}'}, TTL),
+    "its manifest is removed": (RENDERED, {"main.tf": ""}, TTL),
+    "its script is no longer run": (BOOTED, {"main.tf": GROUP % '"#!/bin/bash"'}, UPGRADE),
+    "beside a name that cannot be its own": (
+        {"p.yaml": f"{immortal_pool('old')}---\n{mortal_pool('web-${ENV}')}"},
+        {"p.yaml": mortal_pool("web-${ENV}")},
+        TTL,
+    ),
+    "beside a locked secret": (LIMITLESS | {"a/secret.yaml": CIPHER}, LIMITED, "missing-limits"),
+    "while a file is locked": (LIMITLESS, LIMITED | {"a/app.yaml": CIPHER}, "missing-limits"),
+    "while a neighbour is locked": (LIMITLESS, LIMITED | {"secret.yaml": CIPHER}, "missing-limits"),
+    "while an overlay does without the base": (
+        SHARED,
+        {"dev/kustomization.yaml": "resources: [map.yaml]", "base/pool.yaml": LIMITED["pool.yaml"]},
+        "missing-limits",
+    ),
+    "while an overlay takes the base from elsewhere": (
+        SHARED,
+        {
+            "dev/kustomization.yaml": "resources: [https://example.com/a.git//base]",
+            "base/pool.yaml": mortal_pool(),
+        },
+        TTL,
+    ),
     "syntax": ({"p.yaml": mortal_pool() + BROKEN}, {"p.yaml": mortal_pool()}, "yaml-syntax"),
     "a class": (
         POOL | {"c.yaml": node_class("b")},
@@ -287,11 +402,21 @@ def test_an_entry_of_several_runs_goes_when_each_has_found_it_mended(project):
     assert entries(project, TTL) == []
 
 
-def test_an_overlay_that_broke_is_not_forgotten_while_another_has_the_finding(project):
+def test_a_root_that_lost_its_module_is_not_forgotten_while_another_has_the_finding(project):
+    files, changes = sourced(BUSY | {"b/main.tf": MODULE["root/main.tf"]}, "root/main.tf", REMOTE)
+    for step in (files, changes, {"b/main.tf": MODULE["root/main.tf"].replace("true", "false")}):
+        write_files(project, step)
+        baseline()
+    write_files(project, files)
+    assert check(project).of(TTL) == []
+
+
+@pytest.mark.parametrize("broken", [BROKEN, "resources: [https://example.com/a.git//base]"])
+def test_an_overlay_that_broke_is_not_forgotten_while_another_has_the_finding(project, broken):
     other = {name.replace("prod", "dev"): text for name, text in OVERLAY.items()}
     write_files(project, OVERLAY | other)
     baseline()
-    write_files(project, {"prod/kustomization.yaml": BROKEN})
+    write_files(project, {"prod/kustomization.yaml": broken})
     baseline()
     write_files(project, {"dev/kustomization.yaml": "resources: [../base]"})
     baseline()
@@ -367,12 +492,33 @@ def test_the_baseline_of_the_first_release_loses_no_entry(project):
     assert before <= places()
 
 
-def test_standard_input_is_judged_only_for_the_objects_that_it_holds(project):
+def test_a_piped_environment_keeps_the_entries_of_another_until_they_are_pruned(project):
+    write_files(project, {"c/class.yaml": node_class()})
     baseline("-", stdin=immortal_pool("a"))
     baseline("-", stdin=immortal_pool("b"))
     baseline()
-    baseline("-", stdin=mortal_pool("b"))
+    baseline("--prune", "c")
+    assert "standard input" in baseline("-", stdin=mortal_pool("b"))
+    assert len(entries(project, TTL)) == 2
+    baseline("--prune", "-", stdin=immortal_pool("a"))
     assert [one["object"] for one in entries(project, TTL)] == ["NodePool/a"]
+
+
+def test_a_piped_environment_does_not_advance_the_pin_of_another(project):
+    old, new = (node_class(ami=f"alias: al2023@{one}") for one in ("v20250620", "v20250627"))
+    for text in (old, new):
+        baseline("--today=2030-01-01", "-", stdin=text)
+    assert [one["pinned"][-9:] for one in entries(project, "stale-ami")] == ["v20250620"]
+
+
+@pytest.mark.parametrize("ignored", ["_*", "*\n!*/\n!.*\n!/pool.yaml"])
+def test_the_entries_of_a_deleted_file_go_whatever_else_git_ignores(project, ignored):
+    commit(project, POOL | {".gitignore": ignored})
+    baseline()
+    assert entries(project)
+    (project / "pool.yaml").unlink()
+    baseline()
+    assert entries(project) == []
 
 
 def test_findings_past_the_limit_of_a_report_stay(project):

@@ -58,7 +58,7 @@ def baseline(
 
     An entry is dropped once it is seen to be mended. With PATHs, those of all other files are kept.
     """
-    from nodevet.engine.renewal import renewed, since_edited, views_of
+    from nodevet.engine.renewal import as_last_committed, renewed, views_of
 
     request = flags.request_of(paths, config, kubernetes, karpenter, today, crd, values, variables)
     places = Places(request.paths or ["."])
@@ -69,7 +69,7 @@ def baseline(
             workspace = Workspace(request, progress)
             old = _entries_so_far(workspace, baseline)
             views = views_of(workspace)
-            new = renewed(old, views, lambda: since_edited(workspace, location), prune=prune)
+            new = renewed(old, views, lambda: as_last_committed(workspace, location), prune=prune)
         if crashes := [one for view in views for one in view.now.scan.diagnostics.crashes]:
             report_crashes(crashes)
             complain("the baseline was not written, as it would be incomplete")

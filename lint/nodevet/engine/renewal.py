@@ -11,12 +11,15 @@ from nodevet.core.groups import grouped
 from nodevet.core.records import NamedTuple
 from nodevet.core.versions import Versions
 from nodevet.discover.git import GitError, run_git
+from nodevet.discover.names import STDIN_PATH
+from nodevet.engine.moves import Moves
 from nodevet.engine.views import View
 from nodevet.engine.workspace import Workspace
 from nodevet.suppress.identity import Judgement, KnownFinding
 from nodevet.suppress.matching import covers
 
 _OTHER_FLAGS = "it was accepted with other flags or settings"
+_PIPED = "it came from standard input, which may be another environment each time"
 _LIKENESSES: tuple[Callable[[KnownFinding], Hashable], ...] = (
     lambda one: one._replace(judged=frozenset()),
     lambda one: (one.occurrence, one.context),
@@ -41,11 +44,20 @@ def views_of(workspace: Workspace) -> list[View]:
     return [first]
 
 
-def since_edited(workspace: Workspace, location: Path) -> list[KnownFinding]:
-    """Return what the baseline's last commit had in the files that have changed since."""
+def as_last_committed(workspace: Workspace, location: Path) -> Workspace | None:
+    """Return the project at the baseline's last commit."""
     with suppress(GitError, RunError):
         last = run_git(workspace.places.root, "rev-list", "-1", "HEAD", "--", str(location))
-        views = views_of(workspace.at_revision(last.decode().strip() or "HEAD"))
+        return workspace.at_revision(last.decode().strip() or "HEAD")
+    return None
+
+
+def _since_edited(earlier: Workspace | None) -> list[KnownFinding]:
+    """Return what a revision had in the files that have changed since."""
+    if earlier is None:
+        return []
+    with suppress(GitError, RunError):
+        views = views_of(earlier)
         found, then = renewed([], views, prune=False).entries, views[0]
         return [one for one in found if then.path_of(one.occurrence.path) in then.workspace.changed]
     return []
@@ -54,7 +66,7 @@ def since_edited(workspace: Workspace, location: Path) -> list[KnownFinding]:
 def renewed(
     old: Sequence[KnownFinding],
     views: Sequence[View],
-    earlier: Callable[[], list[KnownFinding]] = list,
+    earlier: Callable[[], Workspace | None] = lambda: None,
     *,
     prune: bool,
 ) -> Renewal:
@@ -62,7 +74,8 @@ def renewed(
 
     An early entry does not say how it was judged. Its twin among the `earlier` findings does.
     """
-    view = views[0]
+    view, earlier = views[0], cache(earlier)
+    old = Moves(view, old, lambda: then.revision if (then := earlier()) else None).entries()
     found, wanted = [*view.entries()], view.coverage.has_result
     anyway = [entry for other in views[1:] for _, entry in other.entries()]
     fresh = [entry for _, entry in found]
@@ -71,15 +84,15 @@ def renewed(
     entries = {nth: entry for nth, entry in enumerate(fresh) if wanted(found[nth][0])}
     twins, found_anyway = _twins(old, fresh), _twins(old, anyway)
     kept, unjudged = [], Counter[str]()
-    witnesses = cache(lambda: grouped(earlier(), lambda one: one.occurrence))
+    witnesses = cache(lambda: grouped(_since_edited(earlier()), lambda one: one.occurrence))
     for nth, entry in enumerate(old):
-        is_chosen = view.coverage.has_path(view.path_of(entry.occurrence.path))
+        is_chosen = view.is_chosen(entry.occurrence.path)
         if (twin := twins.get(nth, -1)) in entries:
             if not (prune and is_chosen):
                 entries[twin] = _joined(entry, entries[twin], views)
         elif not is_chosen:
             kept.append(entry)
-        elif not view.is_deleted(entry):
+        elif not view.is_deleted(entry.occurrence.path):
             doubts = _doubts(entry, views)
             if None in doubts and (same := witnesses()[entry.occurrence]):
                 doubts = doubts if any(_doubts(one, views) for one in same) else {}
@@ -112,6 +125,8 @@ def _twins(
 
 def _doubts(entry: KnownFinding, views: Sequence[View]) -> dict[Judgement | None, str]:
     """Return the judgements that this run cannot repeat, each with the reason."""
+    if entry.occurrence.path == STDIN_PATH:
+        return dict.fromkeys(entry.judged or [None], _PIPED)
     if not entry.judged:
         reason = views[0].doubt_about_early(entry)
         return {None: reason} if reason else {}
@@ -134,7 +149,8 @@ def _joined(old: KnownFinding, new: KnownFinding, views: Sequence[View]) -> Know
         is_unedited = old.occurrence == new.occurrence
         return worst._replace(judged=old.judged) if was_worse and is_unedited else new
     doubts = _doubts(old, views)
-    if was_worse and doubts:
+    is_elsewhere = not {_OTHER_FLAGS, _PIPED}.isdisjoint(doubts.values())
+    if (was_worse and doubts) or (is_elsewhere and not covers(new, old)):  # an older pin
         return worst._replace(judged=new.judged.union(filter(None, doubts)))
     (now,) = new.judged
     others = {

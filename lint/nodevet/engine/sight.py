@@ -5,28 +5,30 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
 
-from nodevet.catalogue import KINDS
+from nodevet.catalogue import EVERY_OBJECT, KINDS, sounds_like_secrets
 from nodevet.check.subjects import NODE_GROUP, Owner, name_of, owner_of, owners_in, partners_of
 from nodevet.check.unknowns import unknowns_of, unknowns_of_document
 from nodevet.core.diagnostics import Diagnostics, Problem
+from nodevet.core.globs import fits_around
 from nodevet.core.groups import grouped
 from nodevet.core.limits import MAX_FINDINGS
 from nodevet.core.patterns import regex
 from nodevet.core.records import NamedTuple
 from nodevet.core.rules import Rule
 from nodevet.core.source import SourceFile
-from nodevet.core.text import Text
+from nodevet.core.text import HOLE, Text
 from nodevet.discover.absence import is_gone
-from nodevet.discover.names import STDIN_PATH, is_hcl
+from nodevet.discover.names import CONFIGURATION_SUFFIXES, STDIN_PATH, folder_of, is_hcl
 from nodevet.engine.analysis import Analysis
 from nodevet.engine.selection import Selection
 from nodevet.engine.workspace import Workspace
 from nodevet.expand.chart_layout import is_chart_template
 from nodevet.expand.model import TargetKind
+from nodevet.expand.targets import Files
 from nodevet.plan.evaluation import Evaluation
 from nodevet.plan.inputs import takes_part
 from nodevet.read.hcl.syntax import HclError
-from nodevet.read.placeholders import has_placeholder
+from nodevet.read.placeholders import with_holes
 from nodevet.resolve.inventory.model import UNLISTED_PACKAGES
 from nodevet.resolve.launch_configs import LaunchConfig
 from nodevet.resolve.objects import KarpenterObject
@@ -38,6 +40,7 @@ from nodevet.suppress.inline import UNUSED_IGNORE
 _DANGLING = "dangling-nodeclass-ref"
 _OF_SCHEMAS = ("schema-violation", "unknown-field")
 _WORKLOADS = ("pod-budget", "disruption-mark")
+_PUBLIC_MODULES = "terraform-aws-modules/"
 _NUMBER = regex(r"\d+")  # of a line, which moves
 
 
@@ -83,13 +86,19 @@ class Sight:
         self._owners = cache(lambda path: grouped(self._owners_at(path), name_of))
         self._unknowns = cache(lambda owner: [*unknowns_of(owner)])
         self.takes_part = cache(self._takes_part)
+        self.has_given_up = cache(self._has_given_up)
+        self._users = cache(lambda path: {a for a in self.readers(path) if takes_part(path, a)})
         self.in_file = cache(lambda path: [*self._in_file(path)])
 
     def readers(self, path: str) -> list[Evaluation]:
         return self._readers.get(path) or self._other_readers.get(path, [])
 
     def is_deleted(self, path: str) -> bool:
-        return path != STDIN_PATH and path not in self._given and is_gone(self._files, path)
+        is_listed = path != STDIN_PATH and path not in self._given
+        return is_listed and is_gone(self._files, path, was_file=True)
+
+    def has_object(self, place: Place) -> bool:
+        return bool(self._owners(place.path).get(place.object))
 
     def gaps(self, place: Place, needs: Collection[str]) -> Counter[Gap]:
         found = Counter({Gap("a comment ignores the finding"): self._ignored[place]})
@@ -106,6 +115,55 @@ class Sight:
                 unlisted = sum(self._unlisted[path] for path in {place.path, *needs})
                 found[Gap("the packages of its image are not known")] = unlisted
         return +found
+
+    def suspicions(self, place: Place, needs: Collection[str]) -> Counter[Gap]:
+        """What may hide a finding, as long as the words that it points at are still there."""
+        parted = self.parted(place, needs)
+        found = Counter(Gap(f"`{one}` is no longer deployed with `{place.path}`") for one in parted)
+        rule, locked = self._workspace.rules.get(place.rule), sorted(self._scan.plan.opaque_paths)
+        for owner in self._former_owners(place, needs):
+            found |= Counter(self._in_owner(rule, owner) if rule else ())
+        # Only a rule that looks beyond one object can miss a locked file that nothing reads.
+        if place.rule != UNUSED_IGNORE:
+            is_wide = not place.object or (rule and rule.joint)
+            locked = [one for one in locked if is_wide and not sounds_like_secrets(one)]
+        found.update([Gap(f"`{locked[0]}` is out of sight", " ".join(locked))] if locked else ())
+        return found
+
+    def parted(self, place: Place, needs: Collection[str]) -> list[str]:
+        """Terraform passes over a module or a file that it cannot follow, and leaves no gap."""
+        is_terraform = any(map(is_hcl, (place.path, *needs)))
+        if not (place.object and is_terraform) or self._former_owners(place, needs):
+            return []
+        apart = [one for one in needs if not self._are_together(place.path, one)]
+        if not self.has_object(place):  # its module may be deleted, and live on elsewhere
+            return apart
+        return [one for one in filter(is_hcl, apart) if not self.has_given_up(one, place.path)]
+
+    def _former_owners(self, place: Place, needs: Collection[str]) -> list[Owner]:
+        """Those that Terraform still makes, but without the script or template of the finding."""
+        if is_hcl(place.path) or self.has_object(place):
+            return []
+        return [a for one in filter(is_hcl, needs) for a in self._owners(one).get(place.object, ())]
+
+    def _are_together(self, path: str, other: str) -> bool:
+        users, others = self._users(path), self._users(other)
+        pairs = ((users, others), (others, users))
+        return any(not above.isdisjoint(one.lineage) for above, below in pairs for one in below)
+
+    def _has_given_up(self, deployer: str, path: str) -> bool:
+        """Whether it certainly does without a file: it is deleted, or wholly in sight."""
+        if self.is_deleted(deployer):
+            return True
+        if deployer.endswith((*CONFIGURATION_SUFFIXES, ".tfvars")):
+            called = _modules_called(self._files, folder_of(deployer))
+            is_module = path.endswith(CONFIGURATION_SUFFIXES)
+            return is_module and called is not None and folder_of(path) not in called
+        if is_hcl(deployer):
+            return False
+        run = self._scan.plan.planner.run(EVERY_OBJECT, [deployer])
+        users = [one for one in run.evaluations if takes_part(deployer, one)]
+        return bool(users) and all(_is_whole_without(path, one) for one in users)
 
     def _takes_part(self, path: str) -> bool:
         users = (one for one in self.readers(path) if one.bears_on_nodes or one.children)
@@ -184,15 +242,13 @@ class Sight:
 
     def _of_missing(self, place: Place) -> Iterator[Gap]:
         """An object is gone only if nothing that is unread or has no name may be it."""
-        kind, is_named, _ = place.object.partition("/")
-        others = [one for one in self._owners(place.path) if one.partition("/")[0] in (kind, "")]
-        is_blurred = not all(is_named and _is_known(one) for one in others)
+        others = chain(*self._owners(place.path).values())
+        is_blurred = any(_may_be(one, place.object) for one in others)
         made = (one for done in self.readers(place.path) for one in done.expansions)
         is_partial = any(one.incomplete for one in made)
         # A script is a node's by its looks, and no parser tells that it is damaged.
         is_script = place.object == NODE_GROUP + place.path
-        is_piped = place.path == STDIN_PATH
-        if is_blurred or is_partial or is_script or is_piped or self.in_file(place.path):
+        if is_blurred or is_partial or is_script or self.in_file(place.path):
             yield Gap(f"{place.object} is out of sight")
 
     def _in_workloads(self, path: str) -> Iterator[Gap]:
@@ -204,9 +260,38 @@ class Sight:
                 yield from (Gap(f"{name}: {what} is unknown") for what in unknowns_of_document(one))
 
 
-def _is_known(object_name: str) -> bool:
-    name = object_name.partition("/")[2]
-    return bool(name) and not has_placeholder(name)
+def _may_be(owner: Owner, object_name: str) -> bool:
+    """Whether a name fits the letters around the placeholders in an object's own."""
+    (kind, _, name), (own_kind, _, own) = object_name.partition("/"), name_of(owner).partition("/")
+    if isinstance(owner, KarpenterObject):
+        written = owner.written.get("metadata", "name").text
+    else:
+        written = Text.at(own, owner.span) if own else None
+    literals = (with_holes(written).value if written else HOLE).split(HOLE)
+    return own_kind in (kind, "") and (not name or fits_around(name, literals))
+
+
+def _is_whole_without(path: str, done: Evaluation) -> bool:
+    """Whether it is an overlay that builds in full, without a file, and deploys nothing else."""
+    is_open = any(one.incomplete or one.releases for one in done.expansions) or done.children
+    is_built = done.target.kind is TargetKind.KUSTOMIZATION and bool(done.expansions)
+    return is_built and not (is_open or done.files.diagnostics or takes_part(path, done))
+
+
+def _modules_called(files: Files, root: str) -> list[str] | None:
+    """Return the folders of a root and its modules; None if one may be ours, and is not seen."""
+    from nodevet.expand.terraform.configuration import Library  # loads the grammar
+
+    library, folders = Library(files), [root]
+    for folder in folders:
+        if not (module := library.module_at(folder)) or module.faults(module.files.paths):
+            return None
+        for call in module.declared("module"):
+            if called := library.called_by(module, call):
+                folders += {called.folder}.difference(folders)
+            elif not (call.body.literal("source") or "").startswith(_PUBLIC_MODULES):
+                return None
+    return folders
 
 
 def _parses_as_hcl(file: SourceFile) -> bool:

@@ -9,6 +9,7 @@ from nodevet.check.secrecy import safe_text
 from nodevet.check.subjects import Owner, name_of, owner_of, partners_of, shapers_of
 from nodevet.core.groups import grouped
 from nodevet.core.source import SourceFile
+from nodevet.discover.names import STDIN_PATH
 from nodevet.engine.analysis import examine
 from nodevet.engine.baselines import OUTSIDE, entries_of, recorded_path, scanned_path
 from nodevet.engine.coverage import Coverage
@@ -20,6 +21,7 @@ from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.inventory.lifecycle import data_date
 from nodevet.suppress.identity import (
     MOST_WORDS,
+    VALUES,
     Judgement,
     KnownFinding,
     context_at,
@@ -28,7 +30,7 @@ from nodevet.suppress.identity import (
 )
 from nodevet.suppress.masking import digested_line
 
-_DAY, _VALUES, _VAR = "today", "values", "var "
+_DAY, _VAR = "today", "var "
 
 
 class View:
@@ -65,14 +67,18 @@ class View:
             frozenset((name, given[name]) for name in bearing),
             needs,
             recorded(filter(self._sight.takes_part, deployers)),
-            frozenset(self._gaps_of(entry, needs)),
+            frozenset(self._gaps_of(entry, needs) | self._suspicions(entry, needs)),
         )
 
     def path_of(self, recorded: str) -> str:
         return self._given_files.get(recorded) or scanned_path(self._places, recorded)
 
-    def is_deleted(self, entry: KnownFinding) -> bool:
-        path = entry.occurrence.path
+    def is_chosen(self, path: str) -> bool:
+        if path == STDIN_PATH and self.workspace.request.stdin is None:
+            return self._places.is_chosen("")
+        return self.coverage.has_path(self.path_of(path))
+
+    def is_deleted(self, path: str) -> bool:
         return not path.startswith(OUTSIDE) and self._sight.is_deleted(self.path_of(path))
 
     def is_given_the_same(self, entry: KnownFinding, then: Judgement) -> bool:
@@ -88,23 +94,27 @@ class View:
         gaps = self._gaps_of(entry, then.needs)
         if new := gaps.keys() - then.gaps:
             return min(gaps[one] for one in new)
-        if idle := self._idle(then.deployers):
-            return f"`{min(idle)}` no longer leads to nodes"
-        # A file that is locked or not fetched may cause a finding in any other.
-        opaque = self.now.scan.plan.opaque_paths
-        return f"`{min(opaque)}` is out of sight" if opaque and self._has_lines(entry) else None
+        if idle := self._idle(entry, then.deployers):
+            is_judged = self._sight.has_object(self._place(entry)) and not self._stands(entry)
+            if not is_judged:
+                return f"`{min(idle)}` no longer leads to nodes"
+        gaps = self._suspicions(entry, then.needs)
+        new = gaps.keys() - then.gaps
+        return min(gaps[one] for one in new) if new and self._stands(entry) else None
 
     def has_lost(self, entry: KnownFinding, then: Judgement, now: Judgement) -> bool:
         """Whether it no longer rests on some file just because that is out of sight."""
         sight, rule = self._sight, entry.occurrence.rule
-        paths = map(self.path_of, then.needs - now.needs)
+        paths = [*map(self.path_of, then.needs - now.needs)]
         is_unread = any([*sight.in_file(one), *sight.in_settings(rule, one)] for one in paths)
-        return is_unread or bool(self._idle(then.deployers - now.deployers))
+        idle = self._idle(entry, then.deployers - now.deployers)
+        return is_unread or bool(idle or sight.parted(self._place(entry), paths))
 
-    def _idle(self, deployers: Iterable[str]) -> list[str]:
+    def _idle(self, entry: KnownFinding, deployers: Iterable[str]) -> list[str]:
         """A damaged root or release may be passed over in silence."""
-        paths = (one for one in deployers if not self._sight.takes_part(self.path_of(one)))
-        return [one for one in paths if not self._sight.is_deleted(self.path_of(one))]
+        sight, own = self._sight, self.path_of(entry.occurrence.path)
+        paths = (one for one in deployers if not sight.takes_part(self.path_of(one)))
+        return [one for one in paths if not sight.has_given_up(self.path_of(one), own)]
 
     def doubt_about_early(self, entry: KnownFinding) -> str | None:
         """An early entry does not say how it was judged, so only an edit of its place ends it."""
@@ -128,10 +138,10 @@ class View:
         }
         bearing = {name for name, value in given.items() if value}
         values = self.workspace.values_files
-        given[_VALUES] = self._named(values, request.values)
+        given[VALUES] = self._named(values, request.values)
         used = paths.union(*(done.files.uses for done in readers))
         if any(file.path in used for file in values):
-            bearing.add(_VALUES)
+            bearing.add(VALUES)
         for name in (names := {name for one in paths for name in scan.stated([one]).variables}):
             said = (scan.stated([one]).variables.get(name) for one in paths)
             given[_VAR + name] = digest_of([safe_text(f"{name}={_joined(said)}")], 6)
@@ -153,13 +163,18 @@ class View:
         )
 
     def _gaps_of(self, entry: KnownFinding, needs: frozenset[str]) -> dict[str, str]:
+        return self._gaps(self._place(entry), needs, bool(entry.advisories))
+
+    def _suspicions(self, entry: KnownFinding, needs: Iterable[str]) -> dict[str, str]:
+        return _digested(self._sight.suspicions(self._place(entry), [*map(self.path_of, needs)]))
+
+    def _place(self, entry: KnownFinding) -> Place:
         path, rule, name, _ = entry.occurrence
-        return self._gaps(Place(self.path_of(path), rule, name), needs, bool(entry.advisories))
+        return Place(self.path_of(path), rule, name)
 
     def _digested_gaps(
         self, place: Place, needs: frozenset[str], has_advisories: bool
     ) -> dict[str, str]:
-        """Return their reasons by their digests. A second one of a sort is another."""
         paths = {*map(self.path_of, needs)}
         gaps = self._sight.gaps(place, paths)
         if has_advisories:
@@ -167,22 +182,24 @@ class View:
             texts = sorted({file.content for one in stated for file in one.advisory_files})
             words = " ".join(word for text in texts for word in words_in(text))
             gaps[Gap("the project's own advisories have changed", words)] = 1
-        return {
-            digest_of([safe_text(gap.reason), gap.detail, str(nth)], 5): safe_text(gap.reason)
-            for gap, count in gaps.items()
-            for nth in range(count)
-        }
+        return _digested(gaps)
+
+    def _stands(self, entry: KnownFinding) -> bool:
+        """Whether the words that it points at may still be there. Too many have no digest."""
+        digests = (one.occurrence.digest for one in self._reported_like(entry))
+        is_there = entry.occurrence.digest in (digest_of([]), *digests)
+        return is_there or self._has_lines(entry) or self._has_words(entry)
 
     def _has_lines(self, entry: KnownFinding) -> bool:
         """Whether its file has them in more places than are still reported."""
         file = self._file(self.path_of(entry.occurrence.path))
         reported = sum(one.context == entry.context for one in self._reported_like(entry))
-        return file is not None and _contexts_in(file)[entry.context] > reported
+        return file is not None and contexts_in(file)[entry.context] > reported
 
     def _has_words(self, entry: KnownFinding) -> bool:
         file, digest = self._file(self.path_of(entry.occurrence.path)), entry.occurrence.digest
         reported = sum(one.occurrence.digest == digest for one in self._reported_like(entry))
-        return file is not None and _runs_in(file)[digest] > reported
+        return file is not None and runs_in(file)[digest] > reported
 
     def _reported_like(self, entry: KnownFinding) -> Iterable[KnownFinding]:
         """One for each line, of the findings of its rule in its file."""
@@ -192,6 +209,15 @@ class View:
     def _file(self, path: str) -> SourceFile | None:
         given = (file for file in self.workspace.values_files if file.path == path)
         return next(given, None) or self.now.scan.project.apart().read(path)
+
+
+def _digested(gaps: Counter[Gap]) -> dict[str, str]:
+    """Return their reasons by their digests. A second one of a sort is another."""
+    return {
+        digest_of([safe_text(gap.reason), gap.detail, str(nth)], 5): safe_text(gap.reason)
+        for gap, count in gaps.items()
+        for nth in range(count)
+    }
 
 
 def _owners_of(hit: Hit) -> list[Owner]:
@@ -215,7 +241,7 @@ def _grounds_of(hit: Hit) -> Iterator[str]:
 
 
 @lru_cache(maxsize=1)  # entries are sorted by path
-def _contexts_in(file: SourceFile) -> Counter[str]:
+def contexts_in(file: SourceFile) -> Counter[str]:
     """A blank line may have the context of its neighbour, and does not count as a second place."""
     numbers = grouped(range(1, len(file.line_starts) + 1), lambda n: bool(words_in(file.line(n))))
     blank = {context_at(file, number) for number in numbers[False]}
@@ -223,7 +249,7 @@ def _contexts_in(file: SourceFile) -> Counter[str]:
 
 
 @lru_cache(maxsize=1)
-def _runs_in(file: SourceFile) -> Counter[str]:
+def runs_in(file: SourceFile) -> Counter[str]:
     """Count the digests of all that a finding may point at."""
     lines = (digested_line(file, number + 1) for number in range(len(file.line_starts)))
     words = [word for line in lines for word in words_in(line)]

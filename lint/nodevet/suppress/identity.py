@@ -1,7 +1,7 @@
 """What makes a finding the same one after lines have moved or a file was reformatted."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from nodevet.check.results import Hit, Result
@@ -20,6 +20,7 @@ _WORD = regex(r"\w(?:[\w./@+-]*\w)?")
 # Beyond this it is a script or a whole object, which may change without the finding being new.
 MOST_WORDS = 40
 _LONGEST_CONTEXT = 500
+VALUES = "values"  # what a judgement calls the files of `--values`
 
 
 class Occurrence(NamedTuple):
@@ -38,6 +39,15 @@ class Judgement(NamedTuple):
     needs: frozenset[str]  # the other files that it rests on
     deployers: frozenset[str]  # those of them that deploy it
     gaps: frozenset[str]  # a digest of each thing that was unknown or unread
+
+    def renamed(self, paths: Mapping[str, str]) -> "Judgement":
+        given = dict(self.given)
+        for old, new in paths.items() if VALUES in given else ():
+            given[VALUES] = f" {given[VALUES]} ".replace(f" {old} ", f" {new} ")[1:-1]
+        needs, deployers = (
+            frozenset(paths.get(one, one) for one in each) for each in (self.needs, self.deployers)
+        )
+        return Judgement(frozenset(given.items()), needs, deployers, self.gaps)
 
 
 class KnownFinding(NamedTuple):
