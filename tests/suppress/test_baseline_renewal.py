@@ -99,6 +99,7 @@ resource "helm_release" "a" {
   values = [yamlencode({ ttl = "Never" })]
 }
 """
+HELMFILE = "releases: [{name: a, chart: %s, values: [%s]}]"
 SHARED = {
     "base/kustomization.yaml": "resources: [pool.yaml]",
     "base/pool.yaml": immortal_pool(),
@@ -235,6 +236,10 @@ OUT_OF_SIGHT = {
         REMOTE,
     ),
     "a remote chart": (CHART | {"main.tf": RELEASE % "./c"}, {"main.tf": RELEASE % "oci://a/c"}),
+    "a remote chart of a helmfile": (
+        CHART | {"helmfile.yaml": HELMFILE % ("./c", "{ttl: Never}")},
+        {"helmfile.yaml": HELMFILE % ("remote/c", "{ttl: Never}")},
+    ),
     "a computed template": (RENDERED, {"main.tf": RENDER % "${var.env}"}),
     "a data source": (BOOTED, {"main.tf": GROUP % "data.aws_s3_object.boot.body"}),
     "a remote base": (
@@ -325,6 +330,11 @@ MENDED = {
     "its call is removed": (FED, {"root/main.tf": ""}, TTL),
     "its root does without the module": (BUSY, {"root/main.tf": GROUP % '""'}, TTL),
     "its root is left without nodes": (MODULE, {"root/main.tf": 'variable "a" {}'}, TTL),
+    "its values are no longer given": (
+        CHART | {"helmfile.yaml": HELMFILE % ("./c", "long.yaml")},
+        {"helmfile.yaml": HELMFILE % ("./c", "short.yaml")},
+        TTL,
+    ),
     "its manifest is removed": (RENDERED, {"main.tf": ""}, TTL),
     "its script is no longer run": (BOOTED, {"main.tf": GROUP % '"#!/bin/bash"'}, UPGRADE),
     "beside a name that cannot be its own": (

@@ -131,14 +131,22 @@ class Sight:
         return found
 
     def parted(self, place: Place, needs: Collection[str]) -> list[str]:
-        """Terraform passes over a module or a file that it cannot follow, and leaves no gap."""
-        is_terraform = any(map(is_hcl, (place.path, *needs)))
-        if not (place.object and is_terraform) or self._former_owners(place, needs):
+        """A module, chart or file that cannot be followed is passed over, and leaves no gap."""
+        if not place.object or self._former_owners(place, needs):
             return []
+        if not any(map(is_hcl, (place.path, *needs))):
+            return [one for one in needs if self._is_released_no_more(one, place.path, needs)]
         apart = [one for one in needs if not self._are_together(place.path, one)]
         if not self.has_object(place):  # its module may be deleted, and live on elsewhere
             return apart
         return [one for one in filter(is_hcl, apart) if not self.has_given_up(one, place.path)]
+
+    def _is_released_no_more(self, template: str, path: str, needs: Collection[str]) -> bool:
+        """Whether it is a chart's, and no file outside that chart still leads to it."""
+        chart = template.rpartition("templates/")[0]
+        users = (path, *(one for one in needs if not one.startswith(chart)))
+        is_there = self._files.is_file(template) and is_chart_template(self._files, template)
+        return is_there and not any(self._are_together(template, one) for one in users)
 
     def _former_owners(self, place: Place, needs: Collection[str]) -> list[Owner]:
         """Those that Terraform still makes, but without the script or template of the finding."""
