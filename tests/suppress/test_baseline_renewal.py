@@ -412,6 +412,21 @@ def test_an_entry_of_several_runs_goes_when_each_has_found_it_mended(project):
     assert entries(project, TTL) == []
 
 
+@pytest.mark.parametrize(("locked", "is_kept"), [("nodepools.yaml", True), ("app.yaml", False)])
+def test_a_locked_file_that_is_named_for_nodes_may_hold_the_pools_of_a_class(
+    project, locked, is_kept
+):
+    rule = "unsafe-max-pods"
+    small = "- {key: node.kubernetes.io/instance-type, operator: In, values: [t3.small]}"
+    crowded = node_class(spec="kubelet: {maxPods: 110}")
+    write_files(project, {"pool.yaml": node_pool(requirements=small), "class.yaml": crowded})
+    baseline()
+    assert entries(project, rule)
+    write_files(project, {"pool.yaml": "", f"a/{locked}": CIPHER})
+    baseline()
+    assert bool(entries(project, rule)) == is_kept
+
+
 def test_a_root_that_lost_its_module_is_not_forgotten_while_another_has_the_finding(project):
     files, changes = sourced(BUSY | {"b/main.tf": MODULE["root/main.tf"]}, "root/main.tf", REMOTE)
     for step in (files, changes, {"b/main.tf": MODULE["root/main.tf"].replace("true", "false")}):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain
 
-from nodevet.catalogue import EVERY_OBJECT, KINDS, sounds_like_secrets
+from nodevet.catalogue import EVERY_OBJECT, KINDS, sounds_like_nodes
 from nodevet.check.subjects import NODE_GROUP, Owner, name_of, owner_of, owners_in, partners_of
 from nodevet.check.unknowns import unknowns_of, unknowns_of_document
 from nodevet.core.diagnostics import Diagnostics, Problem
@@ -120,15 +120,18 @@ class Sight:
         """What may hide a finding, as long as the words that it points at are still there."""
         parted = self.parted(place, needs)
         found = Counter(Gap(f"`{one}` is no longer deployed with `{place.path}`") for one in parted)
-        rule, locked = self._workspace.rules.get(place.rule), sorted(self._scan.plan.opaque_paths)
-        for owner in self._former_owners(place, needs):
-            found |= Counter(self._in_owner(rule, owner) if rule else ())
-        # Only a rule that looks beyond one object can miss a locked file that nothing reads.
-        if place.rule != UNUSED_IGNORE:
-            is_wide = not place.object or (rule and rule.joint)
-            locked = [one for one in locked if is_wide and not sounds_like_secrets(one)]
-        found.update([Gap(f"`{locked[0]}` is out of sight", " ".join(locked))] if locked else ())
+        if rule := self._workspace.rules.get(place.rule):
+            for owner in self._former_owners(place, needs):
+                found |= Counter(self._in_owner(rule, owner))
         return found
+
+    def locked(self, place: Place) -> list[str]:
+        """Only a rule that looks beyond one object can miss a locked file that nothing reads."""
+        rule, paths = self._workspace.rules.get(place.rule), sorted(self._scan.plan.opaque_paths)
+        if place.rule == UNUSED_IGNORE:
+            return paths
+        is_wide = not place.object or (rule and rule.joint)
+        return [one for one in paths if is_wide and sounds_like_nodes(one)]
 
     def parted(self, place: Place, needs: Collection[str]) -> list[str]:
         """A module, chart or file that cannot be followed is passed over, and leaves no gap."""

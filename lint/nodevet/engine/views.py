@@ -99,8 +99,9 @@ class View:
             if not is_judged:
                 return f"`{min(idle)}` no longer leads to nodes"
         gaps = self._suspicions(entry, then.needs)
-        new = gaps.keys() - then.gaps
-        return min(gaps[one] for one in new) if new and self._stands(entry) else None
+        reasons = [gaps[one] for one in gaps.keys() - then.gaps]
+        reasons += (f"`{one}` is out of sight" for one in self._sight.locked(self._place(entry)))
+        return min(reasons) if reasons and self._stands(entry) else None
 
     def has_lost(self, entry: KnownFinding, then: Judgement, now: Judgement) -> bool:
         """Whether it no longer rests on some file just because that is out of sight."""
