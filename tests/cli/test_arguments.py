@@ -24,6 +24,7 @@ from tests.support.samples import immortal_pool
         ("check --format json --format sarif", "two formats go to one place"),
         ("check --output a --output b", "`--output b` has no `--format`"),
         ("check --output clusters", "needs a file"),
+        ("check --output reports/", "needs a file"),
         ("check --select yaml-syntx", "did you mean `yaml-syntax`?"),
         ("check --ignore duplicate-key,qqqq", "`qqqq`"),
         ("check --fail-on warn", "did you mean `warning`?"),

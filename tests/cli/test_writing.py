@@ -11,6 +11,7 @@ from itertools import count
 
 import pytest
 
+from nodevet.report import FORMATS
 from tests.support.fixing import UNSAFE, contents, fix
 from tests.support.manifests import node_class, node_pool
 from tests.support.repositories import commit
@@ -264,3 +265,24 @@ def test_a_file_that_is_written_over_keeps_its_encoding_as_it_shrinks(project, e
     os.link("pool.yaml", "pool.bak")
     run(*FIX)
     assert contents(project) == dict.fromkeys(["pool.yaml", "pool.bak"], stored(MENDED))
+
+
+@pytest.mark.parametrize("name", ["a.yaml", "user-data.sh"])
+def test_a_report_is_not_written_over_configuration(project, name):
+    files = {"a.yaml": node_pool(), "user-data.sh": "#!/bin/bash\n/etc/eks/bootstrap.sh a\n"}
+    write_files(project, files | {"b.yaml": node_pool()})
+    done = run("check", "--format", "sarif", "--output", name, "b.yaml")
+    assert (done.exit_code, (project / name).read_text()) == (2, files[name])
+    assert f"not written over `{name}`" in done.stderr
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_report_is_written_over_the_last_one(project, format):
+    write_files(project, {"a.yaml": node_pool(template="expireAfter: Never")})
+    for _ in range(2):
+        assert run("check", f"--format={format}=report.json").exit_code == 1
+
+
+def test_two_spellings_of_one_file_take_no_two_reports(project):
+    done = run("check", "--format=json=a.json", f"--format=sarif={project}/a.json")
+    assert "two formats go to one place" in done.stderr

@@ -140,3 +140,10 @@ def test_only_the_file_with_a_hidden_secret_is_named(project, encoding):
     assert f"+  limits: # é token={'*' * len(CANARY)}\r\n".encode() in done.stdout_bytes
     assert "a/pool.yaml is not for `git apply`: what may be a secret is hidden" in done.stderr
     assert "b/pool.yaml is not" not in done.stderr
+
+
+def test_colour_that_a_pipeline_forces_stays_out_of_it(project, monkeypatch):
+    commit(project, {"p.yaml": POOL})
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    assert "\x1b[" in diff("--color", "always").stdout
+    assert_applies(project, diff().stdout_bytes)

@@ -1,6 +1,7 @@
 """`nodevet check`."""
 
 import os
+import sys
 from functools import partial
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from typer import Exit, Option
 from nodevet.cli import flags
 from nodevet.cli.outputs import deliver, outputs_of
 from nodevet.cli.progress import progress_bar
-from nodevet.cli.streams import complain, report_crashes, tell_lines
+from nodevet.cli.streams import complain, is_terminal, report_crashes, tell_lines
 from nodevet.core.errors import RunError
 from nodevet.core.findings import Severity
 from nodevet.engine.baselines import baseline_location
@@ -88,7 +89,9 @@ def check(
     The PATH `-` is standard input. Exit status: 0 passed, 1 findings, 2 could not run.
     """
     outputs = outputs_of(format or (), output or ())
-    style = flags.style_of(colour)
+    # FORCE_COLOR, which many pipelines set, must not spoil a diff for `git apply`.
+    is_patch = diff and colour == "auto" and not is_terminal(sys.stdout)
+    style = flags.style_of("never" if is_patch else colour)
     if fail_on is not None:
         flags.one_of("--fail-on value", fail_on, THRESHOLDS)
     if unsafe_fixes and not (fix or diff):

@@ -8,6 +8,7 @@ from nodevet.cli.flags import one_of
 from nodevet.cli.streams import show, tell
 from nodevet.core.errors import RunError
 from nodevet.core.records import NamedTuple
+from nodevet.discover import names
 from nodevet.engine.outcome import Outcome
 from nodevet.engine.writing import write_file
 from nodevet.report import FORMATS, render
@@ -30,13 +31,15 @@ def outputs_of(formats: Sequence[str], files: Sequence[str]) -> list[Output]:
         name, has_file, file = written.partition("=")
         if not has_file:
             file = spare.pop(0) if spare else "-"
-        if not file or (file not in _STDOUT_NAMES and os.path.isdir(file)):
+        if not os.path.basename(file) or (file not in _STDOUT_NAMES and os.path.isdir(file)):
             raise RunError(f"the {name} report needs a file, which `{file}` is not")
+        if names.is_source(file) and os.path.isfile(file):  # as in `--output *.yaml`
+            raise RunError(f"the {name} report is not written over `{file}`, which may be a source")
         target = None if file in _STDOUT_NAMES else os.path.normpath(file)
         outputs[Output(one_of("format", name, FORMATS), target)] = None
     if spare:
         raise RunError(f"`--output {spare[0]}` has no `--format` of its own")
-    if len({output.file for output in outputs}) < len(outputs):
+    if len({file and os.path.abspath(file) for _, file in outputs}) < len(outputs):
         raise RunError("two formats go to one place; give each a file: `--format sarif=out.sarif`")
     return list(outputs)
 

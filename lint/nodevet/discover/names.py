@@ -86,3 +86,8 @@ def may_configure_nodes(path: str) -> bool:
     """Prose, program code and binaries are never opened, unless a file refers to them."""
     suffix = suffix_of(path)
     return suffix in _DATA_SUFFIXES or suffix in _OTHER_SUFFIXES or is_template(path)
+
+
+def is_source(path: str) -> bool:
+    """Whether its name is that of configuration, and of no format that a report has."""
+    return may_configure_nodes(path) and suffix_of(path) not in {*VAGUE_SUFFIXES, "json"}
