@@ -489,6 +489,9 @@ def test_a_unit_that_anything_may_include_has_another_use(other_use, path, text)
         {**BAKED, "main.tf": 'data {}\ndata "aws_ami" "a" { name_regex = "^bastion-.*" }'},
         {**BAKED, "main.tf": 'data "aws_ssm_parameter" "ami" { name = "/aws/service/eks/a" }'},
         {**BAKED, "main.tf": 'data "aws_ssm_parameter" "a" { name = "/shop/family" }'},
+        {**BAKED, "class.yaml": node_class(ami="id: ami-0123456789abcdef0")},
+        {**BAKED, "main.tf": 'data "aws_ami" "a" { owners = ["amazon"] }'},
+        {".github/dependabot.yml": "updates:\n- directory: /node/units\n"},
         {"a.yaml": "units: [a]\nb: the units of a c"},
         {"main.tf": parameter('file("${path.module}/node/policy.json")')},
         {**BAKED, "Makefile": "ami:\n\tpacker build -var units=node/units ami\n"},
@@ -514,12 +517,28 @@ def test_a_unit_that_no_node_takes_up_has_no_other_use(other_use, others):
         ("main.tf", 'data "aws_ami" "a" {\nowners = ["self", "amazon"]\nname_regex = "hop"\n}'),
         ("class.yaml", node_class(ami="tags: {Role: node}")),
         ("main.tf", 'data "aws_ami" "a" {\nowners = ["self"]\nname_regex = "^shop-.*"\n}'),
+        ("class.yaml", node_class(ami="tags: {Team: shop}")),
+        ("class.yaml", node_class(ami="id: ${AMI_ID}")),
+        ("main.tf", 'data "aws_ami" "a" {\nowners = ["self"]\ntags = { Team = "shop" }\n}'),
         ("main.tf", 'data "aws_ssm_parameter" "a" {\nname = "/shop/node-ami/latest"\n}'),
         ("main.tf", 'data "aws_ssm_parameter" "node_image" {\nname = var.path\n}'),
     ],
 )
 def test_an_image_that_nodes_select_by_pattern_or_tag_is_another_use(other_use, path, text):
     assert "may select the next image" in (other_use({**BAKED, path: text}) or "")
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        BAKED | {"ami/prod.pkrvars.hcl": 'prefix = "other"'},
+        BAKED | {"Makefile": "ami:\n\tpacker build -var prefix=other ami\n"},
+        UNIT | {"Makefile": "ami:\n\tcp -r node/units up/\n\tpacker build up/template.json\n"},
+    ],
+)
+def test_an_image_whose_name_is_not_known_may_be_any_that_nodes_select(other_use, build):
+    files = build | {"class.yaml": node_class(ami="name: other-*")}
+    assert "may select the next image" in (other_use(files) or "")
 
 
 @pytest.mark.parametrize(

@@ -248,6 +248,57 @@ def test_a_key_that_a_script_edits_is_left(left):
     assert "Makefile:2 may address the old key" in left(files)
 
 
+@pytest.mark.parametrize(("parent", "is_safe"), [("spec", False), ("query", True)])
+def test_a_key_of_values_is_left_if_any_file_has_it_in_that_place(project, parent, is_safe):
+    files = {f"chart/{name}": text for name, text in CHART.items()} | {
+        "chart/values.yaml": "spec:\n  limts:\n    cpu: 4\n",
+        "chart/templates/pool.yaml": node_pool(spec="{{- toYaml .Values.spec | nindent 2 }}"),
+        "envs/prod/nodes.yaml": f"{parent}:\n  limts:\n    cpu: 900\n",
+        "Makefile": "deploy:\n\thelm upgrade a ./chart -f envs/$(ENV)/nodes.yaml\n",
+    }
+    assert changed_lines(project, files, *SCHEMA) == RENAMED * is_safe
+
+
+def test_the_same_key_in_another_map_does_not_hold_up_a_fix(project):
+    files = {"a.yaml": MISSPELT, "board.json": '{"title": "NodePool", "target": {"limts": 9}}'}
+    assert changed_lines(project, files, *SCHEMA) == RENAMED
+
+
+POLICY = "kinds: [NodePool]\n{}:\n  spec:\n    {}: 2160h\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_safe"),
+    [
+        ("a.sh", """kubectl patch nodepool web -p '{"spec": {"expireAfter": "Never"}}'""", False),
+        ("a.sh", """yq '.spec.template.spec.expireAfter |= . // "168h"' a.yaml""", False),
+        ("policy.yaml", POLICY.format("mutate", "+(expireAfter)"), False),
+        ("policy.yaml", POLICY.format("validate", "expireAfter"), True),
+    ],
+)
+def test_a_default_is_not_written_where_something_else_sets_the_field(project, path, text, is_safe):
+    files = {"a.yaml": node_pool(), path: text}
+    added = changed_lines(project, files, "--select", "missing-node-ttl")
+    assert added == ["+      expireAfter: 720h"] * is_safe
+
+
+@pytest.mark.parametrize(("flag", "is_safe"), [("--set extra=true", False), ("--wait", True)])
+def test_a_value_is_left_if_a_script_may_switch_on_a_test_of_it(project, flag, is_safe):
+    lifetime = 'expireAfter: {{ if and .Values.extra (eq .Values.wait "1d") }}1{{ end }}24h'
+    files = {f"chart/{name}": text for name, text in CHART.items()}
+    files["chart/templates/pool.yaml"] = CHART["templates/pool.yaml"].replace(TTL, lifetime)
+    files["Makefile"] = f"deploy:\n\thelm upgrade a ./chart {flag}\n"
+    assert changed_lines(project, files, *SCHEMA) == RESPELT * is_safe
+
+
+@pytest.mark.parametrize("files", [CHART, BASE | overlay("")])
+def test_the_report_of_a_fix_is_that_of_a_new_check(project, files):
+    write_files(project, files)
+    fixed = fix("--format", "json")
+    assert fixed.stderr.startswith("Fixed 1 ")
+    assert json.loads(fixed.stdout) == json.loads(run("check", "--format", "json").stdout)
+
+
 def test_a_saved_report_does_not_hold_up_a_fix(project):
     write_files(project, {"a.yaml": MISSPELT})
     run("check", *(f"--format={one}=report.{one}" for one in ("text", "json", "sarif", "gitlab")))
@@ -389,11 +440,39 @@ def test_two_keys_of_a_freeze_are_mended_together_on_request(project):
     assert 'schedule: "0 9 * * 1", duration: 8h' in new
 
 
-def test_a_pool_that_argo_cd_recreates_is_left(left):
-    forced = "  annotations: {argocd.argoproj.io/sync-options: 'Force=true,Replace=true'}\nspec:"
-    assert "told to recreate `NodePool/web`" in left(
-        {"a.yaml": MISSPELT.replace("spec:", forced, 1)}
-    )
+@pytest.mark.parametrize("name", ["web", "other"])
+@pytest.mark.parametrize(
+    "annotation",
+    [
+        "argocd.argoproj.io/sync-options: 'Force=true,Replace=true'",
+        "argocd.argoproj.io/hook: PostSync",
+        "helm.sh/hook: 'post-install,post-upgrade'",
+    ],
+)
+def test_all_that_is_applied_with_a_pool_that_is_recreated_is_left(left, annotation, name):
+    pool = MISSPELT if name == "web" else node_pool(template=TTL).replace("web", name, 1)
+    marked = pool.replace("spec:", f"  annotations: {{{annotation}}}\nspec:", 1)
+    assert f"may recreate `NodePool/{name}`" in left({"web.yaml": MISSPELT, f"{name}.yaml": marked})
+
+
+JOB = "apiVersion: batch/v1\nkind: Job\nmetadata:\n  annotations:\n    argocd.argoproj.io/"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_safe"),
+    [
+        ("apps/values.yaml", "apps:\n- {path: base, options: [Force=true]}", False),
+        ("main.tf", 'locals {\n  sync_options = ["Force=true"]\n}', False),
+        ("deploy.sh", "argocd app sync nodes \\\n  --force", False),
+        ("deploy.sh", "kubectl replace --force -f base/pool.yaml", False),
+        ("deploy.sh", "kubectl replace --force -f jobs/migrate.yaml", True),
+        ("deploy.sh", "kubectl apply --force-conflicts -f base/pool.yaml", True),
+        ("jobs/migrate.yaml", f"{JOB}sync-options: Force=true", True),
+        ("README.md", "Never sync with Force=true.", True),
+    ],
+)
+def test_a_pool_is_left_if_something_unevaluated_may_recreate_it(project, path, text, is_safe):
+    assert changed_lines(project, BASE | {path: text}, *SCHEMA) == RENAMED * is_safe
 
 
 @pytest.mark.parametrize(("option", "is_safe"), [("Force=true", False), ("Prune=true", True)])

@@ -20,6 +20,9 @@ class Coverage:
         self._workspace = workspace
         self._scan = scan
         self._read = {path for path, file in scan.project.index.decoded.items() if file}
+        for files in (one.files for one in scan.plan.planner.history):
+            if files.index is not scan.project.index:  # taken over from another state
+                self._read.update(filter(files.index.decoded.get, files.reads))
         self._values = {file.path for file in workspace.values_files}
 
     def has_path(self, path: str) -> bool:

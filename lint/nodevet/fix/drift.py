@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from nodevet.catalogue import KINDS
 from nodevet.check.subjects import Owner, name_of
 from nodevet.core.facts import bundled_json
 from nodevet.core.fixes import Edit, Objection, Path, Risk
@@ -10,9 +9,7 @@ from nodevet.core.platforms import Launcher
 from nodevet.core.units import duration_seconds
 from nodevet.core.values import Value
 from nodevet.core.wording import quoted
-from nodevet.discover.index import Index
-from nodevet.discover.project import Project
-from nodevet.expand.model import Maker, TargetKind
+from nodevet.expand.model import Maker
 from nodevet.fix.intent import EMPTY_MAP, Fields, Intent, differing, fields_of, intended_fields
 from nodevet.read.placeholders import has_placeholder
 from nodevet.resolve.disruption.budgets import Budget, Reason, timetable_of
@@ -70,22 +67,13 @@ def _is_literal(node: Value) -> bool:
     return node.absent or (is_beside_key and not has_placeholder(span.file.line(span.line)))
 
 
-def _is_recreated(owner: KarpenterObject) -> bool:
-    """Argo CD can be told to delete and create all that it syncs."""
-    values = [one for _, one in owner.written.get("metadata", "annotations").pairs()]
-    options = _INERT["recreating options"]
-    is_marked = any(option in (one.string or "") for one in values for option in options)
-    deployment = owner.deployment
-    told = deployment.scan.project.index.once(_recreating_appliers)
-    is_direct = deployment.kind is TargetKind.FOLDER
-    return is_marked or bool(told and (is_direct or not told.isdisjoint(deployment.anchors)))
-
-
-def _recreating_appliers(index: Index) -> set[str]:
-    project = Project(index)
-    return {
-        *project.holding(_INERT["recreating options"], project.of_kind(*KINDS["applier"].names))
-    }
+def _is_recreated(one: KarpenterObject) -> bool:
+    """A hook, or an object with Argo CD's `Force`, is deleted when all beside it are applied."""
+    return any(
+        name in _INERT["recreating annotations"]
+        or any(option in (value.string or "") for option in _INERT["recreating options"])
+        for name, value in one.written.get("metadata", "annotations").pairs()
+    )
 
 
 def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
@@ -93,9 +81,11 @@ def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
     if isinstance(owner, KarpenterObject):
         old, new = fields_of(owner.written), intended_fields(owner, edits)
         path = next((a for a in differing(old, new) if not _is_inert(owner, a, old, new)), None)
-        if path is None and _is_recreated(owner):
-            return f"Argo CD may be told to recreate {name} on any change, which replaces nodes"
-        return None if path is None else f"it changes {named(path)} of {name}, which replaces nodes"
+        if path is not None:
+            return f"it changes {named(path)} of {name}, which replaces nodes"
+        if marked := next(filter(_is_recreated, owner.deployment.objects), None):
+            return f"any change may recreate {quoted(name_of(marked))}, which replaces nodes"
+        return None
     if isinstance(owner, LaunchConfig) and owner.launcher is Launcher.IMAGE_BUILD:
         return None
     if isinstance(owner, LaunchConfig) and owner.launcher is Launcher.UNSEEN:

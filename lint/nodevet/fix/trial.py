@@ -98,7 +98,7 @@ class Trial:
     def _uses(self, plan: Plan) -> Iterator[str | None]:
         for owner, edits in self._before.intent_for(plan).items():
             if isinstance(owner, KarpenterObject):
-                yield self._reach.other_use_of_keys(owner, edits)
+                yield self._reach.other_effect(owner, edits)
         yield from (self._reach.other_use(one.span) for one in plan.splices)
 
     @cached_property

@@ -1,6 +1,6 @@
 """Finds the uses of a piece of text that no scan evaluates, and so no trial of a fix can see."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
 
@@ -14,7 +14,8 @@ from nodevet.fix.reach.flow import terraform_use
 from nodevet.fix.reach.images import selector_of_built_image
 from nodevet.fix.reach.keys import Keys
 from nodevet.fix.reach.mentions import Mentions
-from nodevet.fix.reach.releases import other_release
+from nodevet.fix.reach.recreation import Recreation
+from nodevet.fix.reach.releases import other_release, steered_branch
 from nodevet.fix.reach.scopes import Scopes
 from nodevet.fix.reach.shell import shell_use
 from nodevet.read.hcl import HclError
@@ -31,6 +32,7 @@ class Reach:
         self._mentions = Mentions(scan.project.index, self._baked)
         self._embedding = cache(self._mentions.embedding)
         self._keys = Keys(scan, self._mentions)
+        self._recreation = Recreation(scan, self._mentions)
         self._other_release = cache(partial(other_release, scan))
         self._use_of_boot_file = cache(self._boot_use)
 
@@ -40,8 +42,14 @@ class Reach:
         files = chain([place.file], filter(None, map(self._scan.project.index.file, others)))
         return _first(self._use(place._replace(file=one)) for one in files)
 
-    def other_use_of_keys(self, owner: KarpenterObject, edits: Iterable[Edit]) -> str | None:
-        return _first(self._keys.uses(owner, edits))
+    def other_effect(self, owner: KarpenterObject, edits: Sequence[Edit]) -> str | None:
+        """Say what may act on the object's edits, in a clause of the same kind."""
+        return _first(self._effects(owner, edits))
+
+    def _effects(self, owner: KarpenterObject, edits: Sequence[Edit]) -> Iterator[str | None]:
+        yield self._recreation.of(owner)
+        yield from self._keys.uses(owner, edits)
+        yield from (steered_branch(self._mentions, owner, one) for one in edits)
 
     def _use(self, place: Span) -> str | None:
         is_boot, seen = self._is_boot_file(place.path), self._fields.filled_by(place)

@@ -9,6 +9,7 @@ from nodevet.core.patterns import regex
 from nodevet.core.source import Span
 from nodevet.core.text import HOLE, Text
 from nodevet.discover import names
+from nodevet.discover.pipelines import command_lines
 from nodevet.fix.reach.mentions import with_wildcards
 from nodevet.fix.reach.scopes import Scope, Scopes, attributes_in
 from nodevet.read.hcl.syntax import Block
@@ -18,19 +19,22 @@ from nodevet.resolve.scan import Scan
 
 _LOOKUPS = ("aws_ami", "aws_ami_ids")
 _AWS_PARAMETERS = "/aws/service/"
+_SETS_VARIABLE = regex(rb" -var\b|PKR_VAR_")
 _IMAGE_WORD = regex(r"(?i)(?<![a-z])ami|image")
 
 
 def selector_of_built_image(scan: Scan, scopes: Scopes) -> Span | None:
-    """Packer gives each image a new name and the same tags, so only an id or a whole name pins."""
+    """Each build has a new name and id. Only a pin, or a name that no build has, rules it out."""
     files = scopes.files
-    templates = [one for one in files.index.store.paths if one.endswith((".pkr.hcl", ".json"))]
-    templates = files.holding(["ami_name"], templates)
-    built = {*_names_built(scopes, templates)}
-    texts = [files.searchable(one).decode(errors="replace") for one in templates]
-    for place, wanted, tags in _selectors(scan, scopes) if built else ():
-        has_tags = tags and any(all(tag in text for tag in tags) for text in texts)
-        if has_tags or any(_may_agree(*pair) for pair in product(wanted, built)):
+    paths = files.index.store.paths
+    templates = [one for one in paths if one.endswith((".pkr.hcl", ".json"))]
+    built = {*_names_built(scopes, files.holding(["ami_name"], templates))}
+    commands = (*command_lines(files.index, "packer"), *command_lines(files.index, "PKR_VAR_"))
+    is_set = any(map(_SETS_VARIABLE.search, commands))
+    if is_set or not built or any(".pkrvars." in one for one in paths):
+        built = {"*"}
+    for place, wanted in _selectors(scan, scopes):
+        if any(_may_agree(*pair) for pair in product(wanted, built)):
             return place
     return None
 
@@ -46,26 +50,34 @@ def _names_built(scopes: Scopes, templates: list[str]) -> Iterator[str]:
                 yield with_wildcards(node.get("ami_name").string or "*")
 
 
-def _selectors(scan: Scan, scopes: Scopes) -> Iterator[tuple[Span, set[str], list[str]]]:
-    """Yield each with the names and the keys of the tags that it asks for."""
-    for image in (one for each in scan.classes for one in each.images):
-        tags = [key for key, _ in image.node.get("tags").pairs()]
-        if image.form == "name" and not image.is_public:
-            yield image.node.span, {image.text.value.replace(HOLE, "*")}, []
-        elif image.form == "ssm" and not image.text.value.startswith(_AWS_PARAMETERS):
-            yield image.node.span, {"*"}, []  # a pipeline may publish each build there
-        elif image.form == "tags":
-            yield image.node.span, set(), tags or [(image.node.key or image.node).string or ""]
+def _selectors(scan: Scan, scopes: Scopes) -> Iterator[tuple[Span, set[str]]]:
+    """Yield each with the names that it asks for."""
+    for image in (one for each in scan.launch_configs for one in each.images):
+        if image.is_public or image.form == "alias":
+            continue
+        if image.form == "name":
+            yield image.node.span, {image.text.value.replace(HOLE, "*")}
+        elif image.form in ("ssm", "tags") or image.node.unknown:
+            yield image.node.span, {"*"}  # a pipeline may hand on each build
     for scope in scopes.modules.values():
         for block in (one for one in scope.blocks if one.kind == "data" and one.labels):
             if block.labels[0] == "aws_ssm_parameter" and _may_publish_image(scope, block):
-                yield block.header.span(), {"*"}, []
-            asked = attributes_in(block.body) if block.labels[0] in _LOOKUPS else ()
-            strings = {text for one in asked for text in scope.strings_of(one, {})}
-            if strings and ("self" in strings or strings.isdisjoint(AWS_OWNERS)):
-                tags = [one[4:] for one in strings if one.startswith("tag:")]
-                globs = map(_as_glob, scope.argument(block.body, "name_regex"))
-                yield block.header.span(), strings.union(globs), tags
+                yield block.header.span(), {"*"}
+            elif block.labels[0] in _LOOKUPS:
+                yield block.header.span(), _names_looked_up(scope, block)
+
+
+def _names_looked_up(scope: Scope, lookup: Block) -> set[str]:
+    owners = scope.argument(lookup.body, "owners")
+    filters = {
+        name: scope.argument(one.body, "values")
+        for one in lookup.body.blocks_of("filter")
+        for name in scope.argument(one.body, "name")
+    }
+    if owners and owners.issubset(AWS_OWNERS):
+        return set()
+    globs = {*map(_as_glob, scope.argument(lookup.body, "name_regex"))}
+    return filters.get("image-id") or filters.get("name") or globs or {"*"}
 
 
 def _may_publish_image(scope: Scope, parameter: Block) -> bool:

@@ -39,7 +39,7 @@ _TEMPLATE_READS = regex(rb"[$%]\{[^{}\n]*\b(?:template)?file\w*\(")
 # These include no other file.
 _INERT = regex(
     r"(?:^|/)(?:\.\w*(?:ignore|attributes|config)|\.(?:nodevet|pre-commit)[^/]*|CODEOWNERS|LICENSE)$"
-    r"|\.(?:service|socket|timer|lock|sum|sarif)$"
+    r"|(?:^|/)(?:dependabot\.ya?ml|renovate\.json5?)$|\.(?:service|socket|timer|lock|sum|sarif)$"
 )
 _BUILDER = regex(r"(?:\.pkr(?:vars)?\.(?:hcl|json)|(?:^|/|\.)(?:Docker|Container)file[^/]*)$")
 _RUNS_PACKER = regex(rb'(?i)packer\w*[)}"]* +(?:build|validate)\b|"provisioners"')

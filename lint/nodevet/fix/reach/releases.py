@@ -1,9 +1,17 @@
-"""Finds a second chart that a script or pipeline installs with a file of values."""
+"""Finds what a script or pipeline does with a chart or its values, beyond what is rendered."""
 
+import re
+
+from nodevet.core.fixes import Edit, SetValue
+from nodevet.core.source import Span
 from nodevet.core.wording import quoted
 from nodevet.discover import names
 from nodevet.discover.pipelines import command_lines
+from nodevet.fix.reach.mentions import Mentions
+from nodevet.resolve.objects import KarpenterObject
 from nodevet.resolve.scan import Scan
+
+_GIVES_VALUES = (b"--set", b"--values", b"-f")
 
 
 def other_release(scan: Scan, path: str) -> str | None:
@@ -17,3 +25,20 @@ def other_release(scan: Scan, path: str) -> str | None:
         if is_given and "helm" in words and not {"install", "upgrade"}.isdisjoint(words):
             is_own.append(not charts.isdisjoint(map(names.name_of, words)))
     return f"a script also gives {quoted(path)} to another chart" if len({*is_own}) > 1 else None
+
+
+def steered_branch(mentions: Mentions, owner: KarpenterObject, edit: Edit) -> str | None:
+    """A template's test of the value may turn out otherwise with the values of a script."""
+    chart = owner.deployment.expansion.chart
+    if chart is None or not isinstance(edit, SetValue):
+        return None
+    words = (word for line in command_lines(mentions.index, "helm ") for word in line.split())
+    if not any(word.startswith(_GIVES_VALUES) for word in words):
+        return None
+    literals = "|".join(re.escape(str(one)) for one in (edit.node.string, edit.value) if one)
+    for path in (one for one in mentions.paths if chart in names.folders_above(one)):
+        code = mentions.code(path)
+        if test := re.search(rf'\b(?:eq|ne|has|contains) [^{{}}]*"(?:{literals})"', code.content):
+            line = Span(code, *test.span()).line
+            return f"{path}:{line} tests the value, and a script gives the chart other values"
+    return None
