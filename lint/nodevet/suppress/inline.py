@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Generic, TypeVar
 
 from nodevet.check.results import Hit
 from nodevet.check.subjects import Owner, owner_of, owners_in, shapers_of
@@ -20,6 +21,24 @@ from nodevet.suppress.comments import Ignore, ignores_in
 UNUSED_IGNORE = "unused-ignore"
 
 _Origin = tuple[Span, tuple[Value, ...]]
+_Item = TypeVar("_Item")
+
+
+class _ByPlace(Generic[_Item]):
+    """Finds the spans around a place without going through all of them."""
+
+    def __init__(self, placed: Iterable[tuple[Span, _Item]]) -> None:
+        # A span is filed where it starts, among blocks of the next power of two above its length.
+        self._blocks: dict[tuple[str, int, int], list[tuple[Span, _Item]]] = defaultdict(list)
+        for span, item in placed:
+            power = (span.end - span.start).bit_length()
+            self._blocks[span.path, power, span.start >> power].append((span, item))
+        self._powers = sorted({power for _, power, _ in self._blocks})
+
+    def around(self, place: Span) -> Iterator[tuple[Span, _Item]]:
+        keys = ((place.path, n, (place.start >> n) - back) for n in self._powers for back in (0, 1))
+        near = (one for key in keys for one in self._blocks.get(key, ()))
+        return (one for one in near if one[0].start <= place.start <= one[0].end)
 
 
 class InlineIgnores:
@@ -31,9 +50,10 @@ class InlineIgnores:
             for rule in ignore.rules:
                 by_path = self._by_rule.setdefault(rule, defaultdict(list))
                 by_path[ignore.span.path].append(ignore)
+        self._by_scope = _ByPlace((ignore.scope, ignore) for ignore in self._all)
         self._used: set[tuple[Span, str]] = set()
         self._annotated: dict[tuple[int, str], list[Owner]] = {}
-        self._origins: dict[int, list[_Origin]] = {}
+        self._origins: dict[int, _ByPlace[tuple[Value, ...]]] = {}
 
     def cover(self, hit: Hit) -> bool:
         """Whether a comment hides it. Every comment that does counts as used."""
@@ -62,9 +82,7 @@ class InlineIgnores:
                     yield UnusedIgnore(ignore.span, rule, exists=True)
 
     def _around(self, span: Span, rule: str) -> Iterator[Ignore]:
-        for ignore in self._by_rule[rule].get(span.path, ()):
-            if ignore.scope.start <= span.start <= ignore.scope.end:
-                yield ignore
+        return (ignore for _, ignore in self._by_scope.around(span) if rule in ignore.rules)
 
     def _annotated_owners(self, subject: object, rule: str) -> list[Owner]:
         """The objects that a finding may be about, if one of their files ignores the rule."""
@@ -82,12 +100,8 @@ class InlineIgnores:
         """Yield the comments that cover a value in the object, wherever its text was written."""
         rule, span = hit.rule.id, hit.finding.span
         if id(owner) not in self._origins:
-            self._origins[id(owner)] = list(_origins(_tree(owner)))
-        routes = [
-            keys
-            for (file, start, end), keys in self._origins[id(owner)]
-            if start <= span.start < end and file.path == span.path
-        ]
+            self._origins[id(owner)] = _ByPlace(_origins(_tree(owner)))
+        routes = [keys for at, keys in self._origins[id(owner)].around(span) if span.start < at.end]
         if not routes and not owner_of(hit.subject):
             return
         for key in dict.fromkeys(key for keys in routes for key in keys):
@@ -97,9 +111,9 @@ class InlineIgnores:
             for ignore in self._around(home, rule):
                 if ignore.whole_document or not is_document:
                     yield ignore
-            for ignore in self._by_rule[rule].get(home.path, ()):
-                if home.path != span.path and _refers_to(ignore, span.path):
-                    yield ignore
+            if home.path != span.path:
+                ignores = self._by_rule[rule].get(home.path, ())
+                yield from (one for one in ignores if _refers_to(one, span.path))
 
 
 def _tree(owner: Owner) -> Value | None:
