@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
+from nodevet.core.limits import SCAN_LIMIT
 from nodevet.core.values import Value
 from nodevet.evaluate.hcl.functions.arguments import Call, Function, integer, items, list_of, string
 from nodevet.evaluate.hcl.numbers import number, number_at
 from nodevet.evaluate.hcl.types import NUMBER
 from nodevet.evaluate.hcl.values import EvaluationError, NotKnownError
 
+_STEPS_A_FRACTION = 6  # exact arithmetic takes that much longer than a step
 _LONGEST_RANGE = 1024  # Terraform's own limit
 _DIGITS = re.compile(r"[-+]?[0-9a-zA-Z]{1,100}")
 
@@ -52,6 +54,7 @@ def _range(
     if not 0 <= count <= _LONGEST_RANGE:
         raise EvaluationError("the range does not end in time")
     call.scope.run.spend(count)
+    SCAN_LIMIT.spend(count * _STEPS_A_FRACTION)
     return list_of(call, [number_at(start + step * n, call.at) for n in range(count)], NUMBER)
 
 
