@@ -1,6 +1,7 @@
 """Whether a change may replace nodes. Any may, unless it is known not to."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from nodevet.check.subjects import Owner, name_of
 from nodevet.core.facts import bundled_json
@@ -12,6 +13,7 @@ from nodevet.core.wording import quoted
 from nodevet.expand.model import Maker
 from nodevet.fix.intent import EMPTY_MAP, Fields, Intent, differing, fields_of, intended_fields
 from nodevet.read.placeholders import has_placeholder
+from nodevet.resolve.deployment import Deployment
 from nodevet.resolve.disruption.budgets import Budget, Reason, timetable_of
 from nodevet.resolve.disruption.lifetime import Origin, lifetime_of
 from nodevet.resolve.disruption.windows import WHOLE_WEEK
@@ -67,6 +69,11 @@ def _is_literal(node: Value) -> bool:
     return node.absent or (is_beside_key and not has_placeholder(span.file.line(span.line)))
 
 
+@lru_cache(maxsize=8)  # each fix of a deployment asks
+def _recreated_in(deployment: Deployment) -> KarpenterObject | None:
+    return next(filter(_is_recreated, deployment.objects), None)
+
+
 def _is_recreated(one: KarpenterObject) -> bool:
     """A hook, or an object with Argo CD's `Force`, is deleted when all beside it are applied."""
     return any(
@@ -83,7 +90,7 @@ def _drift(owner: Owner, edits: Sequence[Edit]) -> str | None:
         path = next((a for a in differing(old, new) if not _is_inert(owner, a, old, new)), None)
         if path is not None:
             return f"it changes {named(path)} of {name}, which replaces nodes"
-        if marked := next(filter(_is_recreated, owner.deployment.objects), None):
+        if marked := _recreated_in(owner.deployment):
             return f"any change may recreate {quoted(name_of(marked))}, which replaces nodes"
         return None
     if isinstance(owner, LaunchConfig) and owner.launcher is Launcher.IMAGE_BUILD:

@@ -6,6 +6,7 @@ from nodevet.core.fixes import Edit, SetValue
 from nodevet.core.source import Span
 from nodevet.core.wording import quoted
 from nodevet.discover import names
+from nodevet.discover.index import Index
 from nodevet.discover.pipelines import command_lines
 from nodevet.fix.reach.mentions import Mentions
 from nodevet.resolve.objects import KarpenterObject
@@ -30,10 +31,7 @@ def other_release(scan: Scan, path: str) -> str | None:
 def steered_branch(mentions: Mentions, owner: KarpenterObject, edit: Edit) -> str | None:
     """A template's test of the value may turn out otherwise with the values of a script."""
     chart = owner.deployment.expansion.chart
-    if chart is None or not isinstance(edit, SetValue):
-        return None
-    words = (word for line in command_lines(mentions.index, "helm ") for word in line.split())
-    if not any(word.startswith(_GIVES_VALUES) for word in words):
+    if chart is None or not isinstance(edit, SetValue) or not mentions.index.once(_gives_values):
         return None
     literals = "|".join(re.escape(str(one)) for one in (edit.node.string, edit.value) if one)
     for path in (one for one in mentions.paths if chart in names.folders_above(one)):
@@ -42,3 +40,8 @@ def steered_branch(mentions: Mentions, owner: KarpenterObject, edit: Edit) -> st
             line = Span(code, *test.span()).line
             return f"{path}:{line} tests the value, and a script gives the chart other values"
     return None
+
+
+def _gives_values(index: Index) -> bool:
+    words = (word for line in command_lines(index, "helm ") for word in line.split())
+    return any(word.startswith(_GIVES_VALUES) for word in words)
